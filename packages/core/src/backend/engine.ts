@@ -1,0 +1,187 @@
+import type { Vec3 } from '../math/types.js'
+import type { Geometry, Part } from '../shapes/geometry.js'
+
+/** A physics engine that bitphys can run on. One value may serve any number of worlds. */
+export interface Backend {
+  /** Such as `'jolt'`. For people to read: core never looks at it. */
+  readonly name: string
+  /**
+   * Loads the engine and makes an empty world that shares no state with any other. Rejects with a `PhysicsError`:
+   * `'limit-exceeded'` if `maxBodies` cannot fit, `'backend-failed'` if the engine cannot be loaded.
+   */
+  createEngine(settings: EngineSettings): Promise<Engine>
+}
+
+export interface EngineSettings {
+  /** The engine never holds more bodies than this, and must cope with all of them in one pile. */
+  readonly maxBodies: number
+  /** Body ids and collider ids are below this. */
+  readonly maxIds: number
+  /**
+   * Core's state of every body, {@link STATE_STRIDE} numbers for each id. The engine reads it in `addBodies`, `movePose`
+   * and `moveVelocity`, and never writes it.
+   */
+  readonly states: Float64Array
+}
+
+/**
+ * A state is a body's frame in world space and its velocity. The frame of a dynamic body lies at its centre of mass
+ * and along its principal axes, so an engine needs no offsets of its own.
+ */
+export const STATE_STRIDE = 13
+export const STATE_POSITION = 0
+export const STATE_ROTATION = 3
+export const STATE_LINEAR = 7
+export const STATE_ANGULAR = 10
+
+export type Motion = 'dynamic' | 'kinematic' | 'static'
+
+/** A solid part of a body, in the body's frame. */
+export interface BodyPart extends Part {
+  /** The id that `setCollider` describes and contacts name. Several parts may share it. */
+  readonly collider: number
+}
+
+export interface BodyDescription {
+  readonly id: number
+  readonly motion: Motion
+  /** Empty for a body that moves but touches nothing. Only a body that is not dynamic has meshes or heightfields. */
+  readonly parts: readonly BodyPart[]
+  /** The rest is for dynamic bodies. Kilograms. */
+  readonly mass: number
+  /** The moments about the axes of the body's frame, in kg·m². All positive. */
+  readonly inertia: Vec3
+  /** Per second: the speed falls as e^(−damping × t), whatever the length of a step. */
+  readonly linearDamping: number
+  readonly angularDamping: number
+  readonly gravityScale: number
+  /** m/s and rad/s. The body is never faster after a step, and the engine has no lower cap of its own. */
+  readonly maxSpeed: number
+  readonly maxAngularSpeed: number
+  /** Bits 0 to 2 forbid moving along world X, Y and Z, bits 3 to 5 turning about them. All six may be set. */
+  readonly lockedAxes: number
+  readonly canSleep: boolean
+  readonly asleep: boolean
+}
+
+/** The number of 32-bit words in a layer mask. */
+export const LAYER_WORDS = 4
+
+/** Two colliders meet if each one's `mask` has the other's `layer`, and neither has the other in `excluded`. */
+export interface ColliderDescription {
+  /** A pair's friction is √(ab). */
+  readonly friction: number
+  /** A pair's restitution is the larger, and nothing bounces below {@link MIN_BOUNCE_SPEED}. */
+  readonly restitution: number
+  readonly layer: number
+  /** {@link LAYER_WORDS} words, with a bit for each layer that it accepts. */
+  readonly mask: Int32Array
+  /** Collider ids. Always mutual. */
+  readonly excluded: readonly number[]
+}
+
+/** m/s. */
+export const MIN_BOUNCE_SPEED = 1
+
+/** A body may sleep once no point of it has strayed faster than this (m/s) for {@link SLEEP_TIME}. */
+export const SLEEP_SPEED = 0.03
+
+/** Seconds. */
+export const SLEEP_TIME = 0.5
+
+/** Metres. Surfaces further apart than this have no contact. */
+export const CONTACT_RANGE = 0.02
+
+/**
+ * A raw contact is a group of points with like normals between two colliders, as the step found them before it moved
+ * anything. The first three words are integers, and the rest floats.
+ */
+export const CONTACT_STRIDE = 10
+export const CONTACT_COLLIDER_A = 0
+export const CONTACT_COLLIDER_B = 1
+export const CONTACT_POINT_COUNT = 2
+/** Unit length, from B toward A. */
+export const CONTACT_NORMAL = 3
+/** The centroid of the points in world space, midway between the surfaces. */
+export const CONTACT_POINT = 6
+/** The least distance between the surfaces, in metres: negative where they overlap. */
+export const CONTACT_GAP = 9
+
+/** What a step did. The object and its arrays are the engine's, and hold until the next call to the engine. */
+export interface StepResult {
+  /** Every dynamic body that was awake at any time in the step, in any order. */
+  bodyCount: number
+  bodyIds: Int32Array
+  /** {@link STATE_STRIDE} numbers for each entry of `bodyIds`. */
+  bodyStates: Float32Array
+  /** For each entry of `bodyIds`, 1 if the body ended the step asleep. Its velocity is zero then. */
+  bodyAsleep: Uint8Array
+  /**
+   * Every contact that involves a body of `bodyIds` and that the solver was given, open gaps up to
+   * {@link CONTACT_RANGE} included. Pairs of bodies come in any order, but the contacts within one pair in a
+   * repeatable one.
+   */
+  contactCount: number
+  /** Two views of the same memory, {@link CONTACT_STRIDE} words for each contact. */
+  contactInts: Int32Array
+  contactFloats: Float32Array
+  /** True if the engine ran out of room and dropped contacts. */
+  overflowed: boolean
+}
+
+/** What an engine holds, counted by the engine itself. */
+export interface EngineStats {
+  bodies: number
+  shapes: number
+  /** Bytes of the wasm heap that are allocated. */
+  heapBytes: number
+}
+
+/**
+ * One world in an engine. It simulates solid contact between dynamic bodies and anything else. Sensors, queries, fast
+ * bodies and the table of touching pairs are core's. Core checks every value first, and an engine never calls core.
+ */
+export interface Engine {
+  /** m/s². Wakes nothing. */
+  setGravity(gravity: Vec3): void
+
+  /** Called once, before the first body that uses `geometry`. May throw a `PhysicsError` if there is no room for it. */
+  createShape(geometry: Geometry): void
+  /** Called after the last body that used `geometry` has gone. */
+  destroyShape(geometry: Geometry): void
+
+  /** Called before a body with this collider is added, and again on each change, which `refilter` then follows. */
+  setCollider(id: number, collider: ColliderDescription): void
+  /** The body's colliders have changed: from the next step on, pairs that already touch obey the new values. */
+  refilter(body: number): void
+
+  /** Adds bodies at their `states`. To reshape a body, core removes it and adds it again under the same id. */
+  addBodies(bodies: readonly BodyDescription[]): void
+  /** Wakes nothing. */
+  removeBodies(bodies: readonly number[]): void
+
+  /** Puts a body of any motion at its pose in `states`, at once. Wakes nothing, not even that body. */
+  movePose(body: number): void
+  /**
+   * Gives a body its velocity in `states`. A dynamic body that is given one is also given `wake`.
+   *
+   * Core owns the pose of a kinematic body. Before every step in which one moves, and once when it has stopped, core
+   * calls `movePose` with the pose at the start of that step and then this. The step must find contacts at that pose
+   * and solve them with that velocity, and a kinematic body without velocity keeps nothing awake.
+   */
+  moveVelocity(body: number): void
+  /** Wakes a dynamic body, or restarts the time that it must be still to fall asleep. */
+  wake(body: number): void
+  /** A world-space force (N) and torque (N·m) about the centre of mass of an awake dynamic body, for one step. */
+  applyForce(body: number, force: Vec3, torque: Vec3): void
+
+  /**
+   * Advances by `seconds`. The step is one of `slices` that make up a tick, and corrects that share of the overlap that
+   * a whole tick would.
+   */
+  step(seconds: number, slices: number): StepResult
+
+  getStats(): EngineStats
+  /** Lets go of everything. No call follows. */
+  dispose(): void
+}

@@ -1,0 +1,73 @@
+import type { Numbers, Vec3, Vec3Like } from './types.js'
+
+// Every function here may be given the same array as input and as `out`.
+
+/** A new zero vector whose elements are stored as doubles, which keeps the functions that take it monomorphic. */
+export function vec3(x = 0, y = 0, z = 0): Vec3 {
+  const vector: Vec3 = [0.5, 0.5, 0.5]
+  return setVector(vector, x, y, z)
+}
+
+export function setVector(out: Vec3, x: number, y: number, z: number): Vec3 {
+  out[0] = x
+  out[1] = y
+  out[2] = z
+  return out
+}
+
+export function readVector(out: Vec3, from: ArrayLike<number>, at = 0): Vec3 {
+  return setVector(out, from[at], from[at + 1], from[at + 2])
+}
+
+export function writeVector(to: Numbers, at: number, vector: Vec3Like): void {
+  to[at] = vector[0]
+  to[at + 1] = vector[1]
+  to[at + 2] = vector[2]
+}
+
+export function add(out: Vec3, a: Vec3Like, b: Vec3Like): Vec3 {
+  return setVector(out, a[0] + b[0], a[1] + b[1], a[2] + b[2])
+}
+
+export function subtract(out: Vec3, a: Vec3Like, b: Vec3Like): Vec3 {
+  return setVector(out, a[0] - b[0], a[1] - b[1], a[2] - b[2])
+}
+
+export function scale(out: Vec3, a: Vec3Like, factor: number): Vec3 {
+  return setVector(out, a[0] * factor, a[1] * factor, a[2] * factor)
+}
+
+/** `a + b × factor`. */
+export function addScaled(out: Vec3, a: Vec3Like, b: Vec3Like, factor: number): Vec3 {
+  return setVector(out, a[0] + b[0] * factor, a[1] + b[1] * factor, a[2] + b[2] * factor)
+}
+
+/** The product per axis. */
+export function multiply(out: Vec3, a: Vec3Like, b: Vec3Like): Vec3 {
+  return setVector(out, a[0] * b[0], a[1] * b[1], a[2] * b[2])
+}
+
+export function dot(a: Vec3Like, b: Vec3Like): number {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+export function cross(out: Vec3, a: Vec3Like, b: Vec3Like): Vec3 {
+  return setVector(out, a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0])
+}
+
+export function length(a: Vec3Like): number {
+  return Math.sqrt(dot(a, a))
+}
+
+/** Scales `vector` to unit length, unless it is zero, and returns the length that it had. */
+export function normalize(vector: Vec3): number {
+  const size = length(vector)
+  if (size > 0) scale(vector, vector, 1 / size)
+  return size
+}
+
+/** Shortens `vector` to `limit` if it is longer. */
+export function clampLength(vector: Vec3, limit: number): Vec3 {
+  const size = length(vector)
+  return size > limit ? scale(vector, vector, limit / size) : vector
+}

@@ -1,0 +1,8 @@
+packages:
+  - packages/*
+  - apps/*
+
+linkWorkspacePackages: true
+
+ignoredBuiltDependencies:
+  - esbuild
