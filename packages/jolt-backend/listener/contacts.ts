@@ -1,0 +1,160 @@
+// Jolt's `ContactListener`.
+
+import {
+  BODY_MOTION,
+  BODY_MOTION_TYPE,
+  BODY_POSITION,
+  COLLIDER_FRICTION,
+  COLLIDER_RESTITUTION,
+  HIT_SUB_SHAPE_1,
+  HIT_SUB_SHAPE_2,
+  MANIFOLD_NORMAL,
+  MANIFOLD_ORIGIN,
+  MANIFOLD_POINT_COUNT,
+  MANIFOLD_POINTS_1,
+  MANIFOLD_POINTS_2,
+  MANIFOLD_SUB_SHAPE_1,
+  MANIFOLD_SUB_SHAPE_2,
+  MOTION_ANGULAR,
+  MOTION_GRAVITY_SCALE,
+  MOTION_LINEAR,
+  MOTION_SLEEP_TIMER,
+  RECORD_FILTERED,
+  RESPONSE_FRICTION,
+  RESPONSE_RESTITUTION,
+  TYPE_DYNAMIC,
+  TYPE_KINEMATIC,
+  TYPE_STATIC,
+  VECTOR_BYTES,
+  WORLD_CONTACT_COUNT,
+  WORLD_GRAVITY,
+  WORLD_SECONDS,
+} from '../src/layout'
+import { colliderAt, partsMeet } from './filter'
+import {
+  CONTACT_COLLIDER_A,
+  CONTACT_COLLIDER_B,
+  CONTACT_GAP,
+  CONTACT_NORMAL,
+  CONTACT_POINT,
+  CONTACT_POINT_COUNT,
+  CONTACT_STRIDE,
+  contacts,
+  MIN_BOUNCE_SPEED,
+  maxContacts,
+  world,
+} from './imports'
+import { claim, colliderOf, copyVector, dot, partOf, recordOf, storeVector, x, y, z } from './memory'
+import { isSeam, offerSupport } from './seams'
+
+// Jolt's `ValidateResult`.
+const ACCEPT_WHOLE_PAIR = 0
+const ACCEPT_HIT = 1
+const REJECT_HIT = 2
+
+function typeOf(body: usize): i32 {
+  return load<u8>(body, BODY_MOTION_TYPE)
+}
+
+/** Judges one hit of the narrow phase. Body 1 is always dynamic here. */
+export function onValidate(_listener: usize, body1: usize, body2: usize, _origin: usize, hit: usize): i32 {
+  const filtered = (load<u32>(recordOf(body1), RECORD_FILTERED) | load<u32>(recordOf(body2), RECORD_FILTERED)) !== 0
+  const onStatic = typeOf(body2) === TYPE_STATIC
+  if (!filtered && !onStatic) return ACCEPT_WHOLE_PAIR
+  const part2 = partOf(body2, load<u32>(hit, HIT_SUB_SHAPE_2))
+  if (filtered && !partsMeet(partOf(body1, load<u32>(hit, HIT_SUB_SHAPE_1)), part2)) return REJECT_HIT
+  return onStatic && isSeam(body1, body2, part2, hit) ? REJECT_HIT : ACCEPT_HIT
+}
+
+/** The speed of a body's point along a normal, without the gravity that Jolt has already added for this step. */
+function speedAlong(body: usize, normal: usize, point: usize): f32 {
+  if (typeOf(body) === TYPE_STATIC) return 0
+  const motion = load<usize>(body, BODY_MOTION)
+  const armX = x(point) - x(body + BODY_POSITION)
+  const armY = y(point) - y(body + BODY_POSITION)
+  const armZ = z(point) - z(body + BODY_POSITION)
+  const leverX = armY * z(normal) - armZ * y(normal)
+  const leverY = armZ * x(normal) - armX * z(normal)
+  const leverZ = armX * y(normal) - armY * x(normal)
+  const linear = dot(motion + MOTION_LINEAR, x(normal), y(normal), z(normal))
+  const speed = linear + dot(motion + MOTION_ANGULAR, leverX, leverY, leverZ)
+  if (typeOf(body) !== TYPE_DYNAMIC) return speed
+  const gravity = dot(world + WORLD_GRAVITY, x(normal), y(normal), z(normal))
+  return speed - gravity * load<f32>(motion, MOTION_GRAVITY_SCALE) * load<f32>(world, WORLD_SECONDS)
+}
+
+function isZero(vector: usize): bool {
+  return x(vector) === 0 && y(vector) === 0 && z(vector) === 0
+}
+
+/** Notes what a dynamic body touches. `normal` times `sense` points at it. */
+function touch(dynamic: usize, other: usize, part: usize, manifold: usize, otherPoints: usize, sense: f32): void {
+  if (typeOf(other) === TYPE_STATIC) {
+    const origin = manifold + MANIFOLD_ORIGIN
+    const pointX = x(origin) + x(otherPoints)
+    const pointY = y(origin) + y(otherPoints)
+    const pointZ = z(origin) + z(otherPoints)
+    offerSupport(dynamic, other, part, manifold + MANIFOLD_NORMAL, sense, pointX, pointY, pointZ)
+  } else if (typeOf(other) === TYPE_KINEMATIC) {
+    // The rider of a slow platform would pass Jolt's sleep test, and lose its velocity.
+    const motion = load<usize>(other, BODY_MOTION)
+    if (isZero(motion + MOTION_LINEAR) && isZero(motion + MOTION_ANGULAR)) return
+    store<f32>(load<usize>(dynamic, BODY_MOTION), 0, MOTION_SLEEP_TIMER)
+  }
+}
+
+function writeGeometry(contact: usize, manifold: usize): void {
+  const normal = manifold + MANIFOLD_NORMAL
+  const count = load<u32>(manifold, MANIFOLD_POINT_COUNT)
+  let sumX: f32 = 0
+  let sumY: f32 = 0
+  let sumZ: f32 = 0
+  let gap = f32.MAX_VALUE
+  for (let index: u32 = 0; index < count; index++) {
+    const on1 = manifold + MANIFOLD_POINTS_1 + index * VECTOR_BYTES
+    const on2 = manifold + MANIFOLD_POINTS_2 + index * VECTOR_BYTES
+    sumX += x(on1) + x(on2)
+    sumY += y(on1) + y(on2)
+    sumZ += z(on1) + z(on2)
+    const distance = dot(normal, x(on2) - x(on1), y(on2) - y(on1), z(on2) - z(on1))
+    if (distance < gap) gap = distance
+  }
+  const origin = manifold + MANIFOLD_ORIGIN
+  const share: f32 = 0.5 / f32(count)
+  storeVector(contact + CONTACT_POINT * 4, x(origin) + sumX * share, y(origin) + sumY * share, z(origin) + sumZ * share)
+  copyVector(contact + CONTACT_NORMAL * 4, normal)
+  store<u32>(contact + CONTACT_POINT_COUNT * 4, count)
+  store<f32>(contact + CONTACT_GAP * 4, gap)
+}
+
+/** Records a manifold, new or not, and gives it the materials of its colliders. */
+export function onContact(_listener: usize, body1: usize, body2: usize, manifold: usize, response: usize): void {
+  const index = claim(world + WORLD_CONTACT_COUNT)
+  // Jolt has no room for it either.
+  if (index >= maxContacts) return
+
+  const part1 = partOf(body1, load<u32>(manifold, MANIFOLD_SUB_SHAPE_1))
+  const part2 = partOf(body2, load<u32>(manifold, MANIFOLD_SUB_SHAPE_2))
+  const contact = contacts + index * CONTACT_STRIDE * 4
+  store<u32>(contact + CONTACT_COLLIDER_A * 4, colliderOf(part2))
+  store<u32>(contact + CONTACT_COLLIDER_B * 4, colliderOf(part1))
+  writeGeometry(contact, manifold)
+
+  const collider1 = colliderAt(colliderOf(part1))
+  const collider2 = colliderAt(colliderOf(part2))
+  const friction = sqrt(load<f32>(collider1, COLLIDER_FRICTION) * load<f32>(collider2, COLLIDER_FRICTION))
+  let restitution = max(load<f32>(collider1, COLLIDER_RESTITUTION), load<f32>(collider2, COLLIDER_RESTITUTION))
+  if (restitution > 0) {
+    const normal = manifold + MANIFOLD_NORMAL
+    const point = contact + CONTACT_POINT * 4
+    if (speedAlong(body1, normal, point) - speedAlong(body2, normal, point) < MIN_BOUNCE_SPEED) restitution = 0
+  }
+  store<f32>(response, friction, RESPONSE_FRICTION)
+  store<f32>(response, restitution, RESPONSE_RESTITUTION)
+
+  if (typeOf(body2) !== TYPE_DYNAMIC) touch(body1, body2, part2, manifold, manifold + MANIFOLD_POINTS_2, -1)
+  else if (typeOf(body1) !== TYPE_DYNAMIC) touch(body2, body1, part1, manifold, manifold + MANIFOLD_POINTS_1, 1)
+}
+
+/** Core sees for itself which contacts have gone. */
+export function onRemoved(_listener: usize, _pair: usize): void {}

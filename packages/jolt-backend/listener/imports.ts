@@ -1,0 +1,32 @@
+// What src/contacts.ts gives each instance. AssemblyScript names the import module after this file.
+
+/** Addresses in Jolt's heap. */
+export declare const world: usize
+export declare const colliders: usize
+export declare const contacts: usize
+/** The address of each Jolt body, by the index in its Jolt id. */
+export declare const bodies: usize
+/** The Jolt ids of the bodies that fell asleep in this step. */
+export declare const sleepers: usize
+export declare const resultIds: usize
+export declare const resultStates: usize
+export declare const resultAsleep: usize
+
+export declare const maxContacts: u32
+export declare const maxBodies: u32
+
+/** Core's constants. */
+export declare const CONTACT_STRIDE: u32
+export declare const CONTACT_COLLIDER_A: u32
+export declare const CONTACT_COLLIDER_B: u32
+export declare const CONTACT_POINT_COUNT: u32
+export declare const CONTACT_NORMAL: u32
+export declare const CONTACT_POINT: u32
+export declare const CONTACT_GAP: u32
+export declare const STATE_STRIDE: u32
+export declare const STATE_POSITION: u32
+export declare const STATE_ROTATION: u32
+export declare const STATE_LINEAR: u32
+export declare const STATE_ANGULAR: u32
+export declare const MIN_BOUNCE_SPEED: f32
+export declare const SLEEP_SPEED: f32

@@ -1,0 +1,6 @@
+// AssemblyScript that Jolt calls during a step, in Jolt's own memory. It may use no arrays, strings or objects: the
+// compiler would put them at addresses that are Jolt's.
+
+export { collectBodies, fitDamping, onActivated, onDeactivated } from './bodies'
+export { onContact, onRemoved, onValidate } from './contacts'
+export { canCollide } from './filter'

@@ -1,0 +1,53 @@
+import { BODY_RECORD, PART_BYTES, PART_COLLIDER, RECORD_PART_MASK, RECORD_PARTS } from '../src/layout'
+
+export function x(vector: usize): f32 {
+  return load<f32>(vector)
+}
+
+export function y(vector: usize): f32 {
+  return load<f32>(vector, 4)
+}
+
+export function z(vector: usize): f32 {
+  return load<f32>(vector, 8)
+}
+
+export function dot(vector: usize, otherX: f32, otherY: f32, otherZ: f32): f32 {
+  return x(vector) * otherX + y(vector) * otherY + z(vector) * otherZ
+}
+
+export function storeVector(vector: usize, newX: f32, newY: f32, newZ: f32): void {
+  store<f32>(vector, newX)
+  store<f32>(vector, newY, 4)
+  store<f32>(vector, newZ, 8)
+}
+
+export function copyVector(to: usize, from: usize): void {
+  storeVector(to, x(from), y(from), z(from))
+}
+
+/** Adds one to a counter and returns what it was. */
+export function claim(counter: usize): u32 {
+  if (ASC_FEATURE_THREADS) return atomic.add<u32>(counter, 1)
+  const count = load<u32>(counter)
+  store<u32>(counter, count + 1)
+  return count
+}
+
+export function recordOf(body: usize): usize {
+  return load<usize>(body, BODY_RECORD)
+}
+
+export function partAt(record: usize, index: u32): usize {
+  return record + RECORD_PARTS + index * PART_BYTES
+}
+
+/** A compound puts the index of its child in the lowest bits of a sub-shape id. */
+export function partOf(body: usize, subShape: u32): usize {
+  const record = recordOf(body)
+  return partAt(record, subShape & load<u32>(record, RECORD_PART_MASK))
+}
+
+export function colliderOf(part: usize): u32 {
+  return load<u32>(part, PART_COLLIDER)
+}

@@ -1,0 +1,130 @@
+// A body that slides from one static part onto a flush one meets the second part's edge, and would trip on it. So each
+// dynamic body remembers the plane it stood on, and ignores edges of other parts that do not rise above that plane.
+
+import {
+  BODY_POSITION,
+  BODY_ROTATION,
+  HIT_AXIS,
+  HIT_POINT_1,
+  PART_CENTER,
+  PART_HALF_EXTENTS,
+  PART_ROTATION,
+  RECORD_NEXT_SUPPORT,
+  RECORD_SUPPORT,
+  SUPPORT_NORMAL,
+  SUPPORT_PART,
+  SUPPORT_POINT,
+  WORLD_UP,
+} from '../src/layout'
+import { world } from './imports'
+import { copyVector, dot, recordOf, storeVector, x, y, z } from './memory'
+
+/** A normal within 0.26° of the plane's belongs to the same floor. */
+const SAME_NORMAL_COSINE: f32 = 0.99999
+/** A normal within 0.8° of a face of the part's box is that face's, with the narrow phase's error. */
+const FACE_COSINE: f32 = 0.9999
+/** Metres that a part may rise above the plane and still be flush. */
+const FLUSH_TOLERANCE: f32 = 0.001
+/** Metres. What reaches further beneath the plane hangs over an edge, and its contacts are real. */
+const MAX_SINK: f32 = 0.01
+
+// The result of `rotate`. Wasm globals belong to one thread.
+let turnedX: f32 = 0
+let turnedY: f32 = 0
+let turnedZ: f32 = 0
+
+/** `sense` is 1 to apply the rotation, and −1 to undo it. */
+function rotate(rotation: usize, sense: f32, vectorX: f32, vectorY: f32, vectorZ: f32): void {
+  const w = load<f32>(rotation, 12) * sense
+  const crossX = (y(rotation) * vectorZ - z(rotation) * vectorY) * 2
+  const crossY = (z(rotation) * vectorX - x(rotation) * vectorZ) * 2
+  const crossZ = (x(rotation) * vectorY - y(rotation) * vectorX) * 2
+  turnedX = vectorX + w * crossX + y(rotation) * crossZ - z(rotation) * crossY
+  turnedY = vectorY + w * crossY + z(rotation) * crossX - x(rotation) * crossZ
+  turnedZ = vectorZ + w * crossZ + x(rotation) * crossY - y(rotation) * crossX
+}
+
+/** How far a point, given relative to a body, lies above a plane. */
+function heightOf(support: usize, body: usize, offsetX: f32, offsetY: f32, offsetZ: f32): f32 {
+  const position = body + BODY_POSITION
+  const point = support + SUPPORT_POINT
+  const pointX = x(position) - x(point) + offsetX
+  const pointY = y(position) - y(point) + offsetY
+  const pointZ = z(position) - z(point) + offsetZ
+  return dot(support + SUPPORT_NORMAL, pointX, pointY, pointZ)
+}
+
+/** Leaves the plane's normal in the part's frame in `turned`. */
+function normalInPart(support: usize, body: usize, part: usize): void {
+  const normal = support + SUPPORT_NORMAL
+  rotate(body + BODY_ROTATION, -1, x(normal), y(normal), z(normal))
+  rotate(part + PART_ROTATION, -1, turnedX, turnedY, turnedZ)
+}
+
+/** How far the highest corner of a part's box lies above a plane. */
+function topOf(support: usize, body: usize, part: usize): f32 {
+  normalInPart(support, body, part)
+  const reach = dot(part + PART_HALF_EXTENTS, abs(turnedX), abs(turnedY), abs(turnedZ))
+  const center = part + PART_CENTER
+  rotate(body + BODY_ROTATION, 1, x(center), y(center), z(center))
+  return heightOf(support, body, turnedX, turnedY, turnedZ) + reach
+}
+
+/** Whether a hit between a dynamic body and a static part is only the edge of a flush neighbour. */
+export function isSeam(dynamic: usize, fixed: usize, part: usize, hit: usize): bool {
+  const support = recordOf(dynamic) + RECORD_SUPPORT
+  const supportPart = load<usize>(support, SUPPORT_PART)
+  if (supportPart === 0 || supportPart === part) return false
+  const axis = hit + HIT_AXIS
+  const length = sqrt(dot(axis, x(axis), y(axis), z(axis)))
+  if (-dot(support + SUPPORT_NORMAL, x(axis), y(axis), z(axis)) >= SAME_NORMAL_COSINE * length) return false
+  const point = hit + HIT_POINT_1
+  if (heightOf(support, dynamic, x(point), y(point), z(point)) < -MAX_SINK) return false
+  return topOf(support, fixed, part) <= FLUSH_TOLERANCE
+}
+
+/** Makes a plane exact if it is a face of its part's box: over a long floor, a small tilt is more than the tolerance. */
+function snapToFace(support: usize, body: usize, part: usize): void {
+  normalInPart(support, body, part)
+  if (max(abs(turnedX), max(abs(turnedY), abs(turnedZ))) < FACE_COSINE) return
+  rotate(part + PART_ROTATION, 1, nearest(turnedX), nearest(turnedY), nearest(turnedZ))
+  rotate(body + BODY_ROTATION, 1, turnedX, turnedY, turnedZ)
+  storeVector(support + SUPPORT_NORMAL, turnedX, turnedY, turnedZ)
+}
+
+/**
+ * Keeps the most upward of a body's static contacts. `normal` times `sense` points at the dynamic body, and the point
+ * is on the static surface. Two threads must not do this for one body at once.
+ */
+export function offerSupport(
+  dynamic: usize,
+  fixed: usize,
+  part: usize,
+  normal: usize,
+  sense: f32,
+  pointX: f32,
+  pointY: f32,
+  pointZ: f32,
+): void {
+  const support = recordOf(dynamic) + RECORD_NEXT_SUPPORT
+  const up = world + WORLD_UP
+  if (load<usize>(support, SUPPORT_PART) !== 0) {
+    if (sense * dot(normal, x(up), y(up), z(up)) <= dot(support + SUPPORT_NORMAL, x(up), y(up), z(up))) return
+  }
+  store<usize>(support, part, SUPPORT_PART)
+  storeVector(support + SUPPORT_NORMAL, sense * x(normal), sense * y(normal), sense * z(normal))
+  storeVector(support + SUPPORT_POINT, pointX, pointY, pointZ)
+  snapToFace(support, fixed, part)
+}
+
+/** Ends a body's step. A sleeping body keeps its plane for the step in which it wakes. */
+export function commitSupport(record: usize): void {
+  const support = record + RECORD_SUPPORT
+  const next = record + RECORD_NEXT_SUPPORT
+  const part = load<usize>(next, SUPPORT_PART)
+  store<usize>(support, part, SUPPORT_PART)
+  if (part === 0) return
+  copyVector(support + SUPPORT_NORMAL, next + SUPPORT_NORMAL)
+  copyVector(support + SUPPORT_POINT, next + SUPPORT_POINT)
+  store<usize>(next, 0, SUPPORT_PART)
+}

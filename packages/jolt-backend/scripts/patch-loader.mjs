@@ -1,0 +1,101 @@
+// Changes to the minified loaders of jolt-physics. The short names belong to the pinned version.
+
+/** Text in which each change must match exactly once. */
+class Loader {
+  constructor(text) {
+    const code = text.indexOf('async function Jolt')
+    this.notice = text.slice(0, code)
+    // The minifier breaks lines at arbitrary places between tokens.
+    this.code = text
+      .slice(code)
+      .replaceAll(/(?<=\w)\n(?=\w)/g, ' ')
+      .replaceAll('\n', '')
+  }
+
+  find(text) {
+    const at = this.code.indexOf(text)
+    if (at < 0 || this.code.includes(text, at + 1)) {
+      throw new Error(`Expected exactly one ${JSON.stringify(text)} in the loader: has jolt-physics changed?`)
+    }
+    return at
+  }
+
+  replace(text, replacement) {
+    const at = this.find(text)
+    this.code = this.code.slice(0, at) + replacement + this.code.slice(at + text.length)
+  }
+
+  /** Replaces everything from the start of `from` to just before `until`. */
+  replaceSpan(from, until, replacement) {
+    this.code = this.code.slice(0, this.find(from)) + replacement + this.code.slice(this.find(until))
+  }
+
+  /** Drops the wrapper classes, which end the file, and shortens the names of the raw functions. */
+  finish() {
+    const code = `${this.code.slice(0, this.find('function e(){}'))}return Module}export default Jolt;`
+      .replaceAll(/[\w$]+=Module\._emscripten_bind_/g, 'Module.')
+      .replaceAll(/[\w$]+=Module\._emscripten_enum_/g, 'Module.enum_')
+    const leftOver = code.match(/node:|import\.meta|import\(|new Worker/)
+    if (leftOver) throw new Error(`The loader still has ${leftOver[0]}, which bundlers would follow`)
+    return this.notice + code
+  }
+}
+
+export function patchSimdLoader(text) {
+  const loader = new Loader(text)
+  // No Node, no worker, and no file of its own to find.
+  loader.replaceSpan('var aa=!!globalThis.window', 'var ta=pa,', SIMD_ENVIRONMENT)
+  loader.replaceSpan('Ya??=Module.locateFile', '}class W4', '')
+  loader.replace('da||aPa();', '')
+  loader.replaceSpan('function WOa(){', 'var Wa=[]', 'function WOa(){Xa("no workers")}')
+  loader.replace('ca?ea("node:os").cpus().length:navigator.hardwareConcurrency', '1')
+  // A pending wait for messages from workers would keep a disposed world alive.
+  loader.replace('$Oa=!Atomics.waitAsync||', '$Oa=!0||')
+  loader.replace('new WebAssembly.Memory({initial:2048,maximum:2048,shared:!0})', 'Module.wasmMemory')
+  loader.replace('QOa=c.G;', 'QOa=Module.wasmTable=c.G;Module.refreshViews=Ca;')
+  loader.replace('()=>{Xa("OOM")}', 'a=>Module.growHeap(a>>>0)')
+  return loader.finish()
+}
+
+const SIMD_ENVIRONMENT =
+  'var aa=!!globalThis.window,ba=!!globalThis.WorkerGlobalScope,ca=!1,da=!1,ha="",ia=(a,b)=>{throw b},' +
+  'pa=console.log.bind(console),qa=console.error.bind(console);'
+
+export function patchDefaultLoader(text) {
+  const loader = new Loader(text)
+  loader.replaceSpan('var aaa=!!globalThis.window', 'var la=console.log', 'var da="";')
+  loader.replaceSpan('ua??=Module.locateFile', '}());await (async function(){baa()', '')
+  loader.replace(
+    'HNa=c.o;c=HNa.buffer;',
+    'HNa=Module.wasmMemory=c.o;Module.wasmTable=c.table;(Module.refreshViews=()=>{var c=HNa.buffer;',
+  )
+  loader.replace('za=new BigInt64Array(c);', 'za=new BigInt64Array(c)})();')
+  loader.replace('()=>{ta("OOM")}', 'a=>Module.growHeap(a>>>0)')
+  return loader.finish()
+}
+
+/** Declares every raw function, so that the type checker catches a wrong name. */
+export function declareLoader(loader) {
+  const names = [...loader.matchAll(/Module\.((?:[A-Z]\w+_\d+)|enum_\w+)=/g)].map((match) => match[1])
+  return `export interface JoltOptions {
+  wasmMemory?: WebAssembly.Memory
+  instantiateWasm(imports: WebAssembly.Imports, done: (instance: WebAssembly.Instance) => void): void
+  printErr(message: string): void
+}
+/** A method takes the address of its object first. The suffix counts the other arguments. */
+type Raw = (...values: number[]) => number
+export interface Jolt {
+  wasmMemory: WebAssembly.Memory
+  wasmTable: WebAssembly.Table
+  /** Called when the heap must grow to this size. Returns whether it did. */
+  growHeap(bytes: number): boolean
+  refreshViews(): void
+  _webidl_malloc(bytes: number): number
+  _webidl_free(address: number): void
+${names.map((name) => `  ${name}: Raw`).join('\n')}
+}
+/** The compiled listener/ for this build. */
+export const listener: Uint8Array<ArrayBuffer>
+export default function createJolt(options: JoltOptions): Promise<Jolt>
+`
+}

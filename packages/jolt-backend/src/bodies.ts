@@ -1,0 +1,270 @@
+import {
+  type BodyDescription,
+  type EngineSettings,
+  isSurface,
+  STATE_ANGULAR,
+  STATE_LINEAR,
+  STATE_POSITION,
+  STATE_ROTATION,
+  STATE_STRIDE,
+  type Vec3,
+} from '@bitphys/core/backend'
+import type { Colliders } from './colliders.js'
+import type { Listener } from './contacts.js'
+import type { Heap } from './heap.js'
+import * as layout from './layout.js'
+import type { Jolt } from './load.js'
+import { colliderSpan, createRecord, markFiltered } from './records.js'
+import type { Shapes } from './shapes.js'
+import { LAYER_MOVING, LAYER_STATIC, LAYER_UNTOUCHABLE, type System } from './system.js'
+
+const MOTION_TYPES = { static: layout.TYPE_STATIC, kinematic: layout.TYPE_KINEMATIC, dynamic: layout.TYPE_DYNAMIC }
+
+/** Jolt's `EActivation` and `EOverrideMassProperties`. */
+const DONT_ACTIVATE = 1
+const MASS_AND_INERTIA_PROVIDED = 2
+
+const LINEAR_AXES = 0b000111
+const ALL_AXES = 0b111111
+const IDENTITY = [0, 0, 0, 1]
+
+/** An upper bound on what Jolt allocates for a body and its place in the broad phase. */
+const BYTES_PER_BODY = 1024
+/** Bodies that may be added between rebuilds of the broad phase, beyond half of `maxBodies`. */
+const SPARE_ADDITIONS = 512
+/** Each batch makes the tree deeper until a step rebuilds it, and that step still searches the deep one. */
+const MAX_BATCHES_PER_STEP = 64
+
+function hasSurface({ parts }: BodyDescription): boolean {
+  for (const part of parts) if (isSurface(part.geometry)) return true
+  return false
+}
+
+/** The Jolt body of each of core's ids. */
+export class Bodies {
+  private readonly addresses: Int32Array
+  private readonly states: Float64Array
+  private readonly template: number
+  /** Room for the Jolt ids of one batch. */
+  private readonly batch: number
+  private readonly maxAdditions: number
+  private additions = 0
+  private batches = 0
+
+  constructor(
+    private readonly jolt: Jolt,
+    private readonly heap: Heap,
+    private readonly system: System,
+    private readonly shapes: Shapes,
+    private readonly colliders: Colliders,
+    private readonly listener: Listener,
+    settings: EngineSettings,
+  ) {
+    this.addresses = new Int32Array(settings.maxIds)
+    this.states = settings.states
+    this.batch = heap.allocate(settings.maxBodies * 4, 'a batch of bodies')
+    this.maxAdditions = settings.maxBodies / 2 + SPARE_ADDITIONS
+    this.template = createTemplate(jolt, heap)
+  }
+
+  /** Adds all of them, or throws and adds none. */
+  add(descriptions: readonly BodyDescription[]): void {
+    const { jolt, batch } = this
+    const { bodyInterface } = this.system
+    const count = descriptions.length
+    if (count === 0) return
+    this.heap.reserve(count * BYTES_PER_BODY, `${count} bodies`)
+    // Only a rebuild frees the nodes of removed bodies, and a step never rebuilds a tree that has become empty.
+    if (this.additions > 0 && this.additions + count > this.maxAdditions) this.rebuildBroadPhase()
+    this.additions += count
+    this.batches++
+
+    this.createAll(descriptions)
+    for (let index = 0; index < count; index++) this.putInBatch(index, descriptions[index].id)
+    const prepared = jolt.BodyInterface_AddBodiesPrepare_2(bodyInterface, batch, count)
+    jolt.BodyInterface_AddBodiesFinalize_4(bodyInterface, batch, count, prepared, DONT_ACTIVATE)
+
+    let awake = 0
+    for (const { id, motion, asleep } of descriptions) if (motion === 'dynamic' && !asleep) this.putInBatch(awake++, id)
+    jolt.BodyInterface_ActivateBodies_2(bodyInterface, batch, awake)
+  }
+
+  remove(ids: readonly number[]): void {
+    if (ids.length === 0) return
+    this.heap.checkIntact()
+    for (let index = 0; index < ids.length; index++) this.putInBatch(index, ids[index])
+    this.jolt.BodyInterface_RemoveBodies_2(this.system.bodyInterface, this.batch, ids.length)
+    for (const id of ids) this.destroy(id)
+  }
+
+  beforeStep(): void {
+    if (this.batches > MAX_BATCHES_PER_STEP) this.rebuildBroadPhase()
+    this.batches = 0
+  }
+
+  refilter(id: number): void {
+    const body = this.addresses[id]
+    this.updateFilter(body)
+    // Pairs that have not moved reuse the hits that the old filters let through.
+    this.jolt.BodyInterface_InvalidateContactCache_1(this.system.bodyInterface, body + layout.BODY_JOLT_ID)
+  }
+
+  movePose(id: number): void {
+    const { heap, states } = this
+    const position = heap.vector(states, id * STATE_STRIDE + STATE_POSITION)
+    const rotation = heap.rotation(states, id * STATE_STRIDE + STATE_ROTATION)
+    const joltId = this.addresses[id] + layout.BODY_JOLT_ID
+    this.jolt.BodyInterface_SetPositionAndRotation_4(
+      this.system.bodyInterface,
+      joltId,
+      position,
+      rotation,
+      DONT_ACTIVATE,
+    )
+  }
+
+  moveVelocity(id: number): void {
+    const body = this.addresses[id]
+    const type = this.heap.bytes[body + layout.BODY_MOTION_TYPE]
+    if (type === layout.TYPE_STATIC) return
+    const moving = this.writeVelocity(id)
+    if (type !== layout.TYPE_KINEMATIC) return
+    // An active kinematic body wakes whatever it touches, so it is active for just as long as it moves.
+    if (moving) this.wake(id)
+    else this.jolt.BodyInterface_DeactivateBody_1(this.system.bodyInterface, body + layout.BODY_JOLT_ID)
+  }
+
+  wake(id: number): void {
+    this.jolt.BodyInterface_ActivateBody_1(this.system.bodyInterface, this.addresses[id] + layout.BODY_JOLT_ID)
+  }
+
+  applyForce(id: number, force: Vec3, torque: Vec3): void {
+    const { floats } = this.heap
+    const motion = this.motionOf(id)
+    for (let axis = 0; axis < 3; axis++) {
+      floats[((motion + layout.MOTION_FORCE) >> 2) + axis] += force[axis]
+      floats[((motion + layout.MOTION_TORQUE) >> 2) + axis] += torque[axis]
+    }
+  }
+
+  private motionOf(id: number): number {
+    return this.heap.ints[(this.addresses[id] + layout.BODY_MOTION) >> 2]
+  }
+
+  private putInBatch(index: number, id: number): void {
+    const { ints } = this.heap
+    ints[(this.batch >> 2) + index] = ints[(this.addresses[id] + layout.BODY_JOLT_ID) >> 2]
+  }
+
+  private rebuildBroadPhase(): void {
+    this.jolt.PhysicsSystem_OptimizeBroadPhase_0(this.system.address)
+    this.additions = 0
+    this.batches = 0
+  }
+
+  private createAll(descriptions: readonly BodyDescription[]): void {
+    let created = 0
+    try {
+      for (; created < descriptions.length; created++) this.create(descriptions[created])
+    } catch (error) {
+      while (created > 0) this.destroy(descriptions[--created].id)
+      throw error
+    } finally {
+      // The template would keep the last shape alive.
+      this.jolt.BodyCreationSettings_SetShape_1(this.template, this.shapes.empty)
+    }
+  }
+
+  private create(description: BodyDescription): void {
+    const { jolt, heap } = this
+    const { id } = description
+    this.fillTemplate(description)
+    const record = createRecord(heap, description)
+    const body = jolt.BodyInterface_CreateBody_1(this.system.bodyInterface, this.template)
+    const { ints } = heap
+    const index = ints[(body + layout.BODY_JOLT_ID) >> 2] & layout.JOLT_INDEX_MASK
+    this.addresses[id] = body
+    ints[(this.listener.tables.bodies >> 2) + index] = body
+    ints[(body + layout.BODY_RECORD) >> 2] = record
+    ints[(body + layout.BODY_CORE_ID) >> 2] = id
+    ints[(body + layout.BODY_GROUP + layout.GROUP_RECORD) >> 2] = record
+    this.updateFilter(body)
+    if (description.motion !== 'dynamic') return
+    this.writeDynamics(description)
+    if (!description.asleep) this.writeVelocity(id)
+  }
+
+  private destroy(id: number): void {
+    const body = this.addresses[id]
+    this.heap.free(this.heap.ints[(body + layout.BODY_RECORD) >> 2])
+    this.putInBatch(0, id)
+    this.jolt.BodyInterface_DestroyBody_1(this.system.bodyInterface, this.batch)
+    this.addresses[id] = 0
+  }
+
+  private fillTemplate(description: BodyDescription): void {
+    const { jolt, heap, template, states } = this
+    const { id, motion, parts } = description
+    const shape = this.shapes.assemble(parts)
+    jolt.BodyCreationSettings_SetShape_1(template, shape)
+    this.shapes.release(shape)
+    const layer = motion === 'static' ? LAYER_STATIC : parts.length === 0 ? LAYER_UNTOUCHABLE : LAYER_MOVING
+    jolt.BodyCreationSettings_set_mObjectLayer_1(template, layer)
+    jolt.BodyCreationSettings_set_mMotionType_1(template, MOTION_TYPES[motion])
+    jolt.BodyCreationSettings_set_mPosition_1(template, heap.vector(states, id * STATE_STRIDE + STATE_POSITION))
+    jolt.BodyCreationSettings_set_mRotation_1(template, heap.rotation(states, id * STATE_STRIDE + STATE_ROTATION))
+    // Jolt's sleep test would stop a slow kinematic body.
+    jolt.BodyCreationSettings_set_mAllowSleeping_1(template, Number(motion === 'dynamic' && description.canSleep))
+    // Reduction merges coplanar contacts, whichever colliders they belong to.
+    jolt.BodyCreationSettings_set_mUseManifoldReduction_1(template, Number(colliderSpan(parts) <= 1))
+    jolt.BodyCreationSettings_set_mEnhancedInternalEdgeRemoval_1(template, Number(hasSurface(description)))
+  }
+
+  /** Jolt would look for principal axes again, and give a very small body the inertia of a ball of 1 m. */
+  private writeDynamics({ id, mass, inertia, lockedAxes, gravityScale, maxSpeed, maxAngularSpeed }: BodyDescription) {
+    const { heap } = this
+    const { floats } = heap
+    const motion = this.motionOf(id)
+    const freeAxes = ~lockedAxes & ALL_AXES
+    heap.bytes[motion + layout.MOTION_FREE_AXES] = freeAxes
+    heap.writeVector(motion + layout.MOTION_INVERSE_INERTIA, 1 / inertia[0], 1 / inertia[1], 1 / inertia[2])
+    heap.writeFloats(motion + layout.MOTION_INERTIA_ROTATION, IDENTITY, 0, 4)
+    floats[(motion + layout.MOTION_INVERSE_MASS) >> 2] = freeAxes & LINEAR_AXES ? 1 / mass : 0
+    floats[(motion + layout.MOTION_GRAVITY_SCALE) >> 2] = gravityScale
+    floats[(motion + layout.MOTION_MAX_SPEED) >> 2] = maxSpeed
+    floats[(motion + layout.MOTION_MAX_ANGULAR_SPEED) >> 2] = maxAngularSpeed
+  }
+
+  /** Returns whether the velocity is other than zero. */
+  private writeVelocity(id: number): boolean {
+    const motion = this.motionOf(id)
+    const freeAxes = this.heap.bytes[motion + layout.MOTION_FREE_AXES]
+    const state = id * STATE_STRIDE
+    const moves = this.writeFreeAxes(motion + layout.MOTION_LINEAR, state + STATE_LINEAR, freeAxes)
+    const turns = this.writeFreeAxes(motion + layout.MOTION_ANGULAR, state + STATE_ANGULAR, freeAxes >> 3)
+    return moves || turns
+  }
+
+  private writeFreeAxes(address: number, start: number, freeAxes: number): boolean {
+    const x = freeAxes & 1 ? this.states[start] : 0
+    const y = freeAxes & 2 ? this.states[start + 1] : 0
+    const z = freeAxes & 4 ? this.states[start + 2] : 0
+    this.heap.writeVector(address, x, y, z)
+    return x !== 0 || y !== 0 || z !== 0
+  }
+
+  /** Jolt calls a pair's filter if either body has one, so bodies that refuse nothing cost no call. */
+  private updateFilter(body: number): void {
+    const filtered = markFiltered(this.heap, this.heap.ints[(body + layout.BODY_RECORD) >> 2], this.colliders)
+    this.jolt.CollisionGroup_SetGroupFilter_1(body + layout.BODY_GROUP, filtered ? this.listener.groupFilter : 0)
+  }
+}
+
+/** Creation settings with a stand-in mass, so that Jolt never asks a shape for one. */
+export function createTemplate(jolt: Jolt, heap: Heap): number {
+  const template = jolt.BodyCreationSettings_BodyCreationSettings_0()
+  jolt.BodyCreationSettings_set_mOverrideMassProperties_1(template, MASS_AND_INERTIA_PROVIDED)
+  const mass = jolt.BodyCreationSettings_get_mMassPropertiesOverride_0(template)
+  jolt.MassProperties_SetMassAndInertiaOfSolidBox_2(mass, heap.vector([1, 1, 1]), 1)
+  return template
+}

@@ -1,0 +1,179 @@
+// Compares layout.ts with Jolt's own getters and setters, so that another build fails clearly instead of misreading.
+
+import { PhysicsError } from '@bitphys/core/backend'
+import { createTemplate } from './bodies.js'
+import type { Heap } from './heap.js'
+import * as pinnedLayout from './layout.js'
+import type { Jolt } from './load.js'
+import type { Shapes } from './shapes.js'
+import type { System } from './system.js'
+
+type Layout = Record<keyof typeof pinnedLayout, number>
+
+/** Tells apart the values that a check writes. Each is exact as a float and as an integer. */
+const FIRST_MARK = 1000
+/** The default size of Jolt's temporary allocator. */
+const DEFAULT_TEMP_BYTES = 10 * 2 ** 20
+
+class LayoutCheck {
+  private mark = FIRST_MARK
+
+  constructor(
+    private readonly jolt: Jolt,
+    private readonly heap: Heap,
+    private readonly layout: Layout,
+  ) {}
+
+  body(system: System, shape: number): void {
+    const { jolt, heap, layout } = this
+    const template = createTemplate(jolt, heap)
+    jolt.BodyCreationSettings_SetShape_1(template, shape)
+    jolt.BodyCreationSettings_set_mMotionType_1(template, jolt.enum_EMotionType_EMotionType_Dynamic())
+    const body = jolt.BodyInterface_CreateBody_1(system.bodyInterface, template)
+    const motion = jolt.Body_GetMotionProperties_0(body)
+    this.expect('BODY_MOTION', heap.ints[(body + layout.BODY_MOTION) >> 2] === motion)
+    this.expect('BODY_MOTION_TYPE', heap.bytes[body + layout.BODY_MOTION_TYPE] === layout.TYPE_DYNAMIC)
+    this.member('BODY_JOLT_ID', body, jolt.Body_GetID_0)
+    this.member('BODY_GROUP', body, jolt.Body_GetCollisionGroup_0)
+    this.vector('BODY_POSITION', body, jolt.Body_GetCenterOfMassPosition_0)
+    this.vector('BODY_ROTATION', body, jolt.Body_GetRotation_0)
+    this.integer('BODY_RECORD', body, jolt.Body_GetUserData_0)
+    this.integer('GROUP_RECORD', body + layout.BODY_GROUP, jolt.CollisionGroup_GetGroupID_0)
+    this.motion(motion)
+    heap.floats[(motion + layout.MOTION_SLEEP_TIMER) >> 2] = 1
+    jolt.Body_ResetSleepTimer_0(body)
+    this.expect('MOTION_SLEEP_TIMER', heap.floats[(motion + layout.MOTION_SLEEP_TIMER) >> 2] === 0)
+    jolt.BodyInterface_DestroyBody_1(system.bodyInterface, jolt.Body_GetID_0(body))
+    jolt.BodyCreationSettings___destroy___0(template)
+  }
+
+  contacts(): void {
+    const { jolt, layout } = this
+    const manifold = jolt.ContactManifold_ContactManifold_0()
+    this.member('MANIFOLD_ORIGIN', manifold, jolt.ContactManifold_get_mBaseOffset_0)
+    this.member('MANIFOLD_NORMAL', manifold, jolt.ContactManifold_get_mWorldSpaceNormal_0)
+    this.member('MANIFOLD_SUB_SHAPE_1', manifold, jolt.ContactManifold_get_mSubShapeID1_0)
+    this.member('MANIFOLD_SUB_SHAPE_2', manifold, jolt.ContactManifold_get_mSubShapeID2_0)
+    const points1 = jolt.ContactManifold_get_mRelativeContactPointsOn1_0(manifold)
+    const points2 = jolt.ContactManifold_get_mRelativeContactPointsOn2_0(manifold)
+    this.integer('MANIFOLD_POINT_COUNT', manifold, () => jolt.ContactPoints_size_0(points1))
+    this.member('MANIFOLD_POINTS_1', manifold, () => jolt.ContactPoints_at_1(points1, 0))
+    this.member('MANIFOLD_POINTS_2', manifold, () => jolt.ContactPoints_at_1(points2, 0))
+    this.expect('VECTOR_BYTES', jolt.ContactPoints_at_1(points1, 1) - points1 === 2 * layout.VECTOR_BYTES)
+    jolt.ContactManifold___destroy___0(manifold)
+
+    const hit = jolt.CollideShapeResult_CollideShapeResult_0()
+    this.member('HIT_POINT_1', hit, jolt.CollideShapeResult_get_mContactPointOn1_0)
+    this.member('HIT_AXIS', hit, jolt.CollideShapeResult_get_mPenetrationAxis_0)
+    this.member('HIT_SUB_SHAPE_1', hit, jolt.CollideShapeResult_get_mSubShapeID1_0)
+    this.member('HIT_SUB_SHAPE_2', hit, jolt.CollideShapeResult_get_mSubShapeID2_0)
+    jolt.CollideShapeResult___destroy___0(hit)
+
+    const response = jolt.ContactSettings_ContactSettings_0()
+    this.float('RESPONSE_FRICTION', response, jolt.ContactSettings_get_mCombinedFriction_0)
+    this.float('RESPONSE_RESTITUTION', response, jolt.ContactSettings_get_mCombinedRestitution_0)
+    jolt.ContactSettings___destroy___0(response)
+  }
+
+  arrays(): void {
+    const { jolt, heap, layout } = this
+    const mesh = jolt.MeshShapeSettings_MeshShapeSettings_0()
+    const vertices = jolt.MeshShapeSettings_get_mTriangleVertices_0(mesh)
+    const triangles = jolt.MeshShapeSettings_get_mIndexedTriangles_0(mesh)
+    jolt.VertexList_resize_1(vertices, 3)
+    jolt.IndexedTriangleList_resize_1(triangles, 2)
+    const vertex = jolt.VertexList_at_1(vertices, 0)
+    const triangle = jolt.IndexedTriangleList_at_1(triangles, 0)
+    this.integer('ARRAY_SIZE', vertices, jolt.VertexList_size_0)
+    this.expect('ARRAY_DATA', heap.ints[(vertices + layout.ARRAY_DATA) >> 2] === vertex)
+    this.member('FLOAT3_BYTES', vertex, () => jolt.VertexList_at_1(vertices, 1))
+    this.member('TRIANGLE_BYTES', triangle, () => jolt.IndexedTriangleList_at_1(triangles, 1))
+    jolt.MeshShapeSettings___destroy___0(mesh)
+  }
+
+  /** These have no getters, so their first values must do. */
+  buffers(system: System): void {
+    const { jolt, heap, layout } = this
+    const settings = jolt.JoltSettings_JoltSettings_0()
+    this.expect('SETTINGS_TEMP_BYTES', heap.ints[(settings + layout.SETTINGS_TEMP_BYTES) >> 2] === DEFAULT_TEMP_BYTES)
+    jolt.JoltSettings___destroy___0(settings)
+    const read = (offset: number) => heap.ints[(system.address + offset) >> 2]
+    const size = read(layout.SYSTEM_CACHE_1 + layout.CACHE_SIZE)
+    for (const name of ['SYSTEM_CACHE_1', 'SYSTEM_CACHE_2'] as const) {
+      const cache = layout[name]
+      const isEmpty = read(cache + layout.CACHE_USED) === 0
+      this.expect(name, read(cache) > 0 && size > 0 && read(cache + layout.CACHE_SIZE) === size && isEmpty)
+    }
+  }
+
+  private motion(motion: number): void {
+    const { jolt, heap, layout } = this
+    this.vector('MOTION_LINEAR', motion, jolt.MotionProperties_GetLinearVelocity_0)
+    this.vector('MOTION_ANGULAR', motion, jolt.MotionProperties_GetAngularVelocity_0)
+    this.vector('MOTION_INVERSE_INERTIA', motion, jolt.MotionProperties_GetInverseInertiaDiagonal_0)
+    this.vector('MOTION_INERTIA_ROTATION', motion, jolt.MotionProperties_GetInertiaRotation_0)
+    this.vector('MOTION_FORCE', motion, jolt.MotionProperties_GetAccumulatedForce_0)
+    this.vector('MOTION_TORQUE', motion, jolt.MotionProperties_GetAccumulatedTorque_0)
+    this.float('MOTION_INVERSE_MASS', motion, jolt.MotionProperties_GetInverseMass_0)
+    this.float('MOTION_LINEAR_DAMPING', motion, jolt.MotionProperties_GetLinearDamping_0)
+    this.float('MOTION_ANGULAR_DAMPING', motion, jolt.MotionProperties_GetAngularDamping_0)
+    this.float('MOTION_MAX_SPEED', motion, jolt.MotionProperties_GetMaxLinearVelocity_0)
+    this.float('MOTION_MAX_ANGULAR_SPEED', motion, jolt.MotionProperties_GetMaxAngularVelocity_0)
+    this.float('MOTION_GRAVITY_SCALE', motion, jolt.MotionProperties_GetGravityFactor_0)
+    const plane = jolt.enum_EAllowedDOFs_EAllowedDOFs_Plane2D()
+    heap.bytes[motion + layout.MOTION_FREE_AXES] = plane
+    this.expect('MOTION_FREE_AXES', jolt.MotionProperties_GetAllowedDOFs_0(motion) === plane)
+  }
+
+  /** For a getter that returns the address of a field. */
+  private member(name: keyof Layout, object: number, get: (object: number) => number): void {
+    this.expect(name, get(object) === object + this.layout[name])
+  }
+
+  /** For a getter that returns the address of a copy. */
+  private vector(name: keyof Layout, object: number, get: (object: number) => number): void {
+    this.float(name, object, () => this.heap.floats[get(object) >> 2])
+  }
+
+  private float(name: keyof Layout, object: number, get: (object: number) => number): void {
+    this.readBack(name, this.heap.floats, object, get)
+  }
+
+  private integer(name: keyof Layout, object: number, get: (object: number) => number): void {
+    this.readBack(name, this.heap.ints, object, get)
+  }
+
+  private readBack(
+    name: keyof Layout,
+    view: Int32Array | Float32Array,
+    object: number,
+    get: (object: number) => number,
+  ) {
+    const at = (object + this.layout[name]) >> 2
+    const before = view[at]
+    view[at] = ++this.mark
+    const found = get(object)
+    view[at] = before
+    this.expect(name, found === this.mark)
+  }
+
+  private expect(name: keyof Layout, holds: boolean): void {
+    if (holds) return
+    throw new PhysicsError('backend-failed', `This is not the Jolt that the backend was built for: ${name} differs`)
+  }
+}
+
+/** Call it before the first body is added. */
+export function checkLayout(
+  jolt: Jolt,
+  heap: Heap,
+  system: System,
+  shapes: Shapes,
+  layout: Layout = pinnedLayout,
+): void {
+  const check = new LayoutCheck(jolt, heap, layout)
+  check.body(system, shapes.empty)
+  check.contacts()
+  check.arrays()
+  check.buffers(system)
+}

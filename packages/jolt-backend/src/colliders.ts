@@ -1,0 +1,64 @@
+import { type ColliderDescription, LAYER_WORDS } from '@bitphys/core/backend'
+import type { Heap } from './heap.js'
+import {
+  COLLIDER_BYTES,
+  COLLIDER_EXCLUDED,
+  COLLIDER_FRICTION,
+  COLLIDER_LAYER,
+  COLLIDER_MASK,
+  COLLIDER_RESTITUTION,
+} from './layout.js'
+
+const EVERY_LAYER = -1
+
+/** The materials and filters of all colliders, where the listener can read them. */
+export class Colliders {
+  readonly address: number
+  /** The lists of exclusions by collider. Rows of the table hold anything until they are first set. */
+  private readonly lists = new Map<number, number>()
+
+  constructor(
+    private readonly heap: Heap,
+    maxIds: number,
+  ) {
+    this.address = heap.allocate(maxIds * COLLIDER_BYTES, 'the colliders')
+  }
+
+  set(id: number, collider: ColliderDescription): void {
+    const excluded = this.replaceList(id, collider.excluded)
+    const row = this.address + id * COLLIDER_BYTES
+    const { ints, floats } = this.heap
+    floats[(row + COLLIDER_FRICTION) >> 2] = collider.friction
+    floats[(row + COLLIDER_RESTITUTION) >> 2] = collider.restitution
+    ints[(row + COLLIDER_LAYER) >> 2] = collider.layer
+    ints[(row + COLLIDER_EXCLUDED) >> 2] = excluded
+    for (let word = 0; word < LAYER_WORDS; word++) ints[((row + COLLIDER_MASK) >> 2) + word] = collider.mask[word]
+  }
+
+  /** Whether a collider refuses any layer or any other collider. */
+  isFiltered(id: number): boolean {
+    const row = this.address + id * COLLIDER_BYTES
+    const { ints } = this.heap
+    for (let word = 0; word < LAYER_WORDS; word++) {
+      if (ints[((row + COLLIDER_MASK) >> 2) + word] !== EVERY_LAYER) return true
+    }
+    return ints[(row + COLLIDER_EXCLUDED) >> 2] !== 0
+  }
+
+  private replaceList(id: number, excluded: readonly number[]): number {
+    const { heap, lists } = this
+    const list = excluded.length === 0 ? 0 : heap.allocate((excluded.length + 1) * 4, 'excluded colliders')
+    const old = lists.get(id)
+    if (old !== undefined) {
+      heap.free(old)
+      lists.delete(id)
+    }
+    if (list === 0) return 0
+    lists.set(id, list)
+    const first = (list >> 2) + 1
+    heap.ints[first - 1] = excluded.length
+    heap.ints.set(excluded, first)
+    heap.ints.subarray(first, first + excluded.length).sort()
+    return list
+  }
+}

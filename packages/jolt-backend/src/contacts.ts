@@ -1,0 +1,176 @@
+import {
+  CONTACT_COLLIDER_A,
+  CONTACT_COLLIDER_B,
+  CONTACT_GAP,
+  CONTACT_NORMAL,
+  CONTACT_POINT,
+  CONTACT_POINT_COUNT,
+  CONTACT_STRIDE,
+  MIN_BOUNCE_SPEED,
+  SLEEP_SPEED,
+  STATE_ANGULAR,
+  STATE_LINEAR,
+  STATE_POSITION,
+  STATE_ROTATION,
+  STATE_STRIDE,
+  type StepResult,
+  type Vec3,
+} from '@bitphys/core/backend'
+import type { Capacity } from './capacity.js'
+import type { Colliders } from './colliders.js'
+import type { Heap } from './heap.js'
+import {
+  ARRAY_DATA,
+  ARRAY_SIZE,
+  WORLD_BYTES,
+  WORLD_CONTACT_COUNT,
+  WORLD_GRAVITY,
+  WORLD_SECONDS,
+  WORLD_SLEEPER_COUNT,
+  WORLD_UP,
+} from './layout.js'
+import type { Instance, Jolt } from './load.js'
+import type { System } from './system.js'
+
+const CORE_CONSTANTS = {
+  CONTACT_COLLIDER_A,
+  CONTACT_COLLIDER_B,
+  CONTACT_GAP,
+  CONTACT_NORMAL,
+  CONTACT_POINT,
+  CONTACT_POINT_COUNT,
+  CONTACT_STRIDE,
+  MIN_BOUNCE_SPEED,
+  SLEEP_SPEED,
+  STATE_ANGULAR,
+  STATE_LINEAR,
+  STATE_POSITION,
+  STATE_ROTATION,
+  STATE_STRIDE,
+}
+
+/** The virtual methods of Jolt's classes in order, as exports of the listener. `null` is one that is never called. */
+const CONTACT_LISTENER = [null, null, 'onValidate', 'onContact', 'onContact', 'onRemoved']
+const ACTIVATION_LISTENER = [null, null, 'onActivated', 'onDeactivated']
+const GROUP_FILTER = [null, null, null, null, 'canCollide']
+
+/** Jolt's `EBodyType`. */
+const RIGID_BODIES = 0
+
+type BodyLoop = (joltIds: number, count: number) => number
+
+/** Connects the wasm of listener/ to one world, and presents what it gathers in a step. */
+export class Listener {
+  /** Jolt's `GroupFilter`, for bodies whose colliders refuse anything. */
+  readonly groupFilter: number
+  /** Addresses of the tables that listener/imports.ts describes. */
+  readonly tables
+  private readonly jolt: Jolt
+  private readonly fitDamping: BodyLoop
+  private readonly collectBodies: BodyLoop
+  private readonly awake: number
+  private result: StepResult
+  /** The heap's view when `result` was made: there is a new one whenever the heap has grown. */
+  private viewed: Uint8Array
+
+  constructor(
+    { jolt, listener }: Instance,
+    private readonly heap: Heap,
+    private readonly system: System,
+    colliders: Colliders,
+    private readonly capacity: Capacity,
+    private readonly maxBodies: number,
+  ) {
+    this.jolt = jolt
+    const allocate = (bytes: number) => heap.allocate(bytes, 'the results of a step')
+    this.tables = {
+      world: allocate(WORLD_BYTES),
+      colliders: colliders.address,
+      contacts: allocate(capacity.contacts * CONTACT_STRIDE * 4),
+      bodies: allocate(capacity.bodySlots * 4),
+      sleepers: allocate(maxBodies * 4),
+      resultIds: allocate(maxBodies * 4),
+      resultStates: allocate(maxBodies * STATE_STRIDE * 4),
+      resultAsleep: allocate(maxBodies),
+    }
+    const { world } = this.tables
+    heap.bytes.fill(0, world, world + WORLD_BYTES)
+    // Bodies that wake before the first step need some length to fit their damping to.
+    heap.floats[(world + WORLD_SECONDS) >> 2] = 1
+
+    const { exports } = new WebAssembly.Instance(listener, {
+      env: { memory: jolt.wasmMemory },
+      imports: { ...CORE_CONSTANTS, ...this.tables, maxBodies, maxContacts: capacity.contacts },
+    })
+    this.fitDamping = exports.fitDamping as BodyLoop
+    this.collectBodies = exports.collectBodies as BodyLoop
+    this.groupFilter = this.createObject(exports, GROUP_FILTER)
+    jolt.PhysicsSystem_SetContactListener_1(system.address, this.createObject(exports, CONTACT_LISTENER))
+    jolt.PhysicsSystem_SetBodyActivationListener_1(system.address, this.createObject(exports, ACTIVATION_LISTENER))
+    this.awake = jolt.BodyIDVector_BodyIDVector_0()
+    jolt.BodyIDVector_reserve_1(this.awake, maxBodies)
+    this.result = this.createResult()
+    this.viewed = heap.bytes
+  }
+
+  setGravity(gravity: Vec3): void {
+    const strength = Math.hypot(...gravity)
+    const up = strength === 0 ? [0, 1, 0] : gravity.map((value) => -value / strength)
+    this.heap.writeFloats(this.tables.world + WORLD_GRAVITY, gravity, 0, 3)
+    this.heap.writeFloats(this.tables.world + WORLD_UP, up, 0, 3)
+  }
+
+  beginStep(seconds: number): void {
+    const { ints, floats } = this.heap
+    const { world } = this.tables
+    ints[(world + WORLD_CONTACT_COUNT) >> 2] = 0
+    ints[(world + WORLD_SLEEPER_COUNT) >> 2] = 0
+    if (floats[(world + WORLD_SECONDS) >> 2] === Math.fround(seconds)) return
+    floats[(world + WORLD_SECONDS) >> 2] = seconds
+    this.overAwakeBodies(this.fitDamping)
+  }
+
+  endStep(): StepResult {
+    const bodyCount = this.overAwakeBodies(this.collectBodies)
+    if (this.viewed !== this.heap.bytes) {
+      this.result = this.createResult()
+      this.viewed = this.heap.bytes
+    }
+    const { result } = this
+    const found = this.heap.ints[(this.tables.world + WORLD_CONTACT_COUNT) >> 2]
+    result.bodyCount = bodyCount
+    result.contactCount = Math.min(found, this.capacity.contacts)
+    result.overflowed = found > this.capacity.contacts || this.system.cacheOverflowed
+    return result
+  }
+
+  private overAwakeBodies(loop: BodyLoop): number {
+    this.jolt.PhysicsSystem_GetActiveBodies_2(this.system.address, RIGID_BODIES, this.awake)
+    const { ints } = this.heap
+    return loop(ints[(this.awake + ARRAY_DATA) >> 2], ints[(this.awake + ARRAY_SIZE) >> 2])
+  }
+
+  /** Lays out a C++ object: the address of its table of methods, a reference count, and then that table. */
+  private createObject(exports: WebAssembly.Exports, methods: readonly (string | null)[]): number {
+    const object = this.heap.allocate(8 + methods.length * 4, 'the listener')
+    const table = methods.map((name) => (name === null ? 0 : this.jolt.wasmTable.grow(1, exports[name])))
+    this.heap.ints.set([object + 8, 1, ...table], object >> 2)
+    return object
+  }
+
+  private createResult(): StepResult {
+    const { buffer } = this.heap.bytes
+    const { tables, maxBodies } = this
+    const contactWords = this.capacity.contacts * CONTACT_STRIDE
+    return {
+      bodyCount: 0,
+      bodyIds: new Int32Array(buffer, tables.resultIds, maxBodies),
+      bodyStates: new Float32Array(buffer, tables.resultStates, maxBodies * STATE_STRIDE),
+      bodyAsleep: new Uint8Array(buffer, tables.resultAsleep, maxBodies),
+      contactCount: 0,
+      contactInts: new Int32Array(buffer, tables.contacts, contactWords),
+      contactFloats: new Float32Array(buffer, tables.contacts, contactWords),
+      overflowed: false,
+    }
+  }
+}

@@ -1,0 +1,123 @@
+import {
+  type BodyDescription,
+  type ColliderDescription,
+  type Engine,
+  type EngineSettings,
+  type EngineStats,
+  type Geometry,
+  PhysicsError,
+  type StepResult,
+  type Vec3,
+} from '@bitphys/core/backend'
+import { Bodies } from './bodies.js'
+import { capacityFor } from './capacity.js'
+import { checkLayout } from './check-layout.js'
+import { Colliders } from './colliders.js'
+import { Listener } from './contacts.js'
+import { Heap } from './heap.js'
+import type { Instance } from './load.js'
+import { Shapes } from './shapes.js'
+import { System } from './system.js'
+
+function createWorld(instance: Instance, settings: EngineSettings) {
+  const { jolt } = instance
+  const { maxBodies, maxIds } = settings
+  const heap = new Heap(jolt)
+  const capacity = capacityFor(settings)
+  try {
+    heap.reserve(capacity.heapBytes, `a world with maxBodies ${maxBodies}`)
+  } catch (error) {
+    if (!(error instanceof PhysicsError)) throw error
+    throw new PhysicsError(error.code, error.message, { field: 'maxBodies', value: maxBodies })
+  }
+  const system = new System(jolt, heap, capacity)
+  const shapes = new Shapes(jolt, heap)
+  checkLayout(jolt, heap, system, shapes)
+  const colliders = new Colliders(heap, maxIds)
+  const listener = new Listener(instance, heap, system, colliders, capacity, maxBodies)
+  const bodies = new Bodies(jolt, heap, system, shapes, colliders, listener, settings)
+  return { jolt, heap, system, shapes, colliders, listener, bodies }
+}
+
+type World = ReturnType<typeof createWorld>
+
+/** One world, alone in its instance of Jolt. */
+export class JoltEngine implements Engine {
+  private live: World | undefined
+
+  constructor(instance: Instance, settings: EngineSettings) {
+    this.live = createWorld(instance, settings)
+    this.setGravity([0, 0, 0])
+  }
+
+  private get world(): World {
+    if (!this.live) throw new PhysicsError('disposed', 'This Jolt world has been disposed')
+    return this.live
+  }
+
+  setGravity(gravity: Vec3): void {
+    const { jolt, heap, system, listener } = this.world
+    jolt.PhysicsSystem_SetGravity_1(system.address, heap.vector(gravity))
+    listener.setGravity(gravity)
+  }
+
+  createShape(geometry: Geometry): void {
+    this.world.shapes.create(geometry)
+  }
+
+  destroyShape(geometry: Geometry): void {
+    this.world.shapes.destroy(geometry)
+  }
+
+  setCollider(id: number, collider: ColliderDescription): void {
+    this.world.colliders.set(id, collider)
+  }
+
+  refilter(body: number): void {
+    this.world.bodies.refilter(body)
+  }
+
+  addBodies(bodies: readonly BodyDescription[]): void {
+    this.world.bodies.add(bodies)
+  }
+
+  removeBodies(bodies: readonly number[]): void {
+    this.world.bodies.remove(bodies)
+  }
+
+  movePose(body: number): void {
+    this.world.bodies.movePose(body)
+  }
+
+  moveVelocity(body: number): void {
+    this.world.bodies.moveVelocity(body)
+  }
+
+  wake(body: number): void {
+    this.world.bodies.wake(body)
+  }
+
+  applyForce(body: number, force: Vec3, torque: Vec3): void {
+    this.world.bodies.applyForce(body, force, torque)
+  }
+
+  step(seconds: number, slices: number): StepResult {
+    const { heap, system, listener, bodies } = this.world
+    heap.checkIntact()
+    bodies.beforeStep()
+    listener.beginStep(seconds)
+    system.step(seconds, slices)
+    return listener.endStep()
+  }
+
+  getStats(): EngineStats {
+    const { jolt, heap, system, shapes } = this.world
+    const heapBytes = heap.allocatedBytes
+    return { bodies: jolt.PhysicsSystem_GetNumBodies_0(system.address), shapes: shapes.count, heapBytes }
+  }
+
+  /** Nothing else lives in the instance, so the garbage collector takes it whole. */
+  dispose(): void {
+    this.live = undefined
+  }
+}

@@ -1,0 +1,124 @@
+// Byte offsets in Jolt's heap. The listener compiles this file too, so it holds nothing but whole numbers.
+
+// Jolt's own structures. These belong to one version of jolt-physics, and check-layout.ts checks them.
+
+export const VECTOR_BYTES = 16
+
+/** The centre of mass. */
+export const BODY_POSITION = 0
+export const BODY_ROTATION = 16
+export const BODY_MOTION = 68
+/** The two halves of Jolt's user data: the address of the body's record, and core's id. */
+export const BODY_RECORD = 72
+export const BODY_CORE_ID = 76
+export const BODY_GROUP = 80
+export const BODY_JOLT_ID = 100
+/** One byte. */
+export const BODY_MOTION_TYPE = 110
+
+export const TYPE_STATIC = 0
+export const TYPE_KINEMATIC = 1
+export const TYPE_DYNAMIC = 2
+
+/** The bits of a Jolt id that are an index below Jolt's `mMaxBodies`. */
+export const JOLT_INDEX_MASK = 0x7fffff
+
+/** A collision group's id, which is the address of the body's record. */
+export const GROUP_RECORD = 4
+
+export const MOTION_LINEAR = 0
+export const MOTION_ANGULAR = 16
+export const MOTION_INVERSE_INERTIA = 32
+export const MOTION_INERTIA_ROTATION = 48
+export const MOTION_FORCE = 64
+export const MOTION_TORQUE = 76
+export const MOTION_INVERSE_MASS = 88
+export const MOTION_LINEAR_DAMPING = 92
+export const MOTION_ANGULAR_DAMPING = 96
+export const MOTION_MAX_SPEED = 100
+export const MOTION_MAX_ANGULAR_SPEED = 104
+export const MOTION_GRAVITY_SCALE = 108
+/** One byte, with the bits of `lockedAxes` inverted. */
+export const MOTION_FREE_AXES = 122
+export const MOTION_SLEEP_TIMER = 176
+
+export const MANIFOLD_ORIGIN = 0
+/** From body 1 toward body 2. */
+export const MANIFOLD_NORMAL = 16
+export const MANIFOLD_SUB_SHAPE_1 = 36
+export const MANIFOLD_SUB_SHAPE_2 = 40
+export const MANIFOLD_POINT_COUNT = 48
+export const MANIFOLD_POINTS_1 = 64
+export const MANIFOLD_POINTS_2 = 1104
+
+/** Jolt's `CollideShapeResult`. Its points are relative to body 1. */
+export const HIT_POINT_1 = 0
+export const HIT_AXIS = 32
+export const HIT_SUB_SHAPE_1 = 52
+export const HIT_SUB_SHAPE_2 = 56
+
+/** Jolt's `ContactSettings`. */
+export const RESPONSE_FRICTION = 0
+export const RESPONSE_RESTITUTION = 4
+
+export const ARRAY_SIZE = 0
+export const ARRAY_DATA = 8
+
+export const FLOAT3_BYTES = 12
+export const TRIANGLE_BYTES = 20
+
+export const SETTINGS_TEMP_BYTES = 12
+
+/** The allocators of the two contact caches, within the physics system. */
+export const SYSTEM_CACHE_1 = 348
+export const SYSTEM_CACHE_2 = 392
+export const CACHE_SIZE = 4
+export const CACHE_USED = 8
+
+// The structures that this backend shares with its listener.
+
+/** One for the world. */
+export const WORLD_CONTACT_COUNT = 0
+export const WORLD_SLEEPER_COUNT = 4
+export const WORLD_SECONDS = 8
+export const WORLD_GRAVITY = 12
+export const WORLD_UP = 24
+export const WORLD_BYTES = 36
+
+/** One for each collider id. */
+export const COLLIDER_FRICTION = 0
+export const COLLIDER_RESTITUTION = 4
+export const COLLIDER_LAYER = 8
+/** The address of a count that is followed by that many ids in rising order, or 0. */
+export const COLLIDER_EXCLUDED = 12
+export const COLLIDER_MASK = 16
+export const COLLIDER_BYTES = 32
+
+/** A plane that a dynamic body touches. */
+export const SUPPORT_NORMAL = 0
+export const SUPPORT_POINT = 12
+/** The address of the static part that it lies on, or 0 if there is no plane. */
+export const SUPPORT_PART = 24
+export const SUPPORT_BYTES = 28
+
+/** One for each body, followed by its parts. */
+export const RECORD_PART_COUNT = 0
+/** The bits of a sub-shape id that are the index of a part. */
+export const RECORD_PART_MASK = 4
+/** How many parts, from the first, must be looked at to see every collider. */
+export const RECORD_COLLIDER_SPAN = 8
+/** 1 if any of its colliders refuses a layer or another collider. */
+export const RECORD_FILTERED = 12
+export const RECORD_LINEAR_DAMPING = 16
+export const RECORD_ANGULAR_DAMPING = 20
+/** What it stood on in its last step, and the best found so far in this one. */
+export const RECORD_SUPPORT = 24
+export const RECORD_NEXT_SUPPORT = 52
+export const RECORD_PARTS = 80
+
+/** A part's collider, and its bounding box in the body's frame. */
+export const PART_COLLIDER = 0
+export const PART_CENTER = 4
+export const PART_ROTATION = 16
+export const PART_HALF_EXTENTS = 32
+export const PART_BYTES = 44

@@ -1,0 +1,100 @@
+import { PhysicsError } from '@bitphys/core/backend'
+import type { Jolt } from '../engine/jolt-simd.js'
+
+export type { Jolt }
+
+/** Which compilation of Jolt runs. Both give the same results, and `'simd'` is about twice as fast. */
+export type JoltBuild = 'simd' | 'default'
+
+export const PAGE_BYTES = 65536
+/** The limits that the derived wasm files declare. */
+const INITIAL_PAGES = 64
+export const MAX_PAGES = 32768
+
+/** A module with one SIMD instruction. */
+const SIMD_PROBE = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 8, 1, 6, 0, 65, 0, 253, 15, 11]
+
+/** A fresh Jolt with a heap of its own, and the listener that fits it. */
+export interface Instance {
+  readonly jolt: Jolt
+  readonly listener: WebAssembly.Module
+}
+
+const compiled = new Map<string, Promise<WebAssembly.Module>>()
+
+/** The SIMD build is also the threaded one, so it needs shared memory, though no cross-origin isolation. */
+export function detectBuild(): JoltBuild {
+  try {
+    new WebAssembly.Memory({ initial: 0, maximum: 1, shared: true })
+    return WebAssembly.validate(new Uint8Array(SIMD_PROBE)) ? 'simd' : 'default'
+  } catch {
+    return 'default'
+  }
+}
+
+// Bundlers find the files by these very expressions.
+function bundledUrl(build: JoltBuild): URL {
+  return build === 'simd'
+    ? new URL('../engine/jolt-simd.wasm', import.meta.url)
+    : new URL('../engine/jolt-default.wasm', import.meta.url)
+}
+
+function importLoader(build: JoltBuild) {
+  return build === 'simd' ? import('../engine/jolt-simd.js') : import('../engine/jolt-default.js')
+}
+
+async function compileFile(location: string): Promise<WebAssembly.Module> {
+  // Not an import, which bundlers would try to resolve for the browser.
+  const files = globalThis.process?.getBuiltinModule?.('node:fs/promises')
+  if (files && !/^(https?|data|blob):/.test(location)) {
+    return WebAssembly.compile(await files.readFile(location.startsWith('file:') ? new URL(location) : location))
+  }
+  const response = await fetch(location)
+  if (!response.ok) throw new Error(`the server answered ${response.status}`)
+  return response.headers.get('content-type') === 'application/wasm'
+    ? WebAssembly.compileStreaming(response)
+    : WebAssembly.compile(await response.arrayBuffer())
+}
+
+function compileOnce(key: string, compile: () => Promise<WebAssembly.Module>): Promise<WebAssembly.Module> {
+  const module = compiled.get(key) ?? compile()
+  compiled.set(key, module)
+  return module
+}
+
+/** Shared memory reserves its maximum at once, and phones refuse the largest. */
+function createSharedMemory(maximum: number): WebAssembly.Memory {
+  try {
+    return new WebAssembly.Memory({ initial: INITIAL_PAGES, maximum, shared: true })
+  } catch (error) {
+    if (maximum <= INITIAL_PAGES) throw error
+    return createSharedMemory(maximum / 2)
+  }
+}
+
+export async function loadJolt(build: JoltBuild, wasmUrl: string | URL = bundledUrl(build)): Promise<Instance> {
+  const location = String(wasmUrl)
+  try {
+    const [loader, module] = await Promise.all([
+      importLoader(build),
+      compileOnce(location, () => compileFile(location)),
+    ])
+    const listener = await compileOnce(`${build} listener`, () => WebAssembly.compile(loader.listener))
+    const jolt = await new Promise<Jolt>((resolve, reject) => {
+      const loading = loader.default({
+        wasmMemory: build === 'simd' ? createSharedMemory(MAX_PAGES) : undefined,
+        instantiateWasm: (imports, done) => WebAssembly.instantiate(module, imports).then(done).catch(reject),
+        // An abort is thrown too, with the same words.
+        printErr: () => {},
+      })
+      loading.then(resolve, reject)
+    })
+    return { jolt, listener }
+  } catch (cause) {
+    compiled.delete(location)
+    const reason = cause instanceof Error ? cause.message : String(cause)
+    throw new PhysicsError('backend-failed', `Jolt's ${build} build could not be loaded from ${location}: ${reason}`, {
+      cause,
+    })
+  }
+}

@@ -1,0 +1,148 @@
+import {
+  type ConvexGeometry,
+  type Geometry,
+  type HullGeometry,
+  type MeshData,
+  type MeshGeometry,
+  type Part,
+  PhysicsError,
+} from '@bitphys/core/backend'
+import type { Heap } from './heap.js'
+import { VECTOR_BYTES } from './layout.js'
+import type { Jolt } from './load.js'
+import { enlargement, ShapeFactory } from './shape-factory.js'
+import { createHeightfield, createMesh, type Mesh } from './surfaces.js'
+
+/** Metres by which Jolt rounds edges, inward. Overlaps within this take its fast path, so it exceeds the slop. */
+const MAX_CONVEX_RADIUS = 0.005
+/** The most that is rounded, as a share of the inner radius. */
+const CONVEX_RADIUS_SHARE = 0.1
+
+/** Metres. A smaller hull is built with at least this radius, and scaled back. */
+const HULL_BUILD_RADIUS = 0.05
+/** How far a corner may lie outside the hull, as a share of the inner radius. The later ones are for a retry. */
+const HULL_TOLERANCE_SHARES = [1e-3, 1e-2, 1e-1]
+/** Metres, for the first try. */
+const MAX_HULL_TOLERANCE = 5e-4
+
+/** An upper bound for a convex shape and the scratch space of building it. */
+const CONVEX_BYTES = 2 ** 18
+
+function convexRadius(geometry: ConvexGeometry): number {
+  return Math.min(MAX_CONVEX_RADIUS, CONVEX_RADIUS_SHARE * geometry.innerRadius)
+}
+
+function isAtOrigin({ position, rotation }: Part): boolean {
+  const moved = position[0] !== 0 || position[1] !== 0 || position[2] !== 0
+  return !moved && rotation[0] === 0 && rotation[1] === 0 && rotation[2] === 0
+}
+
+/** One Jolt shape for each geometry, each with its centre of mass at its origin. */
+export class Shapes {
+  /** For bodies without parts. */
+  readonly empty: number
+  private readonly factory: ShapeFactory
+  private readonly shapes = new Map<Geometry, number>()
+  private readonly meshes = new Map<MeshData, Mesh & { users: number }>()
+
+  constructor(
+    private readonly jolt: Jolt,
+    private readonly heap: Heap,
+  ) {
+    this.factory = new ShapeFactory(jolt, heap)
+    this.empty = this.factory.retain(jolt.EmptyShape_EmptyShape_0())
+  }
+
+  get count(): number {
+    return this.shapes.size
+  }
+
+  create(geometry: Geometry): void {
+    this.heap.reserve(CONVEX_BYTES, `a ${geometry.type}`)
+    this.shapes.set(geometry, this.build(geometry))
+  }
+
+  destroy(geometry: Geometry): void {
+    this.factory.release(this.shapeOf(geometry))
+    this.shapes.delete(geometry)
+    if (geometry.type !== 'mesh') return
+    const mesh = this.meshes.get(geometry.data)
+    if (mesh && --mesh.users === 0) {
+      this.factory.release(mesh.shape)
+      this.meshes.delete(geometry.data)
+    }
+  }
+
+  /** The shape of a whole body, which the caller must release. */
+  assemble(parts: readonly Part[]): number {
+    const { factory } = this
+    if (parts.length === 0) return factory.retain(this.empty)
+    if (parts.length === 1 && isAtOrigin(parts[0])) return factory.retain(this.shapeOf(parts[0].geometry))
+    return factory.compound(
+      parts.map(({ geometry, position, rotation }) => ({ shape: this.shapeOf(geometry), position, rotation })),
+    )
+  }
+
+  release(shape: number): void {
+    this.factory.release(shape)
+  }
+
+  private shapeOf(geometry: Geometry): number {
+    const shape = this.shapes.get(geometry)
+    if (shape === undefined) throw new PhysicsError('invalid-state', `No shape was created for this ${geometry.type}`)
+    return shape
+  }
+
+  private build(geometry: Geometry): number {
+    const { jolt, heap, factory } = this
+    switch (geometry.type) {
+      case 'box':
+        return factory.retain(jolt.BoxShape_BoxShape_2(heap.vector(geometry.halfExtents), convexRadius(geometry)))
+      case 'sphere':
+        return factory.retain(jolt.SphereShape_SphereShape_1(geometry.radius))
+      case 'capsule':
+        return factory.retain(jolt.CapsuleShape_CapsuleShape_2(geometry.halfHeight, geometry.radius))
+      case 'cylinder': {
+        const { halfHeight, radius } = geometry
+        return factory.retain(jolt.CylinderShape_CylinderShape_3(halfHeight, radius, convexRadius(geometry)))
+      }
+      case 'hull':
+        return this.buildHull(geometry)
+      case 'mesh':
+        return this.buildMesh(geometry)
+      case 'heightfield':
+        return createHeightfield(factory, geometry)
+    }
+  }
+
+  private buildHull(geometry: HullGeometry): number {
+    const { jolt, heap, factory } = this
+    const factor = enlargement(geometry.innerRadius, HULL_BUILD_RADIUS)
+    const points = geometry.points.map((value) => value * factor)
+    const count = points.length / 3
+    const size = Math.min(geometry.innerRadius, MAX_HULL_TOLERANCE / HULL_TOLERANCE_SHARES[0]) * factor
+    for (const share of HULL_TOLERANCE_SHARES) {
+      const settings = jolt.ConvexHullShapeSettings_ConvexHullShapeSettings_0()
+      jolt.ConvexHullShapeSettings_set_mHullTolerance_1(settings, size * share)
+      jolt.ConvexHullShapeSettings_set_mMaxConvexRadius_1(settings, convexRadius(geometry) * factor)
+      jolt.ConvexHullShapeSettings_set_mMaxErrorConvexRadius_1(settings, MAX_CONVEX_RADIUS * factor)
+      const list = jolt.ConvexHullShapeSettings_get_mPoints_0(settings)
+      jolt.ArrayVec3_resize_1(list, count)
+      const first = factory.dataOf(list)
+      for (let index = 0; index < count; index++) {
+        heap.writeVector(first + index * VECTOR_BYTES, points[index * 3], points[index * 3 + 1], points[index * 3 + 2])
+      }
+      const hull = factory.tryCreate(settings)
+      if (hull !== 0) return factory.centered(factory.scaled(hull, [1 / factor, 1 / factor, 1 / factor]))
+    }
+    throw new PhysicsError('invalid-shape', `Jolt cannot build a hull from these ${count} points`)
+  }
+
+  private buildMesh({ data, scale }: MeshGeometry): number {
+    const mesh = this.meshes.get(data) ?? { ...createMesh(this.factory, data), users: 0 }
+    this.meshes.set(data, mesh)
+    mesh.users++
+    const { shape, factor } = mesh
+    return this.factory.scaled(this.factory.retain(shape), [scale[0] / factor, scale[1] / factor, scale[2] / factor])
+  }
+}

@@ -1,0 +1,91 @@
+import { CONTACT_RANGE, MIN_BOUNCE_SPEED, SLEEP_SPEED, SLEEP_TIME } from '@bitphys/core/backend'
+import type { Capacity } from './capacity.js'
+import type { Heap } from './heap.js'
+import { CACHE_SIZE, CACHE_USED, SETTINGS_TEMP_BYTES, SYSTEM_CACHE_1, SYSTEM_CACHE_2 } from './layout.js'
+import type { Jolt } from './load.js'
+
+/** Jolt's object layers. They only keep the broad phase small: the listener applies core's layers. */
+export const LAYER_STATIC = 0
+export const LAYER_MOVING = 1
+/** For bodies without parts. */
+export const LAYER_UNTOUCHABLE = 2
+const TREE_OF_LAYER = [0, 1, 1]
+const TREE_COUNT = 2
+
+/** Metres of overlap that Jolt leaves alone. Its own 2 cm show on screen. */
+const PENETRATION_SLOP = 0.004
+/** The share of an overlap that one of Jolt's position iterations corrects in a whole tick. */
+const BAUMGARTE = 0.2
+
+/** Jolt's physics system, with its settings. */
+export class System {
+  readonly address: number
+  readonly bodyInterface: number
+  private readonly stepper: number
+  private readonly settings: number
+  private slices = 1
+
+  constructor(
+    private readonly jolt: Jolt,
+    private readonly heap: Heap,
+    capacity: Capacity,
+  ) {
+    const setup = jolt.JoltSettings_JoltSettings_0()
+    jolt.JoltSettings_set_mMaxBodies_1(setup, capacity.bodySlots)
+    jolt.JoltSettings_set_mMaxBodyPairs_1(setup, capacity.pairs)
+    jolt.JoltSettings_set_mMaxContactConstraints_1(setup, capacity.contacts)
+    jolt.JoltSettings_set_mMaxWorkerThreads_1(setup, 0)
+    heap.ints[(setup + SETTINGS_TEMP_BYTES) >> 2] = capacity.tempBytes
+    setUpLayers(jolt, setup)
+    this.stepper = jolt.JoltInterface_JoltInterface_1(setup)
+    jolt.JoltSettings___destroy___0(setup)
+    this.address = jolt.JoltInterface_GetPhysicsSystem_0(this.stepper)
+    this.bodyInterface = jolt.PhysicsSystem_GetBodyInterfaceNoLock_0(this.address)
+
+    const settings = jolt.PhysicsSettings_PhysicsSettings_0()
+    jolt.PhysicsSettings_set_mBaumgarte_1(settings, BAUMGARTE)
+    jolt.PhysicsSettings_set_mPenetrationSlop_1(settings, PENETRATION_SLOP)
+    jolt.PhysicsSettings_set_mSpeculativeContactDistance_1(settings, CONTACT_RANGE)
+    jolt.PhysicsSettings_set_mMinVelocityForRestitution_1(settings, MIN_BOUNCE_SPEED)
+    jolt.PhysicsSettings_set_mTimeBeforeSleep_1(settings, SLEEP_TIME)
+    // Jolt limits the radius of a sphere around the path of each point, which is half of the way travelled.
+    jolt.PhysicsSettings_set_mPointVelocitySleepThreshold_1(settings, SLEEP_SPEED / 2)
+    jolt.PhysicsSystem_SetPhysicsSettings_1(this.address, settings)
+    this.settings = settings
+  }
+
+  step(seconds: number, slices: number): void {
+    if (slices !== this.slices) {
+      this.slices = slices
+      this.jolt.PhysicsSettings_set_mBaumgarte_1(this.settings, BAUMGARTE / slices)
+      this.jolt.PhysicsSystem_SetPhysicsSettings_1(this.address, this.settings)
+    }
+    this.jolt.JoltInterface_Step_2(this.stepper, seconds, 1)
+  }
+
+  /** Whether the last step filled the cache that it wrote. The bindings drop the error that Jolt returns for this. */
+  get cacheOverflowed(): boolean {
+    return this.isFull(this.address + SYSTEM_CACHE_1) || this.isFull(this.address + SYSTEM_CACHE_2)
+  }
+
+  private isFull(cache: number): boolean {
+    return this.heap.ints[(cache + CACHE_USED) >> 2] >= this.heap.ints[(cache + CACHE_SIZE) >> 2]
+  }
+}
+
+function setUpLayers(jolt: Jolt, setup: number): void {
+  const layerCount = TREE_OF_LAYER.length
+  const pairs = jolt.ObjectLayerPairFilterTable_ObjectLayerPairFilterTable_1(layerCount)
+  jolt.ObjectLayerPairFilterTable_EnableCollision_2(pairs, LAYER_MOVING, LAYER_STATIC)
+  jolt.ObjectLayerPairFilterTable_EnableCollision_2(pairs, LAYER_MOVING, LAYER_MOVING)
+  const trees = jolt.BroadPhaseLayerInterfaceTable_BroadPhaseLayerInterfaceTable_2(layerCount, TREE_COUNT)
+  for (const [layer, index] of TREE_OF_LAYER.entries()) {
+    const tree = jolt.BroadPhaseLayer_BroadPhaseLayer_1(index)
+    jolt.BroadPhaseLayerInterfaceTable_MapObjectToBroadPhaseLayer_2(trees, layer, tree)
+    jolt.BroadPhaseLayer___destroy___0(tree)
+  }
+  const createTreeFilter = jolt.ObjectVsBroadPhaseLayerFilterTable_ObjectVsBroadPhaseLayerFilterTable_4
+  jolt.JoltSettings_set_mObjectLayerPairFilter_1(setup, pairs)
+  jolt.JoltSettings_set_mBroadPhaseLayerInterface_1(setup, trees)
+  jolt.JoltSettings_set_mObjectVsBroadPhaseLayerFilter_1(setup, createTreeFilter(trees, TREE_COUNT, pairs, layerCount))
+}
