@@ -154,7 +154,7 @@ function cone(grid: Grid, seen: readonly Facet[], eye: number): Facet[] {
 export function quickhull(points: ArrayLike<number>, maxCorners: number): Quickhull {
   const grid = new Grid(points)
   const start = firstTetrahedron(grid)
-  if ('flat' in start) return start
+  if (!Array.isArray(start)) return start
   let facets = start
   const next = new Int32Array(grid.count)
   for (let index = 0; index < grid.count; index++) assign(grid, facets, next, index)
