@@ -1,9 +1,14 @@
 // What a backend needs: the interface to implement, and the geometry that it is given.
 
-export { PhysicsError } from '../errors.js'
+// Small tools that a backend would otherwise write again.
+export { IntList } from '../collections/int-list.js'
+export { messageOf, PhysicsError } from '../errors.js'
 export { contactPatch, createPatch, type Patch } from '../geometry/patch.js'
 export { Placed } from '../geometry/placed.js'
+export { refuse, settings } from '../input/checks.js'
+export { multiplyQuats, quat, readQuat } from '../math/quaternion.js'
 export type { Quat, Vec3 } from '../math/types.js'
+export * from '../math/vector.js'
 export * from '../shapes/geometry.js'
 export { convexEdges, readTriangle, triangleCount } from '../shapes/triangles.js'
 export * from './engine.js'

@@ -1,0 +1,206 @@
+import {
+  type BodyDescription,
+  type BodyPart,
+  IntList,
+  length,
+  multiplyQuats,
+  type Part,
+  quat,
+  readQuat,
+  STATE_ANGULAR,
+  STATE_LINEAR,
+  STATE_POSITION,
+  STATE_ROTATION,
+  STATE_STRIDE,
+  vec3,
+} from '@bitphys/core/backend'
+import { Body, FIRST_LOCKED_TURN, LOCKED_MOVES, Piece } from './body.js'
+import type { BroadPhase } from './broad-phase.js'
+import { pointToWorld, writeRotation } from './frame.js'
+import { type Heap, store } from './heap.js'
+import {
+  BODY_ANGULAR,
+  BODY_FLAGS,
+  BODY_INVERSE_MASS,
+  BODY_LINEAR,
+  BODY_LINEAR_FACTOR,
+  BODY_ORIGIN,
+  BODY_SHAPE,
+  MOTION_FLAGS,
+} from './layout.js'
+import type { Shapes } from './shapes.js'
+
+/** Not zero, because Bullet skips a contact between two bodies that cannot move, even if they can turn. */
+const LOCKED_FACTOR = 1e-12
+
+/** What a spare piece points at, so that it keeps no mesh alive. */
+const NO_PART = { geometry: undefined } as unknown as Part
+
+const position = vec3()
+const rotation = quat()
+
+function isAtIdentity(part: Part): boolean {
+  return length(part.position) === 0 && length(part.rotation) === 0
+}
+
+/** The bodies and their pieces, and which of them are awake. */
+export class Bodies {
+  count = 0
+  /** The dynamic bodies that are awake: read up to `awakeCount`. */
+  readonly awake: Body[] = []
+  awakeCount = 0
+  /** How many bodies may not move along some axis. */
+  lockedCount = 0
+  /** By `Piece.index`. */
+  readonly pieces: Piece[] = []
+  private readonly sparePieces = new IntList()
+  private readonly byId: Body[] = []
+  /** Makes a massless body without a shape. */
+  private readonly template: number
+
+  constructor(
+    private readonly heap: Heap,
+    private readonly shapes: Shapes,
+    private readonly broadPhase: BroadPhase,
+    private readonly states: Float64Array,
+  ) {
+    this.template = heap.call('btRigidBodyConstructionInfo_btRigidBodyConstructionInfo_3', 0, 0, 0)
+  }
+
+  get(id: number): Body {
+    return this.byId[id]
+  }
+
+  add(description: BodyDescription): void {
+    const { id, motion, parts } = description
+    while (this.byId.length <= id) this.byId.push(new Body(this.byId.length))
+    const body = this.byId[id]
+    body.at = this.createObject()
+    body.motion = motion
+    body.lockedAxes = 0
+    body.radius = 0
+    this.heap.ints[body.at + BODY_FLAGS] = MOTION_FLAGS[motion]
+    if (motion === 'dynamic') this.setDynamics(body, description)
+    for (let index = parts.length - 1; index >= 0; index--) {
+      this.addPiece(body, parts[index], parts.length === 1 && isAtIdentity(parts[0]))
+    }
+    this.movePose(body)
+    if (motion === 'kinematic' || (motion === 'dynamic' && !description.asleep)) this.moveVelocity(body)
+    if (!description.asleep) this.wake(body)
+    this.count++
+  }
+
+  remove(body: Body): void {
+    if (body.motion === 'dynamic' && body.active) this.putToSleep(body)
+    for (let piece = body.firstPiece; piece; piece = piece.next) {
+      this.broadPhase.remove(piece)
+      if (piece.at !== body.at) this.destroyObject(piece.at)
+      piece.part = NO_PART
+      piece.geometry = NO_PART.geometry
+      this.sparePieces.push(piece.index)
+    }
+    this.destroyObject(body.at)
+    if (body.lockedAxes & LOCKED_MOVES) this.lockedCount--
+    body.at = 0
+    body.active = false
+    body.firstPiece = undefined
+    this.count--
+  }
+
+  movePose(body: Body): void {
+    const { floats } = this.heap
+    const state = body.id * STATE_STRIDE
+    for (let axis = 0; axis < 3; axis++)
+      floats[body.at + BODY_ORIGIN + axis] = this.states[state + STATE_POSITION + axis]
+    writeRotation(floats, body.at, readQuat(body.rotation, this.states, state + STATE_ROTATION))
+    this.placePieces(body)
+  }
+
+  moveVelocity(body: Body): void {
+    const { floats } = this.heap
+    const state = body.id * STATE_STRIDE
+    let moves = false
+    for (let axis = 0; axis < 3; axis++) {
+      const linear = (body.lockedAxes >> axis) & 1 ? 0 : this.states[state + STATE_LINEAR + axis]
+      const angular =
+        (body.lockedAxes >> (FIRST_LOCKED_TURN + axis)) & 1 ? 0 : this.states[state + STATE_ANGULAR + axis]
+      floats[body.at + BODY_LINEAR + axis] = linear
+      floats[body.at + BODY_ANGULAR + axis] = angular
+      moves ||= linear !== 0 || angular !== 0
+    }
+    if (body.motion === 'kinematic') body.active = moves
+  }
+
+  /** Brings the pieces to where the body now is. */
+  placePieces(body: Body): void {
+    for (let piece = body.firstPiece; piece; piece = piece.next) {
+      if (piece.at !== body.at) {
+        const { floats } = this.heap
+        store(floats, piece.at + BODY_ORIGIN, pointToWorld(position, floats, body.at, piece.part.position))
+        writeRotation(floats, piece.at, multiplyQuats(rotation, body.rotation, piece.part.rotation))
+      }
+      this.broadPhase.place(piece)
+    }
+  }
+
+  wake(body: Body): void {
+    if (body.motion !== 'dynamic') return
+    body.stillTime = 0
+    if (body.active) return
+    body.active = true
+    body.awakeIndex = this.awakeCount
+    this.awake[this.awakeCount++] = body
+  }
+
+  /** The last awake body takes its place in the list. */
+  putToSleep(body: Body): void {
+    const last = this.awake[--this.awakeCount]
+    this.awake[body.awakeIndex] = last
+    last.awakeIndex = body.awakeIndex
+    body.active = false
+    this.heap.floats.fill(0, body.at + BODY_LINEAR, body.at + BODY_LINEAR + 3)
+    this.heap.floats.fill(0, body.at + BODY_ANGULAR, body.at + BODY_ANGULAR + 3)
+  }
+
+  private createObject(): number {
+    return this.heap.ammo._emscripten_bind_btRigidBody_btRigidBody_1(this.template) >> 2
+  }
+
+  private destroyObject(at: number): void {
+    this.heap.ammo._emscripten_bind_btRigidBody___destroy___0(at << 2)
+  }
+
+  private setDynamics(body: Body, description: BodyDescription): void {
+    const { floats } = this.heap
+    body.weighedMass = description.mass * description.gravityScale
+    body.linearDamping = description.linearDamping
+    body.angularDamping = description.angularDamping
+    body.maxSpeed = description.maxSpeed
+    body.maxAngularSpeed = description.maxAngularSpeed
+    body.lockedAxes = description.lockedAxes
+    body.canSleep = description.canSleep
+    floats[body.at + BODY_INVERSE_MASS] = 1 / description.mass
+    for (let axis = 0; axis < 3; axis++) {
+      body.inverseInertia[axis] = 1 / description.inertia[axis]
+      floats[body.at + BODY_LINEAR_FACTOR + axis] = (body.lockedAxes >> axis) & 1 ? LOCKED_FACTOR : 1
+    }
+    if (body.lockedAxes & LOCKED_MOVES) this.lockedCount++
+  }
+
+  private addPiece(body: Body, part: BodyPart, isWholeBody: boolean): void {
+    if (this.sparePieces.count === 0) {
+      this.sparePieces.push(this.pieces.length)
+      this.pieces.push(new Piece(this.pieces.length, body, part))
+    }
+    const piece = this.pieces[this.sparePieces.pop()]
+    piece.at = isWholeBody ? body.at : this.createObject()
+    piece.body = body
+    piece.part = part
+    piece.geometry = part.geometry
+    piece.collider = part.collider
+    piece.next = body.firstPiece
+    body.firstPiece = piece
+    body.radius = Math.max(body.radius, length(part.position) + part.geometry.outerRadius)
+    this.heap.ints[piece.at + BODY_SHAPE] = this.shapes.addressOf(part.geometry)
+  }
+}

@@ -1,0 +1,180 @@
+import {
+  type BodyDescription,
+  type ColliderDescription,
+  type Engine,
+  type EngineStats,
+  type Geometry,
+  readVector,
+  STATE_ANGULAR,
+  STATE_LINEAR,
+  STATE_STRIDE,
+  type StepResult,
+  type Vec3,
+} from '@bitphys/core/backend'
+import { Bodies } from './bodies.js'
+import { BroadPhase } from './broad-phase.js'
+import { Colliders } from './colliders.js'
+import { Contacts } from './contacts.js'
+import type { Heap } from './heap.js'
+import type { Manifolds } from './manifolds.js'
+import { Integrator } from './motion.js'
+import { Detector } from './narrow-phase/detector.js'
+import { NarrowPhase } from './narrow-phase/narrow-phase.js'
+import { Seams } from './narrow-phase/seams.js'
+import { Pairs } from './pairs.js'
+import { Shapes } from './shapes.js'
+import { Sleep } from './sleep.js'
+import { Solver } from './solver.js'
+
+/** One world. It runs Bullet's broad phase, narrow phase and solver in turn, and does its own work between them. */
+export class AmmoEngine implements Engine {
+  private readonly result: StepResult = {
+    bodyCount: 0,
+    bodyIds: new Int32Array(0),
+    bodyStates: new Float32Array(0),
+    bodyAsleep: new Uint8Array(0),
+    contactCount: 0,
+    contactInts: new Int32Array(0),
+    contactFloats: new Float32Array(0),
+    // Every list grows as it must.
+    overflowed: false,
+  }
+  private readonly shapes: Shapes
+  private readonly colliders: Colliders
+  private readonly broadPhase: BroadPhase
+  private readonly bodies: Bodies
+  private readonly pairs: Pairs
+  private readonly seams: Seams
+  private readonly contacts: Contacts
+  private readonly integrator: Integrator
+  private readonly solver: Solver
+  private readonly sleep: Sleep
+
+  constructor(
+    private readonly heap: Heap,
+    maxIds: number,
+    states: Float64Array,
+  ) {
+    const configuration = heap.call('btDefaultCollisionConfiguration_btDefaultCollisionConfiguration_0')
+    const dispatcher = heap.call('btCollisionDispatcher_btCollisionDispatcher_1', configuration)
+    const solver = heap.call('btSequentialImpulseConstraintSolver_btSequentialImpulseConstraintSolver_0')
+    this.broadPhase = new BroadPhase(heap, dispatcher)
+    // Bullet's world stays empty. It is the only way to get the settings of the dispatcher and of the solver.
+    const parts = [dispatcher, this.broadPhase.address, solver, configuration]
+    const world = heap.call('btDiscreteDynamicsWorld_btDiscreteDynamicsWorld_4', ...parts)
+    const detector = new Detector(heap, dispatcher, heap.call('btDiscreteDynamicsWorld_getDispatchInfo_0', world))
+    const solverInfo = heap.call('btDiscreteDynamicsWorld_getSolverInfo_0', world)
+
+    this.shapes = new Shapes(heap)
+    this.colliders = new Colliders(maxIds)
+    this.bodies = new Bodies(heap, this.shapes, this.broadPhase, states)
+    this.pairs = new Pairs(heap, this.bodies, this.colliders, this.broadPhase, new NarrowPhase(heap, detector), maxIds)
+    this.seams = new Seams(heap)
+    this.contacts = new Contacts(heap, this.colliders, this.result)
+    this.integrator = new Integrator(heap)
+    this.solver = new Solver(heap, solver, solverInfo, this.bodies, this.integrator)
+    this.sleep = new Sleep(heap)
+  }
+
+  setGravity(gravity: Vec3): void {
+    readVector(this.integrator.gravity, gravity)
+  }
+
+  createShape(geometry: Geometry): void {
+    this.shapes.create(geometry)
+  }
+
+  destroyShape(geometry: Geometry): void {
+    this.shapes.destroy(geometry)
+  }
+
+  setCollider(id: number, collider: ColliderDescription): void {
+    this.colliders.set(id, collider)
+  }
+
+  refilter(): void {
+    // No pair remembers a filter or a material.
+  }
+
+  addBodies(bodies: readonly BodyDescription[]): void {
+    for (let index = 0; index < bodies.length; index++) this.bodies.add(bodies[index])
+  }
+
+  removeBodies(bodies: readonly number[]): void {
+    for (let index = 0; index < bodies.length; index++) this.bodies.remove(this.bodies.get(bodies[index]))
+  }
+
+  movePose(body: number): void {
+    this.bodies.movePose(this.bodies.get(body))
+  }
+
+  moveVelocity(body: number): void {
+    this.bodies.moveVelocity(this.bodies.get(body))
+  }
+
+  wake(body: number): void {
+    this.bodies.wake(this.bodies.get(body))
+  }
+
+  applyForce(body: number, force: Vec3, torque: Vec3): void {
+    this.integrator.addForce(this.bodies.get(body), force, torque)
+  }
+
+  step(seconds: number, slices: number): StepResult {
+    const { bodies, contacts, integrator } = this
+    integrator.seconds = seconds
+    contacts.seconds = seconds
+    this.sleep.seconds = seconds
+
+    const manifolds = this.pairs.findManifolds()
+    this.seams.smooth(manifolds)
+    for (let index = 0; index < bodies.awakeCount; index++) integrator.gatherForces(bodies.awake[index])
+    contacts.prepare(manifolds)
+    this.solver.solve(manifolds, seconds, slices)
+    contacts.forgetBounces()
+    if (this.advanceBodies()) this.putIslandsToSleep(manifolds)
+    return this.result
+  }
+
+  getStats(): EngineStats {
+    this.broadPhase.flush()
+    return { bodies: this.bodies.count, shapes: this.shapes.count, heapBytes: this.heap.usedBytes() }
+  }
+
+  dispose(): void {
+    // Nothing outside this object refers to the wasm instance, which is collected with it.
+  }
+
+  /** Moves and reports the awake bodies, and says whether any is ready to sleep. */
+  private advanceBodies(): boolean {
+    const { bodies, integrator, result } = this
+    result.bodyCount = bodies.awakeCount
+    if (result.bodyIds.length < result.bodyCount) {
+      result.bodyIds = new Int32Array(2 * result.bodyCount)
+      result.bodyStates = new Float32Array(2 * result.bodyCount * STATE_STRIDE)
+      result.bodyAsleep = new Uint8Array(2 * result.bodyCount)
+    }
+    let anyStill = false
+    for (let index = 0; index < result.bodyCount; index++) {
+      const body = bodies.awake[index]
+      integrator.advance(body, body.solvedStep === this.solver.step)
+      integrator.writeState(body, result.bodyStates, index * STATE_STRIDE)
+      bodies.placePieces(body)
+      const isStill = this.sleep.watch(body)
+      result.bodyIds[index] = body.id
+      result.bodyAsleep[index] = isStill ? 1 : 0
+      anyStill ||= isStill
+    }
+    return anyStill
+  }
+
+  private putIslandsToSleep(manifolds: Manifolds): void {
+    const { bodyCount, bodyIds, bodyStates, bodyAsleep } = this.result
+    this.sleep.keepWholeIslands(bodyAsleep, bodyCount, manifolds)
+    for (let index = 0; index < bodyCount; index++) {
+      if (bodyAsleep[index] === 0) continue
+      this.bodies.putToSleep(this.bodies.get(bodyIds[index]))
+      bodyStates.fill(0, index * STATE_STRIDE + STATE_LINEAR, index * STATE_STRIDE + STATE_ANGULAR + 3)
+    }
+  }
+}

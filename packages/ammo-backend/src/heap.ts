@@ -1,0 +1,127 @@
+import { PhysicsError, type Vec3 } from '@bitphys/core/backend'
+import { ARRAY_DATA, CHUNK_FLAGS, CHUNK_IN_USE } from './layout.js'
+
+/** A function in the wasm. Objects are passed as byte addresses. */
+export type WasmFunction = (...values: number[]) => number
+
+/** What the derived loader gives. */
+export interface AmmoModule {
+  readonly [binding: `_emscripten_bind_${string}`]: WasmFunction
+  readonly HEAP32: Int32Array
+  readonly HEAPF32: Float32Array
+  readonly table: WebAssembly.Table
+  _malloc(bytes: number): number
+  addFunction(callback: (...values: number[]) => void, signature: string): number
+  onHeapGrown?: () => void
+}
+
+/**
+ * The memory of one instance. A number named `at` is an index into `ints` and `floats`, and an `address` is in bytes:
+ * `at = address >> 2`. Both views are replaced when the heap grows, so read them again after any call into the wasm.
+ */
+export class Heap {
+  ints: Int32Array
+  floats: Float32Array
+  private readonly firstAddress: number
+
+  constructor(readonly ammo: AmmoModule) {
+    this.ints = ammo.HEAP32
+    this.floats = ammo.HEAPF32
+    ammo.onHeapGrown = () => {
+      this.ints = ammo.HEAP32
+      this.floats = ammo.HEAPF32
+    }
+    this.firstAddress = this.allocate(1)
+  }
+
+  /** Calls a binding by name, such as `'btSphereShape_btSphereShape_1'`. Too slow for a loop over bodies. */
+  call(name: string, ...values: number[]): number {
+    return this.ammo[`_emscripten_bind_${name}`](...values)
+  }
+
+  /** The address of that many zeroed words. */
+  allocate(words: number): number {
+    const address = words < 2 ** 29 ? this.ammo._malloc(words * 4) : 0
+    if (address === 0) {
+      throw new PhysicsError('limit-exceeded', `The heap of ammo.js has no room for ${words * 4} more bytes`)
+    }
+    this.ints.fill(0, address >> 2, (address >> 2) + words)
+    return address
+  }
+
+  /** The build exports no `free`, but this binding is nothing else. */
+  free(address: number): void {
+    this.ammo._emscripten_bind_VoidPtr___destroy___0(address)
+  }
+
+  functionAt(pointer: number): WasmFunction {
+    return this.ammo.table.get(pointer)
+  }
+
+  /** A virtual method, for what has no binding. It takes the object as its first argument. */
+  method(address: number, slot: number): WasmFunction {
+    return this.functionAt(this.ints[(this.ints[address >> 2] >> 2) + slot])
+  }
+
+  /** Where the items of the `btAlignedObjectArray` at `at` begin. */
+  itemsOf(at: number): number {
+    return this.ints[at + ARRAY_DATA] >> 2
+  }
+
+  /**
+   * The build has no `mallinfo`, so this walks the allocator's chunks. Free neighbours are always merged, so two
+   * chunks in a row that are not in use mark the end.
+   */
+  usedBytes(): number {
+    let used = 0
+    let wasFree = false
+    for (let at = (this.firstAddress >> 2) - 1; at < this.ints.length; ) {
+      const header = this.ints[at]
+      const bytes = header & ~CHUNK_FLAGS
+      const isFree = (header & CHUNK_IN_USE) === 0
+      if (bytes <= 0 || (isFree && wasFree)) break
+      if (!isFree) used += bytes
+      wasFree = isFree
+      at += bytes >> 2
+    }
+    return used
+  }
+}
+
+/** A list of addresses in the heap, as Bullet's solver takes its bodies and manifolds. */
+export class AddressList {
+  address = 0
+  count = 0
+  private capacity = 0
+
+  constructor(private readonly heap: Heap) {}
+
+  /** Empties the list and makes room for `capacity` items. */
+  reset(capacity: number): void {
+    this.count = 0
+    if (capacity <= this.capacity) return
+    const address = this.heap.allocate(capacity * 2)
+    this.heap.free(this.address)
+    this.address = address
+    this.capacity = capacity * 2
+  }
+
+  push(at: number): void {
+    this.heap.ints[(this.address >> 2) + this.count++] = at << 2
+  }
+}
+
+// Core's own functions of this kind see arrays of every type, which makes them several times slower than these.
+
+export function load(out: Vec3, floats: Float32Array, at: number): Vec3 {
+  out[0] = floats[at]
+  out[1] = floats[at + 1]
+  out[2] = floats[at + 2]
+  return out
+}
+
+export function store(floats: Float32Array, at: number, vector: Vec3): void {
+  floats[at] = vector[0]
+  floats[at + 1] = vector[1]
+  floats[at + 2] = vector[2]
+}

@@ -1,0 +1,149 @@
+import { addScaled, type Geometry, subtract, type Vec3, vec3 } from '@bitphys/core/backend'
+import type { Piece } from '../body.js'
+import { type Heap, load, store, type WasmFunction } from '../heap.js'
+import {
+  ARRAY_SIZE,
+  BODY_ORIGIN,
+  BOX_ALGORITHM_MANIFOLD,
+  DISPATCHER_FLAGS,
+  DISPATCHER_MANIFOLDS,
+  DISPATCHER_NEAR_CALLBACK,
+  MANIFOLD_BODY_A,
+  MANIFOLD_BODY_B,
+  MANIFOLD_COUNT,
+  MANIFOLD_POINTS,
+  PAIR_ALGORITHM,
+  PAIR_PROXY_A,
+  PAIR_PROXY_B,
+  PAIR_WORDS,
+  POINT_GAP,
+  POINT_NORMAL,
+  POINT_ON_A,
+  POINT_WORDS,
+  PROXY_OBJECT,
+  TRIANGLE_CORNERS,
+  VECTOR_WORDS,
+} from '../layout.js'
+import type { Face } from './faces.js'
+
+/** The nearest or deepest point between two shapes. */
+export class Witness {
+  /** From B toward A. */
+  readonly normal = vec3()
+  readonly onA = vec3()
+  gap = 0.5
+
+  onB(out: Vec3): Vec3 {
+    return addScaled(out, this.onA, this.normal, -this.gap)
+  }
+}
+
+/** A pair outside the broad phase, which keeps one of Bullet's algorithms and its manifold for any two objects. */
+interface Probe {
+  readonly pair: number
+  manifold: number
+}
+
+const origin = vec3()
+const corner = vec3()
+
+/** Bullet's collision algorithms, run on one pair at a time. */
+export class Detector {
+  private readonly nearCallback: WasmFunction
+  private readonly convexProbe: Probe
+  private readonly spheresProbe: Probe
+  private readonly sphereTriangleProbe: Probe
+  private readonly triangleShape: number
+  private readonly triangleObject: number
+
+  constructor(
+    private readonly heap: Heap,
+    private readonly dispatcher: number,
+    private readonly info: number,
+  ) {
+    // Without this, a manifold's range shrinks with its shapes. With it, it is Bullet's 2 cm, which is the contact range.
+    heap.ints[(dispatcher >> 2) + DISPATCHER_FLAGS] = 0
+    this.nearCallback = heap.functionAt(heap.ints[(dispatcher >> 2) + DISPATCHER_NEAR_CALLBACK])
+    this.convexProbe = this.createProbe()
+    this.spheresProbe = this.createProbe()
+    this.sphereTriangleProbe = this.createProbe()
+
+    const zero = heap.allocate(VECTOR_WORDS)
+    const shape = heap.call('btTriangleShapeEx_btTriangleShapeEx_3', zero, zero, zero)
+    heap.call('btCollisionShape_setMargin_1', shape, 0)
+    const template = heap.call('btRigidBodyConstructionInfo_btRigidBodyConstructionInfo_3', 0, 0, shape)
+    this.triangleShape = shape >> 2
+    this.triangleObject = heap.call('btRigidBody_btRigidBody_1', template) >> 2
+  }
+
+  /** Updates the manifold that Bullet keeps for a broad-phase pair of boxes, and returns where it is. */
+  collideBoxes(pair: number, a: Piece, b: Piece): number {
+    if (this.heap.ints[pair + PAIR_ALGORITHM] !== 0) this.setObjects(this.boxManifoldOf(pair), a.at, b.at)
+    this.nearCallback(pair << 2, this.dispatcher, this.info)
+    return this.boxManifoldOf(pair)
+  }
+
+  /** For two convex pieces that are not both boxes. False if they are out of range. */
+  betweenPieces(out: Witness, a: Piece, b: Piece): boolean {
+    const probe = isSphere(a.geometry) && isSphere(b.geometry) ? this.spheresProbe : this.convexProbe
+    return this.run(out, probe, a.at, b.at)
+  }
+
+  toTriangle(out: Witness, piece: Piece, triangle: Face): boolean {
+    const { floats } = this.heap
+    // Bullet works in single precision, so the triangle is given an origin close by.
+    store(floats, this.triangleObject + BODY_ORIGIN, load(origin, floats, piece.at + BODY_ORIGIN))
+    for (let index = 0; index < 3; index++) {
+      subtract(corner, triangle.corners[index], origin)
+      store(floats, this.triangleShape + TRIANGLE_CORNERS + index * VECTOR_WORDS, corner)
+    }
+    const probe = isSphere(piece.geometry) ? this.sphereTriangleProbe : this.convexProbe
+    return this.run(out, probe, piece.at, this.triangleObject)
+  }
+
+  private createProbe(): Probe {
+    const { heap } = this
+    const pair = heap.allocate(PAIR_WORDS) >> 2
+    for (const field of [PAIR_PROXY_A, PAIR_PROXY_B]) {
+      const proxy = heap.allocate(PROXY_OBJECT + 1)
+      heap.ints[pair + field] = proxy
+    }
+    return { pair, manifold: 0 }
+  }
+
+  private boxManifoldOf(pair: number): number {
+    const { ints } = this.heap
+    return ints[(ints[pair + PAIR_ALGORITHM] >> 2) + BOX_ALGORITHM_MANIFOLD] >> 2
+  }
+
+  private setObjects(manifold: number, a: number, b: number): void {
+    this.heap.ints[manifold + MANIFOLD_BODY_A] = a << 2
+    this.heap.ints[manifold + MANIFOLD_BODY_B] = b << 2
+  }
+
+  private run(out: Witness, probe: Probe, a: number, b: number): boolean {
+    const { heap } = this
+    heap.ints[(heap.ints[probe.pair + PAIR_PROXY_A] >> 2) + PROXY_OBJECT] = a << 2
+    heap.ints[(heap.ints[probe.pair + PAIR_PROXY_B] >> 2) + PROXY_OBJECT] = b << 2
+    if (probe.manifold !== 0) this.setObjects(probe.manifold, a, b)
+    this.nearCallback(probe.pair << 2, this.dispatcher, this.info)
+
+    const { floats, ints } = heap
+    if (probe.manifold === 0) {
+      const all = (this.dispatcher >> 2) + DISPATCHER_MANIFOLDS
+      probe.manifold = ints[heap.itemsOf(all) + ints[all + ARRAY_SIZE] - 1] >> 2
+    }
+    const count = ints[probe.manifold + MANIFOLD_COUNT]
+    if (count === 0) return false
+    ints[probe.manifold + MANIFOLD_COUNT] = 0
+    const point = probe.manifold + MANIFOLD_POINTS + (count - 1) * POINT_WORDS
+    load(out.normal, floats, point + POINT_NORMAL)
+    load(out.onA, floats, point + POINT_ON_A)
+    out.gap = floats[point + POINT_GAP]
+    return Number.isFinite(out.gap)
+  }
+}
+
+function isSphere(geometry: Geometry): boolean {
+  return geometry.type === 'sphere'
+}

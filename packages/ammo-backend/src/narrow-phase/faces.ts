@@ -1,0 +1,152 @@
+// The point and the face of a piece that lie furthest in a direction, on its true surface and in world space.
+
+import {
+  type BoxGeometry,
+  type CylinderGeometry,
+  type Geometry,
+  type HullGeometry,
+  scale,
+  setVector,
+  type Vec3,
+  vec3,
+} from '@bitphys/core/backend'
+import type { Piece } from '../body.js'
+import { directionToLocal, directionToWorld, pointToWorld } from '../frame.js'
+
+const CAP_CORNERS = 8
+const CAP_COSINES = Float64Array.from({ length: CAP_CORNERS }, (_, index) =>
+  Math.cos((2 * Math.PI * index) / CAP_CORNERS),
+)
+const CAP_SINES = Float64Array.from({ length: CAP_CORNERS }, (_, index) =>
+  Math.sin((2 * Math.PI * index) / CAP_CORNERS),
+)
+/** Radians. A cap that is tilted less than this keeps its corners where they are, so that it can come to rest. */
+const LEVEL_CAP = 0.002
+
+/** A polygon that runs anticlockwise about its normal, or without a normal a line (two corners) or nothing. */
+export class Face {
+  count = 0
+  readonly corners: Vec3[] = []
+  readonly normal = vec3()
+
+  /** Appends a corner, for the caller to fill. */
+  next(): Vec3 {
+    if (this.count === this.corners.length) this.corners.push(vec3())
+    return this.corners[this.count++]
+  }
+}
+
+const local = vec3()
+
+function furthestCorner(out: Vec3, { points }: HullGeometry): void {
+  let best = 0
+  let furthest = -Infinity
+  for (let at = 0; at < points.length; at += 3) {
+    const reach = points[at] * local[0] + points[at + 1] * local[1] + points[at + 2] * local[2]
+    if (reach <= furthest) continue
+    furthest = reach
+    best = at
+  }
+  for (let axis = 0; axis < 3; axis++) out[axis] = points[best + axis]
+}
+
+function furthestLocal(out: Vec3, geometry: Geometry): void {
+  switch (geometry.type) {
+    case 'sphere':
+      scale(out, local, geometry.radius)
+      break
+    case 'capsule':
+      scale(out, local, geometry.radius)
+      out[1] += local[1] < 0 ? -geometry.halfHeight : geometry.halfHeight
+      break
+    case 'cylinder': {
+      const across = Math.sqrt(local[0] * local[0] + local[2] * local[2])
+      scale(out, local, across > 0 ? geometry.radius / across : 0)
+      out[1] = local[1] < 0 ? -geometry.halfHeight : geometry.halfHeight
+      break
+    }
+    case 'hull':
+      furthestCorner(out, geometry)
+      break
+    default:
+      for (let axis = 0; axis < 3; axis++) out[axis] = geometry.bounds[local[axis] < 0 ? axis : axis + 3]
+  }
+}
+
+/** Along the unit `direction` if `sign` is 1, and against it if -1. A mesh or a heightfield counts as its bounds. */
+export function furthestPoint(out: Vec3, floats: Float32Array, piece: Piece, direction: Vec3, sign: number): Vec3 {
+  scale(local, directionToLocal(local, floats, piece.at, direction), sign)
+  furthestLocal(out, piece.geometry)
+  return pointToWorld(out, floats, piece.at, out)
+}
+
+function boxFace(face: Face, { halfExtents }: BoxGeometry): void {
+  let axis = Math.abs(local[0]) > Math.abs(local[1]) ? 0 : 1
+  if (Math.abs(local[2]) > Math.abs(local[axis])) axis = 2
+  const side = local[axis] < 0 ? -1 : 1
+  const second = (axis + 1) % 3
+  const third = (axis + 2) % 3
+  setVector(face.normal, 0, 0, 0)[axis] = side
+  for (let index = 0; index < 4; index++) {
+    const corner = face.next()
+    corner[axis] = side * halfExtents[axis]
+    corner[second] = (index === 0 || index === 3 ? side : -side) * halfExtents[second]
+    corner[third] = (index < 2 ? 1 : -1) * halfExtents[third]
+  }
+}
+
+function hullFace(face: Face, { points, faces, planes }: HullGeometry): void {
+  let best = 0
+  let likest = -Infinity
+  for (let at = 0; at < planes.length; at += 4) {
+    const likeness = planes[at] * local[0] + planes[at + 1] * local[1] + planes[at + 2] * local[2]
+    if (likeness <= likest) continue
+    likest = likeness
+    best = at
+  }
+  for (let axis = 0; axis < 3; axis++) face.normal[axis] = planes[best + axis]
+  const indices = faces[best >> 2]
+  for (let index = 0; index < indices.length; index++) {
+    const corner = face.next()
+    for (let axis = 0; axis < 3; axis++) corner[axis] = points[indices[index] * 3 + axis]
+  }
+}
+
+/** A polygon within the cap, with a corner at the lowest point of the rim. */
+function capFace(face: Face, { radius, halfHeight }: CylinderGeometry): void {
+  const side = local[1] < 0 ? -1 : 1
+  const tilt = Math.sqrt(local[0] * local[0] + local[2] * local[2])
+  const x = tilt > LEVEL_CAP ? (radius * local[0]) / tilt : radius
+  const z = tilt > LEVEL_CAP ? (radius * local[2]) / tilt : 0
+  setVector(face.normal, 0, side, 0)
+  for (let index = 0; index < CAP_CORNERS; index++) {
+    const corner = face.next()
+    corner[0] = x * CAP_COSINES[index] + side * z * CAP_SINES[index]
+    corner[1] = side * halfHeight
+    corner[2] = z * CAP_COSINES[index] - side * x * CAP_SINES[index]
+  }
+}
+
+/** The line along the side of a capsule or a cylinder. */
+function sideLine(face: Face, geometry: Geometry & { halfHeight: number }): void {
+  const first = face.next()
+  const second = face.next()
+  furthestLocal(first, geometry)
+  scale(second, first, 1)
+  second[1] += local[1] < 0 ? 2 * geometry.halfHeight : -2 * geometry.halfHeight
+}
+
+/** As {@link furthestPoint}. A sphere has no face. */
+export function furthestFace(face: Face, floats: Float32Array, piece: Piece, direction: Vec3, sign: number): Face {
+  const { geometry, at } = piece
+  face.count = 0
+  if (geometry.type === 'sphere') return face
+  scale(local, directionToLocal(local, floats, at, direction), sign)
+  if (geometry.type === 'box') boxFace(face, geometry)
+  else if (geometry.type === 'hull') hullFace(face, geometry)
+  else if (geometry.type === 'cylinder' && Math.abs(local[1]) > Math.SQRT1_2) capFace(face, geometry)
+  else if (geometry.type === 'cylinder' || geometry.type === 'capsule') sideLine(face, geometry)
+  for (let index = 0; index < face.count; index++) pointToWorld(face.corners[index], floats, at, face.corners[index])
+  if (face.count > 2) directionToWorld(face.normal, floats, at, face.normal)
+  return face
+}

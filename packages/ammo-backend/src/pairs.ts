@@ -1,0 +1,116 @@
+import { IntList } from '@bitphys/core/backend'
+import type { Bodies } from './bodies.js'
+import type { Body, Piece } from './body.js'
+import type { BroadPhase } from './broad-phase.js'
+import type { Colliders } from './colliders.js'
+import type { Heap } from './heap.js'
+import { PAIR_PROXY_A, PAIR_PROXY_B, PAIR_SPARE, PAIR_WORDS, PROXY_MAX, PROXY_MIN, PROXY_SPARE } from './layout.js'
+import { Manifolds } from './manifolds.js'
+import type { NarrowPhase } from './narrow-phase/narrow-phase.js'
+
+const NONE = -1
+
+/** Goes through the broad phase's pairs: filters them, has the rest tested, and wakes whatever is touched. */
+export class Pairs {
+  private manifolds: Manifolds
+  private lastManifolds: Manifolds
+  /** The pairs of this step in which neither body was active. */
+  private readonly resting = new IntList()
+  /** Lists of those pairs by body: link 2n is resting pair n for its first body, and 2n + 1 for its second. */
+  private readonly firstLinks: Int32Array
+  private readonly nextLinks = new IntList()
+
+  constructor(
+    private readonly heap: Heap,
+    private readonly bodies: Bodies,
+    private readonly colliders: Colliders,
+    private readonly broadPhase: BroadPhase,
+    private readonly narrowPhase: NarrowPhase,
+    maxIds: number,
+  ) {
+    this.manifolds = new Manifolds(heap)
+    this.lastManifolds = new Manifolds(heap)
+    this.firstLinks = new Int32Array(maxIds).fill(NONE)
+  }
+
+  /** Every contact of a body that is awake, or that is woken by one. */
+  findManifolds(): Manifolds {
+    const { bodies, resting, lastManifolds: manifolds } = this
+    this.lastManifolds = this.manifolds
+    this.manifolds = manifolds
+    manifolds.clear()
+    resting.clear()
+
+    this.broadPhase.update()
+    const { pairsAt, pairCount } = this.broadPhase
+    const wereAwake = bodies.awakeCount
+    for (let pair = pairsAt; pair < pairsAt + pairCount * PAIR_WORDS; pair += PAIR_WORDS) {
+      const a = this.pieceOf(pair + PAIR_PROXY_A)
+      const b = this.pieceOf(pair + PAIR_PROXY_B)
+      if (a.body.active || b.body.active) this.test(pair, a, b)
+      else resting.push(pair)
+    }
+    if (bodies.awakeCount > wereAwake) this.spreadWaking(wereAwake)
+    return manifolds
+  }
+
+  private pieceOf(proxyField: number): Piece {
+    const { ints } = this.heap
+    return this.bodies.pieces[ints[(ints[proxyField] >> 2) + PROXY_SPARE]]
+  }
+
+  /** Bullet keeps a pair for a while after its boxes have parted. */
+  private boxesOverlap(a: Piece, b: Piece): boolean {
+    const { floats } = this.heap
+    for (let axis = 0; axis < 3; axis++) {
+      const atA = (a.proxy >> 2) + axis
+      const atB = (b.proxy >> 2) + axis
+      if (floats[atA + PROXY_MIN] > floats[atB + PROXY_MAX]) return false
+      if (floats[atB + PROXY_MIN] > floats[atA + PROXY_MAX]) return false
+    }
+    return true
+  }
+
+  private test(pair: number, a: Piece, b: Piece): void {
+    const { heap, manifolds } = this
+    if (a.body === b.body || !this.boxesOverlap(a, b) || !this.colliders.meet(a.collider, b.collider)) return
+    const first = manifolds.count
+    // The spare field remembers where the pair's manifolds were in the last step's list, counting from 1.
+    const lastFirst = heap.ints[pair + PAIR_SPARE] - 1
+    const areNew = this.narrowPhase.collide(pair, a, b, manifolds)
+    const touches = manifolds.count > first
+    heap.ints[pair + PAIR_SPARE] = touches && areNew ? first + 1 : 0
+    if (!touches) return
+    if (areNew && lastFirst >= 0) manifolds.inherit(first, this.lastManifolds, lastFirst)
+    this.disturb(a.body, b.body)
+    this.disturb(b.body, a.body)
+  }
+
+  private disturb(body: Body, by: Body): void {
+    if (!body.active || (by.active && by.motion === 'kinematic')) this.bodies.wake(body)
+  }
+
+  /** Tests the resting pairs of the bodies that this step has woken, and of those that they wake in turn. */
+  private spreadWaking(firstWoken: number): void {
+    const { bodies, resting, firstLinks, nextLinks } = this
+    nextLinks.clear()
+    for (let link = 0; link < 2 * resting.count; link++) {
+      const { id } = this.bodyOf(link)
+      nextLinks.push(firstLinks[id])
+      firstLinks[id] = link
+    }
+    for (let index = firstWoken; index < bodies.awakeCount; index++) {
+      for (let link = firstLinks[bodies.awake[index].id]; link !== NONE; link = nextLinks.items[link]) {
+        const other = this.bodyOf(link ^ 1)
+        const hadItsTurn = other.active && other.awakeIndex < index
+        const pair = resting.items[link >> 1]
+        if (!hadItsTurn) this.test(pair, this.pieceOf(pair + PAIR_PROXY_A), this.pieceOf(pair + PAIR_PROXY_B))
+      }
+    }
+    for (let link = 0; link < 2 * resting.count; link++) firstLinks[this.bodyOf(link).id] = NONE
+  }
+
+  private bodyOf(link: number): Body {
+    return this.pieceOf(this.resting.items[link >> 1] + (link & 1 ? PAIR_PROXY_B : PAIR_PROXY_A)).body
+  }
+}
