@@ -21,9 +21,9 @@ import {
   MOTION_SLEEP_TIMER,
   RECORD_FILTERED,
   RESPONSE_FRICTION,
+  RESPONSE_IS_SENSOR,
   RESPONSE_RESTITUTION,
   TYPE_DYNAMIC,
-  TYPE_KINEMATIC,
   TYPE_STATIC,
   VECTOR_BYTES,
   WORLD_CONTACT_COUNT,
@@ -56,14 +56,13 @@ function typeOf(body: usize): i32 {
   return load<u8>(body, BODY_MOTION_TYPE)
 }
 
-/** Judges one hit of the narrow phase. Body 1 is always dynamic here. */
+/** Filters one hit of the narrow phase, for bodies of which only some colliders meet. */
 export function onValidate(_listener: usize, body1: usize, body2: usize, _origin: usize, hit: usize): i32 {
-  const filtered = (load<u32>(recordOf(body1), RECORD_FILTERED) | load<u32>(recordOf(body2), RECORD_FILTERED)) !== 0
-  const onStatic = typeOf(body2) === TYPE_STATIC
-  if (!filtered && !onStatic) return ACCEPT_WHOLE_PAIR
+  const filtered = load<u32>(recordOf(body1), RECORD_FILTERED) | load<u32>(recordOf(body2), RECORD_FILTERED)
+  if (filtered === 0) return ACCEPT_WHOLE_PAIR
+  const part1 = partOf(body1, load<u32>(hit, HIT_SUB_SHAPE_1))
   const part2 = partOf(body2, load<u32>(hit, HIT_SUB_SHAPE_2))
-  if (filtered && !partsMeet(partOf(body1, load<u32>(hit, HIT_SUB_SHAPE_1)), part2)) return REJECT_HIT
-  return onStatic && isSeam(body1, body2, part2, hit) ? REJECT_HIT : ACCEPT_HIT
+  return partsMeet(part1, part2) ? ACCEPT_HIT : REJECT_HIT
 }
 
 /** The speed of a body's point along a normal, without the gravity that Jolt has already added for this step. */
@@ -87,20 +86,19 @@ function isZero(vector: usize): bool {
   return x(vector) === 0 && y(vector) === 0 && z(vector) === 0
 }
 
-/** Notes what a dynamic body touches. `normal` times `sense` points at it. */
-function touch(dynamic: usize, other: usize, part: usize, manifold: usize, otherPoints: usize, sense: f32): void {
+/** Notes that a dynamic body touches one that is not. Returns false if the manifold must be ignored. */
+function touch(dynamic: usize, other: usize, part: usize, manifold: usize, sense: f32): bool {
   if (typeOf(other) === TYPE_STATIC) {
-    const origin = manifold + MANIFOLD_ORIGIN
-    const pointX = x(origin) + x(otherPoints)
-    const pointY = y(origin) + y(otherPoints)
-    const pointZ = z(origin) + z(otherPoints)
-    offerSupport(dynamic, other, part, manifold + MANIFOLD_NORMAL, sense, pointX, pointY, pointZ)
-  } else if (typeOf(other) === TYPE_KINEMATIC) {
-    // The rider of a slow platform would pass Jolt's sleep test, and lose its velocity.
-    const motion = load<usize>(other, BODY_MOTION)
-    if (isZero(motion + MOTION_LINEAR) && isZero(motion + MOTION_ANGULAR)) return
+    if (isSeam(dynamic, other, part, manifold, sense)) return false
+    offerSupport(dynamic, other, part, manifold, sense)
+    return true
+  }
+  // The rider of a slow platform would pass Jolt's sleep test, and lose its velocity.
+  const motion = load<usize>(other, BODY_MOTION)
+  if (!isZero(motion + MOTION_LINEAR) || !isZero(motion + MOTION_ANGULAR)) {
     store<f32>(load<usize>(dynamic, BODY_MOTION), 0, MOTION_SLEEP_TIMER)
   }
+  return true
 }
 
 function writeGeometry(contact: usize, manifold: usize): void {
@@ -129,12 +127,19 @@ function writeGeometry(contact: usize, manifold: usize): void {
 
 /** Records a manifold, new or not, and gives it the materials of its colliders. */
 export function onContact(_listener: usize, body1: usize, body2: usize, manifold: usize, response: usize): void {
+  const part1 = partOf(body1, load<u32>(manifold, MANIFOLD_SUB_SHAPE_1))
+  const part2 = partOf(body2, load<u32>(manifold, MANIFOLD_SUB_SHAPE_2))
+  let isSolid = true
+  if (typeOf(body1) !== TYPE_DYNAMIC) isSolid = touch(body2, body1, part1, manifold, 1)
+  else if (typeOf(body2) !== TYPE_DYNAMIC) isSolid = touch(body1, body2, part2, manifold, -1)
+  if (!isSolid) {
+    store<bool>(response, true, RESPONSE_IS_SENSOR)
+    return
+  }
+
   const index = claim(world + WORLD_CONTACT_COUNT)
   // Jolt has no room for it either.
   if (index >= maxContacts) return
-
-  const part1 = partOf(body1, load<u32>(manifold, MANIFOLD_SUB_SHAPE_1))
-  const part2 = partOf(body2, load<u32>(manifold, MANIFOLD_SUB_SHAPE_2))
   const contact = contacts + index * CONTACT_STRIDE * 4
   store<u32>(contact + CONTACT_COLLIDER_A * 4, colliderOf(part2))
   store<u32>(contact + CONTACT_COLLIDER_B * 4, colliderOf(part1))
@@ -151,9 +156,6 @@ export function onContact(_listener: usize, body1: usize, body2: usize, manifold
   }
   store<f32>(response, friction, RESPONSE_FRICTION)
   store<f32>(response, restitution, RESPONSE_RESTITUTION)
-
-  if (typeOf(body2) !== TYPE_DYNAMIC) touch(body1, body2, part2, manifold, manifold + MANIFOLD_POINTS_2, -1)
-  else if (typeOf(body1) !== TYPE_DYNAMIC) touch(body2, body1, part1, manifold, manifold + MANIFOLD_POINTS_1, 1)
 }
 
 /** Core sees for itself which contacts have gone. */

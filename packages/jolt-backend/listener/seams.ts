@@ -1,11 +1,15 @@
 // A body that slides from one static part onto a flush one meets the second part's edge, and would trip on it. So each
 // dynamic body remembers the plane it stood on, and ignores edges of other parts that do not rise above that plane.
+// Throughout, a manifold's normal times `sense` points at the dynamic body.
 
 import {
   BODY_POSITION,
   BODY_ROTATION,
-  HIT_AXIS,
-  HIT_POINT_1,
+  MANIFOLD_NORMAL,
+  MANIFOLD_ORIGIN,
+  MANIFOLD_POINT_COUNT,
+  MANIFOLD_POINTS_1,
+  MANIFOLD_POINTS_2,
   PART_CENTER,
   PART_HALF_EXTENTS,
   PART_ROTATION,
@@ -14,6 +18,7 @@ import {
   SUPPORT_NORMAL,
   SUPPORT_PART,
   SUPPORT_POINT,
+  VECTOR_BYTES,
   WORLD_UP,
 } from '../src/layout'
 import { world } from './imports'
@@ -33,9 +38,9 @@ let turnedX: f32 = 0
 let turnedY: f32 = 0
 let turnedZ: f32 = 0
 
-/** `sense` is 1 to apply the rotation, and −1 to undo it. */
-function rotate(rotation: usize, sense: f32, vectorX: f32, vectorY: f32, vectorZ: f32): void {
-  const w = load<f32>(rotation, 12) * sense
+/** `way` is 1 to apply the rotation, and −1 to undo it. */
+function rotate(rotation: usize, way: f32, vectorX: f32, vectorY: f32, vectorZ: f32): void {
+  const w = load<f32>(rotation, 12) * way
   const crossX = (y(rotation) * vectorZ - z(rotation) * vectorY) * 2
   const crossY = (z(rotation) * vectorX - x(rotation) * vectorZ) * 2
   const crossZ = (x(rotation) * vectorY - y(rotation) * vectorX) * 2
@@ -44,9 +49,13 @@ function rotate(rotation: usize, sense: f32, vectorX: f32, vectorY: f32, vectorZ
   turnedZ = vectorZ + w * crossZ + x(rotation) * crossY - y(rotation) * crossX
 }
 
-/** How far a point, given relative to a body, lies above a plane. */
-function heightOf(support: usize, body: usize, offsetX: f32, offsetY: f32, offsetZ: f32): f32 {
-  const position = body + BODY_POSITION
+/** The points on the body that the manifold's normal times `sense` points at. */
+function pointsOf(manifold: usize, sense: f32): usize {
+  return manifold + (sense > 0 ? MANIFOLD_POINTS_2 : MANIFOLD_POINTS_1)
+}
+
+/** How far a point, given relative to a position, lies above a plane. */
+function heightOf(support: usize, position: usize, offsetX: f32, offsetY: f32, offsetZ: f32): f32 {
   const point = support + SUPPORT_POINT
   const pointX = x(position) - x(point) + offsetX
   const pointY = y(position) - y(point) + offsetY
@@ -67,19 +76,21 @@ function topOf(support: usize, body: usize, part: usize): f32 {
   const reach = dot(part + PART_HALF_EXTENTS, abs(turnedX), abs(turnedY), abs(turnedZ))
   const center = part + PART_CENTER
   rotate(body + BODY_ROTATION, 1, x(center), y(center), z(center))
-  return heightOf(support, body, turnedX, turnedY, turnedZ) + reach
+  return heightOf(support, body + BODY_POSITION, turnedX, turnedY, turnedZ) + reach
 }
 
-/** Whether a hit between a dynamic body and a static part is only the edge of a flush neighbour. */
-export function isSeam(dynamic: usize, fixed: usize, part: usize, hit: usize): bool {
+/** Whether a manifold between a dynamic body and a static part is only the edge of a flush neighbour. */
+export function isSeam(dynamic: usize, fixed: usize, part: usize, manifold: usize, sense: f32): bool {
   const support = recordOf(dynamic) + RECORD_SUPPORT
   const supportPart = load<usize>(support, SUPPORT_PART)
   if (supportPart === 0 || supportPart === part) return false
-  const axis = hit + HIT_AXIS
-  const length = sqrt(dot(axis, x(axis), y(axis), z(axis)))
-  if (-dot(support + SUPPORT_NORMAL, x(axis), y(axis), z(axis)) >= SAME_NORMAL_COSINE * length) return false
-  const point = hit + HIT_POINT_1
-  if (heightOf(support, dynamic, x(point), y(point), z(point)) < -MAX_SINK) return false
+  const normal = manifold + MANIFOLD_NORMAL
+  if (sense * dot(support + SUPPORT_NORMAL, x(normal), y(normal), z(normal)) >= SAME_NORMAL_COSINE) return false
+  const count = load<u32>(manifold, MANIFOLD_POINT_COUNT)
+  for (let index: u32 = 0; index < count; index++) {
+    const point = pointsOf(manifold, sense) + index * VECTOR_BYTES
+    if (heightOf(support, manifold + MANIFOLD_ORIGIN, x(point), y(point), z(point)) < -MAX_SINK) return false
+  }
   return topOf(support, fixed, part) <= FLUSH_TOLERANCE
 }
 
@@ -92,20 +103,9 @@ function snapToFace(support: usize, body: usize, part: usize): void {
   storeVector(support + SUPPORT_NORMAL, turnedX, turnedY, turnedZ)
 }
 
-/**
- * Keeps the most upward of a body's static contacts. `normal` times `sense` points at the dynamic body, and the point
- * is on the static surface. Two threads must not do this for one body at once.
- */
-export function offerSupport(
-  dynamic: usize,
-  fixed: usize,
-  part: usize,
-  normal: usize,
-  sense: f32,
-  pointX: f32,
-  pointY: f32,
-  pointZ: f32,
-): void {
+/** Keeps the most upward of a body's static contacts. Two threads must not do this for one body at once. */
+export function offerSupport(dynamic: usize, fixed: usize, part: usize, manifold: usize, sense: f32): void {
+  const normal = manifold + MANIFOLD_NORMAL
   const support = recordOf(dynamic) + RECORD_NEXT_SUPPORT
   const up = world + WORLD_UP
   if (load<usize>(support, SUPPORT_PART) !== 0) {
@@ -113,7 +113,9 @@ export function offerSupport(
   }
   store<usize>(support, part, SUPPORT_PART)
   storeVector(support + SUPPORT_NORMAL, sense * x(normal), sense * y(normal), sense * z(normal))
-  storeVector(support + SUPPORT_POINT, pointX, pointY, pointZ)
+  const origin = manifold + MANIFOLD_ORIGIN
+  const point = pointsOf(manifold, -sense)
+  storeVector(support + SUPPORT_POINT, x(origin) + x(point), y(origin) + y(point), z(origin) + z(point))
   snapToFace(support, fixed, part)
 }
 

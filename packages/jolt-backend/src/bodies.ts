@@ -40,6 +40,11 @@ function hasSurface({ parts }: BodyDescription): boolean {
   return false
 }
 
+/** Jolt merges contacts with like normals across parts, but colliders and seams need to know each one's part. */
+function mayMergeContacts({ parts, motion }: BodyDescription): boolean {
+  return motion === 'static' ? parts.length <= 1 : colliderSpan(parts) <= 1
+}
+
 /** The Jolt body of each of core's ids. */
 export class Bodies {
   private readonly addresses: Int32Array
@@ -205,7 +210,7 @@ export class Bodies {
   private fillTemplate(description: BodyDescription): void {
     const { jolt, heap, template, states } = this
     const { id, motion, parts } = description
-    const shape = this.shapes.assemble(parts)
+    const shape = this.shapes.assemble(parts, motion === 'static')
     jolt.BodyCreationSettings_SetShape_1(template, shape)
     this.shapes.release(shape)
     const layer = motion === 'static' ? LAYER_STATIC : parts.length === 0 ? LAYER_UNTOUCHABLE : LAYER_MOVING
@@ -215,8 +220,7 @@ export class Bodies {
     jolt.BodyCreationSettings_set_mRotation_1(template, heap.rotation(states, id * STATE_STRIDE + STATE_ROTATION))
     // Jolt's sleep test would stop a slow kinematic body.
     jolt.BodyCreationSettings_set_mAllowSleeping_1(template, Number(motion === 'dynamic' && description.canSleep))
-    // Reduction merges coplanar contacts, whichever colliders they belong to.
-    jolt.BodyCreationSettings_set_mUseManifoldReduction_1(template, Number(colliderSpan(parts) <= 1))
+    jolt.BodyCreationSettings_set_mUseManifoldReduction_1(template, Number(mayMergeContacts(description)))
     jolt.BodyCreationSettings_set_mEnhancedInternalEdgeRemoval_1(template, Number(hasSurface(description)))
   }
 

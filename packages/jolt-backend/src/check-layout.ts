@@ -63,8 +63,6 @@ class LayoutCheck {
     jolt.ContactManifold___destroy___0(manifold)
 
     const hit = jolt.CollideShapeResult_CollideShapeResult_0()
-    this.member('HIT_POINT_1', hit, jolt.CollideShapeResult_get_mContactPointOn1_0)
-    this.member('HIT_AXIS', hit, jolt.CollideShapeResult_get_mPenetrationAxis_0)
     this.member('HIT_SUB_SHAPE_1', hit, jolt.CollideShapeResult_get_mSubShapeID1_0)
     this.member('HIT_SUB_SHAPE_2', hit, jolt.CollideShapeResult_get_mSubShapeID2_0)
     jolt.CollideShapeResult___destroy___0(hit)
@@ -72,6 +70,9 @@ class LayoutCheck {
     const response = jolt.ContactSettings_ContactSettings_0()
     this.float('RESPONSE_FRICTION', response, jolt.ContactSettings_get_mCombinedFriction_0)
     this.float('RESPONSE_RESTITUTION', response, jolt.ContactSettings_get_mCombinedRestitution_0)
+    this.heap.bytes.fill(0, response, response + layout.RESPONSE_IS_SENSOR + 1)
+    jolt.ContactSettings_set_mIsSensor_1(response, 1)
+    this.expect('RESPONSE_IS_SENSOR', this.heap.bytes[response + layout.RESPONSE_IS_SENSOR] === 1)
     jolt.ContactSettings___destroy___0(response)
   }
 

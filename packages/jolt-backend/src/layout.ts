@@ -51,15 +51,15 @@ export const MANIFOLD_POINT_COUNT = 48
 export const MANIFOLD_POINTS_1 = 64
 export const MANIFOLD_POINTS_2 = 1104
 
-/** Jolt's `CollideShapeResult`. Its points are relative to body 1. */
-export const HIT_POINT_1 = 0
-export const HIT_AXIS = 32
+/** Jolt's `CollideShapeResult`. */
 export const HIT_SUB_SHAPE_1 = 52
 export const HIT_SUB_SHAPE_2 = 56
 
 /** Jolt's `ContactSettings`. */
 export const RESPONSE_FRICTION = 0
 export const RESPONSE_RESTITUTION = 4
+/** One byte. Jolt makes no constraint if it is set. */
+export const RESPONSE_IS_SENSOR = 24
 
 export const ARRAY_SIZE = 0
 export const ARRAY_DATA = 8

@@ -1,5 +1,4 @@
 import {
-  type ConvexGeometry,
   type Geometry,
   type HullGeometry,
   type MeshData,
@@ -28,8 +27,12 @@ const MAX_HULL_TOLERANCE = 5e-4
 /** An upper bound for a convex shape and the scratch space of building it. */
 const CONVEX_BYTES = 2 ** 18
 
-function convexRadius(geometry: ConvexGeometry): number {
+function convexRadius(geometry: Geometry): number {
   return Math.min(MAX_CONVEX_RADIUS, CONVEX_RADIUS_SHARE * geometry.innerRadius)
+}
+
+function hasEdges({ type }: Geometry): boolean {
+  return type === 'box' || type === 'cylinder' || type === 'hull'
 }
 
 function isAtOrigin({ position, rotation }: Part): boolean {
@@ -43,6 +46,8 @@ export class Shapes {
   readonly empty: number
   private readonly factory: ShapeFactory
   private readonly shapes = new Map<Geometry, number>()
+  /** Twins with sharp edges for static bodies, since rounded ones leave a groove between flush neighbours. */
+  private readonly sharpShapes = new Map<Geometry, number>()
   private readonly meshes = new Map<MeshData, Mesh & { users: number }>()
 
   constructor(
@@ -58,13 +63,15 @@ export class Shapes {
   }
 
   create(geometry: Geometry): void {
-    this.heap.reserve(CONVEX_BYTES, `a ${geometry.type}`)
-    this.shapes.set(geometry, this.build(geometry))
+    this.shapes.set(geometry, this.build(geometry, convexRadius(geometry)))
   }
 
   destroy(geometry: Geometry): void {
     this.factory.release(this.shapeOf(geometry))
     this.shapes.delete(geometry)
+    const sharp = this.sharpShapes.get(geometry)
+    if (sharp !== undefined) this.factory.release(sharp)
+    this.sharpShapes.delete(geometry)
     if (geometry.type !== 'mesh') return
     const mesh = this.meshes.get(geometry.data)
     if (mesh && --mesh.users === 0) {
@@ -74,12 +81,16 @@ export class Shapes {
   }
 
   /** The shape of a whole body, which the caller must release. */
-  assemble(parts: readonly Part[]): number {
+  assemble(parts: readonly Part[], isStatic: boolean): number {
     const { factory } = this
     if (parts.length === 0) return factory.retain(this.empty)
-    if (parts.length === 1 && isAtOrigin(parts[0])) return factory.retain(this.shapeOf(parts[0].geometry))
+    if (parts.length === 1 && isAtOrigin(parts[0])) return factory.retain(this.shapeFor(parts[0].geometry, isStatic))
     return factory.compound(
-      parts.map(({ geometry, position, rotation }) => ({ shape: this.shapeOf(geometry), position, rotation })),
+      parts.map(({ geometry, position, rotation }) => ({
+        shape: this.shapeFor(geometry, isStatic),
+        position,
+        rotation,
+      })),
     )
   }
 
@@ -93,21 +104,27 @@ export class Shapes {
     return shape
   }
 
-  private build(geometry: Geometry): number {
+  private shapeFor(geometry: Geometry, isStatic: boolean): number {
+    if (!isStatic || !hasEdges(geometry)) return this.shapeOf(geometry)
+    const sharp = this.sharpShapes.get(geometry) ?? this.build(geometry, 0)
+    this.sharpShapes.set(geometry, sharp)
+    return sharp
+  }
+
+  private build(geometry: Geometry, rounding: number): number {
     const { jolt, heap, factory } = this
+    heap.reserve(CONVEX_BYTES, `a ${geometry.type}`)
     switch (geometry.type) {
       case 'box':
-        return factory.retain(jolt.BoxShape_BoxShape_2(heap.vector(geometry.halfExtents), convexRadius(geometry)))
+        return factory.retain(jolt.BoxShape_BoxShape_2(heap.vector(geometry.halfExtents), rounding))
       case 'sphere':
         return factory.retain(jolt.SphereShape_SphereShape_1(geometry.radius))
       case 'capsule':
         return factory.retain(jolt.CapsuleShape_CapsuleShape_2(geometry.halfHeight, geometry.radius))
-      case 'cylinder': {
-        const { halfHeight, radius } = geometry
-        return factory.retain(jolt.CylinderShape_CylinderShape_3(halfHeight, radius, convexRadius(geometry)))
-      }
+      case 'cylinder':
+        return factory.retain(jolt.CylinderShape_CylinderShape_3(geometry.halfHeight, geometry.radius, rounding))
       case 'hull':
-        return this.buildHull(geometry)
+        return this.buildHull(geometry, rounding)
       case 'mesh':
         return this.buildMesh(geometry)
       case 'heightfield':
@@ -115,7 +132,7 @@ export class Shapes {
     }
   }
 
-  private buildHull(geometry: HullGeometry): number {
+  private buildHull(geometry: HullGeometry, rounding: number): number {
     const { jolt, heap, factory } = this
     const factor = enlargement(geometry.innerRadius, HULL_BUILD_RADIUS)
     const points = geometry.points.map((value) => value * factor)
@@ -124,7 +141,7 @@ export class Shapes {
     for (const share of HULL_TOLERANCE_SHARES) {
       const settings = jolt.ConvexHullShapeSettings_ConvexHullShapeSettings_0()
       jolt.ConvexHullShapeSettings_set_mHullTolerance_1(settings, size * share)
-      jolt.ConvexHullShapeSettings_set_mMaxConvexRadius_1(settings, convexRadius(geometry) * factor)
+      jolt.ConvexHullShapeSettings_set_mMaxConvexRadius_1(settings, rounding * factor)
       jolt.ConvexHullShapeSettings_set_mMaxErrorConvexRadius_1(settings, MAX_CONVEX_RADIUS * factor)
       const list = jolt.ConvexHullShapeSettings_get_mPoints_0(settings)
       jolt.ArrayVec3_resize_1(list, count)

@@ -1,0 +1,124 @@
+import { LAYER_WORDS, type Vec3 } from '@bitphys/core/backend'
+import { expect, test } from 'vitest'
+import type { Shape } from '../../core/src/shapes/shape.js'
+import { capacityFor } from '../src/capacity.js'
+import { Heap } from '../src/heap.js'
+import { loadJolt } from '../src/load.js'
+import { ball, box, Rig, type Spawn } from './rig.js'
+
+const times = <Item>(count: number, make: (index: number) => Item) => Array.from({ length: count }, (_, at) => make(at))
+
+function cell(index: number, side: number, spacing: number): Vec3 {
+  return [
+    (index % side) * spacing,
+    Math.floor(index / side ** 2) * spacing,
+    (Math.floor(index / side) % side) * spacing,
+  ]
+}
+
+test('50,000 bodies fit, within the bytes that were reserved', async () => {
+  const rig = await Rig.create(50_000)
+  rig.addAll(times(50_000, (index) => ({ shape: ball(0.2), position: cell(index, 40, 1) })))
+  expect(rig.step().bodyCount).toBe(50_000)
+  const reserved = capacityFor({ maxBodies: 50_000, maxIds: 50_000, states: rig.states }).heapBytes
+  expect(rig.engine.getStats().heapBytes).toBeLessThan(reserved)
+})
+
+test('a maxBodies that cannot fit is refused', async () => {
+  await expect(Rig.create(200_000)).rejects.toMatchObject({ code: 'limit-exceeded', field: 'maxBodies' })
+})
+
+test('a full world of flush cubes in one block keeps every contact', async () => {
+  const side = 18
+  const rig = await Rig.create(side ** 3)
+  rig.addAll(times(side ** 3, (index) => ({ shape: box(0.5), position: cell(index, side, 1) })))
+  const { contactCount, overflowed } = rig.step()
+  // Each cube touches all of its up to 26 neighbours.
+  expect(contactCount).toBe(((3 * side - 2) ** 3 - side ** 3) / 2)
+  expect(overflowed).toBe(false)
+})
+
+test('a world of two bodies has room for 10,000 parts on the floor', async () => {
+  const rig = await Rig.create(2)
+  const children = times(10_000, (index) => ({ shape: box(0.4), position: cell(index, 100, 1) }))
+  rig.add({ motion: 'static', shape: { type: 'compound', children } })
+  rig.add({ shape: box(51, 0.5, 51), position: [49.5, 0.9, 49.5] })
+  expect(rig.step()).toMatchObject({ contactCount: 10_000, overflowed: false })
+})
+
+test('too many contacts are reported', async () => {
+  const rig = await Rig.create(400)
+  rig.addAll(times(400, (index) => ({ shape: ball(1), position: cell(index, 8, 0.01) })))
+  expect(rig.step().overflowed).toBe(true)
+})
+
+test('too many pairs are reported, even if none of them touches', async () => {
+  const rig = await Rig.create(1000)
+  const rod: Shape = { type: 'capsule', radius: 0.01, halfHeight: 10 }
+  const tilt = Math.acos(1 / Math.sqrt(3)) / 2
+  const rotation: Spawn['rotation'] = [Math.sin(tilt) * Math.SQRT1_2, 0, -Math.sin(tilt) * Math.SQRT1_2, Math.cos(tilt)]
+  rig.addAll(times(1000, (index) => ({ shape: rod, rotation, position: cell(index, 32, 0.1) })))
+  expect(rig.step()).toMatchObject({ contactCount: 0, overflowed: true })
+})
+
+test.each([
+  ['layers', { layer: 70, mask: new Int32Array(LAYER_WORDS).fill(-1).fill(~(1 << 6), 2, 3) }],
+  ['exclusions', { excluded: times(1000, (index) => 1000 - index) }],
+])('1,000 bodies in one place that ignore each other by %s take no room', async (_, collider) => {
+  const rig = await Rig.create(1001)
+  rig.addFloor()
+  rig.addAll(times(1000, () => ({ shape: ball(0.5), position: [0, 0.5, 0], collider })))
+  expect(rig.step()).toMatchObject({ contactCount: 1000, overflowed: false })
+})
+
+test.each(['simd', 'default'] as const)(
+  'the heap of the %s build refuses what cannot fit, and goes on',
+  async (build) => {
+    const heap = new Heap((await loadJolt(build)).jolt)
+    const block = heap.allocate(2 ** 30, 'one half')
+    expect(() => heap.allocate(2 ** 30, 'the other half')).toThrow(expect.objectContaining({ code: 'limit-exceeded' }))
+    heap.free(block)
+    expect(heap.allocate(2 ** 30, 'the other half')).toBe(block)
+  },
+)
+
+test('filling and emptying a world, with and without steps, never runs out of nodes', async () => {
+  const rig = await Rig.create(256)
+  for (let round = 0; round < 120; round++) {
+    const motion = round % 4 < 2 ? 'static' : 'dynamic'
+    const ids = times(256, (id) => rig.add({ id, motion, shape: ball(0.2), position: cell(id, 8, 1) }))
+    if (round < 60) rig.step()
+    rig.remove(ids)
+    if (round < 30) rig.step()
+  }
+  expect(rig.engine.getStats()).toMatchObject({ bodies: 0, shapes: 0 })
+})
+
+test('shapes that are never the same twice leave nothing behind', async () => {
+  const rig = await Rig.create(16)
+  const shapesOfSize = (size: number): Shape[] => [
+    box(size),
+    ball(size),
+    { type: 'capsule', radius: size, halfHeight: 1 },
+    { type: 'cylinder', radius: size, halfHeight: 1 },
+    { type: 'hull', points: [0, 0, 0, size, 0, 0, 0, size, 0, 0, 0, size] },
+    { type: 'compound', children: [-1, 2].map((x) => ({ shape: box(size), position: [x, 0, 0] })) },
+    { type: 'mesh', vertices: [0, 0, 0, 0, 0, size, size, 0, 0], indices: [0, 1, 2] },
+    { type: 'heightfield', heights: [0, size, 0, 0, 0, size], columns: 3, rows: 2 },
+  ]
+  const churn = (from: number, to: number) => {
+    for (let round = from; round < to; round++) {
+      const spawns = shapesOfSize(0.1 + round / 1000).map((shape, id): Spawn => {
+        const motion = id > 5 || round % 2 ? 'static' : 'dynamic'
+        return { id, shape, motion, collider: { excluded: [15] } }
+      })
+      const ids = rig.addAll(spawns)
+      rig.step()
+      rig.remove(ids)
+    }
+    return rig.engine.getStats().heapBytes
+  }
+  const settled = churn(0, 200)
+  // The allocator's padding varies by a few bytes. One leak in each round would be thousands.
+  expect(Math.abs(churn(200, 500) - settled)).toBeLessThan(512)
+})
