@@ -34,7 +34,8 @@ function checkManifold(heap: Heap, manifold: number): void {
   const offsetOf = (field: string) => (heap.call(`btManifoldPoint_get_m_${field}_0`, first) - first) >> 2
   expect('MANIFOLD_POINTS', (first >> 2) - at, layout.MANIFOLD_POINTS)
   expect('POINT_WORDS', (second - first) >> 2, layout.POINT_WORDS)
-  expect('POINT_LOCAL_A', offsetOf('localPointA'), layout.POINT_LOCAL_A)
+  expect('POINT_ARM', offsetOf('localPointA'), layout.POINT_ARM)
+  expect('POINT_LAST_FRICTION', offsetOf('localPointB'), layout.POINT_LAST_FRICTION)
   expect('POINT_ON_A', offsetOf('positionWorldOnA'), layout.POINT_ON_A)
   expect('POINT_ON_B', offsetOf('positionWorldOnB'), layout.POINT_ON_B)
   expect('POINT_NORMAL', offsetOf('normalWorldOnB'), layout.POINT_NORMAL)

@@ -6,15 +6,18 @@ import {
   CONTACT_POINT,
   CONTACT_POINT_COUNT,
   CONTACT_STRIDE,
-  IntList,
   MIN_BOUNCE_SPEED,
   type StepResult,
+  vec3,
 } from '@bitphys/core/backend'
 import type { Piece } from './body.js'
 import type { Colliders } from './colliders.js'
+import { aimFriction } from './friction.js'
 import type { Heap } from './heap.js'
 import {
   BODY_ANGULAR,
+  BODY_FORCE,
+  BODY_INVERSE_MASS,
   BODY_LINEAR,
   BODY_ORIGIN,
   MANIFOLD_BODY_A,
@@ -22,26 +25,46 @@ import {
   MANIFOLD_COUNT,
   MANIFOLD_POINTS,
   POINT_FRICTION,
-  POINT_FRICTION_IMPULSE,
   POINT_GAP,
-  POINT_IMPULSE,
   POINT_NORMAL,
   POINT_ON_A,
   POINT_ON_B,
   POINT_RESTITUTION,
   POINT_WORDS,
 } from './layout.js'
-import type { Manifolds } from './manifolds.js'
 
 /** Metres. An overlap this shallow is left alone, so that a resting contact does not come and go. */
 const SLOP = 0.001
+
+/** Of A against B, at the point in hand. */
+const velocity = vec3()
+/** What the step's forces will add to it. */
+const gain = vec3()
+
+/** Sets `velocity`. */
+function measureVelocity(floats: Float32Array, point: number, bodyA: number, bodyB: number): void {
+  let x = 0
+  let y = 0
+  let z = 0
+  for (let sign = 1; sign >= -1; sign -= 2) {
+    const body = sign > 0 ? bodyA : bodyB
+    const spin = body + BODY_ANGULAR
+    const armX = floats[point + POINT_ON_A] - floats[body + BODY_ORIGIN]
+    const armY = floats[point + POINT_ON_A + 1] - floats[body + BODY_ORIGIN + 1]
+    const armZ = floats[point + POINT_ON_A + 2] - floats[body + BODY_ORIGIN + 2]
+    x += sign * (floats[body + BODY_LINEAR] + floats[spin + 1] * armZ - floats[spin + 2] * armY)
+    y += sign * (floats[body + BODY_LINEAR + 1] + floats[spin + 2] * armX - floats[spin] * armZ)
+    z += sign * (floats[body + BODY_LINEAR + 2] + floats[spin] * armY - floats[spin + 1] * armX)
+  }
+  velocity[0] = x
+  velocity[1] = y
+  velocity[2] = z
+}
 
 /** Between the narrow phase and the solver: reports each manifold, and tells the solver how to treat its points. */
 export class Contacts {
   /** The length of the current step. */
   seconds = 0.5
-  /** The points that bounce in this step. */
-  private readonly bounces = new IntList()
 
   constructor(
     private readonly heap: Heap,
@@ -49,32 +72,16 @@ export class Contacts {
     private readonly result: StepResult,
   ) {}
 
-  prepare(manifolds: Manifolds): void {
+  /** Empties the list of raw contacts, and makes room for that many. */
+  startReport(capacity: number): void {
     const { result } = this
-    if (result.contactInts.length < manifolds.count * CONTACT_STRIDE) {
-      result.contactInts = new Int32Array(2 * manifolds.count * CONTACT_STRIDE)
-      result.contactFloats = new Float32Array(result.contactInts.buffer)
-    }
     result.contactCount = 0
-    for (let index = 0; index < manifolds.count; index++) {
-      const at = manifolds.ats[index]
-      if (this.heap.ints[at + MANIFOLD_COUNT] === 0) continue
-      this.report(at, manifolds.piecesA[index], manifolds.piecesB[index])
-      this.instruct(at, manifolds.piecesA[index], manifolds.piecesB[index])
-    }
+    if (result.contactInts.length >= capacity * CONTACT_STRIDE) return
+    result.contactInts = new Int32Array(2 * capacity * CONTACT_STRIDE)
+    result.contactFloats = new Float32Array(result.contactInts.buffer)
   }
 
-  /** After the solver. The impulse of a bounce is no guess at the next step's. */
-  forgetBounces(): void {
-    const { floats } = this.heap
-    while (this.bounces.count > 0) {
-      const point = this.bounces.pop()
-      floats[point + POINT_IMPULSE] = 0
-      floats[point + POINT_FRICTION_IMPULSE] = 0
-    }
-  }
-
-  private report(at: number, a: Piece, b: Piece): void {
+  report(at: number, a: Piece, b: Piece): void {
     const { floats, ints } = this.heap
     const { contactInts, contactFloats } = this.result
     const contact = this.result.contactCount++ * CONTACT_STRIDE
@@ -101,44 +108,39 @@ export class Contacts {
     }
   }
 
-  private instruct(at: number, a: Piece, b: Piece): void {
+  instruct(at: number, a: Piece, b: Piece, hasTwoFrictionRows: boolean): void {
     const { floats, ints } = this.heap
     const { rootFriction, restitution } = this.colliders
     const friction = rootFriction[a.collider] * rootFriction[b.collider]
     const bounciness = Math.max(restitution[a.collider], restitution[b.collider])
-    // The narrow phase saw the pieces, and the solver must see their bodies.
-    ints[at + MANIFOLD_BODY_A] = a.body.at << 2
-    ints[at + MANIFOLD_BODY_B] = b.body.at << 2
-    for (let index = 0; index < ints[at + MANIFOLD_COUNT]; index++) {
+    const bodyA = a.body.at
+    const bodyB = b.body.at
+    ints[at + MANIFOLD_BODY_A] = bodyA << 2
+    ints[at + MANIFOLD_BODY_B] = bodyB << 2
+    const inverseMassA = floats[bodyA + BODY_INVERSE_MASS]
+    const inverseMassB = floats[bodyB + BODY_INVERSE_MASS]
+    const count = ints[at + MANIFOLD_COUNT]
+    const massPerPoint = 1 / ((inverseMassA + inverseMassB) * count)
+    for (let axis = 0; axis < 3; axis++) {
+      const force = BODY_FORCE + axis
+      gain[axis] = (floats[bodyA + force] * inverseMassA - floats[bodyB + force] * inverseMassB) * this.seconds
+    }
+
+    for (let index = 0; index < count; index++) {
       const point = at + MANIFOLD_POINTS + index * POINT_WORDS
       const gap = floats[point + POINT_GAP]
-      const bounces = bounciness > 0 && this.strikes(point, a.body.at, b.body.at)
+      measureVelocity(floats, point, bodyA, bodyB)
+      let approach = 0
+      for (let axis = 0; axis < 3; axis++) {
+        approach -= velocity[axis] * floats[point + POINT_NORMAL + axis]
+        velocity[axis] = (velocity[axis] + gain[axis]) * massPerPoint
+      }
+      const bounces = bounciness > 0 && approach > MIN_BOUNCE_SPEED && approach * this.seconds > gap
       floats[point + POINT_FRICTION] = friction
       floats[point + POINT_RESTITUTION] = bounces ? bounciness : 0
       // Bullet takes the speed that would close a gap out of the rebound, so a bounce is shown none.
       if (gap < 0 || bounces) floats[point + POINT_GAP] = Math.min(0, gap + SLOP)
-      if (bounces) this.bounces.push(point)
+      aimFriction(this.heap, point, velocity, hasTwoFrictionRows)
     }
-  }
-
-  /** Whether the point closes within this step, and fast enough to bounce. */
-  private strikes(point: number, bodyA: number, bodyB: number): boolean {
-    const { floats } = this.heap
-    let approach = 0
-    for (let side = 0; side < 2; side++) {
-      const body = side === 0 ? bodyA : bodyB
-      for (let axis = 0; axis < 3; axis++) {
-        const second = (axis + 1) % 3
-        const third = (axis + 2) % 3
-        const speed =
-          floats[body + BODY_LINEAR + axis] +
-          floats[body + BODY_ANGULAR + second] *
-            (floats[point + POINT_ON_A + third] - floats[body + BODY_ORIGIN + third]) -
-          floats[body + BODY_ANGULAR + third] *
-            (floats[point + POINT_ON_A + second] - floats[body + BODY_ORIGIN + second])
-        approach += (side === 0 ? -speed : speed) * floats[point + POINT_NORMAL + axis]
-      }
-    }
-    return approach > MIN_BOUNCE_SPEED && approach * this.seconds > floats[point + POINT_GAP]
   }
 }

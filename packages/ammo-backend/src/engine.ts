@@ -16,7 +16,7 @@ import { BroadPhase } from './broad-phase.js'
 import { Colliders } from './colliders.js'
 import { Contacts } from './contacts.js'
 import type { Heap } from './heap.js'
-import type { Manifolds } from './manifolds.js'
+import { Islands } from './islands.js'
 import { Integrator } from './motion.js'
 import { Detector } from './narrow-phase/detector.js'
 import { NarrowPhase } from './narrow-phase/narrow-phase.js'
@@ -47,6 +47,7 @@ export class AmmoEngine implements Engine {
   private readonly seams: Seams
   private readonly contacts: Contacts
   private readonly integrator: Integrator
+  private readonly islands: Islands
   private readonly solver: Solver
   private readonly sleep: Sleep
 
@@ -72,7 +73,8 @@ export class AmmoEngine implements Engine {
     this.seams = new Seams(heap)
     this.contacts = new Contacts(heap, this.colliders, this.result)
     this.integrator = new Integrator(heap)
-    this.solver = new Solver(heap, solver, solverInfo, this.bodies, this.integrator)
+    this.islands = new Islands(heap)
+    this.solver = new Solver(heap, solver, solverInfo, this.bodies, this.integrator, this.contacts)
     this.sleep = new Sleep(heap)
   }
 
@@ -129,10 +131,10 @@ export class AmmoEngine implements Engine {
     const manifolds = this.pairs.findManifolds()
     this.seams.smooth(manifolds)
     for (let index = 0; index < bodies.awakeCount; index++) integrator.gatherForces(bodies.awake[index])
-    contacts.prepare(manifolds)
-    this.solver.solve(manifolds, seconds, slices)
-    contacts.forgetBounces()
-    if (this.advanceBodies()) this.putIslandsToSleep(manifolds)
+    contacts.startReport(manifolds.count)
+    this.islands.build(manifolds, bodies.awakeCount)
+    this.solver.solve(manifolds, this.islands, seconds, slices)
+    if (this.advanceBodies()) this.putIslandsToSleep()
     return this.result
   }
 
@@ -168,9 +170,9 @@ export class AmmoEngine implements Engine {
     return anyStill
   }
 
-  private putIslandsToSleep(manifolds: Manifolds): void {
+  private putIslandsToSleep(): void {
     const { bodyCount, bodyIds, bodyStates, bodyAsleep } = this.result
-    this.sleep.keepWholeIslands(bodyAsleep, bodyCount, manifolds)
+    this.sleep.keepWholeIslands(bodyAsleep, bodyCount, this.islands)
     for (let index = 0; index < bodyCount; index++) {
       if (bodyAsleep[index] === 0) continue
       this.bodies.putToSleep(this.bodies.get(bodyIds[index]))

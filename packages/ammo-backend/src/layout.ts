@@ -52,15 +52,13 @@ export const CACHE_PAIRS = bytes(4)
 export const PAIR_WORDS = bytes(16)
 export const PAIR_PROXY_A = bytes(0)
 export const PAIR_PROXY_B = bytes(4)
-export const PAIR_ALGORITHM = bytes(8)
 /** Zero in a new pair, and never read by Bullet. */
 export const PAIR_SPARE = bytes(12)
 
-// btCollisionDispatcher and btBoxBoxCollisionAlgorithm
+// btCollisionDispatcher
 export const DISPATCHER_FLAGS = bytes(4)
 export const DISPATCHER_MANIFOLDS = bytes(8)
 export const DISPATCHER_NEAR_CALLBACK = bytes(60)
-export const BOX_ALGORITHM_MANIFOLD = bytes(12)
 
 // btPersistentManifold
 export const MANIFOLD_WORDS = bytes(772)
@@ -74,7 +72,9 @@ export const MANIFOLD_CAPACITY = 4
 
 // btManifoldPoint
 export const POINT_WORDS = bytes(184)
-export const POINT_LOCAL_A = bytes(0)
+/** The solver reads neither of the two local points, so they hold other things. */
+export const POINT_ARM = bytes(0)
+export const POINT_LAST_FRICTION = bytes(16)
 export const POINT_ON_B = bytes(32)
 export const POINT_ON_A = bytes(48)
 export const POINT_NORMAL = bytes(64)
@@ -82,7 +82,10 @@ export const POINT_GAP = bytes(80)
 export const POINT_FRICTION = bytes(84)
 export const POINT_RESTITUTION = bytes(92)
 export const POINT_IMPULSE = bytes(120)
-export const POINT_FRICTION_IMPULSE = bytes(124)
+export const POINT_HAS_TANGENTS = bytes(116)
+/** The friction impulses along the two tangents. */
+export const POINT_TANGENT_IMPULSES = bytes(124)
+export const POINT_TANGENTS = bytes(152)
 
 // btContactSolverInfo
 export const INFO_TIME_STEP = bytes(12)
@@ -93,6 +96,8 @@ export const INFO_SPLIT_THRESHOLD = bytes(48)
 export const INFO_SPLIT_TURN_ERP = bytes(52)
 export const INFO_WARM_START = bytes(60)
 export const INFO_MODE = bytes(64)
+export const MODE_TWO_TANGENTS = 16
+export const MODE_GIVEN_TANGENTS = 32
 
 // btSequentialImpulseConstraintSolver, btSolverBody and btSolverConstraint
 export const SOLVER_BODIES = bytes(4)

@@ -1,5 +1,6 @@
-import { addScaled, dot, IntList, subtract, vec3 } from '@bitphys/core/backend'
+import { addScaled, dot, subtract, vec3 } from '@bitphys/core/backend'
 import type { Piece } from './body.js'
+import { passFriction } from './friction.js'
 import { type Heap, load, store } from './heap.js'
 import {
   BODY_ORIGIN,
@@ -7,13 +8,14 @@ import {
   MANIFOLD_POINTS,
   MANIFOLD_SOLVED_GAP,
   MANIFOLD_WORDS,
-  POINT_FRICTION_IMPULSE,
+  POINT_ARM,
   POINT_GAP,
   POINT_IMPULSE,
-  POINT_LOCAL_A,
+  POINT_LAST_FRICTION,
   POINT_NORMAL,
   POINT_ON_A,
   POINT_ON_B,
+  POINT_RESTITUTION,
   POINT_WORDS,
 } from './layout.js'
 import type { Patch } from './narrow-phase/patch.js'
@@ -27,32 +29,25 @@ const other = vec3()
 /** The manifolds of one step, each between two pieces, with its normals from B toward A. */
 export class Manifolds {
   count = 0
+  /** Where each `btPersistentManifold` is. They are kept for good, and written afresh on each use. */
   readonly ats: number[] = []
   readonly piecesA: Piece[] = []
   readonly piecesB: Piece[] = []
-  /** Manifolds that belong to this list and not to Bullet. They are written afresh on each use. */
-  private readonly own = new IntList()
-  private ownUsed = 0
 
   constructor(private readonly heap: Heap) {}
 
   clear(): void {
     this.count = 0
-    this.ownUsed = 0
-  }
-
-  add(at: number, a: Piece, b: Piece): void {
-    this.ats[this.count] = at
-    this.piecesA[this.count] = a
-    this.piecesB[this.count++] = b
   }
 
   /** Adds a manifold of the patch's best points, if it has any. */
   addPatch(patch: Patch, a: Piece, b: Piece): void {
     patch.reduce()
     if (patch.count === 0) return
-    if (this.ownUsed === this.own.count) this.own.push(this.heap.allocate(MANIFOLD_WORDS) >> 2)
-    const at = this.own.items[this.ownUsed++]
+    if (this.count === this.ats.length) this.ats.push(this.heap.allocate(MANIFOLD_WORDS) >> 2)
+    const at = this.ats[this.count]
+    this.piecesA[this.count] = a
+    this.piecesB[this.count++] = b
     const { floats, ints } = this.heap
     ints[at + MANIFOLD_COUNT] = patch.count
     floats[at + MANIFOLD_SOLVED_GAP] = Infinity
@@ -64,12 +59,11 @@ export class Manifolds {
       store(floats, point + POINT_NORMAL, patch.normal)
       // From the piece that moves, but along world axes, so that it stays the same for a ball that rolls.
       load(vector, floats, (a.body.motion === 'dynamic' ? a.at : b.at) + BODY_ORIGIN)
-      store(floats, point + POINT_LOCAL_A, subtract(vector, onA, vector))
+      store(floats, point + POINT_ARM, subtract(vector, onA, vector))
       floats[point + POINT_GAP] = gap
       floats[point + POINT_IMPULSE] = 0
-      floats[point + POINT_FRICTION_IMPULSE] = 0
+      for (let axis = 0; axis < 3; axis++) floats[point + POINT_LAST_FRICTION + axis] = 0
     }
-    this.add(at, a, b)
   }
 
   /**
@@ -99,19 +93,21 @@ export class Manifolds {
     const { floats, ints } = this.heap
     for (let old = 0; old < ints[from + MANIFOLD_COUNT]; old++) {
       const source = from + MANIFOLD_POINTS + old * POINT_WORDS
-      load(other, floats, source + POINT_LOCAL_A)
+      // A bounce is no guess at the next step.
+      if (floats[source + POINT_RESTITUTION] > 0) continue
+      load(other, floats, source + POINT_ARM)
       let nearest = to + MANIFOLD_POINTS
       let least = Infinity
       for (let index = 0; index < ints[to + MANIFOLD_COUNT]; index++) {
         const point = to + MANIFOLD_POINTS + index * POINT_WORDS
-        subtract(vector, load(vector, floats, point + POINT_LOCAL_A), other)
+        subtract(vector, load(vector, floats, point + POINT_ARM), other)
         const squared = dot(vector, vector)
         if (squared >= least) continue
         least = squared
         nearest = point
       }
       floats[nearest + POINT_IMPULSE] += floats[source + POINT_IMPULSE]
-      floats[nearest + POINT_FRICTION_IMPULSE] += floats[source + POINT_FRICTION_IMPULSE]
+      passFriction(floats, source, nearest)
     }
   }
 }

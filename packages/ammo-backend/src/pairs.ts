@@ -77,11 +77,11 @@ export class Pairs {
     const first = manifolds.count
     // The spare field remembers where the pair's manifolds were in the last step's list, counting from 1.
     const lastFirst = heap.ints[pair + PAIR_SPARE] - 1
-    const areNew = this.narrowPhase.collide(pair, a, b, manifolds)
+    this.narrowPhase.collide(a, b, manifolds)
     const touches = manifolds.count > first
-    heap.ints[pair + PAIR_SPARE] = touches && areNew ? first + 1 : 0
+    heap.ints[pair + PAIR_SPARE] = touches ? first + 1 : 0
     if (!touches) return
-    if (areNew && lastFirst >= 0) manifolds.inherit(first, this.lastManifolds, lastFirst)
+    if (lastFirst >= 0) manifolds.inherit(first, this.lastManifolds, lastFirst)
     this.disturb(a.body, b.body)
     this.disturb(b.body, a.body)
   }

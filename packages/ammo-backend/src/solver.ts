@@ -1,15 +1,20 @@
 import type { Bodies } from './bodies.js'
 import type { Body } from './body.js'
+import type { Contacts } from './contacts.js'
 import { AddressList, type Heap, type WasmFunction } from './heap.js'
+import { type Islands, NONE } from './islands.js'
 import {
   ARRAY_SIZE,
   INFO_ERP,
+  INFO_ITERATIONS,
+  INFO_MODE,
   INFO_SPLIT_ERP,
   INFO_SPLIT_THRESHOLD,
   INFO_SPLIT_TURN_ERP,
   INFO_TIME_STEP,
   INFO_WARM_START,
-  MANIFOLD_COUNT,
+  MODE_GIVEN_TANGENTS,
+  MODE_TWO_TANGENTS,
   ROW_AXIS_A,
   ROW_AXIS_B,
   ROW_BODY_A,
@@ -36,7 +41,21 @@ import type { Integrator } from './motion.js'
 
 /** The share of an overlap that one tick corrects. */
 const ERROR_REDUCTION = 0.2
+/** The share of the last step's impulses that the solver starts from. With Bullet's 0.85, a stack sags on each step. */
 const WARM_START = 1
+
+const ITERATIONS = 10
+/**
+ * After ten iterations a tower is still springy enough to buckle. So an island gets more for each body that others
+ * carry, as far as a fixed amount of work allows: a large pile is wide, and stands without them.
+ */
+const EXTRA_PER_CARRIED_BODY = 4
+const MAX_EXTRA_ITERATIONS = 60
+/** Iterations times manifolds. */
+const MAX_EXTRA_WORK = 2000
+
+/** Small islands are solved together until they have this many manifolds, which still fit in the cache. */
+const BATCH_MANIFOLDS = 128
 
 /** A row that locks leave less than this share of its freedom cannot move anything. */
 const LEAST_FREEDOM = 1e-6
@@ -45,7 +64,9 @@ const LEAST_FREEDOM = 1e-6
 export class Solver {
   /** Counts the steps. A body with this `solvedStep` was given to the solver. */
   step = 0
-  private readonly manifoldList: AddressList
+  /** The manifolds of islands that get the usual effort, and of one that gets more. */
+  private readonly batch: AddressList
+  private readonly tower: AddressList
   private readonly setUp: WasmFunction
   private readonly iterate: WasmFunction
   private readonly finish: WasmFunction
@@ -56,30 +77,56 @@ export class Solver {
     private readonly info: number,
     private readonly bodies: Bodies,
     private readonly integrator: Integrator,
+    private readonly contacts: Contacts,
   ) {
-    this.manifoldList = new AddressList(heap)
+    this.batch = new AddressList(heap)
+    this.tower = new AddressList(heap)
     this.setUp = heap.method(address, SOLVER_SET_UP)
     this.iterate = heap.method(address, SOLVER_ITERATE)
     this.finish = heap.method(address, SOLVER_FINISH)
+    // Every overlap is undone by moving the bodies, which gives them no speed.
     heap.floats[(info >> 2) + INFO_SPLIT_THRESHOLD] = 0
     heap.floats[(info >> 2) + INFO_SPLIT_TURN_ERP] = 1
     heap.floats[(info >> 2) + INFO_WARM_START] = WARM_START
+    heap.ints[(info >> 2) + INFO_MODE] |= MODE_GIVEN_TANGENTS
   }
 
-  solve(manifolds: Manifolds, seconds: number, slices: number): void {
-    const { heap, address, info, manifoldList: list } = this
+  solve(manifolds: Manifolds, islands: Islands, seconds: number, slices: number): void {
+    const { heap, info, batch, tower } = this
     this.step++
-    list.reset(manifolds.count)
-    for (let index = 0; index < manifolds.count; index++) {
-      if (heap.ints[manifolds.ats[index] + MANIFOLD_COUNT] === 0) continue
-      list.push(manifolds.ats[index])
-      this.enlist(manifolds.piecesA[index].body)
-      this.enlist(manifolds.piecesB[index].body)
-    }
-    if (list.count === 0) return
+    if (manifolds.count === 0) return
     heap.floats[(info >> 2) + INFO_TIME_STEP] = seconds
     heap.floats[(info >> 2) + INFO_ERP] = ERROR_REDUCTION / slices
     heap.floats[(info >> 2) + INFO_SPLIT_ERP] = ERROR_REDUCTION / slices
+    batch.reset(manifolds.count)
+    tower.reset(MAX_EXTRA_WORK)
+
+    for (let root = 0; root < this.bodies.awakeCount; root++) {
+      const count = islands.manifoldCounts.items[root]
+      if (count === 0) continue
+      const wanted = Math.min(EXTRA_PER_CARRIED_BODY * islands.carriedCounts.items[root], MAX_EXTRA_ITERATIONS)
+      const extra = Math.min(wanted, Math.floor(MAX_EXTRA_WORK / count))
+      const list = extra > 0 ? tower : batch
+      for (let index = islands.firstManifolds.items[root]; index !== NONE; index = islands.nextManifolds.items[index]) {
+        const a = manifolds.piecesA[index]
+        const b = manifolds.piecesB[index]
+        list.push(manifolds.ats[index])
+        this.contacts.report(manifolds.ats[index], a, b)
+        this.contacts.instruct(manifolds.ats[index], a, b, extra > 0)
+        this.enlist(a.body)
+        this.enlist(b.body)
+      }
+      if (extra > 0 || batch.count >= BATCH_MANIFOLDS) this.solveList(list, extra)
+    }
+    if (batch.count > 0) this.solveList(batch, 0)
+  }
+
+  /** Solves and empties the list. Extra iterations come with a second friction row, which costs half as much again. */
+  private solveList(list: AddressList, extraIterations: number): void {
+    const { heap, address, info } = this
+    heap.ints[(info >> 2) + INFO_ITERATIONS] = ITERATIONS + extraIterations
+    if (extraIterations > 0) heap.ints[(info >> 2) + INFO_MODE] |= MODE_TWO_TANGENTS
+    else heap.ints[(info >> 2) + INFO_MODE] &= ~MODE_TWO_TANGENTS
 
     // The solver finds the bodies through the manifolds. The second empty list is that of the joints.
     this.setUp(address, 0, 0, list.address, list.count, 0, 0, info, 0)
@@ -89,6 +136,7 @@ export class Solver {
     }
     this.iterate(address, 0, 0, list.address, list.count, 0, 0, info, 0)
     this.finish(address, 0, 0, info)
+    list.count = 0
   }
 
   private enlist(body: Body): void {

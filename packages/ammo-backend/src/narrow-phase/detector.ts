@@ -4,7 +4,6 @@ import { type Heap, load, store, type WasmFunction } from '../heap.js'
 import {
   ARRAY_SIZE,
   BODY_ORIGIN,
-  BOX_ALGORITHM_MANIFOLD,
   DISPATCHER_FLAGS,
   DISPATCHER_MANIFOLDS,
   DISPATCHER_NEAR_CALLBACK,
@@ -12,7 +11,6 @@ import {
   MANIFOLD_BODY_B,
   MANIFOLD_COUNT,
   MANIFOLD_POINTS,
-  PAIR_ALGORITHM,
   PAIR_PROXY_A,
   PAIR_PROXY_B,
   PAIR_WORDS,
@@ -74,16 +72,14 @@ export class Detector {
     const template = heap.call('btRigidBodyConstructionInfo_btRigidBodyConstructionInfo_3', 0, 0, shape)
     this.triangleShape = shape >> 2
     this.triangleObject = heap.call('btRigidBody_btRigidBody_1', template) >> 2
+
+    // A probe keeps the algorithm of its first pair, which must be the general one and not that for two boxes.
+    const other = heap.call('btRigidBody_btRigidBody_1', template) >> 2
+    heap.floats[other + BODY_ORIGIN] = 1
+    this.run(new Witness(), this.convexProbe, other, this.triangleObject)
   }
 
-  /** Updates the manifold that Bullet keeps for a broad-phase pair of boxes, and returns where it is. */
-  collideBoxes(pair: number, a: Piece, b: Piece): number {
-    if (this.heap.ints[pair + PAIR_ALGORITHM] !== 0) this.setObjects(this.boxManifoldOf(pair), a.at, b.at)
-    this.nearCallback(pair << 2, this.dispatcher, this.info)
-    return this.boxManifoldOf(pair)
-  }
-
-  /** For two convex pieces that are not both boxes. False if they are out of range. */
+  /** For two convex pieces. False if they are out of range. */
   betweenPieces(out: Witness, a: Piece, b: Piece): boolean {
     const probe = isSphere(a.geometry) && isSphere(b.geometry) ? this.spheresProbe : this.convexProbe
     return this.run(out, probe, a.at, b.at)
@@ -109,11 +105,6 @@ export class Detector {
       heap.ints[pair + field] = proxy
     }
     return { pair, manifold: 0 }
-  }
-
-  private boxManifoldOf(pair: number): number {
-    const { ints } = this.heap
-    return ints[(ints[pair + PAIR_ALGORITHM] >> 2) + BOX_ALGORITHM_MANIFOLD] >> 2
   }
 
   private setObjects(manifold: number, a: number, b: number): void {

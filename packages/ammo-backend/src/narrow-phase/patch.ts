@@ -60,8 +60,8 @@ function cut(face: Face, origin: Vec3): Face {
 }
 
 /**
- * The points at which two shapes touch along one normal. Except for two boxes, Bullet finds one point a step and
- * gathers the rest over the next steps, by which time a shape that landed flat is spinning.
+ * The points at which two shapes touch along one normal. Bullet finds one point a step and gathers
+ * the rest over the next steps, by which time a shape that landed flat is spinning.
  */
 export class Patch {
   /** From B toward A. */

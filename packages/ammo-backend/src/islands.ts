@@ -1,0 +1,72 @@
+import { IntList } from '@bitphys/core/backend'
+import type { Heap } from './heap.js'
+import { MANIFOLD_COUNT } from './layout.js'
+import type { Manifolds } from './manifolds.js'
+
+export const NONE = -1
+
+function fill(list: IntList, count: number, value: number): Int32Array {
+  while (list.count < count) list.push(value)
+  return list.items.fill(value, 0, count)
+}
+
+/**
+ * The awake bodies in groups that touch, as in Jolt. Bullet groups those whose bounding boxes overlap, so a ball that
+ * flew past a crate would wake it. Bodies go by `awakeIndex`, and an island by that of one of its bodies, its root.
+ */
+export class Islands {
+  /** At each root: the first of its manifolds, and how many there are. */
+  readonly firstManifolds = new IntList()
+  readonly manifoldCounts = new IntList()
+  /** At each root, how many of its bodies touch nothing static or kinematic. */
+  readonly carriedCounts = new IntList()
+  /** At each manifold, the next of the same island. */
+  readonly nextManifolds = new IntList()
+  private readonly parents = new IntList()
+  private readonly grounded = new IntList()
+
+  constructor(private readonly heap: Heap) {}
+
+  build(manifolds: Manifolds, bodyCount: number): void {
+    const { ints } = this.heap
+    const parents = fill(this.parents, bodyCount, NONE)
+    const grounded = fill(this.grounded, bodyCount, 0)
+    for (let index = 0; index < manifolds.count; index++) {
+      const a = manifolds.piecesA[index].body
+      const b = manifolds.piecesB[index].body
+      if (a.motion !== 'dynamic') grounded[b.awakeIndex] = 1
+      else if (b.motion !== 'dynamic') grounded[a.awakeIndex] = 1
+      else {
+        const rootA = this.rootOf(a.awakeIndex)
+        const rootB = this.rootOf(b.awakeIndex)
+        if (rootA !== rootB) parents[rootB] = rootA
+      }
+    }
+
+    const firsts = fill(this.firstManifolds, bodyCount, NONE)
+    const counts = fill(this.manifoldCounts, bodyCount, 0)
+    const carried = fill(this.carriedCounts, bodyCount, 0)
+    const nexts = fill(this.nextManifolds, manifolds.count, NONE)
+    for (let index = manifolds.count - 1; index >= 0; index--) {
+      if (ints[manifolds.ats[index] + MANIFOLD_COUNT] === 0) continue
+      const a = manifolds.piecesA[index].body
+      const root = this.rootOf((a.motion === 'dynamic' ? a : manifolds.piecesB[index].body).awakeIndex)
+      nexts[index] = firsts[root]
+      firsts[root] = index
+      counts[root]++
+    }
+    for (let body = 0; body < bodyCount; body++) carried[this.rootOf(body)] += 1 - grounded[body]
+  }
+
+  rootOf(body: number): number {
+    const parents = this.parents.items
+    let root = body
+    while (parents[root] !== NONE) root = parents[root]
+    for (let node = body; node !== root; ) {
+      const parent = parents[node]
+      parents[node] = root
+      node = parent
+    }
+    return root
+  }
+}
