@@ -91,14 +91,10 @@ function measureOrigin(origin: Vec3, shape: Placed, out: Touch): void {
   }
 }
 
-/** Sets the distance and the normal at which a ray meets a solid, and returns whether it does. */
+/** Sets the distance and the normal at which a ray meets a solid, and returns whether it does. Inside is negative. */
 export function rayOnConvex(origin: Vec3, direction: Vec3, shape: Placed, out: Touch): boolean {
   measureOrigin(origin, shape, out)
-  if (out.distance < -TOUCH_DEPTH) {
-    out.distance = 0
-    scale(out.normal, direction, -1)
-    return true
-  }
+  if (out.distance < -TOUCH_DEPTH) return true
   if (dot(out.normal, direction) >= (out.distance <= TOUCH_DEPTH ? -MIN_CLOSING : 0)) return false
 
   const { geometry, halfSize } = shape

@@ -1,5 +1,5 @@
 import type { Vec3Like } from '../math/types.js'
-import { addScaled, cross, dot, normalize, readVector, setVector, subtract, vec3 } from '../math/vector.js'
+import { addScaled, cross, dot, normalize, readVector, scale, setVector, subtract, vec3 } from '../math/vector.js'
 import { isSurface, type SurfaceGeometry } from '../shapes/geometry.js'
 import { readTriangle } from '../shapes/triangles.js'
 import { perpendiculars } from './directions.js'
@@ -79,7 +79,12 @@ export function castRay(origin: Vec3Like, direction: Vec3Like, maxDistance: numb
   } else if (!rayOnConvex(start, forward, b, out) || out.distance > maxDistance) {
     return false
   }
-  b.turn(out.normal, out.normal)
+  if (out.distance < 0) {
+    out.distance = 0
+    scale(out.normal, direction, -1)
+  } else {
+    b.turn(out.normal, out.normal)
+  }
   addScaled(out.point, origin, direction, out.distance)
   return true
 }
