@@ -113,14 +113,18 @@ function castOnSurface(
     for (let at = 0; at < triangles.count; at++) {
       const index = triangles.items[at]
       if (!castOnTriangle(a, triangle.setTriangle(surface, index), limit, candidate)) continue
+      // Of hits at the same time, a face goes before an edge, and the edge that most faces the cast before others.
       let rank = candidate.distance
       if (dot(candidate.normal, face) >= SAME_NORMAL) {
         readVector(candidate.normal, face)
-      } else if (rank >= 0 && (edgesAt(triangle, candidate.point, ON_EDGE) & convexEdges(geometry, index)) === 0) {
-        // An inner edge has no normal of its own, and gives way to a neighbour that is hit at the same time.
-        if (dot(face, forward) >= -MIN_CLOSING) continue
-        readVector(candidate.normal, face)
-        rank += TOUCH_DEPTH
+      } else if (rank >= 0) {
+        if ((edgesAt(triangle, candidate.point, ON_EDGE) & convexEdges(geometry, index)) === 0) {
+          // An inner edge has no normal of its own.
+          if (dot(face, forward) >= -MIN_CLOSING) continue
+          readVector(candidate.normal, face)
+          rank += TOUCH_DEPTH
+        }
+        rank += (TOUCH_DEPTH * (2 + dot(candidate.normal, forward))) / 2
       }
       if (rank >= best) continue
       best = rank

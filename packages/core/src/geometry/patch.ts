@@ -1,6 +1,6 @@
 import { IntList } from '../collections/int-list.js'
 import type { Vec3, Vec3Like } from '../math/types.js'
-import { addScaled, dot, normalize, readVector, scale, vec3, writeVector } from '../math/vector.js'
+import { addScaled, dot, normalize, readVector, scale, subtract, vec3, writeVector } from '../math/vector.js'
 import { closestPoints } from './closest.js'
 import { perpendiculars } from './directions.js'
 import { clipFeatures } from './feature-clip.js'
@@ -41,6 +41,8 @@ const MIN_BAND = 1e-6
 const MIN_FACING = 0.1
 /** Metres. A piece that is this much deeper than the shapes overlap lies beside the shape or above it. */
 const OVERHANG = 0.01
+/** Metres. A point that is this much nearer than all of the patch belongs in it. */
+const MISSED = 5e-4
 
 const frame: Frame = { origin: vec3(), right: vec3(), up: vec3(), normal: vec3() }
 const upper = new Outline()
@@ -64,12 +66,30 @@ function addPiece(shape: Placed): void {
   pieceEnds.push(pieces.end)
 }
 
+/** On a faceted or curved side, the nearest point may lie just beside the faces that were clipped. */
+function addMissedPoint(convex: Placed, other: Placed): void {
+  let lowest = Infinity
+  let highest = -Infinity
+  for (let at = HEIGHT; at < upper.end; at += STRIDE) lowest = Math.min(lowest, upper.values[at])
+  for (let at = HEIGHT; at < lower.end; at += STRIDE) highest = Math.max(highest, lower.values[at])
+  const nearer = leastGapOf(0) - MISSED
+  if (lowest - highest > nearer || !closestPoints(convex, other, nearer, touch)) return
+  subtract(point, touch.point, frame.origin)
+  const at = pieces.extend()
+  pieces.values[at] = dot(point, frame.right)
+  pieces.values[at + 1] = dot(point, frame.up)
+  pieces.values[at + HEIGHT] = dot(point, frame.normal)
+  pieces.values[at + GAP] = touch.distance
+  pieceEnds.push(pieces.end)
+}
+
 function findPieces(convex: Placed, other: Placed): void {
   pieces.end = 0
   pieceEnds.clear()
   findFeature(convex, -1, frame, upper)
   if (!other.isSurface) {
     addPiece(other)
+    if (pieceEnds.count > 0) addMissedPoint(convex, other)
     return
   }
   triangles.clear()

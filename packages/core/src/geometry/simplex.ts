@@ -30,7 +30,7 @@ export class Simplex {
   /** Finds `nearest`, and drops the points that it does not need. All four stay only if they enclose the origin. */
   reduce(): void {
     this.distanceSquared = Infinity
-    if (this.count === 1) this.offer(this.points[0], 0, 1, 0, 0, 0, 0)
+    if (this.count === 1) this.tryPoint(0)
     else if (this.count === 2) this.trySegment(0, 1)
     else if (this.count === 3) this.tryTriangle(0, 1, 2)
     else if (this.enclosesOrigin()) return
@@ -49,16 +49,19 @@ export class Simplex {
     this.count = kept
   }
 
-  private offer(point: Vec3, a: number, shareA: number, b: number, shareB: number, c: number, shareC: number): void {
+  /** Takes `point` if it is the nearest so far, and then clears the weights for the caller to set. */
+  private offer(point: Vec3): boolean {
     const distanceSquared = dot(point, point)
-    if (distanceSquared >= this.distanceSquared) return
+    if (distanceSquared >= this.distanceSquared) return false
     this.distanceSquared = distanceSquared
     readVector(this.nearest, point)
     const { weights } = this
     for (let index = 0; index < 4; index++) weights[index] = 0
-    weights[a] += shareA
-    weights[b] += shareB
-    weights[c] += shareC
+    return true
+  }
+
+  private tryPoint(a: number): void {
+    if (this.offer(this.points[a])) this.weights[a] = 1
   }
 
   private trySegment(a: number, b: number): void {
@@ -66,13 +69,15 @@ export class Simplex {
     const lengthSquared = dot(subtract(first, points[b], points[a]), first)
     const share = -dot(points[a], first) / lengthSquared
     if (share >= 1) {
-      this.offer(points[b], b, 1, b, 0, b, 0)
+      this.tryPoint(b)
     } else if (share > 0) {
       addScaled(foot, points[a], first, share)
       // A second projection removes the rounding of the first, which matters beside a long edge.
-      this.offer(addScaled(foot, foot, first, -dot(foot, first) / lengthSquared), a, 1 - share, b, share, b, 0)
+      if (!this.offer(addScaled(foot, foot, first, -dot(foot, first) / lengthSquared))) return
+      this.weights[a] = 1 - share
+      this.weights[b] = share
     } else {
-      this.offer(points[a], a, 1, a, 0, a, 0)
+      this.tryPoint(a)
     }
   }
 
@@ -86,7 +91,10 @@ export class Simplex {
     const shareA = isLine ? -1 : 1 - shareB - shareC
     if (shareA > 0 && shareB > 0 && shareC > 0) {
       // Along the normal, whose direction is known far better than that of a sum of distant corners.
-      this.offer(scale(foot, normal, dot(normal, points[a]) / areaSquared), a, shareA, b, shareB, c, shareC)
+      if (!this.offer(scale(foot, normal, dot(normal, points[a]) / areaSquared))) return
+      this.weights[a] = shareA
+      this.weights[b] = shareB
+      this.weights[c] = shareC
       return
     }
     if (shareA <= 0) this.trySegment(b, c)

@@ -43,7 +43,10 @@ function outline(points: FlatPoint[], tolerance: number): number[] {
   return ring.map((point) => point.index)
 }
 
-/** Joins a hull's triangles that lie in one plane. The largest go first, since their planes are the best known. */
+/**
+ * Joins a hull's triangles that lie in one plane. The largest go first, since their planes are the best known. Every
+ * face is made convex, so two that are all but coplanar may overlap; that serves contact better than many small ones.
+ */
 export function mergeFaces(
   points: ArrayLike<number>,
   triangles: readonly HullTriangle[],

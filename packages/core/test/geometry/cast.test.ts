@@ -223,6 +223,16 @@ describe('castConvex', () => {
     )
   })
 
+  it('prefers a face to a corner that it meets at the same time', () => {
+    const disc = place(
+      { type: 'cylinder', radius: 1, halfHeight: 0.205608025 },
+      [1, 0, 6],
+      turned(Math.PI / 2, Math.PI / 2, 0),
+    )
+    expect(castConvex(disc, [0, 0, -1], Infinity, place(meshOf(new BoxGeometry(2, 2, 2, 3, 3, 3))), hit)).toBe(true)
+    expect(hit.normal[2]).toBeCloseTo(1, 9)
+  })
+
   it('never passes through rough terrain', () => {
     const ground = place(terrain(40, 40, 0.5, 0.4))
     check(

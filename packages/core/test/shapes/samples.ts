@@ -50,6 +50,7 @@ export const quarterTurn = triple(fc.integer({ min: 0, max: 3 }).map((turns) => 
 )
 export const anyRotation = triple(between(-Math.PI, Math.PI)).map((angles) => turned(...angles))
 
+/** `STRESS=20` in the environment runs twenty times as many cases. */
 export function check<Values>(property: fc.IProperty<Values>, runs: number): void {
   fc.assert(property, { seed: 20, numRuns: runs * Number(process.env.STRESS ?? 1), endOnFailure: true })
 }
