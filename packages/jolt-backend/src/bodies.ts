@@ -2,6 +2,7 @@ import {
   type BodyDescription,
   type EngineSettings,
   isSurface,
+  PhysicsError,
   STATE_ANGULAR,
   STATE_LINEAR,
   STATE_POSITION,
@@ -9,6 +10,7 @@ import {
   STATE_STRIDE,
   type Vec3,
 } from '@bitphys/core/backend'
+import type { Capacity } from './capacity.js'
 import type { Colliders } from './colliders.js'
 import type { Listener } from './contacts.js'
 import type { Heap } from './heap.js'
@@ -45,7 +47,7 @@ function mayMergeContacts({ parts, motion }: BodyDescription): boolean {
   return motion === 'static' ? parts.length <= 1 : colliderSpan(parts) <= 1
 }
 
-/** The Jolt body of each of core's ids. */
+/** The Jolt body of each of core's ids. One with very many parts and triangles is a chain of several, its pieces. */
 export class Bodies {
   private readonly addresses: Int32Array
   private readonly states: Float64Array
@@ -53,6 +55,8 @@ export class Bodies {
   /** Room for the Jolt ids of one batch. */
   private readonly batch: number
   private readonly maxAdditions: number
+  /** Pieces other than the first of each body. */
+  private extraPieces = 0
   private additions = 0
   private batches = 0
 
@@ -64,12 +68,17 @@ export class Bodies {
     private readonly colliders: Colliders,
     private readonly listener: Listener,
     settings: EngineSettings,
+    capacity: Capacity,
   ) {
     this.addresses = new Int32Array(settings.maxIds)
     this.states = settings.states
-    this.batch = heap.allocate(settings.maxBodies * 4, 'a batch of bodies')
+    this.batch = heap.allocate(capacity.bodySlots * 4, 'a batch of bodies')
     this.maxAdditions = settings.maxBodies / 2 + SPARE_ADDITIONS
     this.template = createTemplate(jolt, heap)
+  }
+
+  get count(): number {
+    return this.jolt.PhysicsSystem_GetNumBodies_0(this.system.address) - this.extraPieces
   }
 
   /** Adds all of them, or throws and adds none. */
@@ -85,20 +94,24 @@ export class Bodies {
     this.batches++
 
     this.createAll(descriptions)
-    for (let index = 0; index < count; index++) this.putInBatch(index, descriptions[index].id)
-    const prepared = jolt.BodyInterface_AddBodiesPrepare_2(bodyInterface, batch, count)
-    jolt.BodyInterface_AddBodiesFinalize_4(bodyInterface, batch, count, prepared, DONT_ACTIVATE)
+    let size = 0
+    for (const { id } of descriptions) size = this.putInBatch(size, id)
+    const prepared = jolt.BodyInterface_AddBodiesPrepare_2(bodyInterface, batch, size)
+    jolt.BodyInterface_AddBodiesFinalize_4(bodyInterface, batch, size, prepared, DONT_ACTIVATE)
 
     let awake = 0
-    for (const { id, motion, asleep } of descriptions) if (motion === 'dynamic' && !asleep) this.putInBatch(awake++, id)
+    for (const { id, motion, asleep } of descriptions) {
+      if (motion === 'dynamic' && !asleep) awake = this.putInBatch(awake, id)
+    }
     jolt.BodyInterface_ActivateBodies_2(bodyInterface, batch, awake)
   }
 
   remove(ids: readonly number[]): void {
     if (ids.length === 0) return
     this.heap.checkIntact()
-    for (let index = 0; index < ids.length; index++) this.putInBatch(index, ids[index])
-    this.jolt.BodyInterface_RemoveBodies_2(this.system.bodyInterface, this.batch, ids.length)
+    let size = 0
+    for (const id of ids) size = this.putInBatch(size, id)
+    this.jolt.BodyInterface_RemoveBodies_2(this.system.bodyInterface, this.batch, size)
     for (const id of ids) this.destroy(id)
   }
 
@@ -108,35 +121,35 @@ export class Bodies {
   }
 
   refilter(id: number): void {
-    const body = this.addresses[id]
-    this.updateFilter(body)
-    // Pairs that have not moved reuse the hits that the old filters let through.
-    this.jolt.BodyInterface_InvalidateContactCache_1(this.system.bodyInterface, body + layout.BODY_JOLT_ID)
+    for (let body = this.addresses[id]; body !== 0; body = this.nextPiece(body)) {
+      this.updateFilter(body)
+      // Pairs that have not moved reuse the hits that the old filters let through.
+      this.jolt.BodyInterface_InvalidateContactCache_1(this.system.bodyInterface, body + layout.BODY_JOLT_ID)
+    }
   }
 
   movePose(id: number): void {
-    const { heap, states } = this
+    const { jolt, heap, states } = this
+    const { bodyInterface } = this.system
     const position = heap.vector(states, id * STATE_STRIDE + STATE_POSITION)
     const rotation = heap.rotation(states, id * STATE_STRIDE + STATE_ROTATION)
-    const joltId = this.addresses[id] + layout.BODY_JOLT_ID
-    this.jolt.BodyInterface_SetPositionAndRotation_4(
-      this.system.bodyInterface,
-      joltId,
-      position,
-      rotation,
-      DONT_ACTIVATE,
-    )
+    for (let body = this.addresses[id]; body !== 0; body = this.nextPiece(body)) {
+      const joltId = body + layout.BODY_JOLT_ID
+      jolt.BodyInterface_SetPositionAndRotation_4(bodyInterface, joltId, position, rotation, DONT_ACTIVATE)
+    }
   }
 
   moveVelocity(id: number): void {
-    const body = this.addresses[id]
-    const type = this.heap.bytes[body + layout.BODY_MOTION_TYPE]
-    if (type === layout.TYPE_STATIC) return
-    const moving = this.writeVelocity(id)
+    const first = this.addresses[id]
+    const type = this.heap.bytes[first + layout.BODY_MOTION_TYPE]
+    if (type === layout.TYPE_DYNAMIC) this.writeVelocity(first, id)
     if (type !== layout.TYPE_KINEMATIC) return
     // An active kinematic body wakes whatever it touches, so it is active for just as long as it moves.
-    if (moving) this.wake(id)
-    else this.jolt.BodyInterface_DeactivateBody_1(this.system.bodyInterface, body + layout.BODY_JOLT_ID)
+    for (let body = first; body !== 0; body = this.nextPiece(body)) {
+      const joltId = body + layout.BODY_JOLT_ID
+      if (this.writeVelocity(body, id)) this.jolt.BodyInterface_ActivateBody_1(this.system.bodyInterface, joltId)
+      else this.jolt.BodyInterface_DeactivateBody_1(this.system.bodyInterface, joltId)
+    }
   }
 
   wake(id: number): void {
@@ -145,20 +158,33 @@ export class Bodies {
 
   applyForce(id: number, force: Vec3, torque: Vec3): void {
     const { floats } = this.heap
-    const motion = this.motionOf(id)
+    const motion = this.motionOf(this.addresses[id])
     for (let axis = 0; axis < 3; axis++) {
       floats[((motion + layout.MOTION_FORCE) >> 2) + axis] += force[axis]
       floats[((motion + layout.MOTION_TORQUE) >> 2) + axis] += torque[axis]
     }
   }
 
-  private motionOf(id: number): number {
-    return this.heap.ints[(this.addresses[id] + layout.BODY_MOTION) >> 2]
+  private motionOf(body: number): number {
+    return this.heap.ints[(body + layout.BODY_MOTION) >> 2]
   }
 
-  private putInBatch(index: number, id: number): void {
+  private recordOf(body: number): number {
+    return this.heap.ints[(body + layout.BODY_RECORD) >> 2]
+  }
+
+  private nextPiece(body: number): number {
+    return this.heap.ints[(this.recordOf(body) + layout.RECORD_NEXT_PIECE) >> 2]
+  }
+
+  /** Appends a body to a batch that has `size` entries, and returns how many it has then. */
+  private putInBatch(size: number, id: number): number {
     const { ints } = this.heap
-    ints[(this.batch >> 2) + index] = ints[(this.addresses[id] + layout.BODY_JOLT_ID) >> 2]
+    let end = size
+    for (let body = this.addresses[id]; body !== 0; body = this.nextPiece(body)) {
+      ints[(this.batch >> 2) + end++] = ints[(body + layout.BODY_JOLT_ID) >> 2]
+    }
+    return end
   }
 
   private rebuildBroadPhase(): void {
@@ -168,11 +194,13 @@ export class Bodies {
   }
 
   private createAll(descriptions: readonly BodyDescription[]): void {
-    let created = 0
     try {
-      for (; created < descriptions.length; created++) this.create(descriptions[created])
+      for (const description of descriptions) {
+        if (description.parts.length < 2) this.createPiece(description)
+        else for (const parts of this.shapes.divide(description.parts)) this.createPiece({ ...description, parts })
+      }
     } catch (error) {
-      while (created > 0) this.destroy(descriptions[--created].id)
+      for (const { id } of descriptions) this.destroy(id)
       throw error
     } finally {
       // The template would keep the last shape alive.
@@ -180,13 +208,19 @@ export class Bodies {
     }
   }
 
-  private create(description: BodyDescription): void {
+  private createPiece(description: BodyDescription): void {
     const { jolt, heap } = this
     const { id } = description
     this.fillTemplate(description)
     const record = createRecord(heap, description)
     const body = jolt.BodyInterface_CreateBody_1(this.system.bodyInterface, this.template)
+    if (body === 0) {
+      heap.free(record)
+      throw new PhysicsError('limit-exceeded', 'Jolt has no room for so many bodies with very large meshes')
+    }
     const { ints } = heap
+    if (this.addresses[id] !== 0) this.extraPieces++
+    ints[(record + layout.RECORD_NEXT_PIECE) >> 2] = this.addresses[id]
     const index = ints[(body + layout.BODY_JOLT_ID) >> 2] & layout.JOLT_INDEX_MASK
     this.addresses[id] = body
     ints[(this.listener.tables.bodies >> 2) + index] = body
@@ -196,15 +230,19 @@ export class Bodies {
     this.updateFilter(body)
     if (description.motion !== 'dynamic') return
     this.writeDynamics(description)
-    if (!description.asleep) this.writeVelocity(id)
+    if (!description.asleep) this.writeVelocity(body, id)
   }
 
   private destroy(id: number): void {
-    const body = this.addresses[id]
-    this.heap.free(this.heap.ints[(body + layout.BODY_RECORD) >> 2])
-    this.putInBatch(0, id)
-    this.jolt.BodyInterface_DestroyBody_1(this.system.bodyInterface, this.batch)
-    this.addresses[id] = 0
+    const { heap, addresses, batch } = this
+    while (addresses[id] !== 0) {
+      const body = addresses[id]
+      addresses[id] = this.nextPiece(body)
+      if (addresses[id] !== 0) this.extraPieces--
+      heap.free(this.recordOf(body))
+      heap.ints[batch >> 2] = heap.ints[(body + layout.BODY_JOLT_ID) >> 2]
+      this.jolt.BodyInterface_DestroyBody_1(this.system.bodyInterface, batch)
+    }
   }
 
   private fillTemplate(description: BodyDescription): void {
@@ -228,7 +266,7 @@ export class Bodies {
   private writeDynamics({ id, mass, inertia, lockedAxes, gravityScale, maxSpeed, maxAngularSpeed }: BodyDescription) {
     const { heap } = this
     const { floats } = heap
-    const motion = this.motionOf(id)
+    const motion = this.motionOf(this.addresses[id])
     const freeAxes = ~lockedAxes & ALL_AXES
     heap.bytes[motion + layout.MOTION_FREE_AXES] = freeAxes
     heap.writeVector(motion + layout.MOTION_INVERSE_INERTIA, 1 / inertia[0], 1 / inertia[1], 1 / inertia[2])
@@ -240,8 +278,8 @@ export class Bodies {
   }
 
   /** Returns whether the velocity is other than zero. */
-  private writeVelocity(id: number): boolean {
-    const motion = this.motionOf(id)
+  private writeVelocity(body: number, id: number): boolean {
+    const motion = this.motionOf(body)
     const freeAxes = this.heap.bytes[motion + layout.MOTION_FREE_AXES]
     const state = id * STATE_STRIDE
     const moves = this.writeFreeAxes(motion + layout.MOTION_LINEAR, state + STATE_LINEAR, freeAxes)
@@ -259,7 +297,7 @@ export class Bodies {
 
   /** Jolt calls a pair's filter if either body has one, so bodies that refuse nothing cost no call. */
   private updateFilter(body: number): void {
-    const filtered = markFiltered(this.heap, this.heap.ints[(body + layout.BODY_RECORD) >> 2], this.colliders)
+    const filtered = markFiltered(this.heap, this.recordOf(body), this.colliders)
     this.jolt.CollisionGroup_SetGroupFilter_1(body + layout.BODY_GROUP, filtered ? this.listener.groupFilter : 0)
   }
 }

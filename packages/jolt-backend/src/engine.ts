@@ -35,7 +35,7 @@ function createWorld(instance: Instance, settings: EngineSettings) {
   checkLayout(jolt, heap, system, shapes)
   const colliders = new Colliders(heap, maxIds)
   const listener = new Listener(instance, heap, system, colliders, capacity, maxBodies)
-  const bodies = new Bodies(jolt, heap, system, shapes, colliders, listener, settings)
+  const bodies = new Bodies(jolt, heap, system, shapes, colliders, listener, settings, capacity)
   return { jolt, heap, system, shapes, colliders, listener, bodies }
 }
 
@@ -111,9 +111,8 @@ export class JoltEngine implements Engine {
   }
 
   getStats(): EngineStats {
-    const { jolt, heap, system, shapes } = this.world
-    const heapBytes = heap.allocatedBytes
-    return { bodies: jolt.PhysicsSystem_GetNumBodies_0(system.address), shapes: shapes.count, heapBytes }
+    const { heap, shapes, bodies } = this.world
+    return { heapBytes: heap.allocatedBytes, bodies: bodies.count, shapes: shapes.count }
   }
 
   /** Nothing else lives in the instance, so the garbage collector takes it whole. */

@@ -114,7 +114,9 @@ export const RECORD_ANGULAR_DAMPING = 20
 /** What it stood on in its last step, and the best found so far in this one. */
 export const RECORD_SUPPORT = 24
 export const RECORD_NEXT_SUPPORT = 52
-export const RECORD_PARTS = 80
+/** The address of the next Jolt body if core's body is made of several, or 0. */
+export const RECORD_NEXT_PIECE = 80
+export const RECORD_PARTS = 84
 
 /** A part's collider, and its bounding box in the body's frame. */
 export const PART_COLLIDER = 0

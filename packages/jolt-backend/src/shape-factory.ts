@@ -73,11 +73,7 @@ export class ShapeFactory {
     }
     const compound = this.tryCreate(settings)
     if (compound !== 0) return this.centered(compound)
-    throw new PhysicsError(
-      'limit-exceeded',
-      `Jolt cannot number the triangles of a body that has ${children.length} parts and so large a mesh or ` +
-        'heightfield among them. Give that one a body of its own',
-    )
+    throw new PhysicsError('limit-exceeded', `Jolt cannot build one shape from these ${children.length} parts`)
   }
 
   private wrap(inner: number, outer: number): number {

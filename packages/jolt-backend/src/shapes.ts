@@ -1,6 +1,7 @@
 import {
   type Geometry,
   type HullGeometry,
+  isSurface,
   type MeshData,
   type MeshGeometry,
   type Part,
@@ -26,6 +27,8 @@ const MAX_HULL_TOLERANCE = 5e-4
 
 /** An upper bound for a convex shape and the scratch space of building it. */
 const CONVEX_BYTES = 2 ** 18
+
+const SUB_SHAPE_BITS = 32
 
 function convexRadius(geometry: Geometry): number {
   return Math.min(MAX_CONVEX_RADIUS, CONVEX_RADIUS_SHARE * geometry.innerRadius)
@@ -80,6 +83,22 @@ export class Shapes {
     }
   }
 
+  /**
+   * Cuts a list of parts into lists that can each be one Jolt body. A hit names its part and its triangle in one id,
+   * which has no room for very many of both.
+   */
+  divide<Item extends Part>(parts: readonly Item[]): (readonly Item[])[] {
+    const indexBits = SUB_SHAPE_BITS - Math.clz32(parts.length - 1)
+    const isLarge = ({ geometry }: Part) => indexBits + this.triangleBits(geometry) > SUB_SHAPE_BITS
+    if (parts.length < 2 || !parts.some(isLarge)) return [parts]
+    const large = parts.filter(isLarge)
+    const mostBits = large.reduce((most, { geometry }) => Math.max(most, this.triangleBits(geometry)), 0)
+    const size = 2 ** (SUB_SHAPE_BITS - mostBits)
+    const pieces = large.length < parts.length ? [parts.filter((part) => !isLarge(part))] : []
+    for (let start = 0; start < large.length; start += size) pieces.push(large.slice(start, start + size))
+    return pieces
+  }
+
   /** The shape of a whole body, which the caller must release. */
   assemble(parts: readonly Part[], isStatic: boolean): number {
     const { factory } = this
@@ -102,6 +121,10 @@ export class Shapes {
     const shape = this.shapes.get(geometry)
     if (shape === undefined) throw new PhysicsError('invalid-state', `No shape was created for this ${geometry.type}`)
     return shape
+  }
+
+  private triangleBits(geometry: Geometry): number {
+    return isSurface(geometry) ? this.jolt.Shape_GetSubShapeIDBitsRecursive_0(this.shapeOf(geometry)) : 0
   }
 
   private shapeFor(geometry: Geometry, isStatic: boolean): number {

@@ -46,6 +46,25 @@ test('a world of two bodies has room for 10,000 parts on the floor', async () =>
   expect(rig.step()).toMatchObject({ contactCount: 10_000, overflowed: false })
 })
 
+test('a moving body may have 10,000 parts and a large heightfield', async () => {
+  const rig = await Rig.create(3)
+  const field: Shape = { type: 'heightfield', heights: new Float32Array(600 * 600), columns: 600, rows: 600 }
+  const crates = times(9999, (index) => ({ shape: box(0.4), position: cell(index, 100, 1) }))
+  const level = rig.add({ motion: 'kinematic', shape: { type: 'compound', children: [...crates, { shape: field }] } })
+  const onCrate = rig.add({ shape: ball(0.1), position: [7, 1.5, 7] })
+  const onField = rig.add({ shape: ball(0.1), position: [-7, 1.1, -7] })
+  expect(rig.engine.getStats().bodies).toBe(3)
+  rig.state(level).set([0, 1, 0, 0, 0, 0, 1, 0, 2, 0])
+  rig.engine.movePose(level)
+  rig.engine.moveVelocity(level)
+  expect(rig.step().contactCount).toBe(2)
+  expect(rig.state(onCrate)[8]).toBeCloseTo(2, 1)
+  expect(rig.state(onField)[8]).toBeCloseTo(2, 1)
+  rig.remove([level])
+  expect(rig.step().contactCount).toBe(0)
+  expect(rig.engine.getStats().bodies).toBe(2)
+})
+
 test('too many contacts are reported', async () => {
   const rig = await Rig.create(400)
   rig.addAll(times(400, (index) => ({ shape: ball(1), position: cell(index, 8, 0.01) })))
