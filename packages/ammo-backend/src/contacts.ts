@@ -34,7 +34,11 @@ import {
 } from './layout.js'
 
 /** Metres. An overlap this shallow is left alone, so that a resting contact does not come and go. */
-const SLOP = 0.001
+const MAX_SLOP = 0.001
+/** Of the inner radius: a thin shape must keep its middle above a triangle, which has no back. */
+const MAX_SLOP_SHARE = 0.2
+/** Metres. A deeper overlap is undone no faster than one of this depth, as in Jolt. */
+const MAX_CORRECTED_DEPTH = 0.2
 
 /** Of A against B, at the point in hand. */
 const velocity = vec3()
@@ -113,6 +117,8 @@ export class Contacts {
     const { rootFriction, restitution } = this.colliders
     const friction = rootFriction[a.collider] * rootFriction[b.collider]
     const bounciness = Math.max(restitution[a.collider], restitution[b.collider])
+    const thinnest = Math.min(a.geometry.innerRadius, b.geometry.innerRadius || Infinity)
+    const slop = Math.min(MAX_SLOP, MAX_SLOP_SHARE * thinnest)
     const bodyA = a.body.at
     const bodyB = b.body.at
     ints[at + MANIFOLD_BODY_A] = bodyA << 2
@@ -139,7 +145,7 @@ export class Contacts {
       floats[point + POINT_FRICTION] = friction
       floats[point + POINT_RESTITUTION] = bounces ? bounciness : 0
       // Bullet takes the speed that would close a gap out of the rebound, so a bounce is shown none.
-      if (gap < 0 || bounces) floats[point + POINT_GAP] = Math.min(0, gap + SLOP)
+      if (gap < 0 || bounces) floats[point + POINT_GAP] = Math.max(-MAX_CORRECTED_DEPTH, Math.min(0, gap + slop))
       aimFriction(this.heap, point, velocity, hasTwoFrictionRows)
     }
   }

@@ -22,20 +22,24 @@ export function directionToLocal(out: Vec3, floats: Float32Array, at: number, di
   const x = direction[0]
   const y = direction[1]
   const z = direction[2]
-  for (let axis = 0; axis < 3; axis++) {
-    out[axis] = floats[at + X + axis] * x + floats[at + Y + axis] * y + floats[at + Z + axis] * z
-  }
+  out[0] = floats[at + X] * x + floats[at + Y] * y + floats[at + Z] * z
+  out[1] = floats[at + X + 1] * x + floats[at + Y + 1] * y + floats[at + Z + 1] * z
+  out[2] = floats[at + X + 2] * x + floats[at + Y + 2] * y + floats[at + Z + 2] * z
   return out
 }
 
 export function pointToWorld(out: Vec3, floats: Float32Array, at: number, point: Vec3): Vec3 {
   directionToWorld(out, floats, at, point)
-  for (let axis = 0; axis < 3; axis++) out[axis] += floats[at + ORIGIN + axis]
+  out[0] += floats[at + ORIGIN]
+  out[1] += floats[at + ORIGIN + 1]
+  out[2] += floats[at + ORIGIN + 2]
   return out
 }
 
 export function pointToLocal(out: Vec3, floats: Float32Array, at: number, point: Vec3): Vec3 {
-  for (let axis = 0; axis < 3; axis++) out[axis] = point[axis] - floats[at + ORIGIN + axis]
+  out[0] = point[0] - floats[at + ORIGIN]
+  out[1] = point[1] - floats[at + ORIGIN + 1]
+  out[2] = point[2] - floats[at + ORIGIN + 2]
   return directionToLocal(out, floats, at, out)
 }
 

@@ -7,7 +7,6 @@ import {
   MANIFOLD_COUNT,
   MANIFOLD_POINTS,
   MANIFOLD_SOLVED_GAP,
-  MANIFOLD_WORDS,
   POINT_ARM,
   POINT_GAP,
   POINT_IMPULSE,
@@ -18,6 +17,7 @@ import {
   POINT_RESTITUTION,
   POINT_WORDS,
 } from './layout.js'
+import { anchor, follow, hasStayed, WORDS_WITH_ANCHORS } from './narrow-phase/anchors.js'
 import type { Patch } from './narrow-phase/patch.js'
 
 /** The cosine of the angle within which a manifold continues one of the last step. */
@@ -26,44 +26,69 @@ const SAME_CONTACT = 0.95
 const vector = vec3()
 const other = vec3()
 
-/** The manifolds of one step, each between two pieces, with its normals from B toward A. */
+/** The manifolds of one step, each between two pieces, with its normals from B toward A. Those of a pair are in a row. */
 export class Manifolds {
   count = 0
-  /** Where each `btPersistentManifold` is. They are kept for good, and written afresh on each use. */
+  /** Where each `btPersistentManifold` is. Those past `count` are spare. */
   readonly ats: number[] = []
   readonly piecesA: Piece[] = []
   readonly piecesB: Piece[] = []
 
   constructor(private readonly heap: Heap) {}
 
-  clear(): void {
-    this.count = 0
-  }
-
   /** Adds a manifold of the patch's best points, if it has any. */
   addPatch(patch: Patch, a: Piece, b: Piece): void {
     patch.reduce()
     if (patch.count === 0) return
-    if (this.count === this.ats.length) this.ats.push(this.heap.allocate(MANIFOLD_WORDS) >> 2)
-    const at = this.ats[this.count]
-    this.piecesA[this.count] = a
-    this.piecesB[this.count++] = b
+    const at = this.append(a, b)
     const { floats, ints } = this.heap
     ints[at + MANIFOLD_COUNT] = patch.count
     floats[at + MANIFOLD_SOLVED_GAP] = Infinity
+    // Arms go from the piece that moves, but along world axes, so that they stay the same for a ball that rolls.
+    load(other, floats, (a.body.motion === 'dynamic' ? a.at : b.at) + BODY_ORIGIN)
     for (let index = 0; index < patch.count; index++) {
       const point = at + MANIFOLD_POINTS + index * POINT_WORDS
       const { onA, gap } = patch.points[index]
       store(floats, point + POINT_ON_A, onA)
       store(floats, point + POINT_ON_B, addScaled(vector, onA, patch.normal, -gap))
       store(floats, point + POINT_NORMAL, patch.normal)
-      // From the piece that moves, but along world axes, so that it stays the same for a ball that rolls.
-      load(vector, floats, (a.body.motion === 'dynamic' ? a.at : b.at) + BODY_ORIGIN)
-      store(floats, point + POINT_ARM, subtract(vector, onA, vector))
+      store(floats, point + POINT_ARM, subtract(vector, onA, other))
       floats[point + POINT_GAP] = gap
       floats[point + POINT_IMPULSE] = 0
       for (let axis = 0; axis < 3; axis++) floats[point + POINT_LAST_FRICTION + axis] = 0
     }
+    anchor(floats, at, patch.count, a, b)
+  }
+
+  /** Whether the manifold at `index` is one between these two pieces. */
+  isBetween(index: number, one: Piece, two: Piece): boolean {
+    if (index < 0 || index >= this.count) return false
+    const a = this.piecesA[index]
+    const b = this.piecesB[index]
+    return (a === one && b === two) || (a === two && b === one)
+  }
+
+  /** Takes over a pair's manifolds from the last step, where they begin at `first`, if its pieces have hardly moved. */
+  reuse(last: Manifolds, first: number): boolean {
+    const a = last.piecesA[first]
+    const b = last.piecesB[first]
+    if (!hasStayed(this.heap.floats, last.ats[first], a, b)) return false
+    let end = first
+    for (; last.isBetween(end, a, b); end++) if (this.heap.ints[last.ats[end] + MANIFOLD_COUNT] === 0) return false
+    for (let old = first; old < end; old++) {
+      const at = last.ats[old]
+      last.ats[old] = this.append(a, b)
+      this.ats[this.count - 1] = at
+      const { floats, ints } = this.heap
+      follow(floats, at, ints[at + MANIFOLD_COUNT], a, b)
+      for (let index = 0; index < ints[at + MANIFOLD_COUNT]; index++) {
+        const point = at + MANIFOLD_POINTS + index * POINT_WORDS
+        for (let axis = 0; axis < 3; axis++) floats[point + POINT_LAST_FRICTION + axis] = 0
+        if (hasBounced(floats, point)) floats[point + POINT_IMPULSE] = 0
+        else passFriction(floats, point, point)
+      }
+    }
+    return true
   }
 
   /**
@@ -72,9 +97,7 @@ export class Manifolds {
    */
   inherit(first: number, last: Manifolds, lastFirst: number): void {
     const { floats } = this.heap
-    const a = this.piecesA[first]
-    const b = this.piecesB[first]
-    for (let old = lastFirst; old < last.count && last.piecesA[old] === a && last.piecesB[old] === b; old++) {
+    for (let old = lastFirst; last.isBetween(old, this.piecesA[first], this.piecesB[first]); old++) {
       load(other, floats, last.ats[old] + MANIFOLD_POINTS + POINT_NORMAL)
       let heir = 0
       let best = SAME_CONTACT
@@ -88,20 +111,27 @@ export class Manifolds {
     }
   }
 
+  private append(a: Piece, b: Piece): number {
+    if (this.count === this.ats.length) this.ats.push(this.heap.allocate(WORDS_WITH_ANCHORS) >> 2)
+    this.piecesA[this.count] = a
+    this.piecesB[this.count] = b
+    return this.ats[this.count++]
+  }
+
   /** Each old point leaves its impulse to the nearest new one, so that the sum is kept. */
   private passImpulses(from: number, to: number): void {
     const { floats, ints } = this.heap
+    const end = to + MANIFOLD_POINTS + ints[to + MANIFOLD_COUNT] * POINT_WORDS
     for (let old = 0; old < ints[from + MANIFOLD_COUNT]; old++) {
       const source = from + MANIFOLD_POINTS + old * POINT_WORDS
-      // A bounce is no guess at the next step.
-      if (floats[source + POINT_RESTITUTION] > 0) continue
-      load(other, floats, source + POINT_ARM)
+      if (floats[source + POINT_IMPULSE] === 0 || hasBounced(floats, source)) continue
       let nearest = to + MANIFOLD_POINTS
       let least = Infinity
-      for (let index = 0; index < ints[to + MANIFOLD_COUNT]; index++) {
-        const point = to + MANIFOLD_POINTS + index * POINT_WORDS
-        subtract(vector, load(vector, floats, point + POINT_ARM), other)
-        const squared = dot(vector, vector)
+      for (let point = nearest; point < end; point += POINT_WORDS) {
+        const x = floats[point + POINT_ARM] - floats[source + POINT_ARM]
+        const y = floats[point + POINT_ARM + 1] - floats[source + POINT_ARM + 1]
+        const z = floats[point + POINT_ARM + 2] - floats[source + POINT_ARM + 2]
+        const squared = x * x + y * y + z * z
         if (squared >= least) continue
         least = squared
         nearest = point
@@ -110,4 +140,9 @@ export class Manifolds {
       passFriction(floats, source, nearest)
     }
   }
+}
+
+/** The impulse of a bounce is no guess at the next step's. */
+function hasBounced(floats: Float32Array, point: number): boolean {
+  return floats[point + POINT_RESTITUTION] > 0
 }

@@ -38,7 +38,7 @@ export class Pairs {
     const { bodies, resting, lastManifolds: manifolds } = this
     this.lastManifolds = this.manifolds
     this.manifolds = manifolds
-    manifolds.clear()
+    manifolds.count = 0
     resting.clear()
 
     this.broadPhase.update()
@@ -72,16 +72,18 @@ export class Pairs {
   }
 
   private test(pair: number, a: Piece, b: Piece): void {
-    const { heap, manifolds } = this
+    const { heap, manifolds, lastManifolds } = this
     if (a.body === b.body || !this.boxesOverlap(a, b) || !this.colliders.meet(a.collider, b.collider)) return
     const first = manifolds.count
     // The spare field remembers where the pair's manifolds were in the last step's list, counting from 1.
     const lastFirst = heap.ints[pair + PAIR_SPARE] - 1
-    this.narrowPhase.collide(a, b, manifolds)
-    const touches = manifolds.count > first
-    heap.ints[pair + PAIR_SPARE] = touches ? first + 1 : 0
-    if (!touches) return
-    if (lastFirst >= 0) manifolds.inherit(first, this.lastManifolds, lastFirst)
+    const touchedBefore = lastManifolds.isBetween(lastFirst, a, b)
+    if (!touchedBefore || !manifolds.reuse(lastManifolds, lastFirst)) {
+      this.narrowPhase.collide(a, b, manifolds)
+      if (manifolds.count === first) return
+      if (touchedBefore) manifolds.inherit(first, lastManifolds, lastFirst)
+    }
+    heap.ints[pair + PAIR_SPARE] = first + 1
     this.disturb(a.body, b.body)
     this.disturb(b.body, a.body)
   }

@@ -5,6 +5,7 @@ import {
   dot,
   normalize,
   scale,
+  setVector,
   subtract,
   type Vec3,
   vec3,
@@ -21,8 +22,8 @@ const PARALLEL = 0.999
 const SAME_POINT = 1e-4
 /** Metres. Faces that come this close to the gap of their witness have found the same place. */
 const SAME_GAP = 0.0005
-/** When points are chosen, a millimetre of depth is worth this many of spread. */
-const DEPTH_WEIGHT = 20
+/** Metres. When points are chosen, one whose gap is this much wider than the least counts for half. */
+const HALVING_GAP = 0.002
 /** Breaks a tie for the last point in favour of the one opposite the third, which keeps the centroid in the middle. */
 const OPPOSITE_WEIGHT = 0.01
 
@@ -70,6 +71,7 @@ export class Patch {
   count = 0
   /** Faces may reach past each other where the shapes do not, so points with a smaller gap than this are left out. */
   leastGap = 0.5
+  private deepestGap = 0.5
 
   start(normal: Vec3): void {
     scale(this.normal, normal, 1)
@@ -98,8 +100,12 @@ export class Patch {
   reduce(): void {
     const { points, count } = this
     if (count <= MANIFOLD_CAPACITY) return
-    scale(place, points[0].onA, 1 / count)
-    for (let index = 1; index < count; index++) addScaled(place, place, points[index].onA, 1 / count)
+    setVector(place, 0, 0, 0)
+    this.deepestGap = Infinity
+    for (let index = 0; index < count; index++) {
+      addScaled(place, place, points[index].onA, 1 / count)
+      this.deepestGap = Math.min(this.deepestGap, points[index].gap)
+    }
     for (let chosen = 0; chosen < MANIFOLD_CAPACITY; chosen++) {
       if (chosen === 2) cross(inward, this.normal, subtract(edge, points[1].onA, points[0].onA))
       if (chosen === 3) scale(inward, inward, dot(subtract(offset, points[2].onA, points[0].onA), inward) > 0 ? -1 : 1)
@@ -119,10 +125,12 @@ export class Patch {
   private rate(point: PatchPoint, chosen: number): void {
     subtract(offset, point.onA, chosen === 0 ? place : this.points[chosen - 1].onA)
     const squared = dot(offset, offset)
-    if (chosen === 0) point.score = Math.sqrt(squared) - DEPTH_WEIGHT * point.gap
-    else if (chosen === 1) point.score = squared
+    const height = point.gap - this.deepestGap
+    if (chosen === 0) point.score = height < SAME_GAP ? squared : -1
+    else if (chosen === 1) point.score = Math.sqrt(squared)
     else if (chosen === 2) point.score = Math.abs(dot(offset, inward))
-    else point.score = dot(offset, inward) + OPPOSITE_WEIGHT * squared
+    else point.score = dot(subtract(edge, point.onA, this.points[0].onA), inward) + OPPOSITE_WEIGHT * squared
+    if (point.score > 0) point.score /= 1 + height / HALVING_GAP
   }
 
   /** The record after the last point, which `keepSpare` may make one of them. */

@@ -29,6 +29,12 @@ const SHALLOW = 0.005
 /** A normal whose cosine to the triangle's is below this comes from behind. */
 const FROM_BEHIND = -0.01
 
+/** The cosine within which a triangle bends so gently out of a plane that it has no edge to be caught on. */
+const GENTLE_BEND = Math.cos((12 * Math.PI) / 180)
+
+/** The cosine within which such a triangle adds its points to a contact that is already there, as in Jolt. */
+const LIKE_NORMAL = Math.cos((5 * Math.PI) / 180)
+
 /** A triangle that the piece is in front of and near. */
 class Candidate {
   readonly triangle = new Face()
@@ -37,6 +43,8 @@ class Candidate {
   isOver = false
   /** Whether `witness` is the true one, and not just that of the triangle's plane. */
   isMeasured = false
+  /** Whether it only carries on a surface that is already touched, so that its edges need not be measured. */
+  isFaceOnly = false
 
   constructor() {
     for (let index = 0; index < 3; index++) this.triangle.next()
@@ -164,6 +172,7 @@ export class Triangles {
     if (witness.gap > CONTACT_RANGE) return
 
     scale(witness.normal, normal, 1)
+    candidate.isFaceOnly = false
     candidate.isOver = true
     for (let index = 0; index < 3 && candidate.isOver; index++) {
       cross(first, normal, subtract(first, corners[(index + 1) % 3], corners[index]))
@@ -195,27 +204,26 @@ export class Triangles {
   private measure(candidate: Candidate): boolean {
     const { witness, triangle } = candidate
     candidate.isMeasured = true
+    candidate.isFaceOnly = !candidate.isOver && this.bendsOutOfAnyGroup(triangle)
+    if (candidate.isFaceOnly) return this.piece.geometry.type !== 'sphere'
     if (!this.detector.toTriangle(witness, this.piece, triangle)) return false
     const likeness = dot(witness.normal, triangle.normal)
     if (likeness > SAME_NORMAL) scale(witness.normal, triangle.normal, 1)
     return likeness > FROM_BEHIND
   }
 
-  private accept({ witness, triangle, isOver }: Candidate): void {
+  private accept({ witness, triangle, isOver, isFaceOnly }: Candidate): void {
     const isEdge = dot(witness.normal, triangle.normal) < SAME_NORMAL
     // An edge that lies in or beneath a plane already found is the foot of a slope or a wall: only its face counts.
-    const isHidden = isEdge && this.isBeneathAnyGroup(witness)
+    const isHidden = isFaceOnly || (isEdge && this.isBeneathAnyGroup(witness))
     if (isHidden) scale(witness.normal, triangle.normal, 1)
-    const group = this.groupFor(witness)
+    const group = this.groupFor(witness, isHidden)
     const { patch, face } = group
     patch.leastGap = isHidden && isOver ? -Infinity : witness.gap - GAP_TOLERANCE
-    group.level = dot(isEdge && !isHidden ? witness.onB(first) : triangle.corners[0], patch.normal)
     patch.addOverlap(face, triangle)
-    if (isHidden) {
-      // The piece may reach past this plane elsewhere, so it hides nothing.
-      group.level = -Infinity
-      return
-    }
+    // The piece may reach past the plane of a hidden triangle elsewhere, so that one hides nothing.
+    if (isHidden) return
+    group.level = dot(isEdge ? witness.onB(first) : triangle.corners[0], patch.normal)
     for (let index = this.candidateCount - 1; index >= 0; index--) {
       const other = this.candidates[index].triangle
       if (!isBeneath(other, group)) continue
@@ -234,13 +242,24 @@ export class Triangles {
     return false
   }
 
-  private groupFor({ normal }: Witness): Group {
+  private bendsOutOfAnyGroup({ corners, normal }: Face): boolean {
     for (let index = 0; index < this.groupCount; index++) {
-      if (dot(this.groups[index].patch.normal, normal) > SAME_NORMAL) return this.groups[index]
+      const { patch, level } = this.groups[index]
+      if (dot(normal, patch.normal) < GENTLE_BEND) continue
+      for (let corner = 0; corner < 3; corner++) if (dot(corners[corner], patch.normal) <= level + FLUSH) return true
+    }
+    return false
+  }
+
+  private groupFor({ normal }: Witness, isHidden: boolean): Group {
+    const likeness = isHidden ? LIKE_NORMAL : SAME_NORMAL
+    for (let index = 0; index < this.groupCount; index++) {
+      if (dot(this.groups[index].patch.normal, normal) > likeness) return this.groups[index]
     }
     if (this.groupCount === this.groups.length) this.groups.push(new Group())
     const group = this.groups[this.groupCount++]
     group.patch.start(normal)
+    group.level = -Infinity
     furthestFace(group.face, this.heap.floats, this.piece, normal, -1)
     return group
   }
