@@ -40,6 +40,8 @@ export class PhysicsError extends Error {
   readonly field: string | undefined
   readonly value: unknown
   readonly entity: number | undefined
+  /** When a frame without `onError` throws its first error, the further errors of that frame. */
+  readonly others: PhysicsError[] = []
 
   constructor(code: PhysicsErrorCode, message: string, details: PhysicsErrorDetails = {}) {
     const where = details.entity === undefined ? '' : ` (entity ${details.entity})`
@@ -52,8 +54,8 @@ export class PhysicsError extends Error {
 }
 
 /** The same error, naming the entity that it turned out to be about. */
-export function withEntity(error: unknown, entity: number): unknown {
-  if (!(error instanceof PhysicsError) || error.entity !== undefined) return error
+export function withEntity(error: PhysicsError, entity: number): PhysicsError {
+  if (error.entity !== undefined) return error
   return new PhysicsError(error.code, error.message, { field: error.field, value: error.value, entity })
 }
 

@@ -40,6 +40,10 @@ export function isUsable(value: unknown): value is number {
   return typeof value === 'number' && Math.abs(value) <= MAX_MAGNITUDE
 }
 
+export function isUsableVector(vector: Vec3): boolean {
+  return isUsable(vector[0]) && isUsable(vector[1]) && isUsable(vector[2])
+}
+
 export const finite: Check<number> = (value, field) =>
   isUsable(value) ? value : refuse(field, 'a finite number within ±1e15', value)
 
@@ -154,4 +158,10 @@ export function settings<T extends object>(checks: Checks<T>): Check<Partial<T>>
 export function required<T>(value: T | undefined, field: string): T {
   if (value === undefined) throw new PhysicsError('invalid-value', `${field} is required`, { field })
   return value
+}
+
+/** Stored settings in a form that the game may change without harm. */
+export function copyLists<T extends object>(values: T): T {
+  const lists = Object.entries(values).filter(([, value]) => Array.isArray(value))
+  return { ...values, ...Object.fromEntries(lists.map(([key, list]) => [key, [...list]])) }
 }

@@ -18,7 +18,8 @@ export function setQuat(out: Quat, x: number, y: number, z: number, w: number): 
 }
 
 export function readQuat(out: Quat, from: ArrayLike<number>, at = 0): Quat {
-  return setQuat(out, from[at], from[at + 1], from[at + 2], from[at + 3])
+  for (let i = 0; i < 4; i++) out[i] = from[at + i]
+  return out
 }
 
 export function writeQuat(to: Numbers, at: number, rotation: QuatLike): void {
@@ -30,42 +31,46 @@ export function writeQuat(to: Numbers, at: number, rotation: QuatLike): void {
 
 export function normalizeQuat(out: Quat, q: QuatLike): Quat {
   const factor = 1 / Math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3])
-  return setQuat(out, q[0] * factor, q[1] * factor, q[2] * factor, q[3] * factor)
+  for (let i = 0; i < 4; i++) out[i] = q[i] * factor
+  return out
 }
 
 export function conjugate(out: Quat, q: QuatLike): Quat {
-  return setQuat(out, -q[0], -q[1], -q[2], q[3])
+  for (let i = 0; i < 3; i++) out[i] = -q[i]
+  out[3] = q[3]
+  return out
 }
 
 /** The rotation `b` followed by `a`. */
 export function multiplyQuats(out: Quat, a: QuatLike, b: QuatLike): Quat {
-  return setQuat(
-    out,
-    a[3] * b[0] + a[0] * b[3] + a[1] * b[2] - a[2] * b[1],
-    a[3] * b[1] - a[0] * b[2] + a[1] * b[3] + a[2] * b[0],
-    a[3] * b[2] + a[0] * b[1] - a[1] * b[0] + a[2] * b[3],
-    a[3] * b[3] - a[0] * b[0] - a[1] * b[1] - a[2] * b[2],
-  )
+  const x = a[3] * b[0] + a[0] * b[3] + a[1] * b[2] - a[2] * b[1]
+  const y = a[3] * b[1] - a[0] * b[2] + a[1] * b[3] + a[2] * b[0]
+  const z = a[3] * b[2] + a[0] * b[1] - a[1] * b[0] + a[2] * b[3]
+  out[3] = a[3] * b[3] - a[0] * b[0] - a[1] * b[1] - a[2] * b[2]
+  out[0] = x
+  out[1] = y
+  out[2] = z
+  return out
 }
 
-function rotateBy(out: Vec3, x: number, y: number, z: number, w: number, v: Vec3Like): Vec3 {
-  const tx = 2 * (y * v[2] - z * v[1])
-  const ty = 2 * (z * v[0] - x * v[2])
-  const tz = 2 * (x * v[1] - y * v[0])
-  return setVector(
-    out,
-    v[0] + w * tx + y * tz - z * ty,
-    v[1] + w * ty + z * tx - x * tz,
-    v[2] + w * tz + x * ty - y * tx,
-  )
+/** `sign` is 1 to turn by `q`, and −1 to turn back. */
+function rotateBy(out: Vec3, q: QuatLike, sign: number, v: Vec3Like): Vec3 {
+  const w = q[3] * sign
+  const x = 2 * (q[1] * v[2] - q[2] * v[1])
+  const y = 2 * (q[2] * v[0] - q[0] * v[2])
+  const z = 2 * (q[0] * v[1] - q[1] * v[0])
+  out[0] = v[0] + w * x + q[1] * z - q[2] * y
+  out[1] = v[1] + w * y + q[2] * x - q[0] * z
+  out[2] = v[2] + w * z + q[0] * y - q[1] * x
+  return out
 }
 
 export function rotate(out: Vec3, q: QuatLike, v: Vec3Like): Vec3 {
-  return rotateBy(out, q[0], q[1], q[2], q[3], v)
+  return rotateBy(out, q, 1, v)
 }
 
 export function rotateBack(out: Vec3, q: QuatLike, v: Vec3Like): Vec3 {
-  return rotateBy(out, -q[0], -q[1], -q[2], q[3], v)
+  return rotateBy(out, q, -1, v)
 }
 
 /**

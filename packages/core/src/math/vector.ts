@@ -1,6 +1,7 @@
 import type { Numbers, Vec3, Vec3Like } from './types.js'
 
-// Every function here may be given the same array as input and as `out`.
+// Every function here may be given the same array as input and as `out`. They store into it themselves, because
+// numbers that are passed to a function which is not inlined become garbage.
 
 /** A new zero vector whose elements are stored as doubles, which keeps the functions that take it monomorphic. */
 export function vec3(x = 0, y = 0, z = 0): Vec3 {
@@ -16,7 +17,13 @@ export function setVector(out: Vec3, x: number, y: number, z: number): Vec3 {
 }
 
 export function readVector(out: Vec3, from: ArrayLike<number>, at = 0): Vec3 {
-  return setVector(out, from[at], from[at + 1], from[at + 2])
+  const x = from[at]
+  const y = from[at + 1]
+  const z = from[at + 2]
+  out[0] = x
+  out[1] = y
+  out[2] = z
+  return out
 }
 
 export function writeVector(to: Numbers, at: number, vector: Vec3Like): void {
@@ -26,25 +33,55 @@ export function writeVector(to: Numbers, at: number, vector: Vec3Like): void {
 }
 
 export function add(out: Vec3, a: Vec3Like, b: Vec3Like): Vec3 {
-  return setVector(out, a[0] + b[0], a[1] + b[1], a[2] + b[2])
+  const x = a[0] + b[0]
+  const y = a[1] + b[1]
+  const z = a[2] + b[2]
+  out[0] = x
+  out[1] = y
+  out[2] = z
+  return out
 }
 
 export function subtract(out: Vec3, a: Vec3Like, b: Vec3Like): Vec3 {
-  return setVector(out, a[0] - b[0], a[1] - b[1], a[2] - b[2])
+  const x = a[0] - b[0]
+  const y = a[1] - b[1]
+  const z = a[2] - b[2]
+  out[0] = x
+  out[1] = y
+  out[2] = z
+  return out
 }
 
 export function scale(out: Vec3, a: Vec3Like, factor: number): Vec3 {
-  return setVector(out, a[0] * factor, a[1] * factor, a[2] * factor)
+  const x = a[0] * factor
+  const y = a[1] * factor
+  const z = a[2] * factor
+  out[0] = x
+  out[1] = y
+  out[2] = z
+  return out
 }
 
 /** `a + b × factor`. */
 export function addScaled(out: Vec3, a: Vec3Like, b: Vec3Like, factor: number): Vec3 {
-  return setVector(out, a[0] + b[0] * factor, a[1] + b[1] * factor, a[2] + b[2] * factor)
+  const x = a[0] + b[0] * factor
+  const y = a[1] + b[1] * factor
+  const z = a[2] + b[2] * factor
+  out[0] = x
+  out[1] = y
+  out[2] = z
+  return out
 }
 
 /** The product per axis. */
 export function multiply(out: Vec3, a: Vec3Like, b: Vec3Like): Vec3 {
-  return setVector(out, a[0] * b[0], a[1] * b[1], a[2] * b[2])
+  const x = a[0] * b[0]
+  const y = a[1] * b[1]
+  const z = a[2] * b[2]
+  out[0] = x
+  out[1] = y
+  out[2] = z
+  return out
 }
 
 export function dot(a: Vec3Like, b: Vec3Like): number {
@@ -52,7 +89,13 @@ export function dot(a: Vec3Like, b: Vec3Like): number {
 }
 
 export function cross(out: Vec3, a: Vec3Like, b: Vec3Like): Vec3 {
-  return setVector(out, a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0])
+  const x = a[1] * b[2] - a[2] * b[1]
+  const y = a[2] * b[0] - a[0] * b[2]
+  const z = a[0] * b[1] - a[1] * b[0]
+  out[0] = x
+  out[1] = y
+  out[2] = z
+  return out
 }
 
 export function length(a: Vec3Like): number {

@@ -1,0 +1,189 @@
+import type { BodyDescription, ColliderDescription, Engine } from '../backend/engine.js'
+import type { IntSet } from '../collections/int-set.js'
+import type { ColliderTable } from '../colliders/collider-table.js'
+import type { Filter } from '../colliders/filter.js'
+import { DYNAMIC, STATIC } from '../hierarchy/roles.js'
+import type { Vec3 } from '../math/types.js'
+import type { Geometry } from '../shapes/geometry.js'
+import type { Faults } from '../tick/faults.js'
+import type { BodyTable } from './body-table.js'
+
+type Held = Omit<BodyDescription, 'asleep'>
+
+function sameNumbers(a: ArrayLike<number>, b: ArrayLike<number>): boolean {
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false
+  return a.length === b.length
+}
+
+function sameCollider(a: ColliderDescription, b: ColliderDescription): boolean {
+  return (
+    a.friction === b.friction &&
+    a.restitution === b.restitution &&
+    a.layer === b.layer &&
+    sameNumbers(a.mask, b.mask) &&
+    sameNumbers(a.excluded, b.excluded)
+  )
+}
+
+export interface LinkParts {
+  bodies: BodyTable
+  colliders: ColliderTable
+  filter: Filter
+  faults: Faults
+  /** Takes a body that the engine has no room for out of the simulation. */
+  reject(body: number): void
+}
+
+/** Knows what the engine holds, and sends it what has changed, in an order that depends on ids alone. */
+export class EngineLink {
+  private readonly held = new Map<number, Held>()
+  private readonly isHeld: Uint8Array
+  private readonly described = new Map<number, ColliderDescription>()
+  /** For each geometry in the engine, the number of parts that use it. */
+  private readonly shapeUsers = new Map<Geometry, number>()
+
+  constructor(
+    public engine: Engine,
+    private gravity: Vec3,
+    private readonly parts: LinkParts,
+  ) {
+    this.isHeld = new Uint8Array(parts.bodies.entity.length)
+    engine.setGravity(gravity)
+  }
+
+  setGravity(gravity: Vec3): void {
+    this.gravity = gravity
+    this.engine.setGravity(gravity)
+  }
+
+  /** Sends new materials and filters. A body that has any is disturbed. */
+  sendColliders(): void {
+    const { bodies, colliders, filter } = this.parts
+    const { changed } = colliders
+    if (changed.count === 0) return
+    changed.sort()
+    const refiltered = new Set<number>()
+    for (let i = 0; i < changed.count; i++) {
+      const collider = changed.items[i]
+      const body = colliders.body[collider]
+      if (body === 0 || colliders.sensor[collider]) {
+        this.described.delete(collider)
+        continue
+      }
+      const old = this.described.get(collider)
+      const description = filter.describe(collider)
+      if (old && sameCollider(old, description)) continue
+      this.described.set(collider, description)
+      this.engine.setCollider(collider, description)
+      if (this.isHeld[body] && !bodies.rebuilt.has(body)) refiltered.add(body)
+    }
+    for (const body of refiltered) {
+      this.engine.refilter(body)
+      bodies.disturbed.add(body)
+    }
+  }
+
+  /** Adds, replaces and removes bodies, in one batch each way. */
+  sendBodies(): void {
+    const { bodies } = this.parts
+    const { rebuilt } = bodies
+    if (rebuilt.count === 0) return
+    rebuilt.sort()
+    const leaving: Held[] = []
+    const coming: BodyDescription[] = []
+    for (let i = 0; i < rebuilt.count; i++) {
+      const body = rebuilt.items[i]
+      const old = this.held.get(body)
+      if (old) leaving.push(old)
+      const wanted = bodies.descriptionOf(body)
+      const fits = wanted !== undefined && this.retainShapes(wanted)
+      this.isHeld[body] = fits ? 1 : 0
+      if (fits) {
+        this.held.set(body, wanted)
+        coming.push({ ...wanted, asleep: false })
+      } else this.held.delete(body)
+      bodies.displaced.delete(body)
+      bodies.woken.delete(body)
+      if (bodies.motion[body] === DYNAMIC) bodies.accelerated.delete(body)
+    }
+    rebuilt.clear()
+    if (leaving.length > 0) this.engine.removeBodies(leaving.map((body) => body.id))
+    for (const body of leaving) this.releaseShapes(body, body.parts.length)
+    if (coming.length > 0) this.engine.addBodies(coming)
+  }
+
+  /** Sends poses and velocities that core has set, and wakes bodies. */
+  sendMotion(): void {
+    const { displaced, accelerated, woken, motion } = this.parts.bodies
+    const { engine } = this
+    for (let i = 0, count = this.keepHeld(displaced); i < count; i++) engine.movePose(displaced.items[i])
+    for (let i = 0, count = this.keepHeld(accelerated); i < count; i++) {
+      if (motion[accelerated.items[i]] !== STATIC) engine.moveVelocity(accelerated.items[i])
+    }
+    for (let i = 0, count = this.keepHeld(woken); i < count; i++) {
+      if (motion[woken.items[i]] === DYNAMIC) engine.wake(woken.items[i])
+    }
+    displaced.clear()
+    accelerated.clear()
+    woken.clear()
+  }
+
+  /** Fills `engine` with what the present one holds, and goes on with it. If that throws, nothing has changed. */
+  replace(engine: Engine): void {
+    const { bodies } = this.parts
+    // A body that is to be rebuilt may already have another's state, and is added afresh on the next tick anyway.
+    const held = [...this.held.values()].sort((a, b) => a.id - b.id)
+    const kept = held.filter((body) => !bodies.rebuilt.has(body.id))
+    const geometries = kept.flatMap((body) => body.parts.map((part) => part.geometry))
+    engine.setGravity(this.gravity)
+    for (const geometry of new Set(geometries)) engine.createShape(geometry)
+    for (const [collider, description] of this.described) engine.setCollider(collider, description)
+    if (kept.length > 0) engine.addBodies(kept.map((body) => ({ ...body, asleep: bodies.asleep[body.id] === 1 })))
+
+    for (const { id } of held) {
+      if (!bodies.rebuilt.has(id)) continue
+      this.held.delete(id)
+      this.isHeld[id] = 0
+    }
+    this.shapeUsers.clear()
+    for (const geometry of geometries) this.shapeUsers.set(geometry, (this.shapeUsers.get(geometry) ?? 0) + 1)
+    this.engine.dispose()
+    this.engine = engine
+  }
+
+  /** Sorts a set of bodies, without those that the engine does not hold, and returns their number. */
+  private keepHeld(set: IntSet): number {
+    for (let i = set.count - 1; i >= 0; i--) if (!this.isHeld[set.items[i]]) set.delete(set.items[i])
+    set.sort()
+    return set.count
+  }
+
+  private retainShapes(body: Held): boolean {
+    for (const [index, { geometry, collider }] of body.parts.entries()) {
+      const users = this.shapeUsers.get(geometry) ?? 0
+      try {
+        if (users === 0) this.engine.createShape(geometry)
+      } catch (thrown) {
+        this.parts.faults.addCaught(thrown, collider)
+        this.releaseShapes(body, index)
+        this.parts.reject(body.id)
+        return false
+      }
+      this.shapeUsers.set(geometry, users + 1)
+    }
+    return true
+  }
+
+  /** Lets go of the shapes of a body's first `count` parts. */
+  private releaseShapes(body: Held, count: number): void {
+    for (let i = 0; i < count; i++) {
+      const { geometry } = body.parts[i]
+      const users = (this.shapeUsers.get(geometry) ?? 1) - 1
+      if (users > 0) this.shapeUsers.set(geometry, users)
+      else {
+        this.shapeUsers.delete(geometry)
+        this.engine.destroyShape(geometry)
+      }
+    }
+  }
+}

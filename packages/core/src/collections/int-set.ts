@@ -1,0 +1,60 @@
+import { IntList } from './int-list.js'
+import { sortByKey } from './sort.js'
+
+/** A set of ids below a fixed capacity. Read `items` up to `count`; deleting moves the last item into the gap. */
+export class IntSet {
+  readonly items: Int32Array
+  count = 0
+  /** For each id, its place in `items` plus one, or zero. */
+  private readonly places: Int32Array
+
+  constructor(capacity: number) {
+    this.items = new Int32Array(capacity)
+    this.places = new Int32Array(capacity)
+  }
+
+  has(id: number): boolean {
+    return this.places[id] !== 0
+  }
+
+  add(id: number): void {
+    if (this.places[id] !== 0) return
+    this.items[this.count++] = id
+    this.places[id] = this.count
+  }
+
+  delete(id: number): void {
+    const place = this.places[id]
+    if (place === 0) return
+    const last = this.items[--this.count]
+    this.items[place - 1] = last
+    this.places[last] = place
+    this.places[id] = 0
+  }
+
+  clear(): void {
+    for (let i = 0; i < this.count; i++) this.places[this.items[i]] = 0
+    this.count = 0
+  }
+
+  /** Puts the ids in rising order, so that what follows does not depend on the order in which they came. */
+  sort(): void {
+    sortByKey(this.items, this.count)
+    for (let i = 0; i < this.count; i++) this.places[this.items[i]] = i + 1
+  }
+}
+
+/** Hands out ids from 1 upward, and reuses those that come back. Zero stands for none. */
+export class IdPool {
+  /** The highest id ever handed out. */
+  highest = 0
+  private readonly free = new IntList()
+
+  take(): number {
+    return this.free.count > 0 ? this.free.pop() : ++this.highest
+  }
+
+  give(id: number): void {
+    this.free.push(id)
+  }
+}

@@ -1,0 +1,87 @@
+import type { IntSet } from '../collections/int-set.js'
+
+const FLOATS_PER_CACHE_LINE = 16
+
+/** Float fields that the game writes directly. A write is noticed by comparing them with a copy. */
+export class WatchedFields {
+  /** Field `f` of entity `e` is at `f × stride + e`. */
+  readonly live: Float32Array
+  /** The values as core last saw or wrote them. */
+  readonly seen: Float32Array
+  readonly stride: number
+  // The same memory as doubles, which compares two entities at once.
+  private readonly livePairs: Float64Array
+  private readonly seenPairs: Float64Array
+
+  constructor(
+    private readonly fieldCount: number,
+    private readonly capacity: number,
+  ) {
+    // An odd number of cache lines, or the fields of one entity could all compete for the same cache set.
+    this.stride = (Math.ceil(capacity / FLOATS_PER_CACHE_LINE) | 1) * FLOATS_PER_CACHE_LINE
+    this.live = new Float32Array(fieldCount * this.stride)
+    this.seen = new Float32Array(fieldCount * this.stride)
+    this.livePairs = new Float64Array(this.live.buffer)
+    this.seenPairs = new Float64Array(this.seen.buffer)
+  }
+
+  /** The array that the game gets for one field. */
+  field(index: number): Float32Array {
+    return this.live.subarray(index * this.stride, index * this.stride + this.capacity)
+  }
+
+  /** Adds to `out` every entity up to `highest` that has a field which was written. */
+  findWrites(highest: number, out: IntSet): void {
+    const { live, seen, livePairs, seenPairs, stride } = this
+    for (let field = 0; field < this.fieldCount; field++) {
+      const start = field * stride
+      const last = (start + highest) >> 1
+      for (let pair = start >> 1; pair <= last; pair++) {
+        if (livePairs[pair] === seenPairs[pair]) continue
+        if (live[2 * pair] !== seen[2 * pair]) out.add(2 * pair - start)
+        if (live[2 * pair + 1] !== seen[2 * pair + 1]) out.add(2 * pair + 1 - start)
+      }
+    }
+  }
+
+  isWritten(entity: number, first: number, count: number): boolean {
+    const { live, seen, stride } = this
+    for (let i = 0, at = first * stride + entity; i < count; i++, at += stride) if (live[at] !== seen[at]) return true
+    return false
+  }
+
+  /** Copies as many live fields as `out` is long. */
+  read<T extends number[]>(entity: number, first: number, out: T): T {
+    for (let i = 0; i < out.length; i++) out[i] = this.live[(first + i) * this.stride + entity]
+    return out
+  }
+
+  /** As `read`, without the writes that have yet to be noticed and checked. */
+  readSeen<T extends number[]>(entity: number, first: number, out: T): T {
+    for (let i = 0; i < out.length; i++) out[i] = this.seen[(first + i) * this.stride + entity]
+    return out
+  }
+
+  /** Writes fields without that being noticed. */
+  write(entity: number, first: number, values: readonly number[]): void {
+    for (let i = 0, at = first * this.stride + entity; i < values.length; i++, at += this.stride) {
+      this.live[at] = values[i]
+      this.seen[at] = values[i]
+    }
+  }
+
+  /** As `write`, from `count` numbers of a flat array. */
+  copyFrom(entity: number, count: number, from: Float64Array, start: number): void {
+    const { live, seen, stride } = this
+    for (let i = 0, at = entity; i < count; i++, at += stride) {
+      const value = from[start + i]
+      live[at] = value
+      seen[at] = value
+    }
+  }
+
+  /** Undoes the game's write. */
+  restore(entity: number, first: number, count: number): void {
+    for (let i = 0, at = first * this.stride + entity; i < count; i++, at += this.stride) this.live[at] = this.seen[at]
+  }
+}

@@ -1,0 +1,226 @@
+import {
+  CONTACT_COLLIDER_A,
+  CONTACT_COLLIDER_B,
+  CONTACT_GAP,
+  CONTACT_NORMAL,
+  CONTACT_POINT,
+  CONTACT_POINT_COUNT,
+  CONTACT_STRIDE,
+  type StepResult,
+} from '../backend/engine.js'
+import type { BodyTable } from '../bodies/body-table.js'
+import { IntList } from '../collections/int-list.js'
+import type { ColliderTable } from '../colliders/collider-table.js'
+import { dot, readVector, scale, vec3, writeVector } from '../math/vector.js'
+import type { Clock } from '../tick/clock.js'
+import { APPROACH, IMPULSE, Impact, NORMAL, POINT, VELOCITY_A, VELOCITY_B } from './contact.js'
+import { Groups } from './groups.js'
+import {
+  BLOW_NORMAL,
+  BLOW_SLICE,
+  BLOW_SPEED,
+  BODY,
+  FIRST_GROUP,
+  GAP,
+  IS_NEW,
+  IS_SENSOR,
+  LAYER,
+  PAIR_FLOATS,
+  PAIR_INTS,
+  type PairTable,
+  SEEN_ROUND,
+  SEEN_SLICE,
+} from './pair-table.js'
+import { MIN_STRIKE_SPEED, type Strikes } from './strikes.js'
+
+/** Metres. Surfaces this close touch. */
+export const TOUCH_GAP = 0.001
+
+/** Two strikes whose normals are within 60° of each other can be one blow. */
+const SAME_BLOW = 0.5
+
+const impact = new Impact()
+const spare = vec3()
+
+function turnAround(turned: Impact): void {
+  scale(turned.normal, turned.normal, -1)
+  readVector(spare, turned.velocityA)
+  readVector(turned.velocityA, turned.velocityB)
+  readVector(turned.velocityB, spare)
+}
+
+/** Engines report a contact while it is still open. It counts once it touches, or would within the step. */
+function closes(contact: Impact, seconds: number): boolean {
+  return contact.gap <= TOUCH_GAP + Math.max(contact.approachSpeed, 0) * seconds
+}
+
+/** Writes what is found touching into the table of pairs. */
+export class Recorder {
+  readonly groups = new Groups()
+  /** The round of callbacks that will tell of what is recorded now. */
+  round = 0
+  private readonly reported = new IntList()
+
+  constructor(
+    private readonly pairs: PairTable,
+    private readonly bodies: BodyTable,
+    private readonly colliders: ColliderTable,
+    private readonly strikes: Strikes,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Records the raw contacts of a step of `seconds`. */
+  receive(result: StepResult, seconds: number): void {
+    const { pairs, reported } = this
+    const { contactInts, contactFloats } = result
+    for (let at = 0, end = result.contactCount * CONTACT_STRIDE; at < end; at += CONTACT_STRIDE) {
+      const first = contactInts[at + CONTACT_COLLIDER_A]
+      const second = contactInts[at + CONTACT_COLLIDER_B]
+      const a = Math.min(first, second)
+      const b = Math.max(first, second)
+      const sign = first === a ? 1 : -1
+      for (let axis = 0; axis < 3; axis++) {
+        impact.point[axis] = contactFloats[at + CONTACT_POINT + axis]
+        impact.normal[axis] = contactFloats[at + CONTACT_NORMAL + axis] * sign
+      }
+      impact.gap = contactFloats[at + CONTACT_GAP]
+      let pair = pairs.find(a, b)
+      if (pair === 0) {
+        this.strikes.measureApproach(a, b, impact)
+        if (!closes(impact, seconds)) continue
+        pair = this.begin(a, b, 0)
+      }
+      if (this.see(pair)) reported.push(pair)
+      this.addGroup(pair, impact, contactInts[at + CONTACT_POINT_COUNT])
+    }
+    for (let i = 0; i < reported.count; i++) this.weigh(reported.items[i], seconds)
+    reported.clear()
+  }
+
+  /** Records a contact that core or the game has found and measured, and returns its pair. Changes `found`. */
+  submit(first: number, second: number, found: Impact): number {
+    const a = Math.min(first, second)
+    const b = Math.max(first, second)
+    if (first !== a) turnAround(found)
+    const { sensor } = this.colliders
+    const pair = this.pairs.find(a, b) || this.begin(a, b, sensor[a] || sensor[b] ? IS_SENSOR : 0)
+    this.see(pair)
+    this.addGroup(pair, found, 1)
+    this.countBlowOnce(pair, found)
+    this.keepStrongest(pair, found)
+    return pair
+  }
+
+  /** Notes that a pair touches in this slice. Returns false if that was known. */
+  see(pair: number): boolean {
+    const { ints, floats } = this.pairs.rows
+    const at = pair * PAIR_INTS
+    const isNewRound = ints[at + SEEN_ROUND] !== this.round
+    if (!isNewRound && ints[at + SEEN_SLICE] === this.clock.slices) return false
+    if (isNewRound) floats[pair * PAIR_FLOATS + IMPULSE] = 0
+    floats[pair * PAIR_FLOATS + GAP] = Number.POSITIVE_INFINITY
+    ints[at + SEEN_ROUND] = this.round
+    ints[at + SEEN_SLICE] = this.clock.slices
+    this.groups.free(ints[at + FIRST_GROUP])
+    ints[at + FIRST_GROUP] = 0
+    this.pairs.rouse(pair)
+    return true
+  }
+
+  /** Makes `contact` what the pair's events carry. */
+  describe(pair: number, contact: Impact): void {
+    const { floats } = this.pairs.rows
+    const at = pair * PAIR_FLOATS
+    writeVector(floats, at + POINT, contact.point)
+    writeVector(floats, at + NORMAL, contact.normal)
+    writeVector(floats, at + VELOCITY_A, contact.velocityA)
+    writeVector(floats, at + VELOCITY_B, contact.velocityB)
+    floats[at + APPROACH] = Math.max(contact.approachSpeed, 0)
+    floats[at + IMPULSE] = contact.impulse
+  }
+
+  remove(pair: number): void {
+    this.groups.free(this.pairs.rows.ints[pair * PAIR_INTS + FIRST_GROUP])
+    this.pairs.remove(pair)
+  }
+
+  /** How deep a collider lay in anything solid at the start of this slice, in metres. */
+  depthOf(collider: number): number {
+    const { pairs } = this
+    let depth = 0
+    for (let end = pairs.firstEnd[collider]; end !== 0; end = pairs.nextEnd(end)) {
+      const pair = end >> 1
+      if (pairs.rows.ints[pair * PAIR_INTS + SEEN_SLICE] !== this.clock.slices || pairs.hasFlag(pair, IS_SENSOR))
+        continue
+      depth = Math.max(depth, -pairs.rows.floats[pair * PAIR_FLOATS + GAP])
+    }
+    return depth
+  }
+
+  private begin(a: number, b: number, flags: number): number {
+    const { bodies, colliders } = this
+    const pair = this.pairs.add(a, b, flags | IS_NEW)
+    const { ints } = this.pairs.rows
+    for (let side = 0; side < 2; side++) {
+      const collider = side === 0 ? a : b
+      ints[pair * PAIR_INTS + BODY + side] = bodies.entity[colliders.body[collider]]
+      ints[pair * PAIR_INTS + LAYER + side] = colliders.layer[collider]
+    }
+    return pair
+  }
+
+  private addGroup(pair: number, points: Impact, weight: number): void {
+    const cell = pair * PAIR_INTS + FIRST_GROUP
+    this.pairs.rows.ints[cell] = this.groups.add(this.pairs.rows.ints[cell], points, weight)
+  }
+
+  /** Measures each group of a pair that the engine has reported. */
+  private weigh(pair: number, seconds: number): void {
+    const { pairs, groups, strikes, bodies, colliders } = this
+    const a = pairs.colliderAt(2 * pair)
+    const b = pairs.colliderAt(2 * pair + 1)
+    for (let group = pairs.rows.ints[pair * PAIR_INTS + FIRST_GROUP]; group !== 0; group = groups.next(group)) {
+      groups.read(group, impact)
+      strikes.measureApproach(a, b, impact)
+      if (impact.approachSpeed >= MIN_STRIKE_SPEED && closes(impact, seconds)) {
+        if (pairs.hasFlag(pair, IS_NEW)) {
+          strikes.centre(a, b, impact, bodies.startStates(colliders.body[a]), bodies.startStates(colliders.body[b]))
+          strikes.measureApproach(a, b, impact)
+        }
+        strikes.measureImpulse(a, b, impact)
+        this.countBlowOnce(pair, impact)
+      }
+      this.keepStrongest(pair, impact)
+    }
+  }
+
+  /**
+   * An engine may take several steps to stop a body: it first lets it close the gap, or stops one corner. A strike that
+   * follows another at once is the rest of that blow, unless it is clearly faster.
+   */
+  private countBlowOnce(pair: number, strike: Impact): void {
+    if (strike.impulse === 0) return
+    const { ints, floats } = this.pairs.rows
+    const at = pair * PAIR_FLOATS
+    const goesOn =
+      ints[pair * PAIR_INTS + BLOW_SLICE] >= this.clock.slices - 1 &&
+      strike.approachSpeed < floats[at + BLOW_SPEED] + MIN_STRIKE_SPEED &&
+      dot(readVector(spare, floats, at + BLOW_NORMAL), strike.normal) > SAME_BLOW
+    ints[pair * PAIR_INTS + BLOW_SLICE] = this.clock.slices
+    if (goesOn) {
+      strike.impulse = 0
+      return
+    }
+    floats[at + BLOW_SPEED] = strike.approachSpeed
+    writeVector(floats, at + BLOW_NORMAL, strike.normal)
+  }
+
+  /** Events carry the tick's strongest strike or, without one, the deepest group of its last slice. */
+  private keepStrongest(pair: number, contact: Impact): void {
+    const { floats } = this.pairs.rows
+    const at = pair * PAIR_FLOATS
+    const strongest = floats[at + IMPULSE]
+    if (contact.impulse > strongest || (strongest === 0 && contact.gap < floats[at + GAP])) this.describe(pair, contact)
+    floats[at + GAP] = Math.min(floats[at + GAP], contact.gap)
+  }
+}

@@ -1,0 +1,8 @@
+export * from './api.js'
+export { installProjectiles, type Projectiles } from './projectiles/install.js'
+export type {
+  ProjectileComponent,
+  ProjectileFields,
+  ProjectileHit,
+  ProjectileSettings,
+} from './projectiles/projectile.js'

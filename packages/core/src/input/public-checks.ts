@@ -1,0 +1,25 @@
+// The checks that core uses on its own settings, for components made with `defineComponent`.
+
+export { FILTER_CHECKS as queryFilter } from '../queries/query-filter.js'
+export {
+  between,
+  boolean,
+  type Check,
+  type Checks,
+  callback,
+  direction,
+  finite,
+  listOf,
+  name,
+  nonNegative,
+  oneOf,
+  orNull,
+  positive,
+  positiveOrInfinite,
+  refuse,
+  required,
+  rotation,
+  settings,
+  vector,
+  wholeNumber,
+} from './checks.js'

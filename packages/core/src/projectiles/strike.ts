@@ -1,0 +1,25 @@
+import { getComponent } from 'bitecs'
+import { addImpulse, getEffectiveMass, getMotion, getPointVelocity, type Hit, type Physics, type Vec3 } from '../api.js'
+import type { Flight, ProjectileHit } from './projectile.js'
+
+/** The mass that a projectile and what it hits have together along `direction`. */
+function sharedMass(physics: Physics, flight: Flight, hit: Hit, direction: Vec3): number {
+  return 1 / (1 / flight.mass + 1 / getEffectiveMass(physics, hit.entity, hit.point, direction))
+}
+
+/** Pushes what a projectile has hit, as if it had stuck in it, and describes the strike. */
+export function strike(physics: Physics, projectile: number, flight: Flight, hit: Hit): ProjectileHit {
+  const { entity, body, point, normal } = hit
+  const { velocity, shooter } = flight
+  const [x, y, z] = getPointVelocity(physics, entity, point)
+  const closing: Vec3 = [velocity[0] - x, velocity[1] - y, velocity[2] - z]
+  const approachSpeed = Math.max(-(closing[0] * normal[0] + closing[1] * normal[1] + closing[2] * normal[2]), 0)
+  const isSolid = !flight.filter.sensors || !getComponent(physics.world, entity, physics.components.Collider).sensor
+  const impulse = isSolid ? sharedMass(physics, flight, hit, normal) * approachSpeed : 0
+  if (impulse > 0 && getMotion(physics, entity) === 'dynamic') {
+    const mass = sharedMass(physics, flight, hit, closing)
+    addImpulse(physics, entity, [closing[0] * mass, closing[1] * mass, closing[2] * mass], point)
+  }
+  const copies = { point: [...point], normal: [...normal], velocity: [...velocity] } satisfies Record<string, Vec3>
+  return { projectile, shooter, entity, body, approachSpeed, impulse, ...copies }
+}

@@ -1,0 +1,206 @@
+import { IntList } from '../collections/int-list.js'
+import { IntSet } from '../collections/int-set.js'
+import { KINEMATIC, POSITION, ROTATION, SCALE, WHOLE } from '../hierarchy/roles.js'
+import type { Tree } from '../hierarchy/tree.js'
+import {
+  composeScaledPoses,
+  createScaledPose,
+  POSE_ROTATION,
+  POSE_SCALE,
+  POSE_STRIDE,
+  readScaledPose,
+  type ScaledPose,
+  writeScaledPose,
+} from '../math/pose.js'
+import { writeQuat } from '../math/quaternion.js'
+import { writeVector } from '../math/vector.js'
+import type { Clock } from '../tick/clock.js'
+
+/** Above this cosine of half the angle, a normalised lerp is within 2e-7 rad of the slerp and much cheaper. */
+const NEARLY_PARALLEL = 0.99985
+
+const blended = new Float64Array(POSE_STRIDE)
+const local = createScaledPose()
+const parentPose = createScaledPose()
+const worldPose = createScaledPose()
+
+function writeParts(to: Float32Array, at: number, pose: ScaledPose, parts: number): void {
+  if (parts & POSITION) writeVector(to, at, pose.position)
+  if (parts & ROTATION) writeQuat(to, at + POSE_ROTATION, pose.rotation)
+  if (parts & SCALE) writeVector(to, at + POSE_SCALE, pose.scale)
+}
+
+/**
+ * Keeps each entity's pose at the last two ticks and writes `RenderTransform` between them. A body that moves keeps
+ * them in world space. Any other entity keeps them locally and is drawn on its parent, so it never slides against it.
+ */
+export class Interpolation {
+  /** `RenderTransform`: field `f` of entity `e` is at `f × stride + e`. */
+  readonly output: Float32Array
+  readonly stride: number
+  /** The entities that the last `draw` wrote. */
+  readonly drawn = new IntList()
+
+  private readonly from: Float32Array
+  private readonly to: Float32Array
+  /** The tick that took each entity from `from` to `to`. */
+  private readonly movedAt: Int32Array
+  private readonly moving: IntSet
+  /** Entities that have neither been drawn nor seen a step, and so have no pose to come from. */
+  private readonly newborn: IntSet
+  private readonly drawnAt: Int32Array
+  private draws = 0
+  private alpha = 0.5
+
+  constructor(
+    capacity: number,
+    private readonly tree: Tree,
+    private readonly roles: Uint8Array,
+    private readonly clock: Clock,
+  ) {
+    this.stride = capacity + 17
+    this.output = new Float32Array(POSE_STRIDE * this.stride)
+    this.from = new Float32Array(capacity * POSE_STRIDE)
+    this.to = new Float32Array(capacity * POSE_STRIDE)
+    this.movedAt = new Int32Array(capacity)
+    this.moving = new IntSet(capacity)
+    this.newborn = new IntSet(capacity)
+    this.drawnAt = new Int32Array(capacity)
+  }
+
+  reset(entity: number, pose: ScaledPose): void {
+    this.newborn.add(entity)
+    this.movedAt[entity] = -1
+    this.snap(entity, pose, WHOLE)
+    writeScaledPose(blended, 0, pose)
+    this.writeOutput(entity)
+  }
+
+  forget(entity: number): void {
+    this.moving.delete(entity)
+  }
+
+  /** From now on, moves of the entities added so far are drawn as motion. */
+  endBirths(): void {
+    this.newborn.clear()
+  }
+
+  /** Puts `parts` of an entity at `pose`, with nothing drawn between. */
+  snap(entity: number, pose: ScaledPose, parts: number): void {
+    writeParts(this.from, entity * POSE_STRIDE, pose, parts)
+    writeParts(this.to, entity * POSE_STRIDE, pose, parts)
+    this.moving.add(entity)
+  }
+
+  /** A write by the game: one made in a tick is that tick's motion, and one made between frames is drawn as it is. */
+  move(entity: number, pose: ScaledPose, parts: number): void {
+    if (!this.clock.inFrame || this.newborn.has(entity)) {
+      this.snap(entity, pose, parts)
+      return
+    }
+    this.beginMove(entity)
+    writeParts(this.to, entity * POSE_STRIDE, pose, parts)
+  }
+
+  /** The position and rotation at which this tick leaves a body. */
+  land(entity: number, pose: Float64Array, start: number): void {
+    this.beginMove(entity)
+    const { to } = this
+    const at = entity * POSE_STRIDE
+    for (let i = 0; i < POSE_SCALE; i++) to[at + i] = pose[start + i]
+  }
+
+  /** Writes `RenderTransform` for everything that has moved, at `alpha` of the way through the last tick. */
+  draw(alpha: number): void {
+    const { moving, movedAt } = this
+    this.alpha = alpha
+    this.draws++
+    this.drawn.clear()
+    for (let i = 0; i < moving.count; i++) {
+      const entity = moving.items[i]
+      if (this.drawnAt[entity] !== this.draws) this.drawSubtree(this.highestMovingCarrier(entity))
+    }
+    for (let i = moving.count - 1; i >= 0; i--) {
+      if (movedAt[moving.items[i]] !== this.clock.ticks) moving.delete(moving.items[i])
+    }
+    this.endBirths()
+  }
+
+  readOutput(entity: number, out: ScaledPose): ScaledPose {
+    for (let i = 0; i < POSE_STRIDE; i++) blended[i] = this.output[i * this.stride + entity]
+    return readScaledPose(out, blended, 0)
+  }
+
+  private beginMove(entity: number): void {
+    if (this.movedAt[entity] === this.clock.ticks) return
+    this.movedAt[entity] = this.clock.ticks
+    this.moving.add(entity)
+    const { from, to } = this
+    for (let at = entity * POSE_STRIDE, end = at + POSE_STRIDE; at < end; at++) from[at] = to[at]
+  }
+
+  /** The entity, or the highest moving ancestor that it is drawn on. */
+  private highestMovingCarrier(entity: number): number {
+    let highest = entity
+    for (let at = entity; this.tree.parent[at] !== 0 && this.roles[at] < KINEMATIC; ) {
+      at = this.tree.parent[at]
+      if (this.moving.has(at)) highest = at
+    }
+    return highest
+  }
+
+  private drawSubtree(entity: number): void {
+    const { tree, roles } = this
+    this.blend(entity)
+    const parent = tree.parent[entity]
+    if (parent !== 0 && roles[entity] < KINEMATIC) {
+      readScaledPose(local, blended, 0)
+      writeScaledPose(blended, 0, composeScaledPoses(worldPose, this.readOutput(parent, parentPose), local))
+    }
+    this.writeOutput(entity)
+    this.drawnAt[entity] = this.draws
+    this.drawn.push(entity)
+    for (let child = tree.firstChild[entity]; child !== 0; child = tree.nextSibling[child]) {
+      if (roles[child] < KINEMATIC) this.drawSubtree(child)
+    }
+  }
+
+  private writeOutput(entity: number): void {
+    const { output, stride } = this
+    for (let i = 0, at = entity; i < POSE_STRIDE; i++, at += stride) output[at] = blended[i]
+  }
+
+  /** Fills `blended`, by lerp and slerp. */
+  private blend(entity: number): void {
+    const { from, to, alpha } = this
+    const at = entity * POSE_STRIDE
+    if (this.movedAt[entity] !== this.clock.ticks) {
+      for (let i = 0; i < POSE_STRIDE; i++) blended[i] = to[at + i]
+      return
+    }
+    for (let i = 0; i < 3; i++) {
+      blended[i] = from[at + i] + (to[at + i] - from[at + i]) * alpha
+      const scale = at + POSE_SCALE + i
+      blended[POSE_SCALE + i] = from[scale] + (to[scale] - from[scale]) * alpha
+    }
+    const q = at + POSE_ROTATION
+    const dot = from[q] * to[q] + from[q + 1] * to[q + 1] + from[q + 2] * to[q + 2] + from[q + 3] * to[q + 3]
+    let fromShare = 1 - alpha
+    let toShare = alpha
+    if (Math.abs(dot) < NEARLY_PARALLEL) {
+      const angle = Math.acos(Math.abs(dot))
+      fromShare = Math.sin(fromShare * angle)
+      toShare = Math.sin(toShare * angle)
+    }
+    if (dot < 0) fromShare = -fromShare
+    const x = from[q] * fromShare + to[q] * toShare
+    const y = from[q + 1] * fromShare + to[q + 1] * toShare
+    const z = from[q + 2] * fromShare + to[q + 2] * toShare
+    const w = from[q + 3] * fromShare + to[q + 3] * toShare
+    const factor = 1 / Math.sqrt(x * x + y * y + z * z + w * w)
+    blended[POSE_ROTATION] = x * factor
+    blended[POSE_ROTATION + 1] = y * factor
+    blended[POSE_ROTATION + 2] = z * factor
+    blended[POSE_ROTATION + 3] = w * factor
+  }
+}

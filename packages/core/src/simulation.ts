@@ -1,0 +1,155 @@
+import { removeEntity, type World } from 'bitecs'
+import type { Engine } from './backend/engine.js'
+import { Assembler } from './bodies/assembler.js'
+import type { BodyTable } from './bodies/body-table.js'
+import { Changes } from './bodies/changes.js'
+import { EngineLink } from './bodies/engine-link.js'
+import { Forces } from './bodies/forces.js'
+import { Kinematics } from './bodies/kinematics.js'
+import { ReadBack } from './bodies/read-back.js'
+import { Velocities } from './bodies/velocities.js'
+import { Waking } from './bodies/waking.js'
+import { ColliderTable } from './colliders/collider-table.js'
+import { Filter } from './colliders/filter.js'
+import { Layers } from './colliders/layers.js'
+import { Entities } from './components/entities.js'
+import { ComponentRegistry } from './components/registry.js'
+import { Delivery } from './contacts/delivery.js'
+import { Lifecycle } from './contacts/lifecycle.js'
+import { Listeners } from './contacts/listeners.js'
+import { Overlaps } from './contacts/overlaps.js'
+import { PairTable } from './contacts/pair-table.js'
+import { Recorder } from './contacts/recorder.js'
+import { Strikes } from './contacts/strikes.js'
+import { PhysicsError } from './errors.js'
+import { Bounce } from './fast/bounce.js'
+import { Continuous } from './fast/continuous.js'
+import { Paths } from './fast/paths.js'
+import { Slicer } from './fast/slicer.js'
+import { Sweeper } from './fast/sweeper.js'
+import { Transforms } from './hierarchy/transforms.js'
+import { Tree } from './hierarchy/tree.js'
+import type { CheckedOptions } from './options.js'
+import { Space } from './queries/space.js'
+import { Interpolation } from './render/interpolation.js'
+import { Callbacks } from './tick/callbacks.js'
+import type { Clock } from './tick/clock.js'
+import { Faults } from './tick/faults.js'
+
+/**
+ * The modules of one `physics`, wired together. It has no behaviour of its own: each module is given the few others
+ * that it needs, and only the tick and the public functions see the whole.
+ */
+export type Simulation = ReturnType<typeof createSimulation>
+
+export function createSimulation(
+  world: World,
+  options: CheckedOptions,
+  clock: Clock,
+  bodies: BodyTable,
+  engine: Engine,
+) {
+  const status = { backend: options.backend.name, isDisposed: false }
+  function assertLive(): void {
+    if (status.isDisposed) throw new PhysicsError('disposed', 'This physics has been disposed')
+  }
+
+  const faults = new Faults(options.onError)
+  const entities = new Entities(world, options.maxEntities)
+  const { capacity } = entities
+  const registry = new ComponentRegistry(entities, assertLive)
+
+  const tree = new Tree(capacity)
+  const roles = new Uint8Array(capacity)
+  const interpolation = new Interpolation(capacity, tree, roles, clock)
+  const transforms = new Transforms(entities, tree, roles, interpolation, faults)
+
+  const layers = new Layers()
+  const colliders = new ColliderTable(capacity, layers)
+  const filter = new Filter(colliders, bodies)
+  const paths = new Paths(capacity, bodies)
+  const space = new Space(capacity, bodies, colliders, paths)
+
+  const velocities = new Velocities(capacity, faults)
+  const kinematics = new Kinematics(capacity, bodies, transforms, velocities, clock)
+  const forces = new Forces(capacity, bodies, clock)
+  const bodyParts = { bodies, colliders, transforms, velocities, kinematics, space }
+  const assembler = new Assembler({ ...bodyParts, forces, filter, faults }, capacity, options.maxBodies)
+  const onPrefabChange = (entity: number): void => registry.reconcile(entity)
+  const changes = new Changes({ ...bodyParts, entities, tree, assembler, onPrefabChange })
+  const reject = (body: number): void => assembler.withdraw(body)
+  const link = new EngineLink(engine, options.gravity, { bodies, colliders, filter, faults, reject })
+  const readBack = new ReadBack(bodies, transforms, velocities, interpolation, faults)
+
+  const pairs = new PairTable(capacity)
+  const listeners = new Listeners(capacity)
+  const strikes = new Strikes(bodies, colliders, space)
+  const recorder = new Recorder(pairs, bodies, colliders, strikes, clock)
+  const sweeper = new Sweeper(colliders, paths)
+  const contactParts = { bodies, colliders, filter, space, recorder }
+  const overlaps = new Overlaps({ ...contactParts, pairs, strikes, paths, sweeper }, capacity)
+  const lifecycle = new Lifecycle({ ...contactParts, entities, pairs, overlaps, listeners, clock })
+  const delivery = new Delivery(listeners, layers, entities.generation, faults)
+  const waking = new Waking(bodies, colliders, pairs, filter, space)
+
+  const bounce = new Bounce(bodies, colliders, sweeper, strikes, recorder)
+  const continuous = new Continuous({ ...contactParts, paths, sweeper, bounce })
+  const slicer = new Slicer({ bodies, colliders, filter, space, paths })
+
+  entities.onAdopt.push((entity) => transforms.reset(entity))
+  entities.onForget.push((entity) => {
+    while (tree.firstChild[entity] !== 0) {
+      const child = tree.firstChild[entity]
+      tree.link(child, 0)
+      removeEntity(world, child)
+    }
+    listeners.removeAllOf(entity)
+    lifecycle.endAllOf(entity)
+    filter.forget(entity)
+    registry.dropAll(entity)
+    assembler.dismantle(entity)
+    tree.link(entity, 0)
+    interpolation.forget(entity)
+  })
+
+  const hooks = {
+    onFrame: new Callbacks<number, void>('onFrame', faults),
+    onTick: new Callbacks<number, number>('onTick', faults),
+    beforeStep: new Callbacks<number, number>('beforeStep', faults),
+    afterTick: new Callbacks<number, number>('afterTick', faults),
+    onRenderTransforms: new Callbacks<Int32Array, number>('onRenderTransforms', faults),
+    onDispose: new Callbacks<void, void>('onDispose', faults),
+  }
+
+  return {
+    ...bodyParts,
+    ...contactParts,
+    world,
+    options,
+    status,
+    assertLive,
+    clock,
+    faults,
+    hooks,
+    entities,
+    registry,
+    tree,
+    interpolation,
+    layers,
+    paths,
+    forces,
+    assembler,
+    changes,
+    link,
+    readBack,
+    pairs,
+    listeners,
+    strikes,
+    overlaps,
+    lifecycle,
+    delivery,
+    waking,
+    continuous,
+    slicer,
+  }
+}

@@ -1,0 +1,52 @@
+import type { StepResult } from '../backend/engine.js'
+import { messageOf, PhysicsError } from '../errors.js'
+import type { Simulation } from '../simulation.js'
+
+/** Sends the engine all that has changed, and wakes what that affects. */
+export function sendChanges({ changes, assembler, lifecycle, link, waking }: Simulation): void {
+  changes.apply()
+  assembler.welcomeArrivals()
+  link.sendColliders()
+  link.sendBodies()
+  lifecycle.review()
+  waking.wakeDisturbed()
+}
+
+/** Gives this tick's motion to kinematic bodies and its forces to dynamic ones. Returns its number of slices. */
+export function planTick({ kinematics, forces, waking, slicer, continuous, clock, options }: Simulation): number {
+  kinematics.planTick()
+  for (let i = 0; i < kinematics.awake.count; i++) {
+    // An engine would let the riders of a slow platform fall asleep.
+    if (kinematics.isMoving(kinematics.awake.items[i])) waking.wakeTouching(kinematics.awake.items[i])
+  }
+  forces.planTick()
+  continuous.sweepsAll = options.slicing > 0
+  return Math.max(options.substeps, options.slicing > 0 ? slicer.count(clock.dt, options.slicing) : 1)
+}
+
+/** Begins a slice, and has the engine take it. */
+export function stepEngine({ bodies, link, forces, paths, clock }: Simulation, slices: number): StepResult {
+  clock.slices++
+  bodies.steppedInSlice.clear()
+  paths.seconds = clock.dt / slices
+  try {
+    link.sendMotion()
+    forces.applyToSlice(link.engine)
+    return link.engine.step(paths.seconds, slices)
+  } catch (cause) {
+    if (cause instanceof PhysicsError) throw cause
+    throw new PhysicsError('backend-failed', `The engine failed in a step: ${messageOf(cause)}`, { cause })
+  }
+}
+
+/** Takes in the engine's result, and adds what engines miss: the hits of fast bodies, and the overlaps of sensors. */
+export function finishSlice(simulation: Simulation, result: StepResult, slice: number, slices: number): void {
+  const { bodies, readBack, kinematics, recorder, space, continuous, overlaps, paths } = simulation
+  readBack.receive(result)
+  kinematics.advanceSlice(paths.seconds, slice === slices - 1)
+  for (let i = 0; i < bodies.steppedInSlice.count; i++) space.outdate(bodies.steppedInSlice.items[i])
+  recorder.receive(result, paths.seconds)
+  continuous.run()
+  overlaps.find(slice === 0)
+  paths.clear()
+}
