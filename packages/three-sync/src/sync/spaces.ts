@@ -1,0 +1,115 @@
+import { Matrix4, type Object3D } from 'three'
+import { composeMatrix } from '../matrices.js'
+import type { Poses } from './poses.js'
+
+const IDENTITY = new Matrix4()
+
+/** The local space of a three.js node, in which bound children or instances are placed. */
+export class Space {
+  readonly entities = new Set<number>()
+  readonly world = new Matrix4()
+  readonly inverse = new Matrix4()
+  /** True for the usual parent, a scene, whose children need no matrix product. */
+  isWorld = true
+
+  constructor(readonly node: Object3D | null) {}
+}
+
+/** Notices when a space moves, so that what is at rest in it can be held still in the world. */
+export class Spaces {
+  /** The entity that each bound object follows. */
+  private readonly owners = new Map<Object3D, number>()
+  private readonly byNode = new Map<Object3D | null, Space>()
+  /** The spaces whose nodes the game may move. A bound node moves only with its entity, and costs nothing at rest. */
+  private readonly watched: Space[] = []
+  /** For each entity, the space of its bound object, once that has been taken off the watch. */
+  private readonly carried: (Space | undefined)[]
+  private readonly world = new Matrix4()
+  private readonly ancestor = new Matrix4()
+
+  constructor(
+    private readonly poses: Poses,
+    private readonly markStale: (entity: number) => void,
+    maxEntities: number,
+  ) {
+    this.carried = new Array(maxEntities).fill(undefined)
+  }
+
+  join(node: Object3D | null, entity: number): Space {
+    let space = this.byNode.get(node)
+    if (!space) {
+      space = new Space(node)
+      this.byNode.set(node, space)
+      this.watched.push(space)
+    }
+    space.entities.add(entity)
+    this.markStale(entity)
+    return space
+  }
+
+  leave(space: Space, entity: number): void {
+    space.entities.delete(entity)
+    if (space.entities.size === 0) this.byNode.delete(space.node)
+  }
+
+  ownerOf(node: Object3D): number | undefined {
+    return this.owners.get(node)
+  }
+
+  claim(node: Object3D, entity: number): void {
+    this.owners.set(node, entity)
+  }
+
+  release(node: Object3D, entity: number): void {
+    this.owners.delete(node)
+    this.entityMoved(entity)
+  }
+
+  entityMoved(entity: number): void {
+    const space = this.carried[entity]
+    if (!space) return
+    this.carried[entity] = undefined
+    if (space.entities.size > 0) this.watched.push(space)
+  }
+
+  /** Marks the entities of every space that has moved. */
+  refresh(): void {
+    const { watched } = this
+    let kept = 0
+    for (let i = 0; i < watched.length; i++) {
+      const space = watched[i]
+      if (!space.node || space.entities.size === 0) continue
+      this.measure(space)
+      const owner = this.owners.get(space.node)
+      if (owner === undefined) watched[kept++] = space
+      else this.carried[owner] = space
+    }
+    watched.length = kept
+  }
+
+  private measure(space: Space): void {
+    const world = this.worldMatrixOf(space.node)
+    // A node that is scaled to nothing has no inverse, and shows nothing until it grows again.
+    if (world.equals(space.world) || world.determinant() === 0) return
+    space.world.copy(world)
+    space.inverse.copy(world).invert()
+    space.isWorld = world.equals(IDENTITY)
+    space.entities.forEach(this.markStale)
+  }
+
+  /** `matrixWorld` is a frame old, so this multiplies upward until it meets a node whose place is known. */
+  private worldMatrixOf(start: Object3D | null): Matrix4 {
+    const world = this.world.identity()
+    for (let node = start; node; node = node.parent) {
+      const owner = this.owners.get(node)
+      if (owner !== undefined) {
+        composeMatrix(this.ancestor.elements, 0, this.poses.read(owner))
+        return world.premultiply(this.ancestor)
+      }
+      if (!node.matrixWorldAutoUpdate) return world.premultiply(node.matrixWorld)
+      if (node.matrixAutoUpdate) node.updateMatrix()
+      world.premultiply(node.matrix)
+    }
+    return world
+  }
+}

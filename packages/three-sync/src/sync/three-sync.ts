@@ -1,0 +1,160 @@
+import { check, getMotion, onDispose, onFrame, onRenderTransforms, type Physics, PhysicsError } from '@bitphys/core'
+import { hasComponent, observe, onAdd, onRemove } from 'bitecs'
+import type { InstancedMesh, Object3D } from 'three'
+import { checkEntity, checkObject } from '../checks.js'
+import type { Binding, BindOptions, OnRemove } from './binding.js'
+import { Followers } from './followers.js'
+import { InstanceBatch } from './instance-batch.js'
+import { InstanceBinding } from './instance-binding.js'
+import { ObjectBinding } from './object-binding.js'
+import { Poses } from './poses.js'
+import { Spaces } from './spaces.js'
+
+/** Keeps three.js objects where their entities are. */
+export interface ThreeSync {
+  /**
+   * Draws `object` at the entity's world position, rotation and scale, under any three.js parent. An entity has one
+   * binding and an object has one entity, so this replaces what either had.
+   */
+  bind(entity: number, object: Object3D, options?: BindOptions): void
+  /** Like `bind`, for one instance of a mesh. */
+  bindInstance(entity: number, mesh: InstancedMesh, index: number, options?: BindOptions): void
+  /** Ends the entity's binding, if it has one, and leaves its object or instance where it is. */
+  unbind(entity: number): void
+  /**
+   * The other direction: at the start of each frame, gives a kinematic entity the world position and rotation of an
+   * animated object or a bone as its target. Returns the function that stops it.
+   */
+  follow(entity: number, object: Object3D): () => void
+  /** Writes what has moved. Call it after `physics.update` and before rendering. */
+  update(): void
+  /** Ends all bindings and leaves their objects where they are. Disposing the `physics` does this too. */
+  dispose(): void
+}
+
+/** Makes a view that draws the entities of `physics` with three.js. `options` are the defaults for its bindings. */
+export function createThreeSync(physics: Physics, options: BindOptions = {}): ThreeSync {
+  const defaultOnRemove = readOnRemove(options, 'createThreeSync', 'remove')
+  const { world } = physics
+  const { Transform, Rigidbody } = physics.components
+  const capacity = physics.maxEntities + 1
+
+  const bindings = new Array<Binding | undefined>(capacity).fill(undefined)
+  const stale = new Int32Array(capacity)
+  const isStale = new Uint8Array(capacity)
+  let staleCount = 0
+  let isDisposed = false
+
+  const poses = new Poses(physics)
+  const spaces = new Spaces(poses, markStale, capacity)
+  const followers = new Followers(physics)
+  const batches = new WeakMap<InstancedMesh, InstanceBatch>()
+  const unfinished: InstanceBatch[] = []
+
+  const subscriptions = [
+    onDispose(physics, dispose),
+    onFrame(physics, () => followers.update()),
+    onRenderTransforms(physics, entitiesMoved),
+    observe(world, onAdd(Transform), (entity) => poses.entityAdded(entity)),
+    observe(world, onRemove(Transform), entityRemoved),
+  ]
+
+  function markStale(entity: number): void {
+    if (isStale[entity] === 1) return
+    isStale[entity] = 1
+    stale[staleCount++] = entity
+  }
+
+  function entitiesMoved(entities: Int32Array, count: number): void {
+    poses.frameEnded()
+    for (let i = 0; i < count; i++) {
+      markStale(entities[i])
+      spaces.entityMoved(entities[i])
+    }
+  }
+
+  function entityRemoved(entity: number): void {
+    followers.remove(entity)
+    const binding = bindings[entity]
+    if (!binding) return
+    unbind(entity)
+    if (binding.onRemove === 'remove') binding.hide()
+    else if (binding.onRemove !== 'keep') binding.onRemove(entity, binding.object, binding.index)
+  }
+
+  function checkLive(): void {
+    if (isDisposed) throw new PhysicsError('disposed', 'This three.js view has been disposed')
+  }
+
+  function bind(entity: number, object: Object3D, options: BindOptions = {}): void {
+    checkLive()
+    checkEntity(physics, entity, 'bind.entity')
+    checkObject(object, 'bind.object')
+    const removal = readOnRemove(options, 'bind', defaultOnRemove)
+    unbind(entity)
+    unbind(spaces.ownerOf(object) ?? entity)
+    bindings[entity] = new ObjectBinding(entity, object, removal, spaces)
+  }
+
+  function bindInstance(entity: number, mesh: InstancedMesh, index: number, options: BindOptions = {}): void {
+    checkLive()
+    checkEntity(physics, entity, 'bindInstance.entity')
+    checkObject(mesh, 'bindInstance.mesh', 'InstancedMesh')
+    check.wholeNumber(0, mesh.instanceMatrix.count - 1)(index, 'bindInstance.index')
+    const removal = readOnRemove(options, 'bindInstance', defaultOnRemove)
+    const batch = batches.get(mesh) ?? new InstanceBatch(mesh, unfinished)
+    batches.set(mesh, batch)
+    unbind(entity)
+    unbind(batch.owners.get(index) ?? entity)
+    bindings[entity] = new InstanceBinding(entity, batch, index, removal, spaces)
+  }
+
+  function unbind(entity: number): void {
+    const binding = bindings[entity]
+    if (!binding) return
+    binding.release()
+    bindings[entity] = undefined
+  }
+
+  function follow(entity: number, object: Object3D): () => void {
+    checkLive()
+    checkEntity(physics, entity, 'follow.entity')
+    checkObject(object, 'follow.object')
+    if (hasComponent(world, entity, Rigidbody) && getMotion(physics, entity) === 'dynamic') {
+      const message = "follow.entity is a dynamic body; give its Rigidbody the motion 'kinematic'"
+      throw new PhysicsError('invalid-value', message, { field: 'follow.entity', value: entity, entity })
+    }
+    return followers.add(entity, object)
+  }
+
+  function update(): void {
+    checkLive()
+    spaces.refresh()
+    for (let i = 0; i < staleCount; i++) {
+      const entity = stale[i]
+      isStale[entity] = 0
+      bindings[entity]?.write(poses.read(entity))
+    }
+    staleCount = 0
+    for (let batch = unfinished.pop(); batch; batch = unfinished.pop()) batch.finish()
+  }
+
+  function dispose(): void {
+    if (isDisposed) return
+    isDisposed = true
+    for (const unsubscribe of subscriptions) unsubscribe()
+    for (let entity = 0; entity < capacity; entity++) unbind(entity)
+    followers.clear()
+  }
+
+  return { bind, bindInstance, unbind, follow, update, dispose }
+}
+
+function readOnRemove(options: BindOptions, call: string, fallback: OnRemove): OnRemove {
+  return check.settings<BindOptions>({ onRemove: checkOnRemove })(options, call).onRemove ?? fallback
+}
+
+function checkOnRemove(value: unknown, field: string): OnRemove {
+  if (typeof value === 'function') return check.callback<Exclude<OnRemove, string>>(value, field)
+  return value === 'remove' || value === 'keep' ? value : check.refuse(field, "'remove', 'keep' or a function", value)
+}
