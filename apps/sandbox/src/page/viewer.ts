@@ -1,0 +1,107 @@
+import {
+  Color,
+  DirectionalLight,
+  Fog,
+  HemisphereLight,
+  InstancedMesh,
+  Line,
+  Mesh,
+  NeutralToneMapping,
+  PerspectiveCamera,
+  type Ray,
+  Raycaster,
+  type Scene,
+  Vector2,
+  WebGLRenderer,
+} from 'three'
+import { OrbitControls } from 'three/addons/controls/OrbitControls.js'
+import type { SceneDefinition } from '../stage/scene.js'
+import type { Stage } from '../stage/stage.js'
+
+const SKY = 0x273147
+/** Degrees from the bottom of a wide picture to its top. */
+const FIELD_OF_VIEW = 40
+/** A picture narrower than this, as half of the split view is, is zoomed out to keep its sides. */
+const MIN_ASPECT = 1.1
+/** Metres from the middle of a scene within which there are shadows. */
+const SHADOW_REACH = 22
+const MAX_PIXEL_RATIO = 2
+
+/** Draws stages side by side, through one camera. */
+export class Viewer {
+  readonly camera = new PerspectiveCamera(FIELD_OF_VIEW, 1, 0.1, 400)
+  readonly orbit: OrbitControls
+  private readonly renderer: WebGLRenderer
+  private readonly raycaster = new Raycaster()
+  private readonly size = new Vector2()
+  private columns = 1
+
+  constructor(readonly canvas: HTMLCanvasElement) {
+    this.renderer = new WebGLRenderer({ canvas, antialias: true })
+    this.renderer.setPixelRatio(Math.min(devicePixelRatio, MAX_PIXEL_RATIO))
+    this.renderer.shadowMap.enabled = true
+    this.renderer.toneMapping = NeutralToneMapping
+    this.renderer.setScissorTest(true)
+    this.orbit = new OrbitControls(this.camera, canvas)
+    this.orbit.maxPolarAngle = Math.PI / 2
+    this.orbit.maxDistance = 100
+  }
+
+  aim({ position, target }: SceneDefinition['camera']): void {
+    this.camera.position.fromArray(position)
+    this.orbit.target.fromArray(target)
+    this.orbit.update()
+  }
+
+  /** Gives a scene its sky and lights. */
+  light(scene: Scene): void {
+    const sun = new DirectionalLight(0xfff1de, 2.6)
+    sun.position.set(-14, 30, 18)
+    sun.castShadow = true
+    // Shadows finer than the picture would cost time and show nothing.
+    sun.shadow.mapSize.setScalar(this.canvas.clientHeight * devicePixelRatio > 500 ? 2048 : 512)
+    sun.shadow.normalBias = 0.04
+    sun.shadow.radius = 2
+    const reach = { left: -SHADOW_REACH, right: SHADOW_REACH, top: SHADOW_REACH, bottom: -SHADOW_REACH, far: 80 }
+    Object.assign(sun.shadow.camera, reach)
+    scene.add(sun, new HemisphereLight(0xd4e2ff, 0x54504f, 1.4))
+    scene.background = new Color(SKY)
+    scene.fog = new Fog(SKY, 25, 110)
+  }
+
+  /** Frees what a scene holds on the graphics card, except its materials, which scenes share. */
+  free(scene: Scene): void {
+    scene.traverse((node) => {
+      if (node instanceof Mesh || node instanceof Line) node.geometry.dispose()
+      if (node instanceof InstancedMesh || node instanceof DirectionalLight) node.dispose()
+    })
+  }
+
+  render(stages: readonly Stage[]): void {
+    const { renderer, camera } = this
+    const { clientWidth, clientHeight } = this.canvas
+    const { width, height } = renderer.getSize(this.size)
+    if (width !== clientWidth || height !== clientHeight) renderer.setSize(clientWidth, clientHeight, false)
+
+    this.columns = Math.max(1, stages.length)
+    const columnWidth = clientWidth / this.columns
+    camera.aspect = columnWidth / clientHeight
+    camera.zoom = Math.min(1, camera.aspect / MIN_ASPECT)
+    camera.updateProjectionMatrix()
+    stages.forEach((stage, column) => {
+      stage.hooks.camera?.(camera)
+      renderer.setViewport(column * columnWidth, 0, columnWidth, clientHeight)
+      renderer.setScissor(column * columnWidth, 0, columnWidth, clientHeight)
+      renderer.render(stage.scene, camera)
+    })
+  }
+
+  /** The ray under the pointer, in the column in which `start` happened. The result is reused. */
+  rayAt({ clientX, clientY }: MouseEvent, start: MouseEvent): Ray {
+    const columnWidth = this.canvas.clientWidth / this.columns
+    const x = clientX / columnWidth - Math.floor(start.clientX / columnWidth)
+    const y = clientY / this.canvas.clientHeight
+    this.raycaster.setFromCamera(new Vector2(2 * x - 1, 1 - 2 * y), this.camera)
+    return this.raycaster.ray
+  }
+}

@@ -1,0 +1,23 @@
+import type { SceneDefinition } from '../stage/scene.js'
+import compounds from './compounds.js'
+import contacts from './contacts.js'
+import interpolation from './interpolation.js'
+import platforms from './platforms.js'
+import pyramid from './pyramid.js'
+import queries from './queries.js'
+import rain from './rain.js'
+import shootingRange from './shooting-range.js'
+import terrain from './terrain.js'
+
+/** Every scene by its name in the address, in the order of the list. The first is the front page. */
+export const SCENES: Record<string, SceneDefinition> = {
+  pyramid,
+  rain,
+  contacts,
+  interpolation,
+  terrain,
+  compounds,
+  queries,
+  'shooting-range': shootingRange,
+  platforms,
+}

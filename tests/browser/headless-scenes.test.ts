@@ -1,0 +1,58 @@
+import { ammoBackend } from '@bitphys/ammo-backend'
+import { getStats } from '@bitphys/core'
+import { joltBackend } from '@bitphys/jolt-backend'
+import { SCENES } from '@bitphys/sandbox/scenes/index'
+import pyramid from '@bitphys/sandbox/scenes/pyramid'
+import shootingRange from '@bitphys/sandbox/scenes/shooting-range'
+import type { SceneDefinition, Settings } from '@bitphys/sandbox/stage/scene'
+import { createStage } from '@bitphys/sandbox/stage/stage'
+import { query } from 'bitecs'
+import { describe, expect, it, onTestFinished } from 'vitest'
+
+describe.each([
+  ['jolt', joltBackend()],
+  ['ammo', ammoBackend()],
+])('without a browser, on %s', (_, backend) => {
+  async function start(scene: SceneDefinition, settings: Settings = {}) {
+    const stage = await createStage(scene, { backend, maxBodies: 2048 }, { ...scene.settings, ...settings })
+    onTestFinished(() => stage.dispose())
+    const run = (frames: number) => {
+      for (let frame = 0; frame < frames; frame++) stage.frame(1 / 60)
+    }
+    return { stage, run }
+  }
+
+  it.each(Object.keys(SCENES))('%s builds and moves', async (name) => {
+    const { stage, run } = await start(SCENES[name])
+    const { RenderTransform } = stage.physics.components
+    const places = () =>
+      Array.from(query(stage.world, [RenderTransform])).flatMap((entity) =>
+        [RenderTransform.positionX, RenderTransform.positionY, RenderTransform.positionZ].map((axis) => axis[entity]),
+      )
+    run(1)
+    const before = places()
+    run(40)
+    expect(places().slice(0, before.length)).not.toEqual(before)
+    expect(places().every(Number.isFinite)).toBe(true)
+    for (const read of Object.values(stage.hooks.readouts ?? {})) expect(String(read())).not.toMatch(/NaN|undefined/)
+  })
+
+  it('builds the pyramid with 1,240 boxes', async () => {
+    const { stage, run } = await start(pyramid, { layers: 15, cannonball: false })
+    run(1)
+    expect(getStats(stage.physics).awakeBodies).toBe(1240)
+  })
+
+  it.each<[Settings, boolean]>([
+    [{ ccd: false }, true],
+    [{ ccd: true }, false],
+    [{ ccd: false, substeps: 32 }, false],
+    [{ ccd: false, slicing: true }, false],
+    [{ ccd: false, speedCap: true }, false],
+    [{ ccd: false, rayBullets: true }, false],
+  ])('the shooting range with %j lets shots through: %s', async (settings, leaks) => {
+    const { stage, run } = await start(shootingRange, settings)
+    run(200)
+    expect(Number(stage.hooks.readouts?.['got through']()) > 0).toBe(leaks)
+  })
+})

@@ -1,0 +1,109 @@
+import type { Sandbox } from '@bitphys/sandbox/page/sandbox'
+import type { Browser, Locator, Page } from 'playwright-core'
+
+declare const sandbox: Sandbox
+
+/** Software WebGL pays for each pixel. The page is laid out at this size, and drawn at a quarter of it. */
+const VIEWPORT = { width: 960, height: 720 }
+const PIXEL_RATIO = 0.25
+
+/** The browser's remark on reading pixels back, which the tests and its software compositor do. */
+const READBACK_WARNING = /GPU stall due to ReadPixels/
+
+/** The sandbox in a browser tab. */
+export class SandboxPage {
+  /** Errors and warnings of the console, and requests that failed. */
+  private readonly complaints: string[] = []
+
+  private constructor(readonly page: Page) {
+    page.on('pageerror', (error) => this.complaints.push(error.stack ?? error.message))
+    page.on('requestfailed', (request) => this.complaints.push(`Failed to load ${request.url()}`))
+    page.on('console', (message) => {
+      const isComplaint = ['error', 'warning'].includes(message.type()) && !READBACK_WARNING.test(message.text())
+      if (isComplaint) this.complaints.push(message.text())
+    })
+  }
+
+  static async open(browser: Browser, url: string): Promise<SandboxPage> {
+    const tab = new SandboxPage(await browser.newPage({ viewport: VIEWPORT, deviceScaleFactor: PIXEL_RATIO }))
+    await tab.page.goto(url)
+    await tab.settle()
+    return tab
+  }
+
+  /** Returns what has gone wrong since the last call. */
+  takeComplaints(): string[] {
+    return this.complaints.splice(0)
+  }
+
+  /** Waits until scenes and engines have loaded. */
+  settle(): Promise<void> {
+    return this.page.evaluate(() => sandbox.ready)
+  }
+
+  async openScene(title: string): Promise<void> {
+    await this.page.getByRole('link', { name: title, exact: true }).dispatchEvent('click')
+    await this.settle()
+  }
+
+  /** The row of the panel that has this label. */
+  row(label: string): Locator {
+    return this.page.locator('.tp-lblv', { has: this.page.getByText(label, { exact: true }) }).first()
+  }
+
+  async toggle(label: string): Promise<void> {
+    await this.row(label).locator('input').dispatchEvent('click')
+    await this.settle()
+  }
+
+  async choose(label: string, choice: string): Promise<void> {
+    await this.row(label).locator('select').selectOption({ label: choice })
+    await this.settle()
+  }
+
+  async press(title: string): Promise<void> {
+    await this.page.getByRole('button', { name: title }).dispatchEvent('click')
+    await this.settle()
+  }
+
+  /** Runs ticks of a paused sandbox, without waiting for a picture of each. */
+  tick(count: number): Promise<void> {
+    return this.page.evaluate((count) => {
+      for (let tick = 0; tick < count; tick++) sandbox.step()
+    }, count)
+  }
+
+  /** For each half of the view, the positions of its first entities. */
+  positions(): Promise<number[][][]> {
+    return this.page.evaluate(() =>
+      sandbox.runs.map(({ stage }) => {
+        const { positionX, positionY, positionZ } = stage.physics.components.Transform
+        return Array.from({ length: 256 }, (_, entity) => [positionX[entity], positionY[entity], positionZ[entity]])
+      }),
+    )
+  }
+
+  /** Draws a picture, and returns its pixels for each half of the view as `0xAABBGGRR`. */
+  pictures(): Promise<number[][]> {
+    return this.page.evaluate(() => {
+      sandbox.advance(0)
+      const { canvas } = sandbox.viewer
+      const width = canvas.width / sandbox.runs.length
+      const context = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d', { willReadFrequently: true })
+      if (!context) throw new Error('There is no 2D canvas')
+      context.drawImage(canvas, 0, 0)
+      return sandbox.runs.map((_, half) => [
+        ...new Uint32Array(context.getImageData(half * width, 0, width, canvas.height).data.buffer),
+      ])
+    })
+  }
+
+  /** Where a point of the world is on the page, with one view. */
+  project(point: number[]): Promise<[x: number, y: number]> {
+    return this.page.evaluate((point) => {
+      const { camera } = sandbox.viewer
+      const { x, y } = camera.position.clone().fromArray(point).project(camera)
+      return [((1 + x) * innerWidth) / 2, ((1 - y) * innerHeight) / 2] as [number, number]
+    }, point)
+  }
+}

@@ -1,0 +1,143 @@
+import type { Sandbox } from '@bitphys/sandbox/page/sandbox'
+import { SCENES } from '@bitphys/sandbox/scenes/index'
+import type { Browser } from 'playwright-core'
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest'
+import { hasChromium, launchChromium } from './chromium.js'
+import { SandboxPage } from './sandbox-page.js'
+import { type Site, serveBuild, serveSources } from './servers.js'
+
+declare const sandbox: Sandbox
+
+/** A lit scene has far more colours than this, and an empty canvas has one. */
+const MIN_COLORS = 200
+
+const countChanged = (before: number[], after: number[]) => before.filter((pixel, at) => pixel !== after[at]).length
+
+describe.runIf(hasChromium())('the sandbox', () => {
+  let browser: Browser
+  let tab: SandboxPage
+  const sites: Record<string, Site> = {}
+
+  beforeAll(async () => {
+    browser = await launchChromium()
+    sites.sources = await serveSources()
+    sites.build = await serveBuild()
+  })
+  afterAll(async () => {
+    await browser?.close()
+    for (const site of Object.values(sites)) await site.close()
+  })
+  afterEach(() => expect(tab.takeComplaints()).toEqual([]))
+
+  /** One tab serves a group of tests, since loading and compiling shaders take most of the time. */
+  function useTab(site: string, search: string): void {
+    beforeAll(async () => {
+      tab = await SandboxPage.open(browser, sites[site].url + search)
+    })
+    afterAll(() => tab.page.close())
+  }
+
+  const engines = () => tab.page.evaluate(() => sandbox.runs.map((run) => run.backend))
+  const time = () => tab.page.evaluate(() => sandbox.runs[0].stage.time)
+
+  // The split view runs each scene on both engines at once.
+  describe.each(['sources', 'build'])('from its %s, on both backends', (site) => {
+    useTab(site, '?split&paused')
+
+    it.each(Object.keys(SCENES))('%s moves and is drawn', async (name) => {
+      await tab.openScene(SCENES[name].title)
+      expect(tab.page.url()).toContain(`scene=${name}`)
+      expect(await engines()).toEqual(['jolt', 'ammo'])
+      await tab.tick(1)
+      const [positions, pictures] = [await tab.positions(), await tab.pictures()]
+      await tab.tick(45)
+      const [laterPositions, laterPictures] = [await tab.positions(), await tab.pictures()]
+      for (const half of [0, 1]) {
+        expect(laterPositions[half]).not.toEqual(positions[half])
+        expect(new Set(laterPictures[half]).size).toBeGreaterThan(MIN_COLORS)
+        expect(countChanged(pictures[half], laterPictures[half])).toBeGreaterThan(0)
+      }
+    })
+  })
+
+  describe('controls', () => {
+    const markup = '<img src=x onerror=alert(1)>'
+    useTab('build', `?backend=ammo&paused&scene=${encodeURIComponent(markup)}`)
+
+    it('takes the backend from the address, and shows an unknown scene as text', async () => {
+      expect(await engines()).toEqual(['ammo'])
+      expect(await tab.page.getByRole('alert').textContent()).toContain(markup)
+      expect(await tab.page.locator('img').count()).toBe(0)
+    })
+
+    it('steps, resets, and runs by itself unless it is paused', async () => {
+      await tab.openScene(SCENES.interpolation.title)
+      await tab.press('Step one tick')
+      expect(await time()).toBeCloseTo(0.1)
+      await tab.press('Reset')
+      expect(await time()).toBe(0)
+      await tab.toggle('paused')
+      await tab.page.waitForFunction(() => sandbox.runs[0].stage.time > 0.3)
+      await tab.toggle('paused')
+    })
+
+    it.each(['interpolate', 'colliders', 'centres of mass'])(
+      'draws another picture with %s switched',
+      async (label) => {
+        await tab.openScene(SCENES.interpolation.title)
+        await tab.tick(3)
+        const [before] = await tab.pictures()
+        await tab.toggle(label)
+        expect(countChanged(before, (await tab.pictures())[0])).toBeGreaterThan(0)
+        await tab.toggle(label)
+      },
+    )
+
+    it('swaps the backend in mid-fall', async () => {
+      await tab.openScene(SCENES.terrain.title)
+      await tab.choose('backend', 'ammo.js')
+      await tab.tick(1)
+      const [start] = await tab.positions()
+      await tab.tick(14)
+      const [before] = await tab.positions()
+      await tab.choose('backend', 'Jolt')
+      expect(await engines()).toEqual(['jolt'])
+      expect(tab.page.url()).toContain('backend=jolt')
+      expect((await tab.positions())[0]).toEqual(before)
+
+      await tab.tick(15)
+      const [after] = await tab.positions()
+      const highest = start.reduce((best, [, y], entity) => (y > start[best][1] ? entity : best), 0)
+      // Ticks 2 to 30 of a free fall.
+      expect(start[highest][1] - after[highest][1]).toBeCloseTo((9.81 / 3600) * ((30 * 31) / 2 - 1), 3)
+    })
+
+    it('drags a body without turning the camera', async () => {
+      await tab.openScene(SCENES.pyramid.title)
+      await tab.tick(1)
+      const [positions] = await tab.positions()
+      const top = positions.findIndex(([x, y]) => Math.abs(x) < 0.1 && y > 7)
+      const [x, y] = await tab.project(positions[top])
+      await tab.page.mouse.move(x, y)
+      await tab.page.mouse.down()
+      await tab.page.mouse.move(x + 80, y - 60, { steps: 2 })
+      await tab.tick(60)
+      const [draggedX, draggedY] = await tab.project((await tab.positions())[0][top])
+      await tab.page.mouse.up()
+      // Pixels. The box is about 45 across, and may hang below the held point.
+      expect(Math.hypot(draggedX - (x + 80), draggedY - (y - 60))).toBeLessThan(45)
+      expect(await tab.project(positions[top])).toEqual([x, y])
+    })
+
+    it('throws a ball in both halves of the split view', async () => {
+      await tab.openScene(SCENES.compounds.title)
+      await tab.toggle('split view')
+      const bodies = tab.row('bodies awake').locator('input')
+      await tab.tick(1)
+      await expect.poll(() => bodies.inputValue(), { timeout: 20_000 }).toMatch(/^6\/\d+ \| 6\/\d+$/)
+      await tab.page.mouse.click(300, 400)
+      await tab.tick(1)
+      await expect.poll(() => bodies.inputValue(), { timeout: 20_000 }).toMatch(/^7\/\d+ \| 7\/\d+$/)
+    })
+  })
+})
