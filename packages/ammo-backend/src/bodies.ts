@@ -84,6 +84,7 @@ export class Bodies {
     for (let index = parts.length - 1; index >= 0; index--) {
       this.addPiece(body, parts[index], parts.length === 1 && isAtIdentity(parts[0]))
     }
+    this.broadPhase.takeGroup(body, parts.length)
     this.movePose(body)
     if (motion === 'kinematic' || (motion === 'dynamic' && !description.asleep)) this.moveVelocity(body)
     if (!description.asleep) this.wake(body)
@@ -99,6 +100,7 @@ export class Bodies {
       piece.geometry = NO_PART.geometry
       this.sparePieces.push(piece.index)
     }
+    this.broadPhase.returnGroup(body)
     this.destroyObject(body.at)
     if (body.lockedAxes & LOCKED_MOVES) this.lockedCount--
     body.at = 0

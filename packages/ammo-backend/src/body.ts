@@ -12,6 +12,8 @@ export class Body {
   /** Whether its pairs are tested: an awake dynamic body, or a kinematic one that has a velocity. */
   active = false
   firstPiece: Piece | undefined = undefined
+  /** Its bit in the broad phase's filter. */
+  group = 0
   readonly rotation = quat()
 
   readonly inverseInertia = vec3()

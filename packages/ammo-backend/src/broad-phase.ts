@@ -1,5 +1,5 @@
 import { CONTACT_RANGE, IntList } from '@bitphys/core/backend'
-import type { Piece } from './body.js'
+import type { Body, Piece } from './body.js'
 import type { Heap, WasmFunction } from './heap.js'
 import {
   ARRAY_SIZE,
@@ -19,8 +19,13 @@ import {
   VECTOR_WORDS,
 } from './layout.js'
 
-const DYNAMIC_GROUP = 1
-const OTHER_GROUP = 2
+const OTHER_GROUP = 1
+const DYNAMIC_GROUP = 2
+/** Bullet's groups are the bits of a signed 16-bit number. */
+const ALL_GROUPS = 0x7fff
+const SHARED_GROUPS = OTHER_GROUP | DYNAMIC_GROUP
+/** A dynamic body with this many parts gets a group of its own while one is free, so that they make no pairs. */
+const MANY_PARTS = 32
 
 /** Removed entries wait for the next step, unless there are this many. */
 const MAX_REMOVED = 4096
@@ -31,6 +36,7 @@ export class BroadPhase {
   private readonly cache: number
   /** Two vectors: the least and the greatest corner. */
   private readonly bounds: number
+  private freeGroups = ALL_GROUPS & ~SHARED_GROUPS
   private readonly removed = new IntList()
   private readonly createProxy: WasmFunction
   private readonly destroyProxy: WasmFunction
@@ -65,6 +71,17 @@ export class BroadPhase {
     return this.heap.itemsOf((this.cache >> 2) + CACHE_PAIRS)
   }
 
+  /** Before a body's pieces are first placed. */
+  takeGroup(body: Body, partCount: number): void {
+    const lowestFree = partCount >= MANY_PARTS ? this.freeGroups & -this.freeGroups : 0
+    body.group = body.motion === 'dynamic' ? lowestFree || DYNAMIC_GROUP : OTHER_GROUP
+    this.freeGroups &= ~body.group
+  }
+
+  returnGroup(body: Body): void {
+    this.freeGroups |= body.group & ~SHARED_GROUPS
+  }
+
   /** Enters a piece, or moves its entry. */
   place(piece: Piece): void {
     const min = this.bounds
@@ -74,9 +91,8 @@ export class BroadPhase {
       this.setBounds(this.address, piece.proxy, min, max, this.dispatcher)
       return
     }
-    const isDynamic = piece.body.motion === 'dynamic'
-    const group = isDynamic ? DYNAMIC_GROUP : OTHER_GROUP
-    const mask = isDynamic ? DYNAMIC_GROUP | OTHER_GROUP : DYNAMIC_GROUP
+    const { group } = piece.body
+    const mask = group === DYNAMIC_GROUP ? ALL_GROUPS : ALL_GROUPS & ~group
     piece.proxy = this.createProxy(this.address, min, max, 0, piece.at << 2, group, mask, this.dispatcher, 0)
     this.heap.ints[(piece.proxy >> 2) + PROXY_SPARE] = piece.index
   }
