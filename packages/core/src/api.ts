@@ -13,8 +13,10 @@ export {
   getMassProperties,
   getMotion,
   getPointVelocity,
+  isPushable,
   isSleeping,
   type MassProperties,
+  takeImpulses,
 } from './bodies/operations.js'
 export type { ColliderComponent, ColliderFields, ColliderSettings } from './components/collider.js'
 export type { ContactListenerComponent } from './components/contact-listener.js'

@@ -106,6 +106,7 @@ export function createSimulation(
     listeners.removeAllOf(entity)
     lifecycle.endAllOf(entity)
     filter.forget(entity)
+    bodies.impulseTakers.delete(entity)
     registry.dropAll(entity)
     assembler.dismantle(entity)
     tree.link(entity, 0)

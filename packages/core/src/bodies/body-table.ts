@@ -28,6 +28,8 @@ const change = vec3()
 export class BodyTable {
   /** The `Rigidbody` settings of each entity that has one. */
   readonly rigidbodies: (BodyValues | undefined)[]
+  /** By entity: what to do with an impulse on a kinematic body. */
+  readonly impulseTakers = new Map<number, (impulse: Vec3) => void>()
   readonly ofEntity: Int32Array
   readonly entity: Int32Array
   /** `STATIC`, `KINEMATIC` or `DYNAMIC`. */

@@ -74,11 +74,41 @@ export function addImpulse(physics: Physics, entity: number, impulse: Vec3Like, 
   const simulation = simulationOf(physics)
   const { bodies, velocities } = simulation
   const checked = check.vector(impulse, 'addImpulse: impulse')
+  const taker = impulseTakerOf(simulation, findBody(simulation, entity, 'addImpulse'))
+  if (taker) {
+    taker(checked)
+    return
+  }
   const body = requireDynamicBody(simulation, entity, 'addImpulse')
   reach(simulation, body, point, 'addImpulse')
   bodies.applyImpulse(body, pose.rotation, arm, checked)
   bodies.commitVelocity(body)
   velocities.publish(bodies.entity[body], bodies.states, body)
+}
+
+function impulseTakerOf({ bodies }: Simulation, body: number): ((impulse: Vec3) => void) | undefined {
+  return bodies.motion[body] === KINEMATIC ? bodies.impulseTakers.get(bodies.entity[body]) : undefined
+}
+
+/**
+ * Lets a kinematic body be pushed, as a character is: `addImpulse` on it calls `take`, and `getEffectiveMass` gives its
+ * nominal mass. Returns the function that ends this.
+ */
+export function takeImpulses(physics: Physics, entity: number, take: (impulse: Vec3) => void): () => void {
+  const { entities, bodies } = simulationOf(physics)
+  check.callback(take, 'takeImpulses: take')
+  entities.adopt(entities.check(entity, 'takeImpulses: entity'))
+  bodies.impulseTakers.set(entity, take)
+  return () => {
+    if (bodies.impulseTakers.get(entity) === take) bodies.impulseTakers.delete(entity)
+  }
+}
+
+/** Whether `addImpulse` works on an entity: it is or belongs to a dynamic body, or one that takes impulses. */
+export function isPushable(physics: Physics, entity: number): boolean {
+  const simulation = simulationOf(physics)
+  const body = findBody(simulation, entity, 'isPushable')
+  return simulation.bodies.motion[body] === DYNAMIC || impulseTakerOf(simulation, body) !== undefined
 }
 
 /** Whether a body is at rest and costs nothing: a dynamic one that sleeps, a kinematic one that stands, any static one. */
@@ -157,5 +187,6 @@ export function getEffectiveMass(physics: Physics, entity: number, point: Vec3Li
   const body = requireBody(simulation, entity, 'getEffectiveMass')
   const along = check.direction(direction, 'getEffectiveMass: direction')
   reach(simulation, body, point, 'getEffectiveMass')
-  return 1 / mobility(simulation.bodies.get(body).inertia, pose.rotation, arm, along)
+  const { inertia } = simulation.bodies.get(body)
+  return impulseTakerOf(simulation, body) ? inertia.mass : 1 / mobility(inertia, pose.rotation, arm, along)
 }

@@ -1,5 +1,13 @@
 import { getComponent } from 'bitecs'
-import { addImpulse, getEffectiveMass, getMotion, getPointVelocity, type Hit, type Physics, type Vec3 } from '../api.js'
+import {
+  addImpulse,
+  getEffectiveMass,
+  getPointVelocity,
+  type Hit,
+  isPushable,
+  type Physics,
+  type Vec3,
+} from '../api.js'
 import type { Flight, ProjectileHit } from './projectile.js'
 
 /** The mass that a projectile and what it hits have together along `direction`. */
@@ -16,7 +24,7 @@ export function strike(physics: Physics, projectile: number, flight: Flight, hit
   const approachSpeed = Math.max(-(closing[0] * normal[0] + closing[1] * normal[1] + closing[2] * normal[2]), 0)
   const isSolid = !flight.filter.sensors || !getComponent(physics.world, entity, physics.components.Collider).sensor
   const impulse = isSolid ? sharedMass(physics, flight, hit, normal) * approachSpeed : 0
-  if (impulse > 0 && getMotion(physics, entity) === 'dynamic') {
+  if (impulse > 0 && isPushable(physics, entity)) {
     const mass = sharedMass(physics, flight, hit, closing)
     addImpulse(physics, entity, [closing[0] * mass, closing[1] * mass, closing[2] * mass], point)
   }
