@@ -2,6 +2,7 @@ import {
   type BodyDescription,
   type BodyPart,
   IntList,
+  isSurface,
   length,
   multiplyQuats,
   type Part,
@@ -199,6 +200,8 @@ export class Bodies {
     piece.body = body
     piece.part = part
     piece.geometry = part.geometry
+    piece.innerRadius = isSurface(part.geometry) ? Infinity : part.geometry.innerRadius
+    piece.outerRadius = part.geometry.outerRadius
     piece.collider = part.collider
     piece.next = body.firstPiece
     body.firstPiece = piece

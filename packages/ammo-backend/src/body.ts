@@ -52,6 +52,9 @@ export class Piece {
   collider = 0
   next: Piece | undefined = undefined
   geometry: Geometry
+  /** The geometry's, where they can be read whatever its type. A surface has no inner radius, and so an infinite one. */
+  innerRadius = 0.5
+  outerRadius = 0.5
 
   constructor(
     readonly index: number,

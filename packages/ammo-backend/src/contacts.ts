@@ -117,7 +117,7 @@ export class Contacts {
     const { rootFriction, restitution } = this.colliders
     const friction = rootFriction[a.collider] * rootFriction[b.collider]
     const bounciness = Math.max(restitution[a.collider], restitution[b.collider])
-    const thinnest = Math.min(a.geometry.innerRadius, b.geometry.innerRadius || Infinity)
+    const thinnest = Math.min(a.innerRadius, b.innerRadius)
     const slop = Math.min(MAX_SLOP, MAX_SLOP_SHARE * thinnest)
     const bodyA = a.body.at
     const bodyB = b.body.at

@@ -1,4 +1,4 @@
-import { addScaled, dot, subtract, vec3 } from '@bitphys/core/backend'
+import { vec3 } from '@bitphys/core/backend'
 import type { Piece } from './body.js'
 import { passFriction } from './friction.js'
 import { type Heap, load, store } from './heap.js'
@@ -19,11 +19,11 @@ import {
 } from './layout.js'
 import { anchor, follow, hasStayed, WORDS_WITH_ANCHORS } from './narrow-phase/anchors.js'
 import type { Patch } from './narrow-phase/patch.js'
+import { reduce } from './narrow-phase/reduce.js'
 
 /** The cosine of the angle within which a manifold continues one of the last step. */
 const SAME_CONTACT = 0.95
 
-const vector = vec3()
 const other = vec3()
 
 /** The manifolds of one step, each between two pieces, with its normals from B toward A. Those of a pair are in a row. */
@@ -38,7 +38,7 @@ export class Manifolds {
 
   /** Adds a manifold of the patch's best points, if it has any. */
   addPatch(patch: Patch, a: Piece, b: Piece): void {
-    patch.reduce()
+    reduce(patch)
     if (patch.count === 0) return
     const at = this.append(a, b)
     const { floats, ints } = this.heap
@@ -50,12 +50,14 @@ export class Manifolds {
       const point = at + MANIFOLD_POINTS + index * POINT_WORDS
       const { onA, gap } = patch.points[index]
       store(floats, point + POINT_ON_A, onA)
-      store(floats, point + POINT_ON_B, addScaled(vector, onA, patch.normal, -gap))
       store(floats, point + POINT_NORMAL, patch.normal)
-      store(floats, point + POINT_ARM, subtract(vector, onA, other))
       floats[point + POINT_GAP] = gap
       floats[point + POINT_IMPULSE] = 0
-      for (let axis = 0; axis < 3; axis++) floats[point + POINT_LAST_FRICTION + axis] = 0
+      for (let axis = 0; axis < 3; axis++) {
+        floats[point + POINT_ON_B + axis] = onA[axis] - gap * patch.normal[axis]
+        floats[point + POINT_ARM + axis] = onA[axis] - other[axis]
+        floats[point + POINT_LAST_FRICTION + axis] = 0
+      }
     }
     anchor(floats, at, patch.count, a, b)
   }
@@ -100,9 +102,11 @@ export class Manifolds {
     for (let old = lastFirst; last.isBetween(old, this.piecesA[first], this.piecesB[first]); old++) {
       load(other, floats, last.ats[old] + MANIFOLD_POINTS + POINT_NORMAL)
       let heir = 0
-      let best = SAME_CONTACT
+      let best = 0
       for (let index = first; index < this.count; index++) {
-        const likeness = dot(other, load(vector, floats, this.ats[index] + MANIFOLD_POINTS + POINT_NORMAL))
+        const normal = this.ats[index] + MANIFOLD_POINTS + POINT_NORMAL
+        const likeness =
+          other[0] * floats[normal] + other[1] * floats[normal + 1] + other[2] * floats[normal + 2] - SAME_CONTACT
         if (likeness <= best) continue
         best = likeness
         heir = this.ats[index]
@@ -126,7 +130,7 @@ export class Manifolds {
       const source = from + MANIFOLD_POINTS + old * POINT_WORDS
       if (floats[source + POINT_IMPULSE] === 0 || hasBounced(floats, source)) continue
       let nearest = to + MANIFOLD_POINTS
-      let least = Infinity
+      let least = Number.MAX_VALUE
       for (let point = nearest; point < end; point += POINT_WORDS) {
         const x = floats[point + POINT_ARM] - floats[source + POINT_ARM]
         const y = floats[point + POINT_ARM + 1] - floats[source + POINT_ARM + 1]

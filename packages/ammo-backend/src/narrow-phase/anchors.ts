@@ -36,7 +36,7 @@ const onB = vec3()
 const normal = vec3()
 
 function findMark(floats: Float32Array, mark: number, a: Piece, b: Piece): void {
-  const reach = mark === 0 ? 0 : a.geometry.outerRadius
+  const reach = mark === 0 ? 0 : a.outerRadius
   for (let row = 0; row < 3; row++) {
     vector[row] = floats[a.at + BODY_ORIGIN + row] + reach * floats[a.at + BODY_BASIS + row * VECTOR_WORDS + mark]
   }
@@ -61,7 +61,7 @@ export function anchor(floats: Float32Array, at: number, count: number, a: Piece
 
 /** Whether the pieces still lie to each other as they did when the manifold was made. */
 export function hasStayed(floats: Float32Array, at: number, a: Piece, b: Piece): boolean {
-  const limit = Math.min(MAX_DRIFT, MAX_DRIFT_SHARE * Math.min(a.geometry.outerRadius, b.geometry.outerRadius))
+  const limit = Math.min(MAX_DRIFT, MAX_DRIFT_SHARE * Math.min(a.outerRadius, b.outerRadius))
   for (let mark = 0; mark < 3; mark++) {
     findMark(floats, mark, a, b)
     const x = vector[0] - floats[at + MARKS + 3 * mark]

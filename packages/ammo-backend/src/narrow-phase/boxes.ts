@@ -1,9 +1,9 @@
 // Normals that can be read off a box's faces, without Bullet's search. Its algorithm for two boxes sees only points
 // that already overlap, which makes stacks rock, and on a large box its general one gives a normal that trembles.
 
-import { type BoxGeometry, CONTACT_RANGE, setVector, vec3 } from '@bitphys/core/backend'
+import { type BoxGeometry, CONTACT_RANGE, vec3 } from '@bitphys/core/backend'
 import type { Piece } from '../body.js'
-import { directionToWorld, pointToLocal } from '../frame.js'
+import { pointToLocal } from '../frame.js'
 import { load } from '../heap.js'
 import { BODY_BASIS, BODY_ORIGIN, VECTOR_WORDS } from '../layout.js'
 import type { Witness } from './detector.js'
@@ -39,8 +39,7 @@ export function meetsBoxFace(
     if (Math.abs(center[other]) - halfExtents[other] > Math.abs(center[axis]) - halfExtents[axis]) axis = other
   }
   const side = center[axis] < 0 ? -1 : 1
-  setVector(witness.normal, 0, 0, 0)[axis] = side
-  directionToWorld(witness.normal, floats, box.at, witness.normal)
+  for (let row = 0; row < 3; row++) witness.normal[row] = side * floats[box.at + BODY_BASIS + row * VECTOR_WORDS + axis]
   pointToLocal(local, floats, box.at, furthestPoint(witness.onA, floats, piece, witness.normal, -1))
   witness.gap = side * local[axis] - halfExtents[axis]
   if (witness.gap > CONTACT_RANGE) return true
@@ -71,7 +70,7 @@ export function boxesMeetOnFace(witness: Witness, floats: Float32Array, a: Piece
     }
   }
 
-  let gap = -Infinity
+  let gap = -Number.MAX_VALUE
   let axis = 0
   let side = 1
   for (let face = 0; face < 6; face++) {

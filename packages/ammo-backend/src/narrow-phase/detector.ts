@@ -1,4 +1,4 @@
-import { addScaled, type Geometry, subtract, type Vec3, vec3 } from '@bitphys/core/backend'
+import { type Geometry, type Vec3, vec3 } from '@bitphys/core/backend'
 import type { Piece } from '../body.js'
 import { type Heap, load, store, type WasmFunction } from '../heap.js'
 import {
@@ -32,7 +32,8 @@ export class Witness {
   gap = 0.5
 
   onB(out: Vec3): Vec3 {
-    return addScaled(out, this.onA, this.normal, -this.gap)
+    for (let axis = 0; axis < 3; axis++) out[axis] = this.onA[axis] - this.gap * this.normal[axis]
+    return out
   }
 }
 
@@ -43,7 +44,6 @@ interface Probe {
 }
 
 const origin = vec3()
-const corner = vec3()
 
 /** Bullet's collision algorithms, run on one pair at a time. */
 export class Detector {
@@ -90,8 +90,8 @@ export class Detector {
     // Bullet works in single precision, so the triangle is given an origin close by.
     store(floats, this.triangleObject + BODY_ORIGIN, load(origin, floats, piece.at + BODY_ORIGIN))
     for (let index = 0; index < 3; index++) {
-      subtract(corner, triangle.corners[index], origin)
-      store(floats, this.triangleShape + TRIANGLE_CORNERS + index * VECTOR_WORDS, corner)
+      const corner = this.triangleShape + TRIANGLE_CORNERS + index * VECTOR_WORDS
+      for (let axis = 0; axis < 3; axis++) floats[corner + axis] = triangle.corners[index][axis] - origin[axis]
     }
     const probe = isSphere(piece.geometry) ? this.sphereTriangleProbe : this.convexProbe
     return this.run(out, probe, piece.at, this.triangleObject)

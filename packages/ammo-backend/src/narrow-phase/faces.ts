@@ -5,13 +5,12 @@ import {
   type CylinderGeometry,
   type Geometry,
   type HullGeometry,
-  scale,
-  setVector,
   type Vec3,
   vec3,
 } from '@bitphys/core/backend'
 import type { Piece } from '../body.js'
 import { directionToLocal, directionToWorld, pointToWorld } from '../frame.js'
+import { copy, signed } from './planes.js'
 
 const CAP_CORNERS = 8
 const CAP_COSINES = Float64Array.from({ length: CAP_CORNERS }, (_, index) =>
@@ -40,7 +39,7 @@ const local = vec3()
 
 function furthestCorner(out: Vec3, { points }: HullGeometry): void {
   let best = 0
-  let furthest = -Infinity
+  let furthest = -Number.MAX_VALUE
   for (let at = 0; at < points.length; at += 3) {
     const reach = points[at] * local[0] + points[at + 1] * local[1] + points[at + 2] * local[2]
     if (reach <= furthest) continue
@@ -53,15 +52,17 @@ function furthestCorner(out: Vec3, { points }: HullGeometry): void {
 function furthestLocal(out: Vec3, geometry: Geometry): void {
   switch (geometry.type) {
     case 'sphere':
-      scale(out, local, geometry.radius)
+      for (let axis = 0; axis < 3; axis++) out[axis] = local[axis] * geometry.radius
       break
     case 'capsule':
-      scale(out, local, geometry.radius)
+      for (let axis = 0; axis < 3; axis++) out[axis] = local[axis] * geometry.radius
       out[1] += local[1] < 0 ? -geometry.halfHeight : geometry.halfHeight
       break
     case 'cylinder': {
       const across = Math.sqrt(local[0] * local[0] + local[2] * local[2])
-      scale(out, local, across > 0 ? geometry.radius / across : 0)
+      const factor = across > 0 ? geometry.radius / across : 0
+      out[0] = local[0] * factor
+      out[2] = local[2] * factor
       out[1] = local[1] < 0 ? -geometry.halfHeight : geometry.halfHeight
       break
     }
@@ -75,7 +76,7 @@ function furthestLocal(out: Vec3, geometry: Geometry): void {
 
 /** Along the unit `direction` if `sign` is 1, and against it if -1. A mesh or a heightfield counts as its bounds. */
 export function furthestPoint(out: Vec3, floats: Float32Array, piece: Piece, direction: Vec3, sign: number): Vec3 {
-  scale(local, directionToLocal(local, floats, piece.at, direction), sign)
+  signed(local, directionToLocal(local, floats, piece.at, direction), sign)
   furthestLocal(out, piece.geometry)
   return pointToWorld(out, floats, piece.at, out)
 }
@@ -86,7 +87,7 @@ function boxFace(face: Face, { halfExtents }: BoxGeometry): void {
   const side = local[axis] < 0 ? -1 : 1
   const second = (axis + 1) % 3
   const third = (axis + 2) % 3
-  setVector(face.normal, 0, 0, 0)[axis] = side
+  for (let other = 0; other < 3; other++) face.normal[other] = other === axis ? side : 0
   for (let index = 0; index < 4; index++) {
     const corner = face.next()
     corner[axis] = side * halfExtents[axis]
@@ -97,7 +98,7 @@ function boxFace(face: Face, { halfExtents }: BoxGeometry): void {
 
 function hullFace(face: Face, { points, faces, planes }: HullGeometry): void {
   let best = 0
-  let likest = -Infinity
+  let likest = -Number.MAX_VALUE
   for (let at = 0; at < planes.length; at += 4) {
     const likeness = planes[at] * local[0] + planes[at + 1] * local[1] + planes[at + 2] * local[2]
     if (likeness <= likest) continue
@@ -118,7 +119,7 @@ function capFace(face: Face, { radius, halfHeight }: CylinderGeometry): void {
   const tilt = Math.sqrt(local[0] * local[0] + local[2] * local[2])
   const x = tilt > LEVEL_CAP ? (radius * local[0]) / tilt : radius
   const z = tilt > LEVEL_CAP ? (radius * local[2]) / tilt : 0
-  setVector(face.normal, 0, side, 0)
+  for (let axis = 0; axis < 3; axis++) face.normal[axis] = axis === 1 ? side : 0
   for (let index = 0; index < CAP_CORNERS; index++) {
     const corner = face.next()
     corner[0] = x * CAP_COSINES[index] + side * z * CAP_SINES[index]
@@ -132,7 +133,7 @@ function sideLine(face: Face, geometry: Geometry & { halfHeight: number }): void
   const first = face.next()
   const second = face.next()
   furthestLocal(first, geometry)
-  scale(second, first, 1)
+  copy(second, first)
   second[1] += local[1] < 0 ? 2 * geometry.halfHeight : -2 * geometry.halfHeight
 }
 
@@ -141,7 +142,7 @@ export function furthestFace(face: Face, floats: Float32Array, piece: Piece, dir
   const { geometry, at } = piece
   face.count = 0
   if (geometry.type === 'sphere') return face
-  scale(local, directionToLocal(local, floats, at, direction), sign)
+  signed(local, directionToLocal(local, floats, at, direction), sign)
   if (geometry.type === 'box') boxFace(face, geometry)
   else if (geometry.type === 'hull') hullFace(face, geometry)
   else if (geometry.type === 'cylinder' && Math.abs(local[1]) > Math.SQRT1_2) capFace(face, geometry)

@@ -1,17 +1,19 @@
-import { CONTACT_RANGE, dot, isSurface, scale } from '@bitphys/core/backend'
+import { CONTACT_RANGE, isSurface, vec3 } from '@bitphys/core/backend'
 import type { Piece } from '../body.js'
 import type { Heap } from '../heap.js'
 import type { Manifolds } from '../manifolds.js'
 import { boxesMeetOnFace, meetsBoxFace } from './boxes.js'
 import { type Detector, Witness } from './detector.js'
 import { Face, furthestFace } from './faces.js'
-import { Patch } from './patch.js'
-import { GAP_TOLERANCE, SAME_NORMAL, Triangles } from './triangles.js'
+import { GAP_TOLERANCE, Patch } from './patch.js'
+import { areAlike, copy, SAME_NORMAL, signed } from './planes.js'
+import { Triangles } from './triangles.js'
 
 const witness = new Witness()
 const patch = new Patch()
 const faceA = new Face()
 const faceB = new Face()
+const inwardA = vec3()
 
 /** The piece of higher rank is B: a surface, or else a box. */
 function rank({ geometry }: Piece): number {
@@ -64,11 +66,10 @@ export class NarrowPhase {
     const { normal } = witness
     furthestFace(faceA, floats, a, normal, -1)
     furthestFace(faceB, floats, b, normal, 1)
-    const likenessA = faceA.count > 2 ? -dot(faceA.normal, normal) : 0
-    const likenessB = faceB.count > 2 ? dot(faceB.normal, normal) : 0
+    signed(inwardA, faceA.normal, -1)
     patch.start(normal)
-    if (likenessB > SAME_NORMAL && likenessB >= likenessA) scale(patch.normal, faceB.normal, 1)
-    else if (likenessA > SAME_NORMAL) scale(patch.normal, faceA.normal, -1)
+    if (faceB.count > 2 && areAlike(faceB.normal, normal, SAME_NORMAL)) copy(patch.normal, faceB.normal)
+    else if (faceA.count > 2 && areAlike(inwardA, normal, SAME_NORMAL)) copy(patch.normal, inwardA)
     patch.leastGap = witness.gap - GAP_TOLERANCE
     patch.addOverlap(faceA, faceB)
   }

@@ -1,19 +1,18 @@
-import { dot, IntList, scale, subtract, type Vec3, vec3 } from '@bitphys/core/backend'
+import { IntList, vec3 } from '@bitphys/core/backend'
 import type { Piece } from '../body.js'
 import { type Heap, load } from '../heap.js'
 import { MANIFOLD_COUNT, MANIFOLD_POINTS, POINT_NORMAL, POINT_ON_A, POINT_ON_B } from '../layout.js'
 import type { Manifolds } from '../manifolds.js'
 import { furthestPoint } from './faces.js'
-import { FLUSH } from './triangles.js'
+import { areAlike, Plane, signed } from './planes.js'
 
 const NONE = -1
 /** The cosine within which two contacts push the same way. */
 const SAME_PLANE = 0.99999
 
-const normal = vec3()
-const otherNormal = vec3()
-const onPlane = vec3()
-const top = vec3()
+const plane = new Plane()
+const otherPlane = new Plane()
+const point = vec3()
 
 /**
  * Hides the seams of floors and walls that are built from several colliders. A piece that touches one of them lies
@@ -52,23 +51,24 @@ export class Seams {
     const otherCount = manifolds.ats[other] + MANIFOLD_COUNT
     if (ints[count] === 0 || ints[otherCount] === 0) return
     if (groundOf(manifolds, one) === groundOf(manifolds, other)) return
-    if (dot(this.outward(normal, manifolds, one), this.outward(otherNormal, manifolds, other)) > SAME_PLANE) return
-    if (this.hides(manifolds, other, otherNormal, one)) ints[count] = 0
-    else if (this.hides(manifolds, one, normal, other)) ints[otherCount] = 0
+    this.readPlane(plane, manifolds, one)
+    this.readPlane(otherPlane, manifolds, other)
+    if (areAlike(plane.normal, otherPlane.normal, SAME_PLANE)) return
+    if (this.hides(otherPlane, groundOf(manifolds, one))) ints[count] = 0
+    else if (this.hides(plane, groundOf(manifolds, other))) ints[otherCount] = 0
   }
 
-  /** The normal, toward the dynamic piece. */
-  private outward(out: Vec3, manifolds: Manifolds, index: number): Vec3 {
-    load(out, this.heap.floats, manifolds.ats[index] + MANIFOLD_POINTS + POINT_NORMAL)
-    return scale(out, out, groundOf(manifolds, index) === manifolds.piecesB[index] ? 1 : -1)
-  }
-
-  private hides(manifolds: Manifolds, plane: number, up: Vec3, other: number): boolean {
+  /** The plane of a contact, facing the dynamic piece. */
+  private readPlane(out: Plane, manifolds: Manifolds, index: number): void {
     const { floats } = this.heap
-    const side = groundOf(manifolds, plane) === manifolds.piecesB[plane] ? POINT_ON_B : POINT_ON_A
-    load(onPlane, floats, manifolds.ats[plane] + MANIFOLD_POINTS + side)
-    furthestPoint(top, floats, groundOf(manifolds, other), up, 1)
-    return dot(subtract(top, top, onPlane), up) <= FLUSH
+    const first = manifolds.ats[index] + MANIFOLD_POINTS
+    const isOnB = groundOf(manifolds, index) === manifolds.piecesB[index]
+    signed(out.normal, load(out.normal, floats, first + POINT_NORMAL), isOnB ? 1 : -1)
+    out.moveTo(load(point, floats, first + (isOnB ? POINT_ON_B : POINT_ON_A)))
+  }
+
+  private hides(cover: Plane, piece: Piece): boolean {
+    return cover.covers(furthestPoint(point, this.heap.floats, piece, cover.normal, 1))
   }
 }
 

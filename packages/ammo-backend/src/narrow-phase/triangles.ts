@@ -1,28 +1,14 @@
-import { CONTACT_RANGE, cross, dot, normalize, scale, subtract, vec3 } from '@bitphys/core/backend'
+import { CONTACT_RANGE, type Vec3, vec3 } from '@bitphys/core/backend'
 import type { Piece } from '../body.js'
-import { pointToLocal, pointToWorld } from '../frame.js'
+import { pointToWorld } from '../frame.js'
 import { type Heap, load } from '../heap.js'
-import {
-  BODY_BASIS,
-  BODY_ORIGIN,
-  BODY_SHAPE,
-  PROXY_MAX,
-  PROXY_MIN,
-  SURFACE_VISIT_TRIANGLES,
-  VECTOR_WORDS,
-  VISITOR_TRIANGLE,
-} from '../layout.js'
+import { BODY_ORIGIN, VECTOR_WORDS } from '../layout.js'
 import type { Manifolds } from '../manifolds.js'
 import { type Detector, Witness } from './detector.js'
 import { Face, furthestFace, furthestPoint } from './faces.js'
-import { Patch } from './patch.js'
-
-/** The cosine within which Bullet's normal is taken for that of a face. */
-export const SAME_NORMAL = 0.9999
-/** Metres. How much deeper than Bullet's rounded shapes the true corners may reach. */
-export const GAP_TOLERANCE = 0.01
-/** Metres. What rises no further than this above a plane lies beneath it. */
-export const FLUSH = 0.001
+import { GAP_TOLERANCE, Patch } from './patch.js'
+import { areAlike, copy, Plane, SAME_NORMAL } from './planes.js'
+import { TriangleSearch } from './triangle-search.js'
 
 /** Metres. Deeper than this behind a triangle's plane, a shape may be nearer to getting out past an edge. */
 const SHALLOW = 0.005
@@ -56,13 +42,49 @@ class Group {
   readonly patch = new Patch()
   /** The side of the piece that faces it. */
   readonly face = new Face()
-  /** How far along the normal the surface lies. */
-  level = 0.5
+  /** The whole piece lies above this, but for its overlap. */
+  readonly plane = new Plane()
 }
 
 const center = vec3()
-const first = vec3()
-const second = vec3()
+const point = vec3()
+
+/** Sets the triangle's normal, and says whether `center` lies in front of it. */
+function facesCenter({ corners, normal }: Face): boolean {
+  const a = corners[0]
+  const b = corners[1]
+  const c = corners[2]
+  const x = (b[1] - a[1]) * (c[2] - a[2]) - (b[2] - a[2]) * (c[1] - a[1])
+  const y = (b[2] - a[2]) * (c[0] - a[0]) - (b[0] - a[0]) * (c[2] - a[2])
+  const z = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+  const factor = 1 / Math.sqrt(x * x + y * y + z * z)
+  normal[0] = x * factor
+  normal[1] = y * factor
+  normal[2] = z * factor
+  return (center[0] - a[0]) * x + (center[1] - a[1]) * y + (center[2] - a[2]) * z > 0
+}
+
+function liesOver(place: Vec3, { corners, normal }: Face): boolean {
+  for (let index = 0; index < 3; index++) {
+    const from = corners[index]
+    const to = corners[index === 2 ? 0 : index + 1]
+    const x = to[0] - from[0]
+    const y = to[1] - from[1]
+    const z = to[2] - from[2]
+    const inward =
+      (normal[1] * z - normal[2] * y) * (place[0] - from[0]) +
+      (normal[2] * x - normal[0] * z) * (place[1] - from[1]) +
+      (normal[0] * y - normal[1] * x) * (place[2] - from[2])
+    if (inward < 0) return false
+  }
+  return true
+}
+
+function cornersBeneath({ corners }: Face, plane: Plane): number {
+  let count = 0
+  for (let index = 0; index < 3; index++) if (plane.covers(corners[index])) count++
+  return count
+}
 
 /**
  * Collides a convex piece with a mesh or a heightfield. Bullet's own algorithm takes each triangle for a solid of its
@@ -76,83 +98,29 @@ export class Triangles {
   private candidateCount = 0
   private readonly groups: Group[] = []
   private groupCount = 0
-  /** A `btTriangleCallback` that calls `consider`, and the two corners of the box to search. */
-  private readonly visitor: number
-  private readonly bounds: number
-  private readonly searches = new Map<number, (shape: number, visitor: number, min: number, max: number) => void>()
+  private readonly search: TriangleSearch
   private piece!: Piece
-  private surface!: Piece
+  private surfaceAt = 0
 
   constructor(
     private readonly heap: Heap,
     private readonly detector: Detector,
   ) {
-    const vtable = heap.allocate(VISITOR_TRIANGLE + 1)
-    const callback = heap.ammo.addFunction((_visitor, corners) => this.consider(corners >> 2), 'viiii')
-    this.visitor = heap.allocate(1)
-    this.bounds = heap.allocate(2 * VECTOR_WORDS)
-    heap.ints[(vtable >> 2) + VISITOR_TRIANGLE] = callback
-    heap.ints[this.visitor >> 2] = vtable
+    this.search = new TriangleSearch(heap, (at) => this.addCandidate(at))
   }
 
   collide(piece: Piece, surface: Piece, manifolds: Manifolds): void {
     this.piece = piece
-    this.surface = surface
+    this.surfaceAt = surface.at
     this.candidateCount = 0
     this.groupCount = 0
-    this.search()
+    load(center, this.heap.floats, piece.at + BODY_ORIGIN)
+    this.search.around(piece, surface)
     while (this.candidateCount > 0) {
       const nearest = this.nearestMeasured(false) ?? this.nearestMeasured(true)
       if (nearest) this.accept(nearest)
     }
     for (let index = 0; index < this.groupCount; index++) manifolds.addPatch(this.groups[index].patch, piece, surface)
-  }
-
-  /** Has Bullet visit the triangles near the piece's bounding box. */
-  private search(): void {
-    const { heap, piece, surface } = this
-    const { floats, ints } = heap
-    const min = this.bounds >> 2
-    load(center, floats, piece.at + BODY_ORIGIN)
-    for (let axis = 0; axis < 3; axis++) {
-      const low = floats[(piece.proxy >> 2) + PROXY_MIN + axis]
-      const high = floats[(piece.proxy >> 2) + PROXY_MAX + axis]
-      first[axis] = (low + high) / 2
-      second[axis] = (high - low + CONTACT_RANGE) / 2
-    }
-    pointToLocal(first, floats, surface.at, first)
-    for (let axis = 0; axis < 3; axis++) {
-      let reach = 0
-      for (let row = 0; row < 3; row++) {
-        reach += Math.abs(floats[surface.at + BODY_BASIS + row * VECTOR_WORDS + axis]) * second[row]
-      }
-      floats[min + axis] = first[axis] - reach
-      floats[min + VECTOR_WORDS + axis] = first[axis] + reach
-    }
-
-    const shape = ints[surface.at + BODY_SHAPE]
-    const vtable = ints[shape >> 2]
-    let visit = this.searches.get(vtable)
-    if (!visit) {
-      visit = heap.method(shape, SURFACE_VISIT_TRIANGLES)
-      this.searches.set(vtable, visit)
-    }
-    visit(shape, this.visitor, this.bounds, this.bounds + VECTOR_WORDS * 4)
-  }
-
-  /** Called by Bullet, with the corners in the surface's frame. A heightfield offers many that are nowhere near. */
-  private consider(at: number): void {
-    const { floats } = this.heap
-    const min = this.bounds >> 2
-    for (let axis = 0; axis < 3; axis++) {
-      const a = floats[at + axis]
-      const b = floats[at + VECTOR_WORDS + axis]
-      const c = floats[at + 2 * VECTOR_WORDS + axis]
-      const low = floats[min + axis]
-      const high = floats[min + VECTOR_WORDS + axis]
-      if ((a < low && b < low && c < low) || (a > high && b > high && c > high)) return
-    }
-    this.addCandidate(at)
   }
 
   private addCandidate(at: number): void {
@@ -162,22 +130,17 @@ export class Triangles {
     const { witness } = candidate
     const { corners, normal } = candidate.triangle
     for (let index = 0; index < 3; index++) {
-      pointToWorld(corners[index], floats, this.surface.at, load(first, floats, at + index * VECTOR_WORDS))
+      pointToWorld(corners[index], floats, this.surfaceAt, load(point, floats, at + index * VECTOR_WORDS))
     }
-    cross(normal, subtract(first, corners[1], corners[0]), subtract(second, corners[2], corners[0]))
-    if (dot(subtract(first, center, corners[0]), normal) <= 0) return
-    normalize(normal)
+    if (!facesCenter(candidate.triangle)) return
     furthestPoint(witness.onA, floats, this.piece, normal, -1)
-    witness.gap = dot(subtract(first, witness.onA, corners[0]), normal)
+    witness.gap = 0
+    for (let axis = 0; axis < 3; axis++) witness.gap += (witness.onA[axis] - corners[0][axis]) * normal[axis]
     if (witness.gap > CONTACT_RANGE) return
 
-    scale(witness.normal, normal, 1)
+    copy(witness.normal, normal)
     candidate.isFaceOnly = false
-    candidate.isOver = true
-    for (let index = 0; index < 3 && candidate.isOver; index++) {
-      cross(first, normal, subtract(first, corners[(index + 1) % 3], corners[index]))
-      candidate.isOver = dot(first, subtract(second, witness.onA, corners[index])) >= 0
-    }
+    candidate.isOver = liesOver(witness.onA, candidate.triangle)
     candidate.isMeasured = candidate.isOver && (witness.gap > -SHALLOW || this.piece.geometry.type === 'sphere')
     this.candidateCount++
   }
@@ -207,26 +170,24 @@ export class Triangles {
     candidate.isFaceOnly = !candidate.isOver && this.bendsOutOfAnyGroup(triangle)
     if (candidate.isFaceOnly) return this.piece.geometry.type !== 'sphere'
     if (!this.detector.toTriangle(witness, this.piece, triangle)) return false
-    const likeness = dot(witness.normal, triangle.normal)
-    if (likeness > SAME_NORMAL) scale(witness.normal, triangle.normal, 1)
-    return likeness > FROM_BEHIND
+    if (areAlike(witness.normal, triangle.normal, SAME_NORMAL)) copy(witness.normal, triangle.normal)
+    return areAlike(witness.normal, triangle.normal, FROM_BEHIND)
   }
 
   private accept({ witness, triangle, isOver, isFaceOnly }: Candidate): void {
-    const isEdge = dot(witness.normal, triangle.normal) < SAME_NORMAL
+    const isEdge = !areAlike(witness.normal, triangle.normal, SAME_NORMAL)
     // An edge that lies in or beneath a plane already found is the foot of a slope or a wall: only its face counts.
     const isHidden = isFaceOnly || (isEdge && this.isBeneathAnyGroup(witness))
-    if (isHidden) scale(witness.normal, triangle.normal, 1)
-    const group = this.groupFor(witness, isHidden)
-    const { patch, face } = group
-    patch.leastGap = isHidden && isOver ? -Infinity : witness.gap - GAP_TOLERANCE
+    if (isHidden) copy(witness.normal, triangle.normal)
+    const { patch, face, plane } = this.groupFor(witness, isHidden)
+    patch.leastGap = isHidden && isOver ? -Number.MAX_VALUE : witness.gap - GAP_TOLERANCE
     patch.addOverlap(face, triangle)
     // The piece may reach past the plane of a hidden triangle elsewhere, so that one hides nothing.
     if (isHidden) return
-    group.level = dot(isEdge ? witness.onB(first) : triangle.corners[0], patch.normal)
+    plane.moveTo(witness.onB(point))
     for (let index = this.candidateCount - 1; index >= 0; index--) {
       const other = this.candidates[index].triangle
-      if (!isBeneath(other, group)) continue
+      if (cornersBeneath(other, plane) < 3) continue
       patch.addOverlap(face, other)
       this.discard(index)
     }
@@ -234,19 +195,15 @@ export class Triangles {
   }
 
   private isBeneathAnyGroup(witness: Witness): boolean {
-    witness.onB(first)
-    for (let index = 0; index < this.groupCount; index++) {
-      const { patch, level } = this.groups[index]
-      if (dot(first, patch.normal) <= level + FLUSH) return true
-    }
+    witness.onB(point)
+    for (let index = 0; index < this.groupCount; index++) if (this.groups[index].plane.covers(point)) return true
     return false
   }
 
-  private bendsOutOfAnyGroup({ corners, normal }: Face): boolean {
+  private bendsOutOfAnyGroup(triangle: Face): boolean {
     for (let index = 0; index < this.groupCount; index++) {
-      const { patch, level } = this.groups[index]
-      if (dot(normal, patch.normal) < GENTLE_BEND) continue
-      for (let corner = 0; corner < 3; corner++) if (dot(corners[corner], patch.normal) <= level + FLUSH) return true
+      const { plane } = this.groups[index]
+      if (areAlike(triangle.normal, plane.normal, GENTLE_BEND) && cornersBeneath(triangle, plane) > 0) return true
     }
     return false
   }
@@ -254,18 +211,14 @@ export class Triangles {
   private groupFor({ normal }: Witness, isHidden: boolean): Group {
     const likeness = isHidden ? LIKE_NORMAL : SAME_NORMAL
     for (let index = 0; index < this.groupCount; index++) {
-      if (dot(this.groups[index].patch.normal, normal) > likeness) return this.groups[index]
+      if (areAlike(this.groups[index].patch.normal, normal, likeness)) return this.groups[index]
     }
     if (this.groupCount === this.groups.length) this.groups.push(new Group())
     const group = this.groups[this.groupCount++]
     group.patch.start(normal)
-    group.level = -Infinity
+    copy(group.plane.normal, normal)
+    group.plane.level = -Infinity
     furthestFace(group.face, this.heap.floats, this.piece, normal, -1)
     return group
   }
-}
-
-function isBeneath({ corners }: Face, { patch, level }: Group): boolean {
-  for (let index = 0; index < 3; index++) if (dot(corners[index], patch.normal) > level + FLUSH) return false
-  return true
 }

@@ -1,0 +1,45 @@
+// A fraction that is passed to or returned by a function that V8 has not inlined becomes an object on the heap. So the
+// narrow phase keeps its numbers in vectors and fields, and its functions answer with yes or no.
+
+import { type Vec3, vec3 } from '@bitphys/core/backend'
+
+/** The cosine within which Bullet's normal is taken for that of a face. */
+export const SAME_NORMAL = 0.9999
+/** Metres. What rises no further than this above a plane lies beneath it. */
+const FLUSH = 0.001
+
+export function copy(out: Vec3, from: Vec3): Vec3 {
+  out[0] = from[0]
+  out[1] = from[1]
+  out[2] = from[2]
+  return out
+}
+
+/** `sign` is 1 or -1. */
+export function signed(out: Vec3, from: Vec3, sign: number): Vec3 {
+  out[0] = sign * from[0]
+  out[1] = sign * from[1]
+  out[2] = sign * from[2]
+  return out
+}
+
+/** Whether the cosine between two unit vectors is above a constant. */
+export function areAlike(a: Vec3, b: Vec3, cosine: number): boolean {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] > cosine
+}
+
+export class Plane {
+  readonly normal = vec3()
+  /** How far along the normal it lies. */
+  level = 0.5
+
+  moveTo(point: Vec3): void {
+    const { normal } = this
+    this.level = normal[0] * point[0] + normal[1] * point[1] + normal[2] * point[2]
+  }
+
+  covers(point: Vec3): boolean {
+    const { normal } = this
+    return normal[0] * point[0] + normal[1] * point[1] + normal[2] * point[2] <= this.level + FLUSH
+  }
+}
