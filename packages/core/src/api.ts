@@ -45,6 +45,7 @@ export {
   type WorldTransform,
 } from './hierarchy/operations.js'
 export * as check from './input/public-checks.js'
+export type * from './joints/settings.js'
 export type { Quat, QuatLike, Vec3, Vec3Like } from './math/types.js'
 export type { PhysicsOptions, PhysicsSettings, SlicingOptions } from './options.js'
 export type { ListenerOptions, Physics, PhysicsComponents, TickSystem } from './physics.js'
