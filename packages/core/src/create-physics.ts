@@ -92,15 +92,20 @@ function configure({ options, clock, link, waking }: Simulation, value: unknown)
 }
 
 function dispose({ world, status, hooks, listeners, entities, registry, link, faults }: Simulation): void {
-  if (status.isDisposed) return
-  status.isDisposed = true
-  hooks.onDispose.run()
-  for (const callbacks of Object.values(hooks)) callbacks.clear()
-  listeners.clear()
-  entities.dispose()
-  registry.dispose(getAllEntities(world))
-  link.engine.dispose()
-  ofWorld.delete(world)
+  if (status.isDisposing) return
+  status.isDisposing = true
+  try {
+    // The game's callbacks and its onRemove observers may still use the physics here.
+    hooks.onDispose.run()
+    entities.dispose()
+    registry.dispose(getAllEntities(world))
+  } finally {
+    status.isDisposed = true
+    for (const callbacks of Object.values(hooks)) callbacks.clear()
+    listeners.clear()
+    link.engine.dispose()
+    ofWorld.delete(world)
+  }
   faults.deliver()
 }
 

@@ -49,7 +49,7 @@ export function createSimulation(
   bodies: BodyTable,
   engine: Engine,
 ) {
-  const status = { backend: options.backend.name, isDisposed: false }
+  const status = { backend: options.backend.name, isDisposing: false, isDisposed: false }
   function assertLive(): void {
     if (status.isDisposed) throw new PhysicsError('disposed', 'This physics has been disposed')
   }
