@@ -6,6 +6,8 @@ declare const sandbox: Sandbox
 /** Software WebGL pays for each pixel. The page is laid out at this size, and drawn at a quarter of it. */
 const VIEWPORT = { width: 960, height: 720 }
 const PIXEL_RATIO = 0.25
+/** Milliseconds between the pictures that no test asked for, which would otherwise take all of the processor. */
+const PICTURE_INTERVAL = 700
 
 /** The browser's remark on reading pixels back, which the tests and its software compositor do. */
 const READBACK_WARNING = /GPU stall due to ReadPixels/
@@ -26,6 +28,10 @@ export class SandboxPage {
 
   static async open(browser: Browser, url: string): Promise<SandboxPage> {
     const tab = new SandboxPage(await browser.newPage({ viewport: VIEWPORT, deviceScaleFactor: PIXEL_RATIO }))
+    await tab.page.addInitScript((interval) => {
+      const request = requestAnimationFrame
+      window.requestAnimationFrame = (callback) => window.setTimeout(() => request(callback), interval)
+    }, PICTURE_INTERVAL)
     await tab.page.goto(url)
     await tab.settle()
     return tab
@@ -47,8 +53,12 @@ export class SandboxPage {
   }
 
   /** The row of the panel that has this label. */
-  row(label: string): Locator {
+  private row(label: string): Locator {
     return this.page.locator('.tp-lblv', { has: this.page.getByText(label, { exact: true }) }).first()
+  }
+
+  read(label: string): Promise<string> {
+    return this.row(label).locator('input').inputValue()
   }
 
   async toggle(label: string): Promise<void> {

@@ -10,6 +10,8 @@ declare const sandbox: Sandbox
 
 /** A lit scene has far more colours than this, and an empty canvas has one. */
 const MIN_COLORS = 200
+/** Readouts follow the simulation on a timer. */
+const READOUT_WAIT = { timeout: 20_000 }
 
 const countChanged = (before: number[], after: number[]) => before.filter((pixel, at) => pixel !== after[at]).length
 
@@ -77,7 +79,7 @@ describe.runIf(hasChromium())('the sandbox', () => {
       await tab.press('Reset')
       expect(await time()).toBe(0)
       await tab.toggle('paused')
-      await tab.page.waitForFunction(() => sandbox.runs[0].stage.time > 0.3)
+      await tab.page.waitForFunction(() => sandbox.runs[0].stage.time > 0.1, null, { polling: 100 })
       await tab.toggle('paused')
     })
 
@@ -92,6 +94,16 @@ describe.runIf(hasChromium())('the sandbox', () => {
         await tab.toggle(label)
       },
     )
+
+    it("passes a scene's own controls to it, and shows its readouts", async () => {
+      await tab.openScene(SCENES['shooting-range'].title)
+      await tab.toggle('ccd')
+      await tab.tick(60)
+      await expect.poll(async () => Number(await tab.read('got through')), READOUT_WAIT).toBeGreaterThan(0)
+      await tab.toggle('slicing')
+      await tab.tick(60)
+      await expect.poll(() => tab.read('got through'), READOUT_WAIT).toBe('0')
+    })
 
     it('swaps the backend in mid-fall', async () => {
       await tab.openScene(SCENES.terrain.title)
@@ -132,12 +144,11 @@ describe.runIf(hasChromium())('the sandbox', () => {
     it('throws a ball in both halves of the split view', async () => {
       await tab.openScene(SCENES.compounds.title)
       await tab.toggle('split view')
-      const bodies = tab.row('bodies awake').locator('input')
       await tab.tick(1)
-      await expect.poll(() => bodies.inputValue(), { timeout: 20_000 }).toMatch(/^6\/\d+ \| 6\/\d+$/)
+      await expect.poll(() => tab.read('bodies awake'), READOUT_WAIT).toMatch(/^6\/\d+ \| 6\/\d+$/)
       await tab.page.mouse.click(300, 400)
       await tab.tick(1)
-      await expect.poll(() => bodies.inputValue(), { timeout: 20_000 }).toMatch(/^7\/\d+ \| 7\/\d+$/)
+      await expect.poll(() => tab.read('bodies awake'), READOUT_WAIT).toMatch(/^7\/\d+ \| 7\/\d+$/)
     })
   })
 })

@@ -1,5 +1,4 @@
-/** Sixteen numbers in the column-major order of three.js, somewhere in an array. */
-export type MatrixArray = { [index: number]: number }
+import type { Matrix4, TypedArray } from 'three'
 
 /** Where a pose keeps its numbers: position x, y, z, rotation x, y, z, w, scale x, y, z. */
 export const POSITION = 0
@@ -11,7 +10,7 @@ export const POSE_LENGTH = 10
  * Writes the matrix of a pose. The pose comes in a typed array because numbers passed to a call that is not
  * inlined would each be boxed. The three zeros of the bottom row are taken to be there already.
  */
-export function composeMatrix(out: MatrixArray, at: number, pose: Float64Array): void {
+export function composeMatrix(out: TypedArray, at: number, pose: Float64Array): void {
   const x = pose[ROTATION]
   const y = pose[ROTATION + 1]
   const z = pose[ROTATION + 2]
@@ -32,4 +31,25 @@ export function composeMatrix(out: MatrixArray, at: number, pose: Float64Array):
   out[at + 13] = pose[POSITION + 1]
   out[at + 14] = pose[POSITION + 2]
   out[at + 15] = 1
+}
+
+const scratch = new Float32Array(16)
+
+/** Goes by way of a `Float32Array`, because `composeMatrix` is slower once it has seen a second kind of array. */
+export function poseToMatrix(out: Matrix4, pose: Float64Array): Matrix4 {
+  composeMatrix(scratch, 0, pose)
+  return out.fromArray(scratch)
+}
+
+/** Multiplies the matrix at `at` by `left`, in place. Neither may have perspective. */
+export function premultiplyMatrix(matrices: TypedArray, at: number, { elements: left }: Matrix4): void {
+  for (let column = at; column < at + 16; column += 4) {
+    const x = matrices[column]
+    const y = matrices[column + 1]
+    const z = matrices[column + 2]
+    const w = matrices[column + 3]
+    matrices[column] = left[0] * x + left[4] * y + left[8] * z + left[12] * w
+    matrices[column + 1] = left[1] * x + left[5] * y + left[9] * z + left[13] * w
+    matrices[column + 2] = left[2] * x + left[6] * y + left[10] * z + left[14] * w
+  }
 }

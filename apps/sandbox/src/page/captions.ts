@@ -26,6 +26,7 @@ export function showCaptions(sandbox: Sandbox): void {
   const labels = runs.map(({ backend }) => {
     return Object.assign(document.createElement('span'), { textContent: BACKENDS[backend].title })
   })
+  document.body.classList.toggle('split', runs.length > 1)
   element('labels', HTMLElement).replaceChildren(...labels)
 }
 

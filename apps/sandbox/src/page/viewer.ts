@@ -20,7 +20,7 @@ import type { Stage } from '../stage/stage.js'
 
 const SKY = 0x273147
 /** Degrees from the bottom of a wide picture to its top. */
-const FIELD_OF_VIEW = 40
+const FIELD_OF_VIEW = 48
 /** A picture narrower than this, as half of the split view is, is zoomed out to keep its sides. */
 const MIN_ASPECT = 1.1
 /** Metres from the middle of a scene within which there are shadows. */
@@ -51,6 +51,7 @@ export class Viewer {
     this.camera.position.fromArray(position)
     this.orbit.target.fromArray(target)
     this.orbit.update()
+    this.camera.updateMatrixWorld()
   }
 
   /** Gives a scene its sky and lights. */
@@ -64,7 +65,7 @@ export class Viewer {
     sun.shadow.radius = 2
     const reach = { left: -SHADOW_REACH, right: SHADOW_REACH, top: SHADOW_REACH, bottom: -SHADOW_REACH, far: 80 }
     Object.assign(sun.shadow.camera, reach)
-    scene.add(sun, new HemisphereLight(0xd4e2ff, 0x54504f, 1.4))
+    scene.add(sun, new HemisphereLight(0xd4e2ff, 0x77706c, 1.8))
     scene.background = new Color(SKY)
     scene.fog = new Fog(SKY, 25, 110)
   }

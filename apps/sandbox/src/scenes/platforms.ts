@@ -13,7 +13,7 @@ export default defineScene({
   title: 'Paddles and platforms',
   description:
     'Kinematic bodies, posed once a frame. Crates ride and balls are struck at any frame rate and tick rate.',
-  camera: { position: [3, 8, 14], target: [0, 1.5, 0] },
+  camera: { position: [3, 9, 16], target: [0.8, 1.5, 0] },
   frameRate: 60,
   settings: { paddleSpeed: 12 },
   controls: { paddleSpeed: { label: 'paddle (m/s)', min: 1, max: 30, step: 1 } },

@@ -43,7 +43,7 @@ export default defineScene({
     }
 
     if (cannonball) {
-      const body = { mass: 1500, linearVelocity: [20, 7, 0], angularDamping: 1 }
+      const body = { mass: 3000, linearVelocity: [20, 7, 0], angularDamping: 1 }
       addProp(stage, { shape: sphere(1), position: [-30, layers * 0.7, 0.3], color: COLORS.white, body })
     }
   },

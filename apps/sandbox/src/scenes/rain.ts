@@ -8,7 +8,7 @@ const SHAPES = [box(0.3), sphere(0.35), capsule(0.22, 0.3), cylinder(0.32, 0.25)
 export default defineScene({
   title: 'Rain',
   description: 'Mixed shapes, with one instanced mesh for each. The oldest bodies are removed to make room.',
-  camera: { position: [13, 10, 16], target: [0, 3, 0] },
+  camera: { position: [14, 11, 17], target: [0, 2.5, 0] },
   settings: { bodies: 600, perSecond: 60 },
   controls: {
     bodies: { label: 'bodies', min: 100, max: 5000, step: 100, restarts: true },
@@ -22,7 +22,7 @@ export default defineScene({
     for (const side of [0, 1, 2, 3]) {
       const angle = (side * Math.PI) / 2
       const position = [7 * Math.sin(angle), 0.5, 7 * Math.cos(angle)]
-      addProp(stage, { shape: box(6.8, 0.5, 0.2), position, rotation: turn(0, angle, 0) })
+      addProp(stage, { shape: box(side % 2 === 0 ? 7.2 : 6.8, 0.5, 0.2), position, rotation: turn(0, angle, 0) })
     }
 
     const instances = SHAPES.map((shape) => createInstances(stage, shape, Math.ceil(bodies / SHAPES.length)))

@@ -1,5 +1,5 @@
 import { installProjectiles } from '@bitphys/core'
-import { query, removeEntity } from 'bitecs'
+import { Or, query, removeEntity } from 'bitecs'
 import { COLORS } from '../stage/paint.js'
 import { addGround, addProp, createInstances } from '../stage/props.js'
 import { defineScene } from '../stage/scene.js'
@@ -15,7 +15,7 @@ const LANES = [-4, 0, 4]
 export default defineScene({
   title: 'Shooting range',
   description: 'Fast balls against a 2 cm wall, a triangle mesh and a heightfield. Turn ccd off, then try each remedy.',
-  camera: { position: [12, 6, 12], target: [0, 1.5, 1.5] },
+  camera: { position: [14, 9, 9], target: [1, 1.5, 0] },
   settings: { speed: 150, ccd: true, slicing: false, substeps: 1, speedCap: false, rayBullets: false },
   controls: {
     speed: { label: 'speed (m/s)', min: 20, max: 1000, step: 10 },
@@ -41,7 +41,10 @@ export default defineScene({
 
     /** The tag of bullets that are on their way to a target. */
     const Incoming = {}
+    /** The tag of the red marks that are left behind the targets. */
+    const Mark = {}
     const showBullet = createInstances(stage, BULLET, 60)
+    const showMark = createInstances(stage, sphere(0.15), 40)
     let fired = 0
     let through = 0
 
@@ -62,16 +65,19 @@ export default defineScene({
     physics.afterTick(() => {
       for (const bullet of query(world, [Incoming])) {
         if (Transform.positionZ[bullet] > -0.5) continue
-        const isBehindTargets = Math.abs(Transform.positionX[bullet]) < 6 && Transform.positionY[bullet] < 4
-        if (isBehindTargets) through++
+        const [x, y] = [Transform.positionX[bullet], Transform.positionY[bullet]]
         removeEntity(world, bullet)
+        const wentAround = Math.abs(x) > 6 || y > 4
+        if (wentAround) continue
+        through++
+        showMark(stage.spawn(Transform.with({ position: [x, y, -4] }), Mark), COLORS.red)
       }
     })
 
     return {
       configure() {
         physics.configure({ substeps: settings.substeps, slicing: settings.slicing })
-        for (const bullet of query(world, [Incoming])) removeEntity(world, bullet)
+        for (const entity of query(world, [Or(Incoming, Mark)])) removeEntity(world, entity)
         fired = 0
         through = 0
       },

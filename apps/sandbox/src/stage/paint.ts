@@ -10,7 +10,7 @@ export const COLORS = {
   red: 0xff5470,
   white: 0xf2f4f8,
   stone: 0x8593ab,
-  ground: 0x46536d,
+  ground: 0x56627a,
 }
 
 const RAINBOW = [COLORS.orange, COLORS.yellow, COLORS.green, COLORS.teal, COLORS.blue, COLORS.violet, COLORS.red]

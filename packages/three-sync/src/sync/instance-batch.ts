@@ -1,5 +1,5 @@
-import { type InstancedMesh, Matrix4, Sphere } from 'three'
-import { composeMatrix } from '../matrices.js'
+import { type InstancedMesh, Sphere } from 'three'
+import { composeMatrix, premultiplyMatrix } from '../matrices.js'
 import type { Space } from './spaces.js'
 
 /** Bounds only grow between refits. A refit reads every instance, so it waits for this many writes to each. */
@@ -9,8 +9,6 @@ const WRITES_PER_REFIT = 30
 const MIN = 0
 const MAX = 3
 const STRETCH = 6
-
-const local = new Matrix4()
 
 /** Writes the instance matrices of one mesh, and keeps its bounds around them. */
 export class InstanceBatch {
@@ -31,12 +29,8 @@ export class InstanceBatch {
   write(index: number, pose: Float64Array, space: Space): void {
     const matrices = this.mesh.instanceMatrix.array
     const at = index * 16
-    if (space.isWorld) {
-      composeMatrix(matrices, at, pose)
-    } else {
-      composeMatrix(local.elements, 0, pose)
-      local.premultiply(space.inverse).toArray(matrices, at)
-    }
+    composeMatrix(matrices, at, pose)
+    if (!space.isWorld) premultiplyMatrix(matrices, at, space.inverse)
     this.include(matrices, at)
     if (this.writes++ === 0) this.unfinished.push(this)
   }

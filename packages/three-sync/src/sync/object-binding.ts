@@ -1,5 +1,5 @@
 import { Matrix4, type Object3D } from 'three'
-import { composeMatrix, POSITION, ROTATION, SCALE } from '../matrices.js'
+import { POSITION, poseToMatrix, ROTATION, SCALE } from '../matrices.js'
 import type { Binding, OnRemove } from './binding.js'
 import type { Space, Spaces } from './spaces.js'
 
@@ -38,8 +38,7 @@ export class ObjectBinding implements Binding {
       return
     }
 
-    composeMatrix(local.elements, 0, pose)
-    local.premultiply(space.inverse)
+    poseToMatrix(local, pose).premultiply(space.inverse)
     local.decompose(object.position, object.quaternion, object.scale)
     object.quaternion.normalize()
     object.matrix.copy(local)

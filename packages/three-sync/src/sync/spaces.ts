@@ -1,5 +1,5 @@
 import { Matrix4, type Object3D } from 'three'
-import { composeMatrix } from '../matrices.js'
+import { poseToMatrix } from '../matrices.js'
 import type { Poses } from './poses.js'
 
 const IDENTITY = new Matrix4()
@@ -102,10 +102,7 @@ export class Spaces {
     const world = this.world.identity()
     for (let node = start; node; node = node.parent) {
       const owner = this.owners.get(node)
-      if (owner !== undefined) {
-        composeMatrix(this.ancestor.elements, 0, this.poses.read(owner))
-        return world.premultiply(this.ancestor)
-      }
+      if (owner !== undefined) return world.premultiply(poseToMatrix(this.ancestor, this.poses.read(owner)))
       if (!node.matrixWorldAutoUpdate) return world.premultiply(node.matrixWorld)
       if (node.matrixAutoUpdate) node.updateMatrix()
       world.premultiply(node.matrix)

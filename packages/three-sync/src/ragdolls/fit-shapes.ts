@@ -1,0 +1,68 @@
+import type { Shape } from '@bitphys/core'
+import { Quaternion, Vector3 } from 'three'
+
+/** A shape, and where it lies in the entity's space. */
+export interface Fit {
+  shape: Shape
+  position: Vector3
+  rotation: Quaternion
+}
+
+/** The share of the vertices that may stick out at each end, so that a spike or a belt does not size a part. */
+const OUTLIERS = 0.02
+/** With fewer vertices than this, a part is sized by its bone. */
+const MIN_VERTICES = 8
+
+function percentile(values: number[], share: number): number {
+  return values.sort((a, b) => a - b)[Math.round(share * (values.length - 1))]
+}
+
+/** A box that is turned by `rotation`. */
+export interface Bounds {
+  position: Vector3
+  rotation: Quaternion
+  halfExtents: Vector3
+}
+
+/** The box around most of `points`. No half extent is below `least` metres. */
+export function boundsOf(points: readonly Vector3[], rotation: Quaternion, least: number): Bounds {
+  const inverse = rotation.clone().invert()
+  const turned = points.map((point) => point.clone().applyQuaternion(inverse))
+  const corner = (share: number) =>
+    new Vector3().fromArray(
+      [0, 1, 2].map((axis) =>
+        percentile(
+          turned.map((point) => point.getComponent(axis)),
+          share,
+        ),
+      ),
+    )
+  const [low, high] = [corner(OUTLIERS), corner(1 - OUTLIERS)]
+  return {
+    position: low.clone().lerp(high, 0.5).applyQuaternion(rotation),
+    rotation,
+    halfExtents: high.sub(low).multiplyScalar(0.5).clampScalar(least, Number.POSITIVE_INFINITY),
+  }
+}
+
+/** `skin`, or if there is too little of it, the corners of a bar from `start` to `end`. `rotation` has Y along that. */
+export function skinOrBar(skin: Vector3[], ends: readonly Vector3[], rotation: Quaternion, size: Vector3): Vector3[] {
+  if (skin.length >= MIN_VERTICES) return skin
+  const corners = [size.clone(), size.clone().negate()].map((corner) => corner.applyQuaternion(rotation))
+  return ends.flatMap((end) => corners.map((corner) => corner.clone().add(end)))
+}
+
+export function fitBox({ position, rotation, halfExtents }: Bounds): Fit {
+  return { shape: { type: 'box', halfExtents: halfExtents.toArray() }, position, rotation }
+}
+
+export function fitSphere({ position, halfExtents: { x, y, z } }: Bounds): Fit {
+  return { shape: { type: 'sphere', radius: (x + y + z) / 3 }, position, rotation: new Quaternion() }
+}
+
+/** Along the Y axis of the bounds. */
+export function fitCapsule({ position, rotation, halfExtents: { x, y, z } }: Bounds): Fit {
+  // The bounds are those of the thickest place, which most of a limb stays inside.
+  const radius = Math.min(0.45 * (x + z), 0.9 * y)
+  return { shape: { type: 'capsule', radius, halfHeight: y - radius }, position, rotation }
+}
