@@ -1,6 +1,8 @@
 // All of core's public API but the gameplay layers, which are built on this and nothing else.
 
 export type { Backend, Motion } from './backend/engine.js'
+export type { Blow, BlowSide } from './blows/blow.js'
+export { followThrough, onBlows, type YieldedBlow } from './blows/operations.js'
 export type { AxisFlags } from './bodies/body-values.js'
 export { type Grab, type GrabOptions, grab } from './bodies/grab.js'
 export {
@@ -37,6 +39,7 @@ export { PhysicsError, type PhysicsErrorCode, type PhysicsErrorDetails } from '.
 export { type InstantiateOptions, instantiate } from './hierarchy/instantiate.js'
 export {
   getChildren,
+  getParent,
   getWorldTransform,
   setParent,
   setWorldTransform,
@@ -46,9 +49,12 @@ export {
 } from './hierarchy/operations.js'
 export * as check from './input/public-checks.js'
 export type * from './joints/settings.js'
+export * as math from './math/public-math.js'
 export type { Quat, QuatLike, Vec3, Vec3Like } from './math/types.js'
 export type { PhysicsOptions, PhysicsSettings, SlicingOptions } from './options.js'
 export type { ListenerOptions, Physics, PhysicsComponents, TickSystem } from './physics.js'
+export { getClosestPoint, getSeparation, type Separation } from './queries/distance.js'
+export { areOverlapping } from './queries/overlapping.js'
 export type { Hit } from './queries/probe.js'
 export {
   type Caster,
@@ -68,6 +74,7 @@ export type { Geometry } from './shapes/geometry.js'
 export type * from './shapes/shape.js'
 export type { PhysicsStats } from './tick/stats.js'
 export {
+  afterContacts,
   beforeStep,
   contactSystem,
   getGravity,

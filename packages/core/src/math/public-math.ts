@@ -1,0 +1,30 @@
+// The arithmetic that core uses on its own vectors and quaternions. Each function writes into its first argument, which
+// may also be one of the others, and so creates no objects.
+
+export { composePoses, createPose, type Pose, readPose, relativePose, writePose } from './pose.js'
+export {
+  conjugate,
+  integrateQuat,
+  multiplyQuats,
+  normalizeQuat,
+  quat,
+  readQuat,
+  rotate,
+  rotateBack,
+  turnBetween,
+} from './quaternion.js'
+export {
+  add,
+  addScaled,
+  clampLength,
+  cross,
+  dot,
+  length,
+  multiply,
+  normalize,
+  readVector,
+  scale,
+  setVector,
+  subtract,
+  vec3,
+} from './vector.js'
