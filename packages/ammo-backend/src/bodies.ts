@@ -2,7 +2,6 @@ import {
   type BodyDescription,
   type BodyPart,
   IntList,
-  isSurface,
   length,
   multiplyQuats,
   type Part,
@@ -33,9 +32,6 @@ import type { Shapes } from './shapes.js'
 
 /** Not zero, because Bullet skips a contact between two bodies that cannot move, even if they can turn. */
 const LOCKED_FACTOR = 1e-12
-
-/** What a spare piece points at, so that it keeps no mesh alive. */
-const NO_PART = { geometry: undefined } as unknown as Part
 
 const position = vec3()
 const rotation = quat()
@@ -97,8 +93,7 @@ export class Bodies {
     for (let piece = body.firstPiece; piece; piece = piece.next) {
       this.broadPhase.remove(piece)
       if (piece.at !== body.at) this.destroyObject(piece.at)
-      piece.part = NO_PART
-      piece.geometry = NO_PART.geometry
+      piece.hull = undefined
       this.sparePieces.push(piece.index)
     }
     this.broadPhase.returnGroup(body)
@@ -139,8 +134,8 @@ export class Bodies {
     for (let piece = body.firstPiece; piece; piece = piece.next) {
       if (piece.at !== body.at) {
         const { floats } = this.heap
-        store(floats, piece.at + BODY_ORIGIN, pointToWorld(position, floats, body.at, piece.part.position))
-        writeRotation(floats, piece.at, multiplyQuats(rotation, body.rotation, piece.part.rotation))
+        store(floats, piece.at + BODY_ORIGIN, pointToWorld(position, floats, body.at, piece.position))
+        writeRotation(floats, piece.at, multiplyQuats(rotation, body.rotation, piece.rotation))
       }
       this.broadPhase.place(piece)
     }
@@ -193,16 +188,12 @@ export class Bodies {
   private addPiece(body: Body, part: BodyPart, isWholeBody: boolean): void {
     if (this.sparePieces.count === 0) {
       this.sparePieces.push(this.pieces.length)
-      this.pieces.push(new Piece(this.pieces.length, body, part))
+      this.pieces.push(new Piece(this.pieces.length, body))
     }
     const piece = this.pieces[this.sparePieces.pop()]
     piece.at = isWholeBody ? body.at : this.createObject()
     piece.body = body
-    piece.part = part
-    piece.geometry = part.geometry
-    piece.innerRadius = isSurface(part.geometry) ? Infinity : part.geometry.innerRadius
-    piece.outerRadius = part.geometry.outerRadius
-    piece.collider = part.collider
+    piece.describe(part)
     piece.next = body.firstPiece
     body.firstPiece = piece
     body.radius = Math.max(body.radius, length(part.position) + part.geometry.outerRadius)

@@ -1,8 +1,20 @@
-import { type Geometry, type Motion, type Part, quat, vec3 } from '@bitphys/core/backend'
+import {
+  type BodyPart,
+  type Geometry,
+  type HullGeometry,
+  isSurface,
+  type Motion,
+  quat,
+  readQuat,
+  readVector,
+  vec3,
+} from '@bitphys/core/backend'
 
 /** The bits of `lockedAxes`. */
 export const LOCKED_MOVES = 0b111
 export const FIRST_LOCKED_TURN = 3
+
+const NO_BOUNDS = new Float64Array(6)
 
 /** What is kept of a body beside its `btRigidBody`. One record serves each id for good. */
 export class Body {
@@ -51,16 +63,34 @@ export class Piece {
   proxy = 0
   collider = 0
   next: Piece | undefined = undefined
-  geometry: Geometry
-  /** The geometry's, where they can be read whatever its type. A surface has no inner radius, and so an infinite one. */
+  /** In the body's frame. */
+  readonly position = vec3()
+  readonly rotation = quat()
+
+  // Geometries come in many forms, which makes their fields slow to read in a loop. These are copies.
+  type: Geometry['type'] = 'box'
+  /** As a geometry's. Elements 3 to 5 are a box's half extents, and element 3 is the radius of anything round. */
+  bounds: Float64Array = NO_BOUNDS
+  hull: HullGeometry | undefined = undefined
+  isSurface = false
+  /** A surface has no thickness to sink into, which counts as an infinite one. */
   innerRadius = 0.5
   outerRadius = 0.5
 
   constructor(
     readonly index: number,
     public body: Body,
-    public part: Part,
-  ) {
-    this.geometry = part.geometry
+  ) {}
+
+  describe({ geometry, position, rotation, collider }: BodyPart): void {
+    readVector(this.position, position)
+    readQuat(this.rotation, rotation)
+    this.collider = collider
+    this.type = geometry.type
+    this.bounds = geometry.bounds
+    this.hull = geometry.type === 'hull' ? geometry : undefined
+    this.isSurface = isSurface(geometry)
+    this.innerRadius = this.isSurface ? Infinity : geometry.innerRadius
+    this.outerRadius = geometry.outerRadius
   }
 }

@@ -7,6 +7,7 @@ import {
   BODY_ORIGIN,
   BROAD_PHASE_CREATE_PROXY,
   BROAD_PHASE_DESTROY_PROXY,
+  BROAD_PHASE_PREDICTION,
   BROAD_PHASE_SET_BOUNDS,
   BROAD_PHASE_UPDATE_PAIRS,
   CACHE_PAIRS,
@@ -26,6 +27,9 @@ const ALL_GROUPS = 0x7fff
 const SHARED_GROUPS = OTHER_GROUP | DYNAMIC_GROUP
 /** A dynamic body with this many parts gets a group of its own while one is free, so that they make no pairs. */
 const MANY_PARTS = 32
+
+/** The box of a moving piece is stretched ahead by this share of its half size, so that the tree changes less often. */
+const PREDICTION = 0.4
 
 /** Removed entries wait for the next step, unless there are this many. */
 const MAX_REMOVED = 4096
@@ -50,6 +54,7 @@ export class BroadPhase {
   ) {
     this.address = heap.call('btDbvtBroadphase_btDbvtBroadphase_0')
     this.cache = heap.call('btBroadphaseInterface_getOverlappingPairCache_0', this.address)
+    heap.floats[(this.address >> 2) + BROAD_PHASE_PREDICTION] = PREDICTION
     this.bounds = heap.allocate(2 * VECTOR_WORDS)
     this.createProxy = heap.method(this.address, BROAD_PHASE_CREATE_PROXY)
     this.destroyProxy = heap.method(this.address, BROAD_PHASE_DESTROY_PROXY)
@@ -130,16 +135,15 @@ export class BroadPhase {
   }
 
   /** Writes the piece's box, with half the contact range around it, into `bounds`. */
-  private measure({ at, geometry }: Piece): void {
+  private measure({ at, type, bounds }: Piece): void {
     const { floats } = this.heap
-    const { bounds } = geometry
     const min = this.bounds >> 2
     for (let axis = 0; axis < 3; axis++) {
       const row = at + BODY_BASIS + axis * VECTOR_WORDS
       let low = 0
       let high = 0
-      if (geometry.type === 'sphere' || geometry.type === 'capsule') {
-        high = geometry.radius + (bounds[4] - geometry.radius) * Math.abs(floats[row + 1])
+      if (type === 'sphere' || type === 'capsule') {
+        high = bounds[3] + (bounds[4] - bounds[3]) * Math.abs(floats[row + 1])
         low = -high
       } else {
         for (let local = 0; local < 3; local++) {

@@ -50,6 +50,17 @@ function checkManifold(heap: Heap, manifold: number): void {
   expect('POINT_IMPULSE', heap.call('btManifoldPoint_getAppliedImpulse_0', first), layout.POINT_IMPULSE)
 }
 
+function checkBroadPhase(heap: Heap): void {
+  const broadPhase = heap.call('btDbvtBroadphase_btDbvtBroadphase_0')
+  const cache = heap.call('btBroadphaseInterface_getOverlappingPairCache_0', broadPhase)
+  expect('BROAD_PHASE_CACHE', heap.ints[(broadPhase >> 2) + layout.BROAD_PHASE_CACHE], cache)
+  const size = (cache >> 2) + layout.CACHE_PAIRS + layout.ARRAY_SIZE
+  heap.ints[size] = 7
+  expect('CACHE_PAIRS', heap.call('btOverlappingPairCache_getNumOverlappingPairs_0', cache), 7)
+  heap.ints[size] = 0
+  heap.call('btDbvtBroadphase___destroy___0', broadPhase)
+}
+
 /** Plain structures, whose getters can be pointed at any memory. */
 function checkStructures(heap: Heap, memory: number): void {
   for (let word = 0; word < layout.MANIFOLD_WORDS; word++) heap.ints[(memory >> 2) + word] = word
@@ -77,6 +88,7 @@ export function checkLayout(heap: Heap): void {
   checkBody(heap, body, vector)
   checkManifold(heap, memory)
   checkStructures(heap, memory)
+  checkBroadPhase(heap)
 
   heap.call('btRigidBody___destroy___0', body)
   heap.call('btCollisionShape___destroy___0', triangle)

@@ -130,7 +130,6 @@ export class AmmoEngine implements Engine {
 
     const manifolds = this.pairs.findManifolds()
     this.seams.smooth(manifolds)
-    for (let index = 0; index < bodies.awakeCount; index++) integrator.gatherForces(bodies.awake[index])
     contacts.startReport(manifolds.count)
     this.islands.build(manifolds, bodies.awakeCount)
     this.solver.solve(manifolds, this.islands, seconds, slices)
@@ -144,7 +143,8 @@ export class AmmoEngine implements Engine {
   }
 
   dispose(): void {
-    // Nothing outside this object refers to the wasm instance, which is collected with it.
+    // Every field leads to the wasm instance, which should be collected even if something keeps this object.
+    for (const field of Object.keys(this)) Reflect.deleteProperty(this, field)
   }
 
   /** Moves and reports the awake bodies, and says whether any is ready to sleep. */

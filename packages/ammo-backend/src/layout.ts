@@ -47,6 +47,10 @@ export const PROXY_SPARE = bytes(8)
 export const PROXY_MIN = bytes(16)
 export const PROXY_MAX = bytes(32)
 
+// btDbvtBroadphase
+export const BROAD_PHASE_CACHE = bytes(136)
+export const BROAD_PHASE_PREDICTION = bytes(140)
+
 // btHashedOverlappingPairCache and btBroadphasePair
 export const CACHE_PAIRS = bytes(4)
 export const PAIR_WORDS = bytes(16)
@@ -92,6 +96,7 @@ export const INFO_TIME_STEP = bytes(12)
 export const INFO_ITERATIONS = bytes(20)
 export const INFO_ERP = bytes(32)
 export const INFO_SPLIT_ERP = bytes(36)
+export const INFO_SPLITS = bytes(44)
 export const INFO_SPLIT_THRESHOLD = bytes(48)
 export const INFO_SPLIT_TURN_ERP = bytes(52)
 export const INFO_WARM_START = bytes(60)
@@ -126,6 +131,7 @@ export const BROAD_PHASE_UPDATE_PAIRS = 8
 export const CACHE_REMOVE_PAIR = 3
 export const SURFACE_VISIT_TRIANGLES = 16
 export const VISITOR_TRIANGLE = 2
+export const SOLVER_PUSH_APART = 8
 export const SOLVER_FINISH = 9
 export const SOLVER_SET_UP = 11
 export const SOLVER_ITERATE = 12

@@ -35,8 +35,13 @@ export class Integrator {
     }
   }
 
+  prepareForSolver(body: Body): void {
+    this.gatherForces(body)
+    this.updateInertia(body)
+  }
+
   /** Adds gravity to the forces, and damps the velocity along with what the forces will add to it. */
-  gatherForces(body: Body): void {
+  private gatherForces(body: Body): void {
     const { floats } = this.heap
     const { at, lockedAxes } = body
     const linear = body.linearDamping === 0 ? 1 : Math.exp(-body.linearDamping * this.seconds)
@@ -51,7 +56,7 @@ export class Integrator {
   }
 
   /** Writes the inverse inertia in world space for the solver, with no row or column for a locked axis. */
-  updateInertia({ at, inverseInertia, lockedAxes }: Body): void {
+  private updateInertia({ at, inverseInertia, lockedAxes }: Body): void {
     const { floats } = this.heap
     const locked = lockedAxes >> FIRST_LOCKED_TURN
     for (let row = 0; row < 3; row++) {
@@ -71,8 +76,12 @@ export class Integrator {
   advance(body: Body, wasSolved: boolean): void {
     const { floats } = this.heap
     const { at } = body
-    if (wasSolved) followRotation(body.rotation, floats, at)
-    else this.accelerate(body)
+    if (wasSolved) {
+      followRotation(body.rotation, floats, at)
+    } else {
+      this.gatherForces(body)
+      this.accelerate(body)
+    }
     this.limitVelocity(body)
     for (let axis = 0; axis < 3; axis++) {
       floats[at + BODY_ORIGIN + axis] += floats[at + BODY_LINEAR + axis] * this.seconds

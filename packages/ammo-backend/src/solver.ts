@@ -11,6 +11,7 @@ import {
   INFO_SPLIT_ERP,
   INFO_SPLIT_THRESHOLD,
   INFO_SPLIT_TURN_ERP,
+  INFO_SPLITS,
   INFO_TIME_STEP,
   INFO_WARM_START,
   MODE_GIVEN_TANGENTS,
@@ -34,6 +35,7 @@ import {
   SOLVER_FINISH,
   SOLVER_FRICTION_ROWS,
   SOLVER_ITERATE,
+  SOLVER_PUSH_APART,
   SOLVER_SET_UP,
 } from './layout.js'
 import type { Manifolds } from './manifolds.js'
@@ -44,12 +46,15 @@ const ERROR_REDUCTION = 0.2
 /** The share of the last step's impulses that the solver starts from. With Bullet's 0.85, a stack sags on each step. */
 const WARM_START = 1
 
+/** Bullet's default. */
 const ITERATIONS = 10
+/** For undoing overlaps, which goes on over several steps in any case. Jolt takes 2. */
+const OVERLAP_ITERATIONS = 4
 /**
  * After ten iterations a tower is still springy enough to buckle. So an island gets more for each body that others
  * carry, as far as a fixed amount of work allows: a large pile is wide, and stands without them.
  */
-const EXTRA_PER_CARRIED_BODY = 4
+const EXTRA_PER_CARRIED_BODY = 6
 const MAX_EXTRA_ITERATIONS = 60
 /** Iterations times manifolds. */
 const MAX_EXTRA_WORK = 2000
@@ -68,6 +73,7 @@ export class Solver {
   private readonly batch: AddressList
   private readonly tower: AddressList
   private readonly setUp: WasmFunction
+  private readonly pushApart: WasmFunction
   private readonly iterate: WasmFunction
   private readonly finish: WasmFunction
 
@@ -82,6 +88,7 @@ export class Solver {
     this.batch = new AddressList(heap)
     this.tower = new AddressList(heap)
     this.setUp = heap.method(address, SOLVER_SET_UP)
+    this.pushApart = heap.method(address, SOLVER_PUSH_APART)
     this.iterate = heap.method(address, SOLVER_ITERATE)
     this.finish = heap.method(address, SOLVER_FINISH)
     // Every overlap is undone by moving the bodies, which gives them no speed.
@@ -111,10 +118,10 @@ export class Solver {
         const a = manifolds.piecesA[index]
         const b = manifolds.piecesB[index]
         list.push(manifolds.ats[index])
-        this.contacts.report(manifolds.ats[index], a, b)
-        this.contacts.instruct(manifolds.ats[index], a, b, extra > 0)
         this.enlist(a.body)
         this.enlist(b.body)
+        this.contacts.report(manifolds.ats[index], a, b)
+        this.contacts.instruct(manifolds.ats[index], a, b, extra > 0)
       }
       if (extra > 0 || batch.count >= BATCH_MANIFOLDS) this.solveList(list, extra)
     }
@@ -124,7 +131,6 @@ export class Solver {
   /** Solves and empties the list. Extra iterations come with a second friction row, which costs half as much again. */
   private solveList(list: AddressList, extraIterations: number): void {
     const { heap, address, info } = this
-    heap.ints[(info >> 2) + INFO_ITERATIONS] = ITERATIONS + extraIterations
     if (extraIterations > 0) heap.ints[(info >> 2) + INFO_MODE] |= MODE_TWO_TANGENTS
     else heap.ints[(info >> 2) + INFO_MODE] &= ~MODE_TWO_TANGENTS
 
@@ -134,7 +140,13 @@ export class Solver {
       this.weighRows(SOLVER_CONTACT_ROWS)
       this.weighRows(SOLVER_FRICTION_ROWS)
     }
+    heap.ints[(info >> 2) + INFO_ITERATIONS] = OVERLAP_ITERATIONS + extraIterations
+    this.pushApart(address, 0, 0, list.address, list.count, 0, 0, info, 0)
+    // With this flag set, `iterate` would push the bodies apart once more.
+    heap.ints[(info >> 2) + INFO_SPLITS] = 0
+    heap.ints[(info >> 2) + INFO_ITERATIONS] = ITERATIONS + extraIterations
     this.iterate(address, 0, 0, list.address, list.count, 0, 0, info, 0)
+    heap.ints[(info >> 2) + INFO_SPLITS] = 1
     this.finish(address, 0, 0, info)
     list.count = 0
   }
@@ -142,7 +154,7 @@ export class Solver {
   private enlist(body: Body): void {
     if (body.solvedStep === this.step || body.motion !== 'dynamic') return
     body.solvedStep = this.step
-    this.integrator.updateInertia(body)
+    this.integrator.prepareForSolver(body)
   }
 
   /**

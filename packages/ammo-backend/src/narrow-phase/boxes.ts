@@ -1,7 +1,7 @@
 // Normals that can be read off a box's faces, without Bullet's search. Its algorithm for two boxes sees only points
 // that already overlap, which makes stacks rock, and on a large box its general one gives a normal that trembles.
 
-import { type BoxGeometry, CONTACT_RANGE, vec3 } from '@bitphys/core/backend'
+import { CONTACT_RANGE, vec3 } from '@bitphys/core/backend'
 import type { Piece } from '../body.js'
 import { pointToLocal } from '../frame.js'
 import { load } from '../heap.js'
@@ -25,27 +25,21 @@ const size = new Float64Array(9)
  * Whether the face of `box` that `piece` lies before settles the matter: the piece is out of range of its plane, or is
  * nearest to it well within its edges. If so, `witness` is filled.
  */
-export function meetsBoxFace(
-  witness: Witness,
-  floats: Float32Array,
-  piece: Piece,
-  box: Piece,
-  shape: BoxGeometry,
-): boolean {
-  const { halfExtents } = shape
+export function meetsBoxFace(witness: Witness, floats: Float32Array, piece: Piece, box: Piece): boolean {
+  const { bounds } = box
   pointToLocal(center, floats, box.at, load(center, floats, piece.at + BODY_ORIGIN))
   let axis = 0
   for (let other = 1; other < 3; other++) {
-    if (Math.abs(center[other]) - halfExtents[other] > Math.abs(center[axis]) - halfExtents[axis]) axis = other
+    if (Math.abs(center[other]) - bounds[3 + other] > Math.abs(center[axis]) - bounds[3 + axis]) axis = other
   }
   const side = center[axis] < 0 ? -1 : 1
   for (let row = 0; row < 3; row++) witness.normal[row] = side * floats[box.at + BODY_BASIS + row * VECTOR_WORDS + axis]
   pointToLocal(local, floats, box.at, furthestPoint(witness.onA, floats, piece, witness.normal, -1))
-  witness.gap = side * local[axis] - halfExtents[axis]
+  witness.gap = side * local[axis] - bounds[3 + axis]
   if (witness.gap > CONTACT_RANGE) return true
   const second = (axis + 1) % 3
   const third = (axis + 2) % 3
-  const inset = Math.min(halfExtents[second] - Math.abs(local[second]), halfExtents[third] - Math.abs(local[third]))
+  const inset = Math.min(bounds[3 + second] - Math.abs(local[second]), bounds[3 + third] - Math.abs(local[third]))
   return inset >= Math.max(0, -witness.gap)
 }
 
@@ -54,8 +48,8 @@ export function meetsBoxFace(
  * has the gap and the normal, but no point.
  */
 export function boxesMeetOnFace(witness: Witness, floats: Float32Array, a: Piece, b: Piece): boolean {
-  const halfA = a.geometry.bounds
-  const halfB = b.geometry.bounds
+  const boundsA = a.bounds
+  const boundsB = b.bounds
   pointToLocal(center, floats, b.at, load(center, floats, a.at + BODY_ORIGIN))
   for (let i = 0; i < 3; i++) {
     for (let j = 0; j < 3; j++) {
@@ -78,8 +72,8 @@ export function boxesMeetOnFace(witness: Witness, floats: Float32Array, a: Piece
     const i = isOfB ? face : face - 3
     const along = isOfB ? center[i] : center[0] * turn[i] + center[1] * turn[3 + i] + center[2] * turn[6 + i]
     const reach = isOfB
-      ? halfB[3 + i] + halfA[3] * size[3 * i] + halfA[4] * size[3 * i + 1] + halfA[5] * size[3 * i + 2]
-      : halfA[3 + i] + halfB[3] * size[i] + halfB[4] * size[3 + i] + halfB[5] * size[6 + i]
+      ? boundsB[3 + i] + boundsA[3] * size[3 * i] + boundsA[4] * size[3 * i + 1] + boundsA[5] * size[3 * i + 2]
+      : boundsA[3 + i] + boundsB[3] * size[i] + boundsB[4] * size[3 + i] + boundsB[5] * size[6 + i]
     if (Math.abs(along) - reach <= gap) continue
     gap = Math.abs(along) - reach
     axis = (isOfB ? b.at : a.at) + BODY_BASIS + i
@@ -87,7 +81,7 @@ export function boxesMeetOnFace(witness: Witness, floats: Float32Array, a: Piece
   }
   witness.gap = gap
   for (let row = 0; row < 3; row++) witness.normal[row] = side * floats[axis + row * VECTOR_WORDS]
-  return gap > CONTACT_RANGE || !edgesPartBetter(witness, halfA, halfB)
+  return gap > CONTACT_RANGE || !edgesPartBetter(witness, boundsA, boundsB)
 }
 
 /** If they part the boxes out of range, that settles the matter too, and the witness says so. */

@@ -1,4 +1,4 @@
-import { type Geometry, type Vec3, vec3 } from '@bitphys/core/backend'
+import { type Vec3, vec3 } from '@bitphys/core/backend'
 import type { Piece } from '../body.js'
 import { type Heap, load, store, type WasmFunction } from '../heap.js'
 import {
@@ -81,7 +81,7 @@ export class Detector {
 
   /** For two convex pieces. False if they are out of range. */
   betweenPieces(out: Witness, a: Piece, b: Piece): boolean {
-    const probe = isSphere(a.geometry) && isSphere(b.geometry) ? this.spheresProbe : this.convexProbe
+    const probe = a.type === 'sphere' && b.type === 'sphere' ? this.spheresProbe : this.convexProbe
     return this.run(out, probe, a.at, b.at)
   }
 
@@ -93,7 +93,7 @@ export class Detector {
       const corner = this.triangleShape + TRIANGLE_CORNERS + index * VECTOR_WORDS
       for (let axis = 0; axis < 3; axis++) floats[corner + axis] = triangle.corners[index][axis] - origin[axis]
     }
-    const probe = isSphere(piece.geometry) ? this.sphereTriangleProbe : this.convexProbe
+    const probe = piece.type === 'sphere' ? this.sphereTriangleProbe : this.convexProbe
     return this.run(out, probe, piece.at, this.triangleObject)
   }
 
@@ -133,8 +133,4 @@ export class Detector {
     out.gap = floats[point + POINT_GAP]
     return Number.isFinite(out.gap)
   }
-}
-
-function isSphere(geometry: Geometry): boolean {
-  return geometry.type === 'sphere'
 }

@@ -1,13 +1,6 @@
 // The point and the face of a piece that lie furthest in a direction, on its true surface and in world space.
 
-import {
-  type BoxGeometry,
-  type CylinderGeometry,
-  type Geometry,
-  type HullGeometry,
-  type Vec3,
-  vec3,
-} from '@bitphys/core/backend'
+import { type HullGeometry, type Vec3, vec3 } from '@bitphys/core/backend'
 import type { Piece } from '../body.js'
 import { directionToLocal, directionToWorld, pointToWorld } from '../frame.js'
 import { copy, signed } from './planes.js'
@@ -49,39 +42,31 @@ function furthestCorner(out: Vec3, { points }: HullGeometry): void {
   for (let axis = 0; axis < 3; axis++) out[axis] = points[best + axis]
 }
 
-function furthestLocal(out: Vec3, geometry: Geometry): void {
-  switch (geometry.type) {
-    case 'sphere':
-      for (let axis = 0; axis < 3; axis++) out[axis] = local[axis] * geometry.radius
-      break
-    case 'capsule':
-      for (let axis = 0; axis < 3; axis++) out[axis] = local[axis] * geometry.radius
-      out[1] += local[1] < 0 ? -geometry.halfHeight : geometry.halfHeight
-      break
-    case 'cylinder': {
-      const across = Math.sqrt(local[0] * local[0] + local[2] * local[2])
-      const factor = across > 0 ? geometry.radius / across : 0
-      out[0] = local[0] * factor
-      out[2] = local[2] * factor
-      out[1] = local[1] < 0 ? -geometry.halfHeight : geometry.halfHeight
-      break
-    }
-    case 'hull':
-      furthestCorner(out, geometry)
-      break
-    default:
-      for (let axis = 0; axis < 3; axis++) out[axis] = geometry.bounds[local[axis] < 0 ? axis : axis + 3]
+function furthestLocal(out: Vec3, { type, bounds, hull }: Piece): void {
+  const radius = bounds[3]
+  if (hull) furthestCorner(out, hull)
+  else if (type === 'sphere' || type === 'capsule') {
+    for (let axis = 0; axis < 3; axis++) out[axis] = local[axis] * radius
+    out[1] += local[1] < 0 ? radius - bounds[4] : bounds[4] - radius
+  } else if (type === 'cylinder') {
+    const across = Math.sqrt(local[0] * local[0] + local[2] * local[2])
+    const factor = across > 0 ? radius / across : 0
+    out[0] = local[0] * factor
+    out[1] = bounds[local[1] < 0 ? 1 : 4]
+    out[2] = local[2] * factor
+  } else {
+    for (let axis = 0; axis < 3; axis++) out[axis] = bounds[local[axis] < 0 ? axis : axis + 3]
   }
 }
 
 /** Along the unit `direction` if `sign` is 1, and against it if -1. A mesh or a heightfield counts as its bounds. */
 export function furthestPoint(out: Vec3, floats: Float32Array, piece: Piece, direction: Vec3, sign: number): Vec3 {
   signed(local, directionToLocal(local, floats, piece.at, direction), sign)
-  furthestLocal(out, piece.geometry)
+  furthestLocal(out, piece)
   return pointToWorld(out, floats, piece.at, out)
 }
 
-function boxFace(face: Face, { halfExtents }: BoxGeometry): void {
+function boxFace(face: Face, { bounds }: Piece): void {
   let axis = Math.abs(local[0]) > Math.abs(local[1]) ? 0 : 1
   if (Math.abs(local[2]) > Math.abs(local[axis])) axis = 2
   const side = local[axis] < 0 ? -1 : 1
@@ -90,9 +75,9 @@ function boxFace(face: Face, { halfExtents }: BoxGeometry): void {
   for (let other = 0; other < 3; other++) face.normal[other] = other === axis ? side : 0
   for (let index = 0; index < 4; index++) {
     const corner = face.next()
-    corner[axis] = side * halfExtents[axis]
-    corner[second] = (index === 0 || index === 3 ? side : -side) * halfExtents[second]
-    corner[third] = (index < 2 ? 1 : -1) * halfExtents[third]
+    corner[axis] = side * bounds[3 + axis]
+    corner[second] = (index === 0 || index === 3 ? side : -side) * bounds[3 + second]
+    corner[third] = (index < 2 ? 1 : -1) * bounds[3 + third]
   }
 }
 
@@ -114,7 +99,8 @@ function hullFace(face: Face, { points, faces, planes }: HullGeometry): void {
 }
 
 /** A polygon within the cap, with a corner at the lowest point of the rim. */
-function capFace(face: Face, { radius, halfHeight }: CylinderGeometry): void {
+function capFace(face: Face, { bounds }: Piece): void {
+  const radius = bounds[3]
   const side = local[1] < 0 ? -1 : 1
   const tilt = Math.sqrt(local[0] * local[0] + local[2] * local[2])
   const x = tilt > LEVEL_CAP ? (radius * local[0]) / tilt : radius
@@ -123,30 +109,31 @@ function capFace(face: Face, { radius, halfHeight }: CylinderGeometry): void {
   for (let index = 0; index < CAP_CORNERS; index++) {
     const corner = face.next()
     corner[0] = x * CAP_COSINES[index] + side * z * CAP_SINES[index]
-    corner[1] = side * halfHeight
+    corner[1] = side * bounds[4]
     corner[2] = z * CAP_COSINES[index] - side * x * CAP_SINES[index]
   }
 }
 
 /** The line along the side of a capsule or a cylinder. */
-function sideLine(face: Face, geometry: Geometry & { halfHeight: number }): void {
+function sideLine(face: Face, piece: Piece): void {
+  const halfHeight = piece.bounds[4] - (piece.type === 'capsule' ? piece.bounds[3] : 0)
   const first = face.next()
   const second = face.next()
-  furthestLocal(first, geometry)
+  furthestLocal(first, piece)
   copy(second, first)
-  second[1] += local[1] < 0 ? 2 * geometry.halfHeight : -2 * geometry.halfHeight
+  second[1] += local[1] < 0 ? 2 * halfHeight : -2 * halfHeight
 }
 
 /** As {@link furthestPoint}. A sphere has no face. */
 export function furthestFace(face: Face, floats: Float32Array, piece: Piece, direction: Vec3, sign: number): Face {
-  const { geometry, at } = piece
+  const { type, hull, at } = piece
   face.count = 0
-  if (geometry.type === 'sphere') return face
+  if (type === 'sphere') return face
   signed(local, directionToLocal(local, floats, at, direction), sign)
-  if (geometry.type === 'box') boxFace(face, geometry)
-  else if (geometry.type === 'hull') hullFace(face, geometry)
-  else if (geometry.type === 'cylinder' && Math.abs(local[1]) > Math.SQRT1_2) capFace(face, geometry)
-  else if (geometry.type === 'cylinder' || geometry.type === 'capsule') sideLine(face, geometry)
+  if (type === 'box') boxFace(face, piece)
+  else if (hull) hullFace(face, hull)
+  else if (type === 'cylinder' && Math.abs(local[1]) > Math.SQRT1_2) capFace(face, piece)
+  else sideLine(face, piece)
   for (let index = 0; index < face.count; index++) pointToWorld(face.corners[index], floats, at, face.corners[index])
   if (face.count > 2) directionToWorld(face.normal, floats, at, face.normal)
   return face

@@ -1,4 +1,4 @@
-import { CONTACT_RANGE, isSurface, vec3 } from '@bitphys/core/backend'
+import { CONTACT_RANGE, vec3 } from '@bitphys/core/backend'
 import type { Piece } from '../body.js'
 import type { Heap } from '../heap.js'
 import type { Manifolds } from '../manifolds.js'
@@ -16,9 +16,9 @@ const faceB = new Face()
 const inwardA = vec3()
 
 /** The piece of higher rank is B: a surface, or else a box. */
-function rank({ geometry }: Piece): number {
-  if (isSurface(geometry)) return 2
-  return geometry.type === 'box' ? 1 : 0
+function rank({ type, isSurface }: Piece): number {
+  if (isSurface) return 2
+  return type === 'box' ? 1 : 0
 }
 
 /** Makes the manifolds for a pair of pieces: first a normal, and then the points from the faces on either side of it. */
@@ -36,26 +36,26 @@ export class NarrowPhase {
     const swapped = rank(first) > rank(second)
     const a = swapped ? second : first
     const b = swapped ? first : second
-    if (isSurface(b.geometry)) this.triangles.collide(a, b, manifolds)
+    if (b.isSurface) this.triangles.collide(a, b, manifolds)
     else if (this.findPatch(a, b)) manifolds.addPatch(patch, a, b)
   }
 
   private findPatch(a: Piece, b: Piece): boolean {
     const { floats } = this.heap
-    if (a.geometry.type === 'box' && b.geometry.type === 'box') {
+    if (a.type === 'box' && b.type === 'box') {
       if (boxesMeetOnFace(witness, floats, a, b)) {
         if (witness.gap > CONTACT_RANGE) return false
         this.overlapFaces(a, b)
         if (patch.count > 0 || witness.gap >= 0) return true
       }
-    } else if (b.geometry.type === 'box' && meetsBoxFace(witness, floats, a, b, b.geometry)) {
+    } else if (b.type === 'box' && meetsBoxFace(witness, floats, a, b)) {
       return witness.gap <= CONTACT_RANGE && this.surroundWitness(a, b)
     }
     return this.detector.betweenPieces(witness, a, b) && this.surroundWitness(a, b)
   }
 
   private surroundWitness(a: Piece, b: Piece): true {
-    if (a.geometry.type === 'sphere' || b.geometry.type === 'sphere') patch.start(witness.normal)
+    if (a.type === 'sphere' || b.type === 'sphere') patch.start(witness.normal)
     else this.overlapFaces(a, b)
     patch.addWitness(witness)
     return true

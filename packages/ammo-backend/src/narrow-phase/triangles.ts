@@ -141,7 +141,7 @@ export class Triangles {
     copy(witness.normal, normal)
     candidate.isFaceOnly = false
     candidate.isOver = liesOver(witness.onA, candidate.triangle)
-    candidate.isMeasured = candidate.isOver && (witness.gap > -SHALLOW || this.piece.geometry.type === 'sphere')
+    candidate.isMeasured = candidate.isOver && (witness.gap > -SHALLOW || this.piece.type === 'sphere')
     this.candidateCount++
   }
 
@@ -168,7 +168,7 @@ export class Triangles {
     const { witness, triangle } = candidate
     candidate.isMeasured = true
     candidate.isFaceOnly = !candidate.isOver && this.bendsOutOfAnyGroup(triangle)
-    if (candidate.isFaceOnly) return this.piece.geometry.type !== 'sphere'
+    if (candidate.isFaceOnly) return this.piece.type !== 'sphere'
     if (!this.detector.toTriangle(witness, this.piece, triangle)) return false
     if (areAlike(witness.normal, triangle.normal, SAME_NORMAL)) copy(witness.normal, triangle.normal)
     return areAlike(witness.normal, triangle.normal, FROM_BEHIND)
