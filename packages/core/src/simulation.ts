@@ -35,6 +35,7 @@ import { Interpolation } from './render/interpolation.js'
 import { Callbacks } from './tick/callbacks.js'
 import type { Clock } from './tick/clock.js'
 import { Faults } from './tick/faults.js'
+import { OccasionalSystems } from './tick/occasional-systems.js'
 
 /**
  * The modules of one `physics`, wired together. It has no behaviour of its own: each module is given the few others
@@ -117,6 +118,8 @@ export function createSimulation(
     onFrame: new Callbacks<number, void>('onFrame', faults),
     onTick: new Callbacks<number, number>('onTick', faults),
     beforeStep: new Callbacks<number, number>('beforeStep', faults),
+    beforeListeners: new OccasionalSystems('onBlows', faults),
+    afterContacts: new OccasionalSystems('afterContacts', faults),
     afterTick: new Callbacks<number, number>('afterTick', faults),
     onRenderTransforms: new Callbacks<Int32Array, number>('onRenderTransforms', faults),
     onDispose: new Callbacks<void, void>('onDispose', faults),

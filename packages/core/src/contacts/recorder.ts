@@ -37,12 +37,13 @@ import { MIN_STRIKE_SPEED, type Strikes } from './strikes.js'
 export const TOUCH_GAP = 0.001
 
 /** Two strikes whose normals are within 60° of each other can be one blow. */
-const SAME_BLOW = 0.5
+export const SAME_BLOW = 0.5
 
 const impact = new Impact()
 const spare = vec3()
 
-function turnAround(turned: Impact): void {
+/** Swaps the sides of an impact. */
+export function turnAround(turned: Impact): void {
   scale(turned.normal, turned.normal, -1)
   readVector(spare, turned.velocityA)
   readVector(turned.velocityA, turned.velocityB)
@@ -59,6 +60,8 @@ export class Recorder {
   readonly groups = new Groups()
   /** The round of callbacks that will tell of what is recorded now. */
   round = 0
+  /** Told of each strike that is not the rest of another. `time` is as in `submit`. */
+  onStrike: ((pair: number, strike: Impact, time: number | undefined) => void) | undefined
   private readonly reported = new IntList()
 
   constructor(
@@ -97,8 +100,11 @@ export class Recorder {
     reported.clear()
   }
 
-  /** Records a contact that core or the game has found and measured, and returns its pair. Changes `found`. */
-  submit(first: number, second: number, found: Impact): number {
+  /**
+   * Records a contact that core or the game has found and measured, and returns its pair. Changes `found`. A hit that
+   * a sweep has solved comes with its `time`, in seconds into the slice.
+   */
+  submit(first: number, second: number, found: Impact, time?: number): number {
     const a = Math.min(first, second)
     const b = Math.max(first, second)
     if (first !== a) turnAround(found)
@@ -106,7 +112,7 @@ export class Recorder {
     const pair = this.pairs.find(a, b) || this.begin(a, b, sensor[a] || sensor[b] ? IS_SENSOR : 0)
     this.see(pair)
     this.addGroup(pair, found, 1)
-    this.countBlowOnce(pair, found)
+    this.countBlowOnce(pair, found, time)
     this.keepStrongest(pair, found)
     return pair
   }
@@ -188,7 +194,7 @@ export class Recorder {
           strikes.measureApproach(a, b, impact)
         }
         strikes.measureImpulse(a, b, impact)
-        this.countBlowOnce(pair, impact)
+        this.countBlowOnce(pair, impact, 0)
       }
       this.keepStrongest(pair, impact)
     }
@@ -198,7 +204,7 @@ export class Recorder {
    * An engine may take several steps to stop a body: it first lets it close the gap, or stops one corner. A strike that
    * follows another at once is the rest of that blow, unless it is clearly faster.
    */
-  private countBlowOnce(pair: number, strike: Impact): void {
+  private countBlowOnce(pair: number, strike: Impact, time: number | undefined): void {
     if (strike.impulse === 0) return
     const { ints, floats } = this.pairs.rows
     const at = pair * PAIR_FLOATS
@@ -213,6 +219,7 @@ export class Recorder {
     }
     floats[at + BLOW_SPEED] = strike.approachSpeed
     writeVector(floats, at + BLOW_NORMAL, strike.normal)
+    this.onStrike?.(pair, strike, time)
   }
 
   /** Events carry the tick's strongest strike or, without one, the deepest group of its last slice. */

@@ -56,7 +56,7 @@ export class Bounce {
       this.measureAt(patch.centroid)
       if (impact.approachSpeed < atDeepest / 2) this.measureAt(touch.point)
     }
-    if (impact.approachSpeed > 0) this.push(a, b)
+    if (impact.approachSpeed > 0) this.push(a, b, time)
     return sinceTouch
   }
 
@@ -76,7 +76,7 @@ export class Bounce {
     return subtract(relative, relative, bodies.velocityAt(velocity, bodies.states, sideB.body, sideB.arm))
   }
 
-  private push(a: number, b: number): void {
+  private push(a: number, b: number, time: number): void {
     const { normal, approachSpeed } = impact
     const yielding = this.mobilityAlong(normal)
     if (yielding <= 0) return
@@ -91,7 +91,7 @@ export class Bounce {
 
     impact.gap = 0
     impact.impulse = approachSpeed >= MIN_STRIKE_SPEED ? ((1 + restitution) * approachSpeed) / yielding : 0
-    this.recorder.submit(a, b, impact)
+    this.recorder.submit(a, b, impact, time)
   }
 
   private mobilityAlong(direction: Vec3): number {

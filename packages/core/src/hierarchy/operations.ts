@@ -71,6 +71,12 @@ export function getChildren(physics: Physics, entity: number): number[] {
   return tree.childrenOf(entities.check(entity, 'getChildren: entity'))
 }
 
+/** An entity's parent, or `null` if it has none. */
+export function getParent(physics: Physics, entity: number): number | null {
+  const { entities, tree } = simulationOf(physics)
+  return tree.parent[entities.check(entity, 'getParent: entity')] || null
+}
+
 /** Moves an entity under `parent`, or with `null` to the root, keeping its world pose and its velocity. */
 export function setParent(physics: Physics, entity: number, parent: number | null): void {
   const { world, entities, tree, transforms, changes } = simulationOf(physics)

@@ -1,6 +1,7 @@
 import type { EventLog } from '../contacts/event-log.js'
 import type { Simulation } from '../simulation.js'
 import type { Callbacks } from './callbacks.js'
+import type { OccasionalSystems } from './occasional-systems.js'
 import { FrameMeter, now } from './stats.js'
 import { finishSlice, planTick, sendChanges, stepEngine } from './step.js'
 
@@ -88,10 +89,13 @@ export class Pipeline {
   }
 
   callListeners(): void {
-    const { delivery, recorder } = this.simulation
-    if (!this.events || this.events.order.count === 0) return
-    this.gameHasRun = true
-    delivery.deliver(this.events, recorder.round - 1)
+    const { delivery, recorder, hooks } = this.simulation
+    this.runIfDue(hooks.beforeListeners)
+    if (this.events && this.events.order.count > 0) {
+      this.gameHasRun = true
+      delivery.deliver(this.events, recorder.round - 1)
+    }
+    this.runIfDue(hooks.afterContacts)
   }
 
   finishTick(): void {
@@ -127,6 +131,11 @@ export class Pipeline {
     if (this.gameHasRun) changes.noticeAll()
     this.gameHasRun = false
     changes.apply()
+  }
+
+  private runIfDue(systems: OccasionalSystems): void {
+    const { clock } = this.simulation
+    if (systems.run(clock.dt, clock.ticks - 1)) this.gameHasRun = true
   }
 
   private runSystems(systems: Callbacks<number, number>): void {

@@ -45,6 +45,14 @@ export function beforeStep(physics: Physics, system: TickSystem): () => void {
   return simulationOf(physics).hooks.beforeStep.add(system)
 }
 
+/**
+ * Runs `system` between the contact callbacks and the `afterTick` systems, on the ticks for which `isDue` says so. A tick
+ * on which it is not due costs next to nothing, so `isDue` must not write a live field of core's.
+ */
+export function afterContacts(physics: Physics, isDue: (dt: number) => boolean, system: TickSystem): () => void {
+  return simulationOf(physics).hooks.afterContacts.add(isDue, system)
+}
+
 /** Tells `callback` whose `RenderTransform` has just been written: the first `count` of `entities`, which is reused. */
 export function onRenderTransforms(
   physics: Physics,

@@ -1,0 +1,103 @@
+import { entityExists } from 'bitecs'
+import { addImpulse, findBody, getEffectiveMass } from '../bodies/operations.js'
+import { ANGULAR, LINEAR } from '../bodies/velocities.js'
+import { DYNAMIC } from '../hierarchy/roles.js'
+import * as check from '../input/checks.js'
+import type { Vec3, Vec3Like } from '../math/types.js'
+import { dot, scale, subtract, vec3 } from '../math/vector.js'
+import { type Physics, simulationOf } from '../physics.js'
+import type { Simulation } from '../simulation.js'
+import type { Blow } from './blow.js'
+import { BlowCollector, type BlowListener } from './collector.js'
+
+const collectors = /* @__PURE__ */ new WeakMap<Simulation, BlowCollector>()
+
+function startCollecting(simulation: Simulation): BlowCollector {
+  const collector = new BlowCollector(simulation)
+  let blows: readonly Blow[] = []
+  collectors.set(simulation, collector)
+  simulation.recorder.onStrike = collector.add
+  simulation.hooks.beforeListeners.add(
+    () => {
+      blows = collector.take()
+      return blows.length > 0
+    },
+    () => {
+      for (const listener of [...collector.listeners]) {
+        try {
+          if (collector.listeners.has(listener) && !simulation.status.isDisposed) listener.callback(blows)
+        } catch (thrown) {
+          simulation.faults.addCallbackFailure('A callback of onBlows', thrown)
+        }
+      }
+    },
+  )
+  return collector
+}
+
+/**
+ * Tells `callback` the blows of each tick that has any, before the contact listeners. A blow is all the strikes of one
+ * impact together. Measuring one takes time, so `concerns` can say which colliders matter; it must change nothing.
+ */
+export function onBlows(
+  physics: Physics,
+  callback: (blows: readonly Blow[]) => void,
+  concerns?: (collider: number) => boolean,
+): () => void {
+  const simulation = simulationOf(physics)
+  const listener: BlowListener = {
+    callback: check.callback<typeof callback>(callback, 'onBlows: callback'),
+    concerns: concerns && check.callback<typeof concerns>(concerns, 'onBlows: concerns'),
+  }
+  const { listeners } = collectors.get(simulation) ?? startCollecting(simulation)
+  listeners.add(listener)
+  return () => void listeners.delete(listener)
+}
+
+/** What `followThrough` needs to know of a blow. A damage or death event has all of it. */
+export interface YieldedBlow {
+  /** The hitter. Without one, nothing happens. */
+  sourceBody: number | null
+  point: Vec3Like
+  /** From the hitter toward what gave way. */
+  normal: Vec3Like
+  /** m/s. */
+  approachSpeed: number
+}
+
+/** Gives a body back the velocity that it had before the last step's blows, once. Returns that, if it had a blow. */
+function undoBounce(simulation: Simulation, entity: number, body: number): Vec3 | undefined {
+  const { bodies, velocities, entities } = simulation
+  const struck = collectors.get(simulation)?.struck.get(entity)
+  if (bodies.motion[body] !== DYNAMIC || struck?.generation !== entities.generation[entity]) return undefined
+  if (!struck.isRestored) {
+    velocities.set(entity, LINEAR, struck.side.velocity)
+    velocities.set(entity, ANGULAR, struck.side.angularVelocity)
+  }
+  struck.isRestored = true
+  return struck.side.velocity
+}
+
+/**
+ * For a blow of this tick on something that turned out to give way, such as a wall that broke: the hitter does not bounce,
+ * but goes on as if it had run into `mass` loose kilograms. Returns the impulse that those are to be given, in N·s.
+ */
+export function followThrough(physics: Physics, blow: YieldedBlow, mass: number): Vec3 {
+  const simulation = simulationOf(physics)
+  const { sourceBody: hitter } = blow
+  if (hitter === null || !entityExists(physics.world, hitter)) return vec3()
+  const point = check.vector(blow.point, 'followThrough: point')
+  const normal = check.direction(blow.normal, 'followThrough: normal')
+  const approachSpeed = check.nonNegative(blow.approachSpeed, 'followThrough: approachSpeed')
+  check.positive(mass, 'followThrough: mass')
+  const body = findBody(simulation, hitter, 'followThrough')
+  if (body === 0) return vec3()
+
+  const before = undoBounce(simulation, simulation.bodies.entity[body], body)
+  // It may have been slowed by something else that gave way in this tick.
+  const now = simulation.velocities.read(simulation.bodies.entity[body], LINEAR, vec3())
+  const lost = before ? dot(subtract(now, before, now), normal) : 0
+  const impulse = Math.max(approachSpeed - lost, 0) / (1 / mass + 1 / getEffectiveMass(physics, hitter, point, normal))
+  if (before) addImpulse(physics, hitter, scale(vec3(), normal, -impulse), point)
+  return scale(normal, normal, impulse)
+}
