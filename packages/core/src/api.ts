@@ -54,7 +54,6 @@ export type { Quat, QuatLike, Vec3, Vec3Like } from './math/types.js'
 export type { PhysicsOptions, PhysicsSettings, SlicingOptions } from './options.js'
 export type { ListenerOptions, Physics, PhysicsComponents, TickSystem } from './physics.js'
 export { getClosestPoint, getSeparation, type Separation } from './queries/distance.js'
-export { areOverlapping } from './queries/overlapping.js'
 export type { Hit } from './queries/probe.js'
 export {
   type Caster,
