@@ -121,7 +121,10 @@ class Hold {
       turnBetween(twist, pose.rotation, multiplyQuats(wantedAxes, this.rotation, frame.rotation))
       subtract(twist, approach(twist, maxTorque / Math.max(...inertia.moments), dt), spin)
     } else scale(twist, spin, Math.expm1(-DANGLE_DAMPING * dt))
+    // A dangling body swings about the held point, about which it has more inertia than about its centre.
+    cross(spare, arm, cross(spare, twist, arm))
     rotate(twist, pose.rotation, multiply(twist, rotateBack(twist, pose.rotation, twist), inertia.moments))
+    if (!this.rotation) addScaled(twist, twist, spare, inertia.mass)
     clampLength(twist, maxTorque * dt)
   }
 
