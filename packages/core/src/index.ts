@@ -1,4 +1,5 @@
 export * from './api.js'
+export * from './damage/index.js'
 export { installProjectiles, type Projectiles } from './projectiles/install.js'
 export type {
   ProjectileComponent,

@@ -27,6 +27,8 @@ export interface Projectiles {
   readonly Projectile: ProjectileComponent
   /** Hears every hit, after the projectile's own `onHit`. Returns the function that removes it. */
   onProjectileHit(callback: (hit: ProjectileHit) => void): () => void
+  /** Makes projectiles strike the sensors for which `isTarget` is true as if they were solid, until that is removed. */
+  addProjectileTargets(isTarget: (sensor: number) => boolean): () => void
 }
 
 /** Seconds. A lifetime that is a whole number of ticks must not last one more through rounding. */
@@ -39,13 +41,16 @@ class Range implements Projectiles {
   readonly Projectile: ProjectileComponent
   private readonly flights = new Map<number, Flight>()
   private readonly listeners = new Set<{ callback: (hit: ProjectileHit) => void }>()
+  private targets: readonly { isTarget: (sensor: number) => boolean }[] = []
+  /** Set while any projectile exists: a system makes each tick look at every live field once more. */
+  private stopFlying: (() => void) | undefined
   private readonly plainCaster: Caster
   private gravity: Vec3 = [0, 0, 0]
   private dt = 0.5
 
   constructor(private readonly physics: Physics) {
     const field = (): Float32Array => new Float32Array(physics.maxEntities + 1)
-    this.plainCaster = createCaster(physics)
+    this.plainCaster = createCaster(physics, { sensors: this.isTarget })
     this.Projectile = defineComponent(physics, {
       name: 'Projectile',
       live: { velocityX: field(), velocityY: field(), velocityZ: field() },
@@ -56,12 +61,6 @@ class Range implements Projectiles {
       copy: (entity, remap) => this.get(entity, remap),
       remove: (entity) => this.flights.delete(entity),
     })
-    beforeStep(physics, (dt) => {
-      if (this.flights.size === 0) return
-      this.dt = dt
-      this.gravity = getGravity(physics)
-      this.flights.forEach(this.fly)
-    })
   }
 
   readonly onProjectileHit = (callback: (hit: ProjectileHit) => void): (() => void) => {
@@ -70,7 +69,30 @@ class Range implements Projectiles {
     return () => void this.listeners.delete(listener)
   }
 
+  readonly addProjectileTargets = (isTarget: (sensor: number) => boolean): (() => void) => {
+    const entry = { isTarget: check.callback<typeof isTarget>(isTarget, 'addProjectileTargets') }
+    this.targets = [...this.targets, entry]
+    return () => {
+      this.targets = this.targets.filter((other) => other !== entry)
+    }
+  }
+
+  private readonly isTarget = (sensor: number): boolean => {
+    for (let i = 0; i < this.targets.length; i++) if (this.targets[i].isTarget(sensor)) return true
+    return false
+  }
+
+  private readonly flyAll = (dt: number): void => {
+    this.dt = dt
+    this.gravity = getGravity(this.physics)
+    this.flights.forEach(this.fly)
+    if (this.flights.size > 0) return
+    this.stopFlying?.()
+    this.stopFlying = undefined
+  }
+
   private add(entity: number): void {
+    this.stopFlying ??= beforeStep(this.physics, this.flyAll)
     const flight: Flight = {
       mass: 0.01,
       gravityScale: 1,
@@ -121,6 +143,7 @@ class Range implements Projectiles {
   private casterFor(radius: number, shooter: number | null, filter: QueryFilter): Caster {
     if (radius === 0 && shooter === null && Object.keys(filter).length === 0) return this.plainCaster
     return createCaster(this.physics, {
+      sensors: this.isTarget,
       ...filter,
       shape: radius > 0 ? { type: 'sphere', radius } : undefined,
       exclude: shooter === null ? filter.exclude : [shooter, ...(filter.exclude ?? [])],
@@ -168,7 +191,7 @@ class Range implements Projectiles {
     positionY[entity] += velocity[1] * flown
     positionZ[entity] += velocity[2] * flown
     flight.lifetime -= dt
-    if (hit) this.tell(flight, strike(physics, entity, flight, hit))
+    if (hit) this.tell(flight, strike(physics, entity, flight, hit, this.isTarget(hit.entity)))
     // A callback may have removed it, and given its id to another.
     if ((hit || flight.lifetime < EXPIRED) && this.flights.get(entity) === flight) removeEntity(physics.world, entity)
   }

@@ -15,9 +15,12 @@ export interface ProjectileHit {
   normal: Vec3
   /** The projectile's velocity as it hit, in m/s. */
   velocity: Vec3
+  /** The velocities of `body` before the hit, in m/s and rad/s. */
+  bodyVelocity: Vec3
+  bodyAngularVelocity: Vec3
   /** How fast the two closed along `normal`, in m/s. */
   approachSpeed: number
-  /** N·s: effective mass × `approachSpeed`, as for a contact that does not bounce. 0 for a sensor. */
+  /** N·s: effective mass × `approachSpeed`, as for a contact that does not bounce. 0 for a sensor that is no target. */
   impulse: number
 }
 

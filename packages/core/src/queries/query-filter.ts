@@ -10,8 +10,8 @@ export interface QueryFilter {
   ignoreLayers?: readonly string[]
   /** Entities to leave out, each with all that is below it. */
   exclude?: readonly number[]
-  /** Whether sensors count. Default false. */
-  sensors?: boolean
+  /** Whether sensors count, or a function that says which do. Default false. */
+  sensors?: boolean | ((sensor: number) => boolean)
   /** Asked about each collider that the rest lets through. It may query, but must not change the world. */
   predicate?: (entity: number) => boolean
 }
@@ -20,7 +20,10 @@ export const FILTER_CHECKS: check.Checks<QueryFilter> = {
   layers: check.listOf(check.name),
   ignoreLayers: check.listOf(check.name),
   exclude: check.listOf(check.nonNegative),
-  sensors: check.boolean,
+  sensors: (value, field) =>
+    typeof value === 'function'
+      ? check.callback<(sensor: number) => boolean>(value, field)
+      : check.boolean(value, field),
   predicate: check.callback<(entity: number) => boolean>,
 }
 
@@ -32,7 +35,7 @@ export class Sieve {
   private excluded: readonly number[] = NONE
   /** The generation that each excluded entity had, so that the next owner of its id is not left out. */
   private generations: readonly number[] = NONE
-  private sensors = false
+  private sensors: NonNullable<QueryFilter['sensors']> = false
   private predicate: QueryFilter['predicate']
 
   constructor(private readonly parts: Pick<Simulation, 'layers' | 'colliders' | 'tree' | 'entities'>) {}
@@ -48,7 +51,8 @@ export class Sieve {
 
   passes(collider: number): boolean {
     const { colliders, tree, entities } = this.parts
-    if (colliders.sensor[collider] && !this.sensors) return false
+    const { sensors } = this
+    if (colliders.sensor[collider] && !(typeof sensors === 'function' ? sensors(collider) : sensors)) return false
     if (!hasLayer(this.mask, 0, colliders.layer[collider])) return false
     for (let entity = collider; entity !== 0 && this.excluded.length > 0; entity = tree.parent[entity]) {
       const index = this.excluded.indexOf(entity)
