@@ -16,6 +16,13 @@ const TREE_COUNT = 2
 const PENETRATION_SLOP = 0.004
 /** The share of an overlap that one of Jolt's position iterations corrects in a whole tick. */
 const BAUMGARTE = 0.2
+/** Jolt's own default. */
+const VELOCITY_ITERATIONS = 10
+/**
+ * Jolt starts each step from the impulses of the last, which it scales up by at most this. After a finely sliced tick
+ * they are therefore too weak, and stacks would sink unless the solver takes this many times the iterations.
+ */
+const MAX_WARM_START_RATIO = 4
 
 /** Jolt's physics system, with its settings. */
 export class System {
@@ -24,6 +31,7 @@ export class System {
   private readonly stepper: number
   private readonly settings: number
   private slices = 1
+  private isCold = false
 
   constructor(
     private readonly jolt: Jolt,
@@ -55,8 +63,12 @@ export class System {
   }
 
   step(seconds: number, slices: number): void {
-    if (slices !== this.slices) {
+    const isCold = this.slices > slices * MAX_WARM_START_RATIO
+    if (slices !== this.slices || isCold !== this.isCold) {
       this.slices = slices
+      this.isCold = isCold
+      const iterations = VELOCITY_ITERATIONS * (isCold ? MAX_WARM_START_RATIO : 1)
+      this.jolt.PhysicsSettings_set_mNumVelocitySteps_1(this.settings, iterations)
       this.jolt.PhysicsSettings_set_mBaumgarte_1(this.settings, BAUMGARTE / slices)
       this.jolt.PhysicsSystem_SetPhysicsSettings_1(this.address, this.settings)
     }
