@@ -6,6 +6,7 @@ import { type Filter, SOLVED } from '../colliders/filter.js'
 import type { Recorder } from '../contacts/recorder.js'
 import { DYNAMIC } from '../hierarchy/roles.js'
 import { createPose, writePose } from '../math/pose.js'
+import { length, subtract, vec3 } from '../math/vector.js'
 import type { Space } from '../queries/space.js'
 import type { Bounce } from './bounce.js'
 import { HitQueue, type PendingHit } from './hit-queue.js'
@@ -16,6 +17,7 @@ import type { Sweeper } from './sweeper.js'
 const MAX_HITS = 12
 
 const pose = createPose()
+const relative = vec3()
 
 export interface ContinuousParts {
   bodies: BodyTable
@@ -78,7 +80,7 @@ export class Continuous {
     const { colliders, paths, sweeper } = this.parts
     const pathA = paths.of(colliders.body[a])
     const pathB = paths.of(colliders.body[b])
-    if (!this.canTurn(pathA) && !this.canTurn(pathB)) return
+    if ((!this.canTurn(pathA) && !this.canTurn(pathB)) || this.isLeftToEngine(pathA, pathB)) return
     const from = Math.max(pathA.lastLeg.start, pathB.lastLeg.start)
     const hit = this.queue.next
     if (!sweeper.sweep(a, b, from, paths.seconds, Math.max(this.depthOf(a), this.depthOf(b)), hit)) return
@@ -87,6 +89,17 @@ export class Continuous {
     hit.legsA = pathA.legCount
     hit.legsB = pathB.legCount
     this.queue.push()
+  }
+
+  /** Bodies that are fast but move alike, as in a shower of debris, meet gently enough for the engine's next step. */
+  private isLeftToEngine(pathA: Path, pathB: Path): boolean {
+    const { motion, safeTravel, turnReach } = this.parts.bodies
+    const a = pathA.body
+    const b = pathB.body
+    const closing = length(subtract(relative, pathA.lastLeg.linear, pathB.lastLeg.linear))
+    const turning = length(pathA.lastLeg.angular) * turnReach[a] + length(pathB.lastLeg.angular) * turnReach[b]
+    const safe = (motion[a] === DYNAMIC ? safeTravel[a] : 0) + (motion[b] === DYNAMIC ? safeTravel[b] : 0)
+    return (closing + turning) * this.parts.paths.seconds <= safe
   }
 
   private depthOf(collider: number): number {
