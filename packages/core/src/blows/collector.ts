@@ -1,7 +1,7 @@
 import { CONTACT_RANGE, STATE_ANGULAR, STATE_STRIDE } from '../backend/engine.js'
 import type { Impact } from '../contacts/contact.js'
 import { IS_NEW } from '../contacts/pair-table.js'
-import { SAME_BLOW, turnAround } from '../contacts/recorder.js'
+import { turnAround } from '../contacts/recorder.js'
 import { MIN_STRIKE_SPEED } from '../contacts/strikes.js'
 import { DYNAMIC } from '../hierarchy/roles.js'
 import type { Vec3 } from '../math/types.js'
@@ -15,6 +15,9 @@ import { measureStrength } from './strength.js'
 const BLOW_TIME = 0.1
 /** The rest of a blow is slower than this share of its start. What is as fast has been thrown again. */
 const SLOWED = 0.95
+
+/** Strikes whose normals are within 75° of each other come from the same side: a face, and the edge of the next. */
+const SAME_SIDE = 0.25
 
 const difference = vec3()
 
@@ -117,7 +120,7 @@ export class BlowCollector {
     for (let i = blows.length - 1; i >= 0; i--) {
       const open = blows[i]
       // A body that has been struck from the far side has turned back, so its next strike on this one is new.
-      const hasTurnedBack = dot(open.blow.normal, strike.normal) < -SAME_BLOW
+      const hasTurnedBack = dot(open.blow.normal, strike.normal) < -SAME_SIDE
       if (hasTurnedBack) blows.splice(i, 1)
       if (hasTurnedBack || !this.isRestOf(open, landing)) continue
       open.slice = clock.slices
@@ -130,7 +133,7 @@ export class BlowCollector {
   private isRestOf(open: OpenBlow, { b, strike }: Landing): boolean {
     const { entities, clock } = this.simulation
     const { normal, point, pairs } = open.blow
-    if (open.otherSide !== sideOf(this.simulation, b) || dot(normal, strike.normal) < SAME_BLOW) return false
+    if (open.otherSide !== sideOf(this.simulation, b) || dot(normal, strike.normal) < SAME_SIDE) return false
     if (pairs[0]?.some((side, index) => entities.generation[side.collider] !== open.generations[index])) return false
     const isOnItsSurface =
       open.otherSide !== 0 ||

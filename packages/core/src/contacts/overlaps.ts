@@ -10,8 +10,8 @@ import { addScaled, readVector } from '../math/vector.js'
 import type { Space } from '../queries/space.js'
 import { Impact } from './contact.js'
 import { IS_IN_DOUBT, IS_NEW, type PairTable } from './pair-table.js'
-import { type Recorder, TOUCH_GAP } from './recorder.js'
-import type { Strikes } from './strikes.js'
+import type { Recorder } from './recorder.js'
+import { type Strikes, TOUCH_GAP } from './strikes.js'
 
 const touch = createTouch()
 const impact = new Impact()

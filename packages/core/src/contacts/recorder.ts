@@ -31,13 +31,13 @@ import {
   SEEN_ROUND,
   SEEN_SLICE,
 } from './pair-table.js'
-import { MIN_STRIKE_SPEED, type Strikes } from './strikes.js'
-
-/** Metres. Surfaces this close touch. */
-export const TOUCH_GAP = 0.001
+import { MIN_STRIKE_SPEED, type Strikes, TOUCH_GAP } from './strikes.js'
 
 /** Two strikes whose normals are within 60° of each other can be one blow. */
-export const SAME_BLOW = 0.5
+const SAME_BLOW = 0.5
+
+/** A speed of which this share was there a step ago, in contact, has built up under a load and is no strike. */
+const BUILT_UP = 1 / 3
 
 const impact = new Impact()
 const spare = vec3()
@@ -117,6 +117,12 @@ export class Recorder {
     return pair
   }
 
+  /** Whether two colliders touched before this tick. */
+  wereTouching(a: number, b: number): boolean {
+    const pair = this.pairs.findEitherWay(a, b)
+    return pair !== 0 && !this.pairs.hasFlag(pair, IS_NEW)
+  }
+
   /** Notes that a pair touches in this slice. Returns false if that was known. */
   see(pair: number): boolean {
     const { ints, floats } = this.pairs.rows
@@ -185,15 +191,18 @@ export class Recorder {
     const { pairs, groups, strikes, bodies, colliders } = this
     const a = pairs.colliderAt(2 * pair)
     const b = pairs.colliderAt(2 * pair + 1)
+    const lastApproach = pairs.rows.floats[pair * PAIR_FLOATS + APPROACH]
     for (let group = pairs.rows.ints[pair * PAIR_INTS + FIRST_GROUP]; group !== 0; group = groups.next(group)) {
       groups.read(group, impact)
       strikes.measureApproach(a, b, impact)
       if (impact.approachSpeed >= MIN_STRIKE_SPEED && closes(impact, seconds)) {
-        if (pairs.hasFlag(pair, IS_NEW)) {
+        const isNew = pairs.hasFlag(pair, IS_NEW)
+        if (isNew) {
           strikes.centre(a, b, impact, bodies.startStates(colliders.body[a]), bodies.startStates(colliders.body[b]))
           strikes.measureApproach(a, b, impact)
         }
-        strikes.measureImpulse(a, b, impact)
+        const hasBuiltUp = lastApproach < MIN_STRIKE_SPEED && lastApproach > impact.approachSpeed * BUILT_UP
+        if (isNew || !(hasBuiltUp || strikes.isPressing(a, b, impact, seconds))) strikes.measureImpulse(a, b, impact)
         this.countBlowOnce(pair, impact, 0)
       }
       this.keepStrongest(pair, impact)

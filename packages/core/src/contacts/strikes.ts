@@ -6,18 +6,23 @@ import { contactPatch, createPatch } from '../geometry/patch.js'
 import { Placed } from '../geometry/placed.js'
 import { DYNAMIC } from '../hierarchy/roles.js'
 import { createPose, readPose } from '../math/pose.js'
-import { readVector, subtract, vec3 } from '../math/vector.js'
+import { length, readVector, subtract, vec3 } from '../math/vector.js'
 import type { Space } from '../queries/space.js'
-import type { Impact } from './contact.js'
+import { Impact } from './contact.js'
 
 /** m/s. A slower meeting is no strike: resting, rolling and settling all stay below it. */
 export const MIN_STRIKE_SPEED = 0.5
+
+/** Metres. Surfaces this close touch. */
+export const TOUCH_GAP = 0.001
 
 const pose = createPose()
 const arm = vec3()
 const placedA = new Placed()
 const placedB = new Placed()
 const patch = createPatch()
+const atPoint = new Impact()
+const between = vec3()
 
 /** Measures how hard two colliders meet, from the state that their bodies had before the solver. */
 export class Strikes {
@@ -65,6 +70,39 @@ export class Strikes {
     space.place(placedA, partsA[0], colliders.body[a], statesA)
     space.place(placedB, partsB[0], colliders.body[b], statesB)
     if (contactPatch(placedA, placedB, impact.normal, CONTACT_RANGE, patch)) readVector(impact.point, patch.centroid)
+  }
+
+  /**
+   * Whether two colliders that touched before close only where they were already together. An engine lets a light body give
+   * way under a heavy one, at any speed, and that is no strike: a strike needs a place that was open a step ago.
+   */
+  isPressing(a: number, b: number, impact: Impact, seconds: number): boolean {
+    const { bodies, colliders, space } = this
+    const bodyA = colliders.body[a]
+    const bodyB = colliders.body[b]
+    const partsA = colliders.get(a).bodyParts
+    const partsB = colliders.get(b).bodyParts
+    const band = CONTACT_RANGE + Math.max(-impact.gap, 0)
+    let presses = false
+    readVector(atPoint.normal, impact.normal)
+    for (let i = 0; i < partsA.length; i++) {
+      space.place(placedA, partsA[i], bodyA, bodies.startStates(bodyA))
+      for (let k = 0; k < partsB.length; k++) {
+        space.place(placedB, partsB[k], bodyB, bodies.startStates(bodyB))
+        const reach = partsA[i].geometry.outerRadius + partsB[k].geometry.outerRadius + CONTACT_RANGE
+        if (length(subtract(between, placedA.position, placedB.position)) > reach) continue
+        if (!contactPatch(placedA, placedB, impact.normal, band, patch)) continue
+        for (let index = 0; index < patch.count; index++) {
+          readVector(atPoint.point, patch.points, 3 * index)
+          this.measureApproach(a, b, atPoint)
+          const travel = atPoint.approachSpeed * seconds
+          if (atPoint.approachSpeed < MIN_STRIKE_SPEED || patch.gaps[index] > travel + TOUCH_GAP) continue
+          if (patch.gaps[index] + travel > TOUCH_GAP) return false
+          presses = true
+        }
+      }
+    }
+    return presses
   }
 
   private addApproach(body: number, impact: Impact, isA: boolean): void {

@@ -4,7 +4,7 @@ import { mobility } from '../bodies/inertia.js'
 import type { ColliderTable } from '../colliders/collider-table.js'
 import { Impact } from '../contacts/contact.js'
 import type { Recorder } from '../contacts/recorder.js'
-import { MIN_STRIKE_SPEED, type Strikes } from '../contacts/strikes.js'
+import { MIN_STRIKE_SPEED, type Strikes, TOUCH_GAP } from '../contacts/strikes.js'
 import { contactPatch, createPatch } from '../geometry/patch.js'
 import { DYNAMIC } from '../hierarchy/roles.js'
 import { createPose } from '../math/pose.js'
@@ -56,7 +56,10 @@ export class Bounce {
       this.measureAt(patch.centroid)
       if (impact.approachSpeed < atDeepest / 2) this.measureAt(touch.point)
     }
-    if (impact.approachSpeed > 0) this.push(a, b, time)
+    const setOff = Math.max(movers[0].path.lastLeg.start, movers[1].path.lastLeg.start)
+    // What lay on the surface already when it set off is being pressed into it, and does not strike it.
+    const wasClear = (time - sinceTouch - setOff) * impact.approachSpeed > TOUCH_GAP
+    if (impact.approachSpeed > 0) this.push(a, b, time, wasClear || !this.recorder.wereTouching(a, b))
     return sinceTouch
   }
 
@@ -76,7 +79,7 @@ export class Bounce {
     return subtract(relative, relative, bodies.velocityAt(velocity, bodies.states, sideB.body, sideB.arm))
   }
 
-  private push(a: number, b: number, time: number): void {
+  private push(a: number, b: number, time: number, isStrike: boolean): void {
     const { normal, approachSpeed } = impact
     const yielding = this.mobilityAlong(normal)
     if (yielding <= 0) return
@@ -90,7 +93,7 @@ export class Bounce {
     if (slideSpeed > 0) this.apply(slide, -Math.min(friction * pressing, slideSpeed / this.mobilityAlong(slide)))
 
     impact.gap = 0
-    impact.impulse = approachSpeed >= MIN_STRIKE_SPEED ? ((1 + restitution) * approachSpeed) / yielding : 0
+    impact.impulse = isStrike && approachSpeed >= MIN_STRIKE_SPEED ? ((1 + restitution) * approachSpeed) / yielding : 0
     this.recorder.submit(a, b, impact, time)
   }
 
