@@ -46,6 +46,7 @@ import {
 } from './imports'
 import { claim, colliderOf, copyVector, dot, partOf, recordOf, storeVector, x, y, z } from './memory'
 import { isSeam, offerSupport } from './seams'
+import { mendTriangleHit } from './triangles'
 
 // Jolt's `ValidateResult`.
 const ACCEPT_WHOLE_PAIR = 0
@@ -56,13 +57,14 @@ function typeOf(body: usize): i32 {
   return load<u8>(body, BODY_MOTION_TYPE)
 }
 
-/** Filters one hit of the narrow phase, for bodies of which only some colliders meet. */
+/** Filters and mends one hit of the narrow phase. Body 1 is always dynamic. */
 export function onValidate(_listener: usize, body1: usize, body2: usize, _origin: usize, hit: usize): i32 {
   const filtered = load<u32>(recordOf(body1), RECORD_FILTERED) | load<u32>(recordOf(body2), RECORD_FILTERED)
-  if (filtered === 0) return ACCEPT_WHOLE_PAIR
+  const mayHaveTriangles = typeOf(body2) !== TYPE_DYNAMIC
+  if (filtered === 0 && !mayHaveTriangles) return ACCEPT_WHOLE_PAIR
   const part1 = partOf(body1, load<u32>(hit, HIT_SUB_SHAPE_1))
-  const part2 = partOf(body2, load<u32>(hit, HIT_SUB_SHAPE_2))
-  return partsMeet(part1, part2) ? ACCEPT_HIT : REJECT_HIT
+  if (filtered !== 0 && !partsMeet(part1, partOf(body2, load<u32>(hit, HIT_SUB_SHAPE_2)))) return REJECT_HIT
+  return !mayHaveTriangles || mendTriangleHit(hit, part1) ? ACCEPT_HIT : REJECT_HIT
 }
 
 /** The speed of a body's point along a normal, without the gravity that Jolt has already added for this step. */

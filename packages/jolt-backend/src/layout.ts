@@ -54,12 +54,25 @@ export const MANIFOLD_POINTS_2 = 1104
 /** Jolt's `CollideShapeResult`. */
 export const HIT_SUB_SHAPE_1 = 52
 export const HIT_SUB_SHAPE_2 = 56
+export const HIT_POINT_1 = 0
+export const HIT_POINT_2 = 16
+/** From body 1 into body 2, of any length. */
+export const HIT_AXIS = 32
+/** The supporting face of each shape: the number of its corners, and then those. */
+export const HIT_FACE_1_SIZE = 64
+export const HIT_FACE_2_SIZE = 592
+export const HIT_FACE_2_CORNERS = 608
 
 /** Jolt's `ContactSettings`. */
 export const RESPONSE_FRICTION = 0
 export const RESPONSE_RESTITUTION = 4
 /** One byte. Jolt makes no constraint if it is set. */
 export const RESPONSE_IS_SENSOR = 24
+
+export const CONSTRAINT_PRIORITY = 12
+/** Slots in a constraint's table of methods. The solver's four follow each other. */
+export const CONSTRAINT_FIRST_SOLVER_METHOD = 7
+export const CONSTRAINT_METHOD_COUNT = 18
 
 export const ARRAY_SIZE = 0
 export const ARRAY_DATA = 8
