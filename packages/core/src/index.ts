@@ -7,3 +7,5 @@ export type {
   ProjectileHit,
   ProjectileSettings,
 } from './projectiles/projectile.js'
+export * from './ragdolls/index.js'
+export * from './scene/index.js'

@@ -1,0 +1,74 @@
+// The components of version 1 of the scene format: the settings of `X.with`, as JSON.
+
+import type {
+  ColliderSettings,
+  JointAxisName,
+  JointAxisSettings,
+  JointSettings,
+  RigidbodySettings,
+  TransformSettings,
+} from '../api.js'
+import type { HealthSettings } from '../damage/health.js'
+import type { HitboxSettings } from '../damage/hitbox.js'
+import type { DamageScaleSettings, ImpactDamageSettings } from '../damage/rules.js'
+import type { ProjectileSettings } from '../projectiles/projectile.js'
+import type { RagdollDefinition, RagdollPartDefinition } from '../ragdolls/definition.js'
+import type { RagdollSettings } from '../ragdolls/ragdoll.js'
+
+/** JSON has no infinity, so a setting that may be infinite takes it as text. */
+export type SceneNumber = number | 'Infinity' | '-Infinity'
+
+type Changed<Settings, Changes> = Omit<Settings, keyof Changes> & Changes
+
+/** An axis of a joint, whose limits may be open at one end. */
+export type SceneJointAxis = Changed<JointAxisSettings, { limits?: ArrayLike<SceneNumber> | null }>
+
+/**
+ * `a` and `b` are node indices, of earlier or later nodes. The joint needs a node of its own. `anchor`, `anchorB`,
+ * `axis`, `normal` and, without `b`, `frameB` are in the space of the scene.
+ */
+export type SceneJoint = Changed<
+  JointSettings,
+  Pick<SceneJointAxis, 'limits'> & { axes?: { [Name in JointAxisName]?: SceneJointAxis | null } }
+>
+
+/** A `RagdollDefinition` whose parts name their shapes by index. */
+export interface SceneRagdoll extends Omit<RagdollDefinition, 'parts'> {
+  /** What the game finds it by. */
+  name?: string
+  /** The index of the node that it was made for, in whose space its parts are given. */
+  node?: number
+  parts: Changed<RagdollPartDefinition, { shape: number }>[]
+}
+
+/**
+ * A node's components by name, each with the settings of its `with`. An entity is the index of a node, a shape an index
+ * into `shapes`, and a ragdoll's definition an index into `ragdolls`. Callbacks are not stored.
+ */
+export interface SceneComponents {
+  Transform?: TransformSettings
+  Collider?: Changed<ColliderSettings, { shape?: number | null }>
+  /** The velocities are in the space of the scene. */
+  Rigidbody?: Changed<RigidbodySettings, { maxSpeed?: SceneNumber; maxAngularSpeed?: SceneNumber }>
+  /** An entity that is ready for callbacks. */
+  ContactListener?: Record<string, never>
+  Joint?: SceneJoint
+  Health?: HealthSettings
+  ImpactDamage?: ImpactDamageSettings
+  DamageScale?: DamageScaleSettings
+  Hitbox?: HitboxSettings
+  /** The node has the whole's collider. Its children are the pieces: dynamic bodies with disabled colliders. */
+  Destructible?: { minImpulse?: SceneNumber }
+  /** The node is at the feet. `maxSlope` is in radians. */
+  Character?: Pick<ColliderSettings, 'layer' | 'collidesWith' | 'ignores'> & {
+    radius?: number
+    height?: number
+    stepHeight?: number
+    maxSlope?: number
+    mass?: number
+  }
+  Ragdoll?: Changed<RagdollSettings, { definition?: number }>
+  Projectile?: Changed<Omit<ProjectileSettings, 'onHit' | 'predicate'>, { lifetime?: SceneNumber; sensors?: boolean }>
+  /** A component of the game's own, which needs a `SceneCodec`. */
+  [name: string]: unknown
+}

@@ -1,0 +1,2 @@
+export * from './format.js'
+export type * from './format-components.js'
