@@ -1,4 +1,7 @@
 export { type ColliderKind, colliderFromObject, type ObjectCollider } from './colliders/collider-from-object.js'
 export { createDebugView, type DebugSwitches, type DebugView } from './debug/debug-view.js'
+export { bindRagdoll } from './ragdolls/bind-ragdoll.js'
+export type { HumanoidBone, HumanoidBoneNames } from './ragdolls/find-bones.js'
+export { ragdollFromSkeleton, type SkeletonOptions } from './ragdolls/ragdoll-from-skeleton.js'
 export type { BindOptions, OnRemove } from './sync/binding.js'
 export { createThreeSync, type ThreeSync } from './sync/three-sync.js'

@@ -10,8 +10,6 @@ export interface Fit {
 
 /** The share of the vertices that may stick out at each end, so that a spike or a belt does not size a part. */
 const OUTLIERS = 0.02
-/** With fewer vertices than this, a part is sized by its bone. */
-const MIN_VERTICES = 8
 
 function percentile(values: number[], share: number): number {
   return values.sort((a, b) => a - b)[Math.round(share * (values.length - 1))]
@@ -43,13 +41,6 @@ export function boundsOf(points: readonly Vector3[], rotation: Quaternion, least
     rotation,
     halfExtents: high.sub(low).multiplyScalar(0.5).clampScalar(least, Number.POSITIVE_INFINITY),
   }
-}
-
-/** `skin`, or if there is too little of it, the corners of a bar from `start` to `end`. `rotation` has Y along that. */
-export function skinOrBar(skin: Vector3[], ends: readonly Vector3[], rotation: Quaternion, size: Vector3): Vector3[] {
-  if (skin.length >= MIN_VERTICES) return skin
-  const corners = [size.clone(), size.clone().negate()].map((corner) => corner.applyQuaternion(rotation))
-  return ends.flatMap((end) => corners.map((corner) => corner.clone().add(end)))
 }
 
 export function fitBox({ position, rotation, halfExtents }: Bounds): Fit {

@@ -14,9 +14,12 @@ export function localMatrixOf(out: Matrix4, node: Object3D): Matrix4 {
   return node.matrixAutoUpdate ? out.compose(node.position, node.quaternion, node.scale) : out.copy(node.matrix)
 }
 
+/** What each model's own matrix was before it was bound, since when it has had its entity's pose as well. */
+export const boundMatrices = /* @__PURE__ */ new WeakMap<Object3D, Matrix4>()
+
 /** The model in its entity's space: its position is the entity's to give, and its rotation and scale are its own. */
 export function ownMatrixOf(model: Object3D): Matrix4 {
-  return localMatrixOf(new Matrix4(), model).setPosition(0, 0, 0)
+  return boundMatrices.get(model) ?? localMatrixOf(new Matrix4(), model).setPosition(0, 0, 0)
 }
 
 /**

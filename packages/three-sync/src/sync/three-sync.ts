@@ -32,6 +32,23 @@ export interface ThreeSync {
   dispose(): void
 }
 
+/** What a binding of another kind needs from its view. */
+export interface ViewParts {
+  physics: Physics
+  poses: Poses
+  spaces: Spaces
+  /** Run at the end of each `update`. */
+  afterUpdate: Set<() => void>
+  /** As `bind`, with the binding that `make` returns. */
+  attach(entity: number, object: Object3D, options: BindOptions, call: string, make: (on: OnRemove) => Binding): void
+}
+
+const viewParts = /* @__PURE__ */ new WeakMap<ThreeSync, ViewParts>()
+
+export function partsOfView(view: ThreeSync, field: string): ViewParts {
+  return viewParts.get(view) ?? check.refuse(field, 'what createThreeSync returned', view)
+}
+
 /** Makes a view that draws the entities of `physics` with three.js. `options` are the defaults for its bindings. */
 export function createThreeSync(physics: Physics, options: BindOptions = {}): ThreeSync {
   const defaultOnRemove = readOnRemove(options, 'createThreeSync', 'remove')
@@ -50,6 +67,7 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
   const followers = new Followers(physics)
   const batches = new WeakMap<InstancedMesh, InstanceBatch>()
   const unfinished: InstanceBatch[] = []
+  const afterUpdate = new Set<() => void>()
 
   const subscriptions = [
     onDispose(physics, dispose),
@@ -86,14 +104,18 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
     if (isDisposed) throw new PhysicsError('disposed', 'This three.js view has been disposed')
   }
 
-  function bind(entity: number, object: Object3D, options: BindOptions = {}): void {
+  const attach: ViewParts['attach'] = (entity, object, options, call, make) => {
     checkLive()
-    checkEntity(physics, entity, 'bind.entity')
-    checkObject(object, 'bind.object')
-    const removal = readOnRemove(options, 'bind', defaultOnRemove)
+    checkEntity(physics, entity, `${call}.entity`)
+    checkObject(object, `${call}.object`)
+    const removal = readOnRemove(options, call, defaultOnRemove)
     unbind(entity)
     unbind(spaces.ownerOf(object) ?? entity)
-    bindings[entity] = new ObjectBinding(entity, object, removal, spaces)
+    bindings[entity] = make(removal)
+  }
+
+  function bind(entity: number, object: Object3D, options: BindOptions = {}): void {
+    attach(entity, object, options, 'bind', (removal) => new ObjectBinding(entity, object, removal, spaces))
   }
 
   function bindInstance(entity: number, mesh: InstancedMesh, index: number, options: BindOptions = {}): void {
@@ -137,6 +159,7 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
     }
     staleCount = 0
     for (let batch = unfinished.pop(); batch; batch = unfinished.pop()) batch.finish()
+    for (const run of afterUpdate) run()
   }
 
   function dispose(): void {
@@ -147,7 +170,9 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
     followers.clear()
   }
 
-  return { bind, bindInstance, unbind, follow, update, dispose }
+  const view = { bind, bindInstance, unbind, follow, update, dispose }
+  viewParts.set(view, { physics, poses, spaces, afterUpdate, attach })
+  return view
 }
 
 function readOnRemove(options: BindOptions, call: string, fallback: OnRemove): OnRemove {

@@ -1,0 +1,102 @@
+import { Matrix4, Quaternion, Vector3 } from 'three'
+import { POSITION, ROTATION, SCALE } from '../matrices.js'
+import type { Poses } from '../sync/poses.js'
+import { copyLocal, createLocal, fromMatrix, type Local, toMatrix } from './puppet-node.js'
+
+/** Metres. A part that is further than this from its bone has been teleported, and is drawn there at once. */
+const MAX_OFFSET = 1
+
+const local = createLocal()
+const matrix = new Matrix4()
+const turn = new Quaternion()
+
+export function readLocal(out: Local, pose: Float64Array): Local {
+  out.position.fromArray(pose, POSITION)
+  out.quaternion.fromArray(pose, ROTATION).normalize()
+  out.scale.fromArray(pose, SCALE)
+  return out
+}
+
+/**
+ * Where the parts of a limp ragdoll are drawn. Bodies are drawn up to a tick behind an animation, and start to fall at
+ * once, so each begins with the offset that puts it on its bone, and loses that gradually.
+ */
+export class DrawnParts {
+  /** In the entity's space, as of the last `seenFrom`. */
+  private readonly matrices: Matrix4[]
+  private readonly parts: { entity: number; world: Local; shift: Vector3; twist: Quaternion }[]
+
+  constructor(
+    private readonly poses: Poses,
+    entities: readonly number[],
+  ) {
+    this.matrices = entities.map(() => new Matrix4())
+    this.parts = entities.map((entity) => {
+      return { entity, world: createLocal(), shift: new Vector3(), twist: new Quaternion() }
+    })
+  }
+
+  /** Sets the offsets that draw the parts on `bones`, which are in the space of an entity at `entityPose`. */
+  startOn(bones: readonly { matrix: Matrix4 }[], entityPose: Local): void {
+    for (const [index, { entity, world, shift, twist }] of this.parts.entries()) {
+      readLocal(world, this.poses.read(entity))
+      fromMatrix(local, bones[index].matrix)
+      local.position.applyMatrix4(toMatrix(matrix, entityPose))
+      shift.subVectors(local.position, world.position)
+      twist.copy(world.quaternion).invert().multiply(entityPose.quaternion).multiply(local.quaternion)
+    }
+  }
+
+  /** Whether the offsets are small enough to be the lag of a frame. */
+  get startedNear(): boolean {
+    return this.parts[0].shift.length() < MAX_OFFSET
+  }
+
+  /** Reads this frame's poses, with `share` of the offsets. */
+  update(share: number): void {
+    for (const { entity, world, shift, twist } of this.parts) {
+      readLocal(world, this.poses.read(entity))
+      if (share === 0) continue
+      world.position.addScaledVector(shift, share)
+      world.quaternion.multiply(turn.identity().slerp(twist, share))
+    }
+  }
+
+  /** The poses of the last `update`, in the space of an entity at `entityPose`. The result is reused. */
+  seenFrom(entityPose: Local): readonly Matrix4[] {
+    const { parts, matrices } = this
+    toMatrix(matrix, entityPose).invert()
+    for (let index = 0; index < parts.length; index++) {
+      toMatrix(matrices[index], parts[index].world).premultiply(matrix)
+    }
+    return matrices
+  }
+}
+
+/** The last two poses that an entity was drawn at. */
+export class Course {
+  readonly latest = createLocal()
+  private readonly earlier = createLocal()
+  /** The seconds between the two, or 0 if only the latest is known. */
+  private interval = 0
+  isKnown = false
+
+  record(pose: Local, seconds: number): void {
+    if (seconds > 0) {
+      copyLocal(this.earlier, this.latest)
+      this.interval = this.isKnown ? seconds : 0
+    }
+    copyLocal(this.latest, pose)
+    this.isKnown = true
+  }
+
+  /** Where it would be drawn `seconds` later, had it gone on as it did. */
+  predict(seconds: number): Local {
+    const { earlier, latest, interval } = this
+    const ahead = copyLocal(createLocal(), latest)
+    if (interval === 0) return ahead
+    ahead.position.lerp(earlier.position, -seconds / interval)
+    ahead.quaternion.slerp(earlier.quaternion, -seconds / interval)
+    return ahead
+  }
+}
