@@ -26,6 +26,9 @@ importers:
       '@bitphys/three-sync':
         specifier: workspace:*
         version: link:packages/three-sync
+      '@dimforge/rapier3d-compat':
+        specifier: ^0.21.0
+        version: 0.21.0
       '@dimforge/rapier3d-simd-compat':
         specifier: ^0.21.0
         version: 0.21.0
@@ -150,6 +153,9 @@ importers:
       '@bitphys/core':
         specifier: workspace:*
         version: link:../core
+      '@dgreenheck/three-pinata':
+        specifier: ^2.0.1
+        version: 2.0.1(three@0.188.0)
       '@types/three':
         specifier: ^0.188.0
         version: 0.188.0
@@ -233,6 +239,11 @@ packages:
     engines: {node: '>=14.21.3'}
     cpu: [x64]
     os: [win32]
+
+  '@dgreenheck/three-pinata@2.0.1':
+    resolution: {integrity: sha512-1pQU68B5xguxvRryl6nxZBARDqOW+/lXf7Xpz8QZ87awadSpN85mDNChTEdA4fPfJYyrft+thHS6Ooe7E5rdFA==}
+    peerDependencies:
+      three: '>=0.158.0'
 
   '@dimforge/rapier3d-compat@0.21.0':
     resolution: {integrity: sha512-tCl1HPGwOhn5aCQbgqWbOH+Nx/5fnr3IPAnzQuR7zIhC/raqi2yxC6LhvZqjdI2El5hQgY5RDAwDrAjAi2FdPA==}
@@ -1070,6 +1081,10 @@ snapshots:
 
   '@biomejs/cli-win32-x64@2.6.11':
     optional: true
+
+  '@dgreenheck/three-pinata@2.0.1(three@0.188.0)':
+    dependencies:
+      three: 0.188.0
 
   '@dimforge/rapier3d-compat@0.21.0': {}
 
