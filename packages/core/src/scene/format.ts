@@ -11,7 +11,7 @@ export const SCENE_VERSION = 1
 export const SCENE_LIMITS = {
   nodes: 1_000_000,
   /** The nodes on the way from a root to a leaf, both included. */
-  depth: 512,
+  depth: 256,
   /** Entries in each of `shapes`, `geometries`, `ragdolls` and `ignoredPairs`. */
   entries: 1_000_000,
   /** Characters in a name. */
