@@ -145,6 +145,16 @@ export class Bodies {
     if (body.motion !== 'dynamic') return
     body.stillTime = 0
     if (body.active) return
+    const first = this.awakeCount
+    this.activate(body)
+    for (let index = first; index < this.awakeCount; index++) {
+      const { joined } = this.awake[index]
+      for (let link = 0; link < joined.length; link++) if (!joined[link].active) this.activate(joined[link])
+    }
+  }
+
+  private activate(body: Body): void {
+    body.stillTime = 0
     body.active = true
     body.awakeIndex = this.awakeCount
     this.awake[this.awakeCount++] = body
@@ -176,6 +186,7 @@ export class Bodies {
     body.maxSpeed = description.maxSpeed
     body.maxAngularSpeed = description.maxAngularSpeed
     body.lockedAxes = description.lockedAxes
+    body.solverIterations = description.solverIterations ?? 0
     body.canSleep = description.canSleep
     floats[body.at + BODY_INVERSE_MASS] = 1 / description.mass
     for (let axis = 0; axis < 3; axis++) {

@@ -36,6 +36,9 @@ export class Body {
   maxSpeed = 0.5
   maxAngularSpeed = 0.5
   lockedAxes = 0
+  solverIterations = 0
+  /** The dynamic bodies that it is joined to, once for each joint. */
+  readonly joined: Body[] = []
 
   /** Its place among the awake bodies. */
   awakeIndex = 0

@@ -17,6 +17,7 @@ import { Colliders } from './colliders.js'
 import { Contacts } from './contacts.js'
 import type { Heap } from './heap.js'
 import { Islands } from './islands.js'
+import { Joints } from './joints.js'
 import { Integrator } from './motion.js'
 import { Detector } from './narrow-phase/detector.js'
 import { NarrowPhase } from './narrow-phase/narrow-phase.js'
@@ -43,6 +44,7 @@ export class AmmoEngine implements Engine {
   private readonly colliders: Colliders
   private readonly broadPhase: BroadPhase
   private readonly bodies: Bodies
+  readonly joints: Joints
   private readonly pairs: Pairs
   private readonly seams: Seams
   private readonly contacts: Contacts
@@ -69,17 +71,22 @@ export class AmmoEngine implements Engine {
     this.shapes = new Shapes(heap)
     this.colliders = new Colliders(maxIds)
     this.bodies = new Bodies(heap, this.shapes, this.broadPhase, states)
+    this.joints = new Joints(heap, this.bodies)
     this.pairs = new Pairs(heap, this.bodies, this.colliders, this.broadPhase, new NarrowPhase(heap, detector), maxIds)
     this.seams = new Seams(heap)
     this.contacts = new Contacts(heap, this.colliders, this.result)
     this.integrator = new Integrator(heap)
     this.islands = new Islands(heap)
-    this.solver = new Solver(heap, solver, solverInfo, this.bodies, this.integrator, this.contacts)
+    this.solver = new Solver(heap, solver, solverInfo, this.bodies, this.integrator, this.contacts, this.joints)
     this.sleep = new Sleep(heap)
   }
 
   setGravity(gravity: Vec3): void {
     readVector(this.integrator.gravity, gravity)
+  }
+
+  setSolverIterations(count: number): void {
+    this.solver.iterations = count
   }
 
   createShape(geometry: Geometry): void {
@@ -126,12 +133,14 @@ export class AmmoEngine implements Engine {
     const { bodies, contacts, integrator } = this
     integrator.seconds = seconds
     contacts.seconds = seconds
+    this.joints.seconds = seconds
     this.sleep.seconds = seconds
 
     const manifolds = this.pairs.findManifolds()
     this.seams.smooth(manifolds)
     contacts.startReport(manifolds.count)
-    this.islands.build(manifolds, bodies.awakeCount)
+    this.joints.findAwake()
+    this.islands.build(manifolds, this.joints, bodies)
     this.solver.solve(manifolds, this.islands, seconds, slices)
     if (this.advanceBodies()) this.putIslandsToSleep()
     return this.result
@@ -156,10 +165,13 @@ export class AmmoEngine implements Engine {
       result.bodyStates = new Float32Array(2 * result.bodyCount * STATE_STRIDE)
       result.bodyAsleep = new Uint8Array(2 * result.bodyCount)
     }
+    for (let index = 0; index < result.bodyCount; index++) {
+      integrator.advance(bodies.awake[index], bodies.awake[index].solvedStep === this.solver.step)
+    }
+    this.joints.correct()
     let anyStill = false
     for (let index = 0; index < result.bodyCount; index++) {
       const body = bodies.awake[index]
-      integrator.advance(body, body.solvedStep === this.solver.step)
       integrator.writeState(body, result.bodyStates, index * STATE_STRIDE)
       bodies.placePieces(body)
       const isStill = this.sleep.watch(body)

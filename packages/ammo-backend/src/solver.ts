@@ -1,8 +1,10 @@
+import { DEFAULT_SOLVER_ITERATIONS } from '@bitphys/core/backend'
 import type { Bodies } from './bodies.js'
 import type { Body } from './body.js'
 import type { Contacts } from './contacts.js'
 import { AddressList, type Heap, type WasmFunction } from './heap.js'
 import { type Islands, NONE } from './islands.js'
+import type { Joints } from './joints.js'
 import {
   ARRAY_SIZE,
   INFO_ERP,
@@ -11,7 +13,6 @@ import {
   INFO_SPLIT_ERP,
   INFO_SPLIT_THRESHOLD,
   INFO_SPLIT_TURN_ERP,
-  INFO_SPLITS,
   INFO_TIME_STEP,
   INFO_WARM_START,
   MODE_GIVEN_TANGENTS,
@@ -34,7 +35,7 @@ import {
   SOLVER_CONTACT_ROWS,
   SOLVER_FINISH,
   SOLVER_FRICTION_ROWS,
-  SOLVER_ITERATE,
+  SOLVER_ITERATE_ONCE,
   SOLVER_PUSH_APART,
   SOLVER_SET_UP,
 } from './layout.js'
@@ -46,8 +47,6 @@ const ERROR_REDUCTION = 0.2
 /** The share of the last step's impulses that the solver starts from. With Bullet's 0.85, a stack sags on each step. */
 const WARM_START = 1
 
-/** Bullet's default. */
-const ITERATIONS = 10
 /** For undoing overlaps, which goes on over several steps in any case. Jolt takes 2. */
 const OVERLAP_ITERATIONS = 4
 /**
@@ -69,12 +68,13 @@ const LEAST_FREEDOM = 1e-6
 export class Solver {
   /** Counts the steps. A body with this `solvedStep` was given to the solver. */
   step = 0
-  /** The manifolds of islands that get the usual effort, and of one that gets more. */
+  iterations = DEFAULT_SOLVER_ITERATIONS
+  /** The manifolds of islands that get the usual effort, and of one that gets more or has joints. */
   private readonly batch: AddressList
   private readonly tower: AddressList
   private readonly setUp: WasmFunction
   private readonly pushApart: WasmFunction
-  private readonly iterate: WasmFunction
+  private readonly iterateOnce: WasmFunction
   private readonly finish: WasmFunction
 
   constructor(
@@ -84,12 +84,13 @@ export class Solver {
     private readonly bodies: Bodies,
     private readonly integrator: Integrator,
     private readonly contacts: Contacts,
+    private readonly joints: Joints,
   ) {
     this.batch = new AddressList(heap)
     this.tower = new AddressList(heap)
     this.setUp = heap.method(address, SOLVER_SET_UP)
     this.pushApart = heap.method(address, SOLVER_PUSH_APART)
-    this.iterate = heap.method(address, SOLVER_ITERATE)
+    this.iterateOnce = heap.method(address, SOLVER_ITERATE_ONCE)
     this.finish = heap.method(address, SOLVER_FINISH)
     // Every overlap is undone by moving the bodies, which gives them no speed.
     heap.floats[(info >> 2) + INFO_SPLIT_THRESHOLD] = 0
@@ -101,19 +102,21 @@ export class Solver {
   solve(manifolds: Manifolds, islands: Islands, seconds: number, slices: number): void {
     const { heap, info, batch, tower } = this
     this.step++
-    if (manifolds.count === 0) return
+    if (manifolds.count === 0 && this.joints.awakeCount === 0) return
     heap.floats[(info >> 2) + INFO_TIME_STEP] = seconds
     heap.floats[(info >> 2) + INFO_ERP] = ERROR_REDUCTION / slices
     heap.floats[(info >> 2) + INFO_SPLIT_ERP] = ERROR_REDUCTION / slices
     batch.reset(manifolds.count)
-    tower.reset(MAX_EXTRA_WORK)
+    tower.reset(manifolds.count)
 
     for (let root = 0; root < this.bodies.awakeCount; root++) {
       const count = islands.manifoldCounts.items[root]
-      if (count === 0) continue
+      const hasJoints = islands.firstJoints.items[root] !== NONE
+      if (count === 0 && !hasJoints) continue
       const wanted = Math.min(EXTRA_PER_CARRIED_BODY * islands.carriedCounts.items[root], MAX_EXTRA_ITERATIONS)
       const extra = Math.min(wanted, Math.floor(MAX_EXTRA_WORK / count))
-      const list = extra > 0 ? tower : batch
+      const iterations = Math.max(this.iterations + extra, islands.iterations.items[root])
+      const list = hasJoints || iterations > this.iterations ? tower : batch
       for (let index = islands.firstManifolds.items[root]; index !== NONE; index = islands.nextManifolds.items[index]) {
         const a = manifolds.piecesA[index]
         const b = manifolds.piecesB[index]
@@ -123,32 +126,43 @@ export class Solver {
         this.contacts.report(manifolds.ats[index], a, b)
         this.contacts.instruct(manifolds.ats[index], a, b, extra > 0)
       }
-      if (extra > 0 || batch.count >= BATCH_MANIFOLDS) this.solveList(list, extra)
+      if (hasJoints) this.enlistJoints(islands, root)
+      if (list === tower || batch.count >= BATCH_MANIFOLDS) this.solveList(list, iterations, extra)
     }
-    if (batch.count > 0) this.solveList(batch, 0)
+    if (batch.count > 0) this.solveList(batch, this.iterations, 0)
   }
 
   /** Solves and empties the list. Extra iterations come with a second friction row, which costs half as much again. */
-  private solveList(list: AddressList, extraIterations: number): void {
-    const { heap, address, info } = this
+  private solveList(list: AddressList, iterations: number, extraIterations: number): void {
+    const { heap, address, info, joints } = this
     if (extraIterations > 0) heap.ints[(info >> 2) + INFO_MODE] |= MODE_TWO_TANGENTS
     else heap.ints[(info >> 2) + INFO_MODE] &= ~MODE_TWO_TANGENTS
 
-    // The solver finds the bodies through the manifolds. The second empty list is that of the joints.
-    this.setUp(address, 0, 0, list.address, list.count, 0, 0, info, 0)
+    // The solver finds all other bodies through the manifolds. The empty list is that of Bullet's own constraints.
+    this.setUp(address, joints.members.address, joints.members.count, list.address, list.count, 0, 0, info, 0)
+    joints.prepare(heap.itemsOf((address >> 2) + SOLVER_BODIES))
     if (this.bodies.lockedCount > 0) {
       this.weighRows(SOLVER_CONTACT_ROWS)
       this.weighRows(SOLVER_FRICTION_ROWS)
     }
     heap.ints[(info >> 2) + INFO_ITERATIONS] = OVERLAP_ITERATIONS + extraIterations
     this.pushApart(address, 0, 0, list.address, list.count, 0, 0, info, 0)
-    // With this flag set, `iterate` would push the bodies apart once more.
-    heap.ints[(info >> 2) + INFO_SPLITS] = 0
-    heap.ints[(info >> 2) + INFO_ITERATIONS] = ITERATIONS + extraIterations
-    this.iterate(address, 0, 0, list.address, list.count, 0, 0, info, 0)
-    heap.ints[(info >> 2) + INFO_SPLITS] = 1
+    for (let iteration = 0; iteration < iterations; iteration++) {
+      joints.solve()
+      if (list.count > 0) this.iterateOnce(address, 0, 0, 0, list.address, list.count, 0, 0, info, 0)
+    }
+    joints.finish()
     this.finish(address, 0, 0, info)
     list.count = 0
+  }
+
+  private enlistJoints({ firstJoints, nextJoints }: Islands, root: number): void {
+    for (let index = firstJoints.items[root]; index !== NONE; index = nextJoints.items[index]) {
+      const joint = this.joints.awake[index]
+      this.enlist(joint.a)
+      this.enlist(joint.b)
+      this.joints.enlist(joint)
+    }
   }
 
   private enlist(body: Body): void {

@@ -48,6 +48,7 @@ export {
   type WorldTransform,
 } from './hierarchy/operations.js'
 export * as check from './input/public-checks.js'
+export { forEachJoint, getJointState, type JointView, onJointBreak } from './joints/operations.js'
 export type * from './joints/settings.js'
 export * as math from './math/public-math.js'
 export type { Quat, QuatLike, Vec3, Vec3Like } from './math/types.js'

@@ -10,6 +10,8 @@ import { defineTransforms } from './components/transform.js'
 import { addContactListener } from './contacts/operations.js'
 import { messageOf, PhysicsError } from './errors.js'
 import * as check from './input/checks.js'
+import { defineJoint } from './joints/component.js'
+import { assertHasJoints } from './joints/joint-link.js'
 import { nearlyEqual } from './math/pose.js'
 import { type CheckedOptions, checkBackend, checkOptions, checkSettings, type PhysicsOptions } from './options.js'
 import { internals, type Physics, type PhysicsComponents } from './physics.js'
@@ -34,6 +36,7 @@ export async function createPhysics<W extends World>(world: W, options: PhysicsO
     const clock = new Clock(checked.tickRate)
     const bodies = new BodyTable(checked.maxEntities + 1, clock)
     const engine = await loadEngine(checked.backend, checked, bodies)
+    engine.setSolverIterations?.(checked.solverIterations)
     const physics = present(world, createSimulation(world, checked, clock, bodies, engine))
     ofWorld.set(world, physics)
     return physics
@@ -73,7 +76,10 @@ async function swapBackend(simulation: Simulation, backend: Backend): Promise<vo
   const engine = await loadEngine(checkBackend(backend, 'backend'), simulation.options, simulation.bodies)
   try {
     simulation.assertLive()
+    if (simulation.joints.all.count > 0) assertHasJoints(engine, backend.name)
+    engine.setSolverIterations?.(simulation.options.solverIterations)
     simulation.link.replace(engine)
+    simulation.jointLink.refill()
     simulation.status.backend = backend.name
   } catch (cause) {
     engine.dispose()
@@ -86,6 +92,7 @@ function configure({ options, clock, link, waking }: Simulation, value: unknown)
   const hasNewGravity = settings.gravity !== undefined && !nearlyEqual(settings.gravity, options.gravity)
   Object.assign(options, settings)
   clock.tickRate = options.tickRate
+  if (settings.solverIterations) link.engine.setSolverIterations?.(settings.solverIterations)
   if (!hasNewGravity) return
   link.setGravity(options.gravity)
   waking.wakeAll()
@@ -117,6 +124,7 @@ function defineComponents(simulation: Simulation): PhysicsComponents {
     Collider: defineCollider(registry, simulation.colliders, simulation.layers, changes),
     Rigidbody: defineRigidbody(registry, simulation.bodies, simulation.velocities, changes),
     ContactListener: defineContactListener(registry, simulation.listeners),
+    Joint: defineJoint(simulation),
   }
 }
 

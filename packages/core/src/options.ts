@@ -1,4 +1,4 @@
-import type { Backend } from './backend/engine.js'
+import { type Backend, DEFAULT_SOLVER_ITERATIONS, MAX_SOLVER_ITERATIONS } from './backend/engine.js'
 import type { PhysicsError } from './errors.js'
 import * as check from './input/checks.js'
 import type { Vec3, Vec3Like } from './math/types.js'
@@ -17,6 +17,8 @@ export interface PhysicsSettings {
   tickRate?: number
   /** The slices that every tick has; default 1. */
   substeps?: number
+  /** The solver's passes over contacts and joints in each slice, up to 255; default 10. */
+  solverIterations?: number
   /** Cut a tick into slices when a fast body is about to hit something. Default false. */
   slicing?: boolean | SlicingOptions
 }
@@ -38,6 +40,7 @@ export interface CheckedSettings {
   gravity: Vec3
   tickRate: number
   substeps: number
+  solverIterations: number
   /** The most slices on demand; 0 while slicing is off. */
   slicing: number
 }
@@ -74,6 +77,7 @@ const SETTINGS: check.Checks<CheckedSettings> = {
   gravity: check.vector,
   tickRate: check.between(1, MAX_TICK_RATE),
   substeps: check.wholeNumber(1, MAX_SLICES),
+  solverIterations: check.wholeNumber(1, MAX_SOLVER_ITERATIONS),
   slicing: checkSlicing,
 }
 
@@ -94,6 +98,7 @@ export function checkOptions(value: unknown): CheckedOptions {
     gravity: vec3(0, -9.81, 0),
     tickRate: 60,
     substeps: 1,
+    solverIterations: DEFAULT_SOLVER_ITERATIONS,
     slicing: 0,
     maxFrameTime: 0.1,
     maxEntities: 100_000,

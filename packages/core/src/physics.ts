@@ -7,6 +7,7 @@ import type { RigidbodyComponent } from './components/rigidbody.js'
 import type { RenderTransformComponent, TransformComponent } from './components/transform.js'
 import type { ContactCallbacks } from './contacts/contact.js'
 import { refuse } from './input/checks.js'
+import type { JointComponent } from './joints/settings.js'
 import type { PhysicsSettings } from './options.js'
 import type { Simulation } from './simulation.js'
 import type { Scheduler } from './tick/scheduler.js'
@@ -19,6 +20,7 @@ export interface PhysicsComponents {
   readonly Collider: ColliderComponent
   readonly Rigidbody: RigidbodyComponent
   readonly ContactListener: ContactListenerComponent
+  readonly Joint: JointComponent
 }
 
 /** Runs once a tick, with the tick's length in seconds and its number, counted from 0. */

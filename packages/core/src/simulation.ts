@@ -29,6 +29,10 @@ import { Slicer } from './fast/slicer.js'
 import { Sweeper } from './fast/sweeper.js'
 import { Transforms } from './hierarchy/transforms.js'
 import { Tree } from './hierarchy/tree.js'
+import { JointLink } from './joints/joint-link.js'
+import { JointTable } from './joints/joint-table.js'
+import { JointWatch } from './joints/joint-watch.js'
+import type { JointBreak } from './joints/settings.js'
 import type { CheckedOptions } from './options.js'
 import { Space } from './queries/space.js'
 import { Interpolation } from './render/interpolation.js'
@@ -74,13 +78,18 @@ export function createSimulation(
   const velocities = new Velocities(capacity, faults)
   const kinematics = new Kinematics(capacity, bodies, transforms, velocities, clock)
   const forces = new Forces(capacity, bodies, clock)
-  const bodyParts = { bodies, colliders, transforms, velocities, kinematics, space }
+  const joints = new JointTable(capacity)
+  const bodyParts = { bodies, colliders, transforms, velocities, kinematics, space, joints }
   const assembler = new Assembler({ ...bodyParts, forces, filter, faults }, capacity, options.maxBodies)
   const onPrefabChange = (entity: number): void => registry.reconcile(entity)
   const changes = new Changes({ ...bodyParts, entities, tree, assembler, onPrefabChange })
   const reject = (body: number): void => assembler.withdraw(body)
   const link = new EngineLink(engine, options.gravity, { bodies, colliders, filter, faults, reject })
   const readBack = new ReadBack(bodies, transforms, velocities, interpolation, faults)
+
+  const isInPrefab = (entity: number): boolean => changes.isInPrefab(entity)
+  const jointLink = new JointLink({ ...bodyParts, filter, link, isInPrefab }, capacity)
+  const jointWatch = new JointWatch({ ...bodyParts, jointLink, link })
 
   const pairs = new PairTable(capacity)
   const listeners = new Listeners(capacity)
@@ -120,6 +129,7 @@ export function createSimulation(
     beforeStep: new Callbacks<number, number>('beforeStep', faults),
     beforeListeners: new OccasionalSystems('onBlows', faults),
     afterContacts: new OccasionalSystems('afterContacts', faults),
+    onJointBreak: new Callbacks<JointBreak, void>('onJointBreak', faults),
     afterTick: new Callbacks<number, number>('afterTick', faults),
     onRenderTransforms: new Callbacks<Int32Array, number>('onRenderTransforms', faults),
     onDispose: new Callbacks<void, void>('onDispose', faults),
@@ -146,6 +156,8 @@ export function createSimulation(
     changes,
     link,
     readBack,
+    jointLink,
+    jointWatch,
     pairs,
     listeners,
     strikes,

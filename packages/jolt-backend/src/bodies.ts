@@ -57,6 +57,8 @@ export class Bodies {
   private readonly maxAdditions: number
   /** Pieces other than the first of each body. */
   private extraPieces = 0
+  /** The solver iterations of the bodies that ask for any. */
+  private readonly iterations = new Map<number, number>()
   private additions = 0
   private batches = 0
 
@@ -165,6 +167,28 @@ export class Bodies {
     }
   }
 
+  addressOf(id: number): number {
+    return this.addresses[id]
+  }
+
+  /** What Jolt is told that the body needs, or 0 for the system's. */
+  iterationsOf(id: number): number {
+    const count = this.iterations.get(id)
+    // Jolt would also take fewer than the system's.
+    return count === undefined ? 0 : Math.max(count, this.system.iterations)
+  }
+
+  /** Call when the system's iterations have changed. */
+  updateIterations(): void {
+    for (const [id, count] of this.iterations) this.writeIterations(id, count)
+  }
+
+  private writeIterations(id: number, count: number): void {
+    const motion = this.motionOf(this.addresses[id])
+    this.iterations.set(id, count)
+    this.jolt.MotionProperties_SetNumVelocityStepsOverride_1(motion, this.iterationsOf(id))
+  }
+
   private motionOf(body: number): number {
     return this.heap.ints[(body + layout.BODY_MOTION) >> 2]
   }
@@ -230,11 +254,13 @@ export class Bodies {
     this.updateFilter(body)
     if (description.motion !== 'dynamic') return
     this.writeDynamics(description)
+    if (description.solverIterations) this.writeIterations(id, description.solverIterations)
     if (!description.asleep) this.writeVelocity(body, id)
   }
 
   private destroy(id: number): void {
     const { heap, addresses, batch } = this
+    this.iterations.delete(id)
     while (addresses[id] !== 0) {
       const body = addresses[id]
       addresses[id] = this.nextPiece(body)

@@ -15,6 +15,7 @@ import { checkLayout } from './check-layout.js'
 import { Colliders } from './colliders.js'
 import { Listener } from './contacts.js'
 import { Heap } from './heap.js'
+import { Joints } from './joints.js'
 import type { Instance } from './load.js'
 import { Shapes } from './shapes.js'
 import { System } from './system.js'
@@ -36,7 +37,8 @@ function createWorld(instance: Instance, settings: EngineSettings) {
   const colliders = new Colliders(heap, maxIds)
   const listener = new Listener(instance, heap, system, colliders, capacity, maxBodies)
   const bodies = new Bodies(jolt, heap, system, shapes, colliders, listener, settings, capacity)
-  return { jolt, heap, system, shapes, colliders, listener, bodies }
+  const joints = new Joints(jolt, heap, system, bodies)
+  return { jolt, heap, system, shapes, colliders, listener, bodies, joints }
 }
 
 type World = ReturnType<typeof createWorld>
@@ -59,6 +61,17 @@ export class JoltEngine implements Engine {
     const { jolt, heap, system, listener } = this.world
     jolt.PhysicsSystem_SetGravity_1(system.address, heap.vector(gravity))
     listener.setGravity(gravity)
+  }
+
+  setSolverIterations(count: number): void {
+    const { system, bodies, joints } = this.world
+    system.setIterations(count)
+    bodies.updateIterations()
+    joints.updateIterations()
+  }
+
+  get joints(): Joints {
+    return this.world.joints
   }
 
   createShape(geometry: Geometry): void {
@@ -102,8 +115,9 @@ export class JoltEngine implements Engine {
   }
 
   step(seconds: number, slices: number): StepResult {
-    const { heap, system, listener, bodies } = this.world
+    const { heap, system, listener, bodies, joints } = this.world
     heap.checkIntact()
+    joints.seconds = seconds
     bodies.beforeStep()
     listener.beginStep(seconds)
     system.step(seconds, slices)

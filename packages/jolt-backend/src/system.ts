@@ -1,4 +1,10 @@
-import { CONTACT_RANGE, MIN_BOUNCE_SPEED, SLEEP_SPEED, SLEEP_TIME } from '@bitphys/core/backend'
+import {
+  CONTACT_RANGE,
+  DEFAULT_SOLVER_ITERATIONS,
+  MIN_BOUNCE_SPEED,
+  SLEEP_SPEED,
+  SLEEP_TIME,
+} from '@bitphys/core/backend'
 import type { Capacity } from './capacity.js'
 import type { Heap } from './heap.js'
 import { CACHE_SIZE, CACHE_USED, SETTINGS_TEMP_BYTES, SYSTEM_CACHE_1, SYSTEM_CACHE_2 } from './layout.js'
@@ -16,8 +22,6 @@ const TREE_COUNT = 2
 const PENETRATION_SLOP = 0.004
 /** The share of an overlap that one of Jolt's position iterations corrects in a whole tick. */
 const BAUMGARTE = 0.2
-/** Jolt's own default. */
-const VELOCITY_ITERATIONS = 10
 /**
  * Jolt starts each step from the impulses of the last, which it scales up by at most this. After a finely sliced tick
  * they are therefore too weak, and stacks would sink unless the solver takes this many times the iterations.
@@ -31,6 +35,7 @@ export class System {
   private readonly stepper: number
   private readonly settings: number
   private slices = 1
+  iterations = DEFAULT_SOLVER_ITERATIONS
   private isCold = false
 
   constructor(
@@ -62,12 +67,19 @@ export class System {
     this.settings = settings
   }
 
+  setIterations(count: number): void {
+    this.iterations = count
+    this.isCold = false
+    this.jolt.PhysicsSettings_set_mNumVelocitySteps_1(this.settings, count)
+    this.jolt.PhysicsSystem_SetPhysicsSettings_1(this.address, this.settings)
+  }
+
   step(seconds: number, slices: number): void {
     const isCold = this.slices > slices * MAX_WARM_START_RATIO
     if (slices !== this.slices || isCold !== this.isCold) {
       this.slices = slices
       this.isCold = isCold
-      const iterations = VELOCITY_ITERATIONS * (isCold ? MAX_WARM_START_RATIO : 1)
+      const iterations = this.iterations * (isCold ? MAX_WARM_START_RATIO : 1)
       this.jolt.PhysicsSettings_set_mNumVelocitySteps_1(this.settings, iterations)
       this.jolt.PhysicsSettings_set_mBaumgarte_1(this.settings, BAUMGARTE / slices)
       this.jolt.PhysicsSystem_SetPhysicsSettings_1(this.address, this.settings)

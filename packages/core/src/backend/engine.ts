@@ -1,5 +1,6 @@
 import type { Vec3 } from '../math/types.js'
 import type { Geometry, Part } from '../shapes/geometry.js'
+import type { EngineJoints } from './joints.js'
 
 /** A physics engine that bitphys can run on. One value may serve any number of worlds. */
 export interface Backend {
@@ -60,6 +61,8 @@ export interface BodyDescription {
   readonly maxAngularSpeed: number
   /** Bits 0 to 2 forbid moving along world X, Y and Z, bits 3 to 5 turning about them. All six may be set. */
   readonly lockedAxes: number
+  /** While it is awake, it and all that it touches or is joined to get at least this many. */
+  readonly solverIterations?: number
   readonly canSleep: boolean
   readonly asleep: boolean
 }
@@ -88,6 +91,10 @@ export const SLEEP_SPEED = 0.03
 
 /** Seconds. */
 export const SLEEP_TIME = 0.5
+
+/** An engine's solver iterations until it is given others, and the most that it is ever given. */
+export const DEFAULT_SOLVER_ITERATIONS = 10
+export const MAX_SOLVER_ITERATIONS = 255
 
 /** Metres. Surfaces further apart than this have no contact. */
 export const CONTACT_RANGE = 0.02
@@ -144,6 +151,11 @@ export interface EngineStats {
 export interface Engine {
   /** m/s². Wakes nothing. */
   setGravity(gravity: Vec3): void
+  /** The least number of passes over contacts and joints in a step. */
+  setSolverIterations?(count: number): void
+
+  /** Without it, adding a `Joint` is refused. */
+  readonly joints?: EngineJoints
 
   /** Called once, before the first body that uses `geometry`. May throw a `PhysicsError` if there is no room for it. */
   createShape(geometry: Geometry): void

@@ -5,6 +5,7 @@ import type { Filter } from '../colliders/filter.js'
 import { PhysicsError } from '../errors.js'
 import { DYNAMIC, FOLLOWER, KINEMATIC, STATIC } from '../hierarchy/roles.js'
 import type { Transforms } from '../hierarchy/transforms.js'
+import type { JointTable } from '../joints/joint-table.js'
 import { createPose, createScaledPose, relativePose, samePose } from '../math/pose.js'
 import type { Space } from '../queries/space.js'
 import type { Faults } from '../tick/faults.js'
@@ -30,6 +31,7 @@ export interface AssemblerParts {
   forces: Forces
   filter: Filter
   space: Space
+  joints: JointTable
   faults: Faults
 }
 
@@ -77,7 +79,8 @@ export class Assembler {
     if (!keepsItsPose) bodies.place(body, bodyPose)
 
     const solids = enabled.flatMap((member) => (colliders.sensor[member] ? [] : colliders.get(member).bodyParts))
-    const description = isOut ? undefined : describeBody(body, record, solids)
+    const isJoined = this.parts.joints.of(entity).length > 0
+    const description = isOut ? undefined : describeBody(body, record, solids, isJoined)
     if (isOut) this.waiting.delete(entity)
     if (isOut || !this.admit(entity, record, description)) this.withdraw(body)
     else this.enter(body, enabled, description)

@@ -19,6 +19,7 @@ export interface BodyValues {
   ccd: boolean
   maxSpeed: number
   maxAngularSpeed: number
+  solverIterations: number
   kinematicContacts: boolean
   lockPosition: AxisFlags
   lockRotation: AxisFlags
@@ -37,6 +38,7 @@ export const DEFAULT_BODY: BodyValues = {
   ccd: true,
   maxSpeed: 500,
   maxAngularSpeed: 500,
+  solverIterations: 0,
   kinematicContacts: false,
   lockPosition: [false, false, false],
   lockRotation: [false, false, false],

@@ -122,7 +122,8 @@ export class Changes {
   }
 
   private markBodiesOf(entity: number): void {
-    const { bodies, colliders } = this.parts
+    const { bodies, colliders, joints } = this.parts
+    if (joints.get(entity)) joints.changed.add(entity)
     const collider = colliders.records[entity]
     if (collider) {
       this.markStale(collider.owner)

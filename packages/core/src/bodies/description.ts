@@ -6,10 +6,18 @@ import type { BodyRecord } from './body-table.js'
 
 type Description = BodyRecord['description']
 
-/** What an engine needs to know of a body with these solid parts. One that only stands or is posed needs none. */
-export function describeBody(id: number, record: BodyRecord, parts: readonly BodyPart[]): Description {
+/**
+ * What an engine needs to know of a body with these solid parts. One that only stands or is posed needs none,
+ * unless it holds a joint.
+ */
+export function describeBody(
+  id: number,
+  record: BodyRecord,
+  parts: readonly BodyPart[],
+  isJoined: boolean,
+): Description {
   const { values, inertia } = record
-  if (values.motion !== 'dynamic' && parts.length === 0) return undefined
+  if (values.motion !== 'dynamic' && parts.length === 0 && !isJoined) return undefined
   const locks = [...values.lockPosition, ...values.lockRotation]
   return {
     id,
@@ -23,6 +31,7 @@ export function describeBody(id: number, record: BodyRecord, parts: readonly Bod
     maxSpeed: values.maxSpeed,
     maxAngularSpeed: values.maxAngularSpeed,
     lockedAxes: locks.reduce((bits, locked, axis) => (locked ? bits | (1 << axis) : bits), 0),
+    solverIterations: values.solverIterations,
     canSleep: values.canSleep,
   }
 }
@@ -36,6 +45,7 @@ const PLAIN_VALUES = [
   'maxSpeed',
   'maxAngularSpeed',
   'lockedAxes',
+  'solverIterations',
   'canSleep',
 ] as const
 

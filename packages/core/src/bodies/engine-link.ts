@@ -56,6 +56,10 @@ export class EngineLink {
     this.engine.setGravity(gravity)
   }
 
+  holds(body: number): boolean {
+    return this.isHeld[body] === 1
+  }
+
   /** Sends new materials and filters. A body that has any is disturbed. */
   sendColliders(): void {
     const { bodies, colliders, filter } = this.parts

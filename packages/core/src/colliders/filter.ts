@@ -14,9 +14,18 @@ export const SENSED = 2
 /** Both are solid and neither is dynamic, but a kinematic one asks for its contacts. */
 export const WATCHED = 3
 
+function keyOf(a: number, b: number): string {
+  return a < b ? `${a} ${b}` : `${b} ${a}`
+}
+
 /** Decides which colliders meet. */
 export class Filter {
+  /** The pairs that the game has switched off. */
+  readonly ignored = new Exclusions()
+  /** Those, and the pairs that a joint keeps from colliding. */
   readonly exclusions = new Exclusions()
+  /** How many such joints each pair has. */
+  private readonly jointCounts = new Map<string, number>()
 
   constructor(
     private readonly colliders: ColliderTable,
@@ -40,9 +49,16 @@ export class Filter {
 
   /** Switches a pair of entities off or on. */
   exclude(a: number, b: number, excluded: boolean): void {
-    this.exclusions.set(a, b, excluded)
-    this.markChanged(a)
-    this.markChanged(b)
+    this.ignored.set(a, b, excluded)
+    this.updatePair(a, b)
+  }
+
+  /** Counts a joint between two bodies' entities in or out. */
+  join(a: number, b: number, isJoined: boolean): void {
+    const count = (this.jointCounts.get(keyOf(a, b)) ?? 0) + (isJoined ? 1 : -1)
+    if (count > 0) this.jointCounts.set(keyOf(a, b), count)
+    else this.jointCounts.delete(keyOf(a, b))
+    this.updatePair(a, b)
   }
 
   /** The colliders that `entity` stands for have changed, and with them what its partners exclude. */
@@ -52,7 +68,7 @@ export class Filter {
   }
 
   forget(entity: number): void {
-    for (const partner of [...this.exclusions.partnersOf(entity)]) this.exclude(entity, partner, false)
+    for (const partner of [...this.ignored.partnersOf(entity)]) this.exclude(entity, partner, false)
   }
 
   /** A simulated collider as an engine needs it. */
@@ -68,6 +84,12 @@ export class Filter {
       mask: colliders.masks.slice(collider * LAYER_WORDS, (collider + 1) * LAYER_WORDS),
       excluded: excluded.length < 2 ? excluded : [...new Set(excluded)].sort((a, b) => a - b),
     }
+  }
+
+  private updatePair(a: number, b: number): void {
+    this.exclusions.set(a, b, this.ignored.partnersOf(a).has(b) || this.jointCounts.has(keyOf(a, b)))
+    this.markChanged(a)
+    this.markChanged(b)
   }
 
   private collidersOf(entity: number): readonly number[] {

@@ -1,4 +1,4 @@
-import type { Motion } from '../backend/engine.js'
+import { MAX_SOLVER_ITERATIONS, type Motion } from '../backend/engine.js'
 import type { BodyTable } from '../bodies/body-table.js'
 import { type AxisFlags, type BodyValues, DEFAULT_BODY } from '../bodies/body-values.js'
 import type { Changes } from '../bodies/changes.js'
@@ -47,6 +47,8 @@ export interface RigidbodySettings {
   maxSpeed?: number
   /** rad/s; default 500. */
   maxAngularSpeed?: number
+  /** The least solver iterations for it and all that it touches or is joined to, while it is awake. Default 0. */
+  solverIterations?: number
   /** A kinematic body also reports its contacts with static and kinematic ones. Default false. */
   kinematicContacts?: boolean
   /** The world axes that it cannot move along. */
@@ -81,6 +83,7 @@ const checkRigidbody = check.settings<BodyValues & { linearVelocity: Vec3; angul
   ccd: check.boolean,
   maxSpeed: speedCap,
   maxAngularSpeed: speedCap,
+  solverIterations: check.wholeNumber(0, MAX_SOLVER_ITERATIONS),
   kinematicContacts: check.boolean,
   lockPosition: axisFlags,
   lockRotation: axisFlags,

@@ -1,6 +1,7 @@
 import { addComponent, addEntity, removeEntity } from 'bitecs'
 import { checkParent } from '../components/parent.js'
 import * as check from '../input/checks.js'
+import { carryWorldEnd } from '../joints/component.js'
 import { createScaledPose, type Pose } from '../math/pose.js'
 import { type Physics, simulationOf } from '../physics.js'
 import { POSE_CHECKS, type WorldPose } from './operations.js'
@@ -19,7 +20,8 @@ export interface InstantiateOptions extends WorldPose {
 
 /** Copies an entity and its descendants with their physics components, and returns the copy. It is never a prefab. */
 export function instantiate(physics: Physics, source: number, options: InstantiateOptions = {}): number {
-  const { world, entities, registry, tree, transforms, filter } = simulationOf(physics)
+  const simulation = simulationOf(physics)
+  const { world, entities, registry, tree, transforms, filter } = simulation
   const { Transform, Parent } = physics.components
   entities.check(source, 'instantiate: source')
   const { parent, onCopy, ...pose } = check.settings<Omit<InstantiateOptions, keyof Pose> & Pose>({
@@ -43,12 +45,14 @@ export function instantiate(physics: Physics, source: number, options: Instantia
       const copyParent = entity === source ? parent : remap(tree.parent[entity])
       if (copyParent !== undefined) addComponent(world, copy, Parent.with({ entity: copyParent }))
     }
+    // One component at a time, so that a joint finds its bodies.
+    for (const component of registry.all) for (const [entity, copy] of copies) component.copy(entity, copy, remap)
     for (const [entity, copy] of copies) {
-      for (const component of registry.all) component.copy(entity, copy, remap)
-      for (const partner of [...filter.exclusions.partnersOf(entity)]) filter.exclude(copy, remap(partner), true)
+      for (const partner of [...filter.ignored.partnersOf(entity)]) filter.exclude(copy, remap(partner), true)
     }
     addComponent(world, root, Transform.with())
     transforms.setWorld(root, { ...transforms.readWorld(source, createScaledPose()), ...pose }, WHOLE | JUMP)
+    for (const [entity, copy] of copies) carryWorldEnd(simulation, entity, copy)
     if (onCopy) for (const [entity, copy] of copies) onCopy(entity, copy, remap)
   } catch (thrown) {
     for (const copy of copies.values()) removeEntity(world, copy)

@@ -89,11 +89,15 @@ export class Pipeline {
   }
 
   callListeners(): void {
-    const { delivery, recorder, hooks } = this.simulation
+    const { delivery, recorder, jointWatch, hooks } = this.simulation
     this.runIfDue(hooks.beforeListeners)
     if (this.events && this.events.order.count > 0) {
       this.gameHasRun = true
       delivery.deliver(this.events, recorder.round - 1)
+    }
+    if (jointWatch.hasBreaks) {
+      this.gameHasRun = true
+      jointWatch.deliver(hooks.onJointBreak)
     }
     this.runIfDue(hooks.afterContacts)
   }

@@ -3,11 +3,13 @@ import { messageOf, PhysicsError } from '../errors.js'
 import type { Simulation } from '../simulation.js'
 
 /** Sends the engine all that has changed, and wakes what that affects. */
-export function sendChanges({ changes, assembler, lifecycle, link, waking }: Simulation): void {
+export function sendChanges({ changes, assembler, lifecycle, link, jointLink, waking }: Simulation): void {
   changes.apply()
   assembler.welcomeArrivals()
+  jointLink.withdraw()
   link.sendColliders()
   link.sendBodies()
+  jointLink.send()
   lifecycle.review()
   waking.wakeDisturbed()
 }
@@ -25,10 +27,11 @@ export function planTick({ kinematics, forces, waking, slicer, continuous, clock
 }
 
 /** Begins a slice, and has the engine take it. */
-export function stepEngine({ bodies, link, forces, paths, clock }: Simulation, slices: number): StepResult {
+export function stepEngine({ bodies, link, jointWatch, forces, paths, clock }: Simulation, slices: number): StepResult {
   clock.slices++
   bodies.steppedInSlice.clear()
   paths.seconds = clock.dt / slices
+  jointWatch.wakeJoined()
   try {
     link.sendMotion()
     forces.applyToSlice(link.engine)
@@ -46,6 +49,7 @@ export function finishSlice(simulation: Simulation, result: StepResult, slice: n
   kinematics.advanceSlice(paths.seconds, slice === slices - 1)
   for (let i = 0; i < bodies.steppedInSlice.count; i++) space.outdate(bodies.steppedInSlice.items[i])
   recorder.receive(result, paths.seconds)
+  simulation.jointWatch.findBreaks()
   continuous.run()
   overlaps.find(slice === 0)
   paths.clear()

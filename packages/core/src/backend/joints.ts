@@ -1,0 +1,92 @@
+import type { Pose } from '../math/pose.js'
+import type { Vec3 } from '../math/types.js'
+
+/** The id that stands for the world as a joint's second body. It is static, at the origin and not turned. */
+export const WORLD_BODY = 0
+
+/** One side of a joint. */
+export interface JointEnd {
+  readonly body: number
+  /** In the frame of the body's state. */
+  readonly frame: Pose
+  /** Along each world axis; zero where that is locked, and for a body that is not dynamic. */
+  readonly inverseMass: Vec3
+  /** About the axes of the body's state. */
+  readonly inverseMoments: Vec3
+  /** 1 for each world axis that it can turn about, else 0. */
+  readonly turns: Vec3
+}
+
+/** The force is `stiffness × position error + damping × velocity error`. With both zero there is no spring. */
+export interface Elasticity {
+  readonly stiffness: number
+  readonly damping: number
+}
+
+export interface AxisSpring extends Elasticity {
+  readonly rest: number
+}
+
+/** Rigid unless it has stiffness or damping. Its limits may be infinite. */
+export interface AxisMotor extends Elasticity {
+  readonly velocity: number
+  readonly position: number | null
+  readonly maxForce: number
+  readonly maxSpeed: number
+}
+
+/** One coordinate of a joint, in metres or radians. The forces of its parts add up. */
+export interface JointAxis {
+  /** Infinite where it is free, and equal where it is locked. */
+  readonly min: number
+  readonly max: number
+  readonly limitSpring: Elasticity | null
+  readonly spring: AxisSpring | null
+  readonly motor: AxisMotor | null
+  readonly friction: number
+}
+
+/** In `JointMotion.axes`, the three rotations follow the three offsets. */
+export const FIRST_ROTATION = 3
+
+/** What a joint allows. `JointSolver` defines it exactly. */
+export interface JointMotion {
+  /** The offsets of frame A along the axes of frame B, and its turns about them as a twist followed by a swing. */
+  readonly axes: readonly JointAxis[]
+  /** The axis of that twist: 0 to 2 for X to Z. */
+  readonly twistAxis: number
+  /** The first axis is the distance between the frames, and not an offset. */
+  readonly isRadial: boolean
+  /** The limits of the two swings are the half axes of an ellipse. */
+  readonly isCone: boolean
+  /** N and N·m; may be infinite. The joint never bears more. */
+  readonly breakForce: number
+  readonly breakTorque: number
+}
+
+/** At least one of its bodies is dynamic. */
+export interface JointDescription extends JointMotion {
+  /** Below `maxIds`. */
+  readonly id: number
+  readonly a: JointEnd
+  readonly b: JointEnd
+}
+
+/** What a joint bore in its last step. */
+export interface JointLoad {
+  /** Newtons. */
+  force: number
+  /** N·m about the origin of frame A. */
+  torque: number
+  /** It would have needed more than its rating to hold. */
+  overloaded: boolean
+}
+
+/** The joints of an engine. Bodies that are joined are woken and put to sleep together. */
+export interface EngineJoints {
+  /** Adds a joint, or changes the one with this id, whose bodies then are the same. Wakes nothing. */
+  set(joint: JointDescription): void
+  /** Called before either of its bodies is removed. Wakes nothing. */
+  remove(id: number): void
+  readLoad(id: number, out: JointLoad): void
+}
