@@ -1,0 +1,5 @@
+export { ImportError, type ImportFailure, type ImportWarning } from './errors.js'
+export { droppedFiles, type FileContent } from './files/dropped-files.js'
+export type { ProjectFiles } from './files/project-files.js'
+export { IMPORT_LIMITS } from './limits.js'
+export type { ImportOptions, ImportResult } from './result.js'
