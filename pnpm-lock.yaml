@@ -92,6 +92,9 @@ importers:
       '@bitphys/three-sync':
         specifier: workspace:*
         version: link:../../packages/three-sync
+      '@dgreenheck/three-pinata':
+        specifier: ^2.0.1
+        version: 2.0.1(three@0.188.0)
       bitecs:
         specifier: ^0.4.0
         version: 0.4.0
