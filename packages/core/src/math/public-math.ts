@@ -1,7 +1,18 @@
 // The arithmetic that core uses on its own vectors and quaternions. Each function writes into its first argument, which
 // may also be one of the others, and so creates no objects.
 
-export { composePoses, createPose, type Pose, readPose, relativePose, writePose } from './pose.js'
+export {
+  composePoses,
+  composeScaledPoses,
+  createPose,
+  createScaledPose,
+  type Pose,
+  readPose,
+  relativePose,
+  relativeScaledPose,
+  type ScaledPose,
+  writePose,
+} from './pose.js'
 export {
   conjugate,
   integrateQuat,
