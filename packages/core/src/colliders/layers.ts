@@ -32,6 +32,11 @@ export class Layers {
     return this.names.push(name) - 1
   }
 
+  /** Gives back the room of all layers but the first `count`. Nothing may be using them. */
+  truncate(count: number): void {
+    for (const name of this.names.splice(count)) this.indices.delete(name)
+  }
+
   /** Writes the mask of the layers in `accepted` and not in `ignored`. `null` accepts all, later ones too. */
   writeMask(masks: Int32Array, start: number, accepted: readonly string[] | null, ignored: readonly string[]): void {
     masks.fill(accepted ? 0 : -1, start, start + LAYER_WORDS)

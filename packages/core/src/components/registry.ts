@@ -42,6 +42,7 @@ interface Companion {
 
 /** A component as the rest of core sees it. */
 export interface RegisteredComponent {
+  readonly name: string
   /** Brings core up to date with bitECS, which tells no observer what is added to or removed from a prefab. */
   reconcile(entity: number): void
   copy(source: number, copy: number, remap: (entity: number) => number): void
@@ -147,6 +148,7 @@ export class ComponentRegistry {
       this.stops.push(observe(world, onGet(companion.store), companion.get))
     }
     this.all.push({
+      name: definition.name,
       drop,
       reconcile: (entity) => (hasComponent(world, entity, store) ? ensure(entity) : drop(entity)),
       copy(source, copy, remap) {

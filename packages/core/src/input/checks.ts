@@ -1,7 +1,7 @@
 import { PhysicsError, type PhysicsErrorCode } from '../errors.js'
 import { normalizeQuat, quat } from '../math/quaternion.js'
 import type { Quat, Vec3 } from '../math/types.js'
-import { normalize, vec3 } from '../math/vector.js'
+import { dot, normalize, vec3 } from '../math/vector.js'
 
 /** Takes a value from the game and returns it in its stored form, or throws a `PhysicsError` that names `field`. */
 export type Check<T> = (value: unknown, field: string) => T
@@ -109,9 +109,15 @@ export const positiveVector: Check<Vec3> = (value, field) => {
   return result[0] > 0 && result[1] > 0 && result[2] > 0 ? result : refuse(field, 'three positive numbers', value)
 }
 
+/** Scaling what is already of unit length would move its last bits, so a value read back could not be set as it was. */
+function isUnit(squaredLength: number): boolean {
+  return Math.abs(squaredLength - 1) < 1e-14
+}
+
 /** Returns it at unit length. */
 export const direction: Check<Vec3> = (value, field) => {
   const result = vector(value, field)
+  if (isUnit(dot(result, result))) return result
   return normalize(result) > 0 ? result : refuse(field, 'a direction, not zero', value)
 }
 
@@ -126,9 +132,10 @@ export const rotation: Check<Quat> = (value, field) => {
     const z = value[2]
     const w = value[3]
     if (isUsable(x) && isUsable(y) && isUsable(z) && isUsable(w)) {
-      if (x * x + y * y + z * z + w * w < MIN_QUAT_LENGTH_SQUARED) refuse(field, 'a quaternion that is not zero', value)
+      const squaredLength = x * x + y * y + z * z + w * w
+      if (squaredLength < MIN_QUAT_LENGTH_SQUARED) refuse(field, 'a quaternion that is not zero', value)
       const result = quat(x, y, z, w)
-      return normalizeQuat(result, result)
+      return isUnit(squaredLength) ? result : normalizeQuat(result, result)
     }
   }
   return refuse(field, 'a quaternion of four finite numbers [x, y, z, w]', value)
