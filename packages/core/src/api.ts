@@ -33,7 +33,16 @@ export type {
   TransformSettings,
 } from './components/transform.js'
 export type { Contact, ContactCallbacks } from './contacts/contact.js'
+export {
+  type Ground,
+  type GroundOptions,
+  getContacts,
+  getGround,
+  isGrounded,
+  type Touching,
+} from './contacts/ground.js'
 export { forEachContact, ignoreCollision, type SubmittedContact, submitContact } from './contacts/operations.js'
+export { ignoreUntilParted } from './contacts/parting.js'
 export { createPhysics, getPhysics } from './create-physics.js'
 export { PhysicsError, type PhysicsErrorCode, type PhysicsErrorDetails } from './errors.js'
 export { type InstantiateOptions, instantiate } from './hierarchy/instantiate.js'
@@ -52,9 +61,13 @@ export { forEachJoint, getJointState, type JointView, onJointBreak } from './joi
 export type * from './joints/settings.js'
 export * as math from './math/public-math.js'
 export type { Quat, QuatLike, Vec3, Vec3Like } from './math/types.js'
+export { afterTargets, createMover, type Mover, type MoverContact } from './movers/mover.js'
+export type { Encounter } from './movers/obstacle.js'
+export { createSurroundings, type Surroundings } from './movers/surroundings.js'
 export type { PhysicsOptions, PhysicsSettings, SlicingOptions } from './options.js'
 export type { ListenerOptions, Physics, PhysicsComponents, TickSystem } from './physics.js'
 export { getClosestPoint, getSeparation, type Separation } from './queries/distance.js'
+export { findOverlaps, type Overlap } from './queries/group-overlaps.js'
 export type { Hit } from './queries/probe.js'
 export {
   type Caster,
@@ -78,6 +91,7 @@ export {
   beforeStep,
   contactSystem,
   getGravity,
+  getRoomForBodies,
   getStats,
   onDispose,
   onFrame,

@@ -71,7 +71,7 @@ export function createSimulation(
 
   const layers = new Layers()
   const colliders = new ColliderTable(capacity, layers)
-  const filter = new Filter(colliders, bodies)
+  const filter = new Filter(colliders, bodies, tree)
   const paths = new Paths(capacity, bodies)
   const space = new Space(capacity, bodies, colliders, paths)
 
@@ -118,6 +118,7 @@ export function createSimulation(
     filter.forget(entity)
     bodies.impulseTakers.delete(entity)
     registry.dropAll(entity)
+    bodies.mover[entity] = 0
     assembler.dismantle(entity)
     tree.link(entity, 0)
     interpolation.forget(entity)
@@ -127,6 +128,7 @@ export function createSimulation(
     onFrame: new Callbacks<number, void>('onFrame', faults),
     onTick: new Callbacks<number, number>('onTick', faults),
     beforeStep: new Callbacks<number, number>('beforeStep', faults),
+    afterTargets: new Callbacks<number, number>('afterTargets', faults),
     beforeListeners: new OccasionalSystems('onBlows', faults),
     afterContacts: new OccasionalSystems('afterContacts', faults),
     onJointBreak: new Callbacks<JointBreak, void>('onJointBreak', faults),

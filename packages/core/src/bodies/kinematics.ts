@@ -98,27 +98,32 @@ export class Kinematics {
     for (let i = 0; i < awake.count; i++) {
       const body = awake.items[i]
       this.readDrive(body)
-      if (isZero(linear) && isZero(angular)) continue
       const entity = this.bodies.entity[body]
+      if ((isZero(linear) && isZero(angular)) || this.bodies.mover[entity]) continue
       writePose(flatPose, 0, advance(transforms.readWorld(entity, target), this.clock.dt))
       if (transforms.land(entity, flatPose, 0)) transforms.landInTree(entity)
     }
   }
 
-  /** Gives each body the velocity that covers this tick's share of the way to its target. */
+  /** The velocities that cover this tick's share of the way to a body's target. */
+  plan(body: number, outLinear: Vec3, outAngular: Vec3): void {
+    const rate = shareOfNextTick(this.ticksLeft[body]) / this.clock.dt
+    this.bodies.readPose(pose, body)
+    this.transforms.readWorld(this.bodies.entity[body], target)
+    scale(outLinear, subtract(outLinear, target.position, pose.position), rate)
+    scale(outAngular, turnBetween(outAngular, pose.rotation, target.rotation), rate)
+  }
+
+  /** Gives each body its planned velocities. */
   planTick(): void {
-    const { awake, bodies, ticksLeft } = this
+    const { awake, bodies } = this
     for (let i = awake.count - 1; i >= 0; i--) {
       const body = awake.items[i]
       if (bodies.motion[body] !== KINEMATIC) {
         this.stop(body)
         continue
       }
-      const rate = shareOfNextTick(ticksLeft[body]) / this.clock.dt
-      bodies.readPose(pose, body)
-      this.transforms.readWorld(bodies.entity[body], target)
-      scale(linear, subtract(linear, target.position, pose.position), rate)
-      scale(angular, turnBetween(angular, pose.rotation, target.rotation), rate)
+      this.plan(body, linear, angular)
       writeVector(bodies.states, body * STATE_STRIDE + STATE_LINEAR, linear)
       writeVector(bodies.states, body * STATE_STRIDE + STATE_ANGULAR, angular)
       bodies.displaced.add(body)

@@ -1,6 +1,7 @@
 import { type ColliderDescription, LAYER_WORDS } from '../backend/engine.js'
 import type { BodyTable } from '../bodies/body-table.js'
 import { DYNAMIC, STATIC } from '../hierarchy/roles.js'
+import type { Tree } from '../hierarchy/tree.js'
 import type { ColliderTable } from './collider-table.js'
 import { Exclusions } from './exclusions.js'
 import { hasLayer } from './layers.js'
@@ -30,21 +31,37 @@ export class Filter {
   constructor(
     private readonly colliders: ColliderTable,
     private readonly bodies: BodyTable,
+    private readonly tree: Tree,
   ) {}
 
-  meeting(a: number, b: number): number {
+  /** Whether two colliders are simulated, of different bodies, and let through by each other's filters. */
+  accepts(a: number, b: number): boolean {
     const { colliders, bodies, exclusions } = this
     const bodyA = colliders.body[a]
     const bodyB = colliders.body[b]
-    if (bodyA === 0 || bodyB === 0 || bodyA === bodyB) return NEVER
-    const { motion } = bodies
-    if (motion[bodyA] === STATIC && motion[bodyB] === STATIC) return NEVER
+    if (bodyA === 0 || bodyB === 0 || bodyA === bodyB) return false
     const { masks, layer } = colliders
-    if (!hasLayer(masks, a * LAYER_WORDS, layer[b]) || !hasLayer(masks, b * LAYER_WORDS, layer[a])) return NEVER
-    if (!exclusions.isEmpty && exclusions.excludes(a, bodies.entity[bodyA], b, bodies.entity[bodyB])) return NEVER
-    if (colliders.sensor[a] || colliders.sensor[b]) return SENSED
+    if (!hasLayer(masks, a * LAYER_WORDS, layer[b]) || !hasLayer(masks, b * LAYER_WORDS, layer[a])) return false
+    return exclusions.isEmpty || !exclusions.excludes(a, bodies.entity[bodyA], b, bodies.entity[bodyB])
+  }
+
+  meeting(a: number, b: number): number {
+    const { colliders, bodies } = this
+    const { motion, mover } = bodies
+    const bodyA = colliders.body[a]
+    const bodyB = colliders.body[b]
+    if ((motion[bodyA] === STATIC && motion[bodyB] === STATIC) || !this.accepts(a, b)) return NEVER
+    if (colliders.sensor[a] || colliders.sensor[b]) return this.shareMover(a, b) ? NEVER : SENSED
+    if (mover[a] || mover[b]) return NEVER
     if (motion[bodyA] === DYNAMIC || motion[bodyB] === DYNAMIC) return SOLVED
-    return bodies.watchesSolids[bodyA] || bodies.watchesSolids[bodyB] ? WATCHED : NEVER
+    return (bodies.watchesSolids[bodyA] || bodies.watchesSolids[bodyB]) && !this.shareMover(a, b) ? WATCHED : NEVER
+  }
+
+  /** The mover that an entity is or lies below, or 0. */
+  moverAbove(entity: number): number {
+    let at = entity
+    while (at !== 0 && !this.bodies.mover[at]) at = this.tree.parent[at]
+    return at
   }
 
   /** Switches a pair of entities off or on. */
@@ -84,6 +101,11 @@ export class Filter {
       mask: colliders.masks.slice(collider * LAYER_WORDS, (collider + 1) * LAYER_WORDS),
       excluded: excluded.length < 2 ? excluded : [...new Set(excluded)].sort((a, b) => a - b),
     }
+  }
+
+  private shareMover(a: number, b: number): boolean {
+    const mover = this.moverAbove(a)
+    return mover !== 0 && mover === this.moverAbove(b)
   }
 
   private updatePair(a: number, b: number): void {

@@ -244,6 +244,7 @@ export class Transforms {
     if (role >= KINEMATIC) {
       const snapped = parts & JUMP ? WHOLE : (role === DYNAMIC ? parts : 0) | rescaled
       if (snapped !== 0) this.interpolation.snap(entity, pose, snapped)
+      if (parts & ~snapped & ROTATION) this.interpolation.steer(entity, pose.rotation)
     } else if (parts & WHOLE) {
       if (role === STATIC || parts & JUMP) this.interpolation.snap(entity, local, parts)
       else this.interpolation.move(entity, local, parts)

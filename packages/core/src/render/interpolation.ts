@@ -12,7 +12,8 @@ import {
   type ScaledPose,
   writeScaledPose,
 } from '../math/pose.js'
-import { writeQuat } from '../math/quaternion.js'
+import { conjugate, multiplyQuats, quat, readQuat, writeQuat } from '../math/quaternion.js'
+import type { Quat } from '../math/types.js'
 import { writeVector } from '../math/vector.js'
 import type { Clock } from '../tick/clock.js'
 
@@ -23,6 +24,8 @@ const blended = new Float64Array(POSE_STRIDE)
 const local = createScaledPose()
 const parentPose = createScaledPose()
 const worldPose = createScaledPose()
+const lag = quat()
+const reached = quat()
 
 function writeParts(to: Float32Array, at: number, pose: ScaledPose, parts: number): void {
   if (parts & POSITION) writeVector(to, at, pose.position)
@@ -40,6 +43,10 @@ export class Interpolation {
   readonly stride: number
   /** The entities that the last `draw` wrote. */
   readonly drawn = new IntList()
+  /** 1 for a kinematic body whose rotation, if written between frames, is drawn as it is. */
+  readonly turnsAtOnce: Uint8Array
+  /** The metres by which a body is drawn above where it lands. */
+  readonly lifts: Float64Array
 
   private readonly from: Float32Array
   private readonly to: Float32Array
@@ -62,6 +69,8 @@ export class Interpolation {
     this.output = new Float32Array(POSE_STRIDE * this.stride)
     this.from = new Float32Array(capacity * POSE_STRIDE)
     this.to = new Float32Array(capacity * POSE_STRIDE)
+    this.turnsAtOnce = new Uint8Array(capacity)
+    this.lifts = new Float64Array(capacity)
     this.movedAt = new Int32Array(capacity)
     this.moving = new IntSet(capacity)
     this.newborn = new IntSet(capacity)
@@ -78,6 +87,8 @@ export class Interpolation {
 
   forget(entity: number): void {
     this.moving.delete(entity)
+    this.turnsAtOnce[entity] = 0
+    this.lifts[entity] = 0
   }
 
   /** From now on, moves of the entities added so far are drawn as motion. */
@@ -102,12 +113,23 @@ export class Interpolation {
     writeParts(this.to, entity * POSE_STRIDE, pose, parts)
   }
 
+  /** The game has written a body's rotation. What the last tick turned it by is still drawn as motion. */
+  steer(entity: number, rotation: Quat): void {
+    if (!this.turnsAtOnce[entity] || this.clock.inFrame) return
+    const at = entity * POSE_STRIDE + POSE_ROTATION
+    multiplyQuats(lag, readQuat(lag, this.from, at), conjugate(reached, readQuat(reached, this.to, at)))
+    writeQuat(this.from, at, multiplyQuats(lag, lag, rotation))
+    writeQuat(this.to, at, rotation)
+    this.moving.add(entity)
+  }
+
   /** The position and rotation at which this tick leaves a body. */
   land(entity: number, pose: Float64Array, start: number): void {
     this.beginMove(entity)
     const { to } = this
     const at = entity * POSE_STRIDE
     for (let i = 0; i < POSE_SCALE; i++) to[at + i] = pose[start + i]
+    to[at + 1] = pose[start + 1] + this.lifts[entity]
   }
 
   /** Writes `RenderTransform` for everything that has moved, at `alpha` of the way through the last tick. */

@@ -68,6 +68,8 @@ export class Pipeline {
     const { bodies, colliders, kinematics, forces, lifecycle } = simulation
     this.catchUp()
     kinematics.advanceTargets()
+    this.runMovers()
+    if (simulation.status.isDisposed) return
     sendChanges(simulation)
     bodies.stepped.clear()
     bodies.roused.clear()
@@ -135,6 +137,14 @@ export class Pipeline {
     if (this.gameHasRun) changes.noticeAll()
     this.gameHasRun = false
     changes.apply()
+  }
+
+  private runMovers(): void {
+    const { changes, assembler, hooks } = this.simulation
+    if (hooks.afterTargets.isEmpty) return
+    changes.apply()
+    assembler.welcomeArrivals()
+    this.runSystems(hooks.afterTargets)
   }
 
   private runIfDue(systems: OccasionalSystems): void {
