@@ -32,6 +32,7 @@ import { Tree } from './hierarchy/tree.js'
 import { JointLink } from './joints/joint-link.js'
 import { JointTable } from './joints/joint-table.js'
 import { JointWatch } from './joints/joint-watch.js'
+import { Mender } from './joints/mender.js'
 import type { JointBreak } from './joints/settings.js'
 import type { CheckedOptions } from './options.js'
 import { Space } from './queries/space.js'
@@ -104,6 +105,7 @@ export function createSimulation(
 
   const bounce = new Bounce(bodies, colliders, sweeper, strikes, recorder)
   const continuous = new Continuous({ ...contactParts, paths, sweeper, bounce })
+  const mender = new Mender({ ...contactParts, joints, paths }, capacity)
   const slicer = new Slicer({ bodies, colliders, filter, space, paths })
 
   entities.onAdopt.push((entity) => transforms.reset(entity))
@@ -160,6 +162,7 @@ export function createSimulation(
     readBack,
     jointLink,
     jointWatch,
+    mender,
     pairs,
     listeners,
     strikes,

@@ -1,5 +1,6 @@
 import type { JointDescription } from '../backend/joints.js'
 import { IntSet } from '../collections/int-set.js'
+import type { JointSolver } from './solver/joint-solver.js'
 import type { JointValues } from './values.js'
 
 export interface JointRecord {
@@ -7,6 +8,8 @@ export interface JointRecord {
   values: JointValues
   /** What the engine holds for it. */
   held: JointDescription | undefined
+  /** Made when it first has to be mended. */
+  solver: JointSolver | undefined
   /** The entities of the two bodies that it keeps from colliding. */
   excluded: [number, number] | undefined
   /** Whether it is enabled and outside any prefab, as last reviewed. */
@@ -47,7 +50,7 @@ export class JointTable {
 
   set(entity: number, values: JointValues): void {
     const old = this.records[entity]
-    const record = old ?? { entity, values, held: undefined, excluded: undefined, isOn: false }
+    const record = old ?? { entity, values, held: undefined, solver: undefined, excluded: undefined, isOn: false }
     const hasNewBodies = values.a !== old?.values.a || values.b !== old.values.b
     if (old && hasNewBodies) this.unlist(old)
     record.values = values

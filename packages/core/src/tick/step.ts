@@ -51,6 +51,7 @@ export function finishSlice(simulation: Simulation, result: StepResult, slice: n
   recorder.receive(result, paths.seconds)
   simulation.jointWatch.findBreaks()
   continuous.run()
+  simulation.mender.run()
   overlaps.find(slice === 0)
   paths.clear()
 }

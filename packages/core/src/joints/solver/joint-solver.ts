@@ -1,9 +1,9 @@
-import { FIRST_ROTATION, type JointDescription, type JointLoad } from '../../backend/joints.js'
+import { FIRST_ROTATION, type JointDescription, type JointEnd, type JointLoad } from '../../backend/joints.js'
 import type { Pose } from '../../math/pose.js'
 import { add, cross, length, readVector, setVector, subtract, vec3 } from '../../math/vector.js'
 import { Coordinates } from './coordinates.js'
 import { HIGH, IMPULSE, JointRows, LEVER_A, LINEAR, LOW, MAX_IMPULSE, ROW_STRIDE } from './rows.js'
-import { Shift } from './shift.js'
+import { Shift, steadied } from './shift.js'
 import { Targets } from './targets.js'
 import { isLocked, LIMIT, LOCK, listTerms, type Term } from './terms.js'
 
@@ -13,6 +13,11 @@ const ANGLE_SLOP = 2e-3
 /** The most that one pass corrects, which keeps its straight lines close to the real arcs: metres and radians. */
 const MAX_OFFSET_CORRECTION = 0.2
 const MAX_ANGLE_CORRECTION = 0.15
+/**
+ * The rad/s at which one pass in each step turns an angle back to its limit. A pass knows no contacts, so a faster one
+ * would press a limb into what it lies on faster than the engine lifts it out.
+ */
+const UNBENDING_SPEED = 0.2
 
 const WORLD_AXES = [vec3(1, 0, 0), vec3(0, 1, 0), vec3(0, 0, 1)]
 
@@ -41,9 +46,15 @@ export class JointSolver {
   private isBreakable = false
   private overloaded = false
   private seconds = 0.5
+  private maxUnbending = 0.5
   private readonly armA = vec3()
 
+  private steadyA: JointEnd
+  private steadyB: JointEnd
+
   constructor(public joint: JointDescription) {
+    this.steadyA = joint.a
+    this.steadyB = joint.b
     this.change(joint)
   }
 
@@ -55,6 +66,8 @@ export class JointSolver {
     if (terms.length !== this.terms.length || !this.terms.every(isLike)) this.rows.resize(terms.length)
     this.joint = joint
     this.terms = terms
+    this.steadyA = steadied(joint.a)
+    this.steadyB = steadied(joint.b)
     this.isPinned = joint.axes.slice(0, FIRST_ROTATION).every((axis) => isLocked(axis) && axis.min === 0)
     this.isBreakable = Number.isFinite(Math.min(joint.breakForce, joint.breakTorque))
   }
@@ -93,13 +106,17 @@ export class JointSolver {
     if (this.isBreakable) this.giveWay(velocities, atA, atB)
   }
 
-  /** Moves both poses toward closing the joint, which gives them no speed. Returns false if they are as they were. */
-  correct(poseA: Pose, poseB: Pose): boolean {
+  /**
+   * Moves both poses toward closing the joint, which gives them no speed. Returns false if they are as they were.
+   * `maxUnbending` is the most radians by which an angle is turned back to its limit.
+   */
+  correct(poseA: Pose, poseB: Pose, maxUnbending?: number): boolean {
     const { joint, terms } = this
     if (this.overloaded) return false
     coordinates.measure(joint, poseA, joint.a.frame, poseB, joint.b.frame)
+    this.maxUnbending = maxUnbending ?? UNBENDING_SPEED * this.seconds
     if (!this.findErrors()) return false
-    const rows = shift.begin(joint.a, poseA, joint.b, poseB)
+    const rows = shift.begin(this.steadyA, poseA, this.steadyB, poseB)
     for (let i = 0; i < terms.length; i++) {
       const { kind, coordinate } = terms[i]
       const error = errors[coordinate]
@@ -161,7 +178,8 @@ export class JointSolver {
       const isOffset = coordinate < FIRST_ROTATION
       const value = isOffset && this.isPinned ? coordinates.gap[coordinate] : coordinates.values[coordinate]
       const error = value - Math.min(Math.max(value, axis.min), axis.max)
-      const most = isOffset ? MAX_OFFSET_CORRECTION : MAX_ANGLE_CORRECTION
+      const mostTurn = kind === LIMIT ? this.maxUnbending : MAX_ANGLE_CORRECTION
+      const most = isOffset ? MAX_OFFSET_CORRECTION : mostTurn
       errors[coordinate] = Math.min(Math.max(error, -most), most)
       matters ||= Math.abs(error) > (isOffset ? OFFSET_SLOP : ANGLE_SLOP)
     }

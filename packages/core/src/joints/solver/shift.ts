@@ -1,6 +1,7 @@
 import type { JointEnd } from '../../backend/joints.js'
 import type { Pose } from '../../math/pose.js'
 import { multiplyQuats, normalizeQuat, quat } from '../../math/quaternion.js'
+import { vec3 } from '../../math/vector.js'
 import { ANGULAR_OFFSET, IMPULSE, JointRows, ROW_STRIDE } from './rows.js'
 
 /** A lock or a limit on each of six axes, and a cone. */
@@ -11,6 +12,15 @@ const MOVE_A = 0
 const MOVE_B = 2 * ANGULAR_OFFSET
 
 const turn = quat()
+
+/**
+ * A body as corrections see it: equally hard to turn every way. With its true inertia a thin limb would be spun about
+ * its length to close a small gap, far past where the rows hold.
+ */
+export function steadied(end: JointEnd): JointEnd {
+  const inverse = Math.min(...end.inverseMoments)
+  return { ...end, inverseMoments: vec3(inverse, inverse, inverse) }
+}
 
 /** Moves two bodies by rows whose rates are distances and angles, each body as far as its mass lets it. */
 export class Shift {
