@@ -4,11 +4,12 @@ import { IS_NEW } from '../contacts/pair-table.js'
 import { turnAround } from '../contacts/recorder.js'
 import { MIN_STRIKE_SPEED } from '../contacts/strikes.js'
 import { DYNAMIC } from '../hierarchy/roles.js'
+import { createPose } from '../math/pose.js'
 import type { Vec3 } from '../math/types.js'
 import { dot, readVector, subtract, vec3 } from '../math/vector.js'
 import type { Simulation } from '../simulation.js'
 import type { Blow, BlowSide } from './blow.js'
-import { findFootprint, type Landing, sideOf } from './footprint.js'
+import { findFootprint, type Landing, poseAt, sideOf } from './footprint.js'
 import { measureStrength } from './strength.js'
 
 /** Seconds. A box that lands on a corner comes down flat within this time, and that is all one blow. */
@@ -39,9 +40,11 @@ interface OpenBlow {
 }
 
 /** A body that had a blow in the last step. */
-interface Struck {
+export interface Struck {
   side: BlowSide
   generation: number
+  /** From its centre to the point of the blow, as it stood then. */
+  arm: Vec3
   /** It has been given back the velocity that it had before. */
   isRestored: boolean
 }
@@ -59,8 +62,8 @@ export class BlowCollector {
   /** By the body of the first side. */
   private readonly open = new Map<number, OpenBlow[]>()
   private fresh: Blow[] = []
-  /** The generation that each collider of a fresh blow had. */
-  private sides = new Map<BlowSide, number>()
+  /** For the fresh blows: the generation that each collider had, and where its body's centre was. */
+  private sides = new Map<BlowSide, { generation: number; centre: Vec3 }>()
 
   constructor(private readonly simulation: Simulation) {}
 
@@ -87,13 +90,14 @@ export class BlowCollector {
     if (fresh.length === 0) return fresh
     this.fresh = []
     this.sides = new Map()
-    const exists = (side: BlowSide): boolean => sides.get(side) === entities.generation[side.collider]
+    const exists = (side: BlowSide): boolean => sides.get(side)?.generation === entities.generation[side.collider]
     for (const blow of fresh) {
       blow.pairs = blow.pairs.filter((pair) => pair.every(exists))
       for (const side of blow.pairs.flat()) {
         if (this.struck.has(side.body)) continue
         const copy = { ...side, velocity: vec3(...side.velocity), angularVelocity: vec3(...side.angularVelocity) }
-        this.struck.set(side.body, { side: copy, generation: entities.generation[side.body], isRestored: false })
+        const arm = subtract(vec3(), blow.point, sides.get(side)?.centre ?? blow.point)
+        this.struck.set(side.body, { side: copy, generation: entities.generation[side.body], arm, isRestored: false })
       }
     }
     return fresh.filter((blow) => blow.pairs.length > 0)
@@ -124,7 +128,7 @@ export class BlowCollector {
       if (hasTurnedBack) blows.splice(i, 1)
       if (hasTurnedBack || !this.isRestOf(open, landing)) continue
       open.slice = clock.slices
-      if (this.fresh.includes(open.blow)) this.addPair(open.blow, a, b, strike)
+      if (this.fresh.includes(open.blow)) this.addPair(open.blow, a, b, landing)
       return true
     }
     return false
@@ -157,10 +161,10 @@ export class BlowCollector {
       approachSpeed,
       impulse,
     }
-    this.addPair(blow, a, b, strike)
+    this.addPair(blow, a, b, landing)
     if (isMeasurable && this.isRigid(a) && this.isRigid(b)) {
       const footprint = findFootprint(simulation, landing)
-      for (const pair of footprint.pairs) this.addPair(blow, pair.a, pair.b, strike)
+      for (const pair of footprint.pairs) this.addPair(blow, pair.a, pair.b, landing)
       measureStrength(simulation, landing, footprint.points.length > 0 ? footprint.points : [strike.point], blow)
     }
     const open: OpenBlow = {
@@ -183,16 +187,16 @@ export class BlowCollector {
     return bodies.motion[body] === DYNAMIC || !bodies.impulseTakers.has(bodies.entity[body])
   }
 
-  private addPair(blow: Blow, a: number, b: number, strike: Impact): void {
+  private addPair(blow: Blow, a: number, b: number, { strike, time }: Landing): void {
     if (blow.pairs.some((pair) => pair[0].collider === a && pair[1].collider === b)) return
     const [first] = blow.pairs
     blow.pairs.push([
-      this.describe(a, first?.[0].velocity ?? strike.velocityA),
-      this.describe(b, first?.[1].velocity ?? strike.velocityB),
+      this.describe(a, first?.[0].velocity ?? strike.velocityA, time),
+      this.describe(b, first?.[1].velocity ?? strike.velocityB, time),
     ])
   }
 
-  private describe(collider: number, velocity: Vec3): BlowSide {
+  private describe(collider: number, velocity: Vec3, time: number): BlowSide {
     const { bodies, colliders, layers, entities } = this.simulation
     const body = colliders.body[collider]
     const side = {
@@ -202,7 +206,8 @@ export class BlowCollector {
       velocity: vec3(...velocity),
       angularVelocity: readVector(vec3(), bodies.startStates(body), body * STATE_STRIDE + STATE_ANGULAR),
     }
-    this.sides.set(side, entities.generation[collider])
+    const centre = poseAt(this.simulation, createPose(), body, time).position
+    this.sides.set(side, { generation: entities.generation[collider], centre })
     return side
   }
 }

@@ -1,14 +1,15 @@
 import { entityExists } from 'bitecs'
+import { STATE_STRIDE } from '../backend/engine.js'
 import { addImpulse, findBody, getEffectiveMass } from '../bodies/operations.js'
 import { ANGULAR, LINEAR } from '../bodies/velocities.js'
 import { DYNAMIC } from '../hierarchy/roles.js'
 import * as check from '../input/checks.js'
 import type { Vec3, Vec3Like } from '../math/types.js'
-import { dot, scale, subtract, vec3 } from '../math/vector.js'
+import { add, dot, readVector, scale, subtract, vec3 } from '../math/vector.js'
 import { type Physics, simulationOf } from '../physics.js'
 import type { Simulation } from '../simulation.js'
 import type { Blow } from './blow.js'
-import { BlowCollector, type BlowListener } from './collector.js'
+import { BlowCollector, type BlowListener, type Struck } from './collector.js'
 
 const collectors = /* @__PURE__ */ new WeakMap<Simulation, BlowCollector>()
 
@@ -58,24 +59,23 @@ export function onBlows(
 export interface YieldedBlow {
   /** The hitter. Without one, nothing happens. */
   sourceBody: number | null
-  point: Vec3Like
   /** From the hitter toward what gave way. */
   normal: Vec3Like
   /** m/s. */
   approachSpeed: number
 }
 
-/** Gives a body back the velocity that it had before the last step's blows, once. Returns that, if it had a blow. */
-function undoBounce(simulation: Simulation, entity: number, body: number): Vec3 | undefined {
-  const { bodies, velocities, entities } = simulation
+/** Gives a body back the velocity that it had before the last step's blows, once. Returns its first blow, if any. */
+function undoBounce(simulation: Simulation, entity: number): Struck | undefined {
+  const { velocities, entities } = simulation
   const struck = collectors.get(simulation)?.struck.get(entity)
-  if (bodies.motion[body] !== DYNAMIC || struck?.generation !== entities.generation[entity]) return undefined
+  if (struck?.generation !== entities.generation[entity]) return undefined
   if (!struck.isRestored) {
     velocities.set(entity, LINEAR, struck.side.velocity)
     velocities.set(entity, ANGULAR, struck.side.angularVelocity)
   }
   struck.isRestored = true
-  return struck.side.velocity
+  return struck
 }
 
 /**
@@ -86,18 +86,25 @@ export function followThrough(physics: Physics, blow: YieldedBlow, mass: number)
   const simulation = simulationOf(physics)
   const { sourceBody: hitter } = blow
   if (hitter === null || !entityExists(physics.world, hitter)) return vec3()
-  const point = check.vector(blow.point, 'followThrough: point')
   const normal = check.direction(blow.normal, 'followThrough: normal')
   const approachSpeed = check.nonNegative(blow.approachSpeed, 'followThrough: approachSpeed')
   check.positive(mass, 'followThrough: mass')
   const body = findBody(simulation, hitter, 'followThrough')
   if (body === 0) return vec3()
 
-  const before = undoBounce(simulation, simulation.bodies.entity[body], body)
-  // It may have been slowed by something else that gave way in this tick.
-  const now = simulation.velocities.read(simulation.bodies.entity[body], LINEAR, vec3())
-  const lost = before ? dot(subtract(now, before, now), normal) : 0
-  const impulse = Math.max(approachSpeed - lost, 0) / (1 / mass + 1 / getEffectiveMass(physics, hitter, point, normal))
-  if (before) addImpulse(physics, hitter, scale(vec3(), normal, -impulse), point)
+  const { bodies, velocities } = simulation
+  const isDynamic = bodies.motion[body] === DYNAMIC
+  const struck = isDynamic ? undoBounce(simulation, bodies.entity[body]) : undefined
+  // A fast hitter is far from the point by now, so it is pushed where that was on it, or else at its centre.
+  const point = readVector(vec3(), bodies.states, body * STATE_STRIDE)
+  let closingSpeed = approachSpeed
+  if (struck) {
+    add(point, point, struck.arm)
+    // It may have been slowed by something else that gave way in this tick.
+    const now = velocities.read(bodies.entity[body], LINEAR, vec3())
+    closingSpeed = Math.max(approachSpeed - dot(subtract(now, struck.side.velocity, now), normal), 0)
+  }
+  const impulse = closingSpeed / (1 / mass + 1 / getEffectiveMass(physics, hitter, point, normal))
+  if (isDynamic) addImpulse(physics, hitter, scale(vec3(), normal, -impulse), point)
   return scale(normal, normal, impulse)
 }

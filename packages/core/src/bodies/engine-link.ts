@@ -1,4 +1,4 @@
-import type { BodyDescription, ColliderDescription, Engine } from '../backend/engine.js'
+import type { BodyDescription, BodyPart, ColliderDescription, Engine } from '../backend/engine.js'
 import type { IntSet } from '../collections/int-set.js'
 import type { ColliderTable } from '../colliders/collider-table.js'
 import type { Filter } from '../colliders/filter.js'
@@ -9,6 +9,8 @@ import type { Faults } from '../tick/faults.js'
 import type { BodyTable } from './body-table.js'
 
 type Held = Omit<BodyDescription, 'asleep'>
+
+const NOTHING: readonly never[] = []
 
 function sameNumbers(a: ArrayLike<number>, b: ArrayLike<number>): boolean {
   for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false
@@ -41,6 +43,8 @@ export class EngineLink {
   private readonly described = new Map<number, ColliderDescription>()
   /** For each geometry in the engine, the number of parts that use it. */
   private readonly shapeUsers = new Map<Geometry, number>()
+  /** The parts of the disabled colliders of dynamic bodies. Their shapes are kept ready, so that enabling is quick. */
+  private readonly prepared = new Map<number, readonly BodyPart[]>()
 
   constructor(
     public engine: Engine,
@@ -89,6 +93,33 @@ export class EngineLink {
 
   /** Adds, replaces and removes bodies, in one batch each way. */
   sendBodies(): void {
+    const outdated = this.prepareShapes()
+    this.exchangeBodies()
+    for (const parts of outdated) this.releaseShapes(parts, parts.length)
+  }
+
+  /** Returns the parts that need no longer be kept ready. */
+  private prepareShapes(): readonly (readonly BodyPart[])[] {
+    const { bodies, colliders } = this.parts
+    const { refitted } = colliders
+    if (refitted.count === 0) return NOTHING
+    refitted.sort()
+    const outdated: (readonly BodyPart[])[] = []
+    for (let i = 0; i < refitted.count; i++) {
+      const collider = refitted.items[i]
+      const old = this.prepared.get(collider)
+      if (old) outdated.push(old)
+      this.prepared.delete(collider)
+      const record = colliders.records[collider]
+      if (!record || colliders.seenEnabled[collider] || colliders.sensor[collider]) continue
+      const isDynamic = bodies.motion[bodies.ofEntity[record.owner]] === DYNAMIC
+      if (isDynamic && this.retainShapes(record.bodyParts)) this.prepared.set(collider, record.bodyParts)
+    }
+    refitted.clear()
+    return outdated
+  }
+
+  private exchangeBodies(): void {
     const { bodies } = this.parts
     const { rebuilt } = bodies
     if (rebuilt.count === 0) return
@@ -100,7 +131,8 @@ export class EngineLink {
       const old = this.held.get(body)
       if (old) leaving.push(old)
       const wanted = bodies.descriptionOf(body)
-      const fits = wanted !== undefined && this.retainShapes(wanted)
+      const fits = wanted !== undefined && this.retainShapes(wanted.parts)
+      if (wanted && !fits) this.parts.reject(body)
       this.isHeld[body] = fits ? 1 : 0
       if (fits) {
         this.held.set(body, wanted)
@@ -112,7 +144,7 @@ export class EngineLink {
     }
     rebuilt.clear()
     if (leaving.length > 0) this.engine.removeBodies(leaving.map((body) => body.id))
-    for (const body of leaving) this.releaseShapes(body, body.parts.length)
+    for (const body of leaving) this.releaseShapes(body.parts, body.parts.length)
     if (coming.length > 0) this.engine.addBodies(coming)
   }
 
@@ -138,7 +170,9 @@ export class EngineLink {
     // A body that is to be rebuilt may already have another's state, and is added afresh on the next tick anyway.
     const held = [...this.held.values()].sort((a, b) => a.id - b.id)
     const kept = held.filter((body) => !bodies.rebuilt.has(body.id))
-    const geometries = kept.flatMap((body) => body.parts.map((part) => part.geometry))
+    const geometries = [...kept.map((body) => body.parts), ...this.prepared.values()]
+      .flat()
+      .map((part) => part.geometry)
     engine.setGravity(this.gravity)
     for (const geometry of new Set(geometries)) engine.createShape(geometry)
     for (const [collider, description] of this.described) engine.setCollider(collider, description)
@@ -162,15 +196,14 @@ export class EngineLink {
     return set.count
   }
 
-  private retainShapes(body: Held): boolean {
-    for (const [index, { geometry, collider }] of body.parts.entries()) {
+  private retainShapes(parts: readonly BodyPart[]): boolean {
+    for (const [index, { geometry, collider }] of parts.entries()) {
       const users = this.shapeUsers.get(geometry) ?? 0
       try {
         if (users === 0) this.engine.createShape(geometry)
       } catch (thrown) {
         this.parts.faults.addCaught(thrown, collider)
-        this.releaseShapes(body, index)
-        this.parts.reject(body.id)
+        this.releaseShapes(parts, index)
         return false
       }
       this.shapeUsers.set(geometry, users + 1)
@@ -178,10 +211,10 @@ export class EngineLink {
     return true
   }
 
-  /** Lets go of the shapes of a body's first `count` parts. */
-  private releaseShapes(body: Held, count: number): void {
+  /** Lets go of the shapes of the first `count` parts. */
+  private releaseShapes(parts: readonly BodyPart[], count: number): void {
     for (let i = 0; i < count; i++) {
-      const { geometry } = body.parts[i]
+      const { geometry } = parts[i]
       const users = (this.shapeUsers.get(geometry) ?? 1) - 1
       if (users > 0) this.shapeUsers.set(geometry, users)
       else {

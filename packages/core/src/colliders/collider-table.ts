@@ -71,6 +71,8 @@ export class ColliderTable {
   readonly spheres: Float64Array
   /** Colliders whose contacts must be looked at again on the next tick. */
   readonly changed: IntSet
+  /** Colliders whose body has been built, or that have been removed, since the engine was last told. */
+  readonly refitted: IntSet
   readonly geometries = new GeometryCache()
 
   constructor(
@@ -86,6 +88,7 @@ export class ColliderTable {
     this.masks = new Int32Array(capacity * LAYER_WORDS)
     this.spheres = new Float64Array(capacity * SPHERE_STRIDE)
     this.changed = new IntSet(capacity)
+    this.refitted = new IntSet(capacity)
   }
 
   /** The record of an entity that is known to have one. */
@@ -119,6 +122,7 @@ export class ColliderTable {
   remove(collider: number): void {
     this.geometries.release(this.get(collider).parts)
     this.records[collider] = undefined
+    this.refitted.add(collider)
   }
 
   /** Brings a collider's parts up to date with its settings and world scale. If that throws, it has none. */
@@ -149,6 +153,7 @@ export class ColliderTable {
   placeInBody(collider: number, frame: Pose): void {
     const parts = this.partsIn(collider, frame)
     this.get(collider).bodyParts = parts
+    this.refitted.add(collider)
     setVector(centre, 0, 0, 0)
     for (const part of parts) addScaled(centre, centre, part.position, 1 / parts.length)
     let radius = 0

@@ -68,7 +68,9 @@ export class Attacks {
 
   /** All is planned before any of it is done, so a hitter that a callback removes still does its damage. */
   launch(attacks: readonly Attack[]): void {
-    const effects = this.targets.flatMap((target) => attacks.flatMap((attack) => target.plan(attack)))
+    const counts = (strike: Strike): boolean => !this.targets.some((target) => target.excuses?.(strike))
+    const counted = attacks.map((attack) => ({ ...attack, strikes: attack.strikes.filter(counts) }))
+    const effects = this.targets.flatMap((target) => counted.flatMap((attack) => target.plan(attack)))
     for (const effect of effects) {
       try {
         effect()

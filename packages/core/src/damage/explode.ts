@@ -47,7 +47,7 @@ function checkExplosion(explosion: Explosion) {
     radius: check.positive,
     impulse: check.nonNegative,
     damage: check.nonNegative,
-    maxSpeed: check.positiveOrInfinite,
+    maxSpeed: check.positive,
     blockedByWalls: check.boolean,
     source: check.nonNegative,
   })(explosion, 'explode')
@@ -107,6 +107,7 @@ export function explode(physics: Physics, explosion: Explosion): number[] {
       sourceLayer: 'explosion',
       normal: awayFrom(physics, center, collider, point),
       impulse: impulse * share,
+      approachSpeed: maxSpeed ?? 0,
     }
     shares.set(strike, share)
     const body = bodyOf(physics, collider)
@@ -120,7 +121,7 @@ export function explode(physics: Physics, explosion: Explosion): number[] {
       maxSpeed === undefined ? strike.impulse : maxSpeed * getEffectiveMass(physics, collider, point, normal)
     addImpulse(physics, collider, math.scale(math.vec3(), normal, Math.min(strike.impulse, limit)), point)
   }
-  const damages = damage === undefined ? undefined : Array.from(shares.values(), (share) => damage * share)
-  attacks?.launch([{ strikes: [...shares.keys()], damages }])
+  const damageOf = damage === undefined ? undefined : (strike: Strike) => damage * (shares.get(strike) ?? 0)
+  attacks?.launch([{ strikes: [...shares.keys()], damageOf }])
   return [...strongest.keys()]
 }

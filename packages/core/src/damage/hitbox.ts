@@ -163,6 +163,6 @@ export class Hitboxes {
       pushed.add(body)
     }
     const strikes = met.map(({ strike }) => strike)
-    this.attacks.launch([{ strikes, damages: strikes.map(() => swing.settings.damage), spared }])
+    this.attacks.launch([{ strikes, damageOf: () => swing.settings.damage, spared }])
   }
 }

@@ -20,7 +20,7 @@ export interface Strike {
   normal: Vec3
   /** N·s. */
   impulse: number
-  /** m/s along the normal. */
+  /** m/s along the normal. For a blast it is its `maxSpeed`, if it has one. */
   approachSpeed: number
   /** Of the struck body before the strike, in m/s and rad/s. */
   velocity: Vec3
@@ -32,8 +32,8 @@ export interface Strike {
 /** The strikes of one blow, shot, swing or blast. It hurts each `Health` once. */
 export interface Attack {
   strikes: Strike[]
-  /** The damage of each strike, for an attack that does not go by `ImpactDamage`. */
-  damages?: number[]
+  /** The damage of a strike, for an attack that does not go by `ImpactDamage`. */
+  damageOf?: (strike: Strike) => number
   /** What it has hurt on earlier ticks, and so spares. It is added to. */
   spared?: Set<object>
 }
@@ -44,6 +44,8 @@ export interface Target {
   concerns(collider: number): boolean
   /** Whether this sensor is struck as if it were solid. */
   exposes(sensor: number): boolean
+  /** Whether a strike is to have no effect on any layer. */
+  excuses?(strike: Strike): boolean
   /** Looks at an attack before any callback has changed the world, and returns what is to be done about it. */
   plan(attack: Attack): (() => void)[]
 }

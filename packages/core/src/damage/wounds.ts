@@ -42,12 +42,12 @@ export class Wounds implements Target {
   }
 
   /** Each health takes the worst of an attack's strikes on it. */
-  plan({ strikes, damages, spared }: Attack): (() => void)[] {
+  plan({ strikes, damageOf, spared }: Attack): (() => void)[] {
     const worst = new Map<Life, { strike: Strike; amount: number }>()
-    for (const [index, strike] of strikes.entries()) {
+    for (const strike of strikes) {
       const life = this.lifeOf(strike.collider)
       if (!life || spared?.has(life) || this.isOwn(strike)) continue
-      const amount = (damages?.[index] ?? this.byRule(strike)) * this.scaleOf(strike)
+      const amount = (damageOf?.(strike) ?? this.byRule(strike)) * this.scaleOf(strike)
       if (amount > (worst.get(life)?.amount ?? 0)) worst.set(life, { strike, amount })
     }
     for (const life of worst.keys()) spared?.add(life)

@@ -23,12 +23,17 @@ const placed = new Placed()
 const touch = createTouch()
 const between = vec3()
 
-function isSimulated({ entities, colliders, changes }: Simulation, collider: number, field: string): boolean {
-  if (!colliders.records[entities.check(collider, field)]) {
-    throw new PhysicsError('no-body', `${field} needs a Collider`, { field, entity: collider })
-  }
-  changes.apply()
-  return colliders.body[collider] !== 0
+/** Returns `value` if it is an entity with a `Collider`. */
+export function requireCollider({ entities, colliders }: Simulation, value: unknown, field: string): number {
+  const entity = entities.check(value, field)
+  if (!colliders.records[entity]) throw new PhysicsError('no-body', `${field} needs a Collider`, { field, entity })
+  return entity
+}
+
+function isSimulated(simulation: Simulation, collider: number, field: string): boolean {
+  requireCollider(simulation, collider, field)
+  simulation.changes.apply()
+  return simulation.colliders.body[collider] !== 0
 }
 
 /** The place on a collider's surface that is nearest to a world `point`, or `null` if it is not simulated. */

@@ -71,6 +71,13 @@ export function getGravity(physics: Physics): Vec3 {
   return vec3(...simulationOf(physics).options.gravity)
 }
 
+/** How many more bodies fit below `maxBodies`. Those that are out of the simulation, or only sense, take no room. */
+export function getRoomForBodies(physics: Physics): number {
+  const { changes, assembler } = simulationOf(physics)
+  changes.apply()
+  return assembler.room
+}
+
 /** What the world holds, and what its last frame cost. */
 export function getStats(physics: Physics): PhysicsStats {
   const { link, bodies, pairs, status } = simulationOf(physics)
