@@ -1,5 +1,6 @@
 import { formatAddress, readAddress } from './page/address.js'
 import { element, showCaptions, showMessage } from './page/captions.js'
+import { listenToDrops } from './page/drop.js'
 import { listenToInput } from './page/input.js'
 import { createPanel } from './page/panel.js'
 import { Sandbox } from './page/sandbox.js'
@@ -32,6 +33,7 @@ function drawPicture(time: number): void {
 }
 
 listenToInput(sandbox)
+listenToDrops(sandbox)
 sandbox.open(sandbox.state.scene)
 requestAnimationFrame(drawPicture)
 

@@ -2,9 +2,11 @@ import type { SceneDefinition } from '../stage/scene.js'
 import compounds from './compounds.js'
 import contacts from './contacts.js'
 import interpolation from './interpolation.js'
+import ownCharacter from './own-character.js'
 import platforms from './platforms.js'
 import pyramid from './pyramid.js'
 import queries from './queries.js'
+import ragdolls from './ragdolls.js'
 import rain from './rain.js'
 import shootingRange from './shooting-range.js'
 import terrain from './terrain.js'
@@ -20,4 +22,6 @@ export const SCENES: Record<string, SceneDefinition> = {
   queries,
   'shooting-range': shootingRange,
   platforms,
+  ragdolls,
+  'own-character': ownCharacter,
 }

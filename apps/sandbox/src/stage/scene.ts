@@ -31,6 +31,8 @@ export interface SceneHooks {
   click?(ray: Ray): void
   /** `code` is that of `KeyboardEvent`. Keys that are held are also in `stage.keys`. */
   key?(code: string, isDown: boolean): void
+  /** Files have been dropped on the page. The message of what it throws is shown there. */
+  drop?(files: readonly File[]): Promise<void>
   /** Replaces the orbit camera: places the camera before each picture. */
   camera?(camera: PerspectiveCamera): void
 }

@@ -28,6 +28,7 @@ export class Doll {
   private readonly hipOffset = math.vec3()
   /** Whether it has switched off its entity's own collider, and must switch that on again. */
   private hidesCollider = false
+  private wasAwake = false
   private readonly easing: Easing
   private readonly selfCollision: SelfCollision
 
@@ -52,10 +53,10 @@ export class Doll {
     return this.state === 'animated' ? 1 : ease(this.elapsed + this.physics.alpha * this.tickTime, this.blendTime)
   }
 
-  /** Whether `advance` has anything to do. */
+  /** Whether `advance` has anything to do. A body still moves in the tick in which it falls asleep. */
   get isBusy(): boolean {
     if (this.state !== 'limp') return this.state === 'recovering'
-    return this.elapsed < this.blendTime || !isSleeping(this.physics, this.rig.parts[0])
+    return this.wasAwake || this.elapsed < this.blendTime || !isSleeping(this.physics, this.rig.parts[0])
   }
 
   /** Whether its parts are dynamic, as those that a copy adopts may be. */
@@ -124,6 +125,7 @@ export class Doll {
       this.easing.advance(seconds)
       this.selfCollision.advance(seconds)
       this.followHip()
+      this.wasAwake = !isSleeping(this.physics, this.rig.parts[0])
     } else if (this.blend < 1) {
       if (this.values.hitboxes) this.rig.pose(this.animation.blendFrom(this.fallen, this.blend))
     } else {
@@ -167,6 +169,13 @@ export class Doll {
     const hip = this.rig.parts[0]
     math.setVector(toHip, Transform.positionX[hip], Transform.positionY[hip], Transform.positionZ[hip])
     math.addScaled(toHip, toHip, this.hipOffset, this.blend - 1)
+    for (const part of this.rig.parts) {
+      // A part that the game has pinned would be carried along, and drag the hip after it for ever.
+      if (getMotion(this.physics, part) === 'dynamic') continue
+      Transform.positionX[part] -= toHip[0]
+      Transform.positionY[part] -= toHip[1]
+      Transform.positionZ[part] -= toHip[2]
+    }
     toHip[0] *= Transform.scaleX[entity]
     toHip[1] *= Transform.scaleY[entity]
     toHip[2] *= Transform.scaleZ[entity]

@@ -43,6 +43,17 @@ export function boundsOf(points: readonly Vector3[], rotation: Quaternion, least
   }
 }
 
+/** Lengthens `bounds` along their Y axis until they are level with each of `ends`. */
+export function stretchTo(bounds: Bounds, ends: readonly Vector3[]): Bounds {
+  const { position, rotation, halfExtents } = bounds
+  const axis = new Vector3(0, 1, 0).applyQuaternion(rotation)
+  const heights = [-halfExtents.y, halfExtents.y, ...ends.map((end) => end.clone().sub(position).dot(axis))]
+  const [low, high] = [Math.min(...heights), Math.max(...heights)]
+  position.addScaledVector(axis, (low + high) / 2)
+  halfExtents.y = (high - low) / 2
+  return bounds
+}
+
 export function fitBox({ position, rotation, halfExtents }: Bounds): Fit {
   return { shape: { type: 'box', halfExtents: halfExtents.toArray() }, position, rotation }
 }

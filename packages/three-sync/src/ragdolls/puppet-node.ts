@@ -35,6 +35,9 @@ export function fromMatrix(out: Local, matrix: Matrix4): Local {
   return out
 }
 
+/** Too small to see. It keeps a held value from being the very one that an animation writes, which would go unnoticed. */
+const TELLTALE = 1e-10
+
 /** No part drives the node. */
 export const UNDRIVEN = -1
 
@@ -82,8 +85,13 @@ export class PuppetNode {
     toMatrix(this.matrix, local).premultiply(this.above)
   }
 
-  /** Call when its object is as it will be drawn. */
-  commit(): void {
+  /** Call when its object is as it will be drawn, saying whether that is something else than the animation. */
+  commit(isOverwritten: boolean): void {
+    if (isOverwritten) {
+      this.object.position.x += TELLTALE
+      this.object.quaternion.x += TELLTALE
+      this.object.scale.x += TELLTALE
+    }
     copyLocal(this.shown, this.object)
     if (!this.object.matrixAutoUpdate) this.object.updateMatrix()
   }

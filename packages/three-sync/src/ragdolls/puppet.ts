@@ -94,7 +94,7 @@ export class Puppet {
 
   showAnimation(): void {
     for (const node of this.nodes) copyLocal(node.object, node.animated)
-    this.commit()
+    this.commit(false)
   }
 
   /** Puts the driven bones on `parts`, which are matrices in the entity's space. All others keep their places. */
@@ -104,7 +104,7 @@ export class Puppet {
       if (node.part === UNDRIVEN) node.measure(node.object)
       else place(node, node.matrix.multiplyMatrices(parts[node.part], node.carry))
     }
-    this.commit()
+    this.commit(true)
   }
 
   /** Takes what is shown as the pose that a recovery comes from. */
@@ -124,7 +124,7 @@ export class Puppet {
         place(node, toMatrix(node.matrix, local))
       }
     }
-    this.commit()
+    this.commit(true)
   }
 
   /** The metres from the hip that no bone of a part can get beyond. */
@@ -139,8 +139,8 @@ export class Puppet {
   }
 
   /** Call when the bones are as they will be drawn. */
-  commit(): void {
-    for (const node of this.nodes) node.commit()
+  commit(isOverwritten: boolean): void {
+    for (const node of this.nodes) node.commit(isOverwritten)
   }
 }
 

@@ -147,7 +147,7 @@ export class RagdollBinding extends ObjectBinding {
       this.shownState = state
     } else {
       this.letGo()
-      puppet.commit()
+      puppet.commit(false)
     }
     this.bounds?.follow(hip.setFromMatrixPosition(puppet.bones[0].matrix))
     this.course.record(entityPose, this.seconds)

@@ -2,7 +2,7 @@ import { check, type RagdollDefinition, type RagdollJointDefinition, type Ragdol
 import { type Object3D, Quaternion, Vector3 } from 'three'
 import { checkObject } from '../checks.js'
 import { checkBoneNames, findHumanoid, type HumanoidBoneNames } from './find-bones.js'
-import { boundsOf, type Fit, fitBox, fitCapsule, fitSphere } from './fit-shapes.js'
+import { boundsOf, type Fit, fitBox, fitCapsule, fitSphere, stretchTo } from './fit-shapes.js'
 import { Anatomy, type Segment } from './humanoid.js'
 import { RestPose } from './rest-pose.js'
 
@@ -46,7 +46,9 @@ function outline({ end, rotation, girth: [width, depth] }: Segment, start: Vecto
 
 function fit(segment: Segment, start: Vector3, skin: Vector3[], backLength: number): Fit {
   const points = skin.length >= MIN_VERTICES ? skin : outline(segment, start, backLength)
-  return FITTERS[segment.form](boundsOf(points, segment.rotation, THINNEST * backLength))
+  const bounds = boundsOf(points, segment.rotation, THINNEST * backLength)
+  // A hand has so many vertices that all those at the elbow can pass for outliers.
+  return FITTERS[segment.form](segment.form === 'capsule' ? stretchTo(bounds, [start, segment.end]) : bounds)
 }
 
 /**

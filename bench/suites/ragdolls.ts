@@ -1,0 +1,86 @@
+import { activateRagdoll, type Backend, createPhysics, getRagdollParts, getStats, installRagdolls } from '@bitphys/core'
+import { createDummy } from '@bitphys/sandbox/figures/dummy'
+import { createDummyClips } from '@bitphys/sandbox/figures/dummy-clips'
+import { bindRagdoll, createThreeSync, ragdollFromSkeleton } from '@bitphys/three-sync'
+import { addEntity, createWorld } from 'bitecs'
+import { AnimationMixer } from 'three'
+import { backends, interleave, printTable, seededRandom, time } from '../harness.js'
+
+const RAGDOLLS = 100
+/** They fall in layers of this many by this many, `SPACING` metres apart. */
+const ACROSS = 3
+const SPACING = 0.9
+const FRAME = 1 / 60
+
+/** Bound and animated dummies, lying in the air above each other. */
+async function createPile(backend: Backend) {
+  const world = createWorld()
+  const physics = await createPhysics(world, { backend, maxBodies: 4096 })
+  const { Transform, Collider } = physics.components
+  const { Ragdoll } = installRagdolls(physics)
+  const view = createThreeSync(physics)
+  const random = seededRandom(1)
+  const [walk] = createDummyClips()
+  const ragdoll = Ragdoll.with({ definition: ragdollFromSkeleton(createDummy()), hitboxes: true })
+  const floor = Collider.with({ shape: { type: 'box', halfExtents: [50, 1, 50] } })
+  addEntity(world, Transform.with({ position: [0, -1, 0] }), floor)
+
+  const figures = Array.from({ length: RAGDOLLS }, (_, index) => {
+    const [column, row, layer] = [index % ACROSS, Math.floor(index / ACROSS) % ACROSS, Math.floor(index / ACROSS ** 2)]
+    const position = [(column + 0.3 * random()) * SPACING, (layer + 0.7) * SPACING, 2 * row + random() * 0.1]
+    const model = createDummy()
+    const entity = addEntity(world, Transform.with({ position, rotation: [1, 0, 0, 1] }), ragdoll)
+    bindRagdoll(view, entity, model)
+    const mixer = new AnimationMixer(model)
+    mixer.clipAction(walk).play().time = random() * walk.duration
+    return { entity, mixer }
+  })
+
+  function frame(): void {
+    physics.update(FRAME)
+    view.update()
+  }
+
+  return {
+    physics,
+    frame,
+    animate(): void {
+      for (const { mixer } of figures) mixer.update(FRAME)
+      frame()
+    },
+    activate(): void {
+      for (const { entity } of figures) activateRagdoll(physics, entity)
+    },
+    lowest: () => {
+      const parts = figures.flatMap(({ entity }) => getRagdollParts(physics, entity))
+      return Math.min(...parts.map((part) => physics.components.RenderTransform.positionY[part.entity]))
+    },
+  }
+}
+
+export async function run(): Promise<void> {
+  const piles = await Promise.all(backends.map(createPile))
+  const frames = piles.map((pile) => pile.frame)
+  const animated = interleave(
+    piles.map((pile) => pile.animate),
+    { warmUp: 30, turns: 6, framesPerTurn: 10 },
+  )
+  const activation = piles.map((pile) => time(pile.activate))
+  const falling = interleave(frames, { warmUp: 0, turns: 18, framesPerTurn: 10 })
+  const settling = interleave(frames, { warmUp: 0, turns: 12, framesPerTurn: 10 })
+
+  const timings = (list: typeof animated) => list.map(({ median, p99 }) => `${median.toFixed(2)} (${p99.toFixed(2)})`)
+  printTable(
+    `A pile of ${RAGDOLLS} ragdolls of 14 parts, with their bones: ms a frame, median (99th percentile)`,
+    ['', ...backends.map((backend) => backend.name)],
+    [
+      ['Animated, with hitboxes and mixers', ...timings(animated)],
+      ['Falling into the pile, 0 to 3 s', ...timings(falling)],
+      ['Settling, 3 to 5 s', ...timings(settling)],
+      ['One activation, ms', ...activation.map((total) => total / RAGDOLLS)],
+      ['Bodies awake at 5 s', ...piles.map(({ physics }) => getStats(physics).awakeBodies)],
+      ['Lowest bone at 5 s, m', ...piles.map((pile) => pile.lowest())],
+    ],
+  )
+  for (const { physics } of piles) physics.dispose()
+}
