@@ -154,14 +154,20 @@ export class BodyTable {
 
   /** Call before changing the state of a body that moves in this slice. */
   beginStep(body: number): void {
-    const { states, before, steppedAt } = this
+    if (this.movesInSlice(body)) return
+    this.markStepped(body)
+    const { states, before } = this
+    for (let at = body * STATE_STRIDE, end = at + STATE_STRIDE; at < end; at++) before[at] = states[at]
+  }
+
+  /** As `beginStep`, for a caller that fills in `before` itself. */
+  markStepped(body: number): void {
+    const { steppedAt } = this
     const slice = this.clock.slices
-    if (steppedAt[body] === slice) return
     if (steppedAt[body] !== slice - 1) this.roused.push(body)
     steppedAt[body] = slice
     this.stepped.add(body)
     this.steppedInSlice.push(body)
-    for (let at = body * STATE_STRIDE, end = at + STATE_STRIDE; at < end; at++) before[at] = states[at]
   }
 
   movesInSlice(body: number): boolean {

@@ -58,9 +58,11 @@ export class Changes {
     transforms.noticeAll()
     velocities.noticeAll(entities.highest)
     const { enabled, seenEnabled } = colliders
-    for (let entity = 1; entity <= entities.highest; entity++) {
+    for (let entity = 1, last = entities.highest; entity <= last; entity++) {
       if (enabled[entity] !== seenEnabled[entity]) this.noticeEnabled(entity)
-      if (entities.noticePrefab(entity)) this.changePrefab(entity)
+    }
+    for (let entity = entities.findPrefabChange(1); entity !== 0; entity = entities.findPrefabChange(entity + 1)) {
+      this.isPrefab(entity)
     }
   }
 
@@ -174,6 +176,7 @@ export class Changes {
     else assembler.dismantle(entity)
   }
 
+  /** Also takes in a change of the tag. */
   private isPrefab(entity: number): boolean {
     if (this.parts.entities.noticePrefab(entity)) this.changePrefab(entity)
     return this.parts.entities.prefab[entity] === 1

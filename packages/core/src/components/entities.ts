@@ -78,6 +78,16 @@ export class Entities {
     return this.isStaying(entity)
   }
 
+  /** The first entity from `from` on that has gained or lost the `Prefab` tag unnoticed, or 0. */
+  findPrefabChange(from: number): number {
+    const { prefab } = this
+    const { masks, bit } = this.prefabBit
+    for (let entity = from, last = Math.min(this.highest, masks.length - 1); entity <= last; entity++) {
+      if (((masks[entity] & bit) === 0) === (prefab[entity] === 1)) return entity
+    }
+    return 0
+  }
+
   dispose(): void {
     for (const stop of this.stops) stop()
   }

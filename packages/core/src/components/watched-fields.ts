@@ -1,6 +1,8 @@
 import type { IntSet } from '../collections/int-set.js'
 
 const FLOATS_PER_CACHE_LINE = 16
+/** The entities that are compared in one go. */
+const BLOCK = 8
 
 /** Float fields that the game writes directly. A write is noticed by comparing them with a copy. */
 export class WatchedFields {
@@ -32,15 +34,24 @@ export class WatchedFields {
 
   /** Adds to `out` every entity up to `highest` that has a field which was written. */
   findWrites(highest: number, out: IntSet): void {
-    const { live, seen, livePairs, seenPairs, stride } = this
+    const { livePairs, seenPairs, stride } = this
     for (let field = 0; field < this.fieldCount; field++) {
       const start = field * stride
-      const last = (start + highest) >> 1
-      for (let pair = start >> 1; pair <= last; pair++) {
-        if (livePairs[pair] === seenPairs[pair]) continue
-        if (live[2 * pair] !== seen[2 * pair]) out.add(2 * pair - start)
-        if (live[2 * pair + 1] !== seen[2 * pair + 1]) out.add(2 * pair + 1 - start)
+      // The stride is a whole number of blocks, so the last one stays within its field.
+      for (let pair = start >> 1, last = (start + highest) >> 1; pair <= last; pair += BLOCK / 2) {
+        const isSame =
+          livePairs[pair] === seenPairs[pair] &&
+          livePairs[pair + 1] === seenPairs[pair + 1] &&
+          livePairs[pair + 2] === seenPairs[pair + 2] &&
+          livePairs[pair + 3] === seenPairs[pair + 3]
+        if (!isSame) this.findInBlock(2 * pair, start, highest, out)
       }
+    }
+  }
+
+  private findInBlock(block: number, start: number, highest: number, out: IntSet): void {
+    for (let at = block; at < block + BLOCK && at - start <= highest; at++) {
+      if (this.live[at] !== this.seen[at]) out.add(at - start)
     }
   }
 
@@ -70,14 +81,18 @@ export class WatchedFields {
     }
   }
 
-  /** As `write`, from `count` numbers of a flat array. */
-  copyFrom(entity: number, count: number, from: Float64Array, start: number): void {
+  /** As `write`, from three numbers of a flat array. It runs for every awake body, and V8 unrolls no loop itself. */
+  copyThree(entity: number, first: number, from: Float64Array, start: number): void {
     const { live, seen, stride } = this
-    for (let i = 0, at = entity; i < count; i++, at += stride) {
-      const value = from[start + i]
-      live[at] = value
-      seen[at] = value
-    }
+    const at = first * stride + entity
+    seen[at] = live[at] = from[start]
+    seen[at + stride] = live[at + stride] = from[start + 1]
+    seen[at + 2 * stride] = live[at + 2 * stride] = from[start + 2]
+  }
+
+  copyOne(entity: number, field: number, from: Float64Array, start: number): void {
+    const at = field * this.stride + entity
+    this.seen[at] = this.live[at] = from[start]
   }
 
   /** Undoes the game's write. */

@@ -168,11 +168,19 @@ export class Transforms {
    * children, and so needs `landInTree` once all have landed.
    */
   land(entity: number, from: Float64Array, start: number): boolean {
-    const { world } = this
+    const { world, fields } = this
     const at = entity * POSE_STRIDE
-    for (let i = 0; i < POSE_SCALE; i++) world[at + i] = from[start + i]
+    world[at] = from[start]
+    world[at + 1] = from[start + 1]
+    world[at + 2] = from[start + 2]
+    world[at + 3] = from[start + 3]
+    world[at + 4] = from[start + 4]
+    world[at + 5] = from[start + 5]
+    world[at + 6] = from[start + 6]
     if (this.tree.parent[entity] !== 0) return true
-    this.fields.copyFrom(entity, POSE_SCALE, from, start)
+    fields.copyThree(entity, 0, from, start)
+    fields.copyThree(entity, 3, from, start + 3)
+    fields.copyOne(entity, 6, from, start + 6)
     return this.tree.firstChild[entity] !== 0
   }
 

@@ -20,7 +20,7 @@ import type { Clock } from '../tick/clock.js'
 /** Above this cosine of half the angle, a normalised lerp is within 2e-7 rad of the slerp and much cheaper. */
 const NEARLY_PARALLEL = 0.99985
 
-const blended = new Float64Array(POSE_STRIDE)
+const flatPose = new Float64Array(POSE_STRIDE)
 const local = createScaledPose()
 const parentPose = createScaledPose()
 const worldPose = createScaledPose()
@@ -81,8 +81,7 @@ export class Interpolation {
     this.newborn.add(entity)
     this.movedAt[entity] = -1
     this.snap(entity, pose, WHOLE)
-    writeScaledPose(blended, 0, pose)
-    this.writeOutput(entity)
+    this.writeOutput(entity, pose)
   }
 
   forget(entity: number): void {
@@ -123,24 +122,41 @@ export class Interpolation {
     this.moving.add(entity)
   }
 
-  /** The position and rotation at which this tick leaves a body. */
+  /** The position and rotation at which this tick leaves a body. Once a tick; a body's scale is never drawn moving. */
   land(entity: number, pose: Float64Array, start: number): void {
-    this.beginMove(entity)
-    const { to } = this
+    const { from, to } = this
     const at = entity * POSE_STRIDE
-    for (let i = 0; i < POSE_SCALE; i++) to[at + i] = pose[start + i]
+    this.movedAt[entity] = this.clock.ticks
+    this.moving.add(entity)
+    from[at] = to[at]
+    from[at + 1] = to[at + 1]
+    from[at + 2] = to[at + 2]
+    from[at + 3] = to[at + 3]
+    from[at + 4] = to[at + 4]
+    from[at + 5] = to[at + 5]
+    from[at + 6] = to[at + 6]
+    to[at] = pose[start]
     to[at + 1] = pose[start + 1] + this.lifts[entity]
+    to[at + 2] = pose[start + 2]
+    to[at + 3] = pose[start + 3]
+    to[at + 4] = pose[start + 4]
+    to[at + 5] = pose[start + 5]
+    to[at + 6] = pose[start + 6]
   }
 
   /** Writes `RenderTransform` for everything that has moved, at `alpha` of the way through the last tick. */
   draw(alpha: number): void {
     const { moving, movedAt } = this
+    const { parent, firstChild } = this.tree
     this.alpha = alpha
     this.draws++
     this.drawn.clear()
     for (let i = 0; i < moving.count; i++) {
       const entity = moving.items[i]
-      if (this.drawnAt[entity] !== this.draws) this.drawSubtree(this.highestMovingCarrier(entity))
+      if (parent[entity] === 0 && firstChild[entity] === 0) {
+        this.blend(entity)
+        this.drawn.push(entity)
+      } else if (this.drawnAt[entity] !== this.draws) this.drawSubtree(this.highestMovingCarrier(entity))
     }
     for (let i = moving.count - 1; i >= 0; i--) {
       if (movedAt[moving.items[i]] !== this.clock.ticks) moving.delete(moving.items[i])
@@ -149,8 +165,8 @@ export class Interpolation {
   }
 
   readOutput(entity: number, out: ScaledPose): ScaledPose {
-    for (let i = 0; i < POSE_STRIDE; i++) blended[i] = this.output[i * this.stride + entity]
-    return readScaledPose(out, blended, 0)
+    for (let i = 0; i < POSE_STRIDE; i++) flatPose[i] = this.output[i * this.stride + entity]
+    return readScaledPose(out, flatPose, 0)
   }
 
   private beginMove(entity: number): void {
@@ -174,12 +190,7 @@ export class Interpolation {
   private drawSubtree(entity: number): void {
     const { tree, roles } = this
     this.blend(entity)
-    const parent = tree.parent[entity]
-    if (parent !== 0 && roles[entity] < KINEMATIC) {
-      readScaledPose(local, blended, 0)
-      writeScaledPose(blended, 0, composeScaledPoses(worldPose, this.readOutput(parent, parentPose), local))
-    }
-    this.writeOutput(entity)
+    if (tree.parent[entity] !== 0 && roles[entity] < KINEMATIC) this.putOnParent(entity)
     this.drawnAt[entity] = this.draws
     this.drawn.push(entity)
     for (let child = tree.firstChild[entity]; child !== 0; child = tree.nextSibling[child]) {
@@ -187,28 +198,35 @@ export class Interpolation {
     }
   }
 
-  private writeOutput(entity: number): void {
-    const { output, stride } = this
-    for (let i = 0, at = entity; i < POSE_STRIDE; i++, at += stride) output[at] = blended[i]
+  private putOnParent(entity: number): void {
+    this.readOutput(entity, local)
+    this.writeOutput(
+      entity,
+      composeScaledPoses(worldPose, this.readOutput(this.tree.parent[entity], parentPose), local),
+    )
   }
 
-  /** Fills `blended`, by lerp and slerp. */
+  private writeOutput(entity: number, pose: ScaledPose): void {
+    writeScaledPose(flatPose, 0, pose)
+    for (let i = 0; i < POSE_STRIDE; i++) this.output[i * this.stride + entity] = flatPose[i]
+  }
+
+  /** Writes the entity's own pose to the output, by lerp and slerp. */
   private blend(entity: number): void {
-    const { from, to, alpha } = this
+    const { from, to, output, stride } = this
     const at = entity * POSE_STRIDE
-    if (this.movedAt[entity] !== this.clock.ticks) {
-      for (let i = 0; i < POSE_STRIDE; i++) blended[i] = to[at + i]
-      return
-    }
-    for (let i = 0; i < 3; i++) {
-      blended[i] = from[at + i] + (to[at + i] - from[at + i]) * alpha
-      const scale = at + POSE_SCALE + i
-      blended[POSE_SCALE + i] = from[scale] + (to[scale] - from[scale]) * alpha
-    }
+    let toShare = this.movedAt[entity] === this.clock.ticks ? this.alpha : 1
+    let fromShare = 1 - toShare
+    // Measured from `to`, so that a number which has not changed comes out exactly.
+    output[entity] = to[at] + (from[at] - to[at]) * fromShare
+    output[entity + stride] = to[at + 1] + (from[at + 1] - to[at + 1]) * fromShare
+    output[entity + 2 * stride] = to[at + 2] + (from[at + 2] - to[at + 2]) * fromShare
+    output[entity + 7 * stride] = to[at + 7] + (from[at + 7] - to[at + 7]) * fromShare
+    output[entity + 8 * stride] = to[at + 8] + (from[at + 8] - to[at + 8]) * fromShare
+    output[entity + 9 * stride] = to[at + 9] + (from[at + 9] - to[at + 9]) * fromShare
+
     const q = at + POSE_ROTATION
     const dot = from[q] * to[q] + from[q + 1] * to[q + 1] + from[q + 2] * to[q + 2] + from[q + 3] * to[q + 3]
-    let fromShare = 1 - alpha
-    let toShare = alpha
     if (Math.abs(dot) < NEARLY_PARALLEL) {
       const angle = Math.acos(Math.abs(dot))
       fromShare = Math.sin(fromShare * angle)
@@ -220,9 +238,9 @@ export class Interpolation {
     const z = from[q + 2] * fromShare + to[q + 2] * toShare
     const w = from[q + 3] * fromShare + to[q + 3] * toShare
     const factor = 1 / Math.sqrt(x * x + y * y + z * z + w * w)
-    blended[POSE_ROTATION] = x * factor
-    blended[POSE_ROTATION + 1] = y * factor
-    blended[POSE_ROTATION + 2] = z * factor
-    blended[POSE_ROTATION + 3] = w * factor
+    output[entity + 3 * stride] = x * factor
+    output[entity + 4 * stride] = y * factor
+    output[entity + 5 * stride] = z * factor
+    output[entity + 6 * stride] = w * factor
   }
 }
