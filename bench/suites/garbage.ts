@@ -1,0 +1,47 @@
+import { GCProfiler, getHeapStatistics } from 'node:v8'
+import { getStats } from '@bitphys/core'
+import { ours } from '../frame/ours.js'
+import { SCENES, type ScenePlan, swarm } from '../frame/scenes.js'
+import { backends, printTable } from '../harness.js'
+
+const FRAMES = 60
+/** Frames for V8 to optimise the code: until then, it boxes every fraction. */
+const WARM_UP = 150
+
+/** The bytes that `run` allocates on the JavaScript heap, whether they are collected meanwhile or not. */
+function allocatedBy(run: () => void): number {
+  const profiler = new GCProfiler()
+  profiler.start()
+  const before = getHeapStatistics().used_heap_size
+  run()
+  let bytes = getHeapStatistics().used_heap_size - before
+  for (const { beforeGC, afterGC } of profiler.stop().statistics) {
+    bytes += beforeGC.heapStatistics.usedHeapSize - afterGC.heapStatistics.usedHeapSize
+  }
+  return bytes
+}
+
+/** What a steady frame allocates. */
+export async function run(): Promise<void> {
+  const plans: Record<string, ScenePlan> = {
+    swarm: swarm(10_000),
+    'small swarm': swarm(1000),
+    pyramid: SCENES.pyramid(),
+    terrain: SCENES.terrain(),
+    level: SCENES.level(),
+  }
+  const rows: (string | number)[][] = []
+  for (const backend of backends) {
+    for (const [name, plan] of Object.entries(plans)) {
+      const { physics, frame } = await ours(plan, backend, true)
+      for (let i = 0; i < WARM_UP; i++) frame()
+      const bytes = allocatedBy(() => {
+        for (let i = 0; i < FRAMES; i++) frame()
+      })
+      const { awakeBodies, contacts } = getStats(physics)
+      rows.push([backend.name, name, awakeBodies, contacts, Math.round(bytes / FRAMES)])
+      physics.dispose()
+    }
+  }
+  printTable('Garbage', ['', 'scene', 'awake bodies', 'contacts', 'bytes a frame'], rows)
+}
