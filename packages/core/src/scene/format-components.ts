@@ -11,9 +11,10 @@ import type {
 import type { HealthSettings } from '../damage/health.js'
 import type { HitboxSettings } from '../damage/hitbox.js'
 import type { DamageScaleSettings, ImpactDamageSettings } from '../damage/rules.js'
+import type { DebrisSettings, DestructibleSettings } from '../destructibles/index.js'
 import type { ProjectileSettings } from '../projectiles/projectile.js'
 import type { RagdollDefinition, RagdollPartDefinition } from '../ragdolls/definition.js'
-import type { RagdollSettings } from '../ragdolls/ragdoll.js'
+import type { RagdollPartSettings, RagdollSettings } from '../ragdolls/ragdoll.js'
 
 /** JSON has no infinity, so a setting that may be infinite takes it as text. */
 export type SceneNumber = number | 'Infinity' | '-Infinity'
@@ -58,7 +59,8 @@ export interface SceneComponents {
   DamageScale?: DamageScaleSettings
   Hitbox?: HitboxSettings
   /** The node has the whole's collider. Its children are the pieces: dynamic bodies with disabled colliders. */
-  Destructible?: { minImpulse?: SceneNumber }
+  Destructible?: DestructibleSettings
+  Debris?: DebrisSettings
   /** The node is at the feet. `maxSlope` is in radians. */
   Character?: Pick<ColliderSettings, 'layer' | 'collidesWith' | 'ignores'> & {
     radius?: number
@@ -68,6 +70,8 @@ export interface SceneComponents {
     mass?: number
   }
   Ragdoll?: Changed<RagdollSettings, { definition?: number }>
+  /** On the children of a `Ragdoll` that was saved with its parts. Without them it makes its own. */
+  RagdollPart?: RagdollPartSettings
   Projectile?: Changed<Omit<ProjectileSettings, 'onHit' | 'predicate'>, { lifetime?: SceneNumber; sensors?: boolean }>
   /** A component of the game's own, which needs a `SceneCodec`. */
   [name: string]: unknown

@@ -1,2 +1,8 @@
+export type { ComponentLoader, SceneCodec, SceneReader, SceneWriter } from './codec.js'
 export * from './format.js'
 export type * from './format-components.js'
+export { installScenes, type NodeInfoSettings, type Scenes } from './install.js'
+export { type LoadedRagdoll, type LoadedScene, type LoadSceneOptions, loadScene } from './load-scene.js'
+export type { NodeMesh } from './meshes.js'
+export { type SaveSceneOptions, saveScene } from './save-scene.js'
+export { createSceneCodec, type SceneCodecOptions, type SettingKind } from './settings-codec.js'

@@ -1,0 +1,28 @@
+import type { Physics } from '../../api.js'
+import type { SceneCodec } from '../codec.js'
+import { createColliderCodec, createContactListenerCodec, createRigidbodyCodec } from './bodies.js'
+import { createDamageScaleCodec, createHealthCodec, createHitboxCodec, createImpactDamageCodec } from './damage.js'
+import { createDebrisCodec, createDestructibleCodec } from './destructible.js'
+import { createJointCodec } from './joint.js'
+import { createProjectileCodec } from './projectile.js'
+import { createRagdollCodec, createRagdollPartCodec } from './ragdoll.js'
+
+/**
+ * The library's components, in the order in which they are loaded: each may need those before it on any node. Making
+ * a codec installs its gameplay layer. `Transform` and `Parent` are part of the node itself.
+ */
+export const BUILT_IN_CODECS: Readonly<Record<string, (physics: Physics) => SceneCodec>> = {
+  Collider: createColliderCodec,
+  Rigidbody: createRigidbodyCodec,
+  ContactListener: createContactListenerCodec,
+  Joint: createJointCodec,
+  Health: createHealthCodec,
+  ImpactDamage: createImpactDamageCodec,
+  DamageScale: createDamageScaleCodec,
+  Hitbox: createHitboxCodec,
+  Destructible: createDestructibleCodec,
+  Debris: createDebrisCodec,
+  RagdollPart: createRagdollPartCodec,
+  Ragdoll: createRagdollCodec,
+  Projectile: createProjectileCodec,
+}

@@ -1,0 +1,25 @@
+import { getComponent } from 'bitecs'
+import type { Physics } from '../../api.js'
+import { DEFAULTS } from '../../destructibles/destructible.js'
+import { type DebrisSettings, installDestructibles } from '../../destructibles/index.js'
+import type { SceneCodec } from '../codec.js'
+import { createSceneCodec } from '../settings-codec.js'
+
+/** Decimals of a second. What is left of a lifetime is a difference of two times, whose last bits a load changes. */
+const LIFETIME_DECIMALS = 6
+
+export function createDestructibleCodec(physics: Physics): SceneCodec {
+  const component = installDestructibles(physics).Destructible
+  return createSceneCodec(physics, { name: 'Destructible', component, defaults: DEFAULTS })
+}
+
+export function createDebrisCodec(physics: Physics): SceneCodec {
+  const component = installDestructibles(physics).Debris
+  return {
+    ...createSceneCodec(physics, { name: 'Debris', component }),
+    write(entity) {
+      const { lifetime }: DebrisSettings = getComponent(physics.world, entity, component)
+      return typeof lifetime === 'number' ? { lifetime: Number(lifetime.toFixed(LIFETIME_DECIMALS)) } : {}
+    },
+  }
+}

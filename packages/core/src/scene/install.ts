@@ -1,0 +1,109 @@
+import { type Component, check, defineComponent, type Physics } from '../api.js'
+import { simulationOf } from '../physics.js'
+import type { SceneCodec } from './codec.js'
+import { BUILT_IN_CODECS } from './codecs/built-in.js'
+import { SCENE_LIMITS, type SceneData } from './format.js'
+import { checkData, checkRecord, checkText, refuseExcess } from './json.js'
+import { checkGeometry, checkMeshWith, type NodeMesh } from './meshes.js'
+
+/** What a scene says of a node besides its components. */
+export interface NodeInfoSettings {
+  /** Default `''`. */
+  name?: string
+  /** Default `null`. */
+  mesh?: NodeMesh | null
+  /** The game's own. It is kept as a frozen copy. Default `null`. */
+  data?: SceneData
+}
+
+/** What `installScenes` gives. */
+export interface Scenes {
+  /** `loadScene` gives it to each node that has a name, a mesh or data, and `saveScene` writes it back. */
+  readonly NodeInfo: Component<object, NodeInfoSettings>
+  /**
+   * Lets a component of the game's be loaded and saved, after the library's and in the order of adding. It takes the
+   * place of any other of its name. Returns the function that removes it.
+   */
+  addCodec(codec: SceneCodec): () => void
+}
+
+export const checkNodeName: check.Check<string> = (value, field) => {
+  const name = checkText(value, field)
+  return name.length > SCENE_LIMITS.nameLength
+    ? refuseExcess(field, name.length, SCENE_LIMITS.nameLength, 'characters')
+    : name
+}
+
+function defineNodeInfo(physics: Physics): Scenes['NodeInfo'] {
+  const infos = new Map<number, NodeInfoSettings>()
+  const checkMesh = check.orNull(checkMeshWith(checkGeometry))
+  return defineComponent(physics, {
+    name: 'NodeInfo',
+    live: {},
+    check: check.settings<NodeInfoSettings>({ name: checkNodeName, mesh: checkMesh, data: checkData }),
+    add: (entity) => infos.set(entity, {}),
+    set: (entity, settings) => infos.set(entity, { ...infos.get(entity), ...settings }),
+    get(entity): NodeInfoSettings {
+      const { name = '', mesh = null, data = null } = infos.get(entity) ?? {}
+      // Checking makes a copy.
+      return { name, mesh: checkMesh(mesh, 'NodeInfo.mesh'), data }
+    },
+    remove: (entity) => infos.delete(entity),
+  })
+}
+
+/** The codecs of one `physics`. */
+export class Codecs {
+  private readonly own = new Map<string, SceneCodec>()
+  private readonly builtIn = new Map<string, SceneCodec>()
+
+  constructor(private readonly physics: Physics) {}
+
+  /** In the order of loading. */
+  get names(): string[] {
+    return [...Object.keys(BUILT_IN_CODECS).filter((name) => !this.own.has(name)), ...this.own.keys()]
+  }
+
+  /** Those whose components exist, so that saving installs nothing. */
+  get inUse(): SceneCodec[] {
+    const defined = new Set(simulationOf(this.physics).registry.all.map((component) => component.name))
+    return this.names.filter((name) => defined.has(name) || this.own.has(name)).flatMap((name) => this.find(name) ?? [])
+  }
+
+  /** Installs the gameplay layer that the component belongs to. */
+  find(name: string): SceneCodec | undefined {
+    if (!this.own.has(name) && !this.builtIn.has(name) && Object.hasOwn(BUILT_IN_CODECS, name)) {
+      this.builtIn.set(name, BUILT_IN_CODECS[name](this.physics))
+    }
+    return this.own.get(name) ?? this.builtIn.get(name)
+  }
+
+  add(codec: SceneCodec): () => void {
+    const { read, write, component } = checkRecord(codec, 'addCodec: codec')
+    const name = check.name(codec.name, 'addCodec: name')
+    if (name === 'Transform') check.refuse('addCodec: name', 'another than that which every node has', name)
+    check.callback(read, 'addCodec: read')
+    check.callback(write, 'addCodec: write')
+    if (typeof component !== 'object' || !component) check.refuse('addCodec: component', 'a component', component)
+    this.own.set(name, codec)
+    return () => {
+      if (this.own.get(name) === codec) this.own.delete(name)
+    }
+  }
+}
+
+const installed = /* @__PURE__ */ new WeakMap<Physics, { api: Scenes; codecs: Codecs }>()
+
+export function installSceneLayer(physics: Physics): { api: Scenes; codecs: Codecs } {
+  const known = installed.get(physics)
+  if (known) return known
+  const codecs = new Codecs(physics)
+  const api: Scenes = { NodeInfo: defineNodeInfo(physics), addCodec: (codec) => codecs.add(codec) }
+  installed.set(physics, { api, codecs })
+  return { api, codecs }
+}
+
+/** Gives what joins the game to its scenes: names and data on entities, and codecs. Calling it again returns the same. */
+export function installScenes(physics: Physics): Scenes {
+  return installSceneLayer(physics).api
+}

@@ -1,0 +1,191 @@
+import { addComponent, addEntity, addPrefab, entityExists, getAllEntities, removeEntity } from 'bitecs'
+import { check, ignoreCollision, math, type Physics, PhysicsError, type WorldPose } from '../api.js'
+import { POSE_CHECKS } from '../hierarchy/operations.js'
+import { simulationOf } from '../physics.js'
+import type { RagdollDefinition } from '../ragdolls/definition.js'
+import type { SceneData, SceneFile, SceneNode, SceneSettings } from './format.js'
+import { checkText } from './json.js'
+import { Paths } from './paths.js'
+import { atNode, type Plan, readNodes } from './read-nodes.js'
+import { readTables, type Tables } from './read-tables.js'
+
+/** `position` and `rotation` say where the scene's origin is put. */
+export interface LoadSceneOptions extends WorldPose {
+  /** Also makes the scene's gravity and other world settings those of `physics`. Default false. */
+  applySettings?: boolean
+  /** Called for each node, parents first, once all have their components. If it throws, nothing stays loaded. */
+  onNode?: (entity: number, node: SceneNode, index: number) => void
+  /** With it, a component that has no codec is told of and left out, rather than refused. */
+  onUnknownComponent?: (name: string, index: number) => void
+}
+
+/** A ragdoll definition that a scene carries. */
+export interface LoadedRagdoll {
+  name: string
+  /** That of the node that it was made for, if the scene says. */
+  entity: number | null
+  definition: RagdollDefinition
+}
+
+/** One load of a scene. It says what was made, and does not follow what the game then moves, renames or removes. */
+export interface LoadedScene {
+  /** The object that was loaded. */
+  readonly scene: SceneFile
+  /** The entity of each node, by index. */
+  readonly entities: readonly number[]
+  /** The entities that were given no parent. */
+  readonly roots: readonly number[]
+  /** Where the scene's origin was put. */
+  readonly pose: Readonly<math.Pose>
+  readonly settings: SceneSettings
+  readonly ragdolls: readonly LoadedRagdoll[]
+  /** The scene's own `data`, or `null`. */
+  readonly data: SceneData
+  /** The first entity of that name. */
+  find(name: string): number | undefined
+  /** Every entity of that name, in the order of the file. */
+  findAll(name: string): number[]
+  /**
+   * The entity at a path such as `'House/Door'`. In a name, `/`, `[` and `\` have a `\` before them. The second sibling of
+   * one name is `'House/Door[1]'`.
+   */
+  findPath(path: string): number | undefined
+  /** The path by which `findPath` finds an entity of this load. */
+  pathOf(entity: number): string | undefined
+  /** Removes those of its entities that are left, with all that is below them now. Calling it again does nothing. */
+  unload(): void
+}
+
+function assertRoom(physics: Physics, count: number): void {
+  const needed = getAllEntities(physics.world).length + count
+  if (needed <= physics.maxEntities) return
+  const room = `maxEntities is ${physics.maxEntities}: raise it in createPhysics to at least ${needed}`
+  throw new PhysicsError('limit-exceeded', `The scene has ${count} nodes, but ${room}`, { field: 'maxEntities' })
+}
+
+/** Checks all that can be checked without entities. A refused scene uses up none of the world's layers. */
+function read(physics: Physics, scene: unknown, pose: math.Pose, options: LoadSceneOptions): Tables & { plan: Plan } {
+  const { layers } = simulationOf(physics)
+  const layerCount = layers.names.length
+  try {
+    const tables = readTables(scene, pose)
+    assertRoom(physics, tables.nodes.length)
+    const plan = readNodes(physics, tables, options.onUnknownComponent)
+    if (options.applySettings) check.listOf(layers.check)(tables.settings.layers ?? [], 'scene.settings.layers')
+    return { ...tables, plan }
+  } catch (thrown) {
+    layers.truncate(layerCount)
+    throw thrown
+  }
+}
+
+/** The entities of one load. An id that has since passed to another owner is no longer one of them. */
+class Members {
+  readonly entities: number[] = []
+  private readonly generations: number[] = []
+
+  constructor(private readonly physics: Physics) {}
+
+  add({ nodes, loaders }: Plan): void {
+    const { physics, entities } = this
+    const { world, components } = physics
+    const known = simulationOf(physics).entities
+    let node = 0
+    try {
+      for (; node < nodes.length; node++) {
+        const { parent, prefab, loadTransform, info } = nodes[node]
+        const entity = prefab ? addPrefab(world) : addEntity(world)
+        entities.push(entity)
+        this.generations.push(known.generation[entity])
+        if (parent >= 0) addComponent(world, entity, components.Parent.with({ entity: entities[parent] }))
+        loadTransform?.(entity, entities)
+        if (info) addComponent(world, entity, info)
+      }
+      for (const loader of loaders) {
+        node = loader.node
+        loader.load(entities[node], entities)
+      }
+    } catch (thrown) {
+      throw atNode(thrown, nodes, node)
+    }
+  }
+
+  /** Returns the function that removes them, which is harmless at any time. */
+  createRemover(): () => void {
+    const { entities, generations } = this
+    const { world, status, entities: known } = simulationOf(this.physics)
+    return () => {
+      if (status.isDisposed) return
+      const owned = generations.splice(0)
+      for (let node = owned.length - 1; node >= 0; node--) {
+        const entity = entities[node]
+        if (known.generation[entity] === owned[node] && entityExists(world, entity)) removeEntity(world, entity)
+      }
+    }
+  }
+}
+
+function createLookups(plan: Plan['nodes'], entities: readonly number[]) {
+  let paths: Paths | undefined
+  let indices: Map<number, number> | undefined
+  // Many games look nothing up, so the index is made when first asked for.
+  const index = (): Paths => {
+    paths ??= new Paths(names)
+    return paths
+  }
+  const names = plan.map(({ name, parent }) => ({ name, parent }))
+  const entityOf = (node: number | undefined) => (node === undefined ? undefined : entities[node])
+  return {
+    find: (name: string) => entityOf(index().named(name)[0]),
+    findAll: (name: string) => Array.from(index().named(name), (node) => entities[node]),
+    findPath: (path: string) => entityOf(index().at(checkText(path, 'findPath: path'))),
+    pathOf(entity: number) {
+      indices ??= new Map(entities.map((member, node) => [member, node]))
+      const node = indices.get(entity)
+      return node === undefined ? undefined : index().of(node)
+    },
+  }
+}
+
+/**
+ * Adds the entities of a scene, given as parsed JSON: all of them, or none and an error that names the node. It installs
+ * the gameplay layers that the scene uses.
+ */
+export function loadScene(physics: Physics, scene: unknown, options: LoadSceneOptions = {}): LoadedScene {
+  const given = check.settings<LoadSceneOptions & math.Pose>({
+    ...POSE_CHECKS,
+    applySettings: check.boolean,
+    onNode: check.callback<NonNullable<LoadSceneOptions['onNode']>>,
+    onUnknownComponent: check.callback<NonNullable<LoadSceneOptions['onUnknownComponent']>>,
+  })(options, 'loadScene')
+  const pose = { position: given.position ?? math.vec3(), rotation: given.rotation ?? math.quat() }
+  const { plan, settings, ragdolls, ignoredPairs, data } = read(physics, scene, pose, given)
+  // It has passed every check of one.
+  const file = scene as SceneFile
+
+  const members = new Members(physics)
+  const { entities } = members
+  const unload = members.createRemover()
+  try {
+    members.add(plan)
+    for (const [a, b] of ignoredPairs) ignoreCollision(physics, entities[a], entities[b])
+    if (given.onNode) for (const [node, entity] of entities.entries()) given.onNode(entity, file.nodes[node], node)
+  } catch (thrown) {
+    unload()
+    throw thrown
+  }
+  const { layers: _, ...configuration } = settings
+  if (given.applySettings) physics.configure(configuration)
+
+  return {
+    scene: file,
+    entities,
+    roots: entities.filter((_, node) => plan.nodes[node].parent < 0),
+    pose,
+    settings,
+    ragdolls: ragdolls.map(({ node, ...ragdoll }) => ({ ...ragdoll, entity: node === null ? null : entities[node] })),
+    data,
+    ...createLookups(plan.nodes, entities),
+    unload,
+  }
+}

@@ -1,0 +1,78 @@
+import { check } from '../api.js'
+import { checkScale } from '../hierarchy/transforms.js'
+import { isUsable } from '../input/checks.js'
+import { MAX_TRIANGLES, MAX_VERTICES } from '../shapes/limits.js'
+import type { SceneGeometry, SceneInlineMesh, SceneMesh } from './format.js'
+import { checkRecord, checkText, indexBelow, listUpTo } from './json.js'
+
+/** A `SceneMesh` outside a file: inline triangles are there themselves, in place of their index. */
+export type NodeMesh = Exclude<SceneMesh, SceneInlineMesh> | (Omit<SceneInlineMesh, 'geometry'> & NodeTriangles)
+
+interface NodeTriangles {
+  geometry: SceneGeometry
+}
+
+/** Geometries that have been checked, and frozen, so that many meshes may share one at no cost. */
+const approved = /* @__PURE__ */ new WeakMap<object, SceneGeometry>()
+
+function numbersUpTo(limit: number): check.Check<number[]> {
+  return (value, field) =>
+    Array.from(listUpTo(limit)(value, field), (item, at) =>
+      isUsable(item) ? item : check.finite(item, `${field}[${at}]`),
+    )
+}
+
+export const checkGeometry: check.Check<SceneGeometry> = (value, field) => {
+  const known = approved.get(checkRecord(value, field))
+  if (known) return known
+  const perVertex = numbersUpTo(3 * MAX_VERTICES)
+  const checks = { vertices: perVertex, indices: numbersUpTo(3 * MAX_TRIANGLES), normals: perVertex, uvs: perVertex }
+  const given = check.settings<SceneGeometry>(checks)(value, field)
+  const vertices = check.required(given.vertices, `${field}.vertices`)
+  const indices = check.required(given.indices, `${field}.indices`)
+  const count = Math.floor(vertices.length / 3)
+  const lengths = { vertices: 3 * count, indices: indices.length - (indices.length % 3), normals: 3 * count }
+  for (const key of ['vertices', 'indices', 'normals', 'uvs'] as const) {
+    const list = Object.freeze(given[key])
+    if (!list || list.length === (key === 'uvs' ? 2 * count : lengths[key])) continue
+    const wanted = `${key === 'uvs' ? 'two' : 'three'} numbers for each ${key === 'indices' ? 'triangle' : 'vertex'}`
+    check.refuse(`${field}.${key}`, wanted, list)
+  }
+  const bad = indices.findIndex((index) => !Number.isInteger(index) || index < 0 || index >= count)
+  if (bad >= 0) indexBelow(count, 'a vertex')(indices[bad], `${field}.indices[${bad}]`)
+  const geometry = Object.freeze({ ...given, vertices, indices })
+  approved.set(geometry, geometry)
+  return geometry
+}
+
+const checkColor: check.Check<number[]> = (value, field) =>
+  check.listOf(check.between(0, 1))(check.vector(value, field), field)
+
+/** Returns the check of a mesh whose `geometry` is whatever `geometryOf` takes. */
+export function checkMeshWith(geometryOf: check.Check<SceneGeometry>): check.Check<NodeMesh> {
+  const type = check.oneOf(['primitive', 'inline', 'model', 'gltf'])
+  const primitive = check.oneOf(['cube', 'sphere', 'capsule', 'cylinder', 'plane', 'quad'])
+  const placement = { position: check.vector, rotation: check.rotation, scale: checkScale }
+  const look = { type, ...placement, color: checkColor, visible: check.boolean }
+  const checkPrimitive = check.settings({ ...look, primitive })
+  const checkInline = check.settings({ ...look, geometry: geometryOf })
+  const checkModel = check.settings({ ...look, file: check.name, name: checkText, id: checkText })
+  const checkGltf = check.settings({ type, node: check.wholeNumber(0, 2 ** 31) })
+
+  return (value, field) => {
+    const mesh = checkRecord(value, field)
+    switch (type(mesh.type, `${field}.type`)) {
+      case 'primitive': {
+        const given = checkPrimitive(mesh, field)
+        return { ...given, type: 'primitive', primitive: primitive(mesh.primitive, `${field}.primitive`) }
+      }
+      case 'inline':
+        return { ...checkInline(mesh, field), type: 'inline', geometry: geometryOf(mesh.geometry, `${field}.geometry`) }
+      case 'model':
+        return { ...checkModel(mesh, field), type: 'model', file: check.name(mesh.file, `${field}.file`) }
+      case 'gltf':
+        checkGltf(mesh, field)
+        return { type: 'gltf', node: check.nonNegative(mesh.node, `${field}.node`) }
+    }
+  }
+}

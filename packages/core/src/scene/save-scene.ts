@@ -1,0 +1,121 @@
+import { getAllEntities, getComponent, hasComponent, Prefab } from 'bitecs'
+import { check, type Physics } from '../api.js'
+import { simulationOf } from '../physics.js'
+import type { SceneCodec } from './codec.js'
+import { writeTransform } from './codecs/transform.js'
+import { SCENE_VERSION, type SceneData, type SceneFile, type SceneSettings } from './format.js'
+import { installSceneLayer, type NodeInfoSettings } from './install.js'
+import { checkData, type Stored, toStored, withoutDefaults } from './json.js'
+import { TableWriter } from './write-tables.js'
+
+export interface SaveSceneOptions {
+  /** Returns false for an entity that is to be left out, with all that is below it and the joints that hold it. */
+  filter?: (entity: number) => boolean
+  /** The scene's own `data`. */
+  data?: SceneData
+}
+
+const BARE_NODE = { name: '', prefab: false, components: {}, data: null }
+
+/** Each entity's index. Roots come in the order of their making, which a load keeps, and not by id, which it does not. */
+function listNodes(physics: Physics, components: readonly object[], filter: SaveSceneOptions['filter']) {
+  const { world, tree, entities } = simulationOf(physics)
+  const nodes = new Map<number, number>()
+  const visit = (entity: number): boolean => {
+    if (filter && !filter(entity)) return false
+    nodes.set(entity, nodes.size)
+    return true
+  }
+  for (const entity of getAllEntities(world)) {
+    if (entity >= entities.capacity || tree.parent[entity] !== 0) continue
+    const isNode = tree.firstChild[entity] !== 0 || components.some((store) => hasComponent(world, entity, store))
+    if (isNode) tree.walk(entity, visit)
+  }
+  return nodes
+}
+
+function writeComponents(physics: Physics, entity: number, codecs: readonly SceneCodec[], writer: TableWriter): Stored {
+  const { world } = physics
+  const transform = hasComponent(world, entity, physics.components.Transform) ? writeTransform(physics, entity) : {}
+  const components: [string, unknown][] = Object.keys(transform).length > 0 ? [['Transform', transform]] : []
+  for (const codec of codecs) {
+    const stored = hasComponent(world, entity, codec.component) ? codec.write(entity, writer) : undefined
+    if (stored !== undefined) components.push([codec.name, stored])
+  }
+  return Object.fromEntries(components)
+}
+
+function writeSettings(physics: Physics, nodes: ReadonlyMap<number, number>): SceneSettings {
+  const { options, colliders } = simulationOf(physics)
+  const { gravity, tickRate, substeps, solverIterations, slicing } = options
+  const layers = new Set<string>()
+  for (const entity of nodes.keys()) layers.add(colliders.records[entity]?.values.layer ?? 'default')
+  return {
+    gravity: [...gravity],
+    tickRate,
+    substeps,
+    solverIterations,
+    slicing: slicing > 0 && { maxSlices: slicing },
+    layers: [...layers].sort(),
+  }
+}
+
+function writeIgnoredPairs(physics: Physics, nodes: ReadonlyMap<number, number>): number[][] {
+  const { ignored } = simulationOf(physics).filter
+  return [...nodes].flatMap(([entity, node]) =>
+    Array.from(ignored.partnersOf(entity), (partner) => nodes.get(partner) ?? -1)
+      .filter((partner) => partner > node)
+      .sort((a, b) => a - b)
+      .map((partner) => [node, partner]),
+  )
+}
+
+/**
+ * The world as a scene, ready for `JSON.stringify`: every entity that has a `Transform` or a component with a codec.
+ * Loading it and saving again gives the same text.
+ */
+export function saveScene(physics: Physics, options: SaveSceneOptions = {}): SceneFile {
+  const { filter, data } = check.settings<SaveSceneOptions>({
+    filter: check.callback<(entity: number) => boolean>,
+    data: checkData,
+  })(options, 'saveScene')
+  const { world, tree } = simulationOf(physics)
+  const { api, codecs: allCodecs } = installSceneLayer(physics)
+  const codecs = allCodecs.inUse
+  const stores = [physics.components.Transform, api.NodeInfo, ...codecs.map((codec) => codec.component)]
+  const indices = listNodes(physics, stores, filter)
+  const writer = new TableWriter(indices)
+
+  const nodes = Array.from(indices.keys(), (entity) => {
+    const hasInfo = hasComponent(world, entity, api.NodeInfo)
+    const info: NodeInfoSettings = hasInfo ? getComponent(world, entity, api.NodeInfo) : {}
+    const { mesh } = info
+    const node = {
+      name: info.name ?? '',
+      parent: indices.get(tree.parent[entity]),
+      prefab: hasComponent(world, entity, Prefab),
+      components: writeComponents(physics, entity, codecs, writer),
+      mesh: toStored(mesh?.type === 'inline' ? { ...mesh, geometry: writer.geometry(mesh.geometry) } : mesh),
+      data: info.data ?? null,
+    }
+    const stored = withoutDefaults(node, { ...BARE_NODE, mesh: hasInfo ? null : undefined })
+    // JSON would write `null` for a NaN in a live field, and the file would never open.
+    checkData(stored.components ?? null, `saveScene: the components of entity ${entity}`)
+    return stored
+  })
+
+  const lists = { shapes: [], geometries: [], ragdolls: [], ignoredPairs: [] }
+  const scene = {
+    format: 'bitphys-scene',
+    version: SCENE_VERSION,
+    settings: writeSettings(physics, indices),
+    shapes: writer.shapes.entries,
+    geometries: writer.geometries.entries,
+    ragdolls: writer.ragdolls.entries,
+    nodes,
+    ignoredPairs: writeIgnoredPairs(physics, indices),
+    data,
+  }
+  // The codecs write what the format describes, which their common type cannot say.
+  return withoutDefaults(scene, lists) as unknown as SceneFile
+}

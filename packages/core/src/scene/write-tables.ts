@@ -1,0 +1,79 @@
+import { check, type Shape } from '../api.js'
+import type { RagdollDefinition } from '../ragdolls/definition.js'
+import type { SceneWriter } from './codec.js'
+import { writeDefinition } from './codecs/ragdoll.js'
+import type { SceneGeometry } from './format.js'
+import { NO_POSE, shorten, toStored, withoutDefaults } from './json.js'
+
+/** A list in which equal entries are one. */
+class Table {
+  readonly entries: unknown[] = []
+  private readonly byText = new Map<string, number>()
+  private readonly bySource = new Map<unknown, number>()
+
+  /** `describe` is not called for a `source` that has been seen, which spares going through a large mesh again. */
+  add(source: unknown, describe: () => unknown): number {
+    const seen = this.bySource.get(source)
+    if (seen !== undefined) return seen
+    const entry = describe()
+    const text = JSON.stringify(entry)
+    const index = this.byText.get(text) ?? this.entries.push(entry) - 1
+    this.byText.set(text, index)
+    this.bySource.set(source, index)
+    return index
+  }
+}
+
+/** Building a hull reorders its points and may drop one that is nearly flat, so this gives those that come back. */
+function settleHull(points: ArrayLike<number>): number[] {
+  const corners = Array.from({ length: points.length / 3 }, (_, at) => [0, 1, 2].map((axis) => points[3 * at + axis]))
+  const sorted = corners.sort((a, b) => a[0] - b[0] || a[1] - b[1] || a[2] - b[2]).flat()
+  const rebuilt = check.shape({ type: 'hull', points: sorted }, 'shape')
+  return rebuilt.type === 'hull' && rebuilt.points.length < sorted.length ? settleHull(rebuilt.points) : sorted
+}
+
+/** What a shape is known by. Colliders with one mesh or hull read back the same array. */
+function sourceOf(shape: Shape): unknown {
+  if (shape.type === 'mesh') return shape.indices
+  return shape.type === 'hull' ? shape.points : shape
+}
+
+/** Gathers what the nodes of a scene name by index. */
+export class TableWriter implements SceneWriter {
+  readonly shapes = new Table()
+  readonly geometries = new Table()
+  readonly ragdolls = new Table()
+
+  constructor(private readonly nodes: ReadonlyMap<number, number>) {}
+
+  readonly node = (entity: number): number | null => this.nodes.get(entity) ?? null
+
+  readonly shape = (given: Shape): number => {
+    const shape = check.shape(given, 'shape')
+    return this.shapes.add(sourceOf(shape), () => toStored(this.describe(shape)))
+  }
+
+  readonly ragdoll = (definition: RagdollDefinition): number =>
+    this.ragdolls.add(definition, () => writeDefinition(definition, this.shape))
+
+  geometry(geometry: SceneGeometry): number {
+    return this.geometries.add(geometry, () => toStored(geometry))
+  }
+
+  private describe(shape: Shape): object {
+    switch (shape.type) {
+      case 'hull':
+        return { ...shape, points: settleHull(shape.points) }
+      case 'mesh':
+        return { ...shape, vertices: Array.from(shape.vertices, shorten) }
+      case 'heightfield':
+        return withoutDefaults({ ...shape, heights: Array.from(shape.heights, shorten) }, { cellSize: 1 })
+      case 'compound': {
+        const children = shape.children.map((child) => ({ ...child, shape: this.shape(child.shape) }))
+        return { ...shape, children: children.map((child) => withoutDefaults(child, NO_POSE)) }
+      }
+      default:
+        return shape
+    }
+  }
+}
