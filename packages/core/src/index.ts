@@ -1,5 +1,7 @@
 export * from './api.js'
+export * from './characters/index.js'
 export * from './damage/index.js'
+export * from './destructibles/index.js'
 export { installProjectiles, type Projectiles } from './projectiles/install.js'
 export type {
   ProjectileComponent,

@@ -1,34 +1,8 @@
-import type { Motion } from '../backend/engine.js'
 import { closestPoints } from '../geometry/closest.js'
 import { Placed } from '../geometry/placed.js'
 import type { Touch } from '../geometry/touch.js'
 import type { Vec3 } from '../math/types.js'
 import { addScaled, cross, dot, readVector, scale, subtract, vec3 } from '../math/vector.js'
-
-/** Where a mover is nearest to one convex piece of a collider, or meets it, in world space. */
-export interface Encounter {
-  /** The collider. */
-  entity: number
-  /** The entity with the `Rigidbody` that the collider belongs to, or else the collider. */
-  body: number
-  /** How that body moves; `'mover'` if it is a mover itself. */
-  motion: Motion | 'mover'
-  /** Metres: the gap, which is negative in an overlap, or for a cast the travel. */
-  distance: number
-  /** On the collider. */
-  readonly point: Vec3
-  /** Unit length, from the collider toward the mover. */
-  readonly normal: Vec3
-  /** The point is on an edge or a corner, so `normal` is not that of a face. */
-  isEdge: boolean
-  /** The mover is behind a triangle. */
-  isBehind: boolean
-}
-
-export function createEncounter(): Encounter {
-  const [point, normal] = [vec3(), vec3()]
-  return { entity: 0, body: 0, motion: 'static', distance: 0.5, point, normal, isEdge: false, isBehind: false }
-}
 
 /** Metres. A cast hits only what it would sink into by more than this, which lets a mover slide over seams. */
 const GRAZE = 5e-5

@@ -14,8 +14,9 @@ import { add, addScaled, dot, length, readVector, setVector, subtract, vec3 } fr
 import { type Physics, simulationOf } from '../physics.js'
 import { isSurface } from '../shapes/geometry.js'
 import type { Simulation } from '../simulation.js'
+import { createEncounter, dropSeams, type Encounter, SEAM } from './encounter.js'
 import { Course, type Forecast, forecastOf } from './forecast.js'
-import { createEncounter, type Encounter, Obstacle } from './obstacle.js'
+import { Obstacle } from './obstacle.js'
 
 /** Metres gathered beyond what a question needs, so that the next ones are likely to need no more. */
 const SIDE_MARGIN = 0.12
@@ -101,7 +102,10 @@ export class Surroundings {
     this.seconds = seconds
   }
 
-  /** Finds each convex piece within `range` metres of the mover at `position`. Returns their number in `found`. */
+  /**
+   * Finds each convex piece within `range` metres of the mover at `position`, but for seams in what is nearer. Returns
+   * their number in `found`.
+   */
   measure(position: Vec3Like, range: number): number {
     this.ask(position, IDENTITY.position, 0, range)
     this.placeObstacles()
@@ -111,7 +115,7 @@ export class Surroundings {
       if (!meet(obstacle.bounds, asked) || !obstacle.measure(this.mover, range, touch)) continue
       this.describe(this.result(count++), obstacle.collider, touch, obstacle)
     }
-    return count
+    return count > 1 ? dropSeams(this.found, count) : count
   }
 
   /**
@@ -122,10 +126,13 @@ export class Surroundings {
     this.ask(position, direction, maxDistance, 0)
     this.placeObstacles()
     let nearest: Obstacle | undefined
+    let best = Number.POSITIVE_INFINITY
     for (let i = 0; i < this.obstacleCount; i++) {
       const obstacle = this.obstacles[i]
       if (!meet(obstacle.bounds, asked) || !obstacle.cast(this.mover, direction, maxDistance, touch)) continue
-      if (nearest && touch.distance >= first.distance) continue
+      const rank = touch.distance + (obstacle.isEdge(touch.normal) ? SEAM : 0)
+      if (rank >= best) continue
+      best = rank
       nearest = obstacle
       copyTouch(first, touch)
     }
