@@ -78,7 +78,7 @@ export class Assembler {
     for (const member of shaped) colliders.placeInBody(member, record.frame)
     if (!keepsItsPose) bodies.place(body, bodyPose)
 
-    const solved = enabled.filter((member) => !colliders.sensor[member] && !bodies.mover[member])
+    const solved = enabled.filter((member) => !colliders.sensor[member] && this.parts.filter.isSolved(member, body))
     const solids = solved.flatMap((member) => colliders.get(member).bodyParts)
     const isJoined = this.parts.joints.of(entity).length > 0
     const description = isOut ? undefined : describeBody(body, record, solids, isJoined)

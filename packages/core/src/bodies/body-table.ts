@@ -20,11 +20,6 @@ export interface BodyRecord {
   description: Omit<BodyDescription, 'asleep'> | undefined
 }
 
-// The kinds of mover.
-export const PLAIN_MOVER = 1
-/** Colliders below it take the casts that its own would. */
-export const HITBOXED_MOVER = 2
-
 const pose = createPose()
 const velocity = vec3()
 const change = vec3()
@@ -35,7 +30,7 @@ export class BodyTable {
   readonly rigidbodies: (BodyValues | undefined)[]
   /** By entity: what to do with an impulse on a kinematic body. */
   readonly impulseTakers = new Map<number, (impulse: Vec3) => void>()
-  /** By entity: its kind of mover, or 0. No engine solves the collider on a mover's own entity. */
+  /** By entity: 1 for a mover. No engine solves the collider on a mover's own entity. */
   readonly mover: Uint8Array
   readonly ofEntity: Int32Array
   readonly entity: Int32Array

@@ -56,8 +56,6 @@ export interface CharacterValues {
   jumpBuffer: number
   /** Whether a turning platform turns it. Default true. */
   turnsWithGround: boolean
-  /** Rays and projectiles pass through the capsule, to hit the colliders below the entity instead. Default false. */
-  hitboxes: boolean
   /** Default `'default'`. */
   layer: string
   /** The layers that it meets. Default `null`: all. */
@@ -108,7 +106,6 @@ export const DEFAULTS: CharacterValues = {
   coyoteTime: 0.1,
   jumpBuffer: 0.1,
   turnsWithGround: true,
-  hitboxes: false,
   layer: 'default',
   collidesWith: null,
   ignores: [],
@@ -142,7 +139,6 @@ export const checkCharacter: check.Check<CheckedSettings> = check.settings<Chara
   coyoteTime: check.nonNegative,
   jumpBuffer: check.nonNegative,
   turnsWithGround: check.boolean,
-  hitboxes: check.boolean,
   layer: check.name,
   collidesWith: check.orNull(check.listOf(check.name)),
   ignores: check.listOf(check.name),

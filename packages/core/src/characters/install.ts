@@ -109,7 +109,6 @@ class Crowd implements Characters {
     if (values.mass !== old.mass) addComponent(physics.world, entity, bodyOf(physics, values))
     walker.height = height
     walker.configure(values)
-    walker.mover.setHitboxes(values.hitboxes)
     if (values.enabled !== old.enabled) walker.stop()
     if (airVelocity && walker.isGrounded && dot(airVelocity, airVelocity) > 0) walker.leaveGround(0)
     if (airVelocity) readVector(walker.air, airVelocity)
@@ -170,7 +169,7 @@ class Crowd implements Characters {
     }
     if (!walker.isGrounded || ground.motion === 'static') return
     add(pose.position, position, this.tick.around.getTravel(travel, ground.entity, position, this.tick.dt))
-    mover.moveTo(pose, walker.lift)
+    mover.moveTo(pose, walker.velocity, walker.lift)
   }
 
   private move(walker: Walker): void {

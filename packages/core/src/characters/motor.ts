@@ -74,7 +74,7 @@ export function advanceCharacter(tick: Tick, walker: Walker): void {
   if (walker.isGrounded && ground.motion === 'dynamic') weighDown(tick, walker)
   else walker.sinking = 0
   hideStep(walker, stepped, dt)
-  walker.mover.moveTo(walker.pose, walker.lift)
+  walker.mover.moveTo(walker.pose, walker.velocity, walker.lift)
   reportTouches(walker)
 }
 

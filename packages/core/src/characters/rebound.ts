@@ -68,7 +68,7 @@ export function feelAround({ around, dt }: Tick, walker: Walker): void {
   readVector(nudge, ZERO)
   for (let i = 0, count = around.measure(walker.position, TOUCH_GAP); i < count; i++) {
     const found = around.found[i]
-    if (!touches.find(found.entity, found.normal)) readVector(touches.add(found).selfVelocity, walker.velocity)
+    if (!touches.find(found.entity, found.normal)) readVector(touches.add(around, found).selfVelocity, walker.velocity)
     if (found.motion !== 'mover' || found.distance > -TOUCH_GAP) continue
     normalize(setVector(barrier, found.normal[0], 0, found.normal[2]))
     addScaled(nudge, nudge, barrier, Math.min(-found.distance, PARTING_SPEED * dt))

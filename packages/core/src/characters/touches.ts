@@ -1,4 +1,4 @@
-import { type Encounter, type MoverContact, math, type Vec3 } from '../api.js'
+import { type Encounter, type MoverContact, math, type Surroundings, type Vec3 } from '../api.js'
 
 const { dot, readVector, vec3 } = math
 
@@ -12,8 +12,9 @@ export class Touch implements MoverContact {
   readonly point = vec3()
   /** From `other` toward the character. */
   readonly normal = vec3()
-  /** The character's velocity as they met, and that of `other` at `point`, in m/s. */
+  /** As they met, in m/s: the velocity of the character, of the other body, and of that at `point`. */
   readonly selfVelocity = vec3()
+  readonly otherVelocity = vec3()
   readonly surfaceVelocity = vec3()
   /** How fast they closed, in m/s, leaving out what the character's own move added. */
   approachSpeed = 0.5
@@ -39,13 +40,14 @@ export class Touches {
   }
 
   /** Adds a touch without speed. */
-  add(encounter: Encounter): Touch {
+  add(around: Surroundings, encounter: Encounter): Touch {
     if (this.count === this.items.length) this.items.push(new Touch())
     const touch = this.items[this.count++]
     touch.other = encounter.entity
     touch.motion = encounter.motion
     readVector(touch.point, encounter.point)
     readVector(touch.normal, encounter.normal)
+    around.getVelocity(touch.otherVelocity, touch.other)
     touch.approachSpeed = 0
     touch.impulse = 0
     touch.blocks = false

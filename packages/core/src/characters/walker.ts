@@ -175,7 +175,7 @@ export class Walker {
 
   /** Notes that something is in its way or pushes it, while its velocity without its own move is `passive`. */
   meet(around: Surroundings, encounter: Encounter, passive: Vec3): Touch {
-    const touch = this.touches.add(encounter)
+    const touch = this.touches.add(around, encounter)
     touch.blocks = true
     add(touch.selfVelocity, passive, this.own)
     around.getVelocity(touch.surfaceVelocity, touch.other, touch.point)

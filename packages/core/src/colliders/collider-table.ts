@@ -17,6 +17,7 @@ export interface ColliderValues {
   restitution: number
   density: number
   sensor: boolean
+  standIn: boolean
   layer: string
   collidesWith: readonly string[] | null
   ignores: readonly string[]
@@ -32,6 +33,7 @@ const DEFAULTS: ColliderValues = {
   restitution: 0,
   density: 1000,
   sensor: false,
+  standIn: false,
   layer: DEFAULT_LAYER,
   collidesWith: null,
   ignores: [],

@@ -1,6 +1,6 @@
 import { type ColliderDescription, LAYER_WORDS } from '../backend/engine.js'
 import type { BodyTable } from '../bodies/body-table.js'
-import { DYNAMIC, STATIC } from '../hierarchy/roles.js'
+import { DYNAMIC, KINEMATIC, STATIC } from '../hierarchy/roles.js'
 import type { Tree } from '../hierarchy/tree.js'
 import type { ColliderTable } from './collider-table.js'
 import { Exclusions } from './exclusions.js'
@@ -47,14 +47,35 @@ export class Filter {
 
   meeting(a: number, b: number): number {
     const { colliders, bodies } = this
-    const { motion, mover } = bodies
+    const { motion } = bodies
     const bodyA = colliders.body[a]
     const bodyB = colliders.body[b]
     if ((motion[bodyA] === STATIC && motion[bodyB] === STATIC) || !this.accepts(a, b)) return NEVER
     if (colliders.sensor[a] || colliders.sensor[b]) return this.shareMover(a, b) ? NEVER : SENSED
-    if (mover[a] || mover[b]) return NEVER
+    if (!this.isSolved(a, bodyA) || !this.isSolved(b, bodyB)) return NEVER
     if (motion[bodyA] === DYNAMIC || motion[bodyB] === DYNAMIC) return SOLVED
     return (bodies.watchesSolids[bodyA] || bodies.watchesSolids[bodyB]) && !this.shareMover(a, b) ? WATCHED : NEVER
+  }
+
+  /** Whether engines get a solid collider of `body`. A mover finds its own contacts, and its stand-ins have none. */
+  isSolved(collider: number, body: number): boolean {
+    return !this.bodies.mover[collider] && !this.standsIn(collider, body)
+  }
+
+  /** Whether a collider of `body` takes the casts of a mover above it. */
+  standsIn(collider: number, body: number): boolean {
+    if (this.bodies.motion[body] !== KINEMATIC || !this.colliders.get(collider).values.standIn) return false
+    return this.moverAbove(this.tree.parent[collider]) !== 0
+  }
+
+  /** Whether a simulated collider below `entity` takes the casts of a mover. */
+  hasStandIn(entity: number): boolean {
+    const { tree, colliders, bodies } = this
+    for (let child = tree.firstChild[entity]; child !== 0; child = tree.nextSibling[child]) {
+      if (bodies.mover[child]) continue
+      if (this.standsIn(child, colliders.body[child]) || this.hasStandIn(child)) return true
+    }
+    return false
   }
 
   /** The mover that an entity is or lies below, or 0. */

@@ -29,6 +29,11 @@ export interface ColliderSettings {
   density?: number
   /** A sensor reports what overlaps it, blocks nothing and weighs nothing. Default false. */
   sensor?: boolean
+  /**
+   * Below a character or another mover, and not dynamic: rays and casts hit it instead of the mover's own collider, and it
+   * blocks nothing. Default false.
+   */
+  standIn?: boolean
   /** Default `'default'`. */
   layer?: string
   /** The layers that it meets. Default `null`: all. */
@@ -57,6 +62,7 @@ export function defineCollider(
       restitution: check.between(0, 1),
       density: check.positive,
       sensor: check.boolean,
+      standIn: check.boolean,
       layer: layers.check,
       collidesWith: check.orNull(check.listOf(layers.check)),
       ignores: check.listOf(layers.check),

@@ -1,4 +1,4 @@
-import { HITBOXED_MOVER, PLAIN_MOVER } from '../bodies/body-table.js'
+import { LINEAR } from '../bodies/velocities.js'
 import { Impact } from '../contacts/contact.js'
 import { IS_SUBMITTED } from '../contacts/pair-table.js'
 import { PhysicsError } from '../errors.js'
@@ -6,10 +6,10 @@ import { KINEMATIC, POSITION, ROTATION } from '../hierarchy/roles.js'
 import * as check from '../input/checks.js'
 import { POSE_STRIDE, type Pose, readPose, writePose } from '../math/pose.js'
 import type { Vec3 } from '../math/types.js'
-import { readVector } from '../math/vector.js'
+import { dot, readVector, vec3 } from '../math/vector.js'
 import { type Physics, simulationOf, type TickSystem } from '../physics.js'
 import type { Simulation } from '../simulation.js'
-import { Course, type Forecast, forecastOf } from './forecast.js'
+import { type Forecast, forecastOf } from './forecast.js'
 
 /** A contact that a mover has found, in world space. The fields mean what they do in a `Contact`. */
 export interface MoverContact {
@@ -17,13 +17,13 @@ export interface MoverContact {
   point: Vec3
   normal: Vec3
   selfVelocity: Vec3
+  otherVelocity: Vec3
   approachSpeed: number
   impulse: number
 }
 
 const flatPose = new Float64Array(POSE_STRIDE)
 const impact = new Impact()
-const course = new Course()
 
 /**
  * A kinematic body that finds its own way, as a character does. Queries, sensors and listeners see the collider on its
@@ -43,7 +43,7 @@ export class Mover {
     const { entities, bodies, changes, interpolation } = this.simulation
     entities.adopt(entities.check(entity, 'createMover: entity'))
     if (bodies.mover[entity]) throw new PhysicsError('invalid-state', 'The entity is a mover already', { entity })
-    bodies.mover[entity] = PLAIN_MOVER
+    bodies.mover[entity] = 1
     interpolation.turnsAtOnce[entity] = 1
     changes.markSubtree(entity)
   }
@@ -55,27 +55,28 @@ export class Mover {
     return bodies.entity[body] === this.entity && bodies.motion[body] === KINEMATIC
   }
 
-  /** With hitboxes, casts pass through its own collider, and other movers through the kinematic ones below it. */
-  setHitboxes(hasHitboxes: boolean): void {
-    const { mover } = this.simulation.bodies
-    if (mover[this.entity]) mover[this.entity] = hasHitboxes ? HITBOXED_MOVER : PLAIN_MOVER
-  }
-
   /** Its world pose: where it was last moved to, unless the game has put it elsewhere since. */
   readPose(out: Pose): Pose {
     return readPose(out, this.simulation.transforms.world, this.entity * POSE_STRIDE)
   }
 
-  /** Sets the world pose that this step takes it to. It is drawn `lift` metres higher, with all that it carries. */
-  moveTo(pose: Pose, lift: number): void {
+  /**
+   * Sets the world pose that this step takes it to, and the `velocity` that its `Rigidbody` shows. It is drawn `lift`
+   * metres higher, with all that it carries.
+   */
+  moveTo(pose: Pose, velocity: Vec3, lift: number): void {
     const { bodies, transforms, kinematics, interpolation } = this.simulation
     const { entity } = this
     if (!check.isUsableVector(pose.position)) check.vector(pose.position, 'moveTo: position')
-    if (!check.isUsable(pose.rotation[3] + lift)) check.vector([pose.rotation[3], lift, 0], 'moveTo: rotation and lift')
+    if (!check.isUsable(dot(pose.rotation, pose.rotation) + pose.rotation[3]))
+      check.rotation(pose.rotation, 'moveTo: rotation')
+    if (!check.isUsableVector(velocity)) check.vector(velocity, 'moveTo: velocity')
+    if (!check.isUsable(lift)) check.finite(lift, 'moveTo: lift')
     if (!this.isSimulated) return
     writePose(flatPose, 0, pose)
     if (transforms.land(entity, flatPose, 0)) transforms.landInTree(entity)
     kinematics.aim(bodies.ofEntity[entity], POSITION | ROTATION)
+    kinematics.drive(bodies.ofEntity[entity], LINEAR, velocity)
     this.forecast.file(bodies.ofEntity[entity])
     if (lift === interpolation.lifts[entity]) return
     interpolation.lifts[entity] = lift
@@ -90,7 +91,7 @@ export class Mover {
     readVector(impact.point, contact.point)
     readVector(impact.normal, contact.normal)
     readVector(impact.velocityA, contact.selfVelocity)
-    readVector(impact.velocityB, this.forecast.read(otherBody, course).linear)
+    readVector(impact.velocityB, contact.otherVelocity)
     impact.gap = 0
     impact.approachSpeed = contact.approachSpeed
     impact.impulse = contact.impulse
@@ -99,8 +100,9 @@ export class Mover {
 
   /** Makes it a plain body again. Returns false if its entity is being removed, and so needs no clearing up. */
   release(): boolean {
-    const { entities, bodies, changes, interpolation } = this.simulation
+    const { entities, bodies, changes, kinematics, interpolation } = this.simulation
     const { entity } = this
+    kinematics.drive(bodies.ofEntity[entity], LINEAR, vec3())
     bodies.mover[entity] = 0
     interpolation.turnsAtOnce[entity] = 0
     interpolation.lifts[entity] = 0
@@ -112,6 +114,12 @@ export class Mover {
 /** Makes an entity a mover, until `release`. It also needs a kinematic `Rigidbody` and a convex `Collider`. */
 export function createMover(physics: Physics, entity: number): Mover {
   return new Mover(physics, entity)
+}
+
+/** The mover that an entity is or lies below, if any. */
+export function getMover(physics: Physics, entity: number): number | undefined {
+  const { entities, filter } = simulationOf(physics)
+  return filter.moverAbove(entities.check(entity, 'getMover: entity')) || undefined
 }
 
 /**

@@ -1,5 +1,4 @@
 import type { BodyPart } from '../backend/engine.js'
-import { HITBOXED_MOVER } from '../bodies/body-table.js'
 import { IntList } from '../collections/int-list.js'
 import { closestPoints } from '../geometry/closest.js'
 import { Placed } from '../geometry/placed.js'
@@ -177,9 +176,10 @@ export class Surroundings {
     return speed
   }
 
-  /** The velocity that a collider has at a world `point` during the step. Another mover counts as standing. */
-  getVelocity(out: Vec3, collider: number, point: Vec3Like): Vec3 {
-    return this.follow(collider) ? course.velocityAt(out, point, this.seconds) : setVector(out, 0, 0, 0)
+  /** A collider's velocity during the step: at a world `point`, or else its body's. Another mover counts as standing. */
+  getVelocity(out: Vec3, collider: number, point?: Vec3Like): Vec3 {
+    if (!this.follow(collider)) return setVector(out, 0, 0, 0)
+    return point ? course.velocityAt(out, point, this.seconds) : readVector(out, course.linear)
   }
 
   /** A collider's angular velocity during the step. */
@@ -239,12 +239,9 @@ export class Surroundings {
   }
 
   private blocks(collider: number): boolean {
-    const { bodies, colliders, filter } = this.simulation
+    const { colliders, filter } = this.simulation
     if (colliders.sensor[collider] || !filter.accepts(this.entity, collider)) return false
-    const mover = filter.moverAbove(collider)
-    if (mover === 0 || mover === collider) return true
-    const isHitbox = bodies.mover[mover] === HITBOXED_MOVER && bodies.motion[colliders.body[collider]] === KINEMATIC
-    return mover !== this.entity && !isHitbox
+    return filter.moverAbove(collider) !== this.entity && !filter.standsIn(collider, colliders.body[collider])
   }
 
   private placeObstacles(): void {

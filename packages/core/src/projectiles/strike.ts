@@ -2,6 +2,7 @@ import { getComponent, hasComponent } from 'bitecs'
 import {
   addImpulse,
   getEffectiveMass,
+  getMover,
   getPointVelocity,
   type Hit,
   isPushable,
@@ -10,9 +11,14 @@ import {
 } from '../api.js'
 import type { Flight, ProjectileHit } from './projectile.js'
 
+/** What is pushed by a hit. A character takes the blows on its hitboxes. */
+function bearerOf(physics: Physics, { entity }: Hit): number {
+  return isPushable(physics, entity) ? entity : (getMover(physics, entity) ?? entity)
+}
+
 /** The mass that a projectile and what it hits have together along `direction`. */
 function sharedMass(physics: Physics, flight: Flight, hit: Hit, direction: Vec3): number {
-  return 1 / (1 / flight.mass + 1 / getEffectiveMass(physics, hit.entity, hit.point, direction))
+  return 1 / (1 / flight.mass + 1 / getEffectiveMass(physics, bearerOf(physics, hit), hit.point, direction))
 }
 
 function velocitiesOf(physics: Physics, body: number): Pick<ProjectileHit, 'bodyVelocity' | 'bodyAngularVelocity'> {
@@ -41,9 +47,10 @@ export function strike(
   const isSolid =
     isTarget || !flight.filter.sensors || !getComponent(physics.world, entity, physics.components.Collider).sensor
   const impulse = isSolid ? sharedMass(physics, flight, hit, normal) * approachSpeed : 0
-  if (impulse > 0 && isPushable(physics, entity)) {
+  const bearer = bearerOf(physics, hit)
+  if (impulse > 0 && isPushable(physics, bearer)) {
     const mass = sharedMass(physics, flight, hit, closing)
-    addImpulse(physics, entity, [closing[0] * mass, closing[1] * mass, closing[2] * mass], point)
+    addImpulse(physics, bearer, [closing[0] * mass, closing[1] * mass, closing[2] * mass], point)
   }
   const copies = { point: [...point], normal: [...normal], velocity: [...velocity] } satisfies Record<string, Vec3>
   return { projectile, shooter, entity, body, approachSpeed, impulse, ...before, ...copies }

@@ -1,4 +1,3 @@
-import { HITBOXED_MOVER } from '../bodies/body-table.js'
 import { IntList } from '../collections/int-list.js'
 import { castConvex, castRay } from '../geometry/cast.js'
 import { overlaps } from '../geometry/closest.js'
@@ -99,7 +98,8 @@ export class Probe {
   }
 
   private readonly visit = (collider: number, maxDistance: number): number => {
-    if (this.simulation.bodies.mover[collider] === HITBOXED_MOVER) return maxDistance
+    const { bodies, filter } = this.simulation
+    if (bodies.mover[collider] && filter.hasStandIn(collider)) return maxDistance
     if (!this.sieve.passes(collider) || !this.castAt(collider, maxDistance)) return maxDistance
     const { first } = this
     if (!first) {

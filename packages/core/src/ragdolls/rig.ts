@@ -111,6 +111,7 @@ export class Rig {
       part,
       Transform.with({ position, rotation }),
       Collider.with({
+        standIn: true,
         shape,
         center: offset.position,
         rotation: offset.rotation,

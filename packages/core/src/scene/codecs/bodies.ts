@@ -11,7 +11,7 @@ export function createColliderCodec(physics: Physics): SceneCodec {
   return createSceneCodec<ColliderSettings>(physics, {
     name: 'Collider',
     component: physics.components.Collider,
-    defaults: { enabled: true, shape: null, sensor: false, ...placement, ...material, ...OPEN_FILTER },
+    defaults: { enabled: true, shape: null, sensor: false, standIn: false, ...placement, ...material, ...OPEN_FILTER },
     kinds: { shape: 'shape' },
   })
 }
