@@ -19,8 +19,14 @@ function merge(
   }
 }
 
+function isSorted(items: Int32Array, count: number, keys?: Float64Array): boolean {
+  for (let i = 1; i < count; i++) if (keys ? keys[items[i - 1]] > keys[items[i]] : items[i - 1] > items[i]) return false
+  return true
+}
+
 /** Sorts the first `count` items by `keys[item]`, or by their own value. It is stable and creates no objects. */
 export function sortByKey(items: Int32Array, count: number, keys?: Float64Array): void {
+  if (isSorted(items, count, keys)) return
   if (spare.length < count) spare = new Int32Array(count * 2)
   let from = items
   let to: Int32Array = spare

@@ -155,7 +155,9 @@ function findGround(physics: Physics, entity: number, options: GroundOptions, na
   let ground: Ground | null = null
   forEachPlace(simulation, entity, name, (self, other, isSensor) => {
     const flatness = dot(place.normal, up)
-    if (isSensor || flatness <= flattest) return
+    // Pairs come in the order in which the engine found them, so a tie goes to the lower entity.
+    const winsTie = flatness === flattest && ground !== null && other < ground.entity
+    if (isSensor || (flatness <= flattest && !winsTie)) return
     subtract(velocity, velocityAtPlace(simulation, velocity, self), velocityAtPlace(simulation, groundVelocity, other))
     if (dot(velocity, place.normal) > LEAVING_SPEED) return
     flattest = flatness

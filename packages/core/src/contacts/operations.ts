@@ -1,3 +1,4 @@
+import { IntList } from '../collections/int-list.js'
 import { PhysicsError } from '../errors.js'
 import * as check from '../input/checks.js'
 import type { Vec3, Vec3Like } from '../math/types.js'
@@ -46,7 +47,11 @@ export function ignoreCollision(physics: Physics, a: number, b: number, ignore =
 export function forEachContact(physics: Physics, visit: (contact: Contact) => void): void {
   const { pairs, layers, colliders, overlaps, changes } = simulationOf(physics)
   const contact = new ContactView()
-  for (let pair = 1; pair <= pairs.ids.highest; pair++) {
+  const all = new IntList()
+  for (let pair = 1; pair <= pairs.ids.highest; pair++) if (pairs.exists(pair)) all.push(pair)
+  pairs.sort(all)
+  for (let i = 0; i < all.count; i++) {
+    const pair = all.items[i]
     if (!pairs.exists(pair)) continue
     contact.self = pairs.colliderAt(2 * pair)
     contact.other = pairs.colliderAt(2 * pair + 1)

@@ -1,6 +1,7 @@
 import { IntList } from '../collections/int-list.js'
 import { IdPool } from '../collections/int-set.js'
 import { Rows } from '../collections/rows.js'
+import { sortByKey } from '../collections/sort.js'
 import { IMPACT_SIZE } from './contact.js'
 
 // The integer columns of a pair. Those in twos hold side A, which has the lower id, and then side B.
@@ -46,6 +47,7 @@ export const IS_SUBMITTED = 8
 export class PairTable {
   readonly rows = new Rows(PAIR_INTS, PAIR_FLOATS)
   readonly firstEnd: Int32Array
+  private sortKeys = new Float64Array(0)
   /** The pairs that a tick must look at. Those between sleepers are left out, and cost nothing. */
   readonly live = new IntList()
   readonly ids = new IdPool()
@@ -163,6 +165,16 @@ export class PairTable {
     const bucket = this.bucketOf(this.colliderAt(2 * pair), this.colliderAt(2 * pair + 1))
     this.rows.ints[pair * PAIR_INTS + NEXT_IN_BUCKET] = this.buckets[bucket]
     this.buckets[bucket] = pair
+  }
+
+  /** Puts pairs in the order of their colliders. That of their ids follows the order of an engine's results. */
+  sort(list: IntList): void {
+    if (this.sortKeys.length <= this.ids.highest) this.sortKeys = new Float64Array(2 * this.ids.highest + 2)
+    for (let i = 0; i < list.count; i++) {
+      const pair = list.items[i]
+      this.sortKeys[pair] = this.colliderAt(2 * pair) * this.firstEnd.length + this.colliderAt(2 * pair + 1)
+    }
+    sortByKey(list.items, list.count, this.sortKeys)
   }
 
   private rehash(): void {

@@ -63,6 +63,7 @@ export class Recorder {
   /** Told of each strike that is not the rest of another. `time` is as in `submit`. */
   onStrike: ((pair: number, strike: Impact, time: number | undefined) => void) | undefined
   private readonly reported = new IntList()
+  private readonly striking = new IntList()
 
   constructor(
     private readonly pairs: PairTable,
@@ -74,7 +75,7 @@ export class Recorder {
 
   /** Records the raw contacts of a step of `seconds`. */
   receive(result: StepResult, seconds: number): void {
-    const { pairs, reported } = this
+    const { pairs, reported, striking } = this
     const { contactInts, contactFloats } = result
     for (let at = 0, end = result.contactCount * CONTACT_STRIDE; at < end; at += CONTACT_STRIDE) {
       const first = contactInts[at + CONTACT_COLLIDER_A]
@@ -96,8 +97,14 @@ export class Recorder {
       if (this.see(pair)) reported.push(pair)
       this.addGroup(pair, impact, contactInts[at + CONTACT_POINT_COUNT])
     }
-    for (let i = 0; i < reported.count; i++) this.weigh(reported.items[i], seconds)
+    // The engine's order is not repeatable, so whoever listens to strikes hears of them last, in that of the colliders.
+    for (let i = 0; i < reported.count; i++) {
+      if (!this.weigh(reported.items[i], seconds, this.onStrike === undefined)) striking.push(reported.items[i])
+    }
+    pairs.sort(striking)
+    for (let i = 0; i < striking.count; i++) this.weigh(striking.items[i], seconds, true)
     reported.clear()
+    striking.clear()
   }
 
   /**
@@ -186,8 +193,8 @@ export class Recorder {
     this.pairs.rows.ints[cell] = this.groups.add(this.pairs.rows.ints[cell], points, weight)
   }
 
-  /** Measures each group of a pair that the engine has reported. */
-  private weigh(pair: number, seconds: number): void {
+  /** Measures each group of a pair that the engine has reported. Without `mayStrike`, returns false at a strike. */
+  private weigh(pair: number, seconds: number, mayStrike: boolean): boolean {
     const { pairs, groups, strikes, bodies, colliders } = this
     const a = pairs.colliderAt(2 * pair)
     const b = pairs.colliderAt(2 * pair + 1)
@@ -196,6 +203,7 @@ export class Recorder {
       groups.read(group, impact)
       strikes.measureApproach(a, b, impact)
       if (impact.approachSpeed >= MIN_STRIKE_SPEED && closes(impact, seconds)) {
+        if (!mayStrike) return false
         const isNew = pairs.hasFlag(pair, IS_NEW)
         if (isNew) {
           strikes.centre(a, b, impact, bodies.startStates(colliders.body[a]), bodies.startStates(colliders.body[b]))
@@ -207,6 +215,7 @@ export class Recorder {
       }
       this.keepStrongest(pair, impact)
     }
+    return true
   }
 
   /**

@@ -110,6 +110,8 @@ export class Space {
   refresh(index: ColliderIndex): ColliderIndex {
     const { bodies } = this
     const { outdated } = index
+    // The shape of the tree, and so the order of what is found in it, must not follow the order of the engine's results.
+    outdated.sort()
     for (let i = 0; i < outdated.count; i++) {
       const body = outdated.items[i]
       if (!bodies.simulated[body]) continue
