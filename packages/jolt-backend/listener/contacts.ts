@@ -6,6 +6,7 @@ import {
   BODY_POSITION,
   COLLIDER_FRICTION,
   COLLIDER_RESTITUTION,
+  CONTACT_PIECE_SHIFT,
   HIT_SUB_SHAPE_1,
   HIT_SUB_SHAPE_2,
   MANIFOLD_NORMAL,
@@ -20,6 +21,7 @@ import {
   MOTION_LINEAR,
   MOTION_SLEEP_TIMER,
   RECORD_FILTERED,
+  RECORD_NEXT_PIECE,
   RESPONSE_FRICTION,
   RESPONSE_IS_SENSOR,
   RESPONSE_RESTITUTION,
@@ -28,6 +30,7 @@ import {
   VECTOR_BYTES,
   WORLD_CONTACT_COUNT,
   WORLD_GRAVITY,
+  WORLD_HAS_PIECES,
   WORLD_SECONDS,
 } from '../src/layout'
 import { colliderAt, partsMeet } from './filter'
@@ -95,7 +98,8 @@ function touch(dynamic: usize, other: usize, part: usize, manifold: usize, sense
     offerSupport(dynamic, other, part, manifold, sense)
     return true
   }
-  // The rider of a slow platform would pass Jolt's sleep test, and lose its velocity.
+  // The rider of a slow platform would pass Jolt's sleep test, and lose its velocity. While Jolt finds contacts, no
+  // thread reads the timer or writes anything but zero.
   const motion = load<usize>(other, BODY_MOTION)
   if (!isZero(motion + MOTION_LINEAR) || !isZero(motion + MOTION_ANGULAR)) {
     store<f32>(load<usize>(dynamic, BODY_MOTION), 0, MOTION_SLEEP_TIMER)
@@ -127,6 +131,18 @@ function writeGeometry(contact: usize, manifold: usize): void {
   store<f32>(contact + CONTACT_GAP * 4, gap)
 }
 
+/** Marks a contact with the number of pieces that follow `body` in its chain, for src/piece-order.ts. */
+function markPiece(contact: usize, body: usize): void {
+  let number: u32 = 0
+  for (let next = load<usize>(recordOf(body), RECORD_NEXT_PIECE); next !== 0; number++) {
+    next = load<usize>(recordOf(next), RECORD_NEXT_PIECE)
+  }
+  if (number === 0) return
+  const word = contact + CONTACT_POINT_COUNT * 4
+  store<u32>(word, load<u32>(word) | (number << CONTACT_PIECE_SHIFT))
+  store<u32>(world, 1, WORLD_HAS_PIECES)
+}
+
 /** Records a manifold, new or not, and gives it the materials of its colliders. */
 export function onContact(_listener: usize, body1: usize, body2: usize, manifold: usize, response: usize): void {
   const part1 = partOf(body1, load<u32>(manifold, MANIFOLD_SUB_SHAPE_1))
@@ -146,6 +162,8 @@ export function onContact(_listener: usize, body1: usize, body2: usize, manifold
   store<u32>(contact + CONTACT_COLLIDER_A * 4, colliderOf(part2))
   store<u32>(contact + CONTACT_COLLIDER_B * 4, colliderOf(part1))
   writeGeometry(contact, manifold)
+  if (typeOf(body1) !== TYPE_DYNAMIC) markPiece(contact, body1)
+  else if (typeOf(body2) !== TYPE_DYNAMIC) markPiece(contact, body2)
 
   const collider1 = colliderAt(colliderOf(part1))
   const collider2 = colliderAt(colliderOf(part2))

@@ -34,6 +34,15 @@ export function claim(counter: usize): u32 {
   return count
 }
 
+/** Waits until no other thread holds a lock. It spins, since a page's own thread may not sleep. */
+export function lock(word: usize): void {
+  if (ASC_FEATURE_THREADS) while (atomic.xchg<u32>(word, 1) !== 0) {}
+}
+
+export function unlock(word: usize): void {
+  if (ASC_FEATURE_THREADS) atomic.store<u32>(word, 0)
+}
+
 export function recordOf(body: usize): usize {
   return load<usize>(body, BODY_RECORD)
 }

@@ -3,6 +3,7 @@
 // Throughout, a manifold's normal times `sense` points at the dynamic body.
 
 import {
+  BODY_JOLT_ID,
   BODY_POSITION,
   BODY_ROTATION,
   MANIFOLD_NORMAL,
@@ -10,11 +11,15 @@ import {
   MANIFOLD_POINT_COUNT,
   MANIFOLD_POINTS_1,
   MANIFOLD_POINTS_2,
+  PART_BYTES,
   PART_CENTER,
   PART_HALF_EXTENTS,
   PART_ROTATION,
+  RECORD_NEXT_LOCK,
   RECORD_NEXT_SUPPORT,
+  RECORD_NEXT_UPNESS,
   RECORD_SUPPORT,
+  SUPPORT_BODY,
   SUPPORT_NORMAL,
   SUPPORT_PART,
   SUPPORT_POINT,
@@ -22,7 +27,7 @@ import {
   WORLD_UP,
 } from '../src/layout'
 import { world } from './imports'
-import { copyVector, dot, recordOf, storeVector, x, y, z } from './memory'
+import { copyVector, dot, lock, partAt, recordOf, storeVector, unlock, x, y, z } from './memory'
 
 /** A normal within 0.26° of the plane's belongs to the same floor. */
 const SAME_NORMAL_COSINE: f32 = 0.99999
@@ -79,11 +84,16 @@ function topOf(support: usize, body: usize, part: usize): f32 {
   return heightOf(support, body + BODY_POSITION, turnedX, turnedY, turnedZ) + reach
 }
 
+/** What `SUPPORT_PART` and `SUPPORT_BODY` hold, as one number. An address would depend on what threads allocate. */
+function nameOf(body: usize, part: usize): u64 {
+  const index = (part - partAt(recordOf(body), 0)) / PART_BYTES
+  return (u64(load<u32>(body, BODY_JOLT_ID)) << 32) | u64(index + 1)
+}
+
 /** Whether a manifold between a dynamic body and a static part is only the edge of a flush neighbour. */
 export function isSeam(dynamic: usize, fixed: usize, part: usize, manifold: usize, sense: f32): bool {
   const support = recordOf(dynamic) + RECORD_SUPPORT
-  const supportPart = load<usize>(support, SUPPORT_PART)
-  if (supportPart === 0 || supportPart === part) return false
+  if (load<u32>(support, SUPPORT_PART) === 0 || load<u64>(support, SUPPORT_PART) === nameOf(fixed, part)) return false
   const normal = manifold + MANIFOLD_NORMAL
   if (sense * dot(support + SUPPORT_NORMAL, x(normal), y(normal), z(normal)) >= SAME_NORMAL_COSINE) return false
   const count = load<u32>(manifold, MANIFOLD_POINT_COUNT)
@@ -103,20 +113,32 @@ function snapToFace(support: usize, body: usize, part: usize): void {
   storeVector(support + SUPPORT_NORMAL, turnedX, turnedY, turnedZ)
 }
 
-/** Keeps the most upward of a body's static contacts. Two threads must not do this for one body at once. */
+/** Ties go by name, since threads bring parts in any order. One part's manifolds come in a repeatable one. */
+function beatsNextSupport(record: usize, upness: f32, name: u64): bool {
+  const support = record + RECORD_NEXT_SUPPORT
+  if (load<u32>(support, SUPPORT_PART) === 0) return true
+  const best = load<f32>(record, RECORD_NEXT_UPNESS)
+  return upness > best || (upness === best && name < load<u64>(support, SUPPORT_PART))
+}
+
+/** Keeps the most upward of a body's static contacts. */
 export function offerSupport(dynamic: usize, fixed: usize, part: usize, manifold: usize, sense: f32): void {
   const normal = manifold + MANIFOLD_NORMAL
-  const support = recordOf(dynamic) + RECORD_NEXT_SUPPORT
-  const up = world + WORLD_UP
-  if (load<usize>(support, SUPPORT_PART) !== 0) {
-    if (sense * dot(normal, x(up), y(up), z(up)) <= dot(support + SUPPORT_NORMAL, x(up), y(up), z(up))) return
+  const record = recordOf(dynamic)
+  const upness = sense * dot(world + WORLD_UP, x(normal), y(normal), z(normal))
+  const name = nameOf(fixed, part)
+  lock(record + RECORD_NEXT_LOCK)
+  if (beatsNextSupport(record, upness, name)) {
+    const support = record + RECORD_NEXT_SUPPORT
+    store<f32>(record, upness, RECORD_NEXT_UPNESS)
+    store<u64>(support, name, SUPPORT_PART)
+    storeVector(support + SUPPORT_NORMAL, sense * x(normal), sense * y(normal), sense * z(normal))
+    const origin = manifold + MANIFOLD_ORIGIN
+    const point = pointsOf(manifold, -sense)
+    storeVector(support + SUPPORT_POINT, x(origin) + x(point), y(origin) + y(point), z(origin) + z(point))
+    snapToFace(support, fixed, part)
   }
-  store<usize>(support, part, SUPPORT_PART)
-  storeVector(support + SUPPORT_NORMAL, sense * x(normal), sense * y(normal), sense * z(normal))
-  const origin = manifold + MANIFOLD_ORIGIN
-  const point = pointsOf(manifold, -sense)
-  storeVector(support + SUPPORT_POINT, x(origin) + x(point), y(origin) + y(point), z(origin) + z(point))
-  snapToFace(support, fixed, part)
+  unlock(record + RECORD_NEXT_LOCK)
 }
 
 /** Ends a body's step. A sleeping body keeps its plane for the step in which it wakes. */
@@ -126,6 +148,7 @@ export function commitSupport(record: usize): void {
   const part = load<usize>(next, SUPPORT_PART)
   store<usize>(support, part, SUPPORT_PART)
   if (part === 0) return
+  store<u32>(support, load<u32>(next, SUPPORT_BODY), SUPPORT_BODY)
   copyVector(support + SUPPORT_NORMAL, next + SUPPORT_NORMAL)
   copyVector(support + SUPPORT_POINT, next + SUPPORT_POINT)
   store<usize>(next, 0, SUPPORT_PART)

@@ -12,13 +12,15 @@ const root = fileURLToPath(new URL('..', import.meta.url))
 const output = join(root, 'engine')
 const installed = dirname(createRequire(import.meta.url).resolve('jolt-physics/package.json'))
 
+const SHARED_MEMORY_FLAGS = ['--sharedMemory', '--enable', 'threads']
+
 const BUILDS = [
   {
     name: 'simd',
     source: 'jolt-physics.multithread.wasm',
     patchLoader: patchSimdLoader,
     patchWasm: patchSimdWasm,
-    listenerFlags: ['--sharedMemory', '--enable', 'threads'],
+    listenerFlags: SHARED_MEMORY_FLAGS,
   },
   {
     name: 'default',
@@ -39,12 +41,12 @@ function hashInputs() {
   return hash.digest('hex')
 }
 
-async function compileListener(flags) {
+async function compileListener(entry, flags) {
   const asc = await import('assemblyscript/asc')
   const files = new Map()
   const { error, stderr } = await asc.main(
     [
-      ...['listener/index.ts', '--baseDir', root, '--outFile', 'listener.wasm', '--textFile', 'listener.wat'],
+      ...[`listener/${entry}`, '--baseDir', root, '--outFile', 'listener.wasm', '--textFile', 'listener.wat'],
       ...['-O3', '--noAssert', '--runtime', 'stub', '--use', 'abort='],
       ...['--importMemory', '--noExportMemory', '--initialMemory', '1', '--maximumMemory', '32768', ...flags],
     ],
@@ -61,10 +63,17 @@ async function derive(build) {
   const source = join(installed, 'dist', build.source)
   const target = join(output, `jolt-${build.name}`)
   const loader = build.patchLoader(readFileSync(`${source}.js`, 'utf8'))
-  const listener = await compileListener(build.listenerFlags)
+  const listener = await compileListener('index.ts', build.listenerFlags)
   writeFileSync(`${target}.js`, `${loader}\nexport const listener=new Uint8Array([${listener}]);\n`)
   writeFileSync(`${target}.d.ts`, declareLoader(loader))
   writeFileSync(`${target}.wasm`, build.patchWasm(readFileSync(`${source}.wasm`)))
+}
+
+async function deriveThreads() {
+  const jobs = await compileListener('jobs.ts', SHARED_MEMORY_FLAGS)
+  writeFileSync(join(output, 'jolt-jobs.js'), `export const jobs=new Uint8Array([${jobs}]);\n`)
+  writeFileSync(join(output, 'jolt-jobs.d.ts'), 'export const jobs: Uint8Array<ArrayBuffer>\n')
+  writeFileSync(join(output, 'jolt-worker.js'), readFileSync(join(root, 'scripts/worker.js')))
 }
 
 const stampFile = join(output, 'inputs.sha256')
@@ -72,6 +81,7 @@ const stamp = hashInputs()
 if (!existsSync(stampFile) || readFileSync(stampFile, 'utf8') !== stamp) {
   mkdirSync(output, { recursive: true })
   for (const build of BUILDS) await derive(build)
+  await deriveThreads()
   writeFileSync(join(output, 'LICENSE'), readFileSync(join(installed, 'LICENSE')))
   writeFileSync(stampFile, stamp)
 }

@@ -48,7 +48,10 @@ export function patchSimdLoader(text) {
   loader.replaceSpan('Ya??=Module.locateFile', '}class W4', '')
   loader.replace('da||aPa();', '')
   loader.replaceSpan('function WOa(){', 'var Wa=[]', 'function WOa(){Xa("no workers")}')
-  loader.replace('ca?ea("node:os").cpus().length:navigator.hardwareConcurrency', '1')
+  // Jolt asks for one thread fewer than there are processors, and src/threads/ starts them.
+  loader.replace('postMessage(a,c),0):$4(a)', 'postMessage(a,c),0):(Module.requestThread(a.yFa,d,f),0)')
+  for (const text of WORKER_RELIES_ON) loader.find(text)
+  loader.replace('ca?ea("node:os").cpus().length:navigator.hardwareConcurrency', 'Module.threads??1')
   // A pending wait for messages from workers would keep a disposed world alive.
   loader.replace('$Oa=!Atomics.waitAsync||', '$Oa=!0||')
   loader.replace('new WebAssembly.Memory({initial:2048,maximum:2048,shared:!0})', 'Module.wasmMemory')
@@ -56,6 +59,13 @@ export function patchSimdLoader(text) {
   loader.replace('()=>{Xa("OOM")}', 'a=>Module.growHeap(a>>>0)')
   return loader.finish()
 }
+
+/** Where the loader shows the short names and the offsets that worker.js uses. */
+const WORKER_RELIES_ON = [
+  ...['c:uaa,', 'u:waa,', 'a:Ba}', 'Va.zEa', 'Fa=c.BEa', 'La=c.DEa', 'NOa=c.JEa', 'V4=c.KEa'],
+  'var b=Pa[a+48>>2];NOa(b,b-Pa[a+52>>2]);V4(b)',
+  'Fa(d.yFa,0,0,1,0,0)',
+]
 
 const SIMD_ENVIRONMENT =
   'var aa=!!globalThis.window,ba=!!globalThis.WorkerGlobalScope,ca=!1,da=!1,ha="",ia=(a,b)=>{throw b},' +
@@ -90,6 +100,9 @@ export interface Jolt {
   /** Called when the heap must grow to this size. Returns whether it did. */
   growHeap(bytes: number): boolean
   refreshViews(): void
+  /** How many threads a new world's steps are cut up for. It requests all but one. */
+  threads?: number
+  requestThread(thread: number, routine: number, argument: number): void
   _webidl_malloc(bytes: number): number
   _webidl_free(address: number): void
 ${names.map((name) => `  ${name}: Raw`).join('\n')}

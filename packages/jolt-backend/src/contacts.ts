@@ -25,11 +25,13 @@ import {
   WORLD_BYTES,
   WORLD_CONTACT_COUNT,
   WORLD_GRAVITY,
+  WORLD_HAS_PIECES,
   WORLD_SECONDS,
   WORLD_SLEEPER_COUNT,
   WORLD_UP,
 } from './layout.js'
-import type { Instance, Jolt } from './load.js'
+import type { Extension, Instance, Jolt } from './load.js'
+import { PieceOrder } from './piece-order.js'
 import type { System } from './system.js'
 
 const CORE_CONSTANTS = {
@@ -65,6 +67,9 @@ export class Listener {
   readonly groupFilter: number
   /** Addresses of the tables that listener/imports.ts describes. */
   readonly tables
+  /** What another thread needs to make the same calls. */
+  readonly extension: Extension
+  private readonly pieceOrder = new PieceOrder()
   private readonly jolt: Jolt
   private readonly fitDamping: BodyLoop
   private readonly collectBodies: BodyLoop
@@ -98,10 +103,9 @@ export class Listener {
     // Bodies that wake before the first step need some length to fit their damping to.
     heap.floats[(world + WORLD_SECONDS) >> 2] = 1
 
-    const { exports } = new WebAssembly.Instance(listener, {
-      env: { memory: jolt.wasmMemory },
-      imports: { ...CORE_CONSTANTS, ...this.tables, maxBodies, maxContacts: capacity.contacts },
-    })
+    const imports = { ...CORE_CONSTANTS, ...this.tables, maxBodies, maxContacts: capacity.contacts }
+    this.extension = { module: listener, imports, entries: new Map() }
+    const { exports } = new WebAssembly.Instance(listener, { env: { memory: jolt.wasmMemory }, imports })
     this.fitDamping = exports.fitDamping as BodyLoop
     this.collectBodies = exports.collectBodies as BodyLoop
     this.groupFilter = this.createObject(exports, GROUP_FILTER)
@@ -125,6 +129,7 @@ export class Listener {
     const { world } = this.tables
     ints[(world + WORLD_CONTACT_COUNT) >> 2] = 0
     ints[(world + WORLD_SLEEPER_COUNT) >> 2] = 0
+    ints[(world + WORLD_HAS_PIECES) >> 2] = 0
     if (floats[(world + WORLD_SECONDS) >> 2] === Math.fround(seconds)) return
     floats[(world + WORLD_SECONDS) >> 2] = seconds
     this.overAwakeBodies(this.fitDamping)
@@ -141,6 +146,7 @@ export class Listener {
     result.bodyCount = bodyCount
     result.contactCount = Math.min(found, this.capacity.contacts)
     result.overflowed = found > this.capacity.contacts || this.system.cacheOverflowed
+    if (this.heap.ints[(this.tables.world + WORLD_HAS_PIECES) >> 2] !== 0) this.pieceOrder.sort(result)
     return result
   }
 
@@ -154,6 +160,7 @@ export class Listener {
   private createObject(exports: WebAssembly.Exports, methods: readonly (string | null)[]): number {
     const object = this.heap.allocate(8 + methods.length * 4, 'the listener')
     const table = methods.map((name) => (name === null ? 0 : this.jolt.wasmTable.grow(1, exports[name])))
+    for (const [slot, name] of methods.entries()) if (name !== null) this.extension.entries.set(table[slot], name)
     this.heap.ints.set([object + 8, 1, ...table], object >> 2)
     return object
   }

@@ -52,7 +52,7 @@ export class JoltEngine implements Engine {
     this.setGravity([0, 0, 0])
   }
 
-  private get world(): World {
+  protected get world(): World {
     if (!this.live) throw new PhysicsError('disposed', 'This Jolt world has been disposed')
     return this.live
   }
@@ -126,7 +126,7 @@ export class JoltEngine implements Engine {
 
   getStats(): EngineStats {
     const { heap, shapes, bodies } = this.world
-    return { heapBytes: heap.allocatedBytes, bodies: bodies.count, shapes: shapes.count }
+    return { heapBytes: heap.allocatedBytes, bodies: bodies.count, shapes: shapes.count, threads: 1 }
   }
 
   /** Nothing else lives in the instance, so the garbage collector takes it whole. */

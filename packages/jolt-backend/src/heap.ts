@@ -46,9 +46,20 @@ export class Heap {
     this.free(this.allocate(bytes, purpose))
   }
 
-  /** Throws if Jolt was cut off in an allocation. It may hold locks then, and another call would hang. */
+  /** Throws if Jolt was cut off in a call. It may hold locks then, and another call would hang. */
   checkIntact(): void {
     if (this.failure) throw this.failure
+  }
+
+  /** Notes that Jolt was cut off, and throws why. */
+  fail(failure: PhysicsError): never {
+    this.failure ??= failure
+    throw this.failure
+  }
+
+  /** Call when another thread may have grown the memory. */
+  followGrowth(): void {
+    if (this.bytes.buffer !== this.jolt.wasmMemory.buffer) this.refreshViews()
   }
 
   get allocatedBytes(): number {
@@ -89,8 +100,7 @@ export class Heap {
     const pages = Math.ceil((bytes - this.bytes.length) / PAGE_BYTES)
     if (this.addPages(pages + SPARE_PAGES) || this.addPages(pages)) return true
     if (this.mayRefuse) return false
-    this.failure = new PhysicsError('backend-failed', 'Jolt ran out of memory, and this world cannot go on')
-    throw this.failure
+    this.fail(new PhysicsError('backend-failed', 'Jolt ran out of memory, and this world cannot go on'))
   }
 
   private addPages(pages: number): boolean {

@@ -39,6 +39,8 @@ interface Joint {
 export class Joints implements EngineJoints {
   /** The length of the current step. */
   seconds = 0.5
+  /** The address of a byte that becomes 1 when a step sets up a joint, whose solver no worker can run. */
+  readonly awakeFlag: number
   /** By id, which is also the constraint's priority. Jolt solves constraints in that order. */
   private readonly byId: (Joint | undefined)[] = []
   private readonly settings: number
@@ -53,6 +55,7 @@ export class Joints implements EngineJoints {
     private readonly bodies: Bodies,
   ) {
     this.settings = jolt.PointConstraintSettings_PointConstraintSettings_0()
+    this.awakeFlag = heap.allocate(1, 'joints')
     this.still = heap.allocate(2 * layout.VECTOR_BYTES, 'joints')
     heap.bytes.fill(0, this.still, this.still + 2 * layout.VECTOR_BYTES)
   }
@@ -145,6 +148,7 @@ export class Joints implements EngineJoints {
   }
 
   private setUp(constraint: number): void {
+    this.heap.bytes[this.awakeFlag] = 1
     const joint = this.jointAt(constraint)
     joint?.solver.prepare(this.readPose(poseA, joint.a), this.readPose(poseB, joint.b), this)
   }

@@ -82,6 +82,13 @@ export const TRIANGLE_BYTES = 20
 
 export const SETTINGS_TEMP_BYTES = 12
 
+/** Within `JoltInterface`, and then slots in that object's table of methods. */
+export const STEPPER_JOB_SYSTEM = 4
+export const JOBS_COUNT_THREADS = 2
+export const JOBS_CREATE_MANY = 4
+export const JOBS_QUEUE_ONE = 8
+export const JOBS_QUEUE_MANY = 9
+
 /** The allocators of the two contact caches, within the physics system. */
 export const SYSTEM_CACHE_1 = 348
 export const SYSTEM_CACHE_2 = 392
@@ -96,7 +103,10 @@ export const WORLD_SLEEPER_COUNT = 4
 export const WORLD_SECONDS = 8
 export const WORLD_GRAVITY = 12
 export const WORLD_UP = 24
-export const WORLD_BYTES = 36
+/** 1 if any contact of this step has a piece's number in its count of points, from this bit up. */
+export const WORLD_HAS_PIECES = 36
+export const WORLD_BYTES = 40
+export const CONTACT_PIECE_SHIFT = 8
 
 /** One for each collider id. */
 export const COLLIDER_FRICTION = 0
@@ -110,9 +120,10 @@ export const COLLIDER_BYTES = 32
 /** A plane that a dynamic body touches. */
 export const SUPPORT_NORMAL = 0
 export const SUPPORT_POINT = 12
-/** The address of the static part that it lies on, or 0 if there is no plane. */
+/** The index of the static part that it lies on plus one, or 0 if there is no plane, and the Jolt id of its body. */
 export const SUPPORT_PART = 24
-export const SUPPORT_BYTES = 28
+export const SUPPORT_BODY = 28
+export const SUPPORT_BYTES = 32
 
 /** One for each body, followed by its parts. */
 export const RECORD_PART_COUNT = 0
@@ -126,10 +137,13 @@ export const RECORD_LINEAR_DAMPING = 16
 export const RECORD_ANGULAR_DAMPING = 20
 /** What it stood on in its last step, and the best found so far in this one. */
 export const RECORD_SUPPORT = 24
-export const RECORD_NEXT_SUPPORT = 52
+export const RECORD_NEXT_SUPPORT = 56
+/** How far that best one's contact points up, and 1 while a thread is at work on it. */
+export const RECORD_NEXT_UPNESS = 88
+export const RECORD_NEXT_LOCK = 92
 /** The address of the next Jolt body if core's body is made of several, or 0. */
-export const RECORD_NEXT_PIECE = 80
-export const RECORD_PARTS = 84
+export const RECORD_NEXT_PIECE = 96
+export const RECORD_PARTS = 100
 
 /** A part's collider, and its bounding box in the body's frame. */
 export const PART_COLLIDER = 0

@@ -18,6 +18,18 @@ const SIMD_PROBE = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1
 export interface Instance {
   readonly jolt: Jolt
   readonly listener: WebAssembly.Module
+  /** What `jolt` is an instance of. */
+  readonly module: WebAssembly.Module
+}
+
+/** Wasm of ours that Jolt calls. Each thread has a function table of its own, and so needs its own instance. */
+export interface Extension {
+  readonly module: WebAssembly.Module
+  readonly imports: Record<string, number | bigint>
+  /** The functions of Jolt's that it imports, as indices in the table before it is changed. */
+  readonly originals?: Record<string, number>
+  /** The export to put at each index of the table. */
+  readonly entries: Map<number, string>
 }
 
 const compiled = new Map<string, Promise<WebAssembly.Module>>()
@@ -56,7 +68,7 @@ async function compileFile(location: string): Promise<WebAssembly.Module> {
     : WebAssembly.compile(await response.arrayBuffer())
 }
 
-function compileOnce(key: string, compile: () => Promise<WebAssembly.Module>): Promise<WebAssembly.Module> {
+export function compileOnce(key: string, compile: () => Promise<WebAssembly.Module>): Promise<WebAssembly.Module> {
   const module = compiled.get(key) ?? compile()
   compiled.set(key, module)
   return module
@@ -89,7 +101,7 @@ export async function loadJolt(build: JoltBuild, wasmUrl: string | URL = bundled
       })
       loading.then(resolve, reject)
     })
-    return { jolt, listener }
+    return { jolt, listener, module }
   } catch (cause) {
     compiled.delete(location)
     const reason = cause instanceof Error ? cause.message : String(cause)

@@ -13,6 +13,7 @@ import {
   RECORD_COLLIDER_SPAN,
   RECORD_FILTERED,
   RECORD_LINEAR_DAMPING,
+  RECORD_NEXT_LOCK,
   RECORD_NEXT_SUPPORT,
   RECORD_PART_COUNT,
   RECORD_PART_MASK,
@@ -61,6 +62,7 @@ export function createRecord(heap: Heap, { parts, motion, linearDamping, angular
   floats[(record + RECORD_ANGULAR_DAMPING) >> 2] = motion === 'dynamic' ? angularDamping : 0
   ints[(record + RECORD_SUPPORT + SUPPORT_PART) >> 2] = 0
   ints[(record + RECORD_NEXT_SUPPORT + SUPPORT_PART) >> 2] = 0
+  ints[(record + RECORD_NEXT_LOCK) >> 2] = 0
   for (let index = 0; index < parts.length; index++) {
     writePart(heap, record + RECORD_PARTS + index * PART_BYTES, parts[index])
   }

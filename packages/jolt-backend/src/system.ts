@@ -32,7 +32,7 @@ const MAX_WARM_START_RATIO = 4
 export class System {
   readonly address: number
   readonly bodyInterface: number
-  private readonly stepper: number
+  readonly stepper: number
   private readonly settings: number
   private slices = 1
   iterations = DEFAULT_SOLVER_ITERATIONS
@@ -47,7 +47,6 @@ export class System {
     jolt.JoltSettings_set_mMaxBodies_1(setup, capacity.bodySlots)
     jolt.JoltSettings_set_mMaxBodyPairs_1(setup, capacity.pairs)
     jolt.JoltSettings_set_mMaxContactConstraints_1(setup, capacity.contacts)
-    jolt.JoltSettings_set_mMaxWorkerThreads_1(setup, 0)
     heap.ints[(setup + SETTINGS_TEMP_BYTES) >> 2] = capacity.tempBytes
     setUpLayers(jolt, setup)
     this.stepper = jolt.JoltInterface_JoltInterface_1(setup)

@@ -142,6 +142,8 @@ export interface EngineStats {
   shapes: number
   /** Bytes of the wasm heap that are allocated. */
   heapBytes: number
+  /** How many threads take a step, the calling one included. One if it is left out. */
+  threads?: number
 }
 
 /**

@@ -19,6 +19,8 @@ export interface PhysicsStats {
   shapes: number
   /** Bytes that are allocated in the engine's heap. */
   heapBytes: number
+  /** How many threads take a step, the calling one included. */
+  threads: number
   /** The slices of the last tick. */
   slices: number
   /** The ticks of the last frame. */

@@ -86,6 +86,7 @@ export function getStats(physics: Physics): PhysicsStats {
   for (let i = 0; i < bodies.stepped.count; i++) awakeBodies += 1 - bodies.asleep[bodies.stepped.items[i]]
   return {
     backend: status.backend,
+    threads: 1,
     ...link.engine.getStats(),
     awakeBodies,
     contacts: pairs.count,

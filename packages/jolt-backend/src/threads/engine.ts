@@ -1,0 +1,89 @@
+// This folder is loaded only by a world that asks for threads.
+
+import { type EngineSettings, type EngineStats, PhysicsError, type StepResult } from '@bitphys/core/backend'
+import { jobs } from '../../engine/jolt-jobs.js'
+import { JoltEngine } from '../engine.js'
+import { compileOnce, type Instance, type JoltBuild, loadJolt } from '../load.js'
+import { JobRouting } from './job-routing.js'
+import { type Assignment, type ThreadRequest, Workers } from './workers.js'
+
+/** Jolt's bindings make at most 16 workers. */
+const MAX_THREADS = 17
+const MAX_AUTO_THREADS = 8
+const LAST_WORDS_BYTES = 256
+
+/** Half of the logical processors, which leaves room for drawing, but both of two. */
+function chooseThreadCount(): number {
+  const system = globalThis.process?.getBuiltinModule?.('node:os')
+  const processors = system?.availableParallelism() ?? globalThis.navigator?.hardwareConcurrency ?? 1
+  return Math.min(Math.max(Math.floor(processors / 2), 2), processors, MAX_AUTO_THREADS)
+}
+
+/** A world whose steps workers help with. Between steps they sleep, so everything else is as on one thread. */
+class ThreadedEngine extends JoltEngine {
+  private readonly workers = new Workers()
+  private readonly lastWords = new Uint8Array(new SharedArrayBuffer(LAST_WORDS_BYTES))
+  private routing: JobRouting | undefined
+
+  async start({ module }: Instance, jobsModule: WebAssembly.Module, requests: ThreadRequest[]): Promise<void> {
+    const { jolt, heap, system, listener, joints } = this.world
+    this.routing = new JobRouting(jobsModule, jolt, heap, system, joints.awakeFlag)
+    const extensions = [listener.extension, this.routing.extension]
+    const shared = { module, memory: jolt.wasmMemory, extensions, lastWords: this.lastWords }
+    await this.workers.start(requests.map((request): Assignment => ({ ...shared, ...request })))
+  }
+
+  override step(seconds: number, slices: number): StepResult {
+    const { heap } = this.world
+    this.routing?.beginStep()
+    try {
+      const result = super.step(seconds, slices)
+      heap.followGrowth()
+      return result
+    } catch (cause) {
+      // The other threads would wait for ever for the one that was cut off.
+      this.workers.end()
+      return heap.fail(this.explain(cause))
+    }
+  }
+
+  override getStats(): EngineStats {
+    return { ...super.getStats(), threads: this.world.jolt.threads }
+  }
+
+  override dispose(): void {
+    this.workers.end()
+    this.routing = undefined
+    super.dispose()
+  }
+
+  private explain(cause: unknown): PhysicsError {
+    const lastWords = new TextDecoder().decode(this.lastWords.filter((byte) => byte !== 0))
+    const where = lastWords ? `a worker (${lastWords})` : `a step (${cause})`
+    return new PhysicsError('backend-failed', `Jolt failed in ${where}, and this world cannot go on`, { cause })
+  }
+}
+
+/** Rejects with a `PhysicsError` if no world can be made at all, and with any other if only threads cannot be had. */
+export async function createThreadedEngine(
+  build: JoltBuild,
+  wasmUrl: string | URL | undefined,
+  threads: number | 'auto',
+  settings: EngineSettings,
+): Promise<JoltEngine> {
+  if (globalThis.crossOriginIsolated === false || !globalThis.SharedArrayBuffer) {
+    const headers = 'Cross-Origin-Opener-Policy: same-origin and Cross-Origin-Embedder-Policy: require-corp'
+    throw new Error(`the page is not cross-origin isolated. Serve it over HTTPS with ${headers}`)
+  }
+  if (build !== 'simd') throw new Error(`the ${build} build has no threads, and only the SIMD build does`)
+  const count = threads === 'auto' ? chooseThreadCount() : Math.min(threads, MAX_THREADS)
+  const instance = await loadJolt(build, wasmUrl)
+  if (count === 1) return new JoltEngine(instance, settings)
+
+  const requests: ThreadRequest[] = []
+  instance.jolt.threads = count
+  instance.jolt.requestThread = (thread, routine, argument) => requests.push({ thread, routine, argument })
+  const engine = new ThreadedEngine(instance, settings)
+  await engine.start(instance, await compileOnce('jobs', () => WebAssembly.compile(jobs)), requests)
+  return engine
+}
