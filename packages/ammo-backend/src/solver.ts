@@ -116,6 +116,8 @@ export class Solver {
       const wanted = Math.min(EXTRA_PER_CARRIED_BODY * islands.carriedCounts.items[root], MAX_EXTRA_ITERATIONS)
       const extra = Math.min(wanted, Math.floor(MAX_EXTRA_WORK / count))
       const iterations = Math.max(this.iterations + extra, islands.iterations.items[root])
+      // Joints pull a body in ways that its own velocity does not foretell, so one friction row cannot be aimed.
+      const hasTwoTangents = extra > 0 || hasJoints
       const list = hasJoints || iterations > this.iterations ? tower : batch
       for (let index = islands.firstManifolds.items[root]; index !== NONE; index = islands.nextManifolds.items[index]) {
         const a = manifolds.piecesA[index]
@@ -124,18 +126,18 @@ export class Solver {
         this.enlist(a.body)
         this.enlist(b.body)
         this.contacts.report(manifolds.ats[index], a, b)
-        this.contacts.instruct(manifolds.ats[index], a, b, extra > 0)
+        this.contacts.instruct(manifolds.ats[index], a, b, hasTwoTangents)
       }
       if (hasJoints) this.enlistJoints(islands, root)
-      if (list === tower || batch.count >= BATCH_MANIFOLDS) this.solveList(list, iterations, extra)
+      if (list === tower || batch.count >= BATCH_MANIFOLDS) this.solveList(list, iterations, extra, hasTwoTangents)
     }
-    if (batch.count > 0) this.solveList(batch, this.iterations, 0)
+    if (batch.count > 0) this.solveList(batch, this.iterations, 0, false)
   }
 
-  /** Solves and empties the list. Extra iterations come with a second friction row, which costs half as much again. */
-  private solveList(list: AddressList, iterations: number, extraIterations: number): void {
+  /** Solves and empties the list. A second friction row costs half as much again. */
+  private solveList(list: AddressList, iterations: number, extraIterations: number, hasTwoTangents: boolean): void {
     const { heap, address, info, joints } = this
-    if (extraIterations > 0) heap.ints[(info >> 2) + INFO_MODE] |= MODE_TWO_TANGENTS
+    if (hasTwoTangents) heap.ints[(info >> 2) + INFO_MODE] |= MODE_TWO_TANGENTS
     else heap.ints[(info >> 2) + INFO_MODE] &= ~MODE_TWO_TANGENTS
 
     // The solver finds all other bodies through the manifolds. The empty list is that of Bullet's own constraints.
