@@ -122,19 +122,39 @@ export class Interpolation {
     this.moving.add(entity)
   }
 
-  /** The position and rotation at which this tick leaves a body. Once a tick; a body's scale is never drawn moving. */
+  /**
+   * Call before an entity that is drawn on its parent leaves that for the root, where its pose is `pose`. The rest of the
+   * last tick's motion is then still drawn.
+   */
+  release(entity: number, pose: ScaledPose): void {
+    let hasMoved = false
+    for (let at = entity; at !== 0; at = this.roles[at] < KINEMATIC ? this.tree.parent[at] : 0) {
+      const moves = this.movedAt[at] === this.clock.ticks
+      readScaledPose(at === entity ? worldPose : parentPose, moves ? this.from : this.to, at * POSE_STRIDE)
+      if (at !== entity) composeScaledPoses(worldPose, parentPose, worldPose)
+      hasMoved ||= moves
+    }
+    this.snap(entity, pose, WHOLE)
+    if (!hasMoved) return
+    this.movedAt[entity] = this.clock.ticks
+    writeParts(this.from, entity * POSE_STRIDE, worldPose, WHOLE)
+  }
+
+  /** The position and rotation at which this tick leaves a body. A body's scale is never drawn moving. */
   land(entity: number, pose: Float64Array, start: number): void {
     const { from, to } = this
     const at = entity * POSE_STRIDE
-    this.movedAt[entity] = this.clock.ticks
-    this.moving.add(entity)
-    from[at] = to[at]
-    from[at + 1] = to[at + 1]
-    from[at + 2] = to[at + 2]
-    from[at + 3] = to[at + 3]
-    from[at + 4] = to[at + 4]
-    from[at + 5] = to[at + 5]
-    from[at + 6] = to[at + 6]
+    if (this.movedAt[entity] !== this.clock.ticks) {
+      this.movedAt[entity] = this.clock.ticks
+      this.moving.add(entity)
+      from[at] = to[at]
+      from[at + 1] = to[at + 1]
+      from[at + 2] = to[at + 2]
+      from[at + 3] = to[at + 3]
+      from[at + 4] = to[at + 4]
+      from[at + 5] = to[at + 5]
+      from[at + 6] = to[at + 6]
+    }
     to[at] = pose[start]
     to[at + 1] = pose[start + 1] + this.lifts[entity]
     to[at + 2] = pose[start + 2]
