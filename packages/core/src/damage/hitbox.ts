@@ -87,6 +87,11 @@ export class Hitboxes {
     }
   }
 
+  /** Counts `bodies` as struck by `hitbox`, if it is one, until it is enabled again. */
+  spare(hitbox: number, bodies: readonly number[]): void {
+    for (const body of bodies) this.swings.get(hitbox)?.pushed.add(body)
+  }
+
   private add(entity: number): void {
     const meet = (contact: Contact): void => {
       if (contact.self === entity) this.meet(swing, contact)

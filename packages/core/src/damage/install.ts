@@ -41,6 +41,7 @@ export interface ImpactDamages {
 export interface DamageLayer {
   api: ImpactDamages
   attacks: Attacks
+  hitboxes: Hitboxes
 }
 
 const installed = /* @__PURE__ */ new WeakMap<Physics, DamageLayer>()
@@ -72,18 +73,19 @@ export function installDamageLayer(physics: Physics): DamageLayer {
   const wounds = new Wounds(physics)
   const attacks = new Attacks(physics)
   attacks.addTarget(wounds)
+  const hitboxes = new Hitboxes(physics, wounds, attacks)
   const { lives } = wounds
   const api: ImpactDamages = {
     Health: lives.Health,
     ImpactDamage: wounds.rules.component,
     DamageScale: wounds.scales.component,
-    Hitbox: new Hitboxes(physics, wounds, attacks).Hitbox,
+    Hitbox: hitboxes.Hitbox,
     applyDamage: (entity, amount, details = {}) => applyDamage(physics, wounds, entity, amount, details),
     beforeDamage: lives.beforeDamage.add,
     onDamage: lives.onDamage.add,
     onDeath: lives.onDeath.add,
   }
-  const layer = { api, attacks }
+  const layer = { api, attacks, hitboxes }
   installed.set(physics, layer)
   return layer
 }

@@ -35,6 +35,8 @@ export function installDestructibles(physics: Physics): Destructibles {
   const wholes = new Wholes(physics)
   damage.attacks.addTarget(wholes)
   damage.api.onDeath(wholes.shatterByDeath)
+  // A swing that has struck the whole has struck its pieces.
+  wholes.onShatter.add(({ source, pieces }) => damage.hitboxes.spare(source ?? 0, pieces))
   const api: Destructibles = {
     Destructible: wholes.Destructible,
     Debris: wholes.debris.Debris,

@@ -142,6 +142,8 @@ export class Transforms {
   reparent(entity: number, parent: number, keepWorld: boolean): void {
     this.notice(entity)
     if (parent !== 0) this.notice(parent)
+    const isReleased = keepWorld && parent === 0 && this.roles[entity] < KINEMATIC
+    if (isReleased) this.interpolation.release(entity, this.readWorld(entity, worldPose))
     this.tree.link(entity, parent)
     if (!keepWorld) {
       this.refresh(entity, WHOLE, true)
@@ -149,7 +151,7 @@ export class Transforms {
       return
     }
     this.writeLocal(entity, this.toLocal(entity, this.readWorld(entity, worldPose)), WHOLE)
-    if (this.roles[entity] < KINEMATIC) this.interpolation.snap(entity, local, WHOLE)
+    if (this.roles[entity] < KINEMATIC && !isReleased) this.interpolation.snap(entity, local, WHOLE)
   }
 
   setRole(entity: number, role: number): void {
