@@ -155,8 +155,9 @@ export class Assembler {
   private weigh(body: number, members: readonly number[]): void {
     const { bodies, colliders } = this.parts
     const record = bodies.get(body)
+    const isKnown = this.weighsAsBefore(record, members)
     if (bodies.motion[body] === STATIC) record.inertia = IMMOVABLE
-    else {
+    else if (!isKnown) {
       const solids = members.flatMap((member) => {
         const { sensor, density } = colliders.get(member).values
         return sensor ? [] : colliders.partsIn(member, ORIGIN).map((part) => ({ part, density }))
@@ -167,6 +168,20 @@ export class Assembler {
     if (!samePose(frame, record.frame)) bodies.displaced.add(body)
     record.frame = frame
     bodies.hasFrame[body] = samePose(frame, ORIGIN) ? 0 : 1
+  }
+
+  /** Whether all that a body's inertia comes from is as when this was last asked, as it is when a body is just enabled. */
+  private weighsAsBefore(record: BodyRecord, members: readonly number[]): boolean {
+    const before = record.weighedFrom
+    const sources: object[] = [record.values]
+    for (const member of members) {
+      const { values, parts, offset } = this.parts.colliders.get(member)
+      sources.push(values, parts, offset)
+    }
+    record.weighedFrom = sources
+    // A centre of mass that is given also depends on the scale.
+    if (record.values.centerOfMass || before.length !== sources.length) return false
+    return sources.every((source, index) => source === before[index])
   }
 
   private admit(entity: number, record: BodyRecord, description: BodyRecord['description']): boolean {

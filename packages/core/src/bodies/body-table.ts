@@ -12,6 +12,8 @@ import { IMMOVABLE, type Inertia, spinFrom } from './inertia.js'
 export interface BodyRecord {
   values: BodyValues
   inertia: Inertia
+  /** The objects that `inertia` was worked out from. They are replaced when they change. */
+  weighedFrom: readonly object[]
   /** The frame of its state in the frame of its entity: that of `inertia` if it is dynamic, else the identity. */
   frame: Pose
   /** Its colliders that take part in the simulation. */
@@ -108,7 +110,14 @@ export class BodyTable {
   create(entity: number): number {
     const body = this.ids.take()
     const { frame } = IMMOVABLE
-    this.records[body] = { values: STATIC_BODY, inertia: IMMOVABLE, frame, colliders: [], description: undefined }
+    this.records[body] = {
+      values: STATIC_BODY,
+      inertia: IMMOVABLE,
+      weighedFrom: [],
+      frame,
+      colliders: [],
+      description: undefined,
+    }
     this.ofEntity[entity] = body
     this.entity[body] = entity
     this.motion[body] = STATIC

@@ -73,7 +73,7 @@ export function defineCollider(
     },
     set(entity, { enabled, ...values }) {
       if (enabled !== undefined) colliders.setEnabled(entity, enabled)
-      colliders.change(entity, values)
+      if (Object.keys(values).length > 0) colliders.change(entity, values)
       changes.mark(entity)
     },
     get(entity): ColliderSettings {
