@@ -1,6 +1,8 @@
 import type { SceneDefinition } from '../stage/scene.js'
 import compounds from './compounds.js'
 import contacts from './contacts.js'
+import damage from './damage.js'
+import destructibles from './destructibles.js'
 import interpolation from './interpolation.js'
 import ownCharacter from './own-character.js'
 import platforms from './platforms.js'
@@ -22,6 +24,8 @@ export const SCENES: Record<string, SceneDefinition> = {
   queries,
   'shooting-range': shootingRange,
   platforms,
+  damage,
+  destructibles,
   ragdolls,
   'own-character': ownCharacter,
 }
