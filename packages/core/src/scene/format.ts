@@ -140,4 +140,6 @@ export interface SceneGltfMesh {
   type: 'gltf'
   /** An index into the glTF's `nodes`. */
   node: number
+  /** False for a mesh that is there only to give a collider its shape. Default true. */
+  visible?: boolean
 }

@@ -57,7 +57,7 @@ export function checkMeshWith(geometryOf: check.Check<SceneGeometry>): check.Che
   const checkPrimitive = check.settings({ ...look, primitive })
   const checkInline = check.settings({ ...look, geometry: geometryOf })
   const checkModel = check.settings({ ...look, file: check.name, name: checkText, id: checkText })
-  const checkGltf = check.settings({ type, node: check.wholeNumber(0, 2 ** 31) })
+  const checkGltf = check.settings({ type, node: check.wholeNumber(0, 2 ** 31), visible: check.boolean })
 
   return (value, field) => {
     const mesh = checkRecord(value, field)
@@ -71,8 +71,7 @@ export function checkMeshWith(geometryOf: check.Check<SceneGeometry>): check.Che
       case 'model':
         return { ...checkModel(mesh, field), type: 'model', file: check.name(mesh.file, `${field}.file`) }
       case 'gltf':
-        checkGltf(mesh, field)
-        return { type: 'gltf', node: check.nonNegative(mesh.node, `${field}.node`) }
+        return { ...checkGltf(mesh, field), type: 'gltf', node: check.nonNegative(mesh.node, `${field}.node`) }
     }
   }
 }

@@ -108,7 +108,7 @@ function makeObjects(loaded: LoadedScene, options: BindSceneOptions, meshes: Rec
     const recorded = mesh?.type === 'gltf' ? undefined : mesh
     const made = recorded && !fromGltf?.has(node) ? meshes.make(recorded, entity) : undefined
     const object = made ? Object.assign(hold(made), { name }) : fromGltf?.get(node)
-    if (object) objects.set(entity, Object.assign(object, { visible: recorded?.visible ?? object.visible }))
+    if (object) objects.set(entity, Object.assign(object, { visible: mesh?.visible ?? object.visible }))
     else if (mesh) unmatched.push({ path: loaded.pathOf(entity) ?? '', entity, message: explain(mesh, Boolean(gltf)) })
   }
   return { objects, unmatched, rest: match?.root }
