@@ -60,7 +60,7 @@ export async function readAccessor(
   const json = { asset: { version: '2.0' }, accessors: [plain], bufferViews, buffers: [buffer] }
   const reader = new WebIO().setLogger(new Logger(Logger.Verbosity.SILENT))
   const document = await reader.readJSON({ json, resources: { bytes } })
-  const numbers = Array.from(document.getRoot().listAccessors()[0].getArray() ?? [])
+  const numbers = Array.from<number>(document.getRoot().listAccessors()[0].getArray() ?? [])
   if (!accessor.optional('normalized', check.boolean)) return numbers
   return numbers.map((number) => MathUtils.decodeNormalizedInt(number, plain.componentType))
 }

@@ -1,0 +1,121 @@
+import { type ColliderSettings, check } from '@bitphys/core'
+import { hasIndex, type NodePhysics } from './extensions.js'
+import { Fields, indexInto } from './file/fields.js'
+import { isDynamic, type Level, type LevelNode, rounded } from './level.js'
+
+const DEFAULT_FRICTION = 0.6
+const NO_MATERIAL = new Fields({}, 'the default material')
+
+/** In order of precedence: a pair combines by the first that either side has. */
+const MODES = ['average', 'minimum', 'maximum', 'multiply'] as const
+type Mode = (typeof MODES)[number]
+const checkMode = check.oneOf(MODES)
+
+const COMBINE: Record<Mode, (a: number, b: number) => number> = {
+  average: (a, b) => (a + b) / 2,
+  minimum: Math.min,
+  maximum: Math.max,
+  multiply: (a, b) => a * b,
+}
+
+const PROPERTIES = ['friction', 'restitution'] as const
+type Property = (typeof PROPERTIES)[number]
+
+/** How the simulation combines each, whatever a file asks for. */
+const SIMULATED: Record<Property, { rule: string; combine: (a: number, b: number) => number }> = {
+  friction: { rule: '√(ab)', combine: (a, b) => Math.sqrt(a * b) },
+  restitution: { rule: 'the larger', combine: Math.max },
+}
+
+/** A coefficient that is off by less than this is not worth a warning. */
+const NEGLIGIBLE = 0.01
+/** Each coefficient is tried against about this many others, so that the time stays linear. */
+const MOST_PARTNERS = 64
+
+/** One value of a property, and the colliders that have it. */
+interface Coefficient {
+  readonly value: number
+  /** KHR leaves the rule to the engine if neither side has one. */
+  readonly mode: Mode | undefined
+  readonly firstUser: LevelNode
+  isOnDynamicBody: boolean
+  isOnSeveralBodies: boolean
+}
+
+export class Materials {
+  private readonly coefficients: Record<Property, Map<string, Coefficient>> = {
+    friction: new Map(),
+    restitution: new Map(),
+  }
+  private readonly settings = new Map<Fields, Record<Property, Pick<Coefficient, 'value' | 'mode'>>>()
+
+  constructor(private readonly level: Level) {}
+
+  /** The settings for a node's solid collider. */
+  read(node: LevelNode, { dialect }: NodePhysics, collider: Fields): Pick<ColliderSettings, Property> {
+    const checkIndex = indexInto(dialect.materials, 'physics materials')
+    const isGiven = hasIndex(collider, 'physicsMaterial')
+    const index = isGiven ? this.level.setting(node, collider, 'physicsMaterial', checkIndex) : undefined
+    const material = index === undefined ? NO_MATERIAL : dialect.materials[index]
+    const settings = this.settings.get(material) ?? this.parse(node, material)
+    this.settings.set(material, settings)
+    for (const property of PROPERTIES) {
+      const { value, mode = dialect.name === 'OMI' ? 'average' : undefined } = settings[property]
+      this.count(property, value, mode, node)
+    }
+    return { friction: settings.friction.value, restitution: settings.restitution.value }
+  }
+
+  /** Warns of each coefficient that, against some other in the level, comes out otherwise than the file asks. */
+  warnOfCombineModes(): void {
+    for (const property of PROPERTIES) {
+      const all = [...this.coefficients[property].values()].sort((a, b) => a.value - b.value)
+      const stride = Math.ceil(all.length / MOST_PARTNERS)
+      const partners = all.filter((_, index) => index % stride === 0 || index === all.length - 1)
+      for (const own of all) this.warnOfWorstPair(property, own, partners)
+    }
+  }
+
+  private parse(node: LevelNode, material: Fields): Record<Property, Pick<Coefficient, 'value' | 'mode'>> {
+    const read = <T>(key: string, checkValue: check.Check<T>) => this.level.setting(node, material, key, checkValue)
+    const friction = read('dynamicFriction', check.nonNegative) ?? DEFAULT_FRICTION
+    const staticFriction = read('staticFriction', check.nonNegative) ?? DEFAULT_FRICTION
+    if (Math.abs(staticFriction - friction) > NEGLIGIBLE) {
+      const values = `${rounded(friction)} is used at rest too, in place of ${rounded(staticFriction)}`
+      this.level.warn(node, `a collider has one friction, so in ${material.place} the dynamic friction ${values}`)
+    }
+    const restitution = read('restitution', check.nonNegative) ?? 0
+    if (restitution > 1) this.level.warn(node, `the restitution ${rounded(restitution)} of ${material.place} becomes 1`)
+    return {
+      friction: { value: friction, mode: read('frictionCombine', checkMode) },
+      restitution: { value: Math.min(restitution, 1), mode: read('restitutionCombine', checkMode) },
+    }
+  }
+
+  private count(property: Property, value: number, mode: Mode | undefined, node: LevelNode): void {
+    const key = `${value} ${mode}`
+    const fresh = { value, mode, firstUser: node, isOnDynamicBody: false, isOnSeveralBodies: false }
+    const coefficient = this.coefficients[property].get(key) ?? fresh
+    this.coefficients[property].set(key, coefficient)
+    coefficient.isOnDynamicBody ||= isDynamic(node)
+    coefficient.isOnSeveralBodies ||= node.body !== coefficient.firstUser.body
+  }
+
+  private warnOfWorstPair(property: Property, own: Coefficient, partners: Coefficient[]): void {
+    if (!own.mode) return
+    const { rule, combine } = SIMULATED[property]
+    let worst = NEGLIGIBLE
+    let example = ''
+    for (const other of partners) {
+      const canMeet = (own.isOnDynamicBody || other.isOnDynamicBody) && (own !== other || own.isOnSeveralBodies)
+      // A pair whose rule comes from the other side is that side's to report.
+      if (!canMeet || (other.mode && MODES.indexOf(other.mode) < MODES.indexOf(own.mode))) continue
+      const wanted = COMBINE[own.mode](own.value, other.value)
+      const simulated = combine(own.value, other.value)
+      if (Math.abs(wanted - simulated) <= worst) continue
+      worst = Math.abs(wanted - simulated)
+      example = `${rounded(own.value)} and ${rounded(other.value)} give ${rounded(simulated)}, not ${rounded(wanted)}`
+    }
+    if (example) this.level.warn(own.firstUser, `${property} combines as ${rule}, not by "${own.mode}": ${example}`)
+  }
+}

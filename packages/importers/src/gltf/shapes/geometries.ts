@@ -1,0 +1,90 @@
+import { check, math, type Vec3 } from '@bitphys/core'
+import { type Dialect, hasIndex } from '../extensions.js'
+import { type Fields, object } from '../file/fields.js'
+import { Meshes } from '../file/meshes.js'
+import { type GltfNode, listSubtrees, pathOf } from '../file/node-tree.js'
+import { isDynamic, type Level, type LevelNode } from '../level.js'
+import { IMPLICIT_TYPES, readImplicitShape } from './implicit-shapes.js'
+import { type Conversion, checkSize, type SimpleShape, scaleShape } from './measures.js'
+import { type Fit, MeshShapes } from './mesh-shapes.js'
+
+const checkKhrType = check.oneOf(IMPLICIT_TYPES)
+const checkOmiType = check.oneOf(['box', 'sphere', 'capsule', 'cylinder', 'convex', 'trimesh'])
+
+/** How far a transform's numbers may be from the identity's by an exporter's rounding. */
+const ROUNDING = 1e-5
+
+/** Finds the shapes of colliders and triggers. A flaw is thrown, and a change is warned of. */
+export class Geometries {
+  private readonly skinned = new Map<GltfNode, boolean>()
+  private readonly meshes: Meshes
+  private readonly meshShapes: MeshShapes
+
+  constructor(private readonly level: Level) {
+    this.meshes = new Meshes(level.file)
+    this.meshShapes = new MeshShapes(this.meshes)
+  }
+
+  async read(node: LevelNode, dialect: Dialect, user: Fields): Promise<Conversion> {
+    // OMI has no "geometry" between the collider and its shape, nor had KHR at first.
+    const geometry = hasIndex(user, 'shape') ? user : user.required('geometry', object)
+    if (geometry.has('shape')) {
+      return this.accept(node, await this.readShape(node, dialect, geometry.pick('shape', dialect.shapes, 'shapes')))
+    }
+    const fit = geometry.optional('convexHull', check.boolean) ? 'hull' : 'mesh'
+    if (geometry.has('mesh')) return this.accept(node, await this.meshShapes.ofMesh(geometry, fit))
+    const source = geometry.pick('node', this.level.tree.all, 'nodes')
+    const conversion = await this.meshShapes.ofSubtree(source, fit)
+    this.warnOfSource(node, source)
+    return this.accept(node, conversion)
+  }
+
+  /** A shape for the mesh that the node draws. */
+  async fitOwnMesh(node: LevelNode, fit: Fit): Promise<Conversion> {
+    const conversion = await this.meshShapes.ofMesh(node.source.fields, fit)
+    if (node.source.fields.has('skin')) this.warnOfSkin(node)
+    return this.accept(node, conversion)
+  }
+
+  /** A shape with a scale applied, for a compound, whose children have none. */
+  scale(node: LevelNode, shape: SimpleShape, scale: Vec3): SimpleShape {
+    if (scale.every((factor) => Math.abs(factor - 1) < ROUNDING)) return shape
+    if (shape.type === 'mesh') this.meshes.spend(shape.vertices.length / 3, node.source.fields.place)
+    if (shape.type === 'hull') this.meshes.spend(shape.points.length / 3, node.source.fields.place)
+    return scaleShape(shape, scale)
+  }
+
+  private readShape(node: LevelNode, dialect: Dialect, entry: Fields): Conversion | Promise<Conversion> {
+    const type = dialect.name === 'KHR' ? entry.required('type', checkKhrType) : entry.required('type', checkOmiType)
+    if (type !== 'convex' && type !== 'trimesh') return readImplicitShape(type, entry, dialect, node.world.scale)
+    return this.meshShapes.ofMesh(entry.required(type, object), type === 'convex' ? 'hull' : 'mesh')
+  }
+
+  private accept(node: LevelNode, conversion: Conversion): Conversion {
+    const { shape, change } = conversion
+    checkSize(shape, node.world.scale)
+    if (change) this.level.warn(node, change)
+    if (shape.type === 'mesh' && isDynamic(node)) {
+      this.level.warn(
+        node,
+        'a mesh on a dynamic body collides as its convex hull. Split it into convex parts to keep hollows',
+      )
+    }
+    return conversion
+  }
+
+  private warnOfSource(node: LevelNode, source: GltfNode): void {
+    const isSkinned = this.skinned.get(source) ?? listSubtrees([source]).some(({ fields }) => fields.has('skin'))
+    this.skinned.set(source, isSkinned)
+    if (isSkinned) this.warnOfSkin(node)
+    const { position, rotation, scale } = source.local
+    const gaps = [math.length(position), math.length(rotation), ...scale.map((factor) => Math.abs(factor - 1))]
+    if (source !== node.source && Math.max(...gaps) > ROUNDING) {
+      this.level.warn(node, `its shape is the mesh of ${pathOf(source)}, without the transform of that node`)
+    }
+  }
+
+  private warnOfSkin(node: LevelNode): void {
+    this.level.warn(node, 'its shape is a skinned mesh, which is taken in its bind pose and does not follow the bones')
+  }
+}
