@@ -1,0 +1,87 @@
+import { ImportError } from '../../errors.js'
+import { extensionOf } from '../../files/paths.js'
+import type { ProjectFiles } from '../../files/project-files.js'
+import { readText } from '../../files/reading.js'
+import type { Warnings } from '../../result.js'
+import { readUnityFile, type UnityFile } from '../text/documents.js'
+
+const GUID = /^guid: *["']?([0-9a-f]{32})/im
+/** The assets that an import may need. Leaving out the others spares reading a `.meta` for every texture. */
+const ASSET = /\.(prefab|asset|mesh|physics?material|cs|fbx|gltf|glb|obj|blend|dae|3ds|ma|mb|max)\.meta$/i
+const ASSET_FOLDERS = ['Assets', 'Packages']
+/** How many `.meta` files are open at once. */
+const BATCH = 64
+
+/** The folder that holds the `Assets` that `path` is in, or `''` if there is no such. */
+async function findRoot(files: ProjectFiles, path: string): Promise<string> {
+  const parts = path.split('/')
+  const roots = parts.flatMap((part, index) => (ASSET_FOLDERS.includes(part) ? [parts.slice(0, index)] : []))
+  const prefixes = roots.map((root) => root.map((part) => `${part}/`).join(''))
+  for (const prefix of prefixes) {
+    if ((await files.list(`${prefix}ProjectSettings`)).length > 0) return prefix
+  }
+  return prefixes[0] ?? ''
+}
+
+/** A Unity project, whose assets are found by the guid in their `.meta` files. */
+export class Project {
+  private readonly paths = new Map<string, string>()
+  private readonly opened = new Map<string, Promise<UnityFile>>()
+
+  private constructor(
+    readonly files: ProjectFiles,
+    /** Empty, or ending in a slash. */
+    readonly root: string,
+    private readonly warnings: Warnings,
+  ) {}
+
+  static async around(files: ProjectFiles, path: string, warnings: Warnings): Promise<Project> {
+    const root = await findRoot(files, path)
+    const folders = ASSET_FOLDERS.map((folder) => root + folder)
+    // The file may be in a package's own repository, or have been copied out with its neighbours.
+    const isInProject = folders.some((folder) => path.startsWith(`${folder}/`))
+    const project = new Project(files, root, warnings)
+    await project.index(isInProject ? folders : [''])
+    return project
+  }
+
+  pathOf(guid: string): string | undefined {
+    return this.paths.get(guid)
+  }
+
+  /** Reads a text asset, once. */
+  open(path: string): Promise<UnityFile> {
+    const file = this.opened.get(path) ?? readUnityFile(this.files, path)
+    this.opened.set(path, file)
+    return file
+  }
+
+  private async index(folders: string[]): Promise<void> {
+    const listed = await Promise.all(folders.map((folder) => this.files.list(folder)))
+    const metas = listed.flat().filter((path) => ASSET.test(path))
+    const { paths } = this
+    for (let start = 0; start < metas.length; start += BATCH) {
+      const batch = metas.slice(start, start + BATCH)
+      for (const [index, guid] of (await Promise.all(batch.map((meta) => this.readGuid(meta)))).entries()) {
+        if (guid && !paths.has(guid)) paths.set(guid, batch[index].slice(0, -extensionOf(batch[index]).length))
+      }
+    }
+  }
+
+  private async readGuid(meta: string): Promise<string | undefined> {
+    const text = await orFault(readText(this.files, meta))
+    if (typeof text === 'string') return GUID.exec(text)?.[1].toLowerCase()
+    this.warnings.add(meta, `Its asset cannot be found: ${text.message}`)
+    return undefined
+  }
+}
+
+/** For a file that the import can do without. Passing a limit still ends it. */
+export async function orFault<T>(work: Promise<T>): Promise<T | ImportError> {
+  try {
+    return await work
+  } catch (error) {
+    if (error instanceof ImportError && error.reason !== 'too-large') return error
+    throw error
+  }
+}

@@ -1,0 +1,33 @@
+import { parse, YAMLError } from 'yaml'
+import { ImportError, messageOf } from '../../errors.js'
+import { lineAt } from '../../files/reading.js'
+import { checkLimit, IMPORT_LIMITS } from '../../limits.js'
+import { readPlainYaml } from './plain-yaml.js'
+import type { Mapping, Value } from './values.js'
+
+function toValue(parsed: unknown, depth: number, file: string, line: number): Value {
+  if (depth > IMPORT_LIMITS.valueDepth) checkLimit('valueDepth', depth, file, `line ${line}`)
+  if (Array.isArray(parsed)) return parsed.map((item) => toValue(item, depth + 1, file, line))
+  if (!(parsed instanceof Map)) return typeof parsed === 'string' ? parsed : ''
+  const entries = [...parsed].map(([key, item]) => [String(key), toValue(item, depth + 1, file, line)])
+  return Object.fromEntries(entries) as Mapping
+}
+
+/**
+ * Parses text that starts on `line` of `file`. The failsafe schema keeps every scalar as text: under YAML 1.1, which
+ * Unity declares, the key `y` would be `true`.
+ */
+export function parseYaml(text: string, file: string, line: number): Value {
+  const plain = readPlainYaml(text)
+  if (plain) return plain
+  let parsed: unknown
+  try {
+    const options = { mapAsMap: true, uniqueKeys: false, prettyErrors: false, maxAliasCount: 0 }
+    parsed = parse(text, { schema: 'failsafe', logLevel: 'error', ...options })
+  } catch (cause) {
+    const offset = cause instanceof YAMLError ? cause.pos[0] : 0
+    const details = { line: line + lineAt(text, offset) - 1, cause }
+    throw new ImportError('malformed', file, `is not valid YAML: ${messageOf(cause)}`, details)
+  }
+  return toValue(parsed, 0, file, line)
+}
