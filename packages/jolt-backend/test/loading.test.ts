@@ -68,6 +68,9 @@ test('a failed load is an error, and is tried again', async () => {
 test.each([
   [{ build: 'fast' }, 'invalid-value', 'joltBackend.build'],
   [{ wasmUrl: 3 }, 'invalid-value', 'joltBackend.wasmUrl'],
+  [{ threads: 0 }, 'invalid-value', 'joltBackend.threads'],
+  [{ threads: 1.5 }, 'invalid-value', 'joltBackend.threads'],
+  [{ threads: '2' }, 'invalid-value', 'joltBackend.threads'],
   [{ wasm: 'x' }, 'unknown-setting', 'joltBackend.wasm'],
 ])('the options %j are refused', (options, code, field) => {
   expect(() => joltBackend(options as never)).toThrow(expect.objectContaining({ code, field }))

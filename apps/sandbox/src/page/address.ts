@@ -1,7 +1,7 @@
 import { SCENES } from '../scenes/index.js'
 import { BACKEND_NAMES, type BackendName } from './backends.js'
 
-const SWITCHES = ['split', 'paused', 'colliders', 'contacts', 'centersOfMass'] as const
+const SWITCHES = ['split', 'threads', 'paused', 'colliders', 'contacts', 'centersOfMass'] as const
 
 /** The part of the sandbox's state that a link carries, as in `?scene=rain&backend=ammo&colliders`. */
 export interface Address extends Record<(typeof SWITCHES)[number], boolean> {
@@ -22,6 +22,7 @@ export function readAddress(search: string, complain: (message: string) => void)
     scene: choose('scene', Object.keys(SCENES)),
     backend: choose('backend', BACKEND_NAMES),
     split: parameters.has('split'),
+    threads: parameters.has('threads'),
     paused: parameters.has('paused'),
     colliders: parameters.has('colliders'),
     contacts: parameters.has('contacts'),

@@ -1,6 +1,11 @@
+async function loadJolt({ threads }: { threads: boolean }) {
+  const { joltBackend } = await import('@bitphys/jolt-backend')
+  return joltBackend({ threads: threads ? 'auto' : 1 })
+}
+
 /** The engines by their names in the address. Each is downloaded when it is first chosen. */
 export const BACKENDS = {
-  jolt: { title: 'Jolt', load: async () => (await import('@bitphys/jolt-backend')).joltBackend() },
+  jolt: { title: 'Jolt', load: loadJolt },
   ammo: { title: 'ammo.js', load: async () => (await import('@bitphys/ammo-backend')).ammoBackend() },
 }
 

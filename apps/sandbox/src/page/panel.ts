@@ -13,6 +13,7 @@ const READOUTS: Readouts = {
   'frame (ms)': ({ times }) => times.frame.toFixed(2),
   'step (ms)': ({ times }) => times.step.toFixed(2),
   'sync (ms)': ({ times }) => times.sync.toFixed(2),
+  threads: ({ stage }) => getStats(stage.physics).threads,
   'bodies awake': ({ stage }) => `${getStats(stage.physics).awakeBodies}/${getStats(stage.physics).bodies}`,
   contacts: ({ stage }) => getStats(stage.physics).contacts,
   slices(run) {
@@ -45,6 +46,7 @@ export function createPanel(container: HTMLElement, sandbox: Sandbox, stateChang
     byUser(() => sandbox.swapBackend()),
   )
   pane.addBinding(state, 'split', { label: 'split view' }).on('change', () => sandbox.reset())
+  pane.addBinding(state, 'threads', { label: 'Jolt threads' }).on('change', () => sandbox.reset())
   pane.addButton({ title: 'Reset' }).on('click', () => sandbox.reset())
   const sceneFolder = pane.addFolder({ title: 'Scene' })
 

@@ -75,7 +75,7 @@ export class Sandbox {
       const [run] = this.runs
       if (this.runs.length !== 1 || run.backend === backend) return
       try {
-        await run.stage.physics.setBackend(await BACKENDS[backend].load())
+        await run.stage.physics.setBackend(await BACKENDS[backend].load(this.state))
       } finally {
         this.state.backend = run.backend
       }
@@ -136,7 +136,11 @@ export class Sandbox {
   }
 
   private async start(name: BackendName): Promise<Run> {
-    const options = { backend: await BACKENDS[name].load(), tickRate: this.state.tickRate, onError: this.events.failed }
+    const options = {
+      backend: await BACKENDS[name].load(this.state),
+      tickRate: this.state.tickRate,
+      onError: this.events.failed,
+    }
     const stage = await createStage(this.definition, options, this.settings)
     this.viewer.light(stage.scene)
     return new Run(stage)
