@@ -1,5 +1,14 @@
 import { readFileSync } from 'node:fs'
-import type { SceneFile, SceneNode } from '@bitphys/core'
+import {
+  installCharacters,
+  installDestructibles,
+  installImpactDamage,
+  installProjectiles,
+  installRagdolls,
+  type Physics,
+  type SceneFile,
+  type SceneNode,
+} from '@bitphys/core'
 
 /** A fresh copy of the version 1 file that uses every field. That file is never changed: games have ones like it. */
 export function readFixture(): SceneFile {
@@ -8,4 +17,10 @@ export function readFixture(): SceneFile {
 
 export function sceneOf(nodes: SceneNode[], rest: Partial<SceneFile> = {}): SceneFile {
   return { format: 'bitphys-scene', version: 1, shapes: [{ type: 'sphere', radius: 0.5 }], nodes, ...rest }
+}
+
+/** Every component of the library, by name. */
+export function installEverything(physics: Physics) {
+  const layers = [installCharacters, installImpactDamage, installDestructibles, installRagdolls, installProjectiles]
+  return Object.assign({}, physics.components, ...layers.map((install) => install(physics)))
 }

@@ -8,10 +8,8 @@ import {
   getJointState,
   getStats,
   getWorldTransform,
-  installDestructibles,
   installImpactDamage,
   installProjectiles,
-  installRagdolls,
   installScenes,
   instantiate,
   loadScene,
@@ -24,7 +22,7 @@ import {
 import { addComponent, addEntity, entityExists, getAllEntities, getComponent, removeEntity } from 'bitecs'
 import { describe, expect, it } from 'vitest'
 import { backends, box, createContext, expectNear, NO_GRAVITY, onEachBackend, seededRandom, turn } from './context.js'
-import { readFixture, sceneOf } from './scene-fixture.js'
+import { installEverything, readFixture, sceneOf } from './scene-fixture.js'
 
 const textOf = (physics: Physics) => JSON.stringify(saveScene(physics), null, 1)
 
@@ -51,6 +49,8 @@ onEachBackend('a scene', (backend) => {
     expectNear(at('Bob[3]'), [9, 2, 10], 0.01)
     expectNear(at('Bob[4]'), [12, 3, 10], 0.01)
     expectNear(at('Arrow'), [0, 30, 60], 0.01)
+    expectNear(at('Player')[1], 0, 0.03)
+    expect(at('Player')[0]).toBeGreaterThan(17)
     expect(at('Barrel')).toEqual([0, 10, 0])
     const barrel = instantiate(physics, level.find('Barrel') ?? 0, { position: [-5, 1, -15] })
     run(120)
@@ -68,7 +68,10 @@ onEachBackend('a scene', (backend) => {
     original.run(20)
 
     const { copy, loaded } = await reload(backend, physics)
-    const pairs = ['Crate', 'Bob', 'Shard', 'Leg'].map((name) => [level.find(name) ?? 0, loaded.find(name) ?? 0])
+    const pairs = ['Crate', 'Bob', 'Shard', 'Leg', 'Player'].map((name) => [
+      level.find(name) ?? 0,
+      loaded.find(name) ?? 0,
+    ])
     for (const [before, after] of pairs) {
       expectNear(copy.position(after), original.position(before), 1e-5)
       expectNear(copy.rotation(after), original.rotation(before), 1e-6)
@@ -77,7 +80,9 @@ onEachBackend('a scene', (backend) => {
     }
     expect(installImpactDamage(copy.physics).Health.current[pairs[0][1]]).toBe(30)
     for (const context of [original, copy]) context.run(10)
-    for (const [before, after] of pairs) expectNear(copy.position(after), original.position(before), 0.01)
+    // A character with a finite acceleration gathers its walking speed anew.
+    const bodies = pairs.slice(0, -1)
+    for (const [before, after] of bodies) expectNear(copy.position(after), original.position(before), 0.01)
     expect(getAllEntities(copy.world).length).toBe(getAllEntities(original.world).length)
   })
 
@@ -142,8 +147,7 @@ describe('a scene', () => {
     const { physics, world } = await createContext(backend)
     const scene = readFixture()
     const { entities, ragdolls, data, find } = loadScene(physics, scene)
-    const layers = [installImpactDamage, installDestructibles, installRagdolls, installProjectiles]
-    const stores = Object.assign({}, physics.components, ...layers.map((install) => install(physics)))
+    const stores = installEverything(physics)
     const converted = /^(shape|definition|anchorB?|axis|normal|rotation|maxSpeed|lifetime|limits|axes|position)$/
     for (const [index, node] of scene.nodes.entries()) {
       for (const [name, stored] of Object.entries(node.components ?? {})) {

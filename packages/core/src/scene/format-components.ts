@@ -8,6 +8,7 @@ import type {
   RigidbodySettings,
   TransformSettings,
 } from '../api.js'
+import type { CharacterSettings } from '../characters/index.js'
 import type { HealthSettings } from '../damage/health.js'
 import type { HitboxSettings } from '../damage/hitbox.js'
 import type { DamageScaleSettings, ImpactDamageSettings } from '../damage/rules.js'
@@ -61,14 +62,8 @@ export interface SceneComponents {
   /** The node has the whole's collider. Its children are the pieces: dynamic bodies with disabled colliders. */
   Destructible?: DestructibleSettings
   Debris?: DebrisSettings
-  /** The node is at the feet. `maxSlope` is in radians. */
-  Character?: Pick<ColliderSettings, 'layer' | 'collidesWith' | 'ignores'> & {
-    radius?: number
-    height?: number
-    stepHeight?: number
-    maxSlope?: number
-    mass?: number
-  }
+  /** The node is at the feet, and needs no other component. The velocities are in the space of the scene. */
+  Character?: CharacterSettings
   Ragdoll?: Changed<RagdollSettings, { definition?: number }>
   /** On the children of a `Ragdoll` that was saved with its parts. Without them it makes its own. */
   RagdollPart?: RagdollPartSettings

@@ -16,7 +16,7 @@ export const SCENE_LIMITS = {
   entries: 1_000_000,
   /** Characters in a name. */
   nameLength: 4096,
-  /** Objects and arrays within each other, in `data` and in the settings of a component. */
+  /** Objects and arrays within each other in `data`. */
   dataDepth: 128,
 } as const
 

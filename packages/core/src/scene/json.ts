@@ -70,15 +70,24 @@ export function toStored(value: unknown): unknown {
 }
 
 function areSame(a: unknown, b: unknown): boolean {
-  if (isList(a)) return isList(b) && a.length === b.length && Array.from(a).every((item, at) => areSame(item, b[at]))
-  if (!isRecord(a) || !isRecord(b)) return a === b
+  if (typeof a !== 'object' || typeof b !== 'object' || a === b) return a === b
+  if (isList(a) && isList(b)) {
+    for (let at = 0; at < a.length; at++) if (!areSame(a[at], b[at])) return false
+    return a.length === b.length
+  }
+  if (!isRecord(a) || !isRecord(b)) return false
   const keys = Object.keys(a)
   return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && areSame(a[key], b[key]))
 }
 
+/** Also leaves out what is `undefined`. The keys are the names of settings, never text from a file. */
 export function withoutDefaults(settings: object, defaults: object): Stored {
-  const isDefault = (key: string, value: unknown): boolean => areSame(value, Reflect.get(defaults, key))
-  return Object.fromEntries(Object.entries(settings).filter(([key, value]) => !isDefault(key, value)))
+  const stored: Stored = {}
+  for (const key in settings) {
+    const value: unknown = Reflect.get(settings, key)
+    if (value !== undefined && !areSame(value, Reflect.get(defaults, key))) stored[key] = value
+  }
+  return stored
 }
 
 export const NO_POSE = { position: [0, 0, 0], rotation: [0, 0, 0, 1] }

@@ -15,7 +15,7 @@ export interface SaveSceneOptions {
   data?: SceneData
 }
 
-const BARE_NODE = { name: '', prefab: false, components: {}, data: null }
+const BARE_NODE = { name: '', prefab: false, components: {}, mesh: null, data: null }
 
 /** Each entity's index. Roots come in the order of their making, which a load keeps, and not by id, which it does not. */
 function listNodes(physics: Physics, components: readonly object[], filter: SaveSceneOptions['filter']) {
@@ -98,7 +98,7 @@ export function saveScene(physics: Physics, options: SaveSceneOptions = {}): Sce
       mesh: toStored(mesh?.type === 'inline' ? { ...mesh, geometry: writer.geometry(mesh.geometry) } : mesh),
       data: info.data ?? null,
     }
-    const stored = withoutDefaults(node, { ...BARE_NODE, mesh: hasInfo ? null : undefined })
+    const stored = withoutDefaults(node, BARE_NODE)
     // JSON would write `null` for a NaN in a live field, and the file would never open.
     checkData(stored.components ?? null, `saveScene: the components of entity ${entity}`)
     return stored

@@ -1,19 +1,32 @@
+import { getComponent } from 'bitecs'
 import type { ColliderSettings, Physics, RigidbodySettings } from '../../api.js'
 import { DEFAULT_BODY } from '../../bodies/body-values.js'
 import type { SceneCodec } from '../codec.js'
+import { withoutDefaults } from '../json.js'
 import { createSceneCodec } from '../settings-codec.js'
+import { isCharacter } from './character.js'
 
-export const OPEN_FILTER = { layer: 'default', collidesWith: null, ignores: [] }
+const OPEN_FILTER = { layer: 'default', collidesWith: null, ignores: [] }
 
 export function createColliderCodec(physics: Physics): SceneCodec {
   const placement = { center: [0, 0, 0], rotation: [0, 0, 0, 1] }
   const material = { friction: 0.5, restitution: 0, density: 1000 }
-  return createSceneCodec<ColliderSettings>(physics, {
+  const codec = createSceneCodec<ColliderSettings>(physics, {
     name: 'Collider',
     component: physics.components.Collider,
     defaults: { enabled: true, shape: null, sensor: false, standIn: false, ...placement, ...material, ...OPEN_FILTER },
     kinds: { shape: 'shape' },
   })
+  return {
+    ...codec,
+    write(entity, writer) {
+      if (!isCharacter(physics, entity)) return codec.write(entity, writer)
+      // A character makes its capsule from its own settings.
+      const { friction, restitution }: ColliderSettings = getComponent(physics.world, entity, codec.component)
+      const stored = withoutDefaults({ friction, restitution }, material)
+      return Object.keys(stored).length > 0 ? stored : undefined
+    },
+  }
 }
 
 export function createRigidbodyCodec(physics: Physics): SceneCodec {

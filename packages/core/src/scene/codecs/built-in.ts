@@ -1,6 +1,7 @@
 import type { Physics } from '../../api.js'
 import type { SceneCodec } from '../codec.js'
 import { createColliderCodec, createContactListenerCodec, createRigidbodyCodec } from './bodies.js'
+import { createCharacterCodec } from './character.js'
 import { createDamageScaleCodec, createHealthCodec, createHitboxCodec, createImpactDamageCodec } from './damage.js'
 import { createDebrisCodec, createDestructibleCodec } from './destructible.js'
 import { createJointCodec } from './joint.js'
@@ -15,6 +16,7 @@ export const BUILT_IN_CODECS: Readonly<Record<string, (physics: Physics) => Scen
   Collider: createColliderCodec,
   Rigidbody: createRigidbodyCodec,
   ContactListener: createContactListenerCodec,
+  Character: createCharacterCodec,
   Joint: createJointCodec,
   Health: createHealthCodec,
   ImpactDamage: createImpactDamageCodec,
