@@ -33,6 +33,7 @@ import {
   WORLD_HAS_PIECES,
   WORLD_SECONDS,
 } from '../src/layout'
+import { limitDepths } from './depths'
 import { colliderAt, partsMeet } from './filter'
 import {
   CONTACT_COLLIDER_A,
@@ -147,6 +148,7 @@ function markPiece(contact: usize, body: usize): void {
 export function onContact(_listener: usize, body1: usize, body2: usize, manifold: usize, response: usize): void {
   const part1 = partOf(body1, load<u32>(manifold, MANIFOLD_SUB_SHAPE_1))
   const part2 = partOf(body2, load<u32>(manifold, MANIFOLD_SUB_SHAPE_2))
+  limitDepths(manifold)
   let isSolid = true
   if (typeOf(body1) !== TYPE_DYNAMIC) isSolid = touch(body2, body1, part1, manifold, 1)
   else if (typeOf(body2) !== TYPE_DYNAMIC) isSolid = touch(body1, body2, part2, manifold, -1)

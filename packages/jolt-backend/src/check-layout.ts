@@ -52,6 +52,7 @@ class LayoutCheck {
     const manifold = jolt.ContactManifold_ContactManifold_0()
     this.member('MANIFOLD_ORIGIN', manifold, jolt.ContactManifold_get_mBaseOffset_0)
     this.member('MANIFOLD_NORMAL', manifold, jolt.ContactManifold_get_mWorldSpaceNormal_0)
+    this.float('MANIFOLD_DEPTH', manifold, jolt.ContactManifold_get_mPenetrationDepth_0)
     this.member('MANIFOLD_SUB_SHAPE_1', manifold, jolt.ContactManifold_get_mSubShapeID1_0)
     this.member('MANIFOLD_SUB_SHAPE_2', manifold, jolt.ContactManifold_get_mSubShapeID2_0)
     const points1 = jolt.ContactManifold_get_mRelativeContactPointsOn1_0(manifold)

@@ -45,6 +45,7 @@ export const MOTION_SLEEP_TIMER = 176
 export const MANIFOLD_ORIGIN = 0
 /** From body 1 toward body 2. */
 export const MANIFOLD_NORMAL = 16
+export const MANIFOLD_DEPTH = 32
 export const MANIFOLD_SUB_SHAPE_1 = 36
 export const MANIFOLD_SUB_SHAPE_2 = 40
 export const MANIFOLD_POINT_COUNT = 48
