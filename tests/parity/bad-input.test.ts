@@ -186,6 +186,31 @@ onEachBackend('bad input', (backend) => {
     expect([errors.length, getStats(physics).bodies]).toEqual([1, 2])
   })
 
+  test('bodies that the engine has no memory for are reported, and the rest go on', async () => {
+    let isFull = false
+    const cramped = {
+      name: 'cramped',
+      async createEngine(settings) {
+        const engine = await backend.createEngine(settings)
+        const addBodies = engine.addBodies.bind(engine)
+        engine.addBodies = (bodies) => {
+          if (isFull) throw new PhysicsError('limit-exceeded', 'The heap is full')
+          addBodies(bodies)
+        }
+        return engine
+      },
+    }
+    const { physics, spawn, run, position } = await createContext(cramped)
+    const first = spawn({ shape: box(), body: {} })
+    run(30)
+    isFull = true
+    const second = spawn({ shape: sphere(), position: [5, 0, 0], body: {} })
+    expect(refusal(() => physics.tick())).toMatchObject({ code: 'limit-exceeded', entity: second })
+    run(29)
+    expectNear([position(first)[1], position(second)[1]], [-4.987, 0], 1e-3)
+    expect(getStats(physics)).toMatchObject({ bodies: 1, shapes: 1 })
+  })
+
   test('a bad value in a live field is restored and reported once the frame has finished', async () => {
     const { physics, spawn, run, position, Transform, Rigidbody } = await createContext(backend, NO_GRAVITY)
     const ball = spawn({ shape: sphere(), body: { linearVelocity: [60, 0, 0] } })

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path'
 import { ammoBackend } from '@bitphys/ammo-backend'
 import {
   type Backend,
@@ -16,7 +17,10 @@ import { joltBackend } from '@bitphys/jolt-backend'
 import { addComponent, addEntity, createWorld } from 'bitecs'
 import { describe, expect, onTestFinished } from 'vitest'
 
-export const backends = [joltBackend(), ammoBackend()]
+/** The path of a module whose default export is a backend from elsewhere. It takes the place of ammo.js. */
+const outsider = process.env.BITPHYS_BACKEND
+
+export const backends: Backend[] = [joltBackend(), outsider ? (await import(resolve(outsider))).default : ammoBackend()]
 
 /** Declares the same tests once for each backend. */
 export function onEachBackend(title: string, declare: (backend: Backend) => void) {

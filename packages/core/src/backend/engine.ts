@@ -169,7 +169,10 @@ export interface Engine {
   /** The body's colliders have changed: from the next step on, pairs that already touch obey the new values. */
   refilter(body: number): void
 
-  /** Adds bodies at their `states`. To reshape a body, core removes it and adds it again under the same id. */
+  /**
+   * Adds bodies at their `states`, or none of them and throws a `PhysicsError`. To reshape a body, core removes it and
+   * adds it again under the same id.
+   */
   addBodies(bodies: readonly BodyDescription[]): void
   /** Wakes nothing. */
   removeBodies(bodies: readonly number[]): void

@@ -145,7 +145,22 @@ export class EngineLink {
     rebuilt.clear()
     if (leaving.length > 0) this.engine.removeBodies(leaving.map((body) => body.id))
     for (const body of leaving) this.releaseShapes(body.parts, body.parts.length)
-    if (coming.length > 0) this.engine.addBodies(coming)
+    if (coming.length > 0) this.add(coming)
+  }
+
+  /** An engine whose heap is full adds none of a batch, so those bodies stay out of the simulation. */
+  private add(coming: readonly BodyDescription[]): void {
+    try {
+      this.engine.addBodies(coming)
+    } catch (thrown) {
+      this.parts.faults.addCaught(thrown, this.parts.bodies.entity[coming[0].id])
+      for (const { id, parts } of coming) {
+        this.held.delete(id)
+        this.isHeld[id] = 0
+        this.releaseShapes(parts, parts.length)
+        this.parts.reject(id)
+      }
+    }
   }
 
   /** Sends poses and velocities that core has set, and wakes bodies. */
