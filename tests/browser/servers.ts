@@ -31,7 +31,9 @@ async function serve(start: (folder: string) => Promise<ViteDevServer | PreviewS
 
 export function serveSources(): Promise<Site> {
   return serve(async (cacheDir) => {
-    const server = await createServer({ root: ROOT, cacheDir, logLevel: 'warn', server: { ...ADDRESS, watch: null } })
+    // An edit must not reload the page. `watch: null` would be lost when Vite merges this with the sandbox's settings.
+    const watch = { ignored: () => true }
+    const server = await createServer({ root: ROOT, cacheDir, logLevel: 'warn', server: { ...ADDRESS, watch } })
     return server.listen()
   })
 }
