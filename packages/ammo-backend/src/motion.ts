@@ -38,6 +38,8 @@ export class Integrator {
   prepareForSolver(body: Body): void {
     this.gatherForces(body)
     this.updateInertia(body)
+    // Bullet's friction leaves out what a torque adds in the step, so a resting body would slide away under one.
+    this.applyTorque(body)
   }
 
   /** Adds gravity to the forces, and damps the velocity along with what the forces will add to it. */
@@ -81,6 +83,7 @@ export class Integrator {
     } else {
       this.gatherForces(body)
       this.accelerate(body)
+      this.applyTorque(body)
     }
     this.limitVelocity(body)
     for (let axis = 0; axis < 3; axis++) {
@@ -102,16 +105,23 @@ export class Integrator {
     states[state + STATE_ROTATION + 3] = rotation[3]
   }
 
-  private accelerate({ at, inverseInertia }: Body): void {
+  private accelerate({ at }: Body): void {
     const { floats } = this.heap
     const perNewton = floats[at + BODY_INVERSE_MASS] * this.seconds
     for (let axis = 0; axis < 3; axis++) floats[at + BODY_LINEAR + axis] += floats[at + BODY_FORCE + axis] * perNewton
+  }
+
+  private applyTorque({ at, inverseInertia }: Body): void {
+    const { floats } = this.heap
     load(turn, floats, at + BODY_TORQUE)
     if (turn[0] === 0 && turn[1] === 0 && turn[2] === 0) return
     directionToLocal(turn, floats, at, turn)
     for (let axis = 0; axis < 3; axis++) turn[axis] *= inverseInertia[axis] * this.seconds
     directionToWorld(turn, floats, at, turn)
-    for (let axis = 0; axis < 3; axis++) floats[at + BODY_ANGULAR + axis] += turn[axis]
+    for (let axis = 0; axis < 3; axis++) {
+      floats[at + BODY_ANGULAR + axis] += turn[axis]
+      floats[at + BODY_TORQUE + axis] = 0
+    }
   }
 
   private limitVelocity(body: Body): void {
