@@ -28,7 +28,7 @@ const SLOP = 0.01
 const PARTING_SHARE = 0.3
 const MAX_PARTING_SPEED = 2
 /** Metres. A body that is still further away than this is brought to the character before it bounces off. */
-const NEAR = 0.03
+const NEAR = 0.01
 /** A body bears at most this many times the mass that it has underfoot. Engines cannot hold a pebble still under more. */
 const MAX_LOAD = 20
 
@@ -91,6 +91,10 @@ function takeBlow({ physics, dt }: Tick, walker: Walker, arrival: Encounter, tou
     const lost = Math.min(impulse / getMassProperties(physics, arrival.body).mass / (1 + restitution), bodySpeed)
     const { position } = getWorldTransform(physics, arrival.body)
     setWorldTransform(physics, arrival.body, { position: addScaled(position, position, touch.normal, lost * seconds) })
+  }
+  if (parting > 0 && walker.lastTouches.find(touch.other, touch.normal)?.isSolved) {
+    // However light, it may be up against a wall.
+    addScaled(walker.nudge, walker.nudge, setVector(push, touch.normal[0], 0, touch.normal[2]), parting * dt)
   }
   if (depth > walker.values.radius && depth > walker.crushDepth && dot(free, touch.normal) < MIN_SPEED) {
     walker.crusher = touch.other

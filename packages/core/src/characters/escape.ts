@@ -1,14 +1,20 @@
 import { math, type Surroundings, type Vec3 } from '../api.js'
+import { Planes } from './planes.js'
 
-const { addScaled, normalize, readVector, scale, vec3 } = math
+const { add, addScaled, normalize, readVector, scale, vec3 } = math
 
 /** Metres. A shallower overlap needs no search. */
-const OVERLAP = 0.005
+const INSIDE = 0.005
+/** Metres. A shallower overlap is a touch. */
+const OVERLAP = 2.5e-4
+/** How often the best way is straightened by the surfaces at its end. */
+const REFINEMENTS = 3
 /** The search goes this many radii beyond the depth of the deepest overlap, in strides of a share of a radius. */
 const REACH = 12
 const STRIDE_SHARE = 0.25
 const HALVINGS = 12
 
+const planes = new Planes()
 const probe = vec3()
 
 /** Toward the faces, edges and corners of a cube, from the top down. */
@@ -58,8 +64,20 @@ function findExit(around: Surroundings, from: Vec3, direction: Vec3, limit: numb
   return limit
 }
 
+/** The way from `position` to the nearest place that the surfaces around an exit leave free, if they went on flat. */
+function straighten(around: Surroundings, position: Vec3, direction: Vec3, exit: number): Vec3 {
+  const way = scale(vec3(), direction, exit)
+  planes.clear()
+  for (let i = 0, count = around.measure(add(probe, position, way), around.moverRadius); i < count; i++) {
+    planes.add(around.found[i].normal, -around.found[i].distance)
+  }
+  const back = scale(vec3(), way, -1)
+  planes.confine(back)
+  return normalize(add(way, way, back)) > 0 ? way : direction
+}
+
 export function isInside(around: Surroundings, position: Vec3): boolean {
-  return measureDepth(around, position) > OVERLAP
+  return measureDepth(around, position) > INSIDE
 }
 
 /** Moves `position`, which is inside something, out by the shortest straight way. Returns false if it finds none. */
@@ -73,12 +91,14 @@ export function moveOut(around: Surroundings, position: Vec3): boolean {
     .map(({ normal, isBehind }) => scale(vec3(), normal, isBehind ? -1 : 1))
   let shortest = reach
   let best: Vec3 | undefined
-  for (const direction of [...normals, ...COMPASS]) {
+  const tryWay = (direction: Vec3): void => {
     const exit = findExit(around, position, direction, shortest)
-    if (exit >= shortest) continue
+    if (exit >= shortest) return
     shortest = exit
     best = direction
   }
+  for (const direction of [...normals, ...COMPASS]) tryWay(direction)
+  for (let i = 0; i < REFINEMENTS && best; i++) tryWay(straighten(around, position, best, shortest))
   if (best) readVector(position, addScaled(probe, position, best, shortest))
   return best !== undefined
 }

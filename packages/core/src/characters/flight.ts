@@ -2,7 +2,7 @@ import { math, type Surroundings, type Vec3 } from '../api.js'
 import { Planes } from './planes.js'
 import { advance, findSupport, WALL_Y } from './support.js'
 import { Ground, type Walker } from './walker.js'
-import { MAX_SLIDES, MIN_TRAVEL } from './walking.js'
+import { MAX_SLIDES, MIN_TRAVEL, walk } from './walking.js'
 
 const { normalize, readVector, scale, setVector, vec3 } = math
 
@@ -55,6 +55,9 @@ export function fly(around: Surroundings, walker: Walker, move: Vec3, velocity: 
     const touch = walker.meet(around, hit, impact)
     if (hit.normal[1] >= walker.minGroundY && impact[1] - touch.surfaceVelocity[1] <= RISING) {
       land(around, walker, found.set(hit))
+      // The ground stands where the tick will leave it, so a rider must go on to keep up.
+      remaining[1] = 0
+      walk(around, walker, remaining)
       return
     }
     addBarrier(planes, walker, hit.normal)

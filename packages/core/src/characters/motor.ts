@@ -45,8 +45,7 @@ export function advanceCharacter(tick: Tick, walker: Walker): void {
   walker.crusher = 0
   walker.crushDepth = 0
   if (walker.isPlaced) {
-    getOut(tick, walker)
-    around.setTime(0)
+    getOut(tick, walker, 0)
     landIfSupported(around, walker)
     around.setTime(dt)
   }
@@ -56,10 +55,12 @@ export function advanceCharacter(tick: Tick, walker: Walker): void {
   takeBlows(tick, walker)
   takeOff(tick, walker)
   readVector(start, position)
-  if (!ride(around, walker, dt, pushed)) {
-    getOut(tick, walker)
-    readVector(start, position)
-  }
+  const isFree = ride(around, walker, dt, pushed)
+  if (!isFree) getOut(tick, walker, dt)
+  if (dot(walker.nudge, walker.nudge) > 0) slide(around, walker, walker.nudge, walker.isGrounded ? ground.normal : UP)
+  // Getting out of something that stands still is no velocity.
+  const isCarried = length(pushed) > 0 || (walker.isGrounded && length(walker.groundVelocity) > 0)
+  if (!isFree || !isCarried) readVector(start, position)
 
   const wasGrounded = walker.isGrounded
   const stepped = wasGrounded ? moveOnGround(tick, walker) : moveInAir(tick, walker)
@@ -78,9 +79,10 @@ export function advanceCharacter(tick: Tick, walker: Walker): void {
   reportTouches(walker)
 }
 
-/** Takes it out of what it was put into, as a teleport, so that this gives it no velocity. */
-function getOut({ physics, around, dt }: Tick, walker: Walker): void {
+/** Takes it out of what it is inside, `seconds` into the tick, as a teleport. */
+function getOut({ physics, around, dt }: Tick, walker: Walker, seconds: number): void {
   const { position } = walker
+  around.setTime(seconds)
   walker.isPlaced = false
   walker.escapeWait -= dt
   if (walker.escapeWait > 0 || !isInside(around, position)) return
@@ -88,6 +90,7 @@ function getOut({ physics, around, dt }: Tick, walker: Walker): void {
     teleport(physics, walker.entity, { position })
     walker.ground.entity = 0
     around.begin(walker.entity)
+    around.setTime(seconds)
   } else walker.escapeWait = ESCAPE_PAUSE
 }
 
@@ -160,7 +163,7 @@ function moveOnGround({ around, dt }: Tick, walker: Walker): number {
   const { position } = walker
   findDrift(walker, dt)
   discountPush()
-  addScaled(move, add(move, drift, walker.nudge), walker.own, dt)
+  addScaled(move, drift, walker.own, dt)
   move[1] = 0
   readVector(walkStart, position)
   readVector(oldSlope, walker.slope)
@@ -175,7 +178,7 @@ function moveOnGround({ around, dt }: Tick, walker: Walker): number {
 function moveInAir({ around, dt, gravity }: Tick, walker: Walker): number {
   const { own, air } = walker
   const acceleration = gravity * walker.values.gravityScale
-  addScaled(move, walker.nudge, own, dt)
+  scale(move, own, dt)
   move[1] = 0
   slide(around, walker, move, UP)
   addScaled(drift, findDrift(walker, dt), air, dt)

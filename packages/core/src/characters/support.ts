@@ -10,6 +10,8 @@ const STEP_ROUNDING = 1e-3
 export const WALL_Y = 1e-3
 /** The top of a step is looked for in this many strides, over one radius. */
 const TOP_PROBES = 3
+/** Metres. */
+const SAME_HEIGHT = 1e-6
 
 const planes = new Planes()
 const slide = vec3()
@@ -76,7 +78,11 @@ export function settle(around: Surroundings, walker: Walker, reach: number, out:
 function perch(around: Surroundings, walker: Walker, contact: Ground): boolean {
   const { stepHeight, snapDistance } = walker.values
   const sine = normalize(setVector(outward, contact.normal[0], 0, contact.normal[2]))
-  if (contact.point[1] > stepLimit(walker) || !hasTop(around, walker)) return false
+  const { ground } = walker
+  // An edge that has borne it goes on doing so, also when someone has got in the way to the top.
+  const isSameEdge = ground.entity === contact.entity && Math.abs(ground.point[1] - contact.point[1]) < SAME_HEIGHT
+  if (contact.point[1] > stepLimit(walker) || !((isSameEdge && ground.isPerched) || hasTop(around, walker)))
+    return false
   addScaled(probe, walker.position, outward, around.moverRadius * (1 - sine) + TOUCH_GAP)
   if (!around.cast(probe, DOWN, Math.max(stepHeight, snapDistance) + STEP_ROUNDING)) return false
   readVector(contact.normal, UP)

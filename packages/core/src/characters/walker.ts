@@ -89,7 +89,7 @@ export class Walker {
   readonly groundVelocity = vec3()
   /** As the game sees it. */
   readonly velocity = vec3()
-  /** How far to move in the next tick to get out of other characters. */
+  /** How far it is to move, level, to get out of other characters and of dynamic bodies that do not yield. */
   readonly nudge = vec3()
 
   readonly ground = new Ground()
