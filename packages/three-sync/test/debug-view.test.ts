@@ -1,4 +1,4 @@
-import type { Shape } from '@bitphys/core'
+import type { JointSettings, Shape } from '@bitphys/core'
 import { removeEntity } from 'bitecs'
 import { Box3, Color, Group, type InstancedMesh, Matrix4, Vector3 } from 'three'
 import { expect, it } from 'vitest'
@@ -99,4 +99,23 @@ it('draws a thousand sizes of box with one mesh, and frees what is gone', async 
   expect(outlinesOf(debug)).toEqual([])
   physics.dispose()
   expect(scene.children).toEqual([])
+})
+
+it('draws the limits of joints about the frame on the other side, and only the frame of a disabled one', async () => {
+  const { frames, spawn, physics, world, Transform, Rigidbody } = await createScene()
+  const a = spawn(Transform.with({ position: [10, 0, 0] }), Rigidbody.with({ gravityScale: 0 }))
+  const debug = createDebugView(physics, { joints: true })
+  const limitsOf = (settings: JointSettings) => {
+    const joint = spawn(physics.components.Joint.with({ a, ...settings }))
+    frames()
+    const limits = outlinesOf(debug).filter(({ color }) => color === 0xff9a1f)
+    removeEntity(world, joint)
+    const { min, max } = limits.reduce((all, { bounds }) => all.union(bounds), new Box3())
+    return limits.length > 0 ? [...min, ...max] : []
+  }
+  expectNear(limitsOf({ type: 'slider', axis: [0, 0, 1], limits: [-1, 2] }), [10, 0, -1, 10, 0, 2])
+  expectNear(limitsOf({ type: 'hinge', limits: [0, Math.PI / 2] }), [10, 0, 0, 10, 0.12, 0.12])
+  const cone = limitsOf({ type: 'coneTwist', swingLimits: [Math.PI / 6, Math.PI / 2] })
+  expectNear(cone, [10, -0.12, -0.06, 10 + 0.12 * Math.cos(Math.PI / 6), 0.12, 0.06])
+  expect(limitsOf({ type: 'hinge', limits: [0, 1], enabled: false })).toEqual([])
 })

@@ -1,7 +1,7 @@
 import { SCENES } from '../scenes/index.js'
 import { BACKEND_NAMES, type BackendName } from './backends.js'
 
-const SWITCHES = ['split', 'threads', 'paused', 'colliders', 'contacts', 'centersOfMass'] as const
+const SWITCHES = ['split', 'threads', 'paused', 'colliders', 'contacts', 'centersOfMass', 'joints'] as const
 
 /** The part of the sandbox's state that a link carries, as in `?scene=rain&backend=ammo&colliders`. */
 export interface Address extends Record<(typeof SWITCHES)[number], boolean> {
@@ -27,6 +27,7 @@ export function readAddress(search: string, complain: (message: string) => void)
     colliders: parameters.has('colliders'),
     contacts: parameters.has('contacts'),
     centersOfMass: parameters.has('centersOfMass'),
+    joints: parameters.has('joints'),
   }
 }
 

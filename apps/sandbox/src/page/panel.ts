@@ -70,6 +70,7 @@ export function createPanel(container: HTMLElement, sandbox: Sandbox, stateChang
   debug.addBinding(state, 'colliders')
   debug.addBinding(state, 'contacts')
   debug.addBinding(state, 'centersOfMass', { label: 'centres of mass' })
+  debug.addBinding(state, 'joints')
 
   addReadouts(pane.addFolder({ title: 'Readout' }), sandbox, READOUTS)
 

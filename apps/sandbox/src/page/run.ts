@@ -43,11 +43,11 @@ export class Run {
     this.spent.sync += 1000 * syncTime
   }
 
-  draw({ colliders, contacts, centersOfMass, interpolate }: DebugSwitches & { interpolate: boolean }): void {
+  draw({ colliders, contacts, centersOfMass, joints, interpolate }: DebugSwitches & { interpolate: boolean }): void {
     const start = performance.now()
     if (!interpolate) renderTransformSystem(this.stage.physics, 1)
     this.stage.draw()
-    Object.assign(this.debug, { colliders, contacts, centersOfMass }).update()
+    Object.assign(this.debug, { colliders, contacts, centersOfMass, joints }).update()
     this.spent.frame += performance.now() - start
 
     for (const name of ['frame', 'step', 'sync'] as const) {

@@ -4,6 +4,7 @@ import contacts from './contacts.js'
 import damage from './damage.js'
 import destructibles from './destructibles.js'
 import interpolation from './interpolation.js'
+import joints from './joints.js'
 import ownCharacter from './own-character.js'
 import platforms from './platforms.js'
 import pyramid from './pyramid.js'
@@ -24,6 +25,7 @@ export const SCENES: Record<string, SceneDefinition> = {
   queries,
   'shooting-range': shootingRange,
   platforms,
+  joints,
   damage,
   destructibles,
   ragdolls,

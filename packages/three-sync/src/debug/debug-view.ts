@@ -3,7 +3,9 @@ import {
   check,
   forEachCenterOfMass,
   forEachContact,
+  forEachJoint,
   forEachPart,
+  type JointView,
   onDispose,
   type PartView,
   type Physics,
@@ -12,6 +14,7 @@ import {
 } from '@bitphys/core'
 import { type BufferGeometry, Color, Group, MeshBasicMaterial, type Object3D, Quaternion, Vector3 } from 'three'
 import { POSE_LENGTH, POSITION, ROTATION, SCALE } from '../matrices.js'
+import { drawJoint } from './joint-lines.js'
 import { OutlineBatches } from './outline-batches.js'
 import { heightfieldOutline, hullOutline, meshOutline, unitOutlines } from './outlines.js'
 
@@ -30,8 +33,13 @@ const STATE_COLORS: Record<PartView['state'], Color> = {
 const CONTACT_COLOR = new Color(0xff2d2d)
 const CENTER_COLOR = new Color(0xff2de1)
 
-const DEFAULT_SWITCHES: DebugSwitches = { colliders: true, contacts: false, centersOfMass: false }
-const SWITCH_CHECKS = { colliders: check.boolean, contacts: check.boolean, centersOfMass: check.boolean }
+const DEFAULT_SWITCHES: DebugSwitches = { colliders: true, contacts: false, centersOfMass: false, joints: false }
+const SWITCH_CHECKS = {
+  colliders: check.boolean,
+  contacts: check.boolean,
+  centersOfMass: check.boolean,
+  joints: check.boolean,
+}
 const UP = new Vector3(0, 1, 0)
 
 /** What a {@link DebugView} draws. Each can be changed at any time, and costs nothing while it is off. */
@@ -42,6 +50,8 @@ export interface DebugSwitches {
   contacts: boolean
   /** Default `false`. */
   centersOfMass: boolean
+  /** The frames and limits of joints. Default `false`. */
+  joints: boolean
 }
 
 /** Draws the simulation itself as lines. */
@@ -54,7 +64,7 @@ export interface DebugView extends DebugSwitches {
   dispose(): void
 }
 
-/** Makes a view of the colliders, contacts and centres of mass of `physics`. */
+/** Makes a view of the colliders, contacts, centres of mass and joints of `physics`. */
 export function createDebugView(physics: Physics, switches: Partial<DebugSwitches> = {}): DebugView {
   const chosen = check.settings<DebugSwitches>(SWITCH_CHECKS)(switches, 'createDebugView')
   const object = new Group()
@@ -138,12 +148,24 @@ export function createDebugView(physics: Physics, switches: Partial<DebugSwitche
     marks.add(unitOutlines.cross, buildUnit, pose, CENTER_COLOR)
   }
 
+  function drawLine(from: Vector3, to: Vector3, color: Color): void {
+    const length = direction.subVectors(to, from).length()
+    if (length === 0) return
+    from.toArray(pose, POSITION)
+    turn.setFromUnitVectors(UP, direction.divideScalar(length)).toArray(pose, ROTATION)
+    resize(length, length, length)
+    marks.add(unitOutlines.line, buildUnit, pose, color)
+  }
+
+  const drawOneJoint = (joint: Readonly<JointView>): void => drawJoint(joint, drawLine)
+
   function update(): void {
     if (isDisposed) throw new PhysicsError('disposed', 'This debug view has been disposed')
     if (!object.visible) return
     if (view.colliders) forEachPart(physics, drawPart)
     if (view.contacts) forEachContact(physics, drawContact)
     if (view.centersOfMass) forEachCenterOfMass(physics, drawCenter)
+    if (view.joints) forEachJoint(physics, drawOneJoint)
     lines.finish()
     marks.finish()
   }

@@ -53,6 +53,7 @@ export const unitOutlines = {
   cylinder: () => fromPaths(SIGNS.flatMap((a) => [ring(a), line(a, -1, 0, a, 1, 0), line(0, -1, a, 0, 1, a)])),
   /** The upper cap of a capsule. */
   dome: () => fromPaths(meridians(0.5)),
+  line: () => fromPaths([line(0, 0, 0, 0, 1, 0)]),
   cross: () => fromPaths([line(-1, 0, 0, 1, 0, 0), line(0, -1, 0, 0, 1, 0), line(0, 0, -1, 0, 0, 1)]),
   /** A normal along Y, standing on a small cross. */
   normal: () => fromPaths([line(0, 0, 0, 0, 1, 0), line(-0.2, 0, 0, 0.2, 0, 0), line(0, 0, -0.2, 0, 0, 0.2)]),
