@@ -14,8 +14,8 @@ const COUNT = 1000
 /** Metres from the middle of a piece to its sides. */
 const HALF_PIECE = 0.1
 /** The ticks after a break that are timed as later ones: the debris is awake, and piling up. */
-const LATER_TICKS = { from: 10, to: 50 }
-const BREAKS = { warmUp: 15, timed: 25 }
+const LATER_TICKS = { from: 10, to: 30 }
+const BREAKS = { warmUp: 15, timed: 15 }
 
 async function createFloor(backend: Backend): Promise<Physics> {
   const physics = await createPhysics(createWorld(), { backend, maxBodies: 2048 })
@@ -78,7 +78,7 @@ async function timeIntact(backend: Backend): Promise<(string | number)[]> {
   }
 
   const runners = [intact, spheres].map((physics) => () => physics.update(1 / 60))
-  const [ofIntact, ofSpheres] = interleave(runners, { warmUp: 120, turns: 15, framesPerTurn: 20 })
+  const [ofIntact, ofSpheres] = interleave(runners, { warmUp: 120, turns: 10, framesPerTurn: 20 })
   for (const physics of [intact, spheres]) physics.dispose()
   return [backend.name, ofIntact.median, ofSpheres.median, formatRatio(ofIntact.median / ofSpheres.median)]
 }

@@ -1,7 +1,14 @@
-import { type DamageEvent, explode, installImpactDamage, instantiate, type PhysicsError } from '@bitphys/core'
+import {
+  type DamageEvent,
+  explode,
+  installImpactDamage,
+  instantiate,
+  type PhysicsError,
+  takeImpulses,
+} from '@bitphys/core'
 import { addComponent, addComponents, getComponent, removeEntity } from 'bitecs'
 import { expect, test } from 'vitest'
-import { box, createContext, expectNear, NO_GRAVITY, onEachBackend, sphere } from './context.js'
+import { box, createContext, expectNear, NO_GRAVITY, onEachBackend, sphere, turn } from './context.js'
 import { createArena } from './damage-arena.js'
 
 const SENSOR = { sensor: true }
@@ -113,6 +120,16 @@ onEachBackend('health', (backend) => {
     expect(damages[0].collider).not.toBe(arm)
   })
 
+  test('a callback may dispose the physics with blows still to be told', async () => {
+    const { victim, spawn, physics, onDamage, damages } = await createArena(backend, NO_GRAVITY)
+    victim({ shape: box(), position: [1.05, 0, 0] })
+    victim({ shape: sphere(), body: { mass: 2, linearVelocity: [5, 0, 0] } })
+    spawn({ shape: sphere(), position: [0, 5, 0], body: {} })
+    onDamage(() => physics.dispose())
+    physics.update(0.1)
+    expect(damages).toHaveLength(1)
+  })
+
   test('a hitter that is removed as it lands still does its damage', async () => {
     const { victim, run, world, onDeath, amountsOf } = await createArena(backend, NO_GRAVITY)
     const wall = victim({ shape: box(), position: [2, 0, 0] })
@@ -173,6 +190,19 @@ onEachBackend('a hitbox', (backend) => {
 })
 
 onEachBackend('explode', (backend) => {
+  test('and a hitbox knock back a kinematic body that takes impulses', async () => {
+    const { spawn, run, physics, world, Hitbox } = await createArena(backend)
+    const body = { motion: 'kinematic' } as const
+    const walker = spawn({ shape: sphere(), position: [1.5, 0, 0], body })
+    const taken: number[] = []
+    takeImpulses(physics, walker, (impulse) => taken.push(...impulse))
+    explode(physics, { center: [0, 0, 0], radius: 2, impulse: 100 })
+    const boot = spawn({ shape: sphere(2), collider: SENSOR, rotation: turn([0, 0, 1], Math.PI / 2), body })
+    addComponent(world, boot, Hitbox.with({ impulse: 30, direction: [1, 0, 0] }))
+    run(2)
+    expectNear(taken, [50, 0, 0, 0, 30, 0], 0.001)
+  })
+
   test('pushes each body once with falloff, with no layer installed', async () => {
     const { spawn, physics, velocity } = await createContext(backend)
     const [near, far, outside] = [1.5, 3.5, 4.6].map((x) =>

@@ -187,6 +187,23 @@ onEachBackend('pieces', (backend) => {
     }
   })
 
+  test('of two panels that one ball breaks at once slow it twice, and it breaks the next wall too', async () => {
+    const { wall, spawn, run, breaks, energy, momentum } = await createQuarry(backend, NO_GRAVITY)
+    const walls = [
+      [0, 0, -0.75],
+      [0, 0, 0.75],
+      [0.5, 0, 0],
+    ].map((position) => wall({ position }))
+    const ram = spawn({ shape: box(0.3), position: [-1, 0, 0], body: { mass: 100, linearVelocity: [20, 0, 0] } })
+    const bodies = [ram, ...walls.flatMap(({ pieces }) => pieces)]
+    while (breaks.length === 0) run(1)
+    expect(breaks.length).toBeGreaterThanOrEqual(2)
+    expectNear(momentum(bodies.slice(0, 19))[0], 2000, 1)
+    run(10)
+    expect(breaks).toHaveLength(3)
+    expect(energy(bodies)).toBeLessThan(20_000)
+  })
+
   test('that overlap each other or a bystander stay still, and collide once they have parted', async () => {
     const { wall, spawn, run, physics, position, world, Rigidbody, listen } = await createQuarry(backend, NO_GRAVITY)
     const { entity, pieces } = wall({ swell: 0.03, collider: SENSOR, settings: { brokenBy: [] } })

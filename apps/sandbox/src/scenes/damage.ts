@@ -16,7 +16,7 @@ export default defineScene({
   title: 'Impact damage',
   description: 'Crates of 20 kg are hurt by what hits them, and vanish at no health. Lying under others does no harm.',
   camera: { position: [3, 6, 13], target: [0, 1.5, 0] },
-  settings: { minImpulse: 30, damagePerImpulse: 0.4 },
+  settings: { minImpulse: 30, damagePerImpulse: 0.7 },
   controls: {
     minImpulse: { label: 'minImpulse (N·s)', min: 0, max: 200, step: 5 },
     damagePerImpulse: { label: 'damagePerImpulse', min: 0, max: 2, step: 0.1 },

@@ -80,8 +80,9 @@ export class Hitboxes {
     })
     afterContacts(physics, this.isDue, () => {
       this.hasMet = false
-      for (const swing of [...swings.values()]) if (swing.met.length > 0) this.land(swing)
+      for (const swing of swings.values()) if (swing.met.length > 0) this.land(swing)
     })
+    onDispose(physics, () => swings.clear())
     for (const component of [physics.components.Collider, physics.components.Rigidbody]) {
       onDispose(physics, observe(physics.world, onRemove(component), this.forget))
     }

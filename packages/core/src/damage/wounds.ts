@@ -8,13 +8,19 @@ import {
   type ImpactDamageSettings,
   type SettingsStore,
 } from './rules.js'
-import { type Attack, nearestIn, type Strike, type Target } from './strike.js'
+import { type Attack, bodyOf, nearestIn, type Strike, type Target } from './strike.js'
+
+interface Wound {
+  strike: Strike
+  amount: number
+}
 
 /** Turns attacks into damage. */
 export class Wounds implements Target {
   readonly lives: Lives
   readonly rules: SettingsStore<ImpactDamageSettings>
   readonly scales: SettingsStore<DamageScaleSettings>
+  private readonly plannedBlows = new Map<Life, Wound[]>()
 
   constructor(private readonly physics: Physics) {
     this.lives = new Lives(physics)
@@ -43,7 +49,7 @@ export class Wounds implements Target {
 
   /** Each health takes the worst of an attack's strikes on it. */
   plan({ strikes, damageOf, spared }: Attack): (() => void)[] {
-    const worst = new Map<Life, { strike: Strike; amount: number }>()
+    const worst = new Map<Life, Wound>()
     for (const strike of strikes) {
       const life = this.lifeOf(strike.collider)
       if (!life || spared?.has(life) || this.isOwn(strike)) continue
@@ -51,12 +57,30 @@ export class Wounds implements Target {
       if (amount > (worst.get(life)?.amount ?? 0)) worst.set(life, { strike, amount })
     }
     for (const life of worst.keys()) spared?.add(life)
-    return Array.from(
-      worst,
-      ([life, { strike, amount }]) =>
-        () =>
-          this.lives.hurt(life, strike, amount),
+    return [...worst].flatMap(([life, wound]) => {
+      if (this.merge(life, wound)) return []
+      return () => {
+        this.plannedBlows.delete(life)
+        this.lives.hurt(life, wound.strike, wound.amount)
+      }
+    })
+  }
+
+  /**
+   * A hitter that lands on several bodies of one health at once, such as a ragdoll's parts, makes a blow on each, of
+   * which the worst counts. Returns true if `wound` has become part of one that is planned already.
+   */
+  private merge(life: Life, wound: Wound): boolean {
+    const { cause, sourceBody, collider } = wound.strike
+    if (cause !== 'blow') return false
+    const planned = this.plannedBlows.get(life) ?? []
+    const body = bodyOf(this.physics, collider)
+    const twin = planned.find(
+      ({ strike }) => strike.sourceBody === sourceBody && bodyOf(this.physics, strike.collider) !== body,
     )
+    if (!twin) this.plannedBlows.set(life, [...planned, wound])
+    else if (wound.amount > twin.amount) Object.assign(twin, wound)
+    return twin !== undefined
   }
 
   private isOwn({ collider, source, sourceBody }: Strike): boolean {

@@ -60,7 +60,10 @@ export class Wholes implements Target {
       },
     })
     afterContacts(physics, () => unprepared.size > 0, this.prepare)
-    onDispose(physics, () => this.onShatter.clear())
+    onDispose(physics, () => {
+      ofEntity.clear()
+      this.onShatter.clear()
+    })
   }
 
   concerns(collider: number): boolean {
@@ -140,6 +143,7 @@ export class Wholes implements Target {
     const { physics, unprepared } = this
     for (const entity of unprepared) {
       unprepared.delete(entity)
+      if (isInPrefab(physics, entity)) continue
       try {
         findOverlaps(
           physics,
