@@ -2,6 +2,7 @@ import { formatAddress, readAddress } from './page/address.js'
 import { element, showCaptions, showMessage } from './page/captions.js'
 import { listenToDrops } from './page/drop.js'
 import { listenToInput } from './page/input.js'
+import { createLevelPicker } from './page/level-picker.js'
 import { createPanel } from './page/panel.js'
 import { Sandbox } from './page/sandbox.js'
 import { Viewer } from './page/viewer.js'
@@ -13,11 +14,13 @@ const viewer = new Viewer(element('view', HTMLCanvasElement))
 const sandbox = new Sandbox(viewer, readAddress(location.search, showMessage), {
   changed() {
     refreshPanel()
+    levelPicker.refresh()
     showState()
   },
   failed: (error) => reportError(error),
 })
 const refreshPanel = createPanel(element('panel', HTMLElement), sandbox, showState)
+const levelPicker = createLevelPicker(sandbox)
 
 function showState(): void {
   history.replaceState(null, '', formatAddress(sandbox.state))
@@ -33,7 +36,7 @@ function drawPicture(time: number): void {
 }
 
 listenToInput(sandbox)
-listenToDrops(sandbox)
+listenToDrops(sandbox, levelPicker.drop)
 sandbox.open(sandbox.state.scene)
 requestAnimationFrame(drawPicture)
 

@@ -131,12 +131,17 @@ describe('bindScene', () => {
     const Collider = { shape: 0 }
     const nodes: SceneNode[] = [
       { components: { Transform: { position: [1, 2, 3] }, Collider }, mesh: { type: 'gltf', node: 0 } },
-      { parent: 0, components: { Transform: { rotation: TURN }, Collider }, mesh: { type: 'gltf', node: 1 } },
+      {
+        parent: 0,
+        components: { Transform: { rotation: TURN }, Collider },
+        mesh: { type: 'gltf', node: 1, visible: false },
+      },
       { name: 'Lost', mesh: { type: 'gltf', node: 9 } },
     ]
     for (const pose of [{}, AWAY]) {
       const { physics, loaded, bound } = await show(nodes, { gltf }, pose)
       for (const entity of loaded.entities.slice(0, 2)) expectCoincidence(physics, entity, bound.objects.get(entity))
+      expect(Array.from(bound.objects.values(), (object) => object.visible)).toEqual([true, false])
       expect(bound.unmatched).toMatchObject([{ path: 'Lost', message: 'the glTF has no node 9 in its scene' }])
     }
   })

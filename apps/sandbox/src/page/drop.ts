@@ -1,11 +1,11 @@
 import { showMessage } from './captions.js'
 import type { Sandbox } from './sandbox.js'
 
-/** Hands files that are dropped on the page to the scene, and shows what it has against them. */
-export function listenToDrops(sandbox: Sandbox): void {
+/** Hands files that are dropped on the page to the scene, or to `openLevel` if the scene takes none. */
+export function listenToDrops(sandbox: Sandbox, openLevel: (transfer: DataTransfer) => void): void {
   async function deliver(files: File[]): Promise<void> {
     const takers = sandbox.runs.flatMap(({ stage }) => stage.hooks.drop ?? [])
-    showMessage(takers.length > 0 ? '' : 'This scene takes no files. Drop a character on "Your character".')
+    showMessage('')
     try {
       for (const take of takers) await take(files)
     } catch (error) {
@@ -18,6 +18,8 @@ export function listenToDrops(sandbox: Sandbox): void {
   addEventListener('drop', (event) => {
     event.preventDefault()
     const files = [...(event.dataTransfer?.files ?? [])]
-    if (files.length > 0) sandbox.ready = sandbox.ready.then(() => deliver(files))
+    if (!event.dataTransfer || files.length === 0) return
+    if (sandbox.runs.some(({ stage }) => stage.hooks.drop)) sandbox.ready = sandbox.ready.then(() => deliver(files))
+    else openLevel(event.dataTransfer)
   })
 }

@@ -13,6 +13,7 @@ import ragdolls from './ragdolls.js'
 import rain from './rain.js'
 import shootingRange from './shooting-range.js'
 import terrain from './terrain.js'
+import yourLevel from './your-level.js'
 
 /** Every scene by its name in the address, in the order of the list. The first is the front page. */
 export const SCENES: Record<string, SceneDefinition> = {
@@ -30,4 +31,5 @@ export const SCENES: Record<string, SceneDefinition> = {
   destructibles,
   ragdolls,
   'own-character': ownCharacter,
+  'your-level': yourLevel,
 }

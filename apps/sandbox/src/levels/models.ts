@@ -1,0 +1,70 @@
+import type { SceneFile, SceneModelMesh } from '@bitphys/core'
+import { type BufferGeometry, LoadingManager, Mesh, type Object3D } from 'three'
+import { FBXLoader } from 'three/addons/loaders/FBXLoader.js'
+import { type GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js'
+
+type Dropped = ReadonlyMap<string, Blob>
+
+/** What a buffer or a texture gets if it was not dropped. */
+const NOTHING = 'data:,'
+
+/** Parses a file with the dropped files beside it. Whatever addresses it holds, nothing is fetched from the network. */
+async function parse<T>(
+  dropped: Dropped,
+  path: string,
+  load: (bytes: ArrayBuffer, manager: LoadingManager) => T | Promise<T>,
+) {
+  const base = `dropped:/${path.split('/').map(encodeURIComponent).join('/')}`
+  const made: string[] = []
+  const manager = new LoadingManager().setURLModifier((address) => {
+    if (/^(data|blob):/.test(address)) return address
+    const { protocol, pathname } = new URL(address, base)
+    const file = protocol === 'dropped:' && dropped.get(decodeURIComponent(pathname.slice(1)))
+    return file ? made[made.push(URL.createObjectURL(file)) - 1] : NOTHING
+  })
+  try {
+    return await load((await dropped.get(path)?.arrayBuffer()) ?? new ArrayBuffer(0), manager)
+  } finally {
+    for (const address of made) URL.revokeObjectURL(address)
+  }
+}
+
+export function loadGltf(dropped: Dropped, path: string): Promise<GLTF> {
+  return parse(dropped, path, (bytes, manager) => new GLTFLoader(manager).parseAsync(bytes, ''))
+}
+
+/** The meshes of a model file, by the names that Unity gives them. */
+async function loadMeshes(dropped: Dropped, path: string): Promise<Map<string, BufferGeometry | Object3D>> {
+  const meshes = new Map<string, BufferGeometry | Object3D>()
+  if (/\.fbx$/i.test(path)) {
+    const model = await parse(dropped, path, (bytes, manager) => new FBXLoader(manager).parse(bytes, ''))
+    model.traverse((node) => node instanceof Mesh && meshes.set(node.userData.originalName ?? node.name, node.geometry))
+    return meshes
+  }
+  const { parser } = await loadGltf(dropped, path)
+  const objects: Object3D[] = await parser.getDependencies('mesh')
+  for (const [index, object] of objects.entries()) {
+    meshes.set(parser.json.meshes[index].name ?? '', object instanceof Mesh ? object.geometry : object)
+  }
+  return meshes
+}
+
+/** Loads the model files that the Unity level at `path` draws from, and returns the resolver for `bindScene`. */
+export async function loadModels(
+  dropped: Dropped,
+  path: string,
+  { nodes }: SceneFile,
+  complain: (file: string, error: unknown) => void,
+): Promise<(mesh: SceneModelMesh) => BufferGeometry | Object3D | undefined> {
+  const project = /^(.*\/)?(?=Assets\/)/.exec(path)?.[0] ?? ''
+  const models = new Map<string, Map<string, BufferGeometry | Object3D>>()
+  for (const file of new Set(nodes.flatMap(({ mesh }) => (mesh?.type === 'model' ? mesh.file : [])))) {
+    if (!dropped.has(project + file) || !/\.(fbx|glb|gltf)$/i.test(file)) continue
+    try {
+      models.set(file, await loadMeshes(dropped, project + file))
+    } catch (error) {
+      complain(file, error)
+    }
+  }
+  return ({ file, name = '' }) => models.get(file)?.get(name)
+}

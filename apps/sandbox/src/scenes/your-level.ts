@@ -1,0 +1,26 @@
+import type { Level } from '../levels/read-level.js'
+import sample from '../levels/sample.scene.json' with { type: 'json' }
+import { type ShownLevel, showLevel } from '../levels/show-level.js'
+import { defineScene } from '../stage/scene.js'
+
+/** The page puts what is dropped on it here, and reads back what became of it. */
+export const chosen: { level: Level; shown?: ShownLevel } = { level: { scene: sample, looks: {}, warnings: [] } }
+
+export default defineScene({
+  title: 'Your level',
+  description: 'Drop a Unity scene, prefab or project folder, a glTF or a scene file here. It stays on this computer.',
+  camera: { position: [5, 5, 13], target: [0, 2.5, 0] },
+  settings: { floor: true },
+  controls: { floor: { label: 'add a floor', restarts: true } },
+
+  build(stage, { floor }) {
+    chosen.shown = showLevel(stage, chosen.level, floor)
+    return {
+      readouts: { warnings: () => chosen.shown?.warnings.length ?? 0 },
+      draw() {
+        // A level may be of any size.
+        stage.scene.fog = null
+      },
+    }
+  },
+})
