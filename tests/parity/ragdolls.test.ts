@@ -113,11 +113,11 @@ onEachBackend('a ragdoll', (backend) => {
     activateRagdoll(theatre.physics, actor.entity)
     expect(worstExcess(theatre.physics, actor)).toBeGreaterThan(60)
     const gap = watchGaps(theatre.physics, actor)
-    const hand = () => new Vector3(...theatre.position(actor.part('leftFoot')))
+    const foot = () => new Vector3(...theatre.position(actor.part('leftFoot')))
     for (let tick = 0; tick < 60; tick++) {
-      const before = hand()
+      const before = foot()
       theatre.run(1)
-      expect(hand().distanceTo(before)).toBeLessThan(0.025)
+      expect(foot().distanceTo(before)).toBeLessThan(0.025)
       expect(topSpeed(theatre, actor)).toBeLessThan(1.5)
       expect(gap()).toBeLessThan(0.005)
     }
@@ -193,7 +193,7 @@ onEachBackend('a ragdoll', (backend) => {
     theatre.ground()
     const actor = theatre.addFigure(dummy, { ragdoll: { hitboxes: true } })
     addComponent(theatre.world, actor.entity, Collider.with({ shape: capsule(0.4) }))
-    teleport(physics, actor.entity, { position: [0, 0.5, 0], rotation: turn([0, 0, 1], 0) })
+    teleport(physics, actor.entity, { position: [0, 0.5, 0] })
     const lying = new Quaternion(...turn([0, 1, 0], 1)).multiply(
       new Quaternion(...turn([1, 0, 0], (way * Math.PI) / 2)),
     )
@@ -235,13 +235,14 @@ onEachBackend('a ragdoll', (backend) => {
     const throwBall = (y: number) =>
       theatre.spawn({ shape: sphere(0.1), position: [0, y, -1], body: { mass: 10, linearVelocity: [0, 0, 6] } })
 
+    // This one lands on the chest and the spine at once, which counts once.
     const first = throwBall(1.35)
     theatre.play(20)
     expectNear(Health.current[actor.entity], 40, 1)
     expectNear(theatre.velocity(first)[2], 0, 0.1)
     removeEntity(world, first)
 
-    const second = throwBall(1.35)
+    const second = throwBall(1.42)
     let shares: number[] = []
     onDeath(() => (shares = [10 * theatre.velocity(second)[2], momentumOf(theatre, actor)[2]]))
     theatre.play(20)
