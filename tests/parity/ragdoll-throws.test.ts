@@ -91,7 +91,13 @@ onEachBackend('thrown ragdolls', (backend) => {
         asleep: throws.filter((result) => result.asleep).length,
         meanSeconds: throws.reduce((sum, result) => sum + result.ticks, 0) / THROWS / 60,
       }
-      if (process.env.BITPHYS_THROWS) console.log(backend.name, figure.name, JSON.stringify(worst))
+      if (process.env.BITPHYS_THROWS) {
+        console.log(backend.name, figure.name, JSON.stringify(worst))
+        for (const [seed, result] of throws.entries()) {
+          const isGood = result.asleep && result.flightGap < 0.03 && result.restGap < 0.005 && result.clearance > 0
+          if (!isGood || result.excess >= 10) console.log('  seed', seed, JSON.stringify(result))
+        }
+      }
       expect(worst.clearance).toBeGreaterThan(0)
       expect(worst.flightGap).toBeLessThan(0.03)
       expect(worst.restGap).toBeLessThan(0.005)

@@ -17,7 +17,7 @@ export default defineScene({
   description:
     'Animated figures go limp from the pose that they are in. Debug lines show their parts and joint limits.',
   hint: 'Click to shoot. Drag a fallen figure to move it, or the background to look around.',
-  camera: { position: [2, 4.5, -9], target: [-0.5, 0.8, 1] },
+  camera: { position: [6.5, 4, -4], target: [-0.5, 0.8, 0.5] },
   settings: { getUp: true },
   controls: { getUp: { label: 'get up again' } },
 
