@@ -9,6 +9,10 @@ export function listenToInput(sandbox: Sandbox): void {
   listenToKeys(sandbox)
 }
 
+function isPlayed(sandbox: Sandbox): boolean {
+  return sandbox.runs.some(({ stage }) => stage.hooks.look)
+}
+
 function listenToPointer(sandbox: Sandbox): void {
   const { viewer } = sandbox
   const { canvas, orbit } = viewer
@@ -42,6 +46,7 @@ function listenToPointer(sandbox: Sandbox): void {
     for (const { hand, stage } of sandbox.runs) {
       hand.drag(ray)
       stage.hooks.point?.(ray)
+      if (press || document.pointerLockElement === canvas) stage.hooks.look?.(event.movementX, event.movementY)
     }
   })
 
@@ -49,6 +54,11 @@ function listenToPointer(sandbox: Sandbox): void {
     const isClick = event.pointerId === press?.pointerId && !hasMoved
     endPress()
     if (!isClick) return
+    if (isPlayed(sandbox) && document.pointerLockElement !== canvas) {
+      // A browser may refuse, as it does just after Escape. Dragging looks around too.
+      Promise.resolve(canvas.requestPointerLock?.()).catch(() => {})
+      return
+    }
     const ray = viewer.rayAt(event, event)
     for (const { hand, stage } of sandbox.runs) {
       if (stage.hooks.click) stage.hooks.click(ray)
@@ -71,7 +81,10 @@ function listenToKeys(sandbox: Sandbox): void {
 
   addEventListener('keydown', (event) => {
     const isTyping = event.target instanceof HTMLInputElement && event.target.type === 'text'
-    if (!isTyping) setKey(event.code, true)
+    if (isTyping) return
+    // Or they would also work the control that was used last.
+    if (isPlayed(sandbox) && /^(Space|Arrow)/.test(event.code)) event.preventDefault()
+    setKey(event.code, true)
   })
   addEventListener('keyup', (event) => setKey(event.code, false))
   // A key that is let go in another window sends no event here.

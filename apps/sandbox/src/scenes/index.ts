@@ -1,4 +1,5 @@
 import type { SceneDefinition } from '../stage/scene.js'
+import character from './character.js'
 import compounds from './compounds.js'
 import contacts from './contacts.js'
 import damage from './damage.js'
@@ -26,6 +27,7 @@ export const SCENES: Record<string, SceneDefinition> = {
   queries,
   'shooting-range': shootingRange,
   platforms,
+  character,
   joints,
   damage,
   destructibles,

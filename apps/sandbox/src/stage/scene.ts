@@ -27,6 +27,8 @@ export interface SceneHooks {
   readouts?: Record<string, () => string | number>
   /** The pointer has moved to this ray from the camera. */
   point?(ray: Ray): void
+  /** The mouse has moved by these pixels while captured or dragged. With this hook, a click captures it. */
+  look?(right: number, down: number): void
   /** Replaces throwing a ball. */
   click?(ray: Ray): void
   /** `code` is that of `KeyboardEvent`. Keys that are held are also in `stage.keys`. */
