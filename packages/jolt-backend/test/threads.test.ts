@@ -4,11 +4,19 @@ import os from 'node:os'
 import { promisify } from 'node:util'
 import { Worker } from 'node:worker_threads'
 import { createPhysics, getStats } from '@bitphys/core'
-import { CONTACT_COLLIDER_A, CONTACT_COLLIDER_B, CONTACT_STRIDE, type StepResult } from '@bitphys/core/backend'
+import {
+  CONTACT_COLLIDER_A,
+  CONTACT_COLLIDER_B,
+  CONTACT_POINT_COUNT,
+  CONTACT_STRIDE,
+  type StepResult,
+} from '@bitphys/core/backend'
 import { createWorld } from 'bitecs'
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest'
 import type { Shape } from '../../core/src/shapes/shape.js'
 import { type JoltBackendOptions, joltBackend } from '../src/index.js'
+import { CONTACT_PIECE_SHIFT } from '../src/layout.js'
+import { PieceOrder } from '../src/piece-order.js'
 import type { Assignment } from '../src/threads/workers.js'
 import { ball, box, Rig } from './rig.js'
 
@@ -68,6 +76,16 @@ test("a body made of several of Jolt's has its contacts in one order, in a heap 
     expect(rig.step().contactCount).toBeGreaterThanOrEqual(800)
   }
   expect(runs[1]).toEqual(runs[0])
+})
+
+test('contacts that threads bring in any order of pieces are sorted, and keep their order within a piece', () => {
+  const contact = (name: number, piece = 0) =>
+    Array.from({ length: CONTACT_STRIDE }, (_, word) =>
+      word === CONTACT_POINT_COUNT ? name | (piece << CONTACT_PIECE_SHIFT) : name,
+    )
+  const contactInts = Int32Array.from([contact(5, 3), contact(4, 1), contact(2), contact(3, 1), contact(1)].flat())
+  new PieceOrder().sort({ contactInts, contactCount: 5 } as StepResult)
+  expect([...contactInts]).toEqual([2, 1, 4, 3, 5].flatMap((name) => contact(name)))
 })
 
 test.each([
