@@ -275,6 +275,29 @@ onEachBackend('a ragdoll', (backend) => {
     expectNear(momentumOf(theatre, actor)[2], activateOnDeath ? 40 : 0, 1)
   })
 
+  it('takes over from the dynamic capsule of its entity, and counts the fatal shot once', async () => {
+    const theatre = await createTheatre(backend, NO_GRAVITY)
+    const { physics, world, Transform, Collider, Rigidbody } = theatre
+    const { Health, ImpactDamage } = installImpactDamage(physics)
+    const { Projectile } = installProjectiles(physics)
+    const actor = theatre.addFigure(dummy)
+    addComponents(
+      world,
+      actor.entity,
+      Collider.with({ shape: capsule(0.3, 0.6), center: [0, 0.9, 0] }),
+      Rigidbody.with({ mass: 70, linearVelocity: [2, 0, 0] }),
+      Health.with({ max: 1 }),
+      ImpactDamage.with({ minImpulse: 0, damagePerImpulse: 1 }),
+    )
+    addEntity(world, Transform.with({ position: [0, 0.9, -1] }), Projectile.with({ velocity: [0, 0, 400], mass: 0.1 }))
+    theatre.play(3)
+    expectNear(momentumOf(theatre, actor), [140, 0, 40], 1)
+    const copy = instantiate(physics, actor.entity, { position: [9, 0, 0] })
+    expect(Collider.enabled[copy]).toBe(0)
+    recoverRagdoll(physics, copy, { duration: 0 })
+    expect(Collider.enabled[copy]).toBe(1)
+  })
+
   it('is copied by instantiate, rebuilt from getComponent, and survives a change of backend', async () => {
     const theatre = await createTheatre(backend)
     const { physics, world, Ragdoll } = theatre

@@ -99,6 +99,7 @@ export class Doll {
   resumeLimp(): void {
     const { world, components } = this.physics
     this.enter('limp')
+    this.hidesCollider = hasComponent(world, this.rig.entity, components.Collider)
     this.easing.resume(this.rig, (joint) => getComponent(world, joint, components.Joint).frameA.rotation)
     this.configure()
   }
