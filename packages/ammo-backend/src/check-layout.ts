@@ -50,6 +50,16 @@ function checkManifold(heap: Heap, manifold: number): void {
   expect('POINT_IMPULSE', heap.call('btManifoldPoint_getAppliedImpulse_0', first), layout.POINT_IMPULSE)
 }
 
+function checkShapes(heap: Heap, vector: number): void {
+  const box = heap.call('btBoxShape_btBoxShape_1', vector)
+  heap.call('btCollisionShape_setMargin_1', box, 0.5)
+  expect('BOX_CORE', heap.floats[(box >> 2) + layout.BOX_CORE], 1.5)
+  const hull = heap.call('btConvexHullShape_btConvexHullShape_0')
+  heap.call('btConvexHullShape_addPoint_2', hull, vector, 1)
+  expect('HULL_POINTS', heap.floats[heap.itemsOf((hull >> 2) + layout.HULL_POINTS) + 2], 5)
+  for (const shape of [box, hull]) heap.call('btCollisionShape___destroy___0', shape)
+}
+
 function checkBroadPhase(heap: Heap): void {
   const broadPhase = heap.call('btDbvtBroadphase_btDbvtBroadphase_0')
   const cache = heap.call('btBroadphaseInterface_getOverlappingPairCache_0', broadPhase)
@@ -88,6 +98,7 @@ export function checkLayout(heap: Heap): void {
   checkBody(heap, body, vector)
   checkManifold(heap, memory)
   checkStructures(heap, memory)
+  checkShapes(heap, vector)
   checkBroadPhase(heap)
 
   heap.call('btRigidBody___destroy___0', body)

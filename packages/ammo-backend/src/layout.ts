@@ -34,6 +34,10 @@ export const MOTION_FLAGS = { dynamic: 0, static: 1, kinematic: 2 } as const
 export const SHAPE_MARGIN = bytes(44)
 export const TRIANGLE_CORNERS = bytes(56)
 
+// btBoxShape, whose core is its half extents less the margin, and btConvexHullShape
+export const BOX_CORE = bytes(28)
+export const HULL_POINTS = bytes(92)
+
 // btIndexedMesh
 export const MESH_TRIANGLE_COUNT = bytes(0)
 export const MESH_INDICES = bytes(4)

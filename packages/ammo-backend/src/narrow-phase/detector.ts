@@ -22,6 +22,7 @@ import {
   TRIANGLE_CORNERS,
   VECTOR_WORDS,
 } from '../layout.js'
+import { Crops } from './crops.js'
 import type { Face } from './faces.js'
 
 /** The nearest or deepest point between two shapes. */
@@ -51,6 +52,7 @@ export class Detector {
   private readonly convexProbe: Probe
   private readonly spheresProbe: Probe
   private readonly sphereTriangleProbe: Probe
+  private readonly crops: Crops
   private readonly triangleShape: number
   private readonly triangleObject: number
 
@@ -66,6 +68,7 @@ export class Detector {
     this.spheresProbe = this.createProbe()
     this.sphereTriangleProbe = this.createProbe()
 
+    this.crops = new Crops(heap)
     const zero = heap.allocate(VECTOR_WORDS)
     const shape = heap.call('btTriangleShapeEx_btTriangleShapeEx_3', zero, zero, zero)
     heap.call('btCollisionShape_setMargin_1', shape, 0)
@@ -82,10 +85,14 @@ export class Detector {
   /** For two convex pieces. False if they are out of range. */
   betweenPieces(out: Witness, a: Piece, b: Piece): boolean {
     const probe = a.type === 'sphere' && b.type === 'sphere' ? this.spheresProbe : this.convexProbe
-    return this.run(out, probe, a.at, b.at)
+    return this.run(out, probe, this.crops.ofPiece(a, b), this.crops.ofPiece(b, a))
   }
 
   toTriangle(out: Witness, piece: Piece, triangle: Face): boolean {
+    if (piece.type !== 'sphere' && this.crops.isLarge(triangle, piece)) {
+      const near = this.crops.ofTriangle(triangle, piece)
+      return near !== 0 && this.run(out, this.convexProbe, piece.at, near)
+    }
     const { floats } = this.heap
     // Bullet works in single precision, so the triangle is given an origin close by.
     store(floats, this.triangleObject + BODY_ORIGIN, load(origin, floats, piece.at + BODY_ORIGIN))

@@ -20,11 +20,12 @@ export class PatchPoint {
   gap = 0.5
 }
 
-const inward = vec3()
+/** The side that `cut` keeps. */
+export const inward = vec3()
 const scratchFaces = [new Face(), new Face()]
 
 /** What is left of `face` on the `inward` side of the plane through `origin`. */
-function cut(face: Face, origin: Vec3): Face {
+export function cut(face: Face, origin: Vec3): Face {
   const kept = scratchFaces[face === scratchFaces[0] ? 1 : 0]
   kept.count = 0
   if (face.count === 0) return kept
