@@ -119,22 +119,27 @@ onEachBackend('joints', (backend) => {
     [3, 60],
     [0, 60],
     [150, 120],
-  ])('a limb that whirls in a cone of %d° by %d° stays inside', async (y, z) => {
-    const { physics, block, join, run, state } = await createJointRig(backend)
+  ])('a limb that whirls in a cone of %d° by %d° passes it by a tick at most', async (y, z) => {
+    const { physics, block, join, run, state, spin } = await createJointRig(backend)
     const a = block({ position: [0.3, 0, 0] })
     const joint = join({ type: 'coneTwist', a, ...AT_ORIGIN, limits: [-0.2, 0.6], swingLimits: [y, z].map(degrees) })
     physics.onTick((_, tick) =>
       addTorque(physics, a, [Math.sin(tick / 9), 3 * Math.sin(tick / 13), 3 * Math.cos(tick / 17)]),
     )
-    let furthest = 0
+    let touches = 0
     for (let tick = 0; tick < 400; tick++) {
       run(1)
-      const [twist, swingY, swingZ] = state(joint).angles
-      const shares = [swingY / degrees(y + 2), swingZ / degrees(z + 2)]
-      furthest = Math.max(furthest, z < 4 * y ? Math.hypot(...shares) : Math.max(...shares.map(Math.abs)))
-      expectNear(twist, 0.2, 0.4 + degrees(2))
+      const [twist, ...swings] = state(joint).angles
+      const reach = (play: number) => {
+        const shares = [swings[0] / (degrees(y) + play), swings[1] / (degrees(z) + play)]
+        return z < 4 * y ? Math.hypot(...shares) : Math.max(...shares.map(Math.abs))
+      }
+      const play = degrees(2) + Math.hypot(...spin(a)) / 60
+      expect(reach(play)).toBeLessThan(1)
+      expectNear(twist, 0.2, 0.4 + play)
+      if (reach(0.01) > 0.95) touches++
     }
-    expectNear(furthest, 0.95, 0.05)
+    expect(touches).toBeGreaterThan(0)
   })
 
   test('a sixDof locks, limits and frees each axis by itself', async () => {

@@ -23,12 +23,15 @@ export class JointTable {
   readonly all: IntSet
   /** Entities whose joint has been added, changed or removed since the engine was last told. */
   readonly changed: IntSet
+  /** Those that have a rating. */
+  readonly breakable: IntSet
   private readonly records: (JointRecord | undefined)[]
   private readonly ofBody = new Map<number, JointRecord[]>()
 
   constructor(capacity: number) {
     this.all = new IntSet(capacity)
     this.changed = new IntSet(capacity)
+    this.breakable = new IntSet(capacity)
     this.records = new Array(capacity)
   }
 
@@ -58,12 +61,15 @@ export class JointTable {
     this.records[entity] = record
     this.all.add(entity)
     this.changed.add(entity)
+    if (values.breakForce === null && values.breakTorque === null) this.breakable.delete(entity)
+    else this.breakable.add(entity)
   }
 
   delete(record: JointRecord): void {
     this.unlist(record)
     this.records[record.entity] = undefined
     this.all.delete(record.entity)
+    this.breakable.delete(record.entity)
     this.changed.delete(record.entity)
   }
 

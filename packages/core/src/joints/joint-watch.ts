@@ -66,10 +66,10 @@ export class JointWatch {
   /** After each slice: switches off the joints that could not hold. */
   findBreaks(): void {
     const { joints, jointLink, link } = this.parts
-    for (let i = 0; i < joints.all.count; i++) {
-      const record = joints.at(i)
+    for (let i = 0; i < joints.breakable.count; i++) {
+      const record = joints.get(joints.breakable.items[i])
+      if (!record?.held) continue
       const { held, values } = record
-      if (!held || (values.breakForce === null && values.breakTorque === null)) continue
       link.engine.joints?.readLoad(held.id, load)
       if (!load.overloaded) continue
       this.broken.push({ record, event: this.describeBreak(record, held) })

@@ -66,7 +66,7 @@ export class Mender {
     let widest = 0
     let sum = 0
     for (let i = 0; i < this.solverCount; i++) {
-      const gap = this.gapOf(this.solvers[i])
+      const { gap } = this.measure(this.solvers[i])
       widest = Math.max(widest, gap)
       sum += gap
     }
@@ -126,12 +126,13 @@ export class Mender {
   }
 
   private isMended(): boolean {
-    for (let i = 0; i < this.solverCount; i++) if (this.gapOf(this.solvers[i]) > MENDED_GAP) return false
+    for (let i = 0; i < this.solverCount; i++) if (this.measure(this.solvers[i]).gap > MENDED_GAP) return false
     return true
   }
 
-  private gapOf(solver: JointSolver): number {
-    return solver.measureGap(this.readPose(poseA, solver.joint.a.body), this.readPose(poseB, solver.joint.b.body))
+  private measure(solver: JointSolver): JointSolver {
+    solver.measureGap(this.readPose(poseA, solver.joint.a.body), this.readPose(poseB, solver.joint.b.body))
+    return solver
   }
 
   private correct(solver: JointSolver, unbending: number): void {

@@ -1,7 +1,8 @@
 import { FIRST_ROTATION, type JointMotion } from '../../backend/joints.js'
 import type { Pose } from '../../math/pose.js'
-import { conjugate, multiplyQuats, quat, rotate } from '../../math/quaternion.js'
-import { add, dot, normalize, readVector, setVector, subtract, vec3 } from '../../math/vector.js'
+import { conjugate, multiplyQuats, quat } from '../../math/quaternion.js'
+import type { Vec3 } from '../../math/types.js'
+import { dot, normalize, readVector, setVector, vec3 } from '../../math/vector.js'
 
 /** The seventh coordinate: the radians by which the swing is outside the joint's cone, or inside if negative. */
 export const CONE = 6
@@ -14,6 +15,16 @@ const LEAST_HALF_COSINE = 0.05
 const LEAST_HALF_SINE = 1e-9
 
 const relative = quat()
+
+/** The general `rotate` sees arrays of every type, which makes it several times slower than this. */
+function findArm(out: Vec3, { rotation }: Pose, { position }: Pose): void {
+  const x = 2 * (rotation[1] * position[2] - rotation[2] * position[1])
+  const y = 2 * (rotation[2] * position[0] - rotation[0] * position[2])
+  const z = 2 * (rotation[0] * position[1] - rotation[1] * position[0])
+  out[0] = position[0] + rotation[3] * x + rotation[1] * z - rotation[2] * y
+  out[1] = position[1] + rotation[3] * y + rotation[2] * x - rotation[0] * z
+  out[2] = position[2] + rotation[3] * z + rotation[0] * y - rotation[1] * x
+}
 
 /** How the frames of a joint stand to each other, and how that changes as the bodies move. In world space. */
 export class Coordinates {
@@ -31,10 +42,8 @@ export class Coordinates {
 
   /** Each frame is given in the pose before it. */
   measure(joint: JointMotion, poseA: Pose, frameA: Pose, poseB: Pose, frameB: Pose): void {
-    const { armA, armB, gap, rotationB } = this
-    rotate(armA, poseA.rotation, frameA.position)
-    rotate(armB, poseB.rotation, frameB.position)
-    subtract(gap, add(gap, subtract(gap, poseA.position, poseB.position), armA), armB)
+    const { rotationB } = this
+    this.measureGap(poseA, frameA, poseB, frameB)
     multiplyQuats(rotationB, poseB.rotation, frameB.rotation)
     multiplyQuats(relative, conjugate(relative, rotationB), poseA.rotation)
     multiplyQuats(relative, relative, frameA.rotation)
@@ -42,6 +51,14 @@ export class Coordinates {
     this.measureOffsets(joint)
     this.measureAngles(joint)
     if (joint.isCone) this.measureCone(joint)
+  }
+
+  /** Finds only the arms and the gap. */
+  measureGap(poseA: Pose, frameA: Pose, poseB: Pose, frameB: Pose): void {
+    const { armA, armB, gap } = this
+    findArm(armA, poseA, frameA)
+    findArm(armB, poseB, frameB)
+    for (let i = 0; i < 3; i++) gap[i] = poseA.position[i] - poseB.position[i] + armA[i] - armB[i]
   }
 
   private findBasis(): void {

@@ -39,6 +39,8 @@ const load: JointLoad = { force: 0.5, torque: 0.5, overloaded: false }
  * Velocities are changed in place. Each body's linear one is at the index given, and its angular one four numbers on.
  */
 export class JointSolver {
+  /** The metres by which the frames were further apart than the joint allows, at the last `measureGap`. */
+  gap = 0.5
   private terms: readonly Term[] = []
   private readonly rows = new JointRows()
   /** All three offsets are locked at zero. */
@@ -114,7 +116,8 @@ export class JointSolver {
     const { joint, terms } = this
     if (this.overloaded) return false
     coordinates.measure(joint, poseA, joint.a.frame, poseB, joint.b.frame)
-    this.maxUnbending = maxUnbending ?? UNBENDING_SPEED * this.seconds
+    this.maxUnbending = UNBENDING_SPEED * this.seconds
+    if (maxUnbending !== undefined) this.maxUnbending = maxUnbending
     if (!this.findErrors()) return false
     const rows = shift.begin(this.steadyA, poseA, this.steadyB, poseB)
     for (let i = 0; i < terms.length; i++) {
@@ -129,15 +132,20 @@ export class JointSolver {
     return true
   }
 
-  /** The metres by which the frames are further apart than the joint allows. */
-  measureGap(poseA: Pose, poseB: Pose): number {
+  /** Sets `gap`. */
+  measureGap(poseA: Pose, poseB: Pose): void {
     const { axes, a, b } = this.joint
+    if (this.isPinned) {
+      coordinates.measureGap(poseA, a.frame, poseB, b.frame)
+      this.gap = length(coordinates.gap)
+      return
+    }
     coordinates.measure(this.joint, poseA, a.frame, poseB, b.frame)
     for (let axis = 0; axis < FIRST_ROTATION; axis++) {
       const value = coordinates.values[axis]
       push[axis] = axes[axis].limitSpring ? 0 : Math.max(axes[axis].min - value, value - axes[axis].max, 0)
     }
-    return length(push)
+    this.gap = length(push)
   }
 
   readLoad(out: JointLoad): void {
@@ -171,13 +179,13 @@ export class JointSolver {
   private findErrors(): boolean {
     const { terms } = this
     let matters = false
-    errors.fill(0)
+    for (let i = 0; i < errors.length; i++) errors[i] = 0
     for (let i = 0; i < terms.length; i++) {
-      const { kind, coordinate, axis } = terms[i]
-      if (kind !== LOCK && (kind !== LIMIT || axis.limitSpring)) continue
+      const { kind, coordinate, min, max, isSoft } = terms[i]
+      if (kind !== LOCK && (kind !== LIMIT || isSoft)) continue
       const isOffset = coordinate < FIRST_ROTATION
       const value = isOffset && this.isPinned ? coordinates.gap[coordinate] : coordinates.values[coordinate]
-      const error = value - Math.min(Math.max(value, axis.min), axis.max)
+      const error = value - Math.min(Math.max(value, min), max)
       const mostTurn = kind === LIMIT ? this.maxUnbending : MAX_ANGLE_CORRECTION
       const most = isOffset ? MAX_OFFSET_CORRECTION : mostTurn
       errors[coordinate] = Math.min(Math.max(error, -most), most)

@@ -32,6 +32,11 @@ const tensorB = new Float64Array(9)
 const basis = new Float64Array(9)
 
 function findTensor(out: Float64Array, { inverseMoments, turns }: JointEnd, rotation: Quat): void {
+  if (inverseMoments[0] === inverseMoments[1] && inverseMoments[0] === inverseMoments[2]) {
+    for (let i = 0; i < 9; i++) out[i] = 0
+    for (let i = 0; i < 3; i++) out[4 * i] = inverseMoments[0] * turns[i]
+    return
+  }
   const x = rotation[0]
   const y = rotation[1]
   const z = rotation[2]
@@ -115,40 +120,61 @@ export class JointRows {
   /** Adds the row that was aimed, as a rigid one whose range is zero, and returns its place. Locks come first. */
   add(isLock: boolean): number {
     const { data, end: row, inverseMassA, inverseMassB } = this
+    let x = data[row + LINEAR]
+    let y = data[row + LINEAR + 1]
+    let z = data[row + LINEAR + 2]
+    let ax = data[row + LEVER_A]
+    let ay = data[row + LEVER_A + 1]
+    let az = data[row + LEVER_A + 2]
+    let bx = data[row + LEVER_B]
+    let by = data[row + LEVER_B + 1]
+    let bz = data[row + LEVER_B + 2]
+    const inverseX = inverseMassA[0] + inverseMassB[0]
+    const inverseY = inverseMassA[1] + inverseMassB[1]
+    const inverseZ = inverseMassA[2] + inverseMassB[2]
+    let low = 0
+    /** The part of its mobility that the locks take away. */
+    let taken = 0
+    for (let lock = 0; lock < this.lockedEnd; lock += ROW_STRIDE) {
+      const lockX = data[lock + LINEAR]
+      const lockY = data[lock + LINEAR + 1]
+      const lockZ = data[lock + LINEAR + 2]
+      const moving = x * lockX * inverseX + y * lockY * inverseY + z * lockZ * inverseZ
+      const turningA = ax * data[lock + TURN_A] + ay * data[lock + TURN_A + 1] + az * data[lock + TURN_A + 2]
+      const turningB = bx * data[lock + TURN_B] + by * data[lock + TURN_B + 1] + bz * data[lock + TURN_B + 2]
+      const share = (moving + turningA + turningB) * data[lock + GAIN]
+      taken += share * (moving + turningA + turningB)
+      low -= share * data[lock + LOW]
+      x -= share * lockX
+      y -= share * lockY
+      z -= share * lockZ
+      ax -= share * data[lock + LEVER_A]
+      ay -= share * data[lock + LEVER_A + 1]
+      az -= share * data[lock + LEVER_A + 2]
+      bx -= share * data[lock + LEVER_B]
+      by -= share * data[lock + LEVER_B + 1]
+      bz -= share * data[lock + LEVER_B + 2]
+    }
+    data[row + LINEAR] = x
+    data[row + LINEAR + 1] = y
+    data[row + LINEAR + 2] = z
+    data[row + LEVER_A] = ax
+    data[row + LEVER_A + 1] = ay
+    data[row + LEVER_A + 2] = az
+    data[row + LEVER_B] = bx
+    data[row + LEVER_B + 1] = by
+    data[row + LEVER_B + 2] = bz
+    let mobility = x * x * inverseX + y * y * inverseY + z * z * inverseZ
     for (let i = 0; i < 3; i++) {
-      data[row + TURN_A + i] =
-        tensorA[3 * i] * data[row + LEVER_A] +
-        tensorA[3 * i + 1] * data[row + LEVER_A + 1] +
-        tensorA[3 * i + 2] * data[row + LEVER_A + 2]
-      data[row + TURN_B + i] =
-        tensorB[3 * i] * data[row + LEVER_B] +
-        tensorB[3 * i + 1] * data[row + LEVER_B + 1] +
-        tensorB[3 * i + 2] * data[row + LEVER_B + 2]
+      const turnA = tensorA[3 * i] * ax + tensorA[3 * i + 1] * ay + tensorA[3 * i + 2] * az
+      const turnB = tensorB[3 * i] * bx + tensorB[3 * i + 1] * by + tensorB[3 * i + 2] * bz
+      data[row + TURN_A + i] = turnA
+      data[row + TURN_B + i] = turnB
+      mobility += turnA * data[row + LEVER_A + i] + turnB * data[row + LEVER_B + i]
     }
-    data[row + LOW] = 0
-    let whole = 0
-    let mobility = 0
-    // The first round measures the row against itself, and the others against each lock.
-    for (let round = -ROW_STRIDE; round < this.lockedEnd; round += ROW_STRIDE) {
-      const other = round < 0 ? row : round
-      let coupling = 0
-      for (let i = 0; i < 3; i++) {
-        coupling +=
-          data[row + LINEAR + i] * data[other + LINEAR + i] * (inverseMassA[i] + inverseMassB[i]) +
-          data[row + LEVER_A + i] * data[other + TURN_A + i] +
-          data[row + LEVER_B + i] * data[other + TURN_B + i]
-      }
-      if (round < 0) {
-        whole = coupling
-        mobility = coupling
-        continue
-      }
-      const share = coupling * data[other + GAIN]
-      mobility -= share * coupling
-      for (let i = 0; i <= LOW; i++) data[row + i] -= share * data[other + i]
-    }
-    const canMove = mobility > whole * LEAST_FREEDOM
-    data[row + HIGH] = data[row + LOW]
+    data[row + LOW] = low
+    const canMove = mobility > taken * LEAST_FREEDOM
+    data[row + HIGH] = low
     data[row + MOBILITY] = canMove ? mobility : 0
     data[row + GAIN] = canMove ? 1 / mobility : 0
     data[row + MAX_IMPULSE] = canMove ? Number.POSITIVE_INFINITY : 0

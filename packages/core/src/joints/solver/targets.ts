@@ -1,4 +1,4 @@
-import { type AxisMotor, type Elasticity, FIRST_ROTATION, type JointAxis } from '../../backend/joints.js'
+import { type AxisMotor, type Elasticity, FIRST_ROTATION } from '../../backend/joints.js'
 import { FULL_TURN } from './coordinates.js'
 import { GAIN, HIGH, LOW, MAX_IMPULSE, MOBILITY } from './rows.js'
 import { FRICTION, isFree, LIMIT, MOTOR, SPRING, type Term } from './terms.js'
@@ -11,7 +11,7 @@ const BRAKING_SHARE = 0.5
 /** Radians past a limit that are left to corrections, which give a body no speed and so no bounce. */
 const SMALL_BEND = 0.03
 /** Per second, and rad/s. */
-const UNBENDING_RATE = 12
+const UNBENDING_RATE = 30
 const MAX_UNBENDING_SPEED = 3
 
 /** Turns a term into the range, gain and bound of its row. Numbers are passed in fields, which makes no garbage. */
@@ -45,23 +45,24 @@ export class Targets {
   }
 
   /** Inside its limits a coordinate may just reach them in this step. Outside hard ones, it may go no further. */
-  private setLimit({ axis, coordinate }: Term): void {
+  private setLimit(term: Term): void {
     const { data, row, value, seconds } = this
-    const { min, max, limitSpring } = axis
+    const { min, max, coordinate } = term
+    const { limitSpring } = term.axis
     this.perError = 0
     if (limitSpring) this.soften(limitSpring)
     const low = (min - value) * (value > min ? 1 / seconds : this.perError)
     const high = (max - value) * (value < max ? 1 / seconds : this.perError)
     data[row + LOW] = value > max ? Math.min(low, high) : low
     data[row + HIGH] = value < min ? Math.max(low, high) : high
-    if (!limitSpring && coordinate >= FIRST_ROTATION) this.unbend(axis)
+    if (!limitSpring && coordinate >= FIRST_ROTATION) this.unbend(term)
     if (min !== max) return
     data[row + LOW] = (min - value) * this.perError
     data[row + HIGH] = data[row + LOW]
   }
 
   /** An angle far past its limit is driven back here, where the solver weighs that against contacts. */
-  private unbend({ min, max }: JointAxis): void {
+  private unbend({ min, max }: Term): void {
     const { data, row, value } = this
     const excess = Math.max(min - value, value - max) - SMALL_BEND
     if (excess <= 0) return

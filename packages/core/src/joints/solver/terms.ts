@@ -9,12 +9,23 @@ export const MOTOR = 3
 export const LIMIT = 4
 
 /** One demand that a joint makes on one coordinate. Each becomes a row. */
-export interface Term {
-  readonly kind: number
-  readonly coordinate: number
-  readonly axis: JointAxis
-  /** It acts about an axis of frame B and not on an angle, since angles fail near a swing of half a turn. */
-  readonly usesBasis: boolean
+export class Term {
+  // Copies of the axis's limits. Axes come in many forms, so reading a number from one makes garbage.
+  min = 0.5
+  max = 0.5
+  readonly isSoft: boolean
+
+  constructor(
+    readonly kind: number,
+    readonly coordinate: number,
+    readonly axis: JointAxis,
+    /** It acts about an axis of frame B and not on an angle, since angles fail near a swing of half a turn. */
+    readonly usesBasis: boolean,
+  ) {
+    this.min = coordinate === CONE ? Number.NEGATIVE_INFINITY : axis.min
+    this.max = coordinate === CONE ? 0 : axis.max
+    this.isSoft = axis.limitSpring !== null
+  }
 }
 
 export function isFree({ min, max }: JointAxis): boolean {
@@ -31,7 +42,7 @@ export function listTerms({ axes, isCone }: JointDescription): Term[] {
   const tumbles = axes.slice(FIRST_ROTATION).every(isFree)
   for (const [coordinate, axis] of axes.entries()) {
     const add = (kind: number, usesBasis = false): void => {
-      terms.push({ kind, coordinate, axis, usesBasis: usesBasis && coordinate >= FIRST_ROTATION })
+      terms.push(new Term(kind, coordinate, axis, usesBasis && coordinate >= FIRST_ROTATION))
     }
     if (isLocked(axis)) {
       add(LOCK)
@@ -43,9 +54,6 @@ export function listTerms({ axes, isCone }: JointDescription): Term[] {
     const isInCone = isCone && coordinate > FIRST_ROTATION
     if (!isFree(axis) && !isInCone) add(LIMIT)
   }
-  if (isCone) {
-    const rim = { ...axes[FIRST_ROTATION + 1], min: Number.NEGATIVE_INFINITY, max: 0 }
-    terms.push({ kind: LIMIT, coordinate: CONE, axis: rim, usesBasis: false })
-  }
+  if (isCone) terms.push(new Term(LIMIT, CONE, axes[FIRST_ROTATION + 1], false))
   return terms.sort((first, second) => first.kind - second.kind)
 }
