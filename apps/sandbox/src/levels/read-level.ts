@@ -32,14 +32,14 @@ async function readJson(files: ProjectFiles, path: string): Promise<unknown> {
 }
 
 /** The importers and three.js's loaders are fetched only now, since most visits need neither. */
-export async function readLevel(dropped: ReadonlyMap<string, Blob>, path: string): Promise<Level> {
+export async function readLevel(dropped: ReadonlyMap<string, Blob>, path: string, hardLimits: boolean): Promise<Level> {
   const { droppedFiles, importGltf, importUnity } = await import('@bitphys/importers')
   const files = droppedFiles(dropped)
   if (/\.json$/i.test(path)) return { scene: await readJson(files, path), looks: {}, warnings: [] }
   const isUnity = /\.(unity|prefab)$/i.test(path)
   const { scene, warnings } = await (isUnity
     ? importUnity(files, path, { destructibles: true })
-    : importGltf(files, path))
+    : importGltf(files, path, { hardLimits }))
   const { loadGltf, loadModels } = await import('./models.js')
   const complain = (file: string, error: unknown) =>
     warnings.push({ path: file, message: `three.js cannot draw it: ${error}` })

@@ -8,11 +8,11 @@ import { box } from '../stage/shapes.js'
 import type { Stage } from '../stage/stage.js'
 import type { Level } from './read-level.js'
 
-/** Metres between the lowest collider and the floor, so that a level's own ground stays in sight. */
+/** Metres between the lowest collider and the floor. */
 const FLOOR_GAP = 0.05
 /** Metres that the floor reaches beyond the level. */
 const FLOOR_MARGIN = 20
-/** Metres. An endless plane is imported as a slab so large that a floor around it would be refused. */
+/** Metres. A floor around the largest colliders would be refused. */
 const MAX_FLOOR_REACH = 1000
 
 export interface ShownLevel {
@@ -21,8 +21,8 @@ export interface ShownLevel {
   focus: Box3
 }
 
-function measure(physics: Physics): { all: Box3; moving: Box3 } {
-  const boxes = { all: new Box3(), moving: new Box3() }
+function measure(physics: Physics): { all: Box3; moving: Box3; hasStatic: boolean } {
+  const boxes = { all: new Box3(), moving: new Box3(), hasStatic: false }
   const [bounds, matrix, turn] = [new Box3(), new Matrix4(), new Quaternion()]
   renderTransformSystem(physics, 1)
   forEachPart(physics, ({ geometry, position, rotation, state }) => {
@@ -30,6 +30,7 @@ function measure(physics: Physics): { all: Box3; moving: Box3 } {
     bounds.max.fromArray(geometry.bounds, 3)
     bounds.applyMatrix4(matrix.makeRotationFromQuaternion(turn.fromArray(rotation)).setPosition(...position))
     boxes.all.union(bounds)
+    boxes.hasStatic ||= state === 'static'
     if (state !== 'static' && state !== 'sensor') boxes.moving.union(bounds)
   })
   return boxes
@@ -42,7 +43,7 @@ function addFloor(stage: Stage, level: Box3): void {
   addProp(stage, { shape: box(reach, 1, reach), position, color: COLORS.ground })
 }
 
-/** Loads and draws a level. `floor` gives what has no ground, such as a prefab, something to land on. */
+/** Loads and draws a level. `floor` gives one with no static collider, such as a ragdoll, something to land on. */
 export function showLevel(stage: Stage, level: Level, floor: boolean): ShownLevel {
   const { physics } = stage
   const unknown: [name: string, node: number][] = []
@@ -54,8 +55,8 @@ export function showLevel(stage: Stage, level: Level, floor: boolean): ShownLeve
   const bound = bindScene(stage.view, loaded, level.looks)
   bound.object.traverse((object) => Object.assign(object, { castShadow: true, receiveShadow: true }))
   stage.scene.add(bound.object)
-  const { all, moving } = measure(physics)
-  if (floor && !all.isEmpty()) addFloor(stage, all)
+  const { all, moving, hasStatic } = measure(physics)
+  if (floor && !hasStatic && !all.isEmpty()) addFloor(stage, all)
 
   const leftOut = unknown.map(([name, node]) => ({
     path: loaded.pathOf(loaded.entities[node]) ?? '',

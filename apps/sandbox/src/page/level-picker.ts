@@ -35,6 +35,7 @@ export interface LevelPicker {
 /** The part of the page that opens the visitor's levels and lists their warnings. */
 export function createLevelPicker(sandbox: Sandbox): LevelPicker {
   const choice = element('level-choice', HTMLSelectElement)
+  const hardLimits = element('level-hard-limits', HTMLInputElement)
   let files: ReadonlyMap<string, File> = new Map()
   /** Reading is asynchronous, so drops wait in line. */
   let line = Promise.resolve()
@@ -46,7 +47,7 @@ export function createLevelPicker(sandbox: Sandbox): LevelPicker {
 
   async function open(path: string): Promise<void> {
     const previous = chosen.level
-    Object.assign(chosen, { level: await readLevel(files, path), shown: undefined })
+    Object.assign(chosen, { level: await readLevel(files, path, hardLimits.checked), shown: undefined })
     sandbox.state.colliders = true
     await sandbox.open(SCENE)
     if (!chosen.shown) {
@@ -79,7 +80,9 @@ export function createLevelPicker(sandbox: Sandbox): LevelPicker {
       input.value = ''
     })
   }
-  choice.addEventListener('change', () => enqueue(() => open(choice.value)))
+  for (const control of [choice, hardLimits]) {
+    control.addEventListener('change', () => files.size > 0 && enqueue(() => open(choice.value)))
+  }
 
   return {
     drop: (transfer) => take(filesOfDrop(transfer)),

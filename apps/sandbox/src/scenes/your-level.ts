@@ -11,7 +11,7 @@ export default defineScene({
   description: 'Drop a Unity scene, prefab or project folder, a glTF or a scene file here. It stays on this computer.',
   camera: { position: [5, 5, 13], target: [0, 2.5, 0] },
   settings: { floor: true },
-  controls: { floor: { label: 'add a floor', restarts: true } },
+  controls: { floor: { label: 'floor if none', restarts: true } },
 
   build(stage, { floor }) {
     chosen.shown = showLevel(stage, chosen.level, floor)
