@@ -42,7 +42,12 @@ function addGallery(stage: Stage): void {
     addProp(stage, { shape: box(0.1, BEAM_HEIGHT / 2, 0.1), position: [x, BEAM_HEIGHT / 2, BEAM_Z] })
   const at = (x: number, drop: number) => [x, BEAM_HEIGHT - drop, BEAM_Z]
   const hang = (shape: Shape, x: number, drop: number, linearVelocity = [2, 0, 1]) =>
-    addProp(stage, { shape, position: at(x, drop), color: rainbow(x + 4), body: { mass: 4, linearVelocity } })
+    addProp(stage, {
+      shape,
+      position: at(x, drop),
+      color: rainbow(Math.round(x) + 4),
+      body: { mass: 4, linearVelocity },
+    })
 
   join(stage, {
     type: 'hinge',
@@ -87,7 +92,7 @@ function addWindmill(stage: Stage): number {
 export default defineScene({
   title: 'Joints',
   description: 'A motor, a hinge, a chain, a cone, two springs, a weld, and a bridge that breaks under a boulder.',
-  camera: { position: [1, 6, 16], target: [-0.5, 2, 0] },
+  camera: { position: [0, 6, 18], target: [-1.5, 2, 0] },
   settings: { speed: 1.5, torque: 200, strength: 20 },
   controls: {
     speed: { label: 'motor (rad/s)', min: -10, max: 10, step: 0.5 },
@@ -123,8 +128,7 @@ export default defineScene({
         addComponent(world, motor, physics.components.Joint.with({ motor: drive }))
       },
       readouts: {
-        'bridge (kN)': () =>
-          (Math.max(...bridge.map((joint) => getJointState(physics, joint).force)) / 1000).toFixed(1),
+        'load (kN)': () => (Math.max(...bridge.map((joint) => getJointState(physics, joint).force)) / 1000).toFixed(1),
         broken: () => broken,
       },
     }
