@@ -14,7 +14,8 @@ type Collider = NonNullable<SceneComponents['Collider']>
 const MOST_PARTS = 16_384
 
 export function colliderOf(level: Level, { shape, center }: { shape: Shape; center?: Vec3 }): Collider {
-  return { shape: level.addShape(shape), ...(center && { center }) }
+  const index = level.addShape(shape)
+  return center ? { shape: index, center } : { shape: index }
 }
 
 /** Gives nodes their colliders and triggers. */
@@ -55,7 +56,7 @@ export class Colliders {
   private async addSolid(node: LevelNode, physics: NodePhysics, fields: Fields): Promise<void> {
     if (onlyGathers(physics)) return
     const conversion = await this.geometries.read(node, physics.dialect, fields)
-    const collider = { ...colliderOf(this.level, conversion), ...this.materials.read(node, physics, fields) }
+    const collider = Object.assign(colliderOf(this.level, conversion), this.materials.read(node, physics, fields))
     const filter = this.filters.find(node, physics.dialect, fields)
     if (filter) this.filters.apply(node, physics.dialect, filter, collider)
     node.components.Collider = collider

@@ -1,7 +1,9 @@
 import {
   type check,
+  type math,
   SCENE_LIMITS,
   type SceneComponents,
+  type SceneMesh,
   type SceneNode,
   type SceneShape,
   type Shape,
@@ -17,7 +19,9 @@ import type { SimpleShape } from './shapes/measures.js'
 import { readExtras } from './user-data.js'
 
 /** A glTF node that has become a node of the scene. */
-export interface LevelNode extends Placement {
+export interface LevelNode {
+  /** As the hierarchy will work it out. */
+  readonly world: math.ScaledPose
   readonly source: GltfNode
   readonly physics: NodePhysics | undefined
   readonly parent: LevelNode | undefined
@@ -47,6 +51,7 @@ export class Level {
   readonly nodes = new Map<GltfNode, LevelNode>()
   readonly sceneNodes: SceneNode[] = []
   readonly shapes: SceneShape[] = []
+  /** Spares writing out a large shape for each node that has it. */
   private readonly shapesByObject = new Map<Shape, number>()
   private readonly shapesByContent = new Map<string, number>()
 
@@ -55,7 +60,14 @@ export class Level {
     readonly tree: NodeTree,
     physics: ReadonlyMap<GltfNode, NodePhysics>,
   ) {
-    for (const source of tree.inScene) this.nodes.set(source, this.addNode(source, physics.get(source)))
+    // Those of the node before and its ancestors, by depth.
+    const placements: Placement[] = []
+    for (const source of tree.inScene) {
+      const parent = source.parent && this.nodes.get(source.parent)
+      const depth = parent?.depth ?? 0
+      placements[depth] = place(source, parent && placements[depth - 1])
+      this.nodes.set(source, this.addNode(source, parent, placements[depth], physics.get(source)))
+    }
   }
 
   warn({ source }: Pick<LevelNode, 'source'>, message: string): void {
@@ -103,14 +115,17 @@ export class Level {
     const content = JSON.stringify(stored)
     const index = this.shapesByContent.get(content) ?? this.shapes.push(stored) - 1
     this.shapesByContent.set(content, index)
-    this.shapesByObject.set(shape, index)
+    if (shape.type === 'hull' || shape.type === 'mesh') this.shapesByObject.set(shape, index)
     return index
   }
 
-  private addNode(source: GltfNode, physics: NodePhysics | undefined): LevelNode {
+  private addNode(
+    source: GltfNode,
+    parent: LevelNode | undefined,
+    placement: Placement,
+    physics: NodePhysics | undefined,
+  ): LevelNode {
     const warn = (message: string): void => this.warn({ source }, message)
-    const parent = source.parent && this.nodes.get(source.parent)
-    const placement = place(source, parent)
     if (placement.wasFlat) warn(`a scale of zero becomes ${LEAST_SCALE}`)
     if (placement.sheared && (physics || source.fields.has('mesh'))) {
       warn(
@@ -124,14 +139,13 @@ export class Level {
     const components: SceneComponents = Transform ? { Transform } : {}
     const data = readExtras(source.fields, this.file.path, warn)
     const index = this.sceneNodes.length
-    this.sceneNodes.push({
-      name,
-      ...(parent && { parent: parent.index }),
-      components,
-      mesh: { type: 'gltf', node: source.index },
-      ...(data !== undefined && { data }),
-    })
+    // Spreading objects here would take half the time of a large import.
+    const mesh: SceneMesh = { type: 'gltf', node: source.index }
+    const sceneNode: SceneNode = parent ? { name, parent: parent.index, components, mesh } : { name, components, mesh }
+    if (data !== undefined) sceneNode.data = data
+    this.sceneNodes.push(sceneNode)
     const depth = (parent?.depth ?? 0) + 1
-    return { ...placement, source, physics, parent, depth, index, components, body: undefined, solid: undefined }
+    const { world } = placement
+    return { world, source, physics, parent, depth, index, components, body: undefined, solid: undefined }
   }
 }

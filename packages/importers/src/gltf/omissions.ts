@@ -3,6 +3,7 @@ import { hasBothDialects, listUnreadExtensions, type NodePhysics, OMI_GRAVITY } 
 import { text } from './file/fields.js'
 import type { GltfNode } from './file/node-tree.js'
 import type { Level, LevelNode } from './level.js'
+import { listUnreadOfLists, listUnreadOfNode } from './unread-fields.js'
 
 /** Extensions that change only how things look or sound, or that are warned of where a collider needs them. */
 const HARMLESS = /materials|texture|lights|audio|_compression$|_quantization$|_instancing$|physics|_implicit_shapes$/
@@ -26,6 +27,9 @@ export function warnOfOmissions(level: Level, physics: ReadonlyMap<GltfNode, Nod
   for (const source of physics.keys()) {
     if (!level.nodes.has(source)) level.warn({ source }, 'it has physics, but is left out since it is not in the scene')
   }
+  for (const dialect of new Set(Array.from(physics.values(), (each) => each.dialect))) {
+    for (const place of listUnreadOfLists(dialect)) level.warnOfFile(`${place} is not read`)
+  }
   for (const node of level.nodes.values()) {
     if (node.source.fields.has('extensions')) warnOfExtensions(level, node)
   }
@@ -35,6 +39,7 @@ export function warnOfOmissions(level: Level, physics: ReadonlyMap<GltfNode, Nod
 function warnOfExtensions(level: Level, node: LevelNode): void {
   const { source, components } = node
   for (const name of listUnreadExtensions(source.fields)) level.warn(node, `its extension ${name} is not read`)
+  for (const place of node.physics ? listUnreadOfNode(node.physics) : []) level.warn(node, `${place} is not read`)
   if (hasBothDialects(source)) level.warn(node, 'it has both KHR and OMI physics, and only the first is read')
   if (components.Collider && source.fields.extension('EXT_mesh_gpu_instancing')) {
     level.warn(node, 'it has one collider, not one for each instance of EXT_mesh_gpu_instancing')

@@ -187,6 +187,8 @@ describe('what is not imported is named', () => {
     [khr([crate, { extensions: { OMI_vehicle_wheel: {} } }]), /^#1: its extension OMI_vehicle_wheel is not read/],
     [khr([crate], {}, { extensionsRequired: ['KHR_lights_punctual', 'EXT_cloth'] }), /EXT_cloth is required/],
     [khr([khrNode('Crate', { motion: { mass: -1 } })]), /^Crate: "mass" is left out.*-1/],
+    [khr([khrNode('Crate', { motion: { drag: 1 } })]), /^Crate: nodes\[0\].*motion.drag is not read/],
+    [khr([crate], { physicsJoints: [{ limits: [{ springConstant: 1 }] }] }), /limits\[0\].springConstant is not read/],
     [gltf([{ mesh: 0 }]), /^level.gltf: it has no physics/],
   ])('%#', async (content, message) => {
     expect(await warningsOf(content)).toEqual([expect.stringMatching(message)])

@@ -12,6 +12,8 @@ import { Masses } from './masses.js'
 const EARTH_GRAVITY = 9.81
 /** Metres. A limit that gives way further under the weight of its bodies was hardly meant to. */
 const MOST_SAG = 1
+/** Some exporters write a solver's bias, from 0 to this, where newtons for each metre belong. */
+const LARGEST_BIAS = 1
 
 const WORLD = math.createScaledPose()
 
@@ -47,7 +49,7 @@ function addJoint(
   const freedoms = readFreedoms(fields.pick('joint', dialect.joints, 'joints'), { dialect, hardLimits, warn })
   const collideConnected = fields.optional('enableCollision', check.boolean)
   scaleDrives(freedoms, node, connected, masses, warn)
-  warnOfSag(freedoms, masses.between([node, connected]), warn)
+  warnOfSag(freedoms, () => masses.between([node, connected]), warn)
   if (isMirrored(node.world.scale)) reverseOffsets(freedoms)
 
   const bodyA = bodyOf(connected)
@@ -134,12 +136,11 @@ function scaleDrives(
   }
 }
 
-/** Some exporters write a solver's bias, from 0 to 1, where newtons for each metre belong. */
-function warnOfSag({ limits }: Freedoms, mass: number, warn: (message: string) => void): void {
+function warnOfSag({ limits }: Freedoms, massOf: () => number, warn: (message: string) => void): void {
   const held = limits.slice(0, FIRST_ANGLE).filter((limit) => limit && limit.min === limit.max)
   const stiffness = Math.min(...held.map((limit) => limit?.spring?.stiffness || Number.POSITIVE_INFINITY))
-  const sag = (mass * EARTH_GRAVITY) / stiffness
-  if (sag <= MOST_SAG || stiffness > 1) return
+  const sag = stiffness <= LARGEST_BIAS ? (massOf() * EARTH_GRAVITY) / stiffness : 0
+  if (sag <= MOST_SAG) return
   const weakness = `its limit of ${rounded(stiffness)} N/m gives way by ${rounded(sag)} m under the weight that it holds`
   warn(`${weakness}. If it is meant to hold, import with hardLimits (--hard-limits)`)
 }
