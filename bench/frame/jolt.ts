@@ -2,19 +2,19 @@ import type JoltModule from 'jolt-physics/wasm-compat'
 import { type Contestant, HandDrawing, hear } from './contestant.js'
 import { ANGULAR_DAMPING, DT, FRICTION, type ScenePlan, SIZE, SLAB, type Terrain } from './scenes.js'
 
-type Jolt = Awaited<ReturnType<typeof JoltModule>>
+export type Jolt = Awaited<ReturnType<typeof JoltModule>>
 type Of<Name extends keyof Jolt> = Jolt[Name] extends abstract new (
   ...values: never
 ) => infer Instance
   ? Instance
   : never
 
-const STATIC = 0
-const MOVING = 1
+export const STATIC = 0
+export const MOVING = 1
 /** Metres, as in the Jolt backend. */
 const SLOP = 0.004
 
-function createInterface(jolt: Jolt): Of<'JoltInterface'> {
+export function createInterface(jolt: Jolt): Of<'JoltInterface'> {
   const pairs = new jolt.ObjectLayerPairFilterTable(2)
   pairs.EnableCollision(MOVING, STATIC)
   pairs.EnableCollision(MOVING, MOVING)

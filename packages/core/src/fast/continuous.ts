@@ -63,7 +63,7 @@ export class Continuous {
     const { nearby } = this
     const members = bodies.get(path.body).colliders
     for (let i = 0; i < members.length; i++) {
-      if (colliders.sensor[members[i]]) continue
+      if (colliders.sensor[members[i]] || !filter.isSolved(members[i], path.body)) continue
       space.findNear(members[i], space.everything, nearby)
       for (let k = 0; k < nearby.count; k++) {
         const other = nearby.items[k]

@@ -2,7 +2,8 @@ import { closestPoints } from '../geometry/closest.js'
 import { Placed } from '../geometry/placed.js'
 import type { Touch } from '../geometry/touch.js'
 import type { Vec3 } from '../math/types.js'
-import { addScaled, cross, dot, readVector, scale, subtract, vec3 } from '../math/vector.js'
+import { dot, readVector, vec3 } from '../math/vector.js'
+import { TriangleGap } from './triangle-gap.js'
 
 /** Metres. A cast hits only what it would sink into by more than this, which lets a mover slide over seams. */
 const GRAZE = 5e-5
@@ -13,17 +14,21 @@ const ROUNDING = 1e-7
 const MAX_STEPS = 32
 /** The cosine above which a normal is that of a face. */
 const FACE_NORMAL = 1 - 1e-6
+/** Metres. An axis nearer than this to a triangle's plane may cross the triangle. */
+const CROSSING = 1e-6
 
-const side = vec3()
-const nearest = vec3()
-const corner = vec3()
+const gap = new TriangleGap()
 const edge = vec3()
 const arm = vec3()
 const start = vec3()
 
-/** Whether a mover that is `gap` from a plane stays out of all behind it, if it comes `approach` metres nearer. */
-function staysClear(gap: number, approach: number): boolean {
-  return approach <= ROUNDING || gap - approach >= -GRAZE
+/** What obstacles are asked about. Fractions that were passed as arguments would become garbage. */
+export class Question {
+  readonly mover = new Placed()
+  /** Of a cast; unit length. */
+  readonly direction = vec3()
+  /** Metres: how far to look, or to cast. */
+  reach = 0.5
 }
 
 /** One convex part or one triangle of a collider, placed in the world. */
@@ -31,29 +36,24 @@ export class Obstacle {
   readonly shape = new Placed()
   readonly bounds = new Float64Array(6)
   collider = 0
-  /** The gap to the plane of a triangle, after `measurePlane`. */
-  private planeGap = 0.5
 
-  /** Finds the nearest points, unless they are further apart than `range`. A triangle counts from both sides. */
-  measure(mover: Placed, range: number, out: Touch): boolean {
-    if (this.shape.core !== 'triangle') return closestPoints(mover, this.shape, range, out)
-    this.measurePlane(mover)
-    if (this.planeGap > range) return false
-    if (this.planeGap <= -mover.rounding || !this.isOverFace()) return closestPoints(mover, this.shape, range, out)
-    out.distance = this.planeGap
-    readVector(out.normal, side)
-    addScaled(out.point, addScaled(out.point, nearest, side, -this.planeGap - mover.rounding), this.shape.position, 1)
-    return true
+  /** Finds the nearest points, unless they are out of reach. A triangle counts from both sides. */
+  measure(question: Question, out: Touch): boolean {
+    const { mover } = question
+    const hasPlane = this.measurePlane(mover)
+    if (hasPlane && gap.planeGap > question.reach) return false
+    this.findNearest(mover, hasPlane, out)
+    return out.distance <= question.reach
   }
 
-  /** Where a mover that goes along a unit `direction` first touches it. The mover is left where it was. */
-  cast(mover: Placed, direction: Vec3, maxDistance: number, out: Touch): boolean {
-    if (this.shape.core === 'triangle') {
-      this.measurePlane(mover)
-      if (this.planeGap >= -GRAZE && staysClear(this.planeGap, -dot(side, direction) * maxDistance)) return false
-    }
+  /** Where the mover first touches it. The mover is left where it was. */
+  cast(question: Question, out: Touch): boolean {
+    const { mover, direction, reach } = question
+    const hasPlane = this.measurePlane(mover)
+    if (hasPlane && gap.planeGap + Math.min(dot(gap.side, direction), 0) * reach >= -GRAZE) return false
+    this.findNearest(mover, hasPlane, out)
     readVector(start, mover.position)
-    const isHit = this.advance(mover, direction, maxDistance, out)
+    const isHit = this.advance(question, out)
     readVector(mover.position, start)
     return isHit
   }
@@ -78,43 +78,37 @@ export class Obstacle {
     return this.shape.core === 'triangle' && dot(normal, this.shape.triangleNormal) < FACE_NORMAL - 1
   }
 
-  /** Newton's method on the distance, which is convex along the way, so no step overshoots. */
-  private advance(mover: Placed, direction: Vec3, maxDistance: number, out: Touch): boolean {
-    let travel = 0
-    for (let step = 0; this.measure(mover, maxDistance - travel, out); step++) {
-      const gap = out.distance
-      const closing = -dot(out.normal, direction)
-      if (gap < -GRAZE && step > 0) {
-        out.distance = closing > 0 ? Math.max(travel + gap / closing, 0) : travel
+  /** Newton's method on the distance, from that in `out`. It is convex along the way, so no step overshoots. */
+  private advance({ mover, direction, reach }: Question, out: Touch): boolean {
+    const { normal } = out
+    for (let step = 0, travel = 0; ; step++) {
+      const { distance } = out
+      const closing = -(normal[0] * direction[0] + normal[1] * direction[1] + normal[2] * direction[2])
+      if (distance < -GRAZE && step > 0) {
+        out.distance = closing > 0 ? Math.max(travel + distance / closing, 0) : travel
         return true
       }
-      if (staysClear(gap, closing * (maxDistance - travel))) return false
-      if (gap < -GRAZE || step === MAX_STEPS) {
+      const approach = closing * (reach - travel)
+      if (approach <= ROUNDING || distance - approach >= -GRAZE) return false
+      if (distance < -GRAZE || step === MAX_STEPS) {
         out.distance = travel
         return true
       }
-      travel = Math.min(travel + (gap + AIMED_DEPTH) / closing, maxDistance)
-      addScaled(mover.position, start, direction, travel)
+      travel = Math.min(travel + (distance + AIMED_DEPTH) / closing, reach)
+      for (let axis = 0; axis < 3; axis++) mover.position[axis] = start[axis] + direction[axis] * travel
+      this.findNearest(mover, this.measurePlane(mover), out)
     }
-    return false
   }
 
-  /** Sets `side` to the triangle's normal toward the mover, and `nearest` to the mover's core, from the triangle. */
-  private measurePlane(mover: Placed): void {
-    const { position, triangleNormal } = this.shape
-    subtract(arm, mover.position, position)
-    scale(side, triangleNormal, dot(arm, triangleNormal) < 0 ? -1 : 1)
-    addScaled(nearest, arm, mover.coreSupport(scale(edge, side, -1), corner), 1)
-    this.planeGap = dot(nearest, side) - mover.rounding
-  }
-
-  private isOverFace(): boolean {
-    const { corners, triangleNormal } = this.shape
-    for (let at = 0; at < 9; at += 3) {
-      readVector(corner, corners, at)
-      subtract(edge, readVector(edge, corners, at === 6 ? 0 : at + 3), corner)
-      if (dot(cross(arm, edge, subtract(arm, nearest, corner)), triangleNormal) < 0) return false
-    }
+  /** Sets `gap`, if it is a triangle and the mover is round. */
+  private measurePlane(mover: Placed): boolean {
+    if (this.shape.core !== 'triangle' || mover.rounding === 0) return false
+    gap.measurePlane(mover, this.shape)
     return true
+  }
+
+  private findNearest(mover: Placed, hasPlane: boolean, out: Touch): void {
+    if (hasPlane && gap.axisGap > CROSSING) gap.measure(mover, this.shape, out)
+    else closestPoints(mover, this.shape, Number.POSITIVE_INFINITY, out)
   }
 }

@@ -15,10 +15,11 @@ import { isSurface } from '../shapes/geometry.js'
 import type { Simulation } from '../simulation.js'
 import { createEncounter, dropSeams, type Encounter, SEAM } from './encounter.js'
 import { Course, type Forecast, forecastOf } from './forecast.js'
-import { Obstacle } from './obstacle.js'
+import { Obstacle, Question } from './obstacle.js'
 
 /** Metres gathered beyond what a question needs, so that the next ones are likely to need no more. */
-const SIDE_MARGIN = 0.12
+const SIDE_MARGIN = 0.04
+const HEAD_MARGIN = 0.4
 const FLOOR_MARGIN = 0.6
 /** Metres. A dynamic body that comes this near has arrived. */
 const ARRIVAL_GAP = 1e-3
@@ -55,7 +56,8 @@ export class Surroundings {
   private readonly simulation: Simulation
   private readonly forecast: Forecast
   private readonly hit = createEncounter()
-  private readonly mover = new Placed()
+  private readonly question = new Question()
+  private readonly mover = this.question.mover
   private readonly offset = vec3()
   /** The box around the mover when its entity is at the origin. */
   private readonly extent = new Float64Array(6)
@@ -108,10 +110,11 @@ export class Surroundings {
   measure(position: Vec3Like, range: number): number {
     this.ask(position, IDENTITY.position, 0, range)
     this.placeObstacles()
+    this.question.reach = range
     let count = 0
     for (let i = 0; i < this.obstacleCount; i++) {
       const obstacle = this.obstacles[i]
-      if (!meet(obstacle.bounds, asked) || !obstacle.measure(this.mover, range, touch)) continue
+      if (!meet(obstacle.bounds, asked) || !obstacle.measure(this.question, touch)) continue
       this.describe(this.result(count++), obstacle.collider, touch, obstacle)
     }
     return count > 1 ? dropSeams(this.found, count) : count
@@ -124,11 +127,13 @@ export class Surroundings {
   cast(position: Vec3Like, direction: Vec3, maxDistance: number): Encounter | null {
     this.ask(position, direction, maxDistance, 0)
     this.placeObstacles()
+    this.question.reach = maxDistance
+    readVector(this.question.direction, direction)
     let nearest: Obstacle | undefined
     let best = Number.POSITIVE_INFINITY
     for (let i = 0; i < this.obstacleCount; i++) {
       const obstacle = this.obstacles[i]
-      if (!meet(obstacle.bounds, asked) || !obstacle.cast(this.mover, direction, maxDistance, touch)) continue
+      if (!meet(obstacle.bounds, asked) || !obstacle.cast(this.question, touch)) continue
       const rank = touch.distance + (obstacle.isEdge(touch.normal) ? SEAM : 0)
       if (rank >= best) continue
       best = rank
@@ -216,7 +221,7 @@ export class Surroundings {
     if (!check.isUsable(size)) check.refuse('Surroundings: the way', 'finite', [...Array.from(position), distance])
     for (let axis = 0; axis < 3; axis++) {
       region[axis] = asked[axis] - (axis === 1 ? FLOOR_MARGIN : SIDE_MARGIN)
-      region[axis + 3] = asked[axis + 3] + SIDE_MARGIN
+      region[axis + 3] = asked[axis + 3] + (axis === 1 ? HEAD_MARGIN : SIDE_MARGIN)
     }
     this.gather()
   }
