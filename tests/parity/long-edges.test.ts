@@ -6,7 +6,7 @@ import { box, capsule, createContext, expectNear, NO_GRAVITY, onEachBackend, see
 const REACH = 100
 const ROOF: Shape = {
   type: 'mesh',
-  vertices: [-1, 0, 1].flatMap((x) => [x, -Math.abs(x), -REACH, x, -Math.abs(x), REACH]),
+  vertices: [-0.25, 0, 0.25].flatMap((x) => [x, -Math.abs(x), -REACH, x, -Math.abs(x), REACH]),
   indices: [0, 1, 3, 0, 3, 2, 2, 3, 5, 2, 5, 4],
 }
 
