@@ -7,6 +7,7 @@ import { mirrorVector, product, rotated, rotationOfAxes, tidy } from '../space.j
 import type { Fields } from '../text/fields.js'
 import { referenceOf } from '../text/values.js'
 import { type Axes, type Axis, forceLimit, hingeAxis, SixAxes, springAxis, type Warn } from './motion.js'
+import { reelIn } from './reel-in.js'
 
 const AXIS_NAMES: JointAxisName[] = ['x', 'y', 'z', 'rotationX', 'rotationY', 'rotationZ']
 /** N or N·m. A limit of zero is not allowed, and any load passes this one. */
@@ -137,7 +138,8 @@ export function planJoint(owner: UnityNode, joint: UnityObject, context: Context
   const frames = framesOf(joint, owner, connected, context)
   for (const [side, node] of [owner, connected].entries())
     check.vector(frameOn(node, frames[side]).position, 'Its anchor')
-  return { type, owner, connected, frames, ...motion, settings: { ...motion.settings, ...common } }
+  const plan = { type, owner, connected, frames, ...motion }
+  return { ...plan, settings: { ...(reelIn(plan, context, warn) ?? motion.settings), ...common } }
 }
 
 /** A frame of the world as a `Joint` stores it on a body. */

@@ -1,5 +1,4 @@
 import { ImportError } from '../../errors.js'
-import { extensionOf } from '../../files/paths.js'
 import type { ProjectFiles } from '../../files/project-files.js'
 import { readText } from '../../files/reading.js'
 import type { Warnings } from '../../result.js'
@@ -59,20 +58,22 @@ export class Project {
   private async index(folders: string[]): Promise<void> {
     const listed = await Promise.all(folders.map((folder) => this.files.list(folder)))
     const metas = listed.flat().filter((path) => ASSET.test(path))
-    const { paths } = this
+    const faults: ImportError[] = []
     for (let start = 0; start < metas.length; start += BATCH) {
       const batch = metas.slice(start, start + BATCH)
-      for (const [index, guid] of (await Promise.all(batch.map((meta) => this.readGuid(meta)))).entries()) {
-        if (guid && !paths.has(guid)) paths.set(guid, batch[index].slice(0, -extensionOf(batch[index]).length))
+      const texts = await Promise.all(batch.map((meta) => orFault(readText(this.files, meta))))
+      for (const [index, text] of texts.entries()) {
+        if (text instanceof ImportError) faults.push(text)
+        else this.add(GUID.exec(text)?.[1].toLowerCase(), batch[index].slice(0, -'.meta'.length))
       }
     }
+    if (faults.length === 0) return
+    const others = faults.length > 1 ? `, nor can those of ${faults.length - 1} more .meta files` : ''
+    this.warnings.add(faults[0].file, `Its asset cannot be found${others} (${faults[0].message})`)
   }
 
-  private async readGuid(meta: string): Promise<string | undefined> {
-    const text = await orFault(readText(this.files, meta))
-    if (typeof text === 'string') return GUID.exec(text)?.[1].toLowerCase()
-    this.warnings.add(meta, `Its asset cannot be found: ${text.message}`)
-    return undefined
+  private add(guid: string | undefined, path: string): void {
+    if (guid && !this.paths.has(guid)) this.paths.set(guid, path)
   }
 }
 

@@ -5,6 +5,8 @@ import { checkLimit, IMPORT_LIMITS } from '../../limits.js'
 import { readPlainYaml } from './plain-yaml.js'
 import type { Mapping, Value } from './values.js'
 
+const DEEP_INDENT = '  '.repeat(IMPORT_LIMITS.valueDepth)
+
 function toValue(parsed: unknown, depth: number, file: string, line: number): Value {
   if (depth > IMPORT_LIMITS.valueDepth) checkLimit('valueDepth', depth, file, `line ${line}`)
   if (Array.isArray(parsed)) return parsed.map((item) => toValue(item, depth + 1, file, line))
@@ -20,13 +22,15 @@ function toValue(parsed: unknown, depth: number, file: string, line: number): Va
 export function parseYaml(text: string, file: string, line: number): Value {
   const plain = readPlainYaml(text)
   if (plain) return plain
+  // Unity puts the quote that closes text with a final line break at the start of a line, which YAML forbids.
+  const repaired = text.replace(/^'$/gm, `${DEEP_INDENT}'`)
   let parsed: unknown
   try {
     const options = { mapAsMap: true, uniqueKeys: false, prettyErrors: false, maxAliasCount: 0 }
-    parsed = parse(text, { schema: 'failsafe', logLevel: 'error', ...options })
+    parsed = parse(repaired, { schema: 'failsafe', logLevel: 'error', ...options })
   } catch (cause) {
     const offset = cause instanceof YAMLError ? cause.pos[0] : 0
-    const details = { line: line + lineAt(text, offset) - 1, cause }
+    const details = { line: line + lineAt(repaired, offset) - 1, cause }
     throw new ImportError('malformed', file, `is not valid YAML: ${messageOf(cause)}`, details)
   }
   return toValue(parsed, 0, file, line)
