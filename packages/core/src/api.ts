@@ -4,6 +4,7 @@ export type { Backend, Motion } from './backend/engine.js'
 export type { Blow, BlowSide } from './blows/blow.js'
 export { followThrough, onBlows, type YieldedBlow } from './blows/operations.js'
 export type { AxisFlags } from './bodies/body-values.js'
+export { addBoundary, type BoundaryOptions } from './bodies/boundary.js'
 export { type Grab, type GrabOptions, grab } from './bodies/grab.js'
 export {
   addForce,

@@ -11,6 +11,7 @@ import platforms from './platforms.js'
 import pyramid from './pyramid.js'
 import queries from './queries.js'
 import ragdolls from './ragdolls.js'
+import raid from './raid.js'
 import rain from './rain.js'
 import shootingRange from './shooting-range.js'
 import terrain from './terrain.js'
@@ -18,6 +19,7 @@ import yourLevel from './your-level.js'
 
 /** Every scene by its name in the address, in the order of the list. The first is the front page. */
 export const SCENES: Record<string, SceneDefinition> = {
+  raid,
   pyramid,
   rain,
   contacts,

@@ -51,12 +51,13 @@ export class Player {
   readonly entity: number
   /** A child without a collider, so its pitch is drawn as it is written. */
   readonly head: number
+  /** Follows the head. */
+  readonly eyes = new Object3D()
   isFirstPerson = false
   /** Pass these on from the scene. */
   readonly hooks: Required<Pick<SceneHooks, 'frame' | 'key' | 'look' | 'camera'>>
 
   private readonly Character
-  private readonly eyes = new Object3D()
   private readonly body
   private readonly visor
   private readonly castBoom

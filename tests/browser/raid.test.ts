@@ -1,0 +1,56 @@
+import type { Sandbox } from '@bitphys/sandbox/page/sandbox'
+import { expect, it, onTestFinished } from 'vitest'
+import { hasChromium, launchChromium } from './chromium.js'
+import { SandboxPage } from './sandbox-page.js'
+import { serveSources } from './servers.js'
+
+declare const sandbox: Sandbox
+
+it.runIf(hasChromium())('the front page is the game, whose start is played with real input', async () => {
+  const browser = await launchChromium()
+  const site = await serveSources()
+  onTestFinished(async () => {
+    await browser.close()
+    await site.close()
+  })
+  const tab = await SandboxPage.open(browser, `${site.url}?paused`)
+  const { keyboard, mouse } = tab.page
+  const eyes = () =>
+    tab.page.evaluate(() => {
+      sandbox.advance(0)
+      return sandbox.viewer.camera.position.toArray()
+    })
+  async function drag(right: number, down: number) {
+    await mouse.move(400, 300)
+    await mouse.down()
+    await mouse.move(400 + right, 300 + down, { steps: 2 })
+    await mouse.up()
+  }
+
+  await tab.tick(5)
+  await keyboard.down('KeyW')
+  await tab.tick(43)
+  await keyboard.press('Space')
+  await tab.tick(62)
+  await keyboard.press('Space')
+  await tab.tick(6)
+  await keyboard.press('ShiftLeft')
+  await tab.choose('backend', 'ammo.js')
+  await tab.tick(70)
+  await keyboard.up('KeyW')
+  const [, height, depth] = await eyes()
+  expect(height).toBeCloseTo(1.65, 1)
+  expect(depth).toBeLessThan(-14)
+
+  // From the start, the first pot is 0.7 rad to the right and 0.33 rad down.
+  await tab.press('Reset')
+  await tab.tick(5)
+  await drag(278, 33)
+  await mouse.click(480, 360)
+  await tab.page.waitForFunction(() => document.pointerLockElement !== null, undefined, { polling: 50 })
+  await mouse.down()
+  await mouse.up()
+  await tab.tick(10)
+  expect(await tab.page.evaluate(() => sandbox.runs[0].stage.hooks.readouts?.shattered())).toBe(1)
+  expect(tab.takeComplaints()).toEqual([])
+})
