@@ -49,19 +49,17 @@ async function loadMeshes(dropped: Dropped, path: string): Promise<Map<string, B
   return meshes
 }
 
-/** Loads the model files that the Unity level at `path` draws from, and returns the resolver for `bindScene`. */
+/** Loads the model files that a Unity level draws from, and returns the resolver for `bindScene`. */
 export async function loadModels(
   dropped: Dropped,
-  path: string,
   { nodes }: SceneFile,
   complain: (file: string, error: unknown) => void,
 ): Promise<(mesh: SceneModelMesh) => BufferGeometry | Object3D | undefined> {
-  const project = /^(.*\/)?(?=Assets\/)/.exec(path)?.[0] ?? ''
   const models = new Map<string, Map<string, BufferGeometry | Object3D>>()
   for (const file of new Set(nodes.flatMap(({ mesh }) => (mesh?.type === 'model' ? mesh.file : [])))) {
-    if (!dropped.has(project + file) || !/\.(fbx|glb|gltf)$/i.test(file)) continue
+    if (!dropped.has(file) || !/\.(fbx|glb|gltf)$/i.test(file)) continue
     try {
-      models.set(file, await loadMeshes(dropped, project + file))
+      models.set(file, await loadMeshes(dropped, file))
     } catch (error) {
       complain(file, error)
     }

@@ -43,7 +43,7 @@ export async function readLevel(dropped: ReadonlyMap<string, Blob>, path: string
   const { loadGltf, loadModels } = await import('./models.js')
   const complain = (file: string, error: unknown) =>
     warnings.push({ path: file, message: `three.js cannot draw it: ${error}` })
-  if (isUnity) return { scene, warnings, looks: { resolve: await loadModels(dropped, path, scene, complain) } }
+  if (isUnity) return { scene, warnings, looks: { resolve: await loadModels(dropped, scene, complain) } }
   const gltf = await loadGltf(dropped, path).catch((error) => void complain(path, error))
   return { scene, warnings, looks: { gltf } }
 }

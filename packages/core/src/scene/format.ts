@@ -127,7 +127,7 @@ export interface SceneInlineMesh extends SceneMeshLook {
  */
 export interface SceneModelMesh extends SceneMeshLook {
   type: 'model'
-  /** The file's path in its project, with forward slashes. */
+  /** The file's path from the folder that was imported, with forward slashes. */
   file: string
   /** The mesh's name in the file, where that is known. */
   name?: string
