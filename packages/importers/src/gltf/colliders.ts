@@ -130,7 +130,7 @@ export class Colliders {
         const relative = math.relativeScaledPose(math.createScaledPose(), compound.world, member.world)
         const offset = { ...math.createScaledPose(), position: center ?? math.vec3() }
         const { position, rotation, scale } = math.composeScaledPoses(math.createScaledPose(), relative, offset)
-        children.push({ shape: this.geometries.scale(member, shape, scale), position, rotation })
+        children.push({ shape: this.geometries.scale(member, compound, shape, scale), position, rotation })
       } catch (error) {
         this.level.excuse(member, 'its trigger is left out', error)
       }

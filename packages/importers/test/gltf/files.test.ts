@@ -189,6 +189,10 @@ describe('what is not imported is named', () => {
     [khr([khrNode('Crate', { motion: { mass: -1 } })]), /^Crate: "mass" is left out.*-1/],
     [khr([khrNode('Crate', { motion: { drag: 1 } })]), /^Crate: nodes\[0\].*motion.drag is not read/],
     [khr([crate], { physicsJoints: [{ limits: [{ springConstant: 1 }] }] }), /limits\[0\].springConstant is not read/],
+    [
+      khr([khrNode('Top', { motion: {} }, { children: [1] }), { ...crate, translation: [1e9, 0, 0] }]),
+      /^Top.Crate: .*reach/,
+    ],
     [gltf([{ mesh: 0 }]), /^level.gltf: it has no physics/],
   ])('%#', async (content, message) => {
     expect(await warningsOf(content)).toEqual([expect.stringMatching(message)])

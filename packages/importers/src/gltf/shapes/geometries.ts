@@ -14,6 +14,10 @@ const checkOmiType = check.oneOf(['box', 'sphere', 'capsule', 'cylinder', 'conve
 /** How far a transform's numbers may be from the identity's by an exporter's rounding. */
 const ROUNDING = 1e-5
 
+function distanceBetween(a: LevelNode, b: LevelNode): number {
+  return math.length(math.subtract(math.vec3(), a.world.position, b.world.position))
+}
+
 /** Finds the shapes of colliders and triggers. A flaw is thrown, and a change is warned of. */
 export class Geometries {
   private readonly skinned = new Map<GltfNode, boolean>()
@@ -46,8 +50,9 @@ export class Geometries {
     return this.accept(node, conversion)
   }
 
-  /** A shape with a scale applied, for a compound, whose children have none. */
-  scale(node: LevelNode, shape: SimpleShape, scale: Vec3): SimpleShape {
+  /** A node's shape as a part of a compound, whose children have no scale. */
+  scale(node: LevelNode, compound: LevelNode, shape: SimpleShape, scale: Vec3): SimpleShape {
+    checkSize(shape, node.world.scale, distanceBetween(node, compound))
     if (scale.every((factor) => Math.abs(factor - 1) < ROUNDING)) return shape
     if (shape.type === 'mesh') this.meshes.spend(shape.vertices.length / 3, node.source.fields.place)
     if (shape.type === 'hull') this.meshes.spend(shape.points.length / 3, node.source.fields.place)
@@ -62,7 +67,7 @@ export class Geometries {
 
   private accept(node: LevelNode, conversion: Conversion): Conversion {
     const { shape, change } = conversion
-    checkSize(shape, node.world.scale)
+    checkSize(shape, node.world.scale, distanceBetween(node, node.body ?? node))
     if (change) this.level.warn(node, change)
     if (shape.type === 'mesh' && isDynamic(node)) {
       this.level.warn(

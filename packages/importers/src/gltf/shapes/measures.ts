@@ -52,15 +52,15 @@ export function boundsOf(shape: SimpleShape): Bounds {
   return { center: math.vec3(), halfExtents: [shape.radius, shaft + caps, shape.radius] }
 }
 
-/** Refuses here, where the node has a name, what would be refused in the first tick. */
-export function checkSize(shape: SimpleShape, scale: Vec3): void {
+/** Refuses here, where the node has a name, what would be refused in the first tick. `distance` is to its body. */
+export function checkSize(shape: SimpleShape, scale: Vec3, distance: number): void {
   const { center, halfExtents } = boundsOf(shape)
   const sizes = AXES.map((axis) => Math.abs(2 * halfExtents[axis] * scale[axis]))
   const least = shape.type === 'mesh' ? Math.max(...sizes) : Math.min(...sizes)
   if (least < LEAST_SIZE || Math.max(...sizes) > MOST_SIZE) {
     check.refuse(`the size of its ${shape.type}`, `from ${LEAST_SIZE} to ${MOST_SIZE} m after scaling`, sizes)
   }
-  const offset = math.length(math.multiply(math.vec3(), center, scale)) + math.length(sizes)
+  const offset = distance + math.length(math.multiply(math.vec3(), center, scale)) + math.length(sizes)
   if (offset > MOST_OFFSET) check.refuse(`the reach of its ${shape.type}`, `at most ${MOST_OFFSET} m`, offset)
 }
 
