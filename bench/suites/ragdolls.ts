@@ -67,7 +67,7 @@ export async function run(): Promise<void> {
   )
   const activation = piles.map((pile) => time(pile.activate))
   const falling = interleave(frames, { warmUp: 0, turns: 18, framesPerTurn: 10 })
-  const settling = interleave(frames, { warmUp: 0, turns: 12, framesPerTurn: 10 })
+  const settling = interleave(frames, { warmUp: 0, turns: 6, framesPerTurn: 10 })
 
   const timings = (list: typeof animated) => list.map(({ median, p99 }) => `${median.toFixed(2)} (${p99.toFixed(2)})`)
   printTable(
@@ -76,10 +76,10 @@ export async function run(): Promise<void> {
     [
       ['Animated, with hitboxes and mixers', ...timings(animated)],
       ['Falling into the pile, 0 to 3 s', ...timings(falling)],
-      ['Settling, 3 to 5 s', ...timings(settling)],
+      ['Settling, 3 to 4 s', ...timings(settling)],
       ['One activation, ms', ...activation.map((total) => total / RAGDOLLS)],
-      ['Bodies awake at 5 s', ...piles.map(({ physics }) => getStats(physics).awakeBodies)],
-      ['Lowest bone at 5 s, m', ...piles.map((pile) => pile.lowest())],
+      ['Bodies awake at 4 s', ...piles.map(({ physics }) => getStats(physics).awakeBodies)],
+      ['Lowest bone at 4 s, m', ...piles.map((pile) => pile.lowest())],
     ],
   )
   for (const { physics } of piles) physics.dispose()

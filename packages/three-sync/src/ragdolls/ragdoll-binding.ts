@@ -134,7 +134,7 @@ export class RagdollBinding extends ObjectBinding {
     const { puppet, parts } = this.pairing
     const { state, shownState } = this
     readLocal(entityPose, this.view.poses.read(this.entity))
-    this.noticeAnimation(puppet)
+    if (state !== 'animated' || shownState !== 'animated') this.noticeAnimation(puppet)
 
     if (state === 'limp') {
       if (shownState !== 'limp') this.fall(this.pairing)
