@@ -10,7 +10,7 @@ const touch = createTouch()
 /** The pairs of colliders that ignore each other for as long as they overlap. */
 class Parting {
   /** Two colliders for each pair. */
-  private readonly pairs: number[] = []
+  readonly pairs: number[] = []
   /** For each collider, the number of pairs that it is in. */
   private readonly counts: Int32Array
 
@@ -71,4 +71,15 @@ export function ignoreUntilParted(physics: Physics, a: number, b: number): void 
   const parting = partings.get(simulation) ?? new Parting(simulation)
   partings.set(simulation, parting)
   parting.add(a, b)
+}
+
+/** The pairs that are still parting, of colliders that are simulated. */
+export function listPartingPairs(simulation: Simulation): [number, number][] {
+  const pairs = partings.get(simulation)?.pairs ?? []
+  if (pairs.length > 0) simulation.changes.apply()
+  const listed = Array.from({ length: pairs.length / 2 }, (_, at): [number, number] => [
+    pairs[2 * at],
+    pairs[2 * at + 1],
+  ])
+  return listed.filter((pair) => pair.every((collider) => simulation.colliders.body[collider] !== 0))
 }

@@ -12,7 +12,7 @@ export const SCENE_LIMITS = {
   nodes: 1_000_000,
   /** The nodes on the way from a root to a leaf, both included. */
   depth: 256,
-  /** Entries in each of `shapes`, `geometries`, `ragdolls` and `ignoredPairs`. */
+  /** Entries in each of `shapes`, `geometries`, `ragdolls`, `ignoredPairs` and `partingPairs`. */
   entries: 1_000_000,
   /** Characters in a name. */
   nameLength: 4096,
@@ -43,6 +43,8 @@ export interface SceneFile {
   nodes: SceneNode[]
   /** Pairs of node indices that never meet, as by `ignoreCollision`. */
   ignoredPairs?: [number, number][]
+  /** Pairs of nodes whose colliders ignore each other while they overlap, as by `ignoreUntilParted`. */
+  partingPairs?: [number, number][]
   /** The game's own. */
   data?: SceneData
 }

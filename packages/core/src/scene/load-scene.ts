@@ -1,5 +1,5 @@
 import { addComponent, addEntity, addPrefab, entityExists, getAllEntities, removeEntity } from 'bitecs'
-import { check, ignoreCollision, math, type Physics, PhysicsError, type WorldPose } from '../api.js'
+import { check, ignoreCollision, ignoreUntilParted, math, type Physics, PhysicsError, type WorldPose } from '../api.js'
 import { POSE_CHECKS } from '../hierarchy/operations.js'
 import { simulationOf } from '../physics.js'
 import type { RagdollDefinition } from '../ragdolls/definition.js'
@@ -159,7 +159,7 @@ export function loadScene(physics: Physics, scene: unknown, options: LoadSceneOp
     onUnknownComponent: check.callback<NonNullable<LoadSceneOptions['onUnknownComponent']>>,
   })(options, 'loadScene')
   const pose = { position: given.position ?? math.vec3(), rotation: given.rotation ?? math.quat() }
-  const { plan, settings, ragdolls, ignoredPairs, data } = read(physics, scene, pose, given)
+  const { plan, settings, ragdolls, ignoredPairs, partingPairs, data } = read(physics, scene, pose, given)
   // It has passed every check of one.
   const file = scene as SceneFile
 
@@ -169,6 +169,7 @@ export function loadScene(physics: Physics, scene: unknown, options: LoadSceneOp
   try {
     members.add(plan)
     for (const [a, b] of ignoredPairs) ignoreCollision(physics, entities[a], entities[b])
+    for (const [a, b] of partingPairs) ignoreUntilParted(physics, entities[a], entities[b])
     if (given.onNode) for (const [node, entity] of entities.entries()) given.onNode(entity, file.nodes[node], node)
   } catch (thrown) {
     unload()

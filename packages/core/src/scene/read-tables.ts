@@ -22,6 +22,7 @@ export interface Tables {
   nodes: readonly unknown[]
   ragdolls: ReadRagdoll[]
   ignoredPairs: number[][]
+  partingPairs: number[][]
   data: SceneData
   reader: SceneReader
   geometryOf: check.Check<SceneGeometry>
@@ -84,6 +85,7 @@ export function readTables(value: unknown, pose: math.Pose): Tables {
     ragdolls: entries,
     nodes: listUpTo(SCENE_LIMITS.nodes),
     ignoredPairs: entries,
+    partingPairs: entries,
     data: checkData,
   })(value, 'scene')
   const nodes = check.required(file.nodes, 'scene.nodes')
@@ -110,6 +112,7 @@ export function readTables(value: unknown, pose: math.Pose): Tables {
     nodes,
     ragdolls,
     ignoredPairs: check.listOf(readPair)(file.ignoredPairs ?? [], 'scene.ignoredPairs'),
+    partingPairs: check.listOf(readPair)(file.partingPairs ?? [], 'scene.partingPairs'),
     data: file.data ?? null,
     reader: { pose, node, shape, ragdoll: entryOf(definitions, 'a ragdoll') },
     geometryOf: entryOf(check.listOf(checkGeometry)(file.geometries ?? [], 'scene.geometries'), 'a geometry'),

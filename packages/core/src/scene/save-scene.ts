@@ -1,5 +1,6 @@
 import { getAllEntities, getComponent, hasComponent, Prefab } from 'bitecs'
 import { check, type Physics } from '../api.js'
+import { listPartingPairs } from '../contacts/parting.js'
 import { simulationOf } from '../physics.js'
 import type { SceneCodec } from './codec.js'
 import { writeTransform } from './codecs/transform.js'
@@ -60,14 +61,15 @@ function writeSettings(physics: Physics, nodes: ReadonlyMap<number, number>): Sc
   }
 }
 
-function writeIgnoredPairs(physics: Physics, nodes: ReadonlyMap<number, number>): number[][] {
+function listIgnoredPairs(physics: Physics, entities: Iterable<number>): number[][] {
   const { ignored } = simulationOf(physics).filter
-  return [...nodes].flatMap(([entity, node]) =>
-    Array.from(ignored.partnersOf(entity), (partner) => nodes.get(partner) ?? -1)
-      .filter((partner) => partner > node)
-      .sort((a, b) => a - b)
-      .map((partner) => [node, partner]),
-  )
+  return [...entities].flatMap((a) => [...ignored.partnersOf(a)].filter((b) => b > a).map((b) => [a, b]))
+}
+
+/** As sorted node indices, without the pairs of an entity that is not saved. */
+function writePairs(pairs: readonly number[][], nodes: ReadonlyMap<number, number>): number[][] {
+  const stored = pairs.map((pair) => pair.flatMap((entity) => nodes.get(entity) ?? []).sort((a, b) => a - b))
+  return stored.filter((pair) => pair.length === 2).sort((a, b) => a[0] - b[0] || a[1] - b[1])
 }
 
 /**
@@ -104,7 +106,7 @@ export function saveScene(physics: Physics, options: SaveSceneOptions = {}): Sce
     return stored
   })
 
-  const lists = { shapes: [], geometries: [], ragdolls: [], ignoredPairs: [] }
+  const lists = { shapes: [], geometries: [], ragdolls: [], ignoredPairs: [], partingPairs: [] }
   const scene = {
     format: 'bitphys-scene',
     version: SCENE_VERSION,
@@ -113,7 +115,8 @@ export function saveScene(physics: Physics, options: SaveSceneOptions = {}): Sce
     geometries: writer.geometries.entries,
     ragdolls: writer.ragdolls.entries,
     nodes,
-    ignoredPairs: writeIgnoredPairs(physics, indices),
+    ignoredPairs: writePairs(listIgnoredPairs(physics, indices.keys()), indices),
+    partingPairs: writePairs(listPartingPairs(simulationOf(physics)), indices),
     data,
   }
   // The codecs write what the format describes, which their common type cannot say.
