@@ -8,6 +8,7 @@ import {
   getJointState,
   getStats,
   getWorldTransform,
+  ignoreUntilParted,
   installImpactDamage,
   installProjectiles,
   installScenes,
@@ -128,6 +129,15 @@ onEachBackend('a scene', (backend) => {
       expectNear(awayState.angles, homeState.angles, 0.01)
       for (const load of [home, away]) load.unload()
     }
+  })
+
+  it('does not throw apart what was still parting when it was saved', async () => {
+    const { physics, spawn } = await createContext(backend, NO_GRAVITY)
+    const [a, b] = [0, 0.5].map((x) => spawn({ shape: box(), body: {}, position: [x, 0, 0] }))
+    ignoreUntilParted(physics, b, a)
+    const { copy, loaded } = await reload(backend, physics)
+    copy.run(20)
+    expectNear(copy.position(loaded.entities[1]), [0.5, 0, 0], 1e-6)
   })
 
   it('switches its ignored pairs off', async () => {
