@@ -1,4 +1,12 @@
-import { addExternalVelocity, addImpulse, getJointState, ignoreCollision, jump, teleport } from '@bitphys/core'
+import {
+  addExternalVelocity,
+  addImpulse,
+  getJointState,
+  ignoreCollision,
+  isSleeping,
+  jump,
+  teleport,
+} from '@bitphys/core'
 import { addEntity } from 'bitecs'
 import { expect, it } from 'vitest'
 import {
@@ -49,14 +57,14 @@ onEachBackend('a character among dynamic bodies', (backend) => {
   })
 
   it.each(TICK_RATES)('weighs a seesaw down, unless the other end is heavier, at %d Hz', async (tickRate) => {
-    const { physics, world, ground, spawn, character, play, position, isGrounded } = await createCharacterContext(
-      backend,
-      { tickRate },
-    )
+    const { physics, world, ground, spawn, character, play, position, rotation, isGrounded } =
+      await createCharacterContext(backend, { tickRate })
     ground()
+    const planks: number[] = []
     const walkers = [60, 100].map((load, lane) => {
       const z = 4 * lane
       const plank = spawn({ shape: box(2, 0.05, 0.5), position: [0, 0.5, z], body: { mass: 20 } })
+      planks.push(plank)
       addEntity(world, physics.components.Joint.with({ type: 'hinge', a: plank, axis: [0, 0, 1] }))
       spawn({ shape: box(0.25), position: [-1.5, 0.8, z], body: { mass: load } })
       return character([1.5, 0.55, z])
@@ -64,6 +72,11 @@ onEachBackend('a character among dynamic bodies', (backend) => {
     play(2, () => expect(walkers.map(isGrounded)).toEqual([true, true]))
     // Either end meets the floor when the plank has turned by 13°.
     expectNear([position(walkers[0])[1], position(walkers[1])[1]], [0.22, 0.9], 0.03)
+    play(2)
+    expect(isSleeping(physics, planks[0])).toBe(true)
+    teleport(physics, walkers[0], { position: [9, 0, 0] })
+    play(0.5)
+    expect(rotation(planks[0])[2]).toBeGreaterThan(0.1)
   })
 
   it.each(TICK_RATES)('pushes a hinged door open up to its limit at %d Hz', async (tickRate) => {

@@ -156,7 +156,7 @@ export class Player {
     this.visor.visible = !this.isFirstPerson
     this.eyes.getWorldPosition(camera.position)
     this.eyes.getWorldQuaternion(camera.quaternion)
-    camera.zoom *= ZOOM
+    camera.zoom = ZOOM * Math.min(camera.aspect, 1)
     camera.updateProjectionMatrix()
     if (this.isFirstPerson) return
     way.set(0.12, 0.1, 1).normalize().applyQuaternion(camera.quaternion)

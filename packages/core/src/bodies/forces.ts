@@ -25,6 +25,8 @@ const torque = vec3()
 export class Forces {
   private readonly pushed: IntSet
   private readonly values: Float64Array
+  /** 1 for a pushed body that has nothing but loads on it. */
+  private readonly maySleep: Uint8Array
 
   constructor(
     capacity: number,
@@ -33,9 +35,12 @@ export class Forces {
   ) {
     this.pushed = new IntSet(capacity)
     this.values = new Float64Array(capacity * STRIDE)
+    this.maySleep = new Uint8Array(capacity)
   }
 
-  add(body: number, addedForce: Vec3, addedTorque: Vec3): void {
+  /** A load is a force that a body can fall asleep under, as under its own weight. */
+  add(body: number, addedForce: Vec3, addedTorque: Vec3, isLoad = false): void {
+    this.maySleep[body] = isLoad && (this.maySleep[body] || !this.pushed.has(body)) ? 1 : 0
     this.pushed.add(body)
     const at = body * STRIDE + (this.clock.inFrame ? TICK : FRAME)
     for (let axis = 0; axis < 3; axis++) {
@@ -78,7 +83,7 @@ export class Forces {
         values[at + TICK + k] += impulse / this.clock.dt
       }
       if (bodies.motion[body] !== DYNAMIC || !bodies.simulated[body]) this.drop(body)
-      else if (!this.isZero(at + TICK)) bodies.wake(body)
+      else if (!this.isZero(at + TICK) && !this.maySleep[body]) bodies.wake(body)
     }
   }
 

@@ -13,6 +13,8 @@ import { ANGULAR, LINEAR, type Velocities } from './velocities.js'
 /** In `ticksLeft`: the target was set between frames, so it is due when the next frame ends. */
 const NEXT_FRAME = -1
 const DRIVE_STRIDE = 6
+/** m/s and rad/s. A slower mover only follows the creep of what it stands on, which must not keep that awake. */
+const MOVER_CREEP = 0.02
 
 const pose = createPose()
 const target = createScaledPose()
@@ -135,6 +137,8 @@ export class Kinematics {
 
   isMoving(body: number): boolean {
     this.readVelocity(body)
+    if (this.bodies.mover[this.bodies.entity[body]])
+      return dot(linear, linear) + dot(angular, angular) > MOVER_CREEP ** 2
     return !isZero(linear) || !isZero(angular)
   }
 

@@ -27,7 +27,7 @@ export class Waking {
     const { bodies } = this
     for (let i = 0; i < bodies.disturbed.count; i++) {
       const body = bodies.disturbed.items[i]
-      if (!bodies.descriptionOf(body)) continue
+      if (!bodies.descriptionOf(body) && !bodies.mover[bodies.entity[body]]) continue
       bodies.wake(body)
       this.wakeTouching(body)
       if (bodies.motion[body] !== DYNAMIC && bodies.sleeperCount > 0) this.wakeNearby(body)

@@ -74,9 +74,11 @@ interface Velocities<Vector> {
   externalVelocity: Vector
 }
 
+/** What `Character.with` takes. */
 export type CharacterSettings = Partial<CharacterValues & Velocities<Vec3Like>>
 export type CheckedSettings = Partial<CharacterValues & Velocities<Vec3>>
 
+/** The store of `Character`: a capsule that walks. */
 export type CharacterComponent = Component<CharacterFields, CharacterSettings>
 
 /** A character that has no room left between a moving body and something else. */

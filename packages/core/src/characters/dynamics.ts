@@ -160,5 +160,5 @@ export function weighDown({ physics, around, dt, gravity }: Tick, walker: Walker
   const closing = Math.max(walker.sinking + fall + velocity[1], 0)
   const impulse = closing / (1 / mass + 1 / bodyMass)
   walker.sinking = closing - velocity[1] - impulse / mass
-  addForce(physics, ground.entity, scale(push, DOWN, impulse / dt), point)
+  walker.mover.load(ground.entity, scale(push, DOWN, impulse / dt), point)
 }

@@ -28,6 +28,7 @@ import { Tick, Walker } from './walker.js'
 
 const { add, addScaled, createPose, dot, readQuat, readVector, vec3 } = math
 
+/** What `installCharacters` returns. */
 export interface Characters {
   /** A kinematic capsule that walks. Its entity's position is at its feet. */
   readonly Character: CharacterComponent

@@ -2,11 +2,11 @@ import { LINEAR } from '../bodies/velocities.js'
 import { Impact } from '../contacts/contact.js'
 import { IS_SUBMITTED } from '../contacts/pair-table.js'
 import { PhysicsError } from '../errors.js'
-import { KINEMATIC, POSITION, ROTATION } from '../hierarchy/roles.js'
+import { DYNAMIC, KINEMATIC, POSITION, ROTATION } from '../hierarchy/roles.js'
 import * as check from '../input/checks.js'
 import { POSE_STRIDE, type Pose, readPose, writePose } from '../math/pose.js'
 import type { Vec3 } from '../math/types.js'
-import { dot, readVector, vec3 } from '../math/vector.js'
+import { cross, dot, readVector, vec3 } from '../math/vector.js'
 import { type Physics, simulationOf, type TickSystem } from '../physics.js'
 import type { Simulation } from '../simulation.js'
 import { type Forecast, forecastOf } from './forecast.js'
@@ -24,6 +24,7 @@ export interface MoverContact {
 
 const flatPose = new Float64Array(POSE_STRIDE)
 const impact = new Impact()
+const torque = vec3()
 
 /**
  * A kinematic body that finds its own way, as a character does. Queries, sensors and listeners see the collider on its
@@ -96,6 +97,19 @@ export class Mover {
     impact.approachSpeed = contact.approachSpeed
     impact.impulse = contact.impulse
     pairs.setFlag(recorder.submit(this.entity, contact.other, impact), IS_SUBMITTED, true)
+  }
+
+  /**
+   * Rests `force` newtons on a dynamic body at a world `point`, for this tick. Unlike under `addForce`, the body can fall
+   * asleep under it, until the mover moves.
+   */
+  load(collider: number, force: Vec3, point: Vec3): void {
+    const { bodies, colliders, forces } = this.simulation
+    const body = colliders.body[collider]
+    if (!check.isUsableVector(force)) check.vector(force, 'load: force')
+    if (!check.isUsableVector(point)) check.vector(point, 'load: point')
+    if (bodies.motion[body] !== DYNAMIC) return
+    forces.add(body, force, cross(torque, bodies.armTo(torque, bodies.states, body, point), force), true)
   }
 
   /** Makes it a plain body again. Returns false if its entity is being removed, and so needs no clearing up. */
