@@ -4,6 +4,7 @@ import * as check from './input/checks.js'
 import type { Vec3, Vec3Like } from './math/types.js'
 import { vec3 } from './math/vector.js'
 
+/** How finely a tick may be sliced on demand. */
 export interface SlicingOptions {
   /** The most slices that a tick is cut into; default 16. Sweeping stops what is too fast for those. */
   maxSlices?: number
@@ -23,6 +24,7 @@ export interface PhysicsSettings {
   slicing?: boolean | SlicingOptions
 }
 
+/** What `createPhysics` takes. */
 export interface PhysicsOptions extends PhysicsSettings {
   /** `joltBackend()` or `ammoBackend()`. */
   backend: Backend

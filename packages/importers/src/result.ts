@@ -7,6 +7,7 @@ export interface ImportOptions {
   strict?: boolean
 }
 
+/** An imported scene, and what could not be imported as it was. */
 export interface ImportResult {
   /** For `loadScene`, or for `JSON.stringify`. */
   scene: SceneFile

@@ -4,6 +4,7 @@ import { detectBuild, type JoltBuild, loadJolt } from './load.js'
 
 export type { JoltBuild }
 
+/** What `joltBackend` takes. */
 export interface JoltBackendOptions {
   /** Forces a build. Without it, `'simd'` runs wherever it can, and `'default'` elsewhere. */
   build?: JoltBuild

@@ -13,6 +13,7 @@ export interface Backend {
   createEngine(settings: EngineSettings): Promise<Engine>
 }
 
+/** What an engine is made for. */
 export interface EngineSettings {
   /** The engine never holds more bodies than this, and must cope with all of them in one pile. */
   readonly maxBodies: number
@@ -30,11 +31,16 @@ export interface EngineSettings {
  * and along its principal axes, so an engine needs no offsets of its own.
  */
 export const STATE_STRIDE = 13
+/** Where a state has its position, in metres. */
 export const STATE_POSITION = 0
+/** Where it has its unit quaternion. */
 export const STATE_ROTATION = 3
+/** Where it has its linear velocity, in m/s. */
 export const STATE_LINEAR = 7
+/** Where it has its angular velocity, in rad/s. */
 export const STATE_ANGULAR = 10
 
+/** How a body moves: by the simulation, as the game says, or not at all. */
 export type Motion = 'dynamic' | 'kinematic' | 'static'
 
 /** A solid part of a body, in the body's frame. */
@@ -43,6 +49,7 @@ export interface BodyPart extends Part {
   readonly collider: number
 }
 
+/** A body as an engine is given it. Its pose and velocity are in `states`. */
 export interface BodyDescription {
   readonly id: number
   readonly motion: Motion
@@ -94,6 +101,7 @@ export const SLEEP_TIME = 0.5
 
 /** An engine's solver iterations until it is given others, and the most that it is ever given. */
 export const DEFAULT_SOLVER_ITERATIONS = 10
+/** The most that a world or a body asks for. */
 export const MAX_SOLVER_ITERATIONS = 255
 
 /** Metres. Surfaces further apart than this have no contact. */
@@ -104,8 +112,11 @@ export const CONTACT_RANGE = 0.02
  * anything. The first three words are integers, and the rest floats.
  */
 export const CONTACT_STRIDE = 10
+/** The id of one collider. */
 export const CONTACT_COLLIDER_A = 0
+/** The id of the other. */
 export const CONTACT_COLLIDER_B = 1
+/** How many points the group has. */
 export const CONTACT_POINT_COUNT = 2
 /** Unit length, from B toward A. */
 export const CONTACT_NORMAL = 3

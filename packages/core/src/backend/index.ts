@@ -3,8 +3,6 @@
 // Small tools that a backend would otherwise write again.
 export { IntList } from '../collections/int-list.js'
 export { messageOf, PhysicsError } from '../errors.js'
-export { contactPatch, createPatch, type Patch } from '../geometry/patch.js'
-export { Placed } from '../geometry/placed.js'
 export { refuse, settings } from '../input/checks.js'
 export { JointSolver } from '../joints/solver/joint-solver.js'
 export { createPose, type Pose } from '../math/pose.js'
@@ -12,6 +10,6 @@ export { integrateQuat, multiplyQuats, quat, readQuat } from '../math/quaternion
 export type { Quat, Vec3 } from '../math/types.js'
 export * from '../math/vector.js'
 export * from '../shapes/geometry.js'
-export { convexEdges, readTriangle, triangleCount } from '../shapes/triangles.js'
+export { triangleCount } from '../shapes/triangles.js'
 export * from './engine.js'
 export * from './joints.js'

@@ -23,6 +23,7 @@ export interface Elasticity {
   readonly damping: number
 }
 
+/** A spring on one axis of a joint, in newtons and metres or N·m and radians. */
 export interface AxisSpring extends Elasticity {
   readonly rest: number
 }

@@ -24,6 +24,7 @@ import type { BodyRecord } from './body-table.js'
 import { mobility, spinFrom } from './inertia.js'
 import { requireDynamicBody } from './operations.js'
 
+/** Where and how strongly `grab` holds a body. */
 export interface GrabOptions {
   /** The point of the body that is held, in world space. Default: the origin of its entity. */
   point?: Vec3Like

@@ -139,6 +139,7 @@ export function getEntityOfBody(physics: Physics, bodyId: number): number | unde
   return bodies.entity[bodyId] || undefined
 }
 
+/** What `getMassProperties` returns. */
 export interface MassProperties {
   /** Kilograms. */
   mass: number

@@ -7,11 +7,13 @@ import { checkShape } from '../shapes/check-shape.js'
 import type { Shape } from '../shapes/shape.js'
 import type { Component, ComponentRegistry } from './registry.js'
 
+/** The live fields of `Collider`, indexed by entity. */
 export interface ColliderFields {
   /** 1 or 0. A disabled collider touches nothing and weighs nothing. */
   enabled: Uint8Array
 }
 
+/** What `Collider.with` takes. */
 export interface ColliderSettings {
   /** Default true. */
   enabled?: boolean
@@ -42,6 +44,7 @@ export interface ColliderSettings {
   ignores?: readonly string[]
 }
 
+/** The store of `Collider`: a shape that touches things. */
 export type ColliderComponent = Component<ColliderFields, ColliderSettings>
 
 export function defineCollider(

@@ -7,11 +7,13 @@ import * as check from '../input/checks.js'
 import type { Entities } from './entities.js'
 import type { Component, ComponentRegistry } from './registry.js'
 
+/** What `Parent.with` takes. */
 export interface ParentSettings {
   /** Setting it keeps the local `Transform`, so the entity moves; `setParent` keeps the world pose. */
   entity?: number | null
 }
 
+/** The store of `Parent`, which puts an entity below another. */
 export type ParentComponent = Component<object, ParentSettings>
 
 /** Returns `value` if it is an entity that can be a parent. */

@@ -18,6 +18,7 @@ export interface RigidbodyFields {
   angularVelocityZ: Float32Array
 }
 
+/** What `Rigidbody.with` takes. */
 export interface RigidbodySettings {
   /** Default `'dynamic'`. */
   motion?: Motion
@@ -57,6 +58,7 @@ export interface RigidbodySettings {
   lockRotation?: AxisFlags
 }
 
+/** The store of `Rigidbody`, which makes one body of the colliders on and below an entity. */
 export type RigidbodyComponent = Component<RigidbodyFields, RigidbodySettings>
 
 const axisFlags: check.Check<AxisFlags> = (value, field) => {

@@ -29,6 +29,7 @@ export interface TransformSettings {
   scale?: Vec3Like
 }
 
+/** The store of `Transform`: an entity's pose, local to its parent. */
 export type TransformComponent = Component<TransformFields, TransformSettings>
 
 /** Read only: the world pose to draw, between the last two ticks. It comes and goes with `Transform`. */

@@ -25,6 +25,7 @@ export interface Touching {
   normal: Vec3
 }
 
+/** What counts as ground. */
 export interface GroundOptions {
   /** The steepest ground, in radians. Default 50°. */
   maxSlope?: number

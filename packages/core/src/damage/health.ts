@@ -2,11 +2,13 @@ import { afterContacts, type Component, check, defineComponent, onDispose, type 
 import { Listeners } from './listeners.js'
 import { createStrike, positionOf, type Strike } from './strike.js'
 
+/** The live field of `Health`, indexed by entity. */
 export interface HealthFields {
   /** Damage never takes it below 0. At 0 the entity is dead, and takes no damage until this is raised. */
   current: Float64Array
 }
 
+/** What `Health.with` takes, in the game's own points. */
 export interface HealthSettings {
   /** Default 100. Changing it keeps full health full, and cuts any other down to it. */
   max?: number
@@ -14,6 +16,7 @@ export interface HealthSettings {
   current?: number
 }
 
+/** The store of `Health`, for what can be hurt and die. */
 export type HealthComponent = Component<HealthFields, HealthSettings>
 
 /** Damage or a death. The object is the game's to keep. */

@@ -19,6 +19,7 @@ import type { Attacks } from './attacks.js'
 import { createStrike, type Strike } from './strike.js'
 import type { Wounds } from './wounds.js'
 
+/** What `Hitbox.with` takes. */
 export interface HitboxSettings {
   /** Default 0. It needs no `ImpactDamage`. */
   damage?: number
@@ -28,6 +29,7 @@ export interface HitboxSettings {
   direction?: Vec3Like | null
 }
 
+/** The store of `Hitbox`, which makes a sensor strike what it meets. */
 export type HitboxComponent = Component<object, HitboxSettings>
 
 /** m/s. A hitbox that closes more slowly was switched on over its victim, so the contact's normal says little. */

@@ -11,11 +11,13 @@ export interface DamageRule {
   minSpeed?: number
 }
 
+/** What `ImpactDamage.with` takes. */
 export interface ImpactDamageSettings extends DamageRule {
   /** Rules for sources on these layers. What one leaves out is as for any other source. */
   layers?: Readonly<Record<string, DamageRule>>
 }
 
+/** What `DamageScale.with` takes: plain factors. */
 export interface DamageScaleSettings {
   /** Multiplies the damage of what strikes this collider. Default 1. */
   taken?: number
@@ -23,7 +25,9 @@ export interface DamageScaleSettings {
   dealt?: number
 }
 
+/** The store of `ImpactDamage`, which turns impulses into damage. */
 export type ImpactDamageComponent = Component<object, ImpactDamageSettings>
+/** The store of `DamageScale`, for a collider that takes or deals more or less. */
 export type DamageScaleComponent = Component<object, DamageScaleSettings>
 
 /** A component that has settings and nothing else. */

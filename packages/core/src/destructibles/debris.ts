@@ -1,11 +1,13 @@
 import { addComponent, removeEntity } from 'bitecs'
 import { afterContacts, type Component, check, defineComponent, type Physics } from '../api.js'
 
+/** What `Debris.with` takes. */
 export interface DebrisSettings {
   /** The seconds left until the entity is removed. Default `null`: no limit. */
   lifetime?: number | null
 }
 
+/** The store of `Debris`, for what is removed by age or by the budget. */
 export type DebrisComponent = Component<object, DebrisSettings>
 
 /** The pieces of one whole, and the pieces of those. */

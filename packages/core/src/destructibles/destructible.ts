@@ -1,6 +1,7 @@
 import { type Component, check, type Vec3 } from '../api.js'
 import type { DamageCause } from '../damage/extension.js'
 
+/** What `Destructible.with` takes. */
 export interface DestructibleSettings {
   /** N·s. A stronger contact, projectile, hitbox or blast breaks it. Default 5; with `null` none does. */
   minImpulse?: number | null
@@ -14,6 +15,7 @@ export interface DestructibleSettings {
   broken?: boolean
 }
 
+/** The store of `Destructible`, for a whole that breaks into its children. */
 export type DestructibleComponent = Component<object, DestructibleSettings>
 
 /** A break, in world space. */

@@ -18,6 +18,7 @@ export interface Destructibles {
   setDebrisBudget(count: number): void
 }
 
+/** Where and how hard `shatter` strikes. */
 export interface ShatterOptions {
   /** In world space. Default: the centre of mass of the pieces. */
   point?: Vec3Like

@@ -16,6 +16,7 @@ export interface WorldPose {
   rotation?: QuatLike
 }
 
+/** An exact pose in world space. The position is in metres. */
 export interface WorldTransform {
   position: Vec3
   rotation: Quat

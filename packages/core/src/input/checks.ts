@@ -44,12 +44,15 @@ export function isUsableVector(vector: Vec3): boolean {
   return isUsable(vector[0]) && isUsable(vector[1]) && isUsable(vector[2])
 }
 
+/** Takes any number within ±1e15. */
 export const finite: Check<number> = (value, field) =>
   isUsable(value) ? value : refuse(field, 'a finite number within ±1e15', value)
 
+/** Takes a finite number above zero. */
 export const positive: Check<number> = (value, field) =>
   isUsable(value) && value > 0 ? value : refuse(field, 'a positive, finite number', value)
 
+/** Takes a finite number that is zero or more. */
 export const nonNegative: Check<number> = (value, field) =>
   isUsable(value) && value >= 0 ? value : refuse(field, 'a finite number, zero or more', value)
 
@@ -57,11 +60,13 @@ export const nonNegative: Check<number> = (value, field) =>
 export const positiveOrInfinite: Check<number> = (value, field) =>
   typeof value === 'number' && value > 0 ? value : refuse(field, 'a positive number', value)
 
+/** Takes a number from `min` to `max`, both included. */
 export function between(min: number, max: number): Check<number> {
   return (value, field) =>
     isUsable(value) && value >= min && value <= max ? value : refuse(field, `a number from ${min} to ${max}`, value)
 }
 
+/** Takes a whole number from `min` to `max`, both included. */
 export function wholeNumber(min: number, max: number): Check<number> {
   return (value, field) =>
     isUsable(value) && Number.isInteger(value) && value >= min && value <= max
@@ -69,12 +74,15 @@ export function wholeNumber(min: number, max: number): Check<number> {
       : refuse(field, `a whole number from ${min} to ${max}`, value)
 }
 
+/** Takes `true` or `false`. */
 export const boolean: Check<boolean> = (value, field) =>
   typeof value === 'boolean' ? value : refuse(field, 'true or false', value)
 
+/** Takes a string that is not empty. */
 export const name: Check<string> = (value, field) =>
   typeof value === 'string' && value !== '' ? value : refuse(field, 'a name', value)
 
+/** Takes one of these strings. */
 export function oneOf<const T extends string>(choices: readonly T[]): Check<T> {
   return (value, field) =>
     choices.find((choice) => choice === value) ??
@@ -92,6 +100,7 @@ export function orNull<T>(check: Check<T>): Check<T | null> {
   return (value, field) => (value === null ? null : check(value, field))
 }
 
+/** Takes an array or a typed array whose items pass `check`, and returns a copy. */
 export function listOf<T>(check: Check<T>): Check<T[]> {
   return (value, field) =>
     isList(value)
@@ -99,6 +108,7 @@ export function listOf<T>(check: Check<T>): Check<T[]> {
       : refuse(field, 'a list', value)
 }
 
+/** Takes three finite numbers, and returns a copy. */
 export const vector: Check<Vec3> = (value, field) =>
   isList(value) && value.length === 3 && isUsable(value[0]) && isUsable(value[1]) && isUsable(value[2])
     ? vec3(value[0], value[1], value[2])

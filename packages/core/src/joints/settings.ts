@@ -1,6 +1,7 @@
 import type { Component } from '../components/registry.js'
 import type { QuatLike, Vec3, Vec3Like } from '../math/types.js'
 
+/** The kinds of joint, by what they let body `a` do. */
 export type JointType = 'fixed' | 'point' | 'hinge' | 'slider' | 'distance' | 'coneTwist' | 'sixDof'
 
 /** Where a joint sits on a body, in the space of the body's entity. Its X axis is the hinge, slider or twist axis. */
@@ -52,6 +53,7 @@ export interface JointAxisSettings {
   friction?: number
 }
 
+/** The six axes of a `sixDof` joint. */
 export type JointAxisName = 'x' | 'y' | 'z' | 'rotationX' | 'rotationY' | 'rotationZ'
 
 /**
@@ -92,6 +94,7 @@ export interface JointSettings extends JointAxisSettings {
   enabled?: boolean
 }
 
+/** The store of `Joint`, which ties two bodies together. */
 export type JointComponent = Component<object, JointSettings>
 
 /** How `a` stands relative to `b`, in the frame on `b`. */

@@ -18,14 +18,17 @@ export const POSE_STRIDE = 10
 export const POSE_ROTATION = 3
 export const POSE_SCALE = 7
 
+/** A new pose at the origin, unturned. */
 export function createPose(): Pose {
   return { position: vec3(), rotation: quat() }
 }
 
+/** A new identity pose, with a scale of 1. */
 export function createScaledPose(): ScaledPose {
   return { position: vec3(), rotation: quat(), scale: vec3(1, 1, 1) }
 }
 
+/** Copies a position and a rotation from seven numbers of a flat array. */
 export function readPose(out: Pose, from: ArrayLike<number>, at: number): Pose {
   readVector(out.position, from, at)
   readQuat(out.rotation, from, at + POSE_ROTATION)

@@ -11,7 +11,6 @@ export {
   relativePose,
   relativeScaledPose,
   type ScaledPose,
-  writePose,
 } from './pose.js'
 export {
   conjugate,

@@ -17,6 +17,7 @@ export function setQuat(out: Quat, x: number, y: number, z: number, w: number): 
   return out
 }
 
+/** Copies four numbers of an array, from `at` on. */
 export function readQuat(out: Quat, from: ArrayLike<number>, at = 0): Quat {
   for (let i = 0; i < 4; i++) out[i] = from[at + i]
   return out
@@ -29,12 +30,14 @@ export function writeQuat(to: Numbers, at: number, rotation: QuatLike): void {
   to[at + 3] = rotation[3]
 }
 
+/** `q` at unit length. */
 export function normalizeQuat(out: Quat, q: QuatLike): Quat {
   const factor = 1 / Math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3])
   for (let i = 0; i < 4; i++) out[i] = q[i] * factor
   return out
 }
 
+/** The rotation that undoes the unit quaternion `q`. */
 export function conjugate(out: Quat, q: QuatLike): Quat {
   for (let i = 0; i < 3; i++) out[i] = -q[i]
   out[3] = q[3]
@@ -65,10 +68,12 @@ function rotateBy(out: Vec3, q: QuatLike, sign: number, v: Vec3Like): Vec3 {
   return out
 }
 
+/** `v` turned by `q`. */
 export function rotate(out: Vec3, q: QuatLike, v: Vec3Like): Vec3 {
   return rotateBy(out, q, 1, v)
 }
 
+/** `v` turned by the inverse of `q`. */
 export function rotateBack(out: Vec3, q: QuatLike, v: Vec3Like): Vec3 {
   return rotateBy(out, q, -1, v)
 }

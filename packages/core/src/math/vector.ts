@@ -9,6 +9,7 @@ export function vec3(x = 0, y = 0, z = 0): Vec3 {
   return setVector(vector, x, y, z)
 }
 
+/** Sets all three numbers. */
 export function setVector(out: Vec3, x: number, y: number, z: number): Vec3 {
   out[0] = x
   out[1] = y
@@ -16,6 +17,7 @@ export function setVector(out: Vec3, x: number, y: number, z: number): Vec3 {
   return out
 }
 
+/** Copies three numbers of an array, from `at` on. */
 export function readVector(out: Vec3, from: ArrayLike<number>, at = 0): Vec3 {
   const x = from[at]
   const y = from[at + 1]
@@ -26,12 +28,14 @@ export function readVector(out: Vec3, from: ArrayLike<number>, at = 0): Vec3 {
   return out
 }
 
+/** Copies a vector into a flat array, from `at` on. */
 export function writeVector(to: Numbers, at: number, vector: Vec3Like): void {
   to[at] = vector[0]
   to[at + 1] = vector[1]
   to[at + 2] = vector[2]
 }
 
+/** `a + b`. */
 export function add(out: Vec3, a: Vec3Like, b: Vec3Like): Vec3 {
   const x = a[0] + b[0]
   const y = a[1] + b[1]
@@ -42,6 +46,7 @@ export function add(out: Vec3, a: Vec3Like, b: Vec3Like): Vec3 {
   return out
 }
 
+/** `a − b`. */
 export function subtract(out: Vec3, a: Vec3Like, b: Vec3Like): Vec3 {
   const x = a[0] - b[0]
   const y = a[1] - b[1]
@@ -52,6 +57,7 @@ export function subtract(out: Vec3, a: Vec3Like, b: Vec3Like): Vec3 {
   return out
 }
 
+/** `a × factor`. */
 export function scale(out: Vec3, a: Vec3Like, factor: number): Vec3 {
   const x = a[0] * factor
   const y = a[1] * factor
@@ -84,10 +90,12 @@ export function multiply(out: Vec3, a: Vec3Like, b: Vec3Like): Vec3 {
   return out
 }
 
+/** The dot product. */
 export function dot(a: Vec3Like, b: Vec3Like): number {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
+/** The right-handed cross product. */
 export function cross(out: Vec3, a: Vec3Like, b: Vec3Like): Vec3 {
   const x = a[1] * b[2] - a[2] * b[1]
   const y = a[2] * b[0] - a[0] * b[2]
@@ -98,6 +106,7 @@ export function cross(out: Vec3, a: Vec3Like, b: Vec3Like): Vec3 {
   return out
 }
 
+/** The Euclidean length. */
 export function length(a: Vec3Like): number {
   return Math.sqrt(dot(a, a))
 }

@@ -22,6 +22,7 @@ import {
 } from './projectile.js'
 import { strike } from './strike.js'
 
+/** What `installProjectiles` returns. */
 export interface Projectiles {
   /** A bullet without a body: on each tick it casts along its path. Its entity is removed when it hits or expires. */
   readonly Projectile: ProjectileComponent

@@ -31,6 +31,7 @@ export interface ProjectileFields {
   velocityZ: Float32Array
 }
 
+/** What `Projectile.with` takes. The filter says what it can hit. */
 export interface ProjectileSettings extends QueryFilter {
   /** m/s, in world space. */
   velocity?: Vec3Like
@@ -47,6 +48,7 @@ export interface ProjectileSettings extends QueryFilter {
   onHit?: ((hit: ProjectileHit) => void) | null
 }
 
+/** The store of `Projectile`: a bullet without a body. */
 export type ProjectileComponent = Component<ProjectileFields, ProjectileSettings>
 
 /** One projectile. Its velocity is in the live fields. */

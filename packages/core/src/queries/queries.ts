@@ -11,6 +11,7 @@ import type { Simulation } from '../simulation.js'
 import { createHit, type Hit, Probe } from './probe.js'
 import { FILTER_CHECKS, type QueryFilter } from './query-filter.js'
 
+/** A ray in world space, in metres, and a filter. */
 export interface RayQuery extends QueryFilter {
   origin: Vec3Like
   /** Of any length but zero. */
@@ -19,12 +20,14 @@ export interface RayQuery extends QueryFilter {
   maxDistance?: number
 }
 
+/** A shape that moves along a ray, and a filter. */
 export interface ShapeCastQuery extends RayQuery {
   /** A mesh or a heightfield counts as its hull. */
   shape: Shape
   rotation?: QuatLike
 }
 
+/** A shape at a place in world space, in metres, and a filter. */
 export interface OverlapQuery extends QueryFilter {
   /** A mesh or a heightfield counts as its hull. */
   shape: Shape
@@ -129,6 +132,7 @@ export function overlapShape(physics: Physics, query: OverlapQuery): number[] {
   )
 }
 
+/** What `createCaster` takes: a filter, and the shape to cast. */
 export interface CasterOptions extends QueryFilter {
   /** Without one it casts rays. */
   shape?: Shape

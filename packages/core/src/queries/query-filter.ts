@@ -16,6 +16,7 @@ export interface QueryFilter {
   predicate?: (entity: number) => boolean
 }
 
+/** The checks of a query's filter, to spread into those of settings that hold one. */
 export const FILTER_CHECKS: check.Checks<QueryFilter> = {
   layers: check.listOf(check.name),
   ignoreLayers: check.listOf(check.name),

@@ -4,6 +4,7 @@ import { takeDeath } from './death.js'
 import type { RagdollChange, RagdollComponent, RagdollPartComponent } from './ragdoll.js'
 import { Troupe } from './troupe.js'
 
+/** What `installRagdolls` returns. */
 export interface Ragdolls {
   /** A figure of jointed parts that follows an animation until it goes limp. */
   readonly Ragdoll: RagdollComponent

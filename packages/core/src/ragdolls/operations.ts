@@ -16,6 +16,7 @@ export interface RagdollBlow {
   point?: Vec3Like
 }
 
+/** How `recoverRagdoll` blends back to the animation. */
 export interface RecoveryOptions {
   /** The seconds that the blend back to the animation takes. Default 0.5. */
   duration?: number

@@ -12,6 +12,7 @@ export interface RagdollFilter {
   ignores?: readonly string[]
 }
 
+/** What `Ragdoll.with` takes. */
 export interface RagdollSettings {
   /** Without one the ragdoll is inert. Another one replaces the parts. */
   definition?: RagdollDefinition
@@ -35,8 +36,10 @@ export interface RagdollSettings {
   limp?: boolean
 }
 
+/** The store of `Ragdoll`, for a character that can go limp. */
 export type RagdollComponent = Component<object, RagdollSettings>
 
+/** What `getComponent` gives for a `RagdollPart`. */
 export interface RagdollPartSettings {
   /** The name of the part. A joint has that of the part that hangs from it. */
   name?: string
@@ -44,6 +47,7 @@ export interface RagdollPartSettings {
   joint?: boolean
 }
 
+/** The store of `RagdollPart`, which marks the bodies that a ragdoll has made. */
 export type RagdollPartComponent = Component<object, RagdollPartSettings>
 
 /** A ragdoll has come or gone, changed its state, or had its hitboxes switched. */

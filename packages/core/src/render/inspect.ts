@@ -5,6 +5,7 @@ import { type Physics, simulationOf } from '../physics.js'
 import type { Geometry } from '../shapes/geometry.js'
 import type { Simulation } from '../simulation.js'
 
+/** What a collider is doing, as the debug view colours it. */
 export type ColliderState = 'static' | 'kinematic' | 'awake' | 'asleep' | 'sensor' | 'disabled'
 
 /** One piece of a collider, with its scale applied, where it is drawn in world space. The object is reused. */

@@ -9,6 +9,7 @@ import { installSceneLayer, type NodeInfoSettings } from './install.js'
 import { checkData, type Stored, toStored, withoutDefaults } from './json.js'
 import { TableWriter } from './write-tables.js'
 
+/** What `saveScene` leaves out and adds. */
 export interface SaveSceneOptions {
   /** Returns false for an entity that is to be left out, with all that is below it and the joints that hold it. */
   filter?: (entity: number) => boolean

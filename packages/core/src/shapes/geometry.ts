@@ -17,16 +17,19 @@ interface Solid extends Measures {
   readonly inertia: Float64Array
 }
 
+/** Half extents in metres. */
 export interface BoxGeometry extends Solid {
   readonly type: 'box'
   readonly halfExtents: Vec3
 }
 
+/** The radius is in metres. */
 export interface SphereGeometry extends Solid {
   readonly type: 'sphere'
   readonly radius: number
 }
 
+/** Along Y, in metres. `halfHeight` leaves out the caps. */
 export interface CapsuleGeometry extends Solid {
   readonly type: 'capsule'
   readonly radius: number
@@ -34,12 +37,14 @@ export interface CapsuleGeometry extends Solid {
   readonly halfHeight: number
 }
 
+/** Along Y, in metres. */
 export interface CylinderGeometry extends Solid {
   readonly type: 'cylinder'
   readonly radius: number
   readonly halfHeight: number
 }
 
+/** A convex polyhedron, in metres. */
 export interface HullGeometry extends Solid {
   readonly type: 'hull'
   /** The corners, at most 256: x, y, z, x, y, z… */
@@ -50,6 +55,7 @@ export interface HullGeometry extends Solid {
   readonly planes: Float64Array
 }
 
+/** What a dynamic body can be made of. */
 export type ConvexGeometry = BoxGeometry | SphereGeometry | CapsuleGeometry | CylinderGeometry | HullGeometry
 
 /** Welded triangles, none degenerate and none twice. One `MeshData` serves every scale of a mesh. */
@@ -58,6 +64,7 @@ export interface MeshData {
   readonly indices: Uint32Array
 }
 
+/** Triangles, in metres once scaled. */
 export interface MeshGeometry extends Measures {
   readonly type: 'mesh'
   readonly data: MeshData
@@ -78,6 +85,7 @@ export interface HeightfieldData {
   readonly maxHeight: number
 }
 
+/** A grid of heights, in metres once scaled. */
 export interface HeightfieldGeometry extends Measures {
   readonly type: 'heightfield'
   readonly data: HeightfieldData
@@ -98,6 +106,7 @@ export interface Part {
   readonly rotation: Quat
 }
 
+/** Whether a geometry is triangles, and not a solid. */
 export function isSurface(geometry: Geometry): geometry is SurfaceGeometry {
   return geometry.type === 'mesh' || geometry.type === 'heightfield'
 }

@@ -6,6 +6,7 @@ export interface BoxShape {
   halfExtents: Vec3Like
 }
 
+/** The radius is in metres. */
 export interface SphereShape {
   type: 'sphere'
   radius: number

@@ -14,6 +14,7 @@ import { warnOfOmissions } from './omissions.js'
 import { Geometries } from './shapes/geometries.js'
 import { readExtras } from './user-data.js'
 
+/** What `importGltf` takes. */
 export interface GltfOptions extends ImportOptions {
   /**
    * For a file with no physics. `'named'`, the default, gives colliders to the nodes whose names ask for one, such as

@@ -7,6 +7,7 @@ export interface Model {
   meshes: ModelMesh[]
 }
 
+/** One node of a model file's tree. */
 export interface ModelNode {
   name: string
   /** An index into `nodes`, or `null` for a root. */

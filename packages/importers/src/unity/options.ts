@@ -11,6 +11,7 @@ export interface DestructibleCandidate {
   isTrigger: boolean
 }
 
+/** What `importUnity` takes. */
 export interface UnityOptions extends ImportOptions {
   /**
    * The axis that is mirrored to make the level right-handed. Default `'x'`, which undoes what Unity does to a model,

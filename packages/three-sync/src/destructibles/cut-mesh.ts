@@ -4,6 +4,7 @@ import { BufferAttribute, type BufferGeometry, Group, type Material, Mesh } from
 import type { ThreeSync } from '../sync/three-sync.js'
 import { type BuiltDestructible, type DestructibleOptions, destructibleFromObject } from './destructible-from-object.js'
 
+/** How a mesh is cut into pieces. */
 export interface CutOptions {
   /** How many pieces, from 2 to 1,000. A hollow or concave mesh may fall into a few more or fewer. */
   count: number

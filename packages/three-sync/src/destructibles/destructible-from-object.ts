@@ -18,6 +18,7 @@ import { partsOfView, type ThreeSync } from '../sync/three-sync.js'
 import { frameOf } from './frames.js'
 import { revealOnBreak } from './reveal.js'
 
+/** What `destructibleFromObject` takes. */
 export interface DestructibleOptions {
   /** What is drawn until the break. Without it the pieces are drawn all along. It may be a child of the group. */
   whole?: Object3D

@@ -6,6 +6,7 @@ import { boundsOf, type Fit, fitBox, fitCapsule, fitSphere, stretchTo } from './
 import { Anatomy, type Segment } from './humanoid.js'
 import { RestPose } from './rest-pose.js'
 
+/** What `ragdollFromSkeleton` takes. */
 export interface SkeletonOptions {
   /** Of the whole, in kilograms. Default 70. */
   mass?: number

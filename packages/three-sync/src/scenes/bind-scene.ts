@@ -8,6 +8,7 @@ import { Breakage } from './breakage.js'
 import { type GltfMatch, isHalfTurned, type LoadedGltf, matchByIndex, matchByPath } from './match-gltf.js'
 import { RecordedMeshes, type RecordedMeshOptions } from './recorded-meshes.js'
 
+/** Where `bindScene` finds the meshes, and how they look. */
 export interface BindSceneOptions extends RecordedMeshOptions {
   /**
    * The glTF that the scene was imported from, or else one exported from the same level, which is matched by path. It
