@@ -6,8 +6,9 @@ import type { Mapping, Value } from './values.js'
 
 const ENTRY = /^(\w[\w<>.]*|<\w+>\w+):(?: +|$)/
 const FLOW_ENTRY = /^(\w+): (-?[\w.][\w.+-]*)$/
-/** Starts with none of YAML's indicators, and holds nothing that would end it early. */
-const PLAIN = /^(?:[^\s!-'*,:>?@[\]`{|}-]|-\S)(?:(?!: | #|:$)[^\t])*$/
+/** Plain text starts with none of YAML's indicators, and holds nothing that would end it early. */
+const PLAIN_START = /^(?:[^\s!-'*,:>?@[\]`{|}-]|-\S)/
+const EARLY_END = /: | #|:$|\t/
 const SPACE = 32
 
 class PlainReader {
@@ -79,7 +80,7 @@ class PlainReader {
   private inline(text: string, column: number): Value | undefined {
     if (text === '[]') return []
     if (text === '{}') return {}
-    if (text[0] !== '{') return PLAIN.test(text) ? text : undefined
+    if (text[0] !== '{') return PLAIN_START.test(text) && !EARLY_END.test(text) ? text : undefined
     if (!text.endsWith(',') || this.column <= column) return flowMapping(text)
     // Unity wraps a long reference after a comma.
     const whole = `${text} ${this.line}`
