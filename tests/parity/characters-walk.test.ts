@@ -93,3 +93,20 @@ it.each(backends)(
   },
   600_000,
 )
+
+it.each(backends)('is never forced into anything static by paddles and crates on $name', async (backend) => {
+  const { physics, spawn, play, walker, solids, position } = await createCourse(backend, 3, 30)
+  const random = seededRandom(1)
+  for (let i = 0; i < 4; i++) {
+    const place = [i & 1 ? 3 : -3, 2, i & 2 ? 3 : -3]
+    const angularVelocity = [i / 4, 2 + 4 * random(), 0]
+    spawn({ shape: box(4, 2 * random(), 0.05), position: place, body: { motion: 'kinematic', angularVelocity } })
+    spawn({ shape: box(0.4), position: [i - 1.5, 7, 0], body: { mass: 10 ** i } })
+  }
+  let deepest = 0
+  play(15, () => {
+    for (const solid of solids) deepest = Math.max(deepest, -(getSeparation(physics, walker, solid)?.distance ?? 0))
+    expect(position(walker)[1]).toBeGreaterThan(0)
+  })
+  expect(deepest).toBeLessThan(0.001)
+})

@@ -142,7 +142,7 @@ function dragOf({ isGrounded, values }: Walker): number {
 
 /** Sets `drift` to how far external velocity takes it as that fades, which is the same at any tick rate. */
 function findDrift(walker: Walker, dt: number): Vec3 {
-  const drag = dragOf(walker)
+  const drag = dot(walker.external, walker.external) > 0 ? dragOf(walker) : 0
   return scale(drift, walker.external, drag > 0 ? -Math.expm1(-drag * dt) / drag : dt)
 }
 

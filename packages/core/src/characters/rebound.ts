@@ -2,6 +2,7 @@ import { getEffectiveMass, math, type Vec3 } from '../api.js'
 import { pushBody } from './dynamics.js'
 import { addBarrier } from './flight.js'
 import { Planes } from './planes.js'
+import { OVERLAP } from './riding.js'
 import type { Touch } from './touches.js'
 import { type Tick, TOUCH_GAP, type Walker, ZERO } from './walker.js'
 
@@ -66,9 +67,11 @@ export function rebound(tick: Tick, walker: Walker, wasGrounded: boolean): void 
 export function feelAround({ around, dt }: Tick, walker: Walker): void {
   const { touches, nudge } = walker
   readVector(nudge, ZERO)
+  walker.isClear = true
   for (let i = 0, count = around.measure(walker.position, TOUCH_GAP); i < count; i++) {
     const found = around.found[i]
     if (!touches.find(found.entity, found.normal)) readVector(touches.add(around, found).selfVelocity, walker.velocity)
+    if (found.distance < -OVERLAP) walker.isClear = false
     if (found.motion !== 'mover' || found.distance > -TOUCH_GAP) continue
     normalize(setVector(barrier, found.normal[0], 0, found.normal[2]))
     addScaled(nudge, nudge, barrier, Math.min(-found.distance, PARTING_SPEED * dt))

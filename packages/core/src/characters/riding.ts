@@ -5,7 +5,7 @@ import { TOUCH_GAP, type Walker, ZERO } from './walker.js'
 const { add, dot, length, readVector, setVector, subtract, vec3 } = math
 
 /** Metres. A shallower overlap is a touch, and is left alone: correcting it would make a character at rest shiver. */
-const OVERLAP = 2e-4
+export const OVERLAP = 2e-4
 /** Metres. A character that cannot get further out than this is crushed. */
 export const CRUSH_DEPTH = 0.02
 /** Nothing gets deeper into the capsule at a time than this share of its radius, so the way out is the way in. */
@@ -133,12 +133,13 @@ export function isStillOnGround(around: Surroundings, walker: Walker, dt: number
  */
 export function ride(around: Surroundings, walker: Walker, dt: number, pushed: Vec3): boolean {
   const { position, ground, groundVelocity } = walker
+  readVector(pushed, ZERO)
+  if (walker.isClear && around.isUnchanged(position)) return true
   const groundSpeed = walker.isGrounded ? length(groundVelocity) : 0
   const passing = (around.getKinematicSpeed(position) + groundSpeed) * dt
   const parts = Math.min(Math.ceil(passing / (around.moverRadius * SAFE_SHARE)), MAX_PARTS) || 1
   readVector(anchor, position)
   readVector(carried, ZERO)
-  readVector(pushed, ZERO)
   let isFree = true
   for (let part = 1; part <= parts; part++) {
     const seconds = part === parts ? dt : (dt * part) / parts

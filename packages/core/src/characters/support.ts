@@ -10,8 +10,9 @@ const STEP_ROUNDING = 1e-3
 export const WALL_Y = 1e-3
 /** The top of a step is looked for in this many strides, over one radius. */
 const TOP_PROBES = 3
-/** Metres. */
+// Metres.
 const SAME_HEIGHT = 1e-6
+const NEAR_GROUND = 0.02
 
 const planes = new Planes()
 const slide = vec3()
@@ -64,7 +65,9 @@ export function findSupport(around: Surroundings, walker: Walker, out: Ground): 
 export function settle(around: Surroundings, walker: Walker, reach: number, out: Ground): boolean {
   const { position } = walker
   const height = position[1]
-  const hit = advance(around, position, DOWN, reach)
+  // The ground is nearly always close, and a short cast has far less to look at.
+  const near = Math.min(NEAR_GROUND, reach)
+  const hit = advance(around, position, DOWN, near) ?? advance(around, position, DOWN, reach - near)
   if (hit && hit.normal[1] >= walker.minGroundY) {
     out.set(hit)
     return true

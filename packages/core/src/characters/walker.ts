@@ -76,6 +76,8 @@ export class Walker {
   readonly position = this.pose.position
   /** It has been put where it is, and may be inside something. */
   isPlaced = true
+  /** It ended the last tick overlapping nothing. */
+  isClear = false
   /** The time until it next looks for a way out, having found none. */
   escapeWait = 0.5
 
@@ -137,6 +139,7 @@ export class Walker {
   /** It has been put somewhere else. */
   forgetPlace(): void {
     this.isPlaced = true
+    this.isClear = false
     this.escapeWait = 0
     this.ground.entity = 0
     this.coyoteLeft = -1

@@ -1,18 +1,18 @@
 import type { BodyPart } from '../backend/engine.js'
 import { IntList } from '../collections/int-list.js'
-import { closestPoints } from '../geometry/closest.js'
 import { Placed } from '../geometry/placed.js'
 import { collectTriangles } from '../geometry/surface-query.js'
 import { copyTouch, createTouch, type Touch } from '../geometry/touch.js'
-import { DYNAMIC, KINEMATIC } from '../hierarchy/roles.js'
+import { DYNAMIC, KINEMATIC, STATIC } from '../hierarchy/roles.js'
 import * as check from '../input/checks.js'
 import { composePoses, createPose } from '../math/pose.js'
 import { integrateQuat, rotate } from '../math/quaternion.js'
 import type { Vec3, Vec3Like } from '../math/types.js'
-import { add, addScaled, dot, length, readVector, setVector, subtract, vec3 } from '../math/vector.js'
+import { add, addScaled, length, readVector, setVector, subtract, vec3 } from '../math/vector.js'
 import { type Physics, simulationOf } from '../physics.js'
 import { isSurface } from '../shapes/geometry.js'
 import type { Simulation } from '../simulation.js'
+import { ARRIVAL_GAP, findArrival } from './arrival.js'
 import { createEncounter, dropSeams, type Encounter, SEAM } from './encounter.js'
 import { Course, type Forecast, forecastOf } from './forecast.js'
 import { Obstacle, Question } from './obstacle.js'
@@ -21,9 +21,8 @@ import { Obstacle, Question } from './obstacle.js'
 const SIDE_MARGIN = 0.04
 const HEAD_MARGIN = 0.4
 const FLOOR_MARGIN = 0.6
-/** Metres. A dynamic body that comes this near has arrived. */
-const ARRIVAL_GAP = 1e-3
-const MAX_ARRIVAL_STEPS = 16
+/** Metres. A cast looks this far past a hit, for a face that goes before it. */
+const RIVAL_MARGIN = 0.002
 
 const IDENTITY = createPose()
 const course = new Course()
@@ -33,7 +32,6 @@ const target = new Placed()
 const touch = createTouch()
 const first = createTouch()
 const asked = new Float64Array(6)
-const velocity = vec3()
 const arm = vec3()
 
 function meet(a: Float64Array, b: Float64Array): boolean {
@@ -137,6 +135,7 @@ export class Surroundings {
       const rank = touch.distance + (obstacle.isEdge(touch.normal) ? SEAM : 0)
       if (rank >= best) continue
       best = rank
+      this.question.reach = Math.min(rank + RIVAL_MARGIN, maxDistance)
       nearest = obstacle
       copyTouch(first, touch)
     }
@@ -158,13 +157,25 @@ export class Surroundings {
       const parts = colliders.get(collider).bodyParts
       let arrives = false
       for (let k = 0; k < parts.length; k++) {
-        if (!this.findArrival(parts[k], position, moverVelocity)) continue
+        if (!findArrival(this.mover, moverVelocity, parts[k], course, clock.dt, touch)) continue
         if (!arrives || touch.distance < first.distance) copyTouch(first, touch)
         arrives = true
       }
       if (arrives) this.describe(this.result(count++), collider, first, undefined)
     }
     return count
+  }
+
+  /** Whether all that is near the mover at `position` is static, and as it was in the last tick. So is the mover. */
+  isUnchanged(position: Vec3Like): boolean {
+    const { bodies, colliders } = this.simulation
+    this.ask(position, IDENTITY.position, 0, 0)
+    for (let i = 0; i < this.colliders.count; i++) {
+      const collider = this.colliders.items[i]
+      const body = colliders.body[collider]
+      if (bodies.motion[body] !== STATIC || bodies.disturbed.has(body) || colliders.changed.has(collider)) return false
+    }
+    return !colliders.changed.has(this.entity)
   }
 
   /** An upper bound on the speed at which any kinematic body passes the mover at `position`, in m/s. */
@@ -292,26 +303,6 @@ export class Surroundings {
     obstacle.collider = collider
     obstacle.shape.bounds(obstacle.bounds)
     if (meet(obstacle.bounds, this.region)) this.obstacleCount++
-  }
-
-  /** Advances a part along `course` for as long as it is sure to stay clear of the mover. Sets `touch`. */
-  private findArrival(part: BodyPart, position: Vec3Like, moverVelocity: Vec3): boolean {
-    const { mover } = this
-    const { dt } = this.simulation.clock
-    for (let step = 0, time = 0; time <= dt; step++) {
-      addScaled(mover.position, add(mover.position, position, this.offset), moverVelocity, time)
-      composePoses(partPose, course.poseAt(bodyPose, time), part)
-      closestPoints(mover, target.set(part.geometry, partPose.position, partPose.rotation), Infinity, touch)
-      if (touch.distance <= ARRIVAL_GAP || step === MAX_ARRIVAL_STEPS) {
-        touch.distance = step === 0 ? Math.min(touch.distance, 0) : time
-        return true
-      }
-      subtract(velocity, course.velocityAt(velocity, touch.point, time), moverVelocity)
-      const closing = dot(velocity, touch.normal)
-      if (closing <= 0) return false
-      time += touch.distance / closing
-    }
-    return false
   }
 
   private result(index: number): Encounter {
