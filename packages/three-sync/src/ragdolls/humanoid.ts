@@ -151,14 +151,15 @@ export class Anatomy {
     const middle = mix([up, -1], [forward, 0.7], [this.outward(side), 0.2])
     const knee = hinge(upperLeg, upper.axis, lower.axis, left, KNEE_DEGREES)
     const leg: Segment[] = [
-      { ...upper, girth: [0.12, 0.12], massShare: 0.1, joint: cone('hips', upper.axis, middle, left, HIP) },
-      { ...lower, girth: [0.09, 0.09], massShare: foot ? 0.05 : 0.07, joint: knee },
+      { ...upper, girth: [0.12, 0.12], massShare: 0.09, joint: cone('hips', upper.axis, middle, left, HIP) },
+      { ...lower, girth: [0.09, 0.09], massShare: foot ? 0.045 : 0.08, joint: knee },
     ]
     if (!foot) return leg
     const end = lower.end.clone().addScaledVector(forward, 0.3 * this.backLength)
     const rotation = frameAlong(left, forward)
     const joint = cone(lowerLeg, lower.axis, lower.axis, left, ANKLE)
-    return [...leg, { name, bone: foot, form: 'box', end, rotation, girth: [0.07, 0.06], massShare: 0.02, joint }]
+    // A foot of its true weight, 1.5%, is pressed into the ground by a body that lands on it.
+    return [...leg, { name, bone: foot, form: 'box', end, rotation, girth: [0.07, 0.06], massShare: 0.035, joint }]
   }
 
   /** Two capsules. Without a bone at its `tip`, the second goes straight on for the length of the first. */
