@@ -50,6 +50,8 @@ export function createActions(physics: Physics, random: () => number, fixtures: 
     having(Collider).filter(
       (entity) => getMotion(physics, entity) === 'dynamic' && !hasComponent(world, entity, Destructible),
     )
+  /** Carrying or copying one with children could put those under the floor. */
+  const loners = () => props().filter((entity) => getChildren(physics, entity).length === 0)
   const on = (list: () => number[], act: (entity: number) => void) => () => {
     const entity = pick(list())
     if (entity !== undefined) act(entity)
@@ -126,7 +128,7 @@ export function createActions(physics: Physics, random: () => number, fixtures: 
         )
       }
     },
-    on(props, (entity) => instantiate(physics, entity, { position: place() })),
+    on(loners, (entity) => instantiate(physics, entity, { position: place() })),
   ]
 
   function expectRefusal(act: () => void) {
@@ -142,10 +144,7 @@ export function createActions(physics: Physics, random: () => number, fixtures: 
   const changes = [
     on(roots, (entity) => removeEntity(world, entity)),
     on(props, (entity) => addImpulse(physics, entity, vector(150))),
-    on(
-      props,
-      (entity) => getChildren(physics, entity).length === 0 && teleport(physics, entity, { position: place() }),
-    ),
+    on(loners, (entity) => teleport(physics, entity, { position: place() })),
     on(props, (entity) =>
       addComponent(
         world,

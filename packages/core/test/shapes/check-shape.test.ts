@@ -1,7 +1,9 @@
+import { BoxGeometry, PlaneGeometry } from 'three'
 import { describe, expect, it } from 'vitest'
 import { checkShape } from '../../src/shapes/check-shape.js'
 import type { Shape } from '../../src/shapes/shape.js'
-import { box, partsOf, terrain } from './samples.js'
+import { convexEdges, triangleCount } from '../../src/shapes/triangles.js'
+import { box, meshOf, partsOf, terrain } from './samples.js'
 
 const CORNERS = [0, 0, 0, 0, 0, 1, 1, 0, 0]
 
@@ -15,6 +17,11 @@ function surfaceOf(shape: Shape) {
   const [{ geometry }] = partsOf(shape)
   if (geometry.type !== 'mesh' && geometry.type !== 'heightfield') throw new Error('not a surface')
   return geometry
+}
+
+function edgesOf(shape: Shape): number[] {
+  const geometry = surfaceOf(shape)
+  return Array.from({ length: triangleCount(geometry) }, (_, index) => convexEdges(geometry, index))
 }
 
 describe('checkShape', () => {
@@ -88,5 +95,25 @@ describe('checkShape', () => {
     const vertices = [...CORNERS, -0, 0, 0, 2, 0, 0]
     const { data } = surfaceOf({ type: 'mesh', vertices, indices: [0, 1, 2, 1, 2, 3, 0, 3, 1, 0, 2, 4, 0, 2, 1] })
     expect(data).toEqual({ vertices: Float32Array.from(CORNERS), indices: Uint32Array.of(0, 1, 2, 0, 2, 1) })
+  })
+})
+
+describe('convexEdges', () => {
+  it('marks the edges of an unindexed box but not its diagonals, and none from inside', () => {
+    const outside = meshOf(new BoxGeometry().toNonIndexed())
+    expect(edgesOf(outside)).toEqual(Array(6).fill([0b101, 0b011]).flat())
+    expect(edgesOf({ ...outside, indices: Array.from(outside.indices).reverse() })).toEqual(Array(12).fill(0))
+  })
+
+  it('sees through the other side of a two-sided sheet', () => {
+    const indices = [0, 1, 2, 1, 3, 2, 2, 1, 0, 2, 3, 1]
+    expect(edgesOf({ type: 'mesh', vertices: [...CORNERS, 1, 0, 1], indices })).toEqual([0b101, 0b011, 0b110, 0b011])
+  })
+
+  it('is the same for a heightfield as for its mesh', () => {
+    const field = terrain(6, 4, 1, 0.05)
+    const plane = new PlaneGeometry(5, 3, 5, 3).rotateX(-Math.PI / 2)
+    for (let at = 0; at < field.heights.length; at++) plane.attributes.position.setY(at, field.heights[at])
+    expect(edgesOf(field)).toEqual(edgesOf(meshOf(plane)))
   })
 })
