@@ -20,12 +20,6 @@ it.runIf(hasChromium())('the front page is the game, whose start is played with 
       sandbox.advance(0)
       return sandbox.viewer.camera.position.toArray()
     })
-  async function drag(right: number, down: number) {
-    await mouse.move(400, 300)
-    await mouse.down()
-    await mouse.move(400 + right, 300 + down, { steps: 2 })
-    await mouse.up()
-  }
 
   await tab.tick(5)
   await keyboard.down('KeyW')
@@ -42,12 +36,12 @@ it.runIf(hasChromium())('the front page is the game, whose start is played with 
   expect(height).toBeCloseTo(1.65, 1)
   expect(depth).toBeLessThan(-14)
 
-  // From the start, the first pot is 0.7 rad to the right and 0.33 rad down.
-  await tab.press('Reset')
-  await tab.tick(5)
-  await drag(278, 33)
   await mouse.click(480, 360)
   await tab.page.waitForFunction(() => document.pointerLockElement !== null, undefined, { polling: 50 })
+  await tab.press('Reset')
+  await tab.tick(5)
+  // From the start, the first pot is 0.7 rad to the right and 0.33 rad down.
+  await mouse.move(480 + 278, 360 + 33)
   await mouse.down()
   await mouse.up()
   await tab.tick(10)

@@ -154,9 +154,11 @@ describe('packed tarballs', () => {
 test("installed from a git URL, the README's example runs", { timeout: 5 * MINUTES }, async () => {
   const project = join(folder, 'from-git')
   const names = PACKAGES.filter((name) => name !== 'importers')
-  const addresses = names.map((name) => [`@bitphys/${name}`, `git+${pathToFileURL(repository)}#path:/packages/${name}`])
+  const commit = (await run(repository, 'git', 'rev-parse', 'HEAD')).stdout.trim()
+  const source = `git+${pathToFileURL(repository)}#${commit}`
+  const addresses = names.map((name) => [`@bitphys/${name}`, `${source}&path:/packages/${name}`])
   createProject(project, Object.fromEntries(addresses), {
-    pnpm: { onlyBuiltDependencies: addresses.map(([name]) => name) },
+    pnpm: { onlyBuiltDependencies: addresses.map((address) => address.join('@')) },
   })
   await run(project, tool('pnpm'), 'install', '--prefer-offline')
   await expectExampleInNode(project)

@@ -25,6 +25,8 @@ import file from './raid.scene.json' with { type: 'json' }
 const LIFT_BOTTOM = -0.1
 const LIFT_RISE = 3
 const BOTTOM_OF_THE_WORLD = -15
+/** Seconds, so that it is leaving as the game begins. */
+const LIFT_HEAD_START = 0.8
 const BLAST = { radius: 5, impulse: 500, damage: 400, maxSpeed: 12, blockedByWalls: true }
 
 /** The game: a level from a scene file, and its rules. */
@@ -122,7 +124,7 @@ export class Raid {
 
   /** It waits for a while at each end. */
   private moveLift(): void {
-    const share = Math.min(Math.max(0.5 - 0.75 * Math.cos(this.stage.time), 0), 1)
+    const share = Math.min(Math.max(0.5 - 0.75 * Math.cos(this.stage.time + LIFT_HEAD_START), 0), 1)
     this.stage.physics.components.Transform.positionY[this.find('Lift')] = LIFT_BOTTOM + LIFT_RISE * share
   }
 }

@@ -31,7 +31,7 @@ function createWorker(ready: () => void, failed: (reason: string) => void): Hand
     // The options of this process are for its own script, and some would stop another. The path is kept from bundlers,
     // which would ship the file a second time.
     const path = '../../engine/jolt-worker.js'
-    const worker = new node.Worker(new URL(path, import.meta.url), { execArgv: [] })
+    const worker = new node.Worker(new URL(/* webpackIgnore: true */ path, import.meta.url), { execArgv: [] })
     worker.on('error', (error) => failed(error.message))
     worker.once('message', () => {
       worker.unref()
