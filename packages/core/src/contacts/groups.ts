@@ -1,6 +1,6 @@
 import { IdPool } from '../collections/int-set.js'
 import { Rows } from '../collections/rows.js'
-import { normalize, readVector, writeVector } from '../math/vector.js'
+import { readVector, writeVector } from '../math/vector.js'
 import { type Impact, NORMAL, POINT } from './contact.js'
 
 const GAP = 6
@@ -24,7 +24,10 @@ export class Groups {
   read(group: number, out: Impact): void {
     const { floats } = this.rows
     readVector(out.point, floats, group * FLOATS + POINT)
-    normalize(readVector(out.normal, floats, group * FLOATS + NORMAL))
+    // Written out: V8 allocates for a fraction that a call returns, and this runs for every contact.
+    const normal = readVector(out.normal, floats, group * FLOATS + NORMAL)
+    const size = Math.sqrt(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2])
+    if (size > 0) for (let axis = 0; axis < 3; axis++) normal[axis] *= 1 / size
     out.gap = floats[group * FLOATS + GAP]
   }
 

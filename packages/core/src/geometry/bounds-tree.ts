@@ -9,6 +9,10 @@ const MAX_SLACK_MARGINS = 4
 /** How much taller than its sibling a node may be. Some freedom makes for tighter boxes than strict balance. */
 const MAX_IMBALANCE = 2
 
+/** Areas are passed here, since V8 allocates for a fraction that a call returns. */
+const areas = new Float64Array(4)
+const [LEFT, RIGHT, OWN, LEAF] = [0, 1, 2, 3]
+
 function doubled<T extends Int32Array | Float64Array>(array: T, create: new (length: number) => T): T {
   const larger = new create(2 * array.length)
   larger.set(array)
@@ -145,19 +149,21 @@ export class BoundsTree {
     return this.nodeCount++
   }
 
-  /** Half the surface of the box around two nodes, which is how likely a search is to meet it. */
-  private area(a: number, b: number): number {
+  /** Writes to `areas` half the surface of the box around two nodes, which is how likely a search is to meet it. */
+  private measure(slot: number, a: number, b: number): void {
     const { boxes } = this
     const x = Math.max(boxes[6 * a + 3], boxes[6 * b + 3]) - Math.min(boxes[6 * a], boxes[6 * b])
     const y = Math.max(boxes[6 * a + 4], boxes[6 * b + 4]) - Math.min(boxes[6 * a + 1], boxes[6 * b + 1])
     const z = Math.max(boxes[6 * a + 5], boxes[6 * b + 5]) - Math.min(boxes[6 * a + 2], boxes[6 * b + 2])
-    return x * y + y * z + z * x
+    areas[slot] = x * y + y * z + z * x
   }
 
-  /** The least area that is added at and below `node` by putting `leaf` there. */
-  private cost(node: number, leaf: number): number {
-    const joined = this.area(node, leaf)
-    return this.heights[node] === 0 ? joined : joined - this.area(node, node) + this.area(leaf, leaf)
+  /** Writes to `areas` the least area that is added at and below `node` by putting `leaf` there. */
+  private measureCost(slot: number, node: number, leaf: number): void {
+    this.measure(slot, node, leaf)
+    if (this.heights[node] === 0) return
+    this.measure(OWN, node, node)
+    areas[slot] = areas[slot] - areas[OWN] + areas[LEAF]
   }
 
   private attach(leaf: number, bounds: Float64Array): void {
@@ -170,13 +176,15 @@ export class BoundsTree {
       return
     }
     let sibling = this.root
+    this.measure(LEAF, leaf, leaf)
     while (this.heights[sibling] > 0) {
       const left = this.children[2 * sibling]
       const right = this.children[2 * sibling + 1]
-      const leftCost = this.cost(left, leaf)
-      const rightCost = this.cost(right, leaf)
-      if (this.heights[sibling] <= MAX_IMBALANCE && this.area(sibling, sibling) < Math.min(leftCost, rightCost)) break
-      sibling = leftCost < rightCost ? left : right
+      this.measureCost(LEFT, left, leaf)
+      this.measureCost(RIGHT, right, leaf)
+      this.measure(OWN, sibling, sibling)
+      if (this.heights[sibling] <= MAX_IMBALANCE && areas[OWN] < Math.min(areas[LEFT], areas[RIGHT])) break
+      sibling = areas[LEFT] < areas[RIGHT] ? left : right
     }
     const branch = this.allocate()
     this.replace(this.parents[sibling], sibling, branch)
@@ -244,7 +252,8 @@ export class BoundsTree {
   private childToLift(tall: number, short: number): number {
     const { heights } = this
     let best = NONE
-    let least = heights[tall] - heights[short] > MAX_IMBALANCE ? Infinity : this.area(tall, tall)
+    this.measure(OWN, tall, tall)
+    let least = heights[tall] - heights[short] > MAX_IMBALANCE ? Infinity : areas[OWN]
     for (let side = 0; side < 2; side++) {
       const lifted = this.children[2 * tall + side]
       const left = this.children[2 * tall + 1 - side]
@@ -253,9 +262,9 @@ export class BoundsTree {
         Math.abs(joinedHeight - heights[lifted]) <= MAX_IMBALANCE &&
         Math.abs(heights[left] - heights[short]) <= MAX_IMBALANCE
       if (!isBalanced) continue
-      const area = this.area(left, short)
-      if (area < least) {
-        least = area
+      this.measure(OWN, left, short)
+      if (areas[OWN] < least) {
+        least = areas[OWN]
         best = lifted
       }
     }
