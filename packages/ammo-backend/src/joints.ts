@@ -3,6 +3,7 @@ import {
   createPose,
   type EngineJoints,
   integrateQuat,
+  JOINT_CORRECTIONS,
   type JointDescription,
   type JointLoad,
   JointSolver,
@@ -25,9 +26,6 @@ import {
   SOLVER_BODY_VELOCITY,
   SOLVER_BODY_WORDS,
 } from './layout.js'
-
-/** Passes that close the joints once the bodies have moved. Jolt takes as many. */
-const CORRECTIONS = 2
 
 const WORLD = new Body(WORLD_BODY)
 const poseA = createPose()
@@ -165,7 +163,7 @@ export class Joints implements EngineJoints {
 
   /** Closes the gaps that the step has left. */
   correct(): void {
-    for (let pass = 0, hasMoved = true; pass < CORRECTIONS && hasMoved; pass++) {
+    for (let pass = 0, hasMoved = true; pass < JOINT_CORRECTIONS && hasMoved; pass++) {
       hasMoved = false
       for (let index = 0; index < this.awakeCount; index++) {
         const { solver, a, b } = this.awake[index]

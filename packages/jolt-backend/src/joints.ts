@@ -1,6 +1,7 @@
 import {
   createPose,
   type EngineJoints,
+  JOINT_CORRECTIONS,
   type JointDescription,
   type JointLoad,
   JointSolver,
@@ -109,6 +110,7 @@ export class Joints implements EngineJoints {
   private writeIterations({ constraint, solver }: Joint): void {
     const count = Math.max(this.bodies.iterationsOf(solver.joint.a.body), this.bodies.iterationsOf(solver.joint.b.body))
     this.jolt.Constraint_SetNumVelocityStepsOverride_1(constraint, count)
+    this.jolt.Constraint_SetNumPositionStepsOverride_1(constraint, JOINT_CORRECTIONS)
   }
 
   private addressOf(body: number): number {

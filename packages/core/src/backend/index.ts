@@ -4,7 +4,7 @@
 export { IntList } from '../collections/int-list.js'
 export { messageOf, PhysicsError } from '../errors.js'
 export { refuse, settings } from '../input/checks.js'
-export { JointSolver } from '../joints/solver/joint-solver.js'
+export { JOINT_CORRECTIONS, JointSolver } from '../joints/solver/joint-solver.js'
 export { createPose, type Pose } from '../math/pose.js'
 export { integrateQuat, multiplyQuats, quat, readQuat } from '../math/quaternion.js'
 export type { Quat, Vec3 } from '../math/types.js'

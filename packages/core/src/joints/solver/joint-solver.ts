@@ -10,6 +10,9 @@ import { isLocked, LIMIT, LOCK, listTerms, type Term } from './terms.js'
 /** Errors below these are left alone: metres and radians. */
 const OFFSET_SLOP = 2e-4
 const ANGLE_SLOP = 2e-3
+/** How many times a step calls `correct` on each joint. With two, a heavy ragdoll can rest with a gap of 5 mm. */
+export const JOINT_CORRECTIONS = 3
+
 /** The most that one pass corrects, which keeps its straight lines close to the real arcs: metres and radians. */
 const MAX_OFFSET_CORRECTION = 0.2
 const MAX_ANGLE_CORRECTION = 0.15
