@@ -36,7 +36,7 @@ const ACTIONS = {
   view: { keys: ['KeyV'], button: 3 },
 }
 type Action = keyof typeof ACTIONS
-const ACTION_NAMES = Object.keys(ACTIONS) as Action[]
+const ACTION_NAMES: readonly Action[] = ['jump', 'crouch', 'dash', 'view']
 
 export const PLAYER_HINT =
   'Click to look with the mouse. W A S D: run. Space: jump. Shift: dash. C: crouch. V: view. Or use a gamepad.'

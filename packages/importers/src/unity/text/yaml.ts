@@ -3,7 +3,7 @@ import { ImportError, messageOf } from '../../errors.js'
 import { lineAt } from '../../files/reading.js'
 import { checkLimit, IMPORT_LIMITS } from '../../limits.js'
 import { readPlainYaml } from './plain-yaml.js'
-import type { Mapping, Value } from './values.js'
+import type { Value } from './values.js'
 
 const DEEP_INDENT = '  '.repeat(IMPORT_LIMITS.valueDepth)
 
@@ -11,8 +11,8 @@ function toValue(parsed: unknown, depth: number, file: string, line: number): Va
   if (depth > IMPORT_LIMITS.valueDepth) checkLimit('valueDepth', depth, file, `line ${line}`)
   if (Array.isArray(parsed)) return parsed.map((item) => toValue(item, depth + 1, file, line))
   if (!(parsed instanceof Map)) return typeof parsed === 'string' ? parsed : ''
-  const entries = [...parsed].map(([key, item]) => [String(key), toValue(item, depth + 1, file, line)])
-  return Object.fromEntries(entries) as Mapping
+  const entries = [...parsed].map(([key, item]): [string, Value] => [String(key), toValue(item, depth + 1, file, line)])
+  return Object.fromEntries(entries)
 }
 
 /**
