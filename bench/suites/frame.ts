@@ -1,12 +1,14 @@
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
+import { writeFileSync } from 'node:fs'
+import { drawChart } from '../frame/chart.js'
 import type { Result } from '../frame/race.js'
 import { reportRatios, reportScene } from '../frame/report.js'
 import { SCENES } from '../frame/scenes.js'
 
 /** The whole frame beside the bare engines, hand-written integrations and Rapier. */
 export async function run(): Promise<void> {
-  const { SCENE = '.', ONLY = '.' } = process.env
+  const { SCENE = '.', ONLY = '.', CHART } = process.env
   const all: Record<string, Result[]> = {}
   for (const scene of Object.keys(SCENES).filter((name) => new RegExp(SCENE).test(name))) {
     const child = fork(new URL('../frame/process.ts', import.meta.url), [scene, ONLY], {
@@ -20,4 +22,5 @@ export async function run(): Promise<void> {
     reportScene(scene, all[scene])
   }
   reportRatios('Ratios of median frames', all)
+  if (CHART) writeFileSync(CHART, drawChart(all))
 }
