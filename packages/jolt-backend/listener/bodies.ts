@@ -3,10 +3,8 @@
 import {
   BODY_CORE_ID,
   BODY_MOTION,
-  BODY_MOTION_TYPE,
   BODY_POSITION,
   BODY_ROTATION,
-  JOLT_INDEX_MASK,
   MOTION_ANGULAR,
   MOTION_ANGULAR_DAMPING,
   MOTION_LINEAR,
@@ -19,8 +17,8 @@ import {
   WORLD_SECONDS,
   WORLD_SLEEPER_COUNT,
 } from '../src/layout'
+import { follow } from './broad-phase'
 import {
-  bodies,
   maxBodies,
   resultAsleep,
   resultIds,
@@ -34,16 +32,12 @@ import {
   sleepers,
   world,
 } from './imports'
-import { claim, copyVector, dot, recordOf, x, y, z } from './memory'
+import { bodyAt, claim, copyVector, dot, recordOf, typeOf, x, y, z } from './memory'
 import { commitSupport } from './seams'
 
 /** e^(−this) is zero as far as a float can tell. */
 const MAX_EXPONENT: f64 = 30
 const SQUARINGS = 10
-
-function bodyAt(joltId: usize): usize {
-  return load<usize>(bodies + (load<u32>(joltId) & JOLT_INDEX_MASK) * 4)
-}
 
 /** e^(−exponent), as a short series that is squared again and again. The library's needs a table in memory. */
 function decay(exponent: f64): f64 {
@@ -85,7 +79,8 @@ export function onDeactivated(_listener: usize, joltId: usize, _userData: u64): 
 function collect(joltIds: usize, count: u32, asleep: bool, written: u32): u32 {
   for (let index: u32 = 0; index < count; index++) {
     const body = bodyAt(joltIds + index * 4)
-    if (i32(load<u8>(body, BODY_MOTION_TYPE)) !== TYPE_DYNAMIC) continue
+    follow(body)
+    if (typeOf(body) !== TYPE_DYNAMIC) continue
     const motion = load<usize>(body, BODY_MOTION)
     const angular = motion + MOTION_ANGULAR
     const state = resultStates + written * STATE_STRIDE * 4

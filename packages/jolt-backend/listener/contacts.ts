@@ -2,7 +2,6 @@
 
 import {
   BODY_MOTION,
-  BODY_MOTION_TYPE,
   BODY_POSITION,
   COLLIDER_FRICTION,
   COLLIDER_RESTITUTION,
@@ -48,7 +47,7 @@ import {
   maxContacts,
   world,
 } from './imports'
-import { claim, colliderOf, copyVector, dot, partOf, recordOf, storeVector, x, y, z } from './memory'
+import { claim, colliderOf, copyVector, dot, partOf, recordOf, storeVector, typeOf, x, y, z } from './memory'
 import { isSeam, offerSupport } from './seams'
 import { mendTriangleHit } from './triangles'
 
@@ -56,10 +55,6 @@ import { mendTriangleHit } from './triangles'
 const ACCEPT_WHOLE_PAIR = 0
 const ACCEPT_HIT = 1
 const REJECT_HIT = 2
-
-function typeOf(body: usize): i32 {
-  return load<u8>(body, BODY_MOTION_TYPE)
-}
 
 /** Filters and mends one hit of the narrow phase. Body 1 is always dynamic. */
 export function onValidate(_listener: usize, body1: usize, body2: usize, _origin: usize, hit: usize): i32 {

@@ -1,11 +1,4 @@
-import {
-  COLLIDER_BYTES,
-  COLLIDER_EXCLUDED,
-  COLLIDER_LAYER,
-  COLLIDER_MASK,
-  GROUP_RECORD,
-  RECORD_COLLIDER_SPAN,
-} from '../src/layout'
+import { COLLIDER_BYTES, COLLIDER_EXCLUDED, COLLIDER_LAYER, COLLIDER_MASK, RECORD_COLLIDER_SPAN } from '../src/layout'
 import { colliders } from './imports'
 import { colliderOf, partAt } from './memory'
 
@@ -42,10 +35,8 @@ export function partsMeet(part1: usize, part2: usize): bool {
   return accepts(collider1, collider2) && accepts(collider2, collider1) && !excludes(collider1, colliderOf(part2))
 }
 
-/** Jolt's `GroupFilter::CanCollide`. It runs in the broad phase, so a refused pair takes no room in any cache. */
-export function canCollide(_filter: usize, group1: usize, group2: usize): bool {
-  const record1 = load<usize>(group1, GROUP_RECORD)
-  const record2 = load<usize>(group2, GROUP_RECORD)
+/** Whether any parts of two bodies meet. The broad phase asks, so a refused pair takes no room in any cache. */
+export function recordsMeet(record1: usize, record2: usize): bool {
   const span1 = load<u32>(record1, RECORD_COLLIDER_SPAN)
   const span2 = load<u32>(record2, RECORD_COLLIDER_SPAN)
   if (u64(span1) * u64(span2) > MAX_PART_PAIRS) return true

@@ -11,7 +11,15 @@ export declare const sleepers: usize
 export declare const resultIds: usize
 export declare const resultStates: usize
 export declare const resultAsleep: usize
+/** The broad phase's two trees, each body's place in them by the index in its Jolt id, and room to sort one. */
+export declare const looseTree: usize
+export declare const restingTree: usize
+export declare const places: usize
+export declare const sortEntries: usize
 
+/** The most bodies that Jolt holds, and a power of four that is no less. */
+export declare const bodySlots: u32
+export declare const firstLeaf: u32
 export declare const maxContacts: u32
 export declare const maxBodies: u32
 
@@ -28,5 +36,6 @@ export declare const STATE_POSITION: u32
 export declare const STATE_ROTATION: u32
 export declare const STATE_LINEAR: u32
 export declare const STATE_ANGULAR: u32
+export declare const CONTACT_RANGE: f32
 export declare const MIN_BOUNCE_SPEED: f32
 export declare const SLEEP_SPEED: f32

@@ -2,5 +2,6 @@
 // compiler would put them at addresses that are Jolt's.
 
 export { collectBodies, fitDamping, onActivated, onDeactivated } from './bodies'
+export { addBodies, onBoundsChanged, prepareAddition, prepareTrees, removeBodies } from './broad-phase'
 export { onContact, onRemoved, onValidate } from './contacts'
-export { canCollide } from './filter'
+export { findPairs } from './pairs'

@@ -1,4 +1,17 @@
-import { BODY_RECORD, PART_BYTES, PART_COLLIDER, RECORD_PART_MASK, RECORD_PARTS } from '../src/layout'
+import {
+  BODY_MOTION,
+  BODY_MOTION_TYPE,
+  BODY_RECORD,
+  JOLT_INDEX_MASK,
+  MOTION_AWAKE_INDEX,
+  PART_BYTES,
+  PART_COLLIDER,
+  RECORD_PART_MASK,
+  RECORD_PARTS,
+} from '../src/layout'
+import { bodies } from './imports'
+
+export const NOT_AWAKE = u32.MAX_VALUE
 
 export function x(vector: usize): f32 {
   return load<f32>(vector)
@@ -41,6 +54,27 @@ export function lock(word: usize): void {
 
 export function unlock(word: usize): void {
   if (ASC_FEATURE_THREADS) atomic.store<u32>(word, 0)
+}
+
+/** The index in the function table of a virtual method. */
+export function methodOf(object: usize, slot: u32): u32 {
+  return load<u32>(load<usize>(object) + slot * 4)
+}
+
+/** `joltId` is the address of one. */
+export function bodyAt(joltId: usize): usize {
+  return load<usize>(bodies + (load<u32>(joltId) & JOLT_INDEX_MASK) * 4)
+}
+
+export function typeOf(body: usize): i32 {
+  return load<u8>(body, BODY_MOTION_TYPE)
+}
+
+/** A body's place in Jolt's list of awake bodies. Another thread may be waking it, which gives it one at the end. */
+export function awakeIndexOf(body: usize): u32 {
+  const motion = load<usize>(body, BODY_MOTION)
+  if (motion === 0) return NOT_AWAKE
+  return ASC_FEATURE_THREADS ? atomic.load<u32>(motion, MOTION_AWAKE_INDEX) : load<u32>(motion, MOTION_AWAKE_INDEX)
 }
 
 export function recordOf(body: usize): usize {

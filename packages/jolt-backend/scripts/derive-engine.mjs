@@ -20,7 +20,7 @@ const BUILDS = [
     source: 'jolt-physics.multithread.wasm',
     patchLoader: patchSimdLoader,
     patchWasm: patchSimdWasm,
-    listenerFlags: SHARED_MEMORY_FLAGS,
+    listenerFlags: [...SHARED_MEMORY_FLAGS, '--enable', 'simd'],
   },
   {
     name: 'default',
@@ -53,8 +53,8 @@ async function compileListener(entry, flags) {
     { writeFile: (name, contents) => void files.set(name, contents) },
   )
   if (error) throw new Error(`The listener does not compile:\n${stderr}`)
-  if (/\(data |__stack_pointer/.test(files.get('listener.wat'))) {
-    throw new Error("The listener has static data or a stack, which would overwrite Jolt's memory")
+  if (/\(data |\(elem .*\$\w+\/|__stack_pointer/.test(files.get('listener.wat'))) {
+    throw new Error("The listener has static data, a function pointer or a stack, which would overwrite Jolt's own")
   }
   return files.get('listener.wasm')
 }
@@ -63,7 +63,7 @@ async function derive(build) {
   const source = join(installed, 'dist', build.source)
   const target = join(output, `jolt-${build.name}`)
   const loader = build.patchLoader(readFileSync(`${source}.js`, 'utf8'))
-  const listener = await compileListener('index.ts', build.listenerFlags)
+  const listener = await compileListener('index.ts', ['--importTable', ...build.listenerFlags])
   writeFileSync(`${target}.js`, `${loader}\nexport const listener=new Uint8Array([${listener}]);\n`)
   writeFileSync(`${target}.d.ts`, declareLoader(loader))
   writeFileSync(`${target}.wasm`, build.patchWasm(readFileSync(`${source}.wasm`)))

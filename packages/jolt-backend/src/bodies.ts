@@ -18,7 +18,7 @@ import * as layout from './layout.js'
 import type { Jolt } from './load.js'
 import { colliderSpan, createRecord, markFiltered } from './records.js'
 import type { Shapes } from './shapes.js'
-import { LAYER_MOVING, LAYER_STATIC, LAYER_UNTOUCHABLE, type System } from './system.js'
+import type { System } from './system.js'
 
 const MOTION_TYPES = { static: layout.TYPE_STATIC, kinematic: layout.TYPE_KINEMATIC, dynamic: layout.TYPE_DYNAMIC }
 
@@ -30,12 +30,8 @@ const LINEAR_AXES = 0b000111
 const ALL_AXES = 0b111111
 const IDENTITY = [0, 0, 0, 1]
 
-/** An upper bound on what Jolt allocates for a body and its place in the broad phase. */
+/** An upper bound on what Jolt allocates for a body. */
 const BYTES_PER_BODY = 1024
-/** Bodies that may be added between rebuilds of the broad phase, beyond half of `maxBodies`. */
-const SPARE_ADDITIONS = 512
-/** Each batch makes the tree deeper until a step rebuilds it, and that step still searches the deep one. */
-const MAX_BATCHES_PER_STEP = 64
 
 function hasSurface({ parts }: BodyDescription): boolean {
   for (const part of parts) if (isSurface(part.geometry)) return true
@@ -54,13 +50,10 @@ export class Bodies {
   private readonly template: number
   /** Room for the Jolt ids of one batch. */
   private readonly batch: number
-  private readonly maxAdditions: number
   /** Pieces other than the first of each body. */
   private extraPieces = 0
   /** The solver iterations of the bodies that ask for any. */
   private readonly iterations = new Map<number, number>()
-  private additions = 0
-  private batches = 0
 
   constructor(
     private readonly jolt: Jolt,
@@ -75,7 +68,6 @@ export class Bodies {
     this.addresses = new Int32Array(settings.maxIds)
     this.states = settings.states
     this.batch = heap.allocate(capacity.bodySlots * 4, 'a batch of bodies')
-    this.maxAdditions = settings.maxBodies / 2 + SPARE_ADDITIONS
     this.template = createTemplate(jolt, heap)
   }
 
@@ -90,11 +82,6 @@ export class Bodies {
     const count = descriptions.length
     if (count === 0) return
     this.heap.reserve(count * BYTES_PER_BODY, `${count} bodies`)
-    // Only a rebuild frees the nodes of removed bodies, and a step never rebuilds a tree that has become empty.
-    if (this.additions > 0 && this.additions + count > this.maxAdditions) this.rebuildBroadPhase()
-    this.additions += count
-    this.batches++
-
     this.createAll(descriptions)
     let size = 0
     for (const { id } of descriptions) size = this.putInBatch(size, id)
@@ -117,14 +104,9 @@ export class Bodies {
     for (const id of ids) this.destroy(id)
   }
 
-  beforeStep(): void {
-    if (this.batches > MAX_BATCHES_PER_STEP) this.rebuildBroadPhase()
-    this.batches = 0
-  }
-
   refilter(id: number): void {
     for (let body = this.addresses[id]; body !== 0; body = this.nextPiece(body)) {
-      this.updateFilter(body)
+      markFiltered(this.heap, this.recordOf(body), this.colliders)
       // Pairs that have not moved reuse the hits that the old filters let through.
       this.jolt.BodyInterface_InvalidateContactCache_1(this.system.bodyInterface, body + layout.BODY_JOLT_ID)
     }
@@ -211,12 +193,6 @@ export class Bodies {
     return end
   }
 
-  private rebuildBroadPhase(): void {
-    this.jolt.PhysicsSystem_OptimizeBroadPhase_0(this.system.address)
-    this.additions = 0
-    this.batches = 0
-  }
-
   private createAll(descriptions: readonly BodyDescription[]): void {
     try {
       for (const description of descriptions) {
@@ -250,8 +226,7 @@ export class Bodies {
     ints[(this.listener.tables.bodies >> 2) + index] = body
     ints[(body + layout.BODY_RECORD) >> 2] = record
     ints[(body + layout.BODY_CORE_ID) >> 2] = id
-    ints[(body + layout.BODY_GROUP + layout.GROUP_RECORD) >> 2] = record
-    this.updateFilter(body)
+    markFiltered(heap, record, this.colliders)
     if (description.motion !== 'dynamic') return
     this.writeDynamics(description)
     if (description.solverIterations) this.writeIterations(id, description.solverIterations)
@@ -277,8 +252,6 @@ export class Bodies {
     const shape = this.shapes.assemble(parts, motion === 'static')
     jolt.BodyCreationSettings_SetShape_1(template, shape)
     this.shapes.release(shape)
-    const layer = motion === 'static' ? LAYER_STATIC : parts.length === 0 ? LAYER_UNTOUCHABLE : LAYER_MOVING
-    jolt.BodyCreationSettings_set_mObjectLayer_1(template, layer)
     jolt.BodyCreationSettings_set_mMotionType_1(template, MOTION_TYPES[motion])
     jolt.BodyCreationSettings_set_mPosition_1(template, heap.vector(states, id * STATE_STRIDE + STATE_POSITION))
     jolt.BodyCreationSettings_set_mRotation_1(template, heap.rotation(states, id * STATE_STRIDE + STATE_ROTATION))
@@ -319,12 +292,6 @@ export class Bodies {
     const z = freeAxes & 4 ? this.states[start + 2] : 0
     this.heap.writeVector(address, x, y, z)
     return x !== 0 || y !== 0 || z !== 0
-  }
-
-  /** Jolt calls a pair's filter if either body has one, so bodies that refuse nothing cost no call. */
-  private updateFilter(body: number): void {
-    const filtered = markFiltered(this.heap, this.recordOf(body), this.colliders)
-    this.jolt.CollisionGroup_SetGroupFilter_1(body + layout.BODY_GROUP, filtered ? this.listener.groupFilter : 0)
   }
 }
 

@@ -7,7 +7,7 @@ const CONTACTS_PER_BODY = 14
 const SPARE_CONTACTS = 32768
 /** Bounding boxes overlap more often than shapes touch. Pairs can also use the room that contacts leave. */
 const PAIRS_PER_CONTACT = 2
-/** The broad phase gets its nodes by the number of bodies, and needs spare ones between rebuilds. */
+/** A body with very many parts and triangles takes several. */
 const SLOTS_PER_BODY = 2
 const SPARE_SLOTS = 2048
 
@@ -17,7 +17,7 @@ const SPARE_TEMP_BYTES = 2 * 2 ** 20
 /** Upper bounds, for both of Jolt's caches with their hash tables, and for a body with its share of every table. */
 const CACHE_BYTES_PER_CONTACT = 420
 const CACHE_BYTES_PER_PAIR = 120
-const BYTES_PER_BODY = 1000
+const BYTES_PER_BODY = 1500
 
 /** The sizes of Jolt's fixed buffers. Past any of them, Jolt drops contacts in silence or aborts. */
 export interface Capacity {

@@ -34,11 +34,17 @@ class LayoutCheck {
     this.expect('BODY_MOTION', heap.ints[(body + layout.BODY_MOTION) >> 2] === motion)
     this.expect('BODY_MOTION_TYPE', heap.bytes[body + layout.BODY_MOTION_TYPE] === layout.TYPE_DYNAMIC)
     this.member('BODY_JOLT_ID', body, jolt.Body_GetID_0)
-    this.member('BODY_GROUP', body, jolt.Body_GetCollisionGroup_0)
     this.vector('BODY_POSITION', body, jolt.Body_GetCenterOfMassPosition_0)
     this.vector('BODY_ROTATION', body, jolt.Body_GetRotation_0)
     this.integer('BODY_RECORD', body, jolt.Body_GetUserData_0)
-    this.integer('GROUP_RECORD', body + layout.BODY_GROUP, jolt.CollisionGroup_GetGroupID_0)
+    this.vector('BODY_BOUNDS', body, jolt.Body_GetWorldSpaceBounds_0)
+    this.expect('MOTION_AWAKE_INDEX', jolt.Body_IsActive_0(body) === 0)
+    heap.ints[(motion + layout.MOTION_AWAKE_INDEX) >> 2] ^= -1
+    this.expect('MOTION_AWAKE_INDEX', jolt.Body_IsActive_0(body) !== 0)
+    heap.ints[(motion + layout.MOTION_AWAKE_INDEX) >> 2] ^= -1
+    heap.bytes[body + layout.BODY_FLAGS] ^= layout.FLAG_IN_BROAD_PHASE
+    this.expect('BODY_FLAGS', jolt.Body_IsInBroadPhase_0(body) !== 0)
+    heap.bytes[body + layout.BODY_FLAGS] ^= layout.FLAG_IN_BROAD_PHASE
     this.motion(motion)
     heap.floats[(motion + layout.MOTION_SLEEP_TIMER) >> 2] = 1
     jolt.Body_ResetSleepTimer_0(body)

@@ -5,6 +5,7 @@ import {
   CONTACT_NORMAL,
   CONTACT_POINT,
   CONTACT_POINT_COUNT,
+  CONTACT_RANGE,
   CONTACT_STRIDE,
   MIN_BOUNCE_SPEED,
   SLEEP_SPEED,
@@ -16,6 +17,7 @@ import {
   type StepResult,
   type Vec3,
 } from '@bitphys/core/backend'
+import { allocateTrees, broadPhaseEntries } from './broad-phase.js'
 import type { Capacity } from './capacity.js'
 import type { Colliders } from './colliders.js'
 import type { Heap } from './heap.js'
@@ -41,6 +43,7 @@ const CORE_CONSTANTS = {
   CONTACT_NORMAL,
   CONTACT_POINT,
   CONTACT_POINT_COUNT,
+  CONTACT_RANGE,
   CONTACT_STRIDE,
   MIN_BOUNCE_SPEED,
   SLEEP_SPEED,
@@ -54,7 +57,6 @@ const CORE_CONSTANTS = {
 /** The virtual methods of Jolt's classes in order, as exports of the listener. `null` is one that is never called. */
 const CONTACT_LISTENER = [null, null, 'onValidate', 'onContact', 'onContact', 'onRemoved']
 const ACTIVATION_LISTENER = [null, null, 'onActivated', 'onDeactivated']
-const GROUP_FILTER = [null, null, null, null, 'canCollide']
 
 /** Jolt's `EBodyType`. */
 const RIGID_BODIES = 0
@@ -63,8 +65,6 @@ type BodyLoop = (joltIds: number, count: number) => number
 
 /** Connects the wasm of listener/ to one world, and presents what it gathers in a step. */
 export class Listener {
-  /** Jolt's `GroupFilter`, for bodies whose colliders refuse anything. */
-  readonly groupFilter: number
   /** Addresses of the tables that listener/imports.ts describes. */
   readonly tables
   /** What another thread needs to make the same calls. */
@@ -72,6 +72,7 @@ export class Listener {
   private readonly pieceOrder = new PieceOrder()
   private readonly jolt: Jolt
   private readonly fitDamping: BodyLoop
+  private readonly prepareTrees: BodyLoop
   private readonly collectBodies: BodyLoop
   private readonly awake: number
   private result: StepResult
@@ -103,12 +104,15 @@ export class Listener {
     // Bodies that wake before the first step need some length to fit their damping to.
     heap.floats[(world + WORLD_SECONDS) >> 2] = 1
 
-    const imports = { ...CORE_CONSTANTS, ...this.tables, maxBodies, maxContacts: capacity.contacts }
+    const trees = allocateTrees(heap, capacity.bodySlots)
+    const imports = { ...CORE_CONSTANTS, ...this.tables, ...trees, maxBodies, maxContacts: capacity.contacts }
     this.extension = { module: listener, imports, entries: new Map() }
-    const { exports } = new WebAssembly.Instance(listener, { env: { memory: jolt.wasmMemory }, imports })
+    const env = { memory: jolt.wasmMemory, table: jolt.wasmTable }
+    const { exports } = new WebAssembly.Instance(listener, { env, imports })
     this.fitDamping = exports.fitDamping as BodyLoop
     this.collectBodies = exports.collectBodies as BodyLoop
-    this.groupFilter = this.createObject(exports, GROUP_FILTER)
+    this.prepareTrees = exports.prepareTrees as BodyLoop
+    for (const [index, name] of broadPhaseEntries(jolt, heap, system)) this.install(index, exports, name)
     jolt.PhysicsSystem_SetContactListener_1(system.address, this.createObject(exports, CONTACT_LISTENER))
     jolt.PhysicsSystem_SetBodyActivationListener_1(system.address, this.createObject(exports, ACTIVATION_LISTENER))
     this.awake = jolt.BodyIDVector_BodyIDVector_0()
@@ -130,6 +134,7 @@ export class Listener {
     ints[(world + WORLD_CONTACT_COUNT) >> 2] = 0
     ints[(world + WORLD_SLEEPER_COUNT) >> 2] = 0
     ints[(world + WORLD_HAS_PIECES) >> 2] = 0
+    this.overAwakeBodies(this.prepareTrees)
     if (floats[(world + WORLD_SECONDS) >> 2] === Math.fround(seconds)) return
     floats[(world + WORLD_SECONDS) >> 2] = seconds
     this.overAwakeBodies(this.fitDamping)
@@ -156,11 +161,17 @@ export class Listener {
     return loop(ints[(this.awake + ARRAY_DATA) >> 2], ints[(this.awake + ARRAY_SIZE) >> 2])
   }
 
+  /** Puts an export in the function table, on every thread, and returns its index. */
+  private install(index: number, exports: WebAssembly.Exports, name: string): number {
+    this.jolt.wasmTable.set(index, exports[name])
+    this.extension.entries.set(index, name)
+    return index
+  }
+
   /** Lays out a C++ object: the address of its table of methods, a reference count, and then that table. */
   private createObject(exports: WebAssembly.Exports, methods: readonly (string | null)[]): number {
     const object = this.heap.allocate(8 + methods.length * 4, 'the listener')
-    const table = methods.map((name) => (name === null ? 0 : this.jolt.wasmTable.grow(1, exports[name])))
-    for (const [slot, name] of methods.entries()) if (name !== null) this.extension.entries.set(table[slot], name)
+    const table = methods.map((name) => (name === null ? 0 : this.install(this.jolt.wasmTable.grow(1), exports, name)))
     this.heap.ints.set([object + 8, 1, ...table], object >> 2)
     return object
   }

@@ -115,10 +115,9 @@ export class JoltEngine implements Engine {
   }
 
   step(seconds: number, slices: number): StepResult {
-    const { heap, system, listener, bodies, joints } = this.world
+    const { heap, system, listener, joints } = this.world
     heap.checkIntact()
     joints.seconds = seconds
-    bodies.beforeStep()
     listener.beginStep(seconds)
     system.step(seconds, slices)
     return listener.endStep()

@@ -7,14 +7,17 @@ export const VECTOR_BYTES = 16
 /** The centre of mass. */
 export const BODY_POSITION = 0
 export const BODY_ROTATION = 16
+/** The least corner, and then the greatest. */
+export const BODY_BOUNDS = 32
 export const BODY_MOTION = 68
 /** The two halves of Jolt's user data: the address of the body's record, and core's id. */
 export const BODY_RECORD = 72
 export const BODY_CORE_ID = 76
-export const BODY_GROUP = 80
 export const BODY_JOLT_ID = 100
-/** One byte. */
+/** One byte each. */
 export const BODY_MOTION_TYPE = 110
+export const BODY_FLAGS = 111
+export const FLAG_IN_BROAD_PHASE = 4
 
 export const TYPE_STATIC = 0
 export const TYPE_KINEMATIC = 1
@@ -22,9 +25,6 @@ export const TYPE_DYNAMIC = 2
 
 /** The bits of a Jolt id that are an index below Jolt's `mMaxBodies`. */
 export const JOLT_INDEX_MASK = 0x7fffff
-
-/** A collision group's id, which is the address of the body's record. */
-export const GROUP_RECORD = 4
 
 export const MOTION_LINEAR = 0
 export const MOTION_ANGULAR = 16
@@ -38,6 +38,7 @@ export const MOTION_ANGULAR_DAMPING = 96
 export const MOTION_MAX_SPEED = 100
 export const MOTION_MAX_ANGULAR_SPEED = 104
 export const MOTION_GRAVITY_SCALE = 108
+export const MOTION_AWAKE_INDEX = 112
 /** One byte, with the bits of `lockedAxes` inverted. */
 export const MOTION_FREE_AXES = 122
 export const MOTION_SLEEP_TIMER = 176
@@ -75,6 +76,14 @@ export const CONSTRAINT_PRIORITY = 12
 export const CONSTRAINT_FIRST_SOLVER_METHOD = 7
 export const CONSTRAINT_METHOD_COUNT = 18
 
+/** Slots in the tables of methods of a collector, and of the broad phase. */
+export const COLLECTOR_ADD_HIT = 6
+export const BROAD_PHASE_PREPARE_ADDITION = 16
+export const BROAD_PHASE_ADD = 17
+export const BROAD_PHASE_REMOVE = 19
+export const BROAD_PHASE_BOUNDS_CHANGED = 20
+export const BROAD_PHASE_FIND_PAIRS = 22
+
 export const ARRAY_SIZE = 0
 export const ARRAY_DATA = 8
 
@@ -106,8 +115,20 @@ export const WORLD_GRAVITY = 12
 export const WORLD_UP = 24
 /** 1 if any contact of this step has a piece's number in its count of points, from this bit up. */
 export const WORLD_HAS_PIECES = 36
-export const WORLD_BYTES = 40
+/** How many bodies were awake when the step began. */
+export const WORLD_AWAKE_COUNT = 40
+export const WORLD_BYTES = 44
 export const CONTACT_PIECE_SHIFT = 8
+
+/** One for each of the broad phase's trees: the address of the body in each slot, how many are taken, and left again. */
+export const TREE_BODIES = 0
+export const TREE_SLOTS = 4
+export const TREE_HOLES = 8
+/** The node that holds all others. */
+export const TREE_ROOT = 12
+export const TREE_NODES = 16
+export const NODE_BYTES = 96
+export const SORT_ENTRY_BYTES = 16
 
 /** One for each collider id. */
 export const COLLIDER_FRICTION = 0

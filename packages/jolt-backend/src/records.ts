@@ -69,8 +69,8 @@ export function createRecord(heap: Heap, { parts, motion, linearDamping, angular
   return record
 }
 
-/** Notes in a record whether any collider of its body has a filter, and returns that. */
-export function markFiltered(heap: Heap, record: number, colliders: Colliders): boolean {
+/** Notes in a record whether any collider of its body has a filter. Bodies that refuse nothing are not checked. */
+export function markFiltered(heap: Heap, record: number, colliders: Colliders): void {
   const { ints } = heap
   const span = ints[(record + RECORD_COLLIDER_SPAN) >> 2]
   let filtered = false
@@ -78,5 +78,4 @@ export function markFiltered(heap: Heap, record: number, colliders: Colliders): 
     filtered = colliders.isFiltered(ints[(record + RECORD_PARTS + index * PART_BYTES + PART_COLLIDER) >> 2])
   }
   ints[(record + RECORD_FILTERED) >> 2] = filtered ? 1 : 0
-  return filtered
 }

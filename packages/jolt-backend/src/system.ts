@@ -10,14 +10,6 @@ import type { Heap } from './heap.js'
 import { CACHE_SIZE, CACHE_USED, SETTINGS_TEMP_BYTES, SYSTEM_CACHE_1, SYSTEM_CACHE_2 } from './layout.js'
 import type { Jolt } from './load.js'
 
-/** Jolt's object layers. They only keep the broad phase small: the listener applies core's layers. */
-export const LAYER_STATIC = 0
-export const LAYER_MOVING = 1
-/** For bodies without parts. */
-export const LAYER_UNTOUCHABLE = 2
-const TREE_OF_LAYER = [0, 1, 1]
-const TREE_COUNT = 2
-
 /** Metres of overlap that Jolt leaves alone. Its own 2 cm show on screen. */
 const PENETRATION_SLOP = 0.004
 /** The share of an overlap that one of Jolt's position iterations corrects in a whole tick. */
@@ -96,19 +88,12 @@ export class System {
   }
 }
 
+/** Jolt insists on tables of layers. One is enough, since the listener finds the pairs and applies core's layers. */
 function setUpLayers(jolt: Jolt, setup: number): void {
-  const layerCount = TREE_OF_LAYER.length
-  const pairs = jolt.ObjectLayerPairFilterTable_ObjectLayerPairFilterTable_1(layerCount)
-  jolt.ObjectLayerPairFilterTable_EnableCollision_2(pairs, LAYER_MOVING, LAYER_STATIC)
-  jolt.ObjectLayerPairFilterTable_EnableCollision_2(pairs, LAYER_MOVING, LAYER_MOVING)
-  const trees = jolt.BroadPhaseLayerInterfaceTable_BroadPhaseLayerInterfaceTable_2(layerCount, TREE_COUNT)
-  for (const [layer, index] of TREE_OF_LAYER.entries()) {
-    const tree = jolt.BroadPhaseLayer_BroadPhaseLayer_1(index)
-    jolt.BroadPhaseLayerInterfaceTable_MapObjectToBroadPhaseLayer_2(trees, layer, tree)
-    jolt.BroadPhaseLayer___destroy___0(tree)
-  }
+  const pairs = jolt.ObjectLayerPairFilterTable_ObjectLayerPairFilterTable_1(1)
+  const trees = jolt.BroadPhaseLayerInterfaceTable_BroadPhaseLayerInterfaceTable_2(1, 1)
   const createTreeFilter = jolt.ObjectVsBroadPhaseLayerFilterTable_ObjectVsBroadPhaseLayerFilterTable_4
   jolt.JoltSettings_set_mObjectLayerPairFilter_1(setup, pairs)
   jolt.JoltSettings_set_mBroadPhaseLayerInterface_1(setup, trees)
-  jolt.JoltSettings_set_mObjectVsBroadPhaseLayerFilter_1(setup, createTreeFilter(trees, TREE_COUNT, pairs, layerCount))
+  jolt.JoltSettings_set_mObjectVsBroadPhaseLayerFilter_1(setup, createTreeFilter(trees, 1, pairs, 1))
 }
