@@ -55,7 +55,7 @@ function encloseAlong(row: usize, rows: usize): f32 {
 export function enclose(box: usize, node: usize): f32 {
   const size =
     encloseAlong(box, node) + encloseAlong(box + ROW, node + ROW) + encloseAlong(box + 2 * ROW, node + 2 * ROW)
-  return size > 0 ? size : 0
+  return max<f32>(size, 0)
 }
 
 function lanesAlong(rows: usize, row: usize): v128 {

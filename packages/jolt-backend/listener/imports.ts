@@ -23,6 +23,16 @@ export declare const firstLeaf: u32
 export declare const maxContacts: u32
 export declare const maxBodies: u32
 
+/** What `collideTriangle` stands in for. */
+export declare function joltCollideTriangle(
+  query: usize,
+  first: usize,
+  second: usize,
+  third: usize,
+  activeEdges: u32,
+  subShape: usize,
+): void
+
 /** Core's constants. */
 export declare const CONTACT_STRIDE: u32
 export declare const CONTACT_COLLIDER_A: u32

@@ -4,4 +4,5 @@
 export { collectBodies, fitDamping, onActivated, onDeactivated } from './bodies'
 export { addBodies, onBoundsChanged, prepareAddition, prepareTrees, removeBodies } from './broad-phase'
 export { onContact, onRemoved, onValidate } from './contacts'
+export { collideTriangle } from './narrow-phase/collide'
 export { findPairs } from './pairs'

@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { dirname, join } from 'node:path'
+import { dirname, extname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { declareLoader, patchDefaultLoader, patchSimdLoader } from './patch-loader.mjs'
 import { patchDefaultWasm, patchSimdWasm } from './patch-wasm.mjs'
@@ -32,7 +32,10 @@ const BUILDS = [
 ]
 
 function hashInputs() {
-  const filesIn = (folder) => readdirSync(join(root, folder)).map((file) => join(root, folder, file))
+  const filesIn = (folder) =>
+    readdirSync(join(root, folder), { recursive: true })
+      .filter((file) => extname(file))
+      .map((file) => join(root, folder, file))
   const manifests = [join(installed, 'package.json'), join(root, 'package.json')]
   const hash = createHash('sha256')
   for (const file of [...manifests, join(root, 'src/layout.ts'), ...filesIn('scripts'), ...filesIn('listener')]) {

@@ -1,10 +1,20 @@
-// Changes to the headers of Jolt's wasm files. Their code is left as it is.
+// Changes to Jolt's wasm files. No instruction of theirs is changed.
 
-const HEADER_BYTES = 8
-const IMPORT_SECTION = 2
-const MEMORY_SECTION = 5
-const EXPORT_SECTION = 7
+import {
+  append,
+  changeSection,
+  decode,
+  encode,
+  encodeSigned,
+  listFunctions,
+  SECTION,
+  withSize,
+} from './wasm-format.mjs'
+
 const TABLE_KIND = 1
+/** In the section of the one table: after the count, the type and the flags. */
+const TABLE_SIZE_AT = 3
+const NO_MAXIMUM = 0
 const HAS_MAXIMUM = 1
 const SHARED = 2
 
@@ -12,31 +22,10 @@ const SHARED = 2
 const SHIPPED_LIMITS = [...encode(2048), ...encode(2048)]
 const GROWING_LIMITS = [...encode(64), ...encode(32768)]
 
-/** Unsigned LEB128. */
-function encode(value) {
-  return value < 128 ? [value] : [(value & 127) | 128, ...encode(value >>> 7)]
-}
+const [LOCAL_GET, I32_CONST, CALL_INDIRECT, I32_STORE, END] = [0x20, 0x41, 0x11, 0x36, 0x0b]
 
-function decode(bytes, at) {
-  let value = 0
-  let end = at
-  do value |= (bytes[end] & 127) << (7 * (end - at))
-  while (bytes[end++] & 128)
-  return { value, end }
-}
-
-function changeSection(wasm, id, change) {
-  for (let at = HEADER_BYTES; at < wasm.length; ) {
-    const { value: size, end: start } = decode(wasm, at + 1)
-    if (wasm[at] === id) {
-      const section = change(wasm.subarray(start, start + size))
-      const header = Buffer.from([id, ...encode(section.length)])
-      return Buffer.concat([wasm.subarray(0, at), header, section, wasm.subarray(start + size)])
-    }
-    at = start + size
-  }
-  throw new Error(`The wasm has no section ${id}: has jolt-physics changed?`)
-}
+/** `CollideConvexVsTriangles::Collide` is the only code that stores a word at this offset in an object. */
+const COLLIDE_TRIANGLE = { mark: [I32_STORE, 2, ...encode(8576)], parameters: 6 }
 
 function allowGrowth(section, flags) {
   const shipped = Buffer.from([flags, ...SHIPPED_LIMITS])
@@ -49,17 +38,40 @@ function allowGrowth(section, flags) {
 }
 
 function exportTable(section) {
-  const { value: count, end } = decode(section, 0)
-  const name = Buffer.from('table')
-  const entry = Buffer.from([name.length, ...name, TABLE_KIND, 0])
-  return Buffer.concat([Buffer.from(encode(count + 1)), section.subarray(end), entry])
+  return append(section, [...withSize(Buffer.from('table')), TABLE_KIND, 0])
+}
+
+/** Makes the calls of one function go through a new last entry of the function table, where it can be replaced. */
+function routeThroughTable(wasm, { mark, parameters }) {
+  const functions = listFunctions(wasm)
+  const found = functions.filter(({ body }) => body.includes(Buffer.from(mark)))
+  if (found.length !== 1)
+    throw new Error(`Expected one function to route, not ${found.length}: has jolt-physics changed?`)
+  const [{ type, at, end, body }] = found
+  const imports = WebAssembly.Module.imports(new WebAssembly.Module(wasm)).filter(({ kind }) => kind === 'function')
+  const moved = imports.length + functions.length
+
+  let entry
+  let result = changeSection(wasm, SECTION.table, (section) => {
+    entry = decode(section, TABLE_SIZE_AT).value
+    return Buffer.from([...section.subarray(0, TABLE_SIZE_AT - 1), NO_MAXIMUM, ...encode(entry + 1)])
+  })
+  const place = [I32_CONST, ...encodeSigned(entry)]
+  const passOn = Array.from({ length: parameters }, (_, index) => [LOCAL_GET, index]).flat()
+  const forward = withSize([0, ...passOn, ...place, CALL_INDIRECT, ...encode(type), 0, END])
+  result = changeSection(result, SECTION.function, (section) => append(section, encode(type)))
+  result = changeSection(result, SECTION.element, (section) => append(section, [0, ...place, END, 1, ...encode(moved)]))
+  return changeSection(result, SECTION.code, (section) =>
+    append(Buffer.concat([section.subarray(0, at), forward, section.subarray(end)]), withSize(body)),
+  )
 }
 
 export function patchSimdWasm(wasm) {
-  return changeSection(wasm, IMPORT_SECTION, (section) => allowGrowth(section, HAS_MAXIMUM | SHARED))
+  const growing = changeSection(wasm, SECTION.import, (section) => allowGrowth(section, HAS_MAXIMUM | SHARED))
+  return routeThroughTable(growing, COLLIDE_TRIANGLE)
 }
 
 export function patchDefaultWasm(wasm) {
-  const growing = changeSection(wasm, MEMORY_SECTION, (section) => allowGrowth(section, HAS_MAXIMUM))
-  return changeSection(growing, EXPORT_SECTION, exportTable)
+  const growing = changeSection(wasm, SECTION.memory, (section) => allowGrowth(section, HAS_MAXIMUM))
+  return routeThroughTable(changeSection(growing, SECTION.export, exportTable), COLLIDE_TRIANGLE)
 }

@@ -72,6 +72,8 @@ class LayoutCheck {
     const hit = jolt.CollideShapeResult_CollideShapeResult_0()
     this.member('HIT_SUB_SHAPE_1', hit, jolt.CollideShapeResult_get_mSubShapeID1_0)
     this.member('HIT_SUB_SHAPE_2', hit, jolt.CollideShapeResult_get_mSubShapeID2_0)
+    this.member('HIT_BODY_2', hit, jolt.CollideShapeResult_get_mBodyID2_0)
+    this.float('HIT_DEPTH', hit, jolt.CollideShapeResult_get_mPenetrationDepth_0)
     this.member('HIT_POINT_1', hit, jolt.CollideShapeResult_get_mContactPointOn1_0)
     this.member('HIT_POINT_2', hit, jolt.CollideShapeResult_get_mContactPointOn2_0)
     this.member('HIT_AXIS', hit, jolt.CollideShapeResult_get_mPenetrationAxis_0)
@@ -89,6 +91,19 @@ class LayoutCheck {
     jolt.ContactSettings_set_mIsSensor_1(response, 1)
     this.expect('RESPONSE_IS_SENSOR', this.heap.bytes[response + layout.RESPONSE_IS_SENSOR] === 1)
     jolt.ContactSettings___destroy___0(response)
+  }
+
+  shapes(): void {
+    const { jolt, heap, layout } = this
+    const box = jolt.BoxShape_BoxShape_2(heap.vector([1, 1, 1]), 0)
+    const capsule = jolt.CapsuleShape_CapsuleShape_2(1, 1)
+    this.expect('SHAPE_BOX', heap.bytes[box + layout.SHAPE_TYPE] === layout.SHAPE_BOX)
+    this.expect('SHAPE_CAPSULE', heap.bytes[capsule + layout.SHAPE_TYPE] === layout.SHAPE_CAPSULE)
+    this.vector('BOX_HALF_EXTENTS', box, jolt.BoxShape_GetHalfExtent_0)
+    this.float('CAPSULE_RADIUS', capsule, jolt.CapsuleShape_GetRadius_0)
+    this.float('CAPSULE_HALF_HEIGHT', capsule, jolt.CapsuleShape_GetHalfHeightOfCylinder_0)
+    jolt.BoxShape___destroy___0(box)
+    jolt.CapsuleShape___destroy___0(capsule)
   }
 
   arrays(): void {
@@ -190,6 +205,7 @@ export function checkLayout(
   const check = new LayoutCheck(jolt, heap, layout)
   check.body(system, shapes.empty)
   check.contacts()
+  check.shapes()
   check.arrays()
   check.buffers(system)
 }

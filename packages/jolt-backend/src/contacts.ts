@@ -106,9 +106,15 @@ export class Listener {
 
     const trees = allocateTrees(heap, capacity.bodySlots)
     const imports = { ...CORE_CONSTANTS, ...this.tables, ...trees, maxBodies, maxContacts: capacity.contacts }
-    this.extension = { module: listener, imports, entries: new Map() }
-    const env = { memory: jolt.wasmMemory, table: jolt.wasmTable }
-    const { exports } = new WebAssembly.Instance(listener, { env, imports })
+    // scripts/patch-wasm.mjs has given this function the last entry.
+    const collideTriangle = jolt.wasmTable.length - 1
+    const originals = { joltCollideTriangle: collideTriangle }
+    this.extension = { module: listener, imports, originals, entries: new Map() }
+    const { exports } = new WebAssembly.Instance(listener, {
+      env: { memory: jolt.wasmMemory, table: jolt.wasmTable },
+      imports: { ...imports, joltCollideTriangle: jolt.wasmTable.get(collideTriangle) },
+    })
+    this.install(collideTriangle, exports, 'collideTriangle')
     this.fitDamping = exports.fitDamping as BodyLoop
     this.collectBodies = exports.collectBodies as BodyLoop
     this.prepareTrees = exports.prepareTrees as BodyLoop

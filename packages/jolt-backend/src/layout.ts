@@ -56,6 +56,8 @@ export const MANIFOLD_POINTS_2 = 1104
 /** Jolt's `CollideShapeResult`. */
 export const HIT_SUB_SHAPE_1 = 52
 export const HIT_SUB_SHAPE_2 = 56
+export const HIT_BODY_2 = 60
+export const HIT_DEPTH = 48
 export const HIT_POINT_1 = 0
 export const HIT_POINT_2 = 16
 /** From body 1 into body 2, of any length. */
@@ -64,6 +66,29 @@ export const HIT_AXIS = 32
 export const HIT_FACE_1_SIZE = 64
 export const HIT_FACE_2_SIZE = 592
 export const HIT_FACE_2_CORNERS = 608
+export const HIT_BYTES = 1120
+
+/** One byte, with Jolt's `EShapeSubType`. */
+export const SHAPE_TYPE = 17
+export const SHAPE_BOX = 1
+export const SHAPE_CAPSULE = 3
+export const BOX_HALF_EXTENTS = 32
+export const CAPSULE_RADIUS = 28
+export const CAPSULE_HALF_HEIGHT = 32
+/** A slot in a shape's table of methods. */
+export const SHAPE_SUPPORTING_FACE = 12
+
+/** Jolt's `CollideConvexVsTriangles`, where shape 1 is the convex one. It has no getters: test/triangles.test.ts checks it. */
+export const QUERY_COLLECTOR = 4
+export const QUERY_SHAPE_1 = 8
+export const QUERY_SCALE_2 = 32
+export const QUERY_TRANSFORM_1 = 48
+export const QUERY_TRANSFORM_2_TO_1 = 112
+export const QUERY_SUB_SHAPE_1 = 240
+/** −1 if the triangles are mirrored. */
+export const QUERY_SIGN_2 = 244
+/** The rest of a buffer of 4 KiB, of which a box or a capsule uses only the first bytes. */
+export const QUERY_SCRATCH = 512
 
 /** Jolt's `ContactSettings`. */
 export const RESPONSE_FRICTION = 0

@@ -101,7 +101,7 @@ test.each(['simd', 'default'] as const)(
   },
 )
 
-test('filling and emptying a world, with and without steps, never runs out of nodes', async () => {
+test('filling and emptying a world, with and without steps, never runs out of room', async () => {
   const rig = await Rig.create(256)
   for (let round = 0; round < 120; round++) {
     const motion = round % 4 < 2 ? 'static' : 'dynamic'

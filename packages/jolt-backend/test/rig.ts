@@ -21,6 +21,7 @@ export const ball = (radius: number): Shape => ({ type: 'sphere', radius })
 
 export interface Spawn extends Partial<BodyDescription> {
   shape?: Shape
+  scale?: Vec3
   position?: Vec3
   rotation?: Quat
   velocity?: Vec3
@@ -100,11 +101,11 @@ export class Rig {
     return count
   }
 
-  private describe({ shape, position, rotation, velocity, spin, collider, ...body }: Spawn): BodyDescription {
+  private describe({ shape, scale, position, rotation, velocity, spin, collider, ...body }: Spawn): BodyDescription {
     const id = body.id ?? this.nextId++
     const zero: Vec3 = [0, 0, 0]
     const identity: Quat = [0, 0, 0, 1]
-    const placement = { scale: [1, 1, 1] as Vec3, center: zero, rotation: identity }
+    const placement = { scale: scale ?? ([1, 1, 1] as Vec3), center: zero, rotation: identity }
     const found = shape ? this.geometries.acquire(checkShape(shape, 'shape'), placement, false) : []
     const parts = found.map((part) => ({ ...part, collider: id }))
     for (const { geometry } of parts) if (this.countUser(geometry, 1) === 1) this.engine.createShape(geometry)
