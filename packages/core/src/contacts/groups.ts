@@ -1,19 +1,26 @@
+import { CONTACT_GAP, CONTACT_NORMAL, CONTACT_POINT } from '../backend/engine.js'
 import { IdPool } from '../collections/int-set.js'
 import { Rows } from '../collections/rows.js'
-import { readVector, writeVector } from '../math/vector.js'
 import { type Impact, NORMAL, POINT } from './contact.js'
 
-const GAP = 6
+// The float columns of a group follow a point and a normal.
+export const GROUP_GAP = 6
 const WEIGHT = 7
-const FLOATS = 8
+export const GROUP_FLOATS = 8
+
+/** This row holds the points that are about to be added. */
+export const STAGED = 0
 
 /** Normals within about 18° of each other are alike. */
 export const LIKE_NORMALS = 0.95
 
-/** Linked lists of groups of contact points. A pair has a group for each way that it is pressed: floor, wall… */
+/**
+ * Linked lists of groups of contact points. A pair has a group for each way that it is pressed: floor, wall… This runs for
+ * every contact, so its vectors are written out: V8 unrolls no loop itself.
+ */
 export class Groups {
   /** The one integer column is the next group of the list. */
-  private readonly rows = new Rows(1, FLOATS)
+  readonly rows = new Rows(1, GROUP_FLOATS)
   private readonly ids = new IdPool()
 
   next(group: number): number {
@@ -23,32 +30,67 @@ export class Groups {
   /** Fills in the point, normal and gap of `out`. */
   read(group: number, out: Impact): void {
     const { floats } = this.rows
-    readVector(out.point, floats, group * FLOATS + POINT)
-    // Written out: V8 allocates for a fraction that a call returns, and this runs for every contact.
-    const normal = readVector(out.normal, floats, group * FLOATS + NORMAL)
-    const size = Math.sqrt(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2])
-    if (size > 0) for (let axis = 0; axis < 3; axis++) normal[axis] *= 1 / size
-    out.gap = floats[group * FLOATS + GAP]
+    const { point, normal } = out
+    const at = group * GROUP_FLOATS
+    const x = floats[at + NORMAL]
+    const y = floats[at + NORMAL + 1]
+    const z = floats[at + NORMAL + 2]
+    const size = Math.sqrt(x * x + y * y + z * z)
+    const factor = size > 0 ? 1 / size : 1
+    point[0] = floats[at + POINT]
+    point[1] = floats[at + POINT + 1]
+    point[2] = floats[at + POINT + 2]
+    normal[0] = x * factor
+    normal[1] = y * factor
+    normal[2] = z * factor
+    out.gap = floats[at + GROUP_GAP]
   }
 
-  /** Adds `weight` points to the list that starts at `first`, and returns its new first group. */
-  add(first: number, points: Impact, weight: number): number {
-    const { normal } = points
+  stage({ point, normal, gap }: Impact): void {
+    const { floats } = this.rows
+    for (let axis = 0; axis < 3; axis++) {
+      floats[POINT + axis] = point[axis]
+      floats[NORMAL + axis] = normal[axis]
+    }
+    floats[GROUP_GAP] = gap
+  }
+
+  /** Stages the raw contact at `at`. A `sign` of −1 swaps its sides. */
+  stageRaw(contacts: Float32Array, at: number, sign: number): void {
+    const { floats } = this.rows
+    floats[POINT] = contacts[at + CONTACT_POINT]
+    floats[POINT + 1] = contacts[at + CONTACT_POINT + 1]
+    floats[POINT + 2] = contacts[at + CONTACT_POINT + 2]
+    floats[NORMAL] = contacts[at + CONTACT_NORMAL] * sign
+    floats[NORMAL + 1] = contacts[at + CONTACT_NORMAL + 1] * sign
+    floats[NORMAL + 2] = contacts[at + CONTACT_NORMAL + 2] * sign
+    floats[GROUP_GAP] = contacts[at + CONTACT_GAP]
+  }
+
+  /** Adds what is staged, as `weight` points, to the list that starts at `first`. Returns its new first group. */
+  add(first: number, weight: number): number {
     for (let group = first; group !== 0; group = this.next(group)) {
       const { floats } = this.rows
-      const at = group * FLOATS + NORMAL
-      if (floats[at] * normal[0] + floats[at + 1] * normal[1] + floats[at + 2] * normal[2] < LIKE_NORMALS) continue
-      this.merge(group, points, weight)
+      const at = group * GROUP_FLOATS + NORMAL
+      const cosine =
+        floats[at] * floats[NORMAL] + floats[at + 1] * floats[NORMAL + 1] + floats[at + 2] * floats[NORMAL + 2]
+      if (cosine < LIKE_NORMALS) continue
+      this.merge(group, weight)
       return first
     }
     const group = this.ids.take()
     this.rows.reserve(group)
     const { ints, floats } = this.rows
+    const at = group * GROUP_FLOATS
     ints[group] = first
-    writeVector(floats, group * FLOATS + POINT, points.point)
-    writeVector(floats, group * FLOATS + NORMAL, normal)
-    floats[group * FLOATS + GAP] = points.gap
-    floats[group * FLOATS + WEIGHT] = weight
+    floats[at] = floats[0]
+    floats[at + 1] = floats[1]
+    floats[at + 2] = floats[2]
+    floats[at + 3] = floats[3]
+    floats[at + 4] = floats[4]
+    floats[at + 5] = floats[5]
+    floats[at + GROUP_GAP] = floats[GROUP_GAP]
+    floats[at + WEIGHT] = weight
     return group
   }
 
@@ -56,15 +98,13 @@ export class Groups {
     for (let group = first; group !== 0; group = this.next(group)) this.ids.give(group)
   }
 
-  private merge(group: number, points: Impact, weight: number): void {
+  private merge(group: number, weight: number): void {
     const { floats } = this.rows
-    const at = group * FLOATS
+    const at = group * GROUP_FLOATS
     floats[at + WEIGHT] += weight
     const share = weight / floats[at + WEIGHT]
-    for (let axis = 0; axis < 3; axis++) {
-      floats[at + POINT + axis] += (points.point[axis] - floats[at + POINT + axis]) * share
-      floats[at + NORMAL + axis] += (points.normal[axis] - floats[at + NORMAL + axis]) * share
-    }
-    floats[at + GAP] = Math.min(floats[at + GAP], points.gap)
+    for (let column = 0; column < GROUP_GAP; column++)
+      floats[at + column] += (floats[column] - floats[at + column]) * share
+    floats[at + GROUP_GAP] = Math.min(floats[at + GROUP_GAP], floats[GROUP_GAP])
   }
 }

@@ -1,9 +1,6 @@
 import {
   CONTACT_COLLIDER_A,
   CONTACT_COLLIDER_B,
-  CONTACT_GAP,
-  CONTACT_NORMAL,
-  CONTACT_POINT,
   CONTACT_POINT_COUNT,
   CONTACT_STRIDE,
   type StepResult,
@@ -13,8 +10,9 @@ import { IntList } from '../collections/int-list.js'
 import type { ColliderTable } from '../colliders/collider-table.js'
 import { dot, readVector, scale, vec3, writeVector } from '../math/vector.js'
 import type { Clock } from '../tick/clock.js'
+import { describeIfCalm } from './calm.js'
 import { APPROACH, IMPULSE, Impact, NORMAL, POINT, VELOCITY_A, VELOCITY_B } from './contact.js'
-import { Groups } from './groups.js'
+import { Groups, STAGED } from './groups.js'
 import {
   BLOW_NORMAL,
   BLOW_SLICE,
@@ -75,34 +73,31 @@ export class Recorder {
 
   /** Records the raw contacts of a step of `seconds`. */
   receive(result: StepResult, seconds: number): void {
-    const { pairs, reported, striking } = this
+    const { pairs, groups, reported, striking } = this
     const { contactInts, contactFloats } = result
     for (let at = 0, end = result.contactCount * CONTACT_STRIDE; at < end; at += CONTACT_STRIDE) {
       const first = contactInts[at + CONTACT_COLLIDER_A]
       const second = contactInts[at + CONTACT_COLLIDER_B]
       const a = Math.min(first, second)
       const b = Math.max(first, second)
-      const sign = first === a ? 1 : -1
-      for (let axis = 0; axis < 3; axis++) {
-        impact.point[axis] = contactFloats[at + CONTACT_POINT + axis]
-        impact.normal[axis] = contactFloats[at + CONTACT_NORMAL + axis] * sign
-      }
-      impact.gap = contactFloats[at + CONTACT_GAP]
+      groups.stageRaw(contactFloats, at, first === a ? 1 : -1)
       let pair = pairs.find(a, b)
       if (pair === 0) {
+        groups.read(STAGED, impact)
         this.strikes.measureApproach(a, b, impact)
         if (!closes(impact, seconds)) continue
         pair = this.begin(a, b, 0)
       }
       if (this.see(pair)) reported.push(pair)
-      this.addGroup(pair, impact, contactInts[at + CONTACT_POINT_COUNT])
+      this.addStaged(pair, contactInts[at + CONTACT_POINT_COUNT])
     }
     // The engine's order is not repeatable, so whoever listens to strikes hears of them last, in that of the colliders.
     for (let i = 0; i < reported.count; i++) {
-      if (!this.weigh(reported.items[i], seconds, this.onStrike === undefined)) striking.push(reported.items[i])
+      const pair = reported.items[i]
+      if (!describeIfCalm(pair, pairs, groups, this.bodies, this.colliders)) striking.push(pair)
     }
-    pairs.sort(striking)
-    for (let i = 0; i < striking.count; i++) this.weigh(striking.items[i], seconds, true)
+    if (this.onStrike) pairs.sort(striking)
+    for (let i = 0; i < striking.count; i++) this.weigh(striking.items[i], seconds)
     reported.clear()
     striking.clear()
   }
@@ -118,7 +113,8 @@ export class Recorder {
     const { sensor } = this.colliders
     const pair = this.pairs.find(a, b) || this.begin(a, b, sensor[a] || sensor[b] ? IS_SENSOR : 0)
     this.see(pair)
-    this.addGroup(pair, found, 1)
+    this.groups.stage(found)
+    this.addStaged(pair, 1)
     this.countBlowOnce(pair, found, time)
     this.keepStrongest(pair, found)
     return pair
@@ -188,13 +184,13 @@ export class Recorder {
     return pair
   }
 
-  private addGroup(pair: number, points: Impact, weight: number): void {
+  private addStaged(pair: number, weight: number): void {
     const cell = pair * PAIR_INTS + FIRST_GROUP
-    this.pairs.rows.ints[cell] = this.groups.add(this.pairs.rows.ints[cell], points, weight)
+    this.pairs.rows.ints[cell] = this.groups.add(this.pairs.rows.ints[cell], weight)
   }
 
-  /** Measures each group of a pair that the engine has reported. Without `mayStrike`, returns false at a strike. */
-  private weigh(pair: number, seconds: number, mayStrike: boolean): boolean {
+  /** Measures each group of a pair that the engine has reported. */
+  private weigh(pair: number, seconds: number): void {
     const { pairs, groups, strikes, bodies, colliders } = this
     const a = pairs.colliderAt(2 * pair)
     const b = pairs.colliderAt(2 * pair + 1)
@@ -203,7 +199,6 @@ export class Recorder {
       groups.read(group, impact)
       strikes.measureApproach(a, b, impact)
       if (impact.approachSpeed >= MIN_STRIKE_SPEED && closes(impact, seconds)) {
-        if (!mayStrike) return false
         const isNew = pairs.hasFlag(pair, IS_NEW)
         if (isNew) {
           strikes.centre(a, b, impact, bodies.startStates(colliders.body[a]), bodies.startStates(colliders.body[b]))
@@ -215,7 +210,6 @@ export class Recorder {
       }
       this.keepStrongest(pair, impact)
     }
-    return true
   }
 
   /**
