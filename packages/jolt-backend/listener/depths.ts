@@ -9,7 +9,7 @@ import {
   MANIFOLD_POINTS_2,
   VECTOR_BYTES,
 } from '../src/layout'
-import { dot, storeVector, x, y, z } from './memory'
+import { dot, storeFullVector, x, y, z } from './memory'
 
 /** Metres. Faces have sharp corners where the shapes that were measured are rounded, so they may overlap this much more. */
 const SPARE_DEPTH: f32 = 0.01
@@ -28,8 +28,6 @@ export function limitDepths(manifold: usize): void {
     const isFirst = dot(on1, x(on1), y(on1), z(on1)) > dot(on2, x(on2), y(on2), z(on2))
     const stray = isFirst ? on1 : on2
     const shift = isFirst ? -excess : excess
-    storeVector(stray, x(stray) + shift * x(normal), y(stray) + shift * y(normal), z(stray) + shift * z(normal))
-    // Jolt's vectors repeat z in their fourth lane.
-    store<f32>(stray, z(stray), 12)
+    storeFullVector(stray, x(stray) + shift * x(normal), y(stray) + shift * y(normal), z(stray) + shift * z(normal))
   }
 }

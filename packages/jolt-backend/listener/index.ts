@@ -2,6 +2,7 @@
 // compiler would put them at addresses that are Jolt's.
 
 export { collectBodies, fitDamping, onActivated, onDeactivated } from './bodies'
+export { boxBounds, worldBounds } from './bounds'
 export { addBodies, onBoundsChanged, prepareAddition, prepareTrees, removeBodies } from './broad-phase'
 export { onContact, onRemoved, onValidate } from './contacts'
 export { collideTriangle } from './narrow-phase/collide'

@@ -35,6 +35,12 @@ export function storeVector(vector: usize, newX: f32, newY: f32, newZ: f32): voi
   store<f32>(vector, newZ, 8)
 }
 
+/** For Jolt's own vectors, which repeat z in their fourth lane. */
+export function storeFullVector(vector: usize, newX: f32, newY: f32, newZ: f32): void {
+  storeVector(vector, newX, newY, newZ)
+  store<f32>(vector, newZ, 12)
+}
+
 export function copyVector(to: usize, from: usize): void {
   storeVector(to, x(from), y(from), z(from))
 }

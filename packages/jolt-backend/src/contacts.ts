@@ -17,7 +17,7 @@ import {
   type StepResult,
   type Vec3,
 } from '@bitphys/core/backend'
-import { allocateTrees, broadPhaseEntries } from './broad-phase.js'
+import { allocateTrees } from './broad-phase.js'
 import type { Capacity } from './capacity.js'
 import type { Colliders } from './colliders.js'
 import type { Heap } from './heap.js'
@@ -34,6 +34,7 @@ import {
 } from './layout.js'
 import type { Extension, Instance, Jolt } from './load.js'
 import { PieceOrder } from './piece-order.js'
+import { findStandIns } from './stand-ins.js'
 import type { System } from './system.js'
 
 const CORE_CONSTANTS = {
@@ -106,19 +107,17 @@ export class Listener {
 
     const trees = allocateTrees(heap, capacity.bodySlots)
     const imports = { ...CORE_CONSTANTS, ...this.tables, ...trees, maxBodies, maxContacts: capacity.contacts }
-    // scripts/patch-wasm.mjs has given this function the last entry.
-    const collideTriangle = jolt.wasmTable.length - 1
-    const originals = { joltCollideTriangle: collideTriangle }
+    const standIns = findStandIns(jolt, heap, system)
+    const originals = { joltCollideTriangle: standIns.collideTriangle }
     this.extension = { module: listener, imports, originals, entries: new Map() }
     const { exports } = new WebAssembly.Instance(listener, {
       env: { memory: jolt.wasmMemory, table: jolt.wasmTable },
-      imports: { ...imports, joltCollideTriangle: jolt.wasmTable.get(collideTriangle) },
+      imports: { ...imports, joltCollideTriangle: jolt.wasmTable.get(standIns.collideTriangle) },
     })
-    this.install(collideTriangle, exports, 'collideTriangle')
+    for (const [name, index] of Object.entries(standIns)) this.install(index, exports, name)
     this.fitDamping = exports.fitDamping as BodyLoop
     this.collectBodies = exports.collectBodies as BodyLoop
     this.prepareTrees = exports.prepareTrees as BodyLoop
-    for (const [index, name] of broadPhaseEntries(jolt, heap, system)) this.install(index, exports, name)
     jolt.PhysicsSystem_SetContactListener_1(system.address, this.createObject(exports, CONTACT_LISTENER))
     jolt.PhysicsSystem_SetBodyActivationListener_1(system.address, this.createObject(exports, ACTIVATION_LISTENER))
     this.awake = jolt.BodyIDVector_BodyIDVector_0()

@@ -75,7 +75,9 @@ export const SHAPE_CAPSULE = 3
 export const BOX_HALF_EXTENTS = 32
 export const CAPSULE_RADIUS = 28
 export const CAPSULE_HALF_HEIGHT = 32
-/** A slot in a shape's table of methods. */
+/** Slots in a shape's table of methods. */
+export const SHAPE_LOCAL_BOUNDS = 4
+export const SHAPE_WORLD_BOUNDS = 6
 export const SHAPE_SUPPORTING_FACE = 12
 
 /** Jolt's `CollideConvexVsTriangles`, where shape 1 is the convex one. It has no getters: test/triangles.test.ts checks it. */

@@ -30,7 +30,7 @@ import {
   VECTOR_BYTES,
 } from '../../src/layout'
 import { joltCollideTriangle } from '../imports'
-import { methodOf } from '../memory'
+import { methodOf, storeFullVector } from '../memory'
 import { testBox } from './box'
 import { testCapsule } from './capsule'
 import {
@@ -63,12 +63,8 @@ import {
 /** Jolt's empty sub-shape id, and its id for no body. */
 const NONE = u32.MAX_VALUE
 
-/** Jolt's vectors repeat z in their fourth lane. */
 function storeWide(vector: usize, newX: f64, newY: f64, newZ: f64): void {
-  store<f32>(vector, f32(newX))
-  store<f32>(vector, f32(newY), 4)
-  store<f32>(vector, f32(newZ), 8)
-  store<f32>(vector, f32(newZ), 12)
+  storeFullVector(vector, f32(newX), f32(newY), f32(newZ))
 }
 
 function storePoint(vector: usize, matrix: usize, atX: f64, atY: f64, atZ: f64): void {
