@@ -16,14 +16,19 @@ export declare const looseTree: usize
 export declare const restingTree: usize
 export declare const places: usize
 export declare const sortEntries: usize
+/** Room for the solver's packed contacts. */
+export declare const quads: usize
 
 /** The most bodies that Jolt holds, and a power of four that is no less. */
 export declare const bodySlots: u32
 export declare const firstLeaf: u32
+export declare const maxQuads: u32
 export declare const maxContacts: u32
 export declare const maxBodies: u32
 
-/** What `collideTriangle` stands in for. */
+/** Jolt's own functions, for the cases that their stand-ins pass on. */
+export declare function joltSolveContacts(manager: usize, start: usize, end: usize): bool
+export declare function joltStoreImpulses(manager: usize, start: usize, end: usize): void
 export declare function joltCollideTriangle(
   query: usize,
   first: usize,

@@ -45,11 +45,11 @@ export function copyVector(to: usize, from: usize): void {
   storeVector(to, x(from), y(from), z(from))
 }
 
-/** Adds one to a counter and returns what it was. */
-export function claim(counter: usize): u32 {
-  if (ASC_FEATURE_THREADS) return atomic.add<u32>(counter, 1)
+/** Adds to a counter and returns what it was. */
+export function claim(counter: usize, amount: u32 = 1): u32 {
+  if (ASC_FEATURE_THREADS) return atomic.add<u32>(counter, amount)
   const count = load<u32>(counter)
-  store<u32>(counter, count + 1)
+  store<u32>(counter, count + amount)
   return count
 }
 

@@ -20,6 +20,7 @@ const BUILDS = [
     source: 'jolt-physics.multithread.wasm',
     patchLoader: patchSimdLoader,
     patchWasm: patchSimdWasm,
+    listener: 'simd.ts',
     listenerFlags: [...SHARED_MEMORY_FLAGS, '--enable', 'simd'],
   },
   {
@@ -27,6 +28,7 @@ const BUILDS = [
     source: 'jolt-physics.wasm',
     patchLoader: patchDefaultLoader,
     patchWasm: patchDefaultWasm,
+    listener: 'index.ts',
     listenerFlags: [],
   },
 ]
@@ -66,7 +68,7 @@ async function derive(build) {
   const source = join(installed, 'dist', build.source)
   const target = join(output, `jolt-${build.name}`)
   const loader = build.patchLoader(readFileSync(`${source}.js`, 'utf8'))
-  const listener = await compileListener('index.ts', ['--importTable', ...build.listenerFlags])
+  const listener = await compileListener(build.listener, ['--importTable', ...build.listenerFlags])
   writeFileSync(`${target}.js`, `${loader}\nexport const listener=new Uint8Array([${listener}]);\n`)
   writeFileSync(`${target}.d.ts`, declareLoader(loader))
   writeFileSync(`${target}.wasm`, build.patchWasm(readFileSync(`${source}.wasm`)))

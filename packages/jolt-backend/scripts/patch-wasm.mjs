@@ -22,10 +22,13 @@ const SHARED = 2
 const SHIPPED_LIMITS = [...encode(2048), ...encode(2048)]
 const GROWING_LIMITS = [...encode(64), ...encode(32768)]
 
-const [LOCAL_GET, I32_CONST, CALL_INDIRECT, I32_STORE, END] = [0x20, 0x41, 0x11, 0x36, 0x0b]
+const [LOCAL_GET, I32_CONST, CALL_INDIRECT, I32_LOAD, I32_STORE, END] = [0x20, 0x41, 0x11, 0x28, 0x36, 0x0b]
 
 /** `CollideConvexVsTriangles::Collide` is the only code that stores a word at this offset in an object. */
 const COLLIDE_TRIANGLE = { mark: [I32_STORE, 2, ...encode(8576)], parameters: 6 }
+/** These two are each the only code to read their table of functions by motion type, in the SIMD build. */
+const SOLVE_CONTACTS = { mark: [I32_LOAD, 2, ...encode(17696)], parameters: 3 }
+const STORE_IMPULSES = { mark: [I32_LOAD, 2, ...encode(17744)], parameters: 3 }
 
 function allowGrowth(section, flags) {
   const shipped = Buffer.from([flags, ...SHIPPED_LIMITS])
@@ -68,7 +71,8 @@ function routeThroughTable(wasm, { mark, parameters }) {
 
 export function patchSimdWasm(wasm) {
   const growing = changeSection(wasm, SECTION.import, (section) => allowGrowth(section, HAS_MAXIMUM | SHARED))
-  return routeThroughTable(growing, COLLIDE_TRIANGLE)
+  // src/stand-ins.ts knows this order.
+  return [STORE_IMPULSES, SOLVE_CONTACTS, COLLIDE_TRIANGLE].reduce(routeThroughTable, growing)
 }
 
 export function patchDefaultWasm(wasm) {

@@ -1,9 +1,6 @@
 import type { Heap } from './heap.js'
 import * as layout from './layout.js'
 
-/** Jolt's allocator aligns to less than a vector. */
-const NODE_ALIGNMENT = 16
-
 /** The memory of listener/broad-phase.ts, as listener/imports.ts describes it. */
 export function allocateTrees(heap: Heap, bodySlots: number) {
   const allocate = (bytes: number) => heap.allocate(bytes, 'the broad phase')
@@ -12,8 +9,7 @@ export function allocateTrees(heap: Heap, bodySlots: number) {
 
   function allocateTree(): number {
     const nodes = Math.ceil((firstLeaf + bodySlots) / 4)
-    const block = allocate(NODE_ALIGNMENT + layout.TREE_NODES + nodes * layout.NODE_BYTES)
-    const tree = block + (-block & (NODE_ALIGNMENT - 1))
+    const tree = heap.allocateAligned(layout.TREE_NODES + nodes * layout.NODE_BYTES, 'the broad phase')
     const bodies = allocate(bodySlots * 4)
     heap.bytes.fill(0, tree, tree + layout.TREE_NODES)
     heap.ints[(tree + layout.TREE_BODIES) >> 2] = bodies

@@ -1,5 +1,5 @@
 import { CONTACT_STRIDE, type EngineSettings } from '@bitphys/core/backend'
-import { COLLIDER_BYTES } from './layout.js'
+import { COLLIDER_BYTES, QUAD_BYTES } from './layout.js'
 
 /** Each of a block of flush cubes touches 26 others, and shares each of those contacts with one. */
 const CONTACTS_PER_BODY = 14
@@ -10,6 +10,10 @@ const PAIRS_PER_CONTACT = 2
 /** A body with very many parts and triangles takes several. */
 const SLOTS_PER_BODY = 2
 const SPARE_SLOTS = 2048
+
+/** Room to pack this many fours of contacts for each body. Jolt solves any more by itself, with the same result. */
+const QUADS_PER_BODY = 0.5
+const SPARE_QUADS = 1024
 
 const TEMP_BYTES_PER_CONTACT = 520
 const TEMP_BYTES_PER_BODY = 100
@@ -24,6 +28,7 @@ export interface Capacity {
   readonly bodySlots: number
   readonly contacts: number
   readonly pairs: number
+  readonly quads: number
   readonly tempBytes: number
   /** All of the above, and a full world of simple bodies. */
   readonly heapBytes: number
@@ -32,13 +37,15 @@ export interface Capacity {
 export function capacityFor({ maxBodies, maxIds }: EngineSettings): Capacity {
   const contacts = CONTACTS_PER_BODY * maxBodies + SPARE_CONTACTS
   const pairs = PAIRS_PER_CONTACT * contacts
+  const quads = Math.ceil(QUADS_PER_BODY * maxBodies) + SPARE_QUADS
   const tempBytes = TEMP_BYTES_PER_CONTACT * contacts + TEMP_BYTES_PER_BODY * maxBodies + SPARE_TEMP_BYTES
   const contactBytes = (CACHE_BYTES_PER_CONTACT + CONTACT_STRIDE * 4) * contacts + CACHE_BYTES_PER_PAIR * pairs
   return {
     bodySlots: SLOTS_PER_BODY * maxBodies + SPARE_SLOTS,
     contacts,
     pairs,
+    quads,
     tempBytes,
-    heapBytes: tempBytes + contactBytes + BYTES_PER_BODY * maxBodies + COLLIDER_BYTES * maxIds,
+    heapBytes: tempBytes + contactBytes + QUAD_BYTES * quads + BYTES_PER_BODY * maxBodies + COLLIDER_BYTES * maxIds,
   }
 }

@@ -24,10 +24,12 @@ import type { Heap } from './heap.js'
 import {
   ARRAY_DATA,
   ARRAY_SIZE,
+  QUAD_BYTES,
   WORLD_BYTES,
   WORLD_CONTACT_COUNT,
   WORLD_GRAVITY,
   WORLD_HAS_PIECES,
+  WORLD_QUAD_COUNT,
   WORLD_SECONDS,
   WORLD_SLEEPER_COUNT,
   WORLD_UP,
@@ -81,13 +83,14 @@ export class Listener {
   private viewed: Uint8Array
 
   constructor(
-    { jolt, listener }: Instance,
+    instance: Instance,
     private readonly heap: Heap,
     private readonly system: System,
     colliders: Colliders,
     private readonly capacity: Capacity,
     private readonly maxBodies: number,
   ) {
+    const { jolt, listener } = instance
     this.jolt = jolt
     const allocate = (bytes: number) => heap.allocate(bytes, 'the results of a step')
     this.tables = {
@@ -106,15 +109,17 @@ export class Listener {
     heap.floats[(world + WORLD_SECONDS) >> 2] = 1
 
     const trees = allocateTrees(heap, capacity.bodySlots)
-    const imports = { ...CORE_CONSTANTS, ...this.tables, ...trees, maxBodies, maxContacts: capacity.contacts }
-    const standIns = findStandIns(jolt, heap, system)
-    const originals = { joltCollideTriangle: standIns.collideTriangle }
+    const limits = { maxBodies, maxContacts: capacity.contacts, maxQuads: capacity.quads }
+    const quads = heap.allocateAligned(capacity.quads * QUAD_BYTES, 'the solver')
+    const imports = { ...CORE_CONSTANTS, ...this.tables, ...trees, ...limits, quads }
+    const { entries, originals } = findStandIns(instance, heap, system)
+    const functions = Object.entries(originals).map(([name, index]) => [name, jolt.wasmTable.get(index)])
     this.extension = { module: listener, imports, originals, entries: new Map() }
     const { exports } = new WebAssembly.Instance(listener, {
       env: { memory: jolt.wasmMemory, table: jolt.wasmTable },
-      imports: { ...imports, joltCollideTriangle: jolt.wasmTable.get(standIns.collideTriangle) },
+      imports: { ...imports, ...Object.fromEntries(functions) },
     })
-    for (const [name, index] of Object.entries(standIns)) this.install(index, exports, name)
+    for (const [name, index] of Object.entries(entries)) this.install(index, exports, name)
     this.fitDamping = exports.fitDamping as BodyLoop
     this.collectBodies = exports.collectBodies as BodyLoop
     this.prepareTrees = exports.prepareTrees as BodyLoop
@@ -139,6 +144,7 @@ export class Listener {
     ints[(world + WORLD_CONTACT_COUNT) >> 2] = 0
     ints[(world + WORLD_SLEEPER_COUNT) >> 2] = 0
     ints[(world + WORLD_HAS_PIECES) >> 2] = 0
+    ints[(world + WORLD_QUAD_COUNT) >> 2] = 0
     this.overAwakeBodies(this.prepareTrees)
     if (floats[(world + WORLD_SECONDS) >> 2] === Math.fround(seconds)) return
     floats[(world + WORLD_SECONDS) >> 2] = seconds

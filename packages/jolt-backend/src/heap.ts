@@ -5,6 +5,7 @@ import { type Jolt, MAX_PAGES, PAGE_BYTES } from './load.js'
 /** Growing is slow, so each time takes this much more than was asked for. */
 const SPARE_PAGES = 256
 
+const CACHE_LINE_BYTES = 64
 const MEBIBYTE = 2 ** 20
 
 /** One Jolt's memory. Any call that allocates may replace the views, so keep none across such a call. */
@@ -34,6 +35,12 @@ export class Heap {
     if (address !== 0) return address
     const size = Math.ceil(bytes / MEBIBYTE)
     throw new PhysicsError('limit-exceeded', `Jolt's heap has no room for ${purpose}, which needs ${size} MiB`)
+  }
+
+  /** As `allocate`, at the start of a cache line. The block cannot be freed. */
+  allocateAligned(bytes: number, purpose: string): number {
+    const block = this.allocate(bytes + CACHE_LINE_BYTES, purpose)
+    return block + (-block & (CACHE_LINE_BYTES - 1))
   }
 
   free(address: number): void {

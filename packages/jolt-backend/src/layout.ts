@@ -98,6 +98,19 @@ export const RESPONSE_RESTITUTION = 4
 /** One byte. Jolt makes no constraint if it is set. */
 export const RESPONSE_IS_SENSOR = 24
 
+/** Jolt's `ContactConstraint`, and where its manager keeps them. They have no getters: test/solver.test.ts checks them. */
+export const MANAGER_CONSTRAINTS = 120
+export const SOLVER_BODIES = 0
+export const SOLVER_SORT_KEY = 8
+export const SOLVER_NORMAL = 16
+export const SOLVER_TANGENT_1 = 28
+export const SOLVER_TANGENT_2 = 40
+export const SOLVER_FRICTION = 52
+export const SOLVER_INVERSE_MASS_1 = 56
+export const SOLVER_INVERSE_MASS_2 = 64
+export const SOLVER_POINT_COUNT = 76
+export const SOLVER_ROWS = 80
+
 export const CONSTRAINT_PRIORITY = 12
 /** Slots in a constraint's table of methods. The solver's four follow each other. */
 export const CONSTRAINT_FIRST_SOLVER_METHOD = 7
@@ -144,7 +157,8 @@ export const WORLD_UP = 24
 export const WORLD_HAS_PIECES = 36
 /** How many bodies were awake when the step began. */
 export const WORLD_AWAKE_COUNT = 40
-export const WORLD_BYTES = 44
+export const WORLD_QUAD_COUNT = 44
+export const WORLD_BYTES = 48
 export const CONTACT_PIECE_SHIFT = 8
 
 /** One for each of the broad phase's trees: the address of the body in each slot, how many are taken, and left again. */
@@ -156,6 +170,9 @@ export const TREE_ROOT = 12
 export const TREE_NODES = 16
 export const NODE_BYTES = 96
 export const SORT_ENTRY_BYTES = 16
+
+/** See listener/solver/quad.ts. A whole number of cache lines. */
+export const QUAD_BYTES = 2176
 
 /** One for each collider id. */
 export const COLLIDER_FRICTION = 0

@@ -16,6 +16,7 @@ const SIMD_PROBE = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1
 
 /** A fresh Jolt with a heap of its own, and the listener that fits it. */
 export interface Instance {
+  readonly build: JoltBuild
   readonly jolt: Jolt
   readonly listener: WebAssembly.Module
   /** What `jolt` is an instance of. */
@@ -101,7 +102,7 @@ export async function loadJolt(build: JoltBuild, wasmUrl: string | URL = bundled
       })
       loading.then(resolve, reject)
     })
-    return { jolt, listener, module }
+    return { build, jolt, listener, module }
   } catch (cause) {
     compiled.delete(location)
     const reason = cause instanceof Error ? cause.message : String(cause)

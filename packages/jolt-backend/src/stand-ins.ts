@@ -2,15 +2,25 @@
 
 import type { Heap } from './heap.js'
 import * as layout from './layout.js'
-import type { Jolt } from './load.js'
+import type { Instance } from './load.js'
 import type { System } from './system.js'
 
-/** The index in the function table of each, by the name of the listener's export. Call it before the table grows. */
-export function findStandIns(jolt: Jolt, heap: Heap, system: System) {
+/** Those that Jolt calls directly. scripts/patch-wasm.mjs has given them the last entries of the table, from the end. */
+const ROUTED = { default: ['collideTriangle'], simd: ['collideTriangle', 'solveContacts', 'storeImpulses'] }
+
+export interface StandIns {
+  /** The index in the function table of each, by the name of the listener's export. */
+  readonly entries: Record<string, number>
+  /** Those that the listener still calls, by the name of its import. */
+  readonly originals: Record<string, number>
+}
+
+/** Call it before the table grows. */
+export function findStandIns({ jolt, build }: Instance, heap: Heap, system: System): StandIns {
   const methodOf = (object: number, slot: number) => heap.ints[(heap.ints[object >> 2] >> 2) + slot]
   const broadPhase = jolt.PhysicsSystem_GetBroadPhaseQuery_0(system.address)
   const box = jolt.BoxShape_BoxShape_2(heap.vector([1, 1, 1]), 0)
-  const entries = {
+  const entries: Record<string, number> = {
     prepareAddition: methodOf(broadPhase, layout.BROAD_PHASE_PREPARE_ADDITION),
     addBodies: methodOf(broadPhase, layout.BROAD_PHASE_ADD),
     removeBodies: methodOf(broadPhase, layout.BROAD_PHASE_REMOVE),
@@ -19,9 +29,13 @@ export function findStandIns(jolt: Jolt, heap: Heap, system: System) {
     boxBounds: methodOf(box, layout.SHAPE_LOCAL_BOUNDS),
     // Every shape without a method of its own shares this one.
     worldBounds: methodOf(box, layout.SHAPE_WORLD_BOUNDS),
-    // scripts/patch-wasm.mjs has given it the last entry.
-    collideTriangle: jolt.wasmTable.length - 1,
   }
   jolt.BoxShape___destroy___0(box)
-  return entries
+
+  const originals: Record<string, number> = {}
+  for (const [fromEnd, name] of ROUTED[build].entries()) {
+    entries[name] = jolt.wasmTable.length - 1 - fromEnd
+    originals[`jolt${name[0].toUpperCase()}${name.slice(1)}`] = entries[name]
+  }
+  return { entries, originals }
 }

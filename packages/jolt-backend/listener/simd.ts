@@ -1,0 +1,4 @@
+// The listener of the SIMD build.
+
+export * from './index'
+export { solveContacts, storeImpulses } from './solver/runs'

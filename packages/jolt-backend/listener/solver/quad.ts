@@ -1,0 +1,44 @@
+// A quad holds up to four contacts that share no dynamic body, with each number of theirs side by side in one SIMD value.
+// A lane without a contact, and a row that a contact lacks, are all zeros and so change nothing.
+
+export const LANES: u32 = 4
+/** The bytes of one number, and of one vector, for all lanes. */
+export const NUMBER: usize = 16
+export const VECTOR: usize = 3 * NUMBER
+
+/** Addresses for each lane: Jolt's constraint, where each body's velocities are read, and where they are written if at all. */
+export const CONSTRAINTS: usize = 0
+export const SOURCES_1: usize = CONSTRAINTS + NUMBER
+export const SOURCES_2: usize = SOURCES_1 + NUMBER
+export const TARGETS_1: usize = SOURCES_2 + NUMBER
+export const TARGETS_2: usize = TARGETS_1 + NUMBER
+/** Two words: the address past its last row in use, and that of the next quad to solve or 0. */
+export const ROWS_END: usize = TARGETS_2 + NUMBER
+export const NEXT: usize = ROWS_END + 4
+
+export const FRICTION: usize = ROWS_END + NUMBER
+export const INVERSE_MASS_1: usize = FRICTION + NUMBER
+export const INVERSE_MASS_2: usize = INVERSE_MASS_1 + NUMBER
+/** The direction in which each row pushes: two tangents, zeros for the row that only turns, and the normal for the rest. */
+export const TANGENT_1: usize = INVERSE_MASS_2 + NUMBER
+export const TANGENT_2: usize = TANGENT_1 + VECTOR
+export const ZEROS: usize = TANGENT_2 + VECTOR
+export const NORMAL: usize = ZEROS + VECTOR
+
+/** A row is one direction in which a contact is solved. The levers and spins are those of a unit impulse on each body. */
+export const EFFECTIVE_MASS: usize = 0
+export const IMPULSE: usize = NUMBER
+export const BIAS: usize = 2 * NUMBER
+/** A point's distance from the middle of its contact. */
+export const RADIUS: usize = 3 * NUMBER
+export const SPIN_1: usize = 4 * NUMBER
+export const SPIN_2: usize = SPIN_1 + VECTOR
+export const LEVER_1: usize = SPIN_2 + VECTOR
+export const LEVER_2: usize = LEVER_1 + VECTOR
+export const ROW: usize = LEVER_2 + VECTOR
+
+/** Friction along each tangent and about the normal, and then up to four points. `QUAD_BYTES` ends with those. */
+export const SLIDE_1: usize = NORMAL + VECTOR
+export const SLIDE_2: usize = SLIDE_1 + ROW
+export const TWIST: usize = SLIDE_2 + ROW
+export const POINTS: usize = TWIST + ROW
