@@ -14,24 +14,27 @@ import {
   STATE_STRIDE,
   vec3,
 } from '@bitphys/core/backend'
-import { Body, FIRST_LOCKED_TURN, LOCKED_MOVES, Piece } from './body.js'
+import { Body, FIRST_LOCKED_TURN, Piece } from './body.js'
 import type { BroadPhase } from './broad-phase.js'
 import { pointToWorld, writeRotation } from './frame.js'
-import { type Heap, store } from './heap.js'
+import { clear, type Heap, loadQuat, store } from './heap.js'
+import { RecordPool } from './pools.js'
 import {
   BODY_ANGULAR,
-  BODY_FLAGS,
+  BODY_ANGULAR_DAMPING,
+  BODY_GRAVITY_SCALE,
+  BODY_INVERSE_INERTIA,
   BODY_INVERSE_MASS,
   BODY_LINEAR,
-  BODY_LINEAR_FACTOR,
+  BODY_LINEAR_DAMPING,
+  BODY_MAX_ANGULAR_SPEED,
+  BODY_MAX_SPEED,
   BODY_ORIGIN,
-  BODY_SHAPE,
-  MOTION_FLAGS,
-} from './layout.js'
+  BODY_RADIUS,
+  BODY_ROTATION,
+  BODY_WORDS,
+} from './records.js'
 import type { Shapes } from './shapes.js'
-
-/** Not zero, because Bullet skips a contact between two bodies that cannot move, even if they can turn. */
-const LOCKED_FACTOR = 1e-12
 
 const position = vec3()
 const rotation = quat()
@@ -46,14 +49,11 @@ export class Bodies {
   /** The dynamic bodies that are awake: read up to `awakeCount`. */
   readonly awake: Body[] = []
   awakeCount = 0
-  /** How many bodies may not move along some axis. */
-  lockedCount = 0
   /** By `Piece.index`. */
   readonly pieces: Piece[] = []
   private readonly sparePieces = new IntList()
   private readonly byId: Body[] = []
-  /** Makes a massless body without a shape. */
-  private readonly template: number
+  private readonly records: RecordPool
 
   constructor(
     private readonly heap: Heap,
@@ -61,7 +61,7 @@ export class Bodies {
     private readonly broadPhase: BroadPhase,
     private readonly states: Float64Array,
   ) {
-    this.template = heap.call('btRigidBodyConstructionInfo_btRigidBodyConstructionInfo_3', 0, 0, 0)
+    this.records = new RecordPool(heap, BODY_WORDS)
   }
 
   get(id: number): Body {
@@ -72,11 +72,9 @@ export class Bodies {
     const { id, motion, parts } = description
     while (this.byId.length <= id) this.byId.push(new Body(this.byId.length))
     const body = this.byId[id]
-    body.at = this.createObject()
+    body.at = this.records.take()
     body.motion = motion
     body.lockedAxes = 0
-    body.radius = 0
-    this.heap.ints[body.at + BODY_FLAGS] = MOTION_FLAGS[motion]
     if (motion === 'dynamic') this.setDynamics(body, description)
     for (let index = parts.length - 1; index >= 0; index--) {
       this.addPiece(body, parts[index], parts.length === 1 && isAtIdentity(parts[0]))
@@ -85,6 +83,7 @@ export class Bodies {
     this.movePose(body)
     if (motion === 'kinematic' || (motion === 'dynamic' && !description.asleep)) this.moveVelocity(body)
     if (!description.asleep) this.wake(body)
+    if (!body.active) this.broadPhase.settle(body)
     this.count++
   }
 
@@ -92,13 +91,12 @@ export class Bodies {
     if (body.motion === 'dynamic' && body.active) this.putToSleep(body)
     for (let piece = body.firstPiece; piece; piece = piece.next) {
       this.broadPhase.remove(piece)
-      if (piece.at !== body.at) this.destroyObject(piece.at)
+      if (piece.at !== body.at) this.records.give(piece.at)
       piece.hull = undefined
       this.sparePieces.push(piece.index)
     }
     this.broadPhase.returnGroup(body)
-    this.destroyObject(body.at)
-    if (body.lockedAxes & LOCKED_MOVES) this.lockedCount--
+    this.records.give(body.at)
     body.at = 0
     body.active = false
     body.firstPiece = undefined
@@ -110,7 +108,7 @@ export class Bodies {
     const state = body.id * STATE_STRIDE
     for (let axis = 0; axis < 3; axis++)
       floats[body.at + BODY_ORIGIN + axis] = this.states[state + STATE_POSITION + axis]
-    writeRotation(floats, body.at, readQuat(body.rotation, this.states, state + STATE_ROTATION))
+    writeRotation(floats, body.at, readQuat(rotation, this.states, state + STATE_ROTATION))
     this.placePieces(body)
   }
 
@@ -135,7 +133,8 @@ export class Bodies {
       if (piece.at !== body.at) {
         const { floats } = this.heap
         store(floats, piece.at + BODY_ORIGIN, pointToWorld(position, floats, body.at, piece.position))
-        writeRotation(floats, piece.at, multiplyQuats(rotation, body.rotation, piece.rotation))
+        loadQuat(rotation, floats, body.at + BODY_ROTATION)
+        writeRotation(floats, piece.at, multiplyQuats(rotation, rotation, piece.rotation))
       }
       this.broadPhase.place(piece)
     }
@@ -166,34 +165,23 @@ export class Bodies {
     this.awake[body.awakeIndex] = last
     last.awakeIndex = body.awakeIndex
     body.active = false
-    this.heap.floats.fill(0, body.at + BODY_LINEAR, body.at + BODY_LINEAR + 3)
-    this.heap.floats.fill(0, body.at + BODY_ANGULAR, body.at + BODY_ANGULAR + 3)
-  }
-
-  private createObject(): number {
-    return this.heap.ammo._emscripten_bind_btRigidBody_btRigidBody_1(this.template) >> 2
-  }
-
-  private destroyObject(at: number): void {
-    this.heap.ammo._emscripten_bind_btRigidBody___destroy___0(at << 2)
+    clear(this.heap.floats, body.at + BODY_LINEAR)
+    clear(this.heap.floats, body.at + BODY_ANGULAR)
   }
 
   private setDynamics(body: Body, description: BodyDescription): void {
     const { floats } = this.heap
-    body.weighedMass = description.mass * description.gravityScale
-    body.linearDamping = description.linearDamping
-    body.angularDamping = description.angularDamping
-    body.maxSpeed = description.maxSpeed
-    body.maxAngularSpeed = description.maxAngularSpeed
+    const { at } = body
     body.lockedAxes = description.lockedAxes
     body.solverIterations = description.solverIterations ?? 0
     body.canSleep = description.canSleep
-    floats[body.at + BODY_INVERSE_MASS] = 1 / description.mass
-    for (let axis = 0; axis < 3; axis++) {
-      body.inverseInertia[axis] = 1 / description.inertia[axis]
-      floats[body.at + BODY_LINEAR_FACTOR + axis] = (body.lockedAxes >> axis) & 1 ? LOCKED_FACTOR : 1
-    }
-    if (body.lockedAxes & LOCKED_MOVES) this.lockedCount++
+    floats[at + BODY_INVERSE_MASS] = 1 / description.mass
+    floats[at + BODY_GRAVITY_SCALE] = description.gravityScale
+    floats[at + BODY_LINEAR_DAMPING] = description.linearDamping
+    floats[at + BODY_ANGULAR_DAMPING] = description.angularDamping
+    floats[at + BODY_MAX_SPEED] = description.maxSpeed
+    floats[at + BODY_MAX_ANGULAR_SPEED] = description.maxAngularSpeed
+    for (let axis = 0; axis < 3; axis++) floats[at + BODY_INVERSE_INERTIA + axis] = 1 / description.inertia[axis]
   }
 
   private addPiece(body: Body, part: BodyPart, isWholeBody: boolean): void {
@@ -202,12 +190,14 @@ export class Bodies {
       this.pieces.push(new Piece(this.pieces.length, body))
     }
     const piece = this.pieces[this.sparePieces.pop()]
-    piece.at = isWholeBody ? body.at : this.createObject()
+    piece.at = isWholeBody ? body.at : this.records.take()
     piece.body = body
     piece.describe(part)
     piece.next = body.firstPiece
     body.firstPiece = piece
-    body.radius = Math.max(body.radius, length(part.position) + part.geometry.outerRadius)
-    this.heap.ints[piece.at + BODY_SHAPE] = this.shapes.addressOf(part.geometry)
+    piece.shape = this.shapes.addressOf(part.geometry)
+    const { floats } = this.heap
+    const reach = length(part.position) + part.geometry.outerRadius
+    floats[body.at + BODY_RADIUS] = Math.max(floats[body.at + BODY_RADIUS], reach)
   }
 }

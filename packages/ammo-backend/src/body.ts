@@ -10,15 +10,14 @@ import {
   vec3,
 } from '@bitphys/core/backend'
 
-/** The bits of `lockedAxes`. */
-export const LOCKED_MOVES = 0b111
+/** Among the bits of `lockedAxes`. */
 export const FIRST_LOCKED_TURN = 3
 
 const NO_BOUNDS = new Float64Array(6)
 
-/** What is kept of a body beside its `btRigidBody`. One record serves each id for good. */
+/** What is kept of a body beside its record in the heap. One of these serves each id for good. */
 export class Body {
-  /** The `btRigidBody` in the heap, which holds the position, the velocity and the forces. Zero while there is none. */
+  /** Its record, which holds the pose, the velocity, the forces and the mass. Zero while there is none. */
   at = 0
   motion: Motion = 'static'
   /** Whether its pairs are tested: an awake dynamic body, or a kinematic one that has a velocity. */
@@ -26,15 +25,7 @@ export class Body {
   firstPiece: Piece | undefined = undefined
   /** Its bit in the broad phase's filter. */
   group = 0
-  readonly rotation = quat()
 
-  readonly inverseInertia = vec3()
-  /** The mass times the gravity scale. */
-  weighedMass = 0.5
-  linearDamping = 0.5
-  angularDamping = 0.5
-  maxSpeed = 0.5
-  maxAngularSpeed = 0.5
   lockedAxes = 0
   solverIterations = 0
   /** The dynamic bodies that it is joined to, once for each joint. */
@@ -42,27 +33,26 @@ export class Body {
 
   /** Its place among the awake bodies. */
   awakeIndex = 0
-  /** The last step in which the solver was given it. */
-  solvedStep = -1
+  /** While it is being solved, its place among the solver's bodies. Otherwise zero, as for all that is static. */
+  solverIndex = 0
+  /** Whether the solver has applied the forces of this step. */
+  wasSolved = false
   canSleep = false
-  /** Seconds for which it has stayed near this pose. */
+  /** Seconds for which it has stayed near one pose. */
   stillTime = 0.5
-  readonly stillPosition = vec3()
-  readonly stillRotation = quat()
-  /** How far its furthest point is from its origin. */
-  radius = 0.5
 
   constructor(readonly id: number) {}
 }
 
 /**
- * A part of a body as Bullet sees it: an object with an entry of its own in the broad phase. Bullet's compound shapes
+ * A part of a body as Bullet sees it: a shape with an entry of its own in the broad phase. Bullet's compound shapes
  * are not used, because each pair with one visits all its children on each step, and cannot filter them.
  */
 export class Piece {
-  /** The object in the heap that holds the shape and its pose. For a lone part at the identity, the body itself. */
+  /** The record that holds its pose and its box. For a lone part at the identity, the body's own. */
   at = 0
-  /** The address of its entry in the broad phase. */
+  /** The addresses of its shape, and of its entry in the broad phase. */
+  shape = 0
   proxy = 0
   collider = 0
   next: Piece | undefined = undefined

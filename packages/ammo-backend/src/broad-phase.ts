@@ -1,14 +1,14 @@
-import { CONTACT_RANGE, IntList } from '@bitphys/core/backend'
+import { IntList } from '@bitphys/core/backend'
 import type { Body, Piece } from './body.js'
+import { isWithinLeaf, measure } from './bounds.js'
 import type { Heap, WasmFunction } from './heap.js'
 import {
   ARRAY_SIZE,
-  BODY_BASIS,
-  BODY_ORIGIN,
   BROAD_PHASE_CREATE_PROXY,
   BROAD_PHASE_DESTROY_PROXY,
   BROAD_PHASE_PREDICTION,
   BROAD_PHASE_SET_BOUNDS,
+  BROAD_PHASE_STAGE,
   BROAD_PHASE_UPDATE_PAIRS,
   CACHE_PAIRS,
   CACHE_REMOVE_PAIR,
@@ -16,9 +16,11 @@ import {
   PAIR_PROXY_B,
   PAIR_WORDS,
   PROXY_FILTER,
+  PROXY_LEAF,
   PROXY_SPARE,
   VECTOR_WORDS,
 } from './layout.js'
+import { PIECE_BOX, PIECE_LEAF_BOX } from './records.js'
 
 const OTHER_GROUP = 1
 const DYNAMIC_GROUP = 2
@@ -31,15 +33,23 @@ const MANY_PARTS = 32
 /** The box of a moving piece is stretched ahead by this share of its half size, so that the tree changes less often. */
 const PREDICTION = 0.4
 
+/**
+ * Bullet moves the entries of the stage after the current one to its tree of things at rest, and takes turns with the
+ * stages so that any entry goes there that a step has not set. Here the stage stays, and entries go only when told to.
+ */
+const MOVING_STAGE = 0
+const SETTLING_STAGE = 1
+
 /** Removed entries wait for the next step, unless there are this many. */
 const MAX_REMOVED = 4096
 
-/** Bullet's tree of bounding boxes, and its list of the pairs that overlap. A proxy's spare field names its piece. */
+/** Bullet's tree of bounding boxes, and its list of the pairs that overlap. A proxy names its piece and its record. */
 export class BroadPhase {
   readonly address: number
   private readonly cache: number
-  /** Two vectors: the least and the greatest corner. */
-  private readonly bounds: number
+  /** The addresses of two vectors, in which Bullet is shown a box. */
+  private readonly min: number
+  private readonly max: number
   private freeGroups = ALL_GROUPS & ~SHARED_GROUPS
   private readonly removed = new IntList()
   private readonly createProxy: WasmFunction
@@ -55,7 +65,8 @@ export class BroadPhase {
     this.address = heap.call('btDbvtBroadphase_btDbvtBroadphase_0')
     this.cache = heap.call('btBroadphaseInterface_getOverlappingPairCache_0', this.address)
     heap.floats[(this.address >> 2) + BROAD_PHASE_PREDICTION] = PREDICTION
-    this.bounds = heap.allocate(2 * VECTOR_WORDS)
+    this.min = heap.allocate(VECTOR_WORDS)
+    this.max = heap.allocate(VECTOR_WORDS)
     this.createProxy = heap.method(this.address, BROAD_PHASE_CREATE_PROXY)
     this.destroyProxy = heap.method(this.address, BROAD_PHASE_DESTROY_PROXY)
     this.setBounds = heap.method(this.address, BROAD_PHASE_SET_BOUNDS)
@@ -87,19 +98,26 @@ export class BroadPhase {
     this.freeGroups |= body.group & ~SHARED_GROUPS
   }
 
-  /** Enters a piece, or moves its entry. */
+  /** Enters a piece, or moves its entry if it has left the wider box that the tree has for it. */
   place(piece: Piece): void {
-    const min = this.bounds
-    const max = this.bounds + VECTOR_WORDS * 4
-    this.measure(piece)
-    if (piece.proxy !== 0) {
-      this.setBounds(this.address, piece.proxy, min, max, this.dispatcher)
-      return
+    const { floats } = this.heap
+    measure(floats, piece)
+    if (piece.proxy === 0) this.enter(piece)
+    else if (isWithinLeaf(floats, piece.at)) return
+    else this.move(piece)
+    this.copyLeaf(piece)
+  }
+
+  /** For a body that is unlikely to move soon: it goes to a tree of its own, which keeps that of the others small. */
+  settle(body: Body): void {
+    const { heap } = this
+    heap.ints[(this.address >> 2) + BROAD_PHASE_STAGE] = SETTLING_STAGE
+    for (let piece = body.firstPiece; piece; piece = piece.next) {
+      this.move(piece)
+      // Its leaf will be made anew, so no box counts as within it.
+      heap.floats[piece.at + PIECE_LEAF_BOX] = Infinity
     }
-    const { group } = piece.body
-    const mask = group === DYNAMIC_GROUP ? ALL_GROUPS : ALL_GROUPS & ~group
-    piece.proxy = this.createProxy(this.address, min, max, 0, piece.at << 2, group, mask, this.dispatcher, 0)
-    this.heap.ints[(piece.proxy >> 2) + PROXY_SPARE] = piece.index
+    heap.ints[(this.address >> 2) + BROAD_PHASE_STAGE] = MOVING_STAGE
   }
 
   /** Bullet searches all pairs for each entry that it removes, so entries are only switched off here and go together. */
@@ -132,29 +150,36 @@ export class BroadPhase {
   update(): void {
     this.flush()
     this.updatePairs(this.address, this.dispatcher)
+    this.heap.ints[(this.address >> 2) + BROAD_PHASE_STAGE] = MOVING_STAGE
   }
 
-  /** Writes the piece's box, with half the contact range around it, into `bounds`. */
-  private measure({ at, type, bounds }: Piece): void {
+  private enter(piece: Piece): void {
+    const { group } = piece.body
+    const mask = group === DYNAMIC_GROUP ? ALL_GROUPS : ALL_GROUPS & ~group
+    this.showBox(piece)
+    piece.proxy = this.createProxy(this.address, this.min, this.max, 0, piece.at << 2, group, mask, this.dispatcher, 0)
+    this.heap.ints[(piece.proxy >> 2) + PROXY_SPARE] = piece.index
+  }
+
+  private move(piece: Piece): void {
+    this.showBox(piece)
+    this.setBounds(this.address, piece.proxy, this.min, this.max, this.dispatcher)
+  }
+
+  private showBox({ at }: Piece): void {
     const { floats } = this.heap
-    const min = this.bounds >> 2
     for (let axis = 0; axis < 3; axis++) {
-      const row = at + BODY_BASIS + axis * VECTOR_WORDS
-      let low = 0
-      let high = 0
-      if (type === 'sphere' || type === 'capsule') {
-        high = bounds[3] + (bounds[4] - bounds[3]) * Math.abs(floats[row + 1])
-        low = -high
-      } else {
-        for (let local = 0; local < 3; local++) {
-          const share = floats[row + local]
-          low += share * bounds[share < 0 ? local + 3 : local]
-          high += share * bounds[share < 0 ? local : local + 3]
-        }
-      }
-      const origin = floats[at + BODY_ORIGIN + axis]
-      floats[min + axis] = origin + low - CONTACT_RANGE / 2
-      floats[min + VECTOR_WORDS + axis] = origin + high + CONTACT_RANGE / 2
+      floats[(this.min >> 2) + axis] = floats[at + PIECE_BOX + axis]
+      floats[(this.max >> 2) + axis] = floats[at + PIECE_BOX + 3 + axis]
+    }
+  }
+
+  private copyLeaf({ at, proxy }: Piece): void {
+    const { floats, ints } = this.heap
+    const leaf = ints[(proxy >> 2) + PROXY_LEAF] >> 2
+    for (let axis = 0; axis < 3; axis++) {
+      floats[at + PIECE_LEAF_BOX + axis] = floats[leaf + axis]
+      floats[at + PIECE_LEAF_BOX + 3 + axis] = floats[leaf + VECTOR_WORDS + axis]
     }
   }
 }

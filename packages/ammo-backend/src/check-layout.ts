@@ -5,49 +5,31 @@ function expect(name: string, found: number, wanted: number): void {
   if (found !== wanted) throw new Error(`this is not the build that the backend was made for: ${name} has moved`)
 }
 
-function checkBody(heap: Heap, body: number, vector: number): void {
-  const at = body >> 2
-  const offsetOf = (getter: string, of = body) => (heap.call(getter, of) >> 2) - at
-  const transform = heap.call('btRigidBody_getWorldTransform_0', body)
-  expect('BODY_BASIS', offsetOf('btTransform_getBasis_0', transform), layout.BODY_BASIS)
-  expect('BODY_ORIGIN', offsetOf('btTransform_getOrigin_0', transform), layout.BODY_ORIGIN)
-  expect('BODY_LINEAR', offsetOf('btRigidBody_getLinearVelocity_0'), layout.BODY_LINEAR)
-  expect('BODY_ANGULAR', offsetOf('btRigidBody_getAngularVelocity_0'), layout.BODY_ANGULAR)
-  expect('BODY_LINEAR_FACTOR', offsetOf('btRigidBody_getLinearFactor_0'), layout.BODY_LINEAR_FACTOR)
-  expect('BODY_SHAPE', heap.ints[at + layout.BODY_SHAPE], heap.call('btRigidBody_getCollisionShape_0', body))
-  expect('BODY_FLAGS', heap.ints[at + layout.BODY_FLAGS], layout.MOTION_FLAGS.static)
-
-  heap.call('btRigidBody_setMassProps_2', body, 4, vector)
-  heap.call('btRigidBody_updateInertiaTensor_0', body)
-  heap.call('btRigidBody_applyCentralForce_1', body, vector)
-  heap.call('btRigidBody_applyTorque_1', body, vector)
-  heap.call('btRigidBody_applyTorque_1', body, vector)
-  expect('BODY_INVERSE_MASS', heap.floats[at + layout.BODY_INVERSE_MASS], 1 / 4)
-  expect('BODY_INVERSE_INERTIA', heap.floats[at + layout.BODY_INVERSE_INERTIA], 1 / 2)
-  expect('BODY_FORCE', heap.floats[at + layout.BODY_FORCE], 2)
-  expect('BODY_TORQUE', heap.floats[at + layout.BODY_TORQUE], 4)
+function checkObject(heap: Heap, object: number): void {
+  const at = object >> 2
+  const transform = heap.call('btRigidBody_getWorldTransform_0', object)
+  const offsetOf = (getter: string) => (heap.call(getter, transform) >> 2) - at
+  expect('OBJECT_BASIS', offsetOf('btTransform_getBasis_0'), layout.OBJECT_BASIS)
+  expect('OBJECT_ORIGIN', offsetOf('btTransform_getOrigin_0'), layout.OBJECT_ORIGIN)
+  expect('OBJECT_SHAPE', heap.ints[at + layout.OBJECT_SHAPE], heap.call('btRigidBody_getCollisionShape_0', object))
 }
 
 function checkManifold(heap: Heap, manifold: number): void {
   const at = manifold >> 2
   const [first, second] = [0, 1].map((index) => heap.call('btPersistentManifold_getContactPoint_1', manifold, index))
   const offsetOf = (field: string) => (heap.call(`btManifoldPoint_get_m_${field}_0`, first) - first) >> 2
-  expect('MANIFOLD_POINTS', (first >> 2) - at, layout.MANIFOLD_POINTS)
-  expect('POINT_WORDS', (second - first) >> 2, layout.POINT_WORDS)
-  expect('POINT_ARM', offsetOf('localPointA'), layout.POINT_ARM)
-  expect('POINT_LAST_FRICTION', offsetOf('localPointB'), layout.POINT_LAST_FRICTION)
-  expect('POINT_ON_A', offsetOf('positionWorldOnA'), layout.POINT_ON_A)
-  expect('POINT_ON_B', offsetOf('positionWorldOnB'), layout.POINT_ON_B)
-  expect('POINT_NORMAL', offsetOf('normalWorldOnB'), layout.POINT_NORMAL)
+  expect('PROBE_POINTS', (first >> 2) - at, layout.PROBE_POINTS)
+  expect('PROBE_POINT_WORDS', (second - first) >> 2, layout.PROBE_POINT_WORDS)
+  expect('PROBE_ON_A', offsetOf('positionWorldOnA'), layout.PROBE_ON_A)
+  expect('PROBE_NORMAL', offsetOf('normalWorldOnB'), layout.PROBE_NORMAL)
 
   // Each word holds its own offset, so a getter tells where it reads.
-  for (let word = 0; word < layout.MANIFOLD_WORDS; word++) heap.ints[at + word] = word
-  expect('MANIFOLD_BODY_A', heap.call('btPersistentManifold_getBody0_0', manifold), layout.MANIFOLD_BODY_A)
-  expect('MANIFOLD_BODY_B', heap.call('btPersistentManifold_getBody1_0', manifold), layout.MANIFOLD_BODY_B)
-  expect('MANIFOLD_COUNT', heap.call('btPersistentManifold_getNumContacts_0', manifold), layout.MANIFOLD_COUNT)
-  for (let word = 0; word < layout.POINT_WORDS; word++) heap.floats[(first >> 2) + word] = word
-  expect('POINT_GAP', heap.call('btManifoldPoint_getDistance_0', first), layout.POINT_GAP)
-  expect('POINT_IMPULSE', heap.call('btManifoldPoint_getAppliedImpulse_0', first), layout.POINT_IMPULSE)
+  for (let word = 0; word < layout.PROBE_WORDS; word++) heap.ints[at + word] = word
+  expect('PROBE_OBJECT_A', heap.call('btPersistentManifold_getBody0_0', manifold), layout.PROBE_OBJECT_A)
+  expect('PROBE_OBJECT_B', heap.call('btPersistentManifold_getBody1_0', manifold), layout.PROBE_OBJECT_B)
+  expect('PROBE_COUNT', heap.call('btPersistentManifold_getNumContacts_0', manifold), layout.PROBE_COUNT)
+  for (let word = 0; word < layout.PROBE_POINT_WORDS; word++) heap.floats[(first >> 2) + word] = word
+  expect('PROBE_GAP', heap.call('btManifoldPoint_getDistance_0', first), layout.PROBE_GAP)
 }
 
 function checkShapes(heap: Heap, vector: number): void {
@@ -73,7 +55,7 @@ function checkBroadPhase(heap: Heap): void {
 
 /** Plain structures, whose getters can be pointed at any memory. */
 function checkStructures(heap: Heap, memory: number): void {
-  for (let word = 0; word < layout.MANIFOLD_WORDS; word++) heap.ints[(memory >> 2) + word] = word
+  for (let word = 0; word < layout.PROBE_WORDS; word++) heap.ints[(memory >> 2) + word] = word
   expect('ARRAY_SIZE', heap.call('btIntArray_size_0', memory), layout.ARRAY_SIZE)
   expect('ARRAY_DATA', heap.call('btVector3Array_at_1', memory, 0), layout.ARRAY_DATA)
   expect('INFO_ITERATIONS', heap.call('btContactSolverInfo_get_m_numIterations_0', memory), layout.INFO_ITERATIONS)
@@ -90,12 +72,12 @@ export function checkLayout(heap: Heap): void {
   const triangle = heap.call('btTriangleShapeEx_btTriangleShapeEx_3', vector, vector, vector)
   const info = heap.call('btRigidBodyConstructionInfo_btRigidBodyConstructionInfo_3', 0, 0, triangle)
   const body = heap.call('btRigidBody_btRigidBody_1', info)
-  const memory = heap.allocate(layout.MANIFOLD_WORDS)
+  const memory = heap.allocate(layout.PROBE_WORDS)
 
   const margin = heap.call('btCollisionShape_getMargin_0', triangle)
   expect('SHAPE_MARGIN', heap.floats[(triangle >> 2) + layout.SHAPE_MARGIN], margin)
   expect('TRIANGLE_CORNERS', heap.floats[(triangle >> 2) + layout.TRIANGLE_CORNERS], 2)
-  checkBody(heap, body, vector)
+  checkObject(heap, body)
   checkManifold(heap, memory)
   checkStructures(heap, memory)
   checkShapes(heap, vector)

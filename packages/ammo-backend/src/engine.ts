@@ -25,7 +25,9 @@ import { Seams } from './narrow-phase/seams.js'
 import { Pairs } from './pairs.js'
 import { Shapes } from './shapes.js'
 import { Sleep } from './sleep.js'
-import { Solver } from './solver.js'
+import { Rows } from './solver/rows.js'
+import { Solver } from './solver/solver.js'
+import { SolverBodies } from './solver/solver-bodies.js'
 
 /** One world. It runs Bullet's broad phase, narrow phase and solver in turn, and does its own work between them. */
 export class AmmoEngine implements Engine {
@@ -74,10 +76,12 @@ export class AmmoEngine implements Engine {
     this.joints = new Joints(heap, this.bodies)
     this.pairs = new Pairs(heap, this.bodies, this.colliders, this.broadPhase, new NarrowPhase(heap, detector), maxIds)
     this.seams = new Seams(heap)
-    this.contacts = new Contacts(heap, this.colliders, this.result)
+    this.contacts = new Contacts(heap, this.result)
     this.integrator = new Integrator(heap)
     this.islands = new Islands(heap)
-    this.solver = new Solver(heap, solver, solverInfo, this.bodies, this.integrator, this.contacts, this.joints)
+    const solverBodies = new SolverBodies(heap, solver, this.integrator)
+    const rows = new Rows(heap, solver, solverBodies, this.colliders)
+    this.solver = new Solver(heap, solver, solverInfo, solverBodies, rows, this.contacts, this.joints)
     this.sleep = new Sleep(heap)
   }
 
@@ -132,7 +136,6 @@ export class AmmoEngine implements Engine {
   step(seconds: number, slices: number): StepResult {
     const { bodies, contacts, integrator } = this
     integrator.seconds = seconds
-    contacts.seconds = seconds
     this.joints.seconds = seconds
     this.sleep.seconds = seconds
 
@@ -141,7 +144,7 @@ export class AmmoEngine implements Engine {
     contacts.startReport(manifolds.count)
     this.joints.findAwake()
     this.islands.build(manifolds, this.joints, bodies)
-    this.solver.solve(manifolds, this.islands, seconds, slices)
+    this.solver.solve(manifolds, this.islands, bodies.awakeCount, seconds, slices)
     if (this.advanceBodies()) this.putIslandsToSleep()
     return this.result
   }
@@ -165,13 +168,16 @@ export class AmmoEngine implements Engine {
       result.bodyStates = new Float32Array(2 * result.bodyCount * STATE_STRIDE)
       result.bodyAsleep = new Uint8Array(2 * result.bodyCount)
     }
-    for (let index = 0; index < result.bodyCount; index++) {
-      integrator.advance(bodies.awake[index], bodies.awake[index].solvedStep === this.solver.step)
+    // Joints are closed between moving the bodies and reporting them. Without any, each body is fetched only once.
+    const hasJoints = this.joints.awakeCount > 0
+    if (hasJoints) {
+      for (let index = 0; index < result.bodyCount; index++) integrator.advance(bodies.awake[index])
+      this.joints.correct()
     }
-    this.joints.correct()
     let anyStill = false
     for (let index = 0; index < result.bodyCount; index++) {
       const body = bodies.awake[index]
+      if (!hasJoints) integrator.advance(body)
       integrator.writeState(body, result.bodyStates, index * STATE_STRIDE)
       bodies.placePieces(body)
       const isStill = this.sleep.watch(body)
@@ -187,7 +193,9 @@ export class AmmoEngine implements Engine {
     this.sleep.keepWholeIslands(bodyAsleep, bodyCount, this.islands)
     for (let index = 0; index < bodyCount; index++) {
       if (bodyAsleep[index] === 0) continue
-      this.bodies.putToSleep(this.bodies.get(bodyIds[index]))
+      const body = this.bodies.get(bodyIds[index])
+      this.bodies.putToSleep(body)
+      this.broadPhase.settle(body)
       bodyStates.fill(0, index * STATE_STRIDE + STATE_LINEAR, index * STATE_STRIDE + STATE_ANGULAR + 3)
     }
   }

@@ -1,12 +1,19 @@
-// The pose of a Bullet object, in place in the heap. `at` is the object, and any `out` may also be the input.
+// The pose of a body or a piece, in place in the heap. `at` is its record, and any `out` may also be the input.
 
-import type { Quat, Vec3 } from '@bitphys/core/backend'
-import { BODY_BASIS, BODY_ORIGIN, VECTOR_WORDS } from './layout.js'
+import { type Quat, quat, type Vec3 } from '@bitphys/core/backend'
+import { VECTOR_WORDS } from './layout.js'
+import { BODY_BASIS, BODY_ORIGIN, BODY_ROTATION } from './records.js'
 
 const X = BODY_BASIS
 const Y = BODY_BASIS + VECTOR_WORDS
 const Z = BODY_BASIS + 2 * VECTOR_WORDS
 const ORIGIN = BODY_ORIGIN
+const ROTATION = BODY_ROTATION
+
+/** Radians, squared. Below this, three terms of the series for the tangent are exact in single precision. */
+const SMALL_TURN_SQUARED = 0.02
+
+const turned = quat()
 
 export function directionToWorld(out: Vec3, floats: Float32Array, at: number, direction: Vec3): Vec3 {
   const x = direction[0]
@@ -48,6 +55,10 @@ export function writeRotation(floats: Float32Array, at: number, rotation: Quat):
   const y = rotation[1]
   const z = rotation[2]
   const w = rotation[3]
+  floats[at + ROTATION] = x
+  floats[at + ROTATION + 1] = y
+  floats[at + ROTATION + 2] = z
+  floats[at + ROTATION + 3] = w
   floats[at + X] = 1 - 2 * (y * y + z * z)
   floats[at + X + 1] = 2 * (x * y - z * w)
   floats[at + X + 2] = 2 * (x * z + y * w)
@@ -59,27 +70,30 @@ export function writeRotation(floats: Float32Array, at: number, rotation: Quat):
   floats[at + Z + 2] = 1 - 2 * (x * x + y * y)
 }
 
-/**
- * Brings `rotation` up to date with a basis that has turned by less than half a turn since. The basis gives the
- * matrix 4·q·qᵀ, and its product with the old rotation is a multiple of the new one, with the same sign.
- */
-export function followRotation(rotation: Quat, floats: Float32Array, at: number): void {
-  const xx = floats[at + X]
-  const yy = floats[at + Y + 1]
-  const zz = floats[at + Z + 2]
-  const xy = floats[at + X + 1] + floats[at + Y]
-  const xz = floats[at + X + 2] + floats[at + Z]
-  const yz = floats[at + Y + 2] + floats[at + Z + 1]
-  const xw = floats[at + Z + 1] - floats[at + Y + 2]
-  const yw = floats[at + X + 2] - floats[at + Z]
-  const zw = floats[at + Y] - floats[at + X + 1]
-  const x = (1 + xx - yy - zz) * rotation[0] + xy * rotation[1] + xz * rotation[2] + xw * rotation[3]
-  const y = xy * rotation[0] + (1 - xx + yy - zz) * rotation[1] + yz * rotation[2] + yw * rotation[3]
-  const z = xz * rotation[0] + yz * rotation[1] + (1 - xx - yy + zz) * rotation[2] + zw * rotation[3]
-  const w = xw * rotation[0] + yw * rotation[1] + zw * rotation[2] + (1 + xx + yy + zz) * rotation[3]
-  const factor = 1 / Math.sqrt(x * x + y * y + z * z + w * w)
-  rotation[0] = x * factor
-  rotation[1] = y * factor
-  rotation[2] = z * factor
-  rotation[3] = w * factor
+/** Turns about an axis in world space, whose length is the angle. */
+export function turnBy(floats: Float32Array, at: number, turn: Vec3): void {
+  const squared = turn[0] * turn[0] + turn[1] * turn[1] + turn[2] * turn[2]
+  if (squared === 0) return
+  // The result is normalised, so a small turn needs only the ratio of the two.
+  let sine = 1 / 2 + squared * (1 / 24 + squared * (1 / 240))
+  let cosine = 1
+  if (squared > SMALL_TURN_SQUARED) {
+    const angle = Math.sqrt(squared)
+    sine = Math.sin(angle / 2) / angle
+    cosine = Math.cos(angle / 2)
+  }
+  const x = floats[at + ROTATION]
+  const y = floats[at + ROTATION + 1]
+  const z = floats[at + ROTATION + 2]
+  const w = floats[at + ROTATION + 3]
+  const newX = cosine * x + sine * (turn[0] * w + turn[1] * z - turn[2] * y)
+  const newY = cosine * y + sine * (turn[1] * w + turn[2] * x - turn[0] * z)
+  const newZ = cosine * z + sine * (turn[2] * w + turn[0] * y - turn[1] * x)
+  const newW = cosine * w - sine * (turn[0] * x + turn[1] * y + turn[2] * z)
+  const factor = 1 / Math.sqrt(newX * newX + newY * newY + newZ * newZ + newW * newW)
+  turned[0] = newX * factor
+  turned[1] = newY * factor
+  turned[2] = newZ * factor
+  turned[3] = newW * factor
+  writeRotation(floats, at, turned)
 }

@@ -1,4 +1,4 @@
-import { PhysicsError, type Vec3 } from '@bitphys/core/backend'
+import { PhysicsError, type Quat, type Vec3 } from '@bitphys/core/backend'
 import { ARRAY_DATA, CHUNK_FLAGS, CHUNK_IN_USE } from './layout.js'
 
 /** A function in the wasm. Objects are passed as byte addresses. */
@@ -88,29 +88,6 @@ export class Heap {
   }
 }
 
-/** A list of addresses in the heap, as Bullet's solver takes its bodies and manifolds. */
-export class AddressList {
-  address = 0
-  count = 0
-  private capacity = 0
-
-  constructor(private readonly heap: Heap) {}
-
-  /** Empties the list and makes room for `capacity` items. */
-  reset(capacity: number): void {
-    this.count = 0
-    if (capacity <= this.capacity) return
-    const address = this.heap.allocate(capacity * 2)
-    this.heap.free(this.address)
-    this.address = address
-    this.capacity = capacity * 2
-  }
-
-  push(at: number): void {
-    this.heap.ints[(this.address >> 2) + this.count++] = at << 2
-  }
-}
-
 // Core's own functions of this kind see arrays of every type, which makes them several times slower than these.
 
 export function load(out: Vec3, floats: Float32Array, at: number): Vec3 {
@@ -118,6 +95,20 @@ export function load(out: Vec3, floats: Float32Array, at: number): Vec3 {
   out[1] = floats[at + 1]
   out[2] = floats[at + 2]
   return out
+}
+
+export function loadQuat(out: Quat, floats: Float32Array, at: number): Quat {
+  out[0] = floats[at]
+  out[1] = floats[at + 1]
+  out[2] = floats[at + 2]
+  out[3] = floats[at + 3]
+  return out
+}
+
+export function clear(floats: Float32Array, at: number): void {
+  floats[at] = 0
+  floats[at + 1] = 0
+  floats[at + 2] = 0
 }
 
 export function store(floats: Float32Array, at: number, vector: Vec3): void {

@@ -3,8 +3,10 @@ import type { Bodies } from './bodies.js'
 import type { Body } from './body.js'
 import type { Heap } from './heap.js'
 import type { Joints } from './joints.js'
-import { MANIFOLD_COUNT } from './layout.js'
 import type { Manifolds } from './manifolds.js'
+import * as records from './records.js'
+
+const { MANIFOLD_COUNT } = records
 
 export const NONE = -1
 
@@ -63,9 +65,15 @@ export class Islands {
     const iterations = fill(this.iterations, bodyCount, 0)
     for (let body = 0; body < bodyCount; body++) {
       const root = this.rootOf(body)
+      if (this.isAlone(root)) continue
       carried[root] += 1 - grounded[body]
       iterations[root] = Math.max(iterations[root], awake[body].solverIterations)
     }
+  }
+
+  /** Whether the island is one body with nothing to solve. Its other entries are not filled in then. */
+  isAlone(root: number): boolean {
+    return this.manifoldCounts.items[root] === 0 && this.firstJoints.items[root] === NONE
   }
 
   private addJoints({ awake, awakeCount }: Joints, bodyCount: number): void {

@@ -8,26 +8,17 @@ import {
   type JointLoad,
   JointSolver,
   type Pose,
-  readQuat,
+  quat,
   vec3,
   WORLD_BODY,
 } from '@bitphys/core/backend'
 import type { Bodies } from './bodies.js'
 import { Body } from './body.js'
 import { writeRotation } from './frame.js'
-import { AddressList, type Heap, load, store } from './heap.js'
-import {
-  BODY_ANGULAR,
-  BODY_LINEAR,
-  BODY_ORIGIN,
-  BODY_SOLVER_INDEX,
-  SOLVER_BODY_CHANGE,
-  SOLVER_BODY_FORCED,
-  SOLVER_BODY_VELOCITY,
-  SOLVER_BODY_WORDS,
-} from './layout.js'
+import { type Heap, load, loadQuat, store } from './heap.js'
+import { SOLVER_BODY_CHANGE, SOLVER_BODY_FORCED, SOLVER_BODY_VELOCITY, SOLVER_BODY_WORDS } from './layout.js'
+import { BODY_ANGULAR, BODY_LINEAR, BODY_ORIGIN, BODY_ROTATION, BODY_WORDS } from './records.js'
 
-const WORLD = new Body(WORLD_BODY)
 const poseA = createPose()
 const poseB = createPose()
 const velocity = vec3()
@@ -61,21 +52,18 @@ export class Joints implements EngineJoints {
   awakeCount = 0
   /** The length of the current step. */
   seconds = 0.5
-  /** The moving bodies of the joints that are being solved, as Bullet's solver takes them. */
-  readonly members: AddressList
   private readonly solving: Joint[] = []
   private solvingCount = 0
   private readonly all: Joint[] = []
   private readonly byId = new Map<number, Joint>()
-  /** Zeros: a solver body that never moves, and the world's position. */
-  private readonly still: number
+  private readonly world = new Body(WORLD_BODY)
 
   constructor(
     private readonly heap: Heap,
     private readonly bodies: Bodies,
   ) {
-    this.members = new AddressList(heap)
-    this.still = heap.allocate(SOLVER_BODY_WORDS) >> 2
+    this.world.at = heap.allocate(BODY_WORDS) >> 2
+    writeRotation(heap.floats, this.world.at, quat())
   }
 
   set(description: JointDescription): void {
@@ -85,7 +73,7 @@ export class Joints implements EngineJoints {
       return
     }
     const a = this.bodies.get(description.a.body)
-    const b = description.b.body === WORLD_BODY ? WORLD : this.bodies.get(description.b.body)
+    const b = description.b.body === WORLD_BODY ? this.world : this.bodies.get(description.b.body)
     const joint = new Joint(new JointSolver(description), a, b, this.all.length)
     this.all.push(joint)
     this.byId.set(description.id, joint)
@@ -120,24 +108,21 @@ export class Joints implements EngineJoints {
       const isAsleep = (a.motion === 'dynamic' && !a.active) || (b.motion === 'dynamic' && !b.active)
       if (!isAsleep) awake[this.awakeCount++] = all[index]
     }
-    this.members.reset(2 * this.awakeCount)
   }
 
   /** Adds a joint to those that are solved next. */
   enlist(joint: Joint): void {
     this.solving[this.solvingCount++] = joint
-    if (joint.a.motion !== 'static') this.members.push(joint.a.at)
-    if (joint.b.motion !== 'static') this.members.push(joint.b.at)
   }
 
-  /** Call once Bullet has made its solver bodies, the first of which is at `solverBodies`. */
+  /** Call once the solver has all its bodies, the first of which is at `solverBodies`. */
   prepare(solverBodies: number): void {
     const { floats } = this.heap
     for (let index = 0; index < this.solvingCount; index++) {
       const joint = this.solving[index]
       const { solver } = joint
-      const atA = this.solverBodyOf(joint.a, solverBodies)
-      const atB = this.solverBodyOf(joint.b, solverBodies)
+      const atA = solverBodies + joint.a.solverIndex * SOLVER_BODY_WORDS
+      const atB = solverBodies + joint.b.solverIndex * SOLVER_BODY_WORDS
       joint.atA = atA
       joint.atB = atB
       solver.prepare(this.readPose(poseA, joint.a), this.readPose(poseB, joint.b), this)
@@ -158,7 +143,6 @@ export class Joints implements EngineJoints {
 
   finish(): void {
     this.solvingCount = 0
-    this.members.count = 0
   }
 
   /** Closes the gaps that the step has left. */
@@ -175,13 +159,9 @@ export class Joints implements EngineJoints {
     }
   }
 
-  private solverBodyOf({ motion, at }: Body, solverBodies: number): number {
-    return motion === 'static' ? this.still : solverBodies + this.heap.ints[at + BODY_SOLVER_INDEX] * SOLVER_BODY_WORDS
-  }
-
-  private readPose(out: Pose, body: Body): Pose {
-    load(out.position, this.heap.floats, body === WORLD ? this.still : body.at + BODY_ORIGIN)
-    readQuat(out.rotation, body.rotation)
+  private readPose(out: Pose, { at }: Body): Pose {
+    load(out.position, this.heap.floats, at + BODY_ORIGIN)
+    loadQuat(out.rotation, this.heap.floats, at + BODY_ROTATION)
     return out
   }
 
@@ -198,6 +178,6 @@ export class Joints implements EngineJoints {
   private writePose(body: Body, pose: Pose): void {
     if (body.motion !== 'dynamic') return
     store(this.heap.floats, body.at + BODY_ORIGIN, pose.position)
-    writeRotation(this.heap.floats, body.at, readQuat(body.rotation, pose.rotation))
+    writeRotation(this.heap.floats, body.at, pose.rotation)
   }
 }

@@ -14,21 +14,10 @@ export const ARRAY_DATA = bytes(12)
 /** A btVector3, and so also a row of a btMatrix3x3. */
 export const VECTOR_WORDS = bytes(16)
 
-// btRigidBody
-export const BODY_BASIS = bytes(4)
-export const BODY_ORIGIN = bytes(52)
-export const BODY_SHAPE = bytes(192)
-export const BODY_FLAGS = bytes(204)
-/** While it is being solved, its place among the solver bodies. */
-export const BODY_SOLVER_INDEX = bytes(212)
-export const BODY_INVERSE_INERTIA = bytes(264)
-export const BODY_LINEAR = bytes(312)
-export const BODY_ANGULAR = bytes(328)
-export const BODY_INVERSE_MASS = bytes(344)
-export const BODY_LINEAR_FACTOR = bytes(348)
-export const BODY_FORCE = bytes(412)
-export const BODY_TORQUE = bytes(428)
-export const MOTION_FLAGS = { dynamic: 0, static: 1, kinematic: 2 } as const
+// btCollisionObject
+export const OBJECT_BASIS = bytes(4)
+export const OBJECT_ORIGIN = bytes(52)
+export const OBJECT_SHAPE = bytes(192)
 
 // btConvexInternalShape and btTriangleShape
 export const SHAPE_MARGIN = bytes(44)
@@ -50,12 +39,13 @@ export const PROXY_OBJECT = bytes(0)
 export const PROXY_FILTER = bytes(4)
 /** A field that only another kind of broad phase uses. */
 export const PROXY_SPARE = bytes(8)
-export const PROXY_MIN = bytes(16)
-export const PROXY_MAX = bytes(32)
+/** Its node in the tree, which begins with two vectors: the least and the greatest corner. */
+export const PROXY_LEAF = bytes(48)
 
 // btDbvtBroadphase
 export const BROAD_PHASE_CACHE = bytes(136)
 export const BROAD_PHASE_PREDICTION = bytes(140)
+export const BROAD_PHASE_STAGE = bytes(144)
 
 // btHashedOverlappingPairCache and btBroadphasePair
 export const CACHE_PAIRS = bytes(4)
@@ -70,55 +60,49 @@ export const DISPATCHER_FLAGS = bytes(4)
 export const DISPATCHER_MANIFOLDS = bytes(8)
 export const DISPATCHER_NEAR_CALLBACK = bytes(60)
 
-// btPersistentManifold
-export const MANIFOLD_WORDS = bytes(772)
-export const MANIFOLD_POINTS = bytes(4)
-export const MANIFOLD_BODY_A = bytes(740)
-export const MANIFOLD_BODY_B = bytes(744)
-export const MANIFOLD_COUNT = bytes(748)
-/** The solver skips points with a wider gap than this. */
-export const MANIFOLD_SOLVED_GAP = bytes(756)
-export const MANIFOLD_CAPACITY = 4
-
-// btManifoldPoint
-export const POINT_WORDS = bytes(184)
-/** The solver reads neither of the two local points, so they hold other things. */
-export const POINT_ARM = bytes(0)
-export const POINT_LAST_FRICTION = bytes(16)
-export const POINT_ON_B = bytes(32)
-export const POINT_ON_A = bytes(48)
-export const POINT_NORMAL = bytes(64)
-export const POINT_GAP = bytes(80)
-export const POINT_FRICTION = bytes(84)
-export const POINT_RESTITUTION = bytes(92)
-export const POINT_IMPULSE = bytes(120)
-export const POINT_HAS_TANGENTS = bytes(116)
-/** The friction impulses along the two tangents. */
-export const POINT_TANGENT_IMPULSES = bytes(124)
-export const POINT_TANGENTS = bytes(152)
+// btPersistentManifold and btManifoldPoint, which only the detector's probes have
+export const PROBE_WORDS = bytes(772)
+export const PROBE_POINTS = bytes(4)
+export const PROBE_OBJECT_A = bytes(740)
+export const PROBE_OBJECT_B = bytes(744)
+export const PROBE_COUNT = bytes(748)
+export const PROBE_POINT_WORDS = bytes(184)
+export const PROBE_ON_A = bytes(48)
+export const PROBE_NORMAL = bytes(64)
+export const PROBE_GAP = bytes(80)
 
 // btContactSolverInfo
-export const INFO_TIME_STEP = bytes(12)
 export const INFO_ITERATIONS = bytes(20)
-export const INFO_ERP = bytes(32)
-export const INFO_SPLIT_ERP = bytes(36)
-export const INFO_SPLIT_THRESHOLD = bytes(48)
-export const INFO_SPLIT_TURN_ERP = bytes(52)
-export const INFO_WARM_START = bytes(60)
-export const INFO_MODE = bytes(64)
-export const MODE_TWO_TANGENTS = 16
-export const MODE_GIVEN_TANGENTS = 32
 
-// btSequentialImpulseConstraintSolver, btSolverBody and btSolverConstraint
+// btSequentialImpulseConstraintSolver. Each is an array, and an order lists the indices of the rows to visit.
 export const SOLVER_BODIES = bytes(4)
 export const SOLVER_CONTACT_ROWS = bytes(24)
 export const SOLVER_FRICTION_ROWS = bytes(64)
+export const SOLVER_CONTACT_ORDER = bytes(104)
+export const SOLVER_FRICTION_ORDER = bytes(144)
+
+// btSolverBody
 export const SOLVER_BODY_WORDS = bytes(244)
-/** Each a linear vector and an angular one: what the solver has added, the velocity before, and what forces add. */
+/** Iterations do not read its transform, so the basis holds the inverse inertia in world space. */
+export const SOLVER_BODY_INVERSE_INERTIA = bytes(0)
+export const SOLVER_BODY_ORIGIN = bytes(48)
+/**
+ * Each a linear vector and an angular one: what the solver has added, what undoes overlaps, the velocity before, and
+ * what forces add.
+ */
 export const SOLVER_BODY_CHANGE = bytes(64)
+export const SOLVER_BODY_PUSH = bytes(144)
 export const SOLVER_BODY_VELOCITY = bytes(176)
 export const SOLVER_BODY_FORCED = bytes(208)
+export const SOLVER_BODY_ANGULAR_FACTOR = bytes(96)
+export const SOLVER_BODY_LINEAR_FACTOR = bytes(112)
+/** Along each axis. The vector's unused fourth word holds it as it would be with no axis locked. */
 export const SOLVER_BODY_INVERSE_MASS = bytes(128)
+export const SOLVER_BODY_FREE_INVERSE_MASS = bytes(140)
+/** A pointer that iterations only compare with null. */
+export const SOLVER_BODY_MOVES = bytes(240)
+
+// btSolverConstraint
 export const ROW_WORDS = bytes(152)
 export const ROW_LEVER_A = bytes(0)
 export const ROW_AXIS_A = bytes(16)
@@ -126,9 +110,16 @@ export const ROW_LEVER_B = bytes(32)
 export const ROW_AXIS_B = bytes(48)
 export const ROW_TURN_A = bytes(64)
 export const ROW_TURN_B = bytes(80)
+export const ROW_PUSH_IMPULSE = bytes(96)
+export const ROW_IMPULSE = bytes(100)
+export const ROW_FRICTION = bytes(104)
 export const ROW_MASS = bytes(108)
 export const ROW_TARGET = bytes(112)
-export const ROW_SPLIT_TARGET = bytes(128)
+export const ROW_PUSH_TARGET = bytes(128)
+/** A pointer that iterations do not read. */
+export const ROW_POINT = bytes(132)
+/** The index of the row whose impulse limits a friction row's. */
+export const ROW_CONTACT = bytes(140)
 export const ROW_BODY_A = bytes(144)
 export const ROW_BODY_B = bytes(148)
 
@@ -141,6 +132,4 @@ export const CACHE_REMOVE_PAIR = 3
 export const SURFACE_VISIT_TRIANGLES = 16
 export const VISITOR_TRIANGLE = 2
 export const SOLVER_PUSH_APART = 8
-export const SOLVER_FINISH = 9
 export const SOLVER_ITERATE_ONCE = 10
-export const SOLVER_SET_UP = 11

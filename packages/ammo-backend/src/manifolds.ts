@@ -1,25 +1,24 @@
 import { vec3 } from '@bitphys/core/backend'
 import type { Piece } from './body.js'
-import { passFriction } from './friction.js'
-import { type Heap, load, store } from './heap.js'
-import {
-  BODY_ORIGIN,
-  MANIFOLD_COUNT,
-  MANIFOLD_POINTS,
-  MANIFOLD_SOLVED_GAP,
-  POINT_ARM,
-  POINT_GAP,
-  POINT_IMPULSE,
-  POINT_LAST_FRICTION,
-  POINT_NORMAL,
-  POINT_ON_A,
-  POINT_ON_B,
-  POINT_RESTITUTION,
-  POINT_WORDS,
-} from './layout.js'
-import { anchor, follow, hasStayed, WORDS_WITH_ANCHORS } from './narrow-phase/anchors.js'
+import { clear, type Heap, load, store } from './heap.js'
+import { anchor, follow, hasStayed } from './narrow-phase/anchors.js'
 import type { Patch } from './narrow-phase/patch.js'
 import { reduce } from './narrow-phase/reduce.js'
+import type { RecordPool } from './pools.js'
+import * as records from './records.js'
+
+const {
+  BODY_ORIGIN,
+  MANIFOLD_COUNT,
+  MANIFOLD_NORMAL,
+  MANIFOLD_POINTS,
+  POINT_ARM,
+  POINT_FRICTION,
+  POINT_GAP,
+  POINT_IMPULSE,
+  POINT_ON_A,
+  POINT_WORDS,
+} = records
 
 /** The cosine of the angle within which a manifold continues one of the last step. */
 const SAME_CONTACT = 0.95
@@ -29,12 +28,15 @@ const other = vec3()
 /** The manifolds of one step, each between two pieces, with its normals from B toward A. Those of a pair are in a row. */
 export class Manifolds {
   count = 0
-  /** Where each `btPersistentManifold` is. Those past `count` are spare. */
+  /** Where the record of each is. Those past `count` are spare. */
   readonly ats: number[] = []
   readonly piecesA: Piece[] = []
   readonly piecesB: Piece[] = []
 
-  constructor(private readonly heap: Heap) {}
+  constructor(
+    private readonly heap: Heap,
+    private readonly records: RecordPool,
+  ) {}
 
   /** Adds a manifold of the patch's best points, if it has any. */
   addPatch(patch: Patch, a: Piece, b: Piece): void {
@@ -43,21 +45,17 @@ export class Manifolds {
     const at = this.append(a, b)
     const { floats, ints } = this.heap
     ints[at + MANIFOLD_COUNT] = patch.count
-    floats[at + MANIFOLD_SOLVED_GAP] = Infinity
+    store(floats, at + MANIFOLD_NORMAL, patch.normal)
     // Arms go from the piece that moves, but along world axes, so that they stay the same for a ball that rolls.
     load(other, floats, (a.body.motion === 'dynamic' ? a.at : b.at) + BODY_ORIGIN)
     for (let index = 0; index < patch.count; index++) {
       const point = at + MANIFOLD_POINTS + index * POINT_WORDS
       const { onA, gap } = patch.points[index]
       store(floats, point + POINT_ON_A, onA)
-      store(floats, point + POINT_NORMAL, patch.normal)
       floats[point + POINT_GAP] = gap
       floats[point + POINT_IMPULSE] = 0
-      for (let axis = 0; axis < 3; axis++) {
-        floats[point + POINT_ON_B + axis] = onA[axis] - gap * patch.normal[axis]
-        floats[point + POINT_ARM + axis] = onA[axis] - other[axis]
-        floats[point + POINT_LAST_FRICTION + axis] = 0
-      }
+      clear(floats, point + POINT_FRICTION)
+      for (let axis = 0; axis < 3; axis++) floats[point + POINT_ARM + axis] = onA[axis] - other[axis]
     }
     anchor(floats, at, patch.count, a, b)
   }
@@ -83,12 +81,6 @@ export class Manifolds {
       this.ats[this.count - 1] = at
       const { floats, ints } = this.heap
       follow(floats, at, ints[at + MANIFOLD_COUNT], a, b)
-      for (let index = 0; index < ints[at + MANIFOLD_COUNT]; index++) {
-        const point = at + MANIFOLD_POINTS + index * POINT_WORDS
-        for (let axis = 0; axis < 3; axis++) floats[point + POINT_LAST_FRICTION + axis] = 0
-        if (hasBounced(floats, point)) floats[point + POINT_IMPULSE] = 0
-        else passFriction(floats, point, point)
-      }
     }
     return true
   }
@@ -100,11 +92,11 @@ export class Manifolds {
   inherit(first: number, last: Manifolds, lastFirst: number): void {
     const { floats } = this.heap
     for (let old = lastFirst; last.isBetween(old, this.piecesA[first], this.piecesB[first]); old++) {
-      load(other, floats, last.ats[old] + MANIFOLD_POINTS + POINT_NORMAL)
+      load(other, floats, last.ats[old] + MANIFOLD_NORMAL)
       let heir = 0
       let best = 0
       for (let index = first; index < this.count; index++) {
-        const normal = this.ats[index] + MANIFOLD_POINTS + POINT_NORMAL
+        const normal = this.ats[index] + MANIFOLD_NORMAL
         const likeness =
           other[0] * floats[normal] + other[1] * floats[normal + 1] + other[2] * floats[normal + 2] - SAME_CONTACT
         if (likeness <= best) continue
@@ -116,7 +108,7 @@ export class Manifolds {
   }
 
   private append(a: Piece, b: Piece): number {
-    if (this.count === this.ats.length) this.ats.push(this.heap.allocate(WORDS_WITH_ANCHORS) >> 2)
+    if (this.count === this.ats.length) this.ats.push(this.records.take())
     this.piecesA[this.count] = a
     this.piecesB[this.count] = b
     return this.ats[this.count++]
@@ -128,7 +120,7 @@ export class Manifolds {
     const end = to + MANIFOLD_POINTS + ints[to + MANIFOLD_COUNT] * POINT_WORDS
     for (let old = 0; old < ints[from + MANIFOLD_COUNT]; old++) {
       const source = from + MANIFOLD_POINTS + old * POINT_WORDS
-      if (floats[source + POINT_IMPULSE] === 0 || hasBounced(floats, source)) continue
+      if (floats[source + POINT_IMPULSE] === 0) continue
       let nearest = to + MANIFOLD_POINTS
       let least = Number.MAX_VALUE
       for (let point = nearest; point < end; point += POINT_WORDS) {
@@ -141,12 +133,9 @@ export class Manifolds {
         nearest = point
       }
       floats[nearest + POINT_IMPULSE] += floats[source + POINT_IMPULSE]
-      passFriction(floats, source, nearest)
+      for (let axis = 0; axis < 3; axis++) {
+        floats[nearest + POINT_FRICTION + axis] += floats[source + POINT_FRICTION + axis]
+      }
     }
   }
-}
-
-/** The impulse of a bounce is no guess at the next step's. */
-function hasBounced(floats: Float32Array, point: number): boolean {
-  return floats[point + POINT_RESTITUTION] > 0
 }

@@ -1,12 +1,18 @@
 import { IntList } from '@bitphys/core/backend'
 import type { Bodies } from './bodies.js'
 import type { Body, Piece } from './body.js'
+import { boxesOverlap } from './bounds.js'
 import type { BroadPhase } from './broad-phase.js'
 import type { Colliders } from './colliders.js'
 import type { Heap } from './heap.js'
-import { PAIR_PROXY_A, PAIR_PROXY_B, PAIR_SPARE, PAIR_WORDS, PROXY_MAX, PROXY_MIN, PROXY_SPARE } from './layout.js'
+import * as layout from './layout.js'
 import { Manifolds } from './manifolds.js'
 import type { NarrowPhase } from './narrow-phase/narrow-phase.js'
+import { RecordPool } from './pools.js'
+import * as records from './records.js'
+
+const { PAIR_PROXY_A, PAIR_PROXY_B, PAIR_SPARE, PAIR_WORDS, PROXY_OBJECT, PROXY_SPARE } = layout
+const { MANIFOLD_WORDS } = records
 
 const NONE = -1
 
@@ -28,8 +34,9 @@ export class Pairs {
     private readonly narrowPhase: NarrowPhase,
     maxIds: number,
   ) {
-    this.manifolds = new Manifolds(heap)
-    this.lastManifolds = new Manifolds(heap)
+    const records = new RecordPool(heap, MANIFOLD_WORDS)
+    this.manifolds = new Manifolds(heap, records)
+    this.lastManifolds = new Manifolds(heap, records)
     this.firstLinks = new Int32Array(maxIds).fill(NONE)
   }
 
@@ -45,6 +52,7 @@ export class Pairs {
     const { pairsAt, pairCount } = this.broadPhase
     const wereAwake = bodies.awakeCount
     for (let pair = pairsAt; pair < pairsAt + pairCount * PAIR_WORDS; pair += PAIR_WORDS) {
+      if (!this.isClose(pair)) continue
       const a = this.pieceOf(pair + PAIR_PROXY_A)
       const b = this.pieceOf(pair + PAIR_PROXY_B)
       if (a.body.active || b.body.active) this.test(pair, a, b)
@@ -59,21 +67,17 @@ export class Pairs {
     return this.bodies.pieces[ints[(ints[proxyField] >> 2) + PROXY_SPARE]]
   }
 
-  /** Bullet keeps a pair for a while after its boxes have parted. */
-  private boxesOverlap(a: Piece, b: Piece): boolean {
-    const { floats } = this.heap
-    for (let axis = 0; axis < 3; axis++) {
-      const atA = (a.proxy >> 2) + axis
-      const atB = (b.proxy >> 2) + axis
-      if (floats[atA + PROXY_MIN] > floats[atB + PROXY_MAX]) return false
-      if (floats[atB + PROXY_MIN] > floats[atA + PROXY_MAX]) return false
-    }
-    return true
+  /** Bullet pairs the wider boxes of its tree, and keeps a pair for a while after even those have parted. */
+  private isClose(pair: number): boolean {
+    const { floats, ints } = this.heap
+    const a = ints[(ints[pair + PAIR_PROXY_A] >> 2) + PROXY_OBJECT] >> 2
+    const b = ints[(ints[pair + PAIR_PROXY_B] >> 2) + PROXY_OBJECT] >> 2
+    return boxesOverlap(floats, a, b)
   }
 
   private test(pair: number, a: Piece, b: Piece): void {
     const { heap, manifolds, lastManifolds } = this
-    if (a.body === b.body || !this.boxesOverlap(a, b) || !this.colliders.meet(a.collider, b.collider)) return
+    if (a.body === b.body || !this.colliders.meet(a.collider, b.collider)) return
     const first = manifolds.count
     // The spare field remembers where the pair's manifolds were in the last step's list, counting from 1.
     const lastFirst = heap.ints[pair + PAIR_SPARE] - 1

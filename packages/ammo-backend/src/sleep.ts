@@ -2,7 +2,9 @@ import { SLEEP_SPEED, SLEEP_TIME } from '@bitphys/core/backend'
 import type { Body } from './body.js'
 import type { Heap } from './heap.js'
 import type { Islands } from './islands.js'
-import { BODY_ORIGIN } from './layout.js'
+import * as records from './records.js'
+
+const { BODY_ORIGIN, BODY_RADIUS, BODY_ROTATION, BODY_STILL_ORIGIN, BODY_STILL_ROTATION } = records
 
 /** Metres. */
 const MAX_STRAY = SLEEP_SPEED * SLEEP_TIME
@@ -21,17 +23,22 @@ export class Sleep {
   watch(body: Body): boolean {
     if (!body.canSleep) return false
     const { floats } = this.heap
-    const { at, rotation, stillPosition, stillRotation } = body
+    const { at } = body
     let moved = 0
-    let turned = (rotation[3] - stillRotation[3]) ** 2
+    let turned = 0
     for (let axis = 0; axis < 3; axis++) {
-      moved += (floats[at + BODY_ORIGIN + axis] - stillPosition[axis]) ** 2
-      turned += (rotation[axis] - stillRotation[axis]) ** 2
+      const step = floats[at + BODY_ORIGIN + axis] - floats[at + BODY_STILL_ORIGIN + axis]
+      moved += step * step
+    }
+    for (let axis = 0; axis < 4; axis++) {
+      const step = floats[at + BODY_ROTATION + axis] - floats[at + BODY_STILL_ROTATION + axis]
+      turned += step * step
     }
     // Two quaternions differ by half the angle between them.
-    if (body.stillTime === 0 || moved + 4 * turned * body.radius ** 2 > MAX_STRAY ** 2) {
-      for (let axis = 0; axis < 3; axis++) stillPosition[axis] = floats[at + BODY_ORIGIN + axis]
-      for (let axis = 0; axis < 4; axis++) stillRotation[axis] = rotation[axis]
+    const lever = 2 * floats[at + BODY_RADIUS]
+    if (body.stillTime === 0 || moved + turned * lever * lever > MAX_STRAY * MAX_STRAY) {
+      for (let axis = 0; axis < 3; axis++) floats[at + BODY_STILL_ORIGIN + axis] = floats[at + BODY_ORIGIN + axis]
+      for (let axis = 0; axis < 4; axis++) floats[at + BODY_STILL_ROTATION + axis] = floats[at + BODY_ROTATION + axis]
       body.stillTime = Number.MIN_VALUE
       return false
     }

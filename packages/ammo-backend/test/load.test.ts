@@ -38,9 +38,9 @@ test('options are checked by name', () => {
 
 test('a build with another layout is refused', async () => {
   const heap = await loadAmmo(undefined)
-  const getter = heap.ammo._emscripten_bind_btRigidBody_getLinearVelocity_0
-  Object.assign(heap.ammo, { _emscripten_bind_btRigidBody_getLinearVelocity_0: (body: number) => getter(body) + 4 })
-  expect(() => checkLayout(heap)).toThrow(/BODY_LINEAR has moved/)
+  const getter = heap.ammo._emscripten_bind_btTransform_getOrigin_0
+  Object.assign(heap.ammo, { _emscripten_bind_btTransform_getOrigin_0: (pose: number) => getter(pose) + 4 })
+  expect(() => checkLayout(heap)).toThrow(/OBJECT_ORIGIN has moved/)
 })
 
 test('the wasm instance of a disposed engine is collected, though the engine is kept', async () => {

@@ -4,15 +4,16 @@ import { pointToLocal, pointToWorld } from '../frame.js'
 import { type Heap, load, store } from '../heap.js'
 import {
   ARRAY_SIZE,
-  BODY_BASIS,
-  BODY_ORIGIN,
-  BODY_SHAPE,
   BOX_CORE,
   HULL_POINTS,
+  OBJECT_ORIGIN,
+  OBJECT_SHAPE,
   SHAPE_MARGIN,
   VECTOR_WORDS,
 } from '../layout.js'
+import { BODY_ORIGIN } from '../records.js'
 import type { Face } from './faces.js'
+import { createObject, standFor } from './objects.js'
 import { cut, inward } from './patch.js'
 
 /** A shape is cropped if it reaches this many times as far as the piece. */
@@ -31,31 +32,26 @@ const wall = vec3()
  */
 export class Crops {
   private readonly box: number
-  private readonly boxObject: number
   private readonly polygon: number
   private readonly polygonObject: number
 
   constructor(private readonly heap: Heap) {
     const zero = heap.allocate(VECTOR_WORDS)
-    const createObject = (shape: number): number => {
-      const template = heap.call('btRigidBodyConstructionInfo_btRigidBodyConstructionInfo_3', 0, 0, shape)
-      return heap.call('btRigidBody_btRigidBody_1', template) >> 2
-    }
     const box = heap.call('btBoxShape_btBoxShape_1', zero)
     const polygon = heap.call('btConvexHullShape_btConvexHullShape_0')
     heap.call('btCollisionShape_setMargin_1', polygon, 0)
     for (let index = 0; index < MAX_CORNERS; index++) heap.call('btConvexHullShape_addPoint_2', polygon, zero, 1)
     this.box = box >> 2
     this.polygon = polygon >> 2
-    this.boxObject = createObject(box)
-    this.polygonObject = createObject(polygon)
+    this.polygonObject = createObject(heap, polygon)
   }
 
-  /** The object to test `piece` against in place of `other`. */
-  ofPiece(other: Piece, piece: Piece): number {
-    if (other.type !== 'box' || other.outerRadius < LARGE * piece.outerRadius) return other.at
+  /** Makes `object` stand for `other`, or for what of it is near `piece`. */
+  ofPiece(object: number, other: Piece, piece: Piece): number {
+    standFor(this.heap, object, other)
+    if (other.type !== 'box' || other.outerRadius < LARGE * piece.outerRadius) return object
     const { floats, ints } = this.heap
-    const skin = floats[(ints[other.at + BODY_SHAPE] >> 2) + SHAPE_MARGIN]
+    const skin = floats[(other.shape >> 2) + SHAPE_MARGIN]
     const reach = KEPT_RADII * piece.outerRadius + CONTACT_RANGE + skin
     pointToLocal(center, floats, other.at, load(center, floats, piece.at + BODY_ORIGIN))
     for (let axis = 0; axis < 3; axis++) {
@@ -66,9 +62,9 @@ export class Crops {
       floats[this.box + BOX_CORE + axis] = (high - low) / 2
     }
     floats[this.box + SHAPE_MARGIN] = skin
-    floats.copyWithin(this.boxObject + BODY_BASIS, other.at + BODY_BASIS, other.at + BODY_ORIGIN)
-    store(floats, this.boxObject + BODY_ORIGIN, pointToWorld(center, floats, other.at, center))
-    return this.boxObject
+    ints[object + OBJECT_SHAPE] = this.box << 2
+    store(floats, object + OBJECT_ORIGIN, pointToWorld(center, floats, other.at, center))
+    return object
   }
 
   isLarge({ corners }: Face, piece: Piece): boolean {
@@ -106,7 +102,7 @@ export class Crops {
       }
     }
     ints[polygon + HULL_POINTS + ARRAY_SIZE] = count
-    store(floats, this.polygonObject + BODY_ORIGIN, center)
+    store(floats, this.polygonObject + OBJECT_ORIGIN, center)
     return this.polygonObject
   }
 }

@@ -3,27 +3,29 @@ import type { Piece } from '../body.js'
 import { type Heap, load, store, type WasmFunction } from '../heap.js'
 import {
   ARRAY_SIZE,
-  BODY_ORIGIN,
   DISPATCHER_FLAGS,
   DISPATCHER_MANIFOLDS,
   DISPATCHER_NEAR_CALLBACK,
-  MANIFOLD_BODY_A,
-  MANIFOLD_BODY_B,
-  MANIFOLD_COUNT,
-  MANIFOLD_POINTS,
+  OBJECT_ORIGIN,
   PAIR_PROXY_A,
   PAIR_PROXY_B,
   PAIR_WORDS,
-  POINT_GAP,
-  POINT_NORMAL,
-  POINT_ON_A,
-  POINT_WORDS,
+  PROBE_COUNT,
+  PROBE_GAP,
+  PROBE_NORMAL,
+  PROBE_OBJECT_A,
+  PROBE_OBJECT_B,
+  PROBE_ON_A,
+  PROBE_POINT_WORDS,
+  PROBE_POINTS,
   PROXY_OBJECT,
   TRIANGLE_CORNERS,
   VECTOR_WORDS,
 } from '../layout.js'
+import { BODY_ORIGIN } from '../records.js'
 import { Crops } from './crops.js'
 import type { Face } from './faces.js'
+import { createObject, standFor } from './objects.js'
 
 /** The nearest or deepest point between two shapes. */
 export class Witness {
@@ -53,6 +55,8 @@ export class Detector {
   private readonly spheresProbe: Probe
   private readonly sphereTriangleProbe: Probe
   private readonly crops: Crops
+  private readonly objectA: number
+  private readonly objectB: number
   private readonly triangleShape: number
   private readonly triangleObject: number
 
@@ -72,36 +76,37 @@ export class Detector {
     const zero = heap.allocate(VECTOR_WORDS)
     const shape = heap.call('btTriangleShapeEx_btTriangleShapeEx_3', zero, zero, zero)
     heap.call('btCollisionShape_setMargin_1', shape, 0)
-    const template = heap.call('btRigidBodyConstructionInfo_btRigidBodyConstructionInfo_3', 0, 0, shape)
     this.triangleShape = shape >> 2
-    this.triangleObject = heap.call('btRigidBody_btRigidBody_1', template) >> 2
+    this.triangleObject = createObject(heap, shape)
+    this.objectA = createObject(heap, shape)
+    this.objectB = createObject(heap, shape)
 
     // A probe keeps the algorithm of its first pair, which must be the general one and not that for two boxes.
-    const other = heap.call('btRigidBody_btRigidBody_1', template) >> 2
-    heap.floats[other + BODY_ORIGIN] = 1
-    this.run(new Witness(), this.convexProbe, other, this.triangleObject)
+    heap.floats[this.objectA + OBJECT_ORIGIN] = 1
+    this.run(new Witness(), this.convexProbe, this.objectA, this.triangleObject)
   }
 
   /** For two convex pieces. False if they are out of range. */
   betweenPieces(out: Witness, a: Piece, b: Piece): boolean {
     const probe = a.type === 'sphere' && b.type === 'sphere' ? this.spheresProbe : this.convexProbe
-    return this.run(out, probe, this.crops.ofPiece(a, b), this.crops.ofPiece(b, a))
+    return this.run(out, probe, this.crops.ofPiece(this.objectA, a, b), this.crops.ofPiece(this.objectB, b, a))
   }
 
   toTriangle(out: Witness, piece: Piece, triangle: Face): boolean {
+    standFor(this.heap, this.objectA, piece)
     if (piece.type !== 'sphere' && this.crops.isLarge(triangle, piece)) {
       const near = this.crops.ofTriangle(triangle, piece)
-      return near !== 0 && this.run(out, this.convexProbe, piece.at, near)
+      return near !== 0 && this.run(out, this.convexProbe, this.objectA, near)
     }
     const { floats } = this.heap
     // Bullet works in single precision, so the triangle is given an origin close by.
-    store(floats, this.triangleObject + BODY_ORIGIN, load(origin, floats, piece.at + BODY_ORIGIN))
+    store(floats, this.triangleObject + OBJECT_ORIGIN, load(origin, floats, piece.at + BODY_ORIGIN))
     for (let index = 0; index < 3; index++) {
       const corner = this.triangleShape + TRIANGLE_CORNERS + index * VECTOR_WORDS
       for (let axis = 0; axis < 3; axis++) floats[corner + axis] = triangle.corners[index][axis] - origin[axis]
     }
     const probe = piece.type === 'sphere' ? this.sphereTriangleProbe : this.convexProbe
-    return this.run(out, probe, piece.at, this.triangleObject)
+    return this.run(out, probe, this.objectA, this.triangleObject)
   }
 
   private createProbe(): Probe {
@@ -115,8 +120,8 @@ export class Detector {
   }
 
   private setObjects(manifold: number, a: number, b: number): void {
-    this.heap.ints[manifold + MANIFOLD_BODY_A] = a << 2
-    this.heap.ints[manifold + MANIFOLD_BODY_B] = b << 2
+    this.heap.ints[manifold + PROBE_OBJECT_A] = a << 2
+    this.heap.ints[manifold + PROBE_OBJECT_B] = b << 2
   }
 
   private run(out: Witness, probe: Probe, a: number, b: number): boolean {
@@ -131,13 +136,13 @@ export class Detector {
       const all = (this.dispatcher >> 2) + DISPATCHER_MANIFOLDS
       probe.manifold = ints[heap.itemsOf(all) + ints[all + ARRAY_SIZE] - 1] >> 2
     }
-    const count = ints[probe.manifold + MANIFOLD_COUNT]
+    const count = ints[probe.manifold + PROBE_COUNT]
     if (count === 0) return false
-    ints[probe.manifold + MANIFOLD_COUNT] = 0
-    const point = probe.manifold + MANIFOLD_POINTS + (count - 1) * POINT_WORDS
-    load(out.normal, floats, point + POINT_NORMAL)
-    load(out.onA, floats, point + POINT_ON_A)
-    out.gap = floats[point + POINT_GAP]
+    ints[probe.manifold + PROBE_COUNT] = 0
+    const point = probe.manifold + PROBE_POINTS + (count - 1) * PROBE_POINT_WORDS
+    load(out.normal, floats, point + PROBE_NORMAL)
+    load(out.onA, floats, point + PROBE_ON_A)
+    out.gap = floats[point + PROBE_GAP]
     return Number.isFinite(out.gap)
   }
 }

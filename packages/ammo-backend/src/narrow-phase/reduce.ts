@@ -1,5 +1,5 @@
 import { vec3 } from '@bitphys/core/backend'
-import { MANIFOLD_CAPACITY } from '../layout.js'
+import { MANIFOLD_CAPACITY } from '../records.js'
 import { type Patch, SAME_GAP } from './patch.js'
 import { copy } from './planes.js'
 

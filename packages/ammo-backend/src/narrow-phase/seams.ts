@@ -1,8 +1,8 @@
 import { IntList, vec3 } from '@bitphys/core/backend'
 import type { Piece } from '../body.js'
 import { type Heap, load } from '../heap.js'
-import { MANIFOLD_COUNT, MANIFOLD_POINTS, POINT_NORMAL, POINT_ON_A, POINT_ON_B } from '../layout.js'
 import type { Manifolds } from '../manifolds.js'
+import { MANIFOLD_COUNT, MANIFOLD_NORMAL, MANIFOLD_POINTS, POINT_GAP, POINT_ON_A } from '../records.js'
 import { furthestPoint } from './faces.js'
 import { areAlike, Plane, signed } from './planes.js'
 
@@ -61,10 +61,11 @@ export class Seams {
   /** The plane of a contact, facing the dynamic piece. */
   private readPlane(out: Plane, manifolds: Manifolds, index: number): void {
     const { floats } = this.heap
-    const first = manifolds.ats[index] + MANIFOLD_POINTS
+    const at = manifolds.ats[index]
     const isOnB = groundOf(manifolds, index) === manifolds.piecesB[index]
-    signed(out.normal, load(out.normal, floats, first + POINT_NORMAL), isOnB ? 1 : -1)
-    out.moveTo(load(point, floats, first + (isOnB ? POINT_ON_B : POINT_ON_A)))
+    signed(out.normal, load(out.normal, floats, at + MANIFOLD_NORMAL), isOnB ? 1 : -1)
+    out.moveTo(load(point, floats, at + MANIFOLD_POINTS + POINT_ON_A))
+    if (isOnB) out.level -= floats[at + MANIFOLD_POINTS + POINT_GAP]
   }
 
   private hides(cover: Plane, piece: Piece): boolean {

@@ -2,15 +2,8 @@ import { CONTACT_RANGE, vec3 } from '@bitphys/core/backend'
 import type { Piece } from '../body.js'
 import { pointToLocal } from '../frame.js'
 import type { Heap, WasmFunction } from '../heap.js'
-import {
-  BODY_BASIS,
-  BODY_SHAPE,
-  PROXY_MAX,
-  PROXY_MIN,
-  SURFACE_VISIT_TRIANGLES,
-  VECTOR_WORDS,
-  VISITOR_TRIANGLE,
-} from '../layout.js'
+import { SURFACE_VISIT_TRIANGLES, VECTOR_WORDS, VISITOR_TRIANGLE } from '../layout.js'
+import { BODY_BASIS, PIECE_BOX } from '../records.js'
 
 const middle = vec3()
 const halfSize = vec3()
@@ -43,8 +36,8 @@ export class TriangleSearch {
     const { floats, ints } = heap
     const min = this.bounds >> 2
     for (let axis = 0; axis < 3; axis++) {
-      const low = floats[(piece.proxy >> 2) + PROXY_MIN + axis]
-      const high = floats[(piece.proxy >> 2) + PROXY_MAX + axis]
+      const low = floats[piece.at + PIECE_BOX + axis]
+      const high = floats[piece.at + PIECE_BOX + 3 + axis]
       middle[axis] = (low + high) / 2
       halfSize[axis] = (high - low + CONTACT_RANGE) / 2
     }
@@ -58,7 +51,7 @@ export class TriangleSearch {
       floats[min + VECTOR_WORDS + axis] = middle[axis] + reach
     }
 
-    const shape = ints[surface.at + BODY_SHAPE]
+    const { shape } = surface
     const vtable = ints[shape >> 2]
     let visit = this.searches.get(vtable)
     if (!visit) {

@@ -1,0 +1,58 @@
+// The bounding box of a piece, in its record.
+
+import { CONTACT_RANGE } from '@bitphys/core/backend'
+import type { Piece } from './body.js'
+import * as layout from './layout.js'
+import * as records from './records.js'
+
+const { VECTOR_WORDS } = layout
+const { BODY_BASIS, BODY_ORIGIN, PIECE_BOX, PIECE_LEAF_BOX } = records
+
+const MARGIN = CONTACT_RANGE / 2
+
+/** Writes the box of a piece at its pose, with half the contact range around it. */
+export function measure(floats: Float32Array, { at, type, bounds }: Piece): void {
+  const isRound = type === 'sphere' || type === 'capsule'
+  for (let axis = 0; axis < 3; axis++) {
+    const row = at + BODY_BASIS + axis * VECTOR_WORDS
+    let middle = floats[at + BODY_ORIGIN + axis]
+    let reach = MARGIN
+    if (isRound) {
+      reach += bounds[3] + (bounds[4] - bounds[3]) * Math.abs(floats[row + 1])
+    } else {
+      for (let local = 0; local < 3; local++) {
+        const share = floats[row + local] / 2
+        middle += share * (bounds[local + 3] + bounds[local])
+        reach += Math.abs(share) * (bounds[local + 3] - bounds[local])
+      }
+    }
+    floats[at + PIECE_BOX + axis] = middle - reach
+    floats[at + PIECE_BOX + 3 + axis] = middle + reach
+  }
+}
+
+export function isWithinLeaf(floats: Float32Array, at: number): boolean {
+  const box = at + PIECE_BOX
+  const leaf = at + PIECE_LEAF_BOX
+  return (
+    floats[box] >= floats[leaf] &&
+    floats[box + 1] >= floats[leaf + 1] &&
+    floats[box + 2] >= floats[leaf + 2] &&
+    floats[box + 3] <= floats[leaf + 3] &&
+    floats[box + 4] <= floats[leaf + 4] &&
+    floats[box + 5] <= floats[leaf + 5]
+  )
+}
+
+export function boxesOverlap(floats: Float32Array, atA: number, atB: number): boolean {
+  const a = atA + PIECE_BOX
+  const b = atB + PIECE_BOX
+  return (
+    floats[a] <= floats[b + 3] &&
+    floats[b] <= floats[a + 3] &&
+    floats[a + 1] <= floats[b + 4] &&
+    floats[b + 1] <= floats[a + 4] &&
+    floats[a + 2] <= floats[b + 5] &&
+    floats[b + 2] <= floats[a + 5]
+  )
+}

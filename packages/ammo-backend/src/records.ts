@@ -1,0 +1,54 @@
+// What the backend keeps in the heap for itself, in words. A `btRigidBody` and a `btPersistentManifold` hold the same
+// in three times the room, and a step spends much of its time waiting for memory.
+
+// A body, or a piece that is not a whole body. It begins as a btTransform does.
+export const BODY_BASIS = 0
+export const BODY_ORIGIN = 12
+export const BODY_POSE_WORDS = 16
+export const BODY_ROTATION = 16
+/** A piece's bounding box, and the wider one that Bullet's tree has for it: min x, y, z, then max x, y, z. */
+export const PIECE_BOX = 20
+export const PIECE_LEAF_BOX = 26
+export const BODY_LINEAR = 32
+export const BODY_ANGULAR = 35
+export const BODY_FORCE = 38
+export const BODY_TORQUE = 41
+export const BODY_INVERSE_MASS = 44
+export const BODY_GRAVITY_SCALE = 45
+export const BODY_LINEAR_DAMPING = 46
+export const BODY_ANGULAR_DAMPING = 47
+export const BODY_MAX_SPEED = 48
+export const BODY_MAX_ANGULAR_SPEED = 49
+/** About its own axes. */
+export const BODY_INVERSE_INERTIA = 50
+/** How far its furthest point is from its origin. */
+export const BODY_RADIUS = 53
+/** The pose that it has stayed near. */
+export const BODY_STILL_ORIGIN = 54
+export const BODY_STILL_ROTATION = 57
+export const BODY_WORDS = 61
+
+// A point of a manifold.
+export const POINT_ON_A = 0
+/** The point on B lies this far behind that on A, along the normal. */
+export const POINT_GAP = 3
+/** What the solver ended with, and starts from: the impulse along the normal, and that of friction as a vector. */
+export const POINT_IMPULSE = 4
+export const POINT_FRICTION = 5
+/** From the piece that moves, by which a new point is matched with an old one. */
+export const POINT_ARM = 8
+/** Where it lies on A in A's frame, and how far B's surface is along the normal from B's origin. */
+export const POINT_PLACE = 11
+export const POINT_LEVEL = 14
+export const POINT_WORDS = 15
+
+// A manifold.
+export const MANIFOLD_COUNT = 0
+/** From B toward A: in the world, and in B's frame. */
+export const MANIFOLD_NORMAL = 1
+export const MANIFOLD_LOCAL_NORMAL = 4
+/** In B's frame when it was made: A's origin, and the ends of two of A's axes at its outer radius. */
+export const MANIFOLD_MARKS = 7
+export const MANIFOLD_POINTS = 16
+export const MANIFOLD_CAPACITY = 4
+export const MANIFOLD_WORDS = MANIFOLD_POINTS + MANIFOLD_CAPACITY * POINT_WORDS

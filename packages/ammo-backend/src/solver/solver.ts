@@ -1,0 +1,123 @@
+import { DEFAULT_SOLVER_ITERATIONS, IntList } from '@bitphys/core/backend'
+import type { Contacts } from '../contacts.js'
+import type { Heap, WasmFunction } from '../heap.js'
+import { type Islands, NONE } from '../islands.js'
+import type { Joints } from '../joints.js'
+import { INFO_ITERATIONS, SOLVER_ITERATE_ONCE, SOLVER_PUSH_APART } from '../layout.js'
+import type { Manifolds } from '../manifolds.js'
+import type { Rows } from './rows.js'
+import type { SolverBodies } from './solver-bodies.js'
+
+/** The share of an overlap that one tick corrects. */
+const ERROR_REDUCTION = 0.2
+
+/** For undoing overlaps, which goes on over several steps in any case. Jolt takes 2. */
+const OVERLAP_ITERATIONS = 4
+/**
+ * After ten iterations a tower is still springy enough to buckle. So an island gets more for each body that others
+ * carry, as far as a fixed amount of work allows: a large pile is wide, and stands without them.
+ */
+const EXTRA_PER_CARRIED_BODY = 6
+const MAX_EXTRA_ITERATIONS = 60
+/** Iterations times manifolds. */
+const MAX_EXTRA_WORK = 2000
+
+/** Small islands are solved together until they have this many manifolds, which still fit in the cache. */
+const BATCH_MANIFOLDS = 64
+
+/** Runs the iterations of Bullet's sequential impulse solver on each island. */
+export class Solver {
+  iterations = DEFAULT_SOLVER_ITERATIONS
+  /** The roots of the islands that get the usual effort and have no joints. */
+  private readonly plainRoots = new IntList()
+  private readonly pushApart: WasmFunction
+  private readonly iterateOnce: WasmFunction
+
+  constructor(
+    private readonly heap: Heap,
+    private readonly address: number,
+    private readonly info: number,
+    private readonly bodies: SolverBodies,
+    private readonly rows: Rows,
+    private readonly contacts: Contacts,
+    private readonly joints: Joints,
+  ) {
+    this.pushApart = heap.method(address, SOLVER_PUSH_APART)
+    this.iterateOnce = heap.method(address, SOLVER_ITERATE_ONCE)
+  }
+
+  solve(manifolds: Manifolds, islands: Islands, bodyCount: number, seconds: number, slices: number): void {
+    const { rows, plainRoots } = this
+    if (manifolds.count === 0 && this.joints.awakeCount === 0) return
+    rows.seconds = seconds
+    rows.errorReduction = ERROR_REDUCTION / slices
+    plainRoots.clear()
+    for (let root = 0; root < bodyCount; root++) {
+      if (islands.isAlone(root)) continue
+      const hasJoints = islands.firstJoints.items[root] !== NONE
+      const extra = extraIterations(islands, root)
+      const iterations = Math.max(this.iterations + extra, islands.iterations.items[root])
+      if (!hasJoints && iterations === this.iterations) {
+        plainRoots.push(root)
+        continue
+      }
+      // Joints pull a body in ways that its own velocity does not foretell, so one friction row cannot be aimed.
+      rows.hasTwoTangents = extra > 0 || hasJoints
+      this.enlistManifolds(manifolds, islands, root)
+      this.enlistJoints(islands, root)
+      this.solveEnlisted(iterations, extra)
+    }
+    this.solveInBatches(manifolds, islands)
+  }
+
+  private solveInBatches(manifolds: Manifolds, islands: Islands): void {
+    const { items, count } = this.plainRoots
+    this.rows.hasTwoTangents = false
+    for (let index = 0, enlisted = 0; index < count; index++) {
+      this.enlistManifolds(manifolds, islands, items[index])
+      enlisted += islands.manifoldCounts.items[items[index]]
+      if (enlisted < BATCH_MANIFOLDS && index < count - 1) continue
+      this.solveEnlisted(this.iterations, 0)
+      enlisted = 0
+    }
+  }
+
+  private enlistManifolds({ ats, piecesA, piecesB }: Manifolds, islands: Islands, root: number): void {
+    for (let index = islands.firstManifolds.items[root]; index !== NONE; index = islands.nextManifolds.items[index]) {
+      this.contacts.report(ats[index], piecesA[index], piecesB[index])
+      this.rows.add(ats[index], piecesA[index], piecesB[index])
+    }
+  }
+
+  private enlistJoints({ firstJoints, nextJoints }: Islands, root: number): void {
+    for (let index = firstJoints.items[root]; index !== NONE; index = nextJoints.items[index]) {
+      const joint = this.joints.awake[index]
+      this.bodies.enlist(joint.a)
+      this.bodies.enlist(joint.b)
+      this.joints.enlist(joint)
+    }
+  }
+
+  private solveEnlisted(iterations: number, extra: number): void {
+    const { address, info, bodies, rows, joints } = this
+    bodies.show()
+    joints.prepare(bodies.list.at)
+    // The zeros are lists of bodies, manifolds and constraints, which iterations do not need.
+    this.heap.ints[(info >> 2) + INFO_ITERATIONS] = OVERLAP_ITERATIONS + extra
+    rows.showOverlaps()
+    this.pushApart(address, 0, 0, 0, 0, 0, 0, info, 0)
+    rows.showAll()
+    for (let iteration = 0; iteration < iterations; iteration++) {
+      joints.solve()
+      this.iterateOnce(address, 0, 0, 0, 0, 0, 0, 0, info, 0)
+    }
+    joints.finish()
+    rows.finish()
+    bodies.finish()
+  }
+}
+
+function extraIterations({ carriedCounts, manifoldCounts }: Islands, root: number): number {
+  const wanted = Math.min(EXTRA_PER_CARRIED_BODY * carriedCounts.items[root], MAX_EXTRA_ITERATIONS)
+  return wanted === 0 ? 0 : Math.min(wanted, Math.floor(MAX_EXTRA_WORK / manifoldCounts.items[root]))
+}
