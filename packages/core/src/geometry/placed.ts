@@ -1,18 +1,6 @@
-import { quat, readQuat, setQuat } from '../math/quaternion.js'
+import { quat, setQuat } from '../math/quaternion.js'
 import type { Quat, QuatLike, Vec3, Vec3Like } from '../math/types.js'
-import {
-  add,
-  addScaled,
-  cross,
-  dot,
-  length,
-  normalize,
-  readVector,
-  setVector,
-  subtract,
-  vec3,
-  writeVector,
-} from '../math/vector.js'
+import { add, cross, dot, normalize, readVector, setVector, subtract, vec3, writeVector } from '../math/vector.js'
 import { type Geometry, isSurface, type SphereGeometry } from '../shapes/geometry.js'
 import { createSphere } from '../shapes/primitives.js'
 import { readTriangle } from '../shapes/triangles.js'
@@ -61,8 +49,9 @@ export class Placed {
   set(geometry: Geometry, position: Vec3Like, rotation: QuatLike): this {
     this.geometry = geometry
     this.rounding = 0
-    readVector(this.position, position)
-    readQuat(this.rotation, rotation)
+    // `readVector` sees so many types of array that V8 allocates for each number that it reads.
+    for (let axis = 0; axis < 3; axis++) this.position[axis] = position[axis]
+    for (let axis = 0; axis < 4; axis++) this.rotation[axis] = rotation[axis]
     this.updateAxes()
     switch (geometry.type) {
       case 'sphere':
@@ -73,15 +62,16 @@ export class Placed {
       case 'capsule':
         this.core = 'segment'
         this.rounding = geometry.radius
-        setVector(this.halfSize, 0, geometry.halfHeight, 0)
+        setVector(this.halfSize, 0, 0, 0)
+        this.halfSize[1] = geometry.halfHeight
         break
       case 'box':
         this.core = 'box'
-        readVector(this.halfSize, geometry.halfExtents)
+        for (let axis = 0; axis < 3; axis++) this.halfSize[axis] = geometry.halfExtents[axis]
         break
       case 'cylinder':
         this.core = 'cylinder'
-        setVector(this.halfSize, geometry.radius, geometry.halfHeight, geometry.radius)
+        for (let axis = 0; axis < 3; axis++) this.halfSize[axis] = geometry.bounds[3 + axis]
         break
       case 'hull':
         this.core = 'hull'
@@ -136,19 +126,21 @@ export class Placed {
 
   /** A direction of the shape's own space, in the world. */
   turn(out: Vec3, local: Vec3): Vec3 {
-    const x = this.axes[0]
-    const y = this.axes[1]
-    const z = this.axes[2]
-    return setVector(
-      out,
-      x[0] * local[0] + y[0] * local[1] + z[0] * local[2],
-      x[1] * local[0] + y[1] * local[1] + z[1] * local[2],
-      x[2] * local[0] + y[2] * local[1] + z[2] * local[2],
-    )
+    const { axes } = this
+    const x = local[0]
+    const y = local[1]
+    const z = local[2]
+    for (let axis = 0; axis < 3; axis++) out[axis] = axes[0][axis] * x + axes[1][axis] * y + axes[2][axis] * z
+    return out
   }
 
   turnBack(out: Vec3, world: Vec3Like): Vec3 {
-    return setVector(out, dot(this.axes[0], world), dot(this.axes[1], world), dot(this.axes[2], world))
+    const { axes } = this
+    const x = world[0]
+    const y = world[1]
+    const z = world[2]
+    for (let axis = 0; axis < 3; axis++) out[axis] = axes[axis][0] * x + axes[axis][1] * y + axes[axis][2] * z
+    return out
   }
 
   toWorld(out: Vec3, local: Vec3): Vec3 {
@@ -194,9 +186,12 @@ export class Placed {
 
   /** The point of a convex shape that is farthest along `direction`, in the world. */
   support(direction: Vec3Like, out: Vec3): Vec3 {
-    const size = length(readVector(side, direction))
-    add(out, this.coreSupport(side, extreme), this.position)
-    return size > 0 ? addScaled(out, out, side, this.rounding / size) : out
+    for (let axis = 0; axis < 3; axis++) side[axis] = direction[axis]
+    const size = Math.sqrt(side[0] * side[0] + side[1] * side[1] + side[2] * side[2])
+    const share = size > 0 ? this.rounding / size : 0
+    this.coreSupport(side, extreme)
+    for (let axis = 0; axis < 3; axis++) out[axis] = extreme[axis] + this.position[axis] + side[axis] * share
+    return out
   }
 
   /** The same for the core, and measured from `position`, so that no precision is lost far from the origin. */
@@ -240,8 +235,17 @@ export class Placed {
     const w = this.rotation[3]
     // A rotation from an engine has unit length only to single precision, which would skew a long shape.
     const twice = 2 / (x * x + y * y + z * z + w * w)
-    setVector(this.axes[0], 1 - twice * (y * y + z * z), twice * (x * y + z * w), twice * (x * z - y * w))
-    setVector(this.axes[1], twice * (x * y - z * w), 1 - twice * (x * x + z * z), twice * (y * z + x * w))
-    setVector(this.axes[2], twice * (x * z + y * w), twice * (y * z - x * w), 1 - twice * (x * x + y * y))
+    const alongX = this.axes[0]
+    const alongY = this.axes[1]
+    const alongZ = this.axes[2]
+    alongX[0] = 1 - twice * (y * y + z * z)
+    alongX[1] = twice * (x * y + z * w)
+    alongX[2] = twice * (x * z - y * w)
+    alongY[0] = twice * (x * y - z * w)
+    alongY[1] = 1 - twice * (x * x + z * z)
+    alongY[2] = twice * (y * z + x * w)
+    alongZ[0] = twice * (x * z + y * w)
+    alongZ[1] = twice * (y * z - x * w)
+    alongZ[2] = 1 - twice * (x * x + y * y)
   }
 }
