@@ -33,6 +33,7 @@ import {
   BODY_RADIUS,
   BODY_ROTATION,
   BODY_WORDS,
+  PIECE_INDEX,
 } from './records.js'
 import type { Shapes } from './shapes.js'
 
@@ -49,6 +50,8 @@ export class Bodies {
   /** The dynamic bodies that are awake: read up to `awakeCount`. */
   readonly awake: Body[] = []
   awakeCount = 0
+  /** By id, 1 where `Body.active`, for a loop that should not fetch the bodies. */
+  readonly activeIds: Uint8Array
   /** By `Piece.index`. */
   readonly pieces: Piece[] = []
   private readonly sparePieces = new IntList()
@@ -60,7 +63,9 @@ export class Bodies {
     private readonly shapes: Shapes,
     private readonly broadPhase: BroadPhase,
     private readonly states: Float64Array,
+    maxIds: number,
   ) {
+    this.activeIds = new Uint8Array(maxIds)
     this.records = new RecordPool(heap, BODY_WORDS)
   }
 
@@ -98,7 +103,7 @@ export class Bodies {
     this.broadPhase.returnGroup(body)
     this.records.give(body.at)
     body.at = 0
-    body.active = false
+    this.setActive(body, false)
     body.firstPiece = undefined
     this.count--
   }
@@ -124,7 +129,7 @@ export class Bodies {
       floats[body.at + BODY_ANGULAR + axis] = angular
       moves ||= linear !== 0 || angular !== 0
     }
-    if (body.motion === 'kinematic') body.active = moves
+    if (body.motion === 'kinematic') this.setActive(body, moves)
   }
 
   /** Brings the pieces to where the body now is. */
@@ -154,7 +159,7 @@ export class Bodies {
 
   private activate(body: Body): void {
     body.stillTime = 0
-    body.active = true
+    this.setActive(body, true)
     body.awakeIndex = this.awakeCount
     this.awake[this.awakeCount++] = body
   }
@@ -164,9 +169,14 @@ export class Bodies {
     const last = this.awake[--this.awakeCount]
     this.awake[body.awakeIndex] = last
     last.awakeIndex = body.awakeIndex
-    body.active = false
+    this.setActive(body, false)
     clear(this.heap.floats, body.at + BODY_LINEAR)
     clear(this.heap.floats, body.at + BODY_ANGULAR)
+  }
+
+  private setActive(body: Body, isActive: boolean): void {
+    body.active = isActive
+    this.activeIds[body.id] = isActive ? 1 : 0
   }
 
   private setDynamics(body: Body, description: BodyDescription): void {
@@ -196,7 +206,8 @@ export class Bodies {
     piece.next = body.firstPiece
     body.firstPiece = piece
     piece.shape = this.shapes.addressOf(part.geometry)
-    const { floats } = this.heap
+    const { floats, ints } = this.heap
+    ints[piece.at + PIECE_INDEX] = piece.index
     const reach = length(part.position) + part.geometry.outerRadius
     floats[body.at + BODY_RADIUS] = Math.max(floats[body.at + BODY_RADIUS], reach)
   }

@@ -44,15 +44,12 @@ export function isWithinLeaf(floats: Float32Array, at: number): boolean {
   )
 }
 
+/** Without branches, which are hard to foretell here and would keep the next pair's boxes from being fetched early. */
 export function boxesOverlap(floats: Float32Array, atA: number, atB: number): boolean {
   const a = atA + PIECE_BOX
   const b = atB + PIECE_BOX
-  return (
-    floats[a] <= floats[b + 3] &&
-    floats[b] <= floats[a + 3] &&
-    floats[a + 1] <= floats[b + 4] &&
-    floats[b + 1] <= floats[a + 4] &&
-    floats[a + 2] <= floats[b + 5] &&
-    floats[b + 2] <= floats[a + 5]
-  )
+  const x = Number(floats[a] <= floats[b + 3]) & Number(floats[b] <= floats[a + 3])
+  const y = Number(floats[a + 1] <= floats[b + 4]) & Number(floats[b + 1] <= floats[a + 4])
+  const z = Number(floats[a + 2] <= floats[b + 5]) & Number(floats[b + 2] <= floats[a + 5])
+  return (x & y & z) === 1
 }

@@ -43,7 +43,7 @@ const SETTLING_STAGE = 1
 /** Removed entries wait for the next step, unless there are this many. */
 const MAX_REMOVED = 4096
 
-/** Bullet's tree of bounding boxes, and its list of the pairs that overlap. A proxy names its piece and its record. */
+/** Bullet's tree of bounding boxes, and its list of the pairs that overlap. A proxy has its piece's record for an object, and its body's id in the spare field. */
 export class BroadPhase {
   readonly address: number
   private readonly cache: number
@@ -158,7 +158,7 @@ export class BroadPhase {
     const mask = group === DYNAMIC_GROUP ? ALL_GROUPS : ALL_GROUPS & ~group
     this.showBox(piece)
     piece.proxy = this.createProxy(this.address, this.min, this.max, 0, piece.at << 2, group, mask, this.dispatcher, 0)
-    this.heap.ints[(piece.proxy >> 2) + PROXY_SPARE] = piece.index
+    this.heap.ints[(piece.proxy >> 2) + PROXY_SPARE] = piece.body.id
   }
 
   private move(piece: Piece): void {

@@ -72,7 +72,7 @@ export class AmmoEngine implements Engine {
 
     this.shapes = new Shapes(heap)
     this.colliders = new Colliders(maxIds)
-    this.bodies = new Bodies(heap, this.shapes, this.broadPhase, states)
+    this.bodies = new Bodies(heap, this.shapes, this.broadPhase, states, maxIds)
     this.joints = new Joints(heap, this.bodies)
     this.pairs = new Pairs(heap, this.bodies, this.colliders, this.broadPhase, new NarrowPhase(heap, detector), maxIds)
     this.seams = new Seams(heap)

@@ -4,9 +4,7 @@ import type { Body } from './body.js'
 import type { Heap } from './heap.js'
 import type { Joints } from './joints.js'
 import type { Manifolds } from './manifolds.js'
-import * as records from './records.js'
-
-const { MANIFOLD_COUNT } = records
+import { MANIFOLD_COUNT } from './records.js'
 
 export const NONE = -1
 

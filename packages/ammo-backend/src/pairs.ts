@@ -12,7 +12,7 @@ import { RecordPool } from './pools.js'
 import * as records from './records.js'
 
 const { PAIR_PROXY_A, PAIR_PROXY_B, PAIR_SPARE, PAIR_WORDS, PROXY_OBJECT, PROXY_SPARE } = layout
-const { MANIFOLD_WORDS } = records
+const { MANIFOLD_WORDS, PIECE_INDEX } = records
 
 const NONE = -1
 
@@ -20,7 +20,8 @@ const NONE = -1
 export class Pairs {
   private manifolds: Manifolds
   private lastManifolds: Manifolds
-  /** The pairs of this step in which neither body was active. */
+  /** The pairs of this step with an active body and boxes that overlap, and those in which neither body was active. */
+  private readonly close = new IntList()
   private readonly resting = new IntList()
   /** Lists of those pairs by body: link 2n is resting pair n for its first body, and 2n + 1 for its second. */
   private readonly firstLinks: Int32Array
@@ -42,41 +43,52 @@ export class Pairs {
 
   /** Every contact of a body that is awake, or that is woken by one. */
   findManifolds(): Manifolds {
-    const { bodies, resting, lastManifolds: manifolds } = this
+    const { bodies, close, lastManifolds: manifolds } = this
     this.lastManifolds = this.manifolds
     this.manifolds = manifolds
     manifolds.count = 0
-    resting.clear()
 
     this.broadPhase.update()
-    const { pairsAt, pairCount } = this.broadPhase
+    this.sortPairs()
     const wereAwake = bodies.awakeCount
-    for (let pair = pairsAt; pair < pairsAt + pairCount * PAIR_WORDS; pair += PAIR_WORDS) {
-      if (!this.isClose(pair)) continue
-      const a = this.pieceOf(pair + PAIR_PROXY_A)
-      const b = this.pieceOf(pair + PAIR_PROXY_B)
-      if (a.body.active || b.body.active) this.test(pair, a, b)
-      else resting.push(pair)
-    }
+    for (let index = 0; index < close.count; index++) this.test(close.items[index])
     if (bodies.awakeCount > wereAwake) this.spreadWaking(wereAwake)
     return manifolds
   }
 
-  private pieceOf(proxyField: number): Piece {
-    const { ints } = this.heap
-    return this.bodies.pieces[ints[(ints[proxyField] >> 2) + PROXY_SPARE]]
-  }
-
   /** Bullet pairs the wider boxes of its tree, and keeps a pair for a while after even those have parted. */
-  private isClose(pair: number): boolean {
-    const { floats, ints } = this.heap
-    const a = ints[(ints[pair + PAIR_PROXY_A] >> 2) + PROXY_OBJECT] >> 2
-    const b = ints[(ints[pair + PAIR_PROXY_B] >> 2) + PROXY_OBJECT] >> 2
-    return boxesOverlap(floats, a, b)
+  private sortPairs(): void {
+    const { close, resting } = this
+    const { ints } = this.heap
+    const { activeIds } = this.bodies
+    const { pairsAt, pairCount } = this.broadPhase
+    close.clear()
+    resting.clear()
+    for (let pair = pairsAt; pair < pairsAt + pairCount * PAIR_WORDS; pair += PAIR_WORDS) {
+      const idA = ints[(ints[pair + PAIR_PROXY_A] >> 2) + PROXY_SPARE]
+      const idB = ints[(ints[pair + PAIR_PROXY_B] >> 2) + PROXY_SPARE]
+      if ((activeIds[idA] | activeIds[idB]) === 0) resting.push(pair)
+      else if (this.isClose(pair)) close.push(pair)
+    }
   }
 
-  private test(pair: number, a: Piece, b: Piece): void {
+  private isClose(pair: number): boolean {
+    return boxesOverlap(this.heap.floats, this.recordOf(pair + PAIR_PROXY_A), this.recordOf(pair + PAIR_PROXY_B))
+  }
+
+  private recordOf(proxyField: number): number {
+    const { ints } = this.heap
+    return ints[(ints[proxyField] >> 2) + PROXY_OBJECT] >> 2
+  }
+
+  private pieceOf(proxyField: number): Piece {
+    return this.bodies.pieces[this.heap.ints[this.recordOf(proxyField) + PIECE_INDEX]]
+  }
+
+  private test(pair: number): void {
     const { heap, manifolds, lastManifolds } = this
+    const a = this.pieceOf(pair + PAIR_PROXY_A)
+    const b = this.pieceOf(pair + PAIR_PROXY_B)
     if (a.body === b.body || !this.colliders.meet(a.collider, b.collider)) return
     const first = manifolds.count
     // The spare field remembers where the pair's manifolds were in the last step's list, counting from 1.
@@ -101,22 +113,24 @@ export class Pairs {
     const { bodies, resting, firstLinks, nextLinks } = this
     nextLinks.clear()
     for (let link = 0; link < 2 * resting.count; link++) {
-      const { id } = this.bodyOf(link)
+      const id = this.idOf(link)
       nextLinks.push(firstLinks[id])
       firstLinks[id] = link
     }
     for (let index = firstWoken; index < bodies.awakeCount; index++) {
       for (let link = firstLinks[bodies.awake[index].id]; link !== NONE; link = nextLinks.items[link]) {
-        const other = this.bodyOf(link ^ 1)
+        const other = bodies.get(this.idOf(link ^ 1))
         const hadItsTurn = other.active && other.awakeIndex < index
         const pair = resting.items[link >> 1]
-        if (!hadItsTurn) this.test(pair, this.pieceOf(pair + PAIR_PROXY_A), this.pieceOf(pair + PAIR_PROXY_B))
+        if (!hadItsTurn && this.isClose(pair)) this.test(pair)
       }
     }
-    for (let link = 0; link < 2 * resting.count; link++) firstLinks[this.bodyOf(link).id] = NONE
+    for (let link = 0; link < 2 * resting.count; link++) firstLinks[this.idOf(link)] = NONE
   }
 
-  private bodyOf(link: number): Body {
-    return this.pieceOf(this.resting.items[link >> 1] + (link & 1 ? PAIR_PROXY_B : PAIR_PROXY_A)).body
+  private idOf(link: number): number {
+    const { ints } = this.heap
+    const proxy = ints[this.resting.items[link >> 1] + (link & 1 ? PAIR_PROXY_B : PAIR_PROXY_A)]
+    return ints[(proxy >> 2) + PROXY_SPARE]
   }
 }

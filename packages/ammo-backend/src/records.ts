@@ -9,24 +9,25 @@ export const BODY_ROTATION = 16
 /** A piece's bounding box, and the wider one that Bullet's tree has for it: min x, y, z, then max x, y, z. */
 export const PIECE_BOX = 20
 export const PIECE_LEAF_BOX = 26
-export const BODY_LINEAR = 32
-export const BODY_ANGULAR = 35
-export const BODY_FORCE = 38
-export const BODY_TORQUE = 41
-export const BODY_INVERSE_MASS = 44
-export const BODY_GRAVITY_SCALE = 45
-export const BODY_LINEAR_DAMPING = 46
-export const BODY_ANGULAR_DAMPING = 47
-export const BODY_MAX_SPEED = 48
-export const BODY_MAX_ANGULAR_SPEED = 49
+export const PIECE_INDEX = 32
+export const BODY_LINEAR = 33
+export const BODY_ANGULAR = 36
+export const BODY_FORCE = 39
+export const BODY_TORQUE = 42
+export const BODY_INVERSE_MASS = 45
+export const BODY_GRAVITY_SCALE = 46
+export const BODY_LINEAR_DAMPING = 47
+export const BODY_ANGULAR_DAMPING = 48
+export const BODY_MAX_SPEED = 49
+export const BODY_MAX_ANGULAR_SPEED = 50
 /** About its own axes. */
-export const BODY_INVERSE_INERTIA = 50
+export const BODY_INVERSE_INERTIA = 51
 /** How far its furthest point is from its origin. */
-export const BODY_RADIUS = 53
+export const BODY_RADIUS = 54
 /** The pose that it has stayed near. */
-export const BODY_STILL_ORIGIN = 54
-export const BODY_STILL_ROTATION = 57
-export const BODY_WORDS = 61
+export const BODY_STILL_ORIGIN = 55
+export const BODY_STILL_ROTATION = 58
+export const BODY_WORDS = 62
 
 // A point of a manifold.
 export const POINT_ON_A = 0
