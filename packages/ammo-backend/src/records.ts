@@ -1,5 +1,5 @@
 // What the backend keeps in the heap for itself, in words. A `btRigidBody` and a `btPersistentManifold` hold the same
-// in three times the room, and a step spends much of its time waiting for memory.
+// in more than twice the room, and a step spends much of its time waiting for memory.
 
 // A body, or a piece that is not a whole body. It begins as a btTransform does.
 export const BODY_BASIS = 0

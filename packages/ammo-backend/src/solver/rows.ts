@@ -59,7 +59,7 @@ const wanted = vec3()
 
 /**
  * The rows that Bullet's iterations work on: for each point one along the normal, and one or two for friction. Bullet's
- * own set-up takes as long as seven iterations, knows nothing of locked axes, and takes a gap out of a rebound.
+ * own set-up takes as long as four iterations, knows nothing of locked axes, and takes a gap out of a rebound.
  */
 export class Rows {
   /** The length of the current step, and the share of an overlap that it corrects. */

@@ -1,7 +1,7 @@
 import { vec3 } from '@bitphys/core/backend'
 import { type Body, FIRST_LOCKED_TURN } from '../body.js'
 import { turnBy } from '../frame.js'
-import type { Heap } from '../heap.js'
+import { clear, type Heap } from '../heap.js'
 import * as layout from '../layout.js'
 import type { Integrator } from '../motion.js'
 import { ItemList } from '../pools.js'
@@ -64,6 +64,9 @@ export class SolverBodies {
       if (body.motion === 'dynamic') this.writeBack(body, list.at + index * SOLVER_BODY_WORDS)
     }
     list.count = 1
+    // Only zeros are added to the static one, unless an impulse was not a number.
+    clear(this.heap.floats, list.at + SOLVER_BODY_CHANGE)
+    clear(this.heap.floats, list.at + SOLVER_BODY_CHANGE + VECTOR_WORDS)
   }
 
   private add(body: Body): void {
