@@ -34,6 +34,7 @@ import {
   BODY_ROTATION,
   BODY_WORDS,
   PIECE_INDEX,
+  PIECE_RADIUS,
 } from './records.js'
 import type { Shapes } from './shapes.js'
 
@@ -208,6 +209,7 @@ export class Bodies {
     piece.shape = this.shapes.addressOf(part.geometry)
     const { floats, ints } = this.heap
     ints[piece.at + PIECE_INDEX] = piece.index
+    floats[piece.at + PIECE_RADIUS] = piece.isSurface ? Infinity : piece.outerRadius
     const reach = length(part.position) + part.geometry.outerRadius
     floats[body.at + BODY_RADIUS] = Math.max(floats[body.at + BODY_RADIUS], reach)
   }

@@ -1,4 +1,4 @@
-// The bounding box of a piece, in its record.
+// The bounds of a piece, in its record.
 
 import { CONTACT_RANGE } from '@bitphys/core/backend'
 import type { Piece } from './body.js'
@@ -6,7 +6,7 @@ import * as layout from './layout.js'
 import * as records from './records.js'
 
 const { VECTOR_WORDS } = layout
-const { BODY_BASIS, BODY_ORIGIN, PIECE_BOX, PIECE_LEAF_BOX } = records
+const { BODY_BASIS, BODY_ORIGIN, PIECE_BOX, PIECE_LEAF_BOX, PIECE_RADIUS } = records
 
 const MARGIN = CONTACT_RANGE / 2
 
@@ -52,4 +52,13 @@ export function boxesOverlap(floats: Float32Array, atA: number, atB: number): bo
   const y = Number(floats[a + 1] <= floats[b + 4]) & Number(floats[b + 1] <= floats[a + 4])
   const z = Number(floats[a + 2] <= floats[b + 5]) & Number(floats[b + 2] <= floats[a + 5])
   return (x & y & z) === 1
+}
+
+/** Whether the spheres around two pieces are within the contact range. */
+export function spheresMeet(floats: Float32Array, a: number, b: number): boolean {
+  const x = floats[a + BODY_ORIGIN] - floats[b + BODY_ORIGIN]
+  const y = floats[a + BODY_ORIGIN + 1] - floats[b + BODY_ORIGIN + 1]
+  const z = floats[a + BODY_ORIGIN + 2] - floats[b + BODY_ORIGIN + 2]
+  const reach = floats[a + PIECE_RADIUS] + floats[b + PIECE_RADIUS] + CONTACT_RANGE
+  return x * x + y * y + z * z <= reach * reach
 }

@@ -6,7 +6,6 @@ import {
   ARRAY_SIZE,
   BROAD_PHASE_CREATE_PROXY,
   BROAD_PHASE_DESTROY_PROXY,
-  BROAD_PHASE_PREDICTION,
   BROAD_PHASE_SET_BOUNDS,
   BROAD_PHASE_STAGE,
   BROAD_PHASE_UPDATE_PAIRS,
@@ -20,7 +19,7 @@ import {
   PROXY_SPARE,
   VECTOR_WORDS,
 } from './layout.js'
-import { PIECE_BOX, PIECE_LEAF_BOX } from './records.js'
+import { BODY_LINEAR, PIECE_BOX, PIECE_LEAF_BOX } from './records.js'
 
 const OTHER_GROUP = 1
 const DYNAMIC_GROUP = 2
@@ -30,8 +29,10 @@ const SHARED_GROUPS = OTHER_GROUP | DYNAMIC_GROUP
 /** A dynamic body with this many parts gets a group of its own while one is free, so that they make no pairs. */
 const MANY_PARTS = 32
 
-/** The box of a moving piece is stretched ahead by this share of its half size, so that the tree changes less often. */
-const PREDICTION = 0.4
+/** A leaf reaches as far ahead as its body moves in these seconds, so that the tree changes less often. */
+const LOOK_AHEAD = 0.75
+/** But by no more than this share of its size. */
+const MAX_STRETCH = 0.6
 
 /**
  * Bullet moves the entries of the stage after the current one to its tree of things at rest, and takes turns with the
@@ -43,7 +44,10 @@ const SETTLING_STAGE = 1
 /** Removed entries wait for the next step, unless there are this many. */
 const MAX_REMOVED = 4096
 
-/** Bullet's tree of bounding boxes, and its list of the pairs that overlap. A proxy has its piece's record for an object, and its body's id in the spare field. */
+/**
+ * Bullet's tree of bounding boxes, and its list of the pairs that overlap. A proxy has its piece's record for an
+ * object, and its body's id in the spare field.
+ */
 export class BroadPhase {
   readonly address: number
   private readonly cache: number
@@ -64,7 +68,6 @@ export class BroadPhase {
   ) {
     this.address = heap.call('btDbvtBroadphase_btDbvtBroadphase_0')
     this.cache = heap.call('btBroadphaseInterface_getOverlappingPairCache_0', this.address)
-    heap.floats[(this.address >> 2) + BROAD_PHASE_PREDICTION] = PREDICTION
     this.min = heap.allocate(VECTOR_WORDS)
     this.max = heap.allocate(VECTOR_WORDS)
     this.createProxy = heap.method(this.address, BROAD_PHASE_CREATE_PROXY)
@@ -166,11 +169,15 @@ export class BroadPhase {
     this.setBounds(this.address, piece.proxy, this.min, this.max, this.dispatcher)
   }
 
-  private showBox({ at }: Piece): void {
+  private showBox({ at, body }: Piece): void {
     const { floats } = this.heap
     for (let axis = 0; axis < 3; axis++) {
-      floats[(this.min >> 2) + axis] = floats[at + PIECE_BOX + axis]
-      floats[(this.max >> 2) + axis] = floats[at + PIECE_BOX + 3 + axis]
+      const low = floats[at + PIECE_BOX + axis]
+      const high = floats[at + PIECE_BOX + 3 + axis]
+      const ahead = floats[body.at + BODY_LINEAR + axis] * LOOK_AHEAD
+      const stretch = Math.min(Math.abs(ahead), MAX_STRETCH * (high - low))
+      floats[(this.min >> 2) + axis] = ahead < 0 ? low - stretch : low
+      floats[(this.max >> 2) + axis] = ahead > 0 ? high + stretch : high
     }
   }
 

@@ -44,7 +44,6 @@ export const PROXY_LEAF = bytes(48)
 
 // btDbvtBroadphase
 export const BROAD_PHASE_CACHE = bytes(136)
-export const BROAD_PHASE_PREDICTION = bytes(140)
 export const BROAD_PHASE_STAGE = bytes(144)
 
 // btHashedOverlappingPairCache and btBroadphasePair

@@ -67,13 +67,17 @@ export class Integrator {
     const gravityScale = floats[at + BODY_GRAVITY_SCALE]
     const linear = linearDecay.share
     const angular = angularDecay.share
-    for (let axis = 0; axis < 3; axis++) {
-      const acceleration = floats[at + BODY_FORCE + axis] * inverseMass + gravity[axis] * gravityScale
-      gain[axis] = (lockedAxes >> axis) & 1 ? 0 : acceleration * linear * seconds
-      floats[at + BODY_FORCE + axis] = 0
-      floats[at + BODY_LINEAR + axis] *= linear
-      floats[at + BODY_ANGULAR + axis] *= angular
-    }
+    const time = linear * seconds
+    gain[0] = lockedAxes & 1 ? 0 : (floats[at + BODY_FORCE] * inverseMass + gravity[0] * gravityScale) * time
+    gain[1] = lockedAxes & 2 ? 0 : (floats[at + BODY_FORCE + 1] * inverseMass + gravity[1] * gravityScale) * time
+    gain[2] = lockedAxes & 4 ? 0 : (floats[at + BODY_FORCE + 2] * inverseMass + gravity[2] * gravityScale) * time
+    clear(floats, at + BODY_FORCE)
+    floats[at + BODY_LINEAR] *= linear
+    floats[at + BODY_LINEAR + 1] *= linear
+    floats[at + BODY_LINEAR + 2] *= linear
+    floats[at + BODY_ANGULAR] *= angular
+    floats[at + BODY_ANGULAR + 1] *= angular
+    floats[at + BODY_ANGULAR + 2] *= angular
   }
 
   /** Ends the step for a body. */
@@ -85,14 +89,18 @@ export class Integrator {
       body.wasSolved = false
     } else {
       this.applyForces(body)
-      for (let axis = 0; axis < 3; axis++) floats[at + BODY_LINEAR + axis] += gain[axis]
+      floats[at + BODY_LINEAR] += gain[0]
+      floats[at + BODY_LINEAR + 1] += gain[1]
+      floats[at + BODY_LINEAR + 2] += gain[2]
     }
     limitVelocity(floats, at + BODY_LINEAR, at + BODY_MAX_SPEED, lockedAxes)
     limitVelocity(floats, at + BODY_ANGULAR, at + BODY_MAX_ANGULAR_SPEED, lockedAxes >> FIRST_LOCKED_TURN)
-    for (let axis = 0; axis < 3; axis++) {
-      floats[at + BODY_ORIGIN + axis] += floats[at + BODY_LINEAR + axis] * seconds
-      turn[axis] = floats[at + BODY_ANGULAR + axis] * seconds
-    }
+    floats[at + BODY_ORIGIN] += floats[at + BODY_LINEAR] * seconds
+    floats[at + BODY_ORIGIN + 1] += floats[at + BODY_LINEAR + 1] * seconds
+    floats[at + BODY_ORIGIN + 2] += floats[at + BODY_LINEAR + 2] * seconds
+    turn[0] = floats[at + BODY_ANGULAR] * seconds
+    turn[1] = floats[at + BODY_ANGULAR + 1] * seconds
+    turn[2] = floats[at + BODY_ANGULAR + 2] * seconds
     turnBy(floats, at, turn)
   }
 

@@ -1,7 +1,7 @@
 import { IntList } from '@bitphys/core/backend'
 import type { Bodies } from './bodies.js'
 import type { Body, Piece } from './body.js'
-import { boxesOverlap } from './bounds.js'
+import { boxesOverlap, spheresMeet } from './bounds.js'
 import type { BroadPhase } from './broad-phase.js'
 import type { Colliders } from './colliders.js'
 import type { Heap } from './heap.js'
@@ -20,7 +20,7 @@ const NONE = -1
 export class Pairs {
   private manifolds: Manifolds
   private lastManifolds: Manifolds
-  /** The pairs of this step with an active body and boxes that overlap, and those in which neither body was active. */
+  /** The pairs of this step with an active body and bounds that meet, and those in which neither body was active. */
   private readonly close = new IntList()
   private readonly resting = new IntList()
   /** Lists of those pairs by body: link 2n is resting pair n for its first body, and 2n + 1 for its second. */
@@ -73,7 +73,10 @@ export class Pairs {
   }
 
   private isClose(pair: number): boolean {
-    return boxesOverlap(this.heap.floats, this.recordOf(pair + PAIR_PROXY_A), this.recordOf(pair + PAIR_PROXY_B))
+    const { floats } = this.heap
+    const a = this.recordOf(pair + PAIR_PROXY_A)
+    const b = this.recordOf(pair + PAIR_PROXY_B)
+    return boxesOverlap(floats, a, b) && spheresMeet(floats, a, b)
   }
 
   private recordOf(proxyField: number): number {

@@ -6,28 +6,30 @@ export const BODY_BASIS = 0
 export const BODY_ORIGIN = 12
 export const BODY_POSE_WORDS = 16
 export const BODY_ROTATION = 16
+export const PIECE_INDEX = 20
+/** Of the sphere around its origin that holds it. Infinite for a surface. */
+export const PIECE_RADIUS = 21
 /** A piece's bounding box, and the wider one that Bullet's tree has for it: min x, y, z, then max x, y, z. */
-export const PIECE_BOX = 20
-export const PIECE_LEAF_BOX = 26
-export const PIECE_INDEX = 32
-export const BODY_LINEAR = 33
-export const BODY_ANGULAR = 36
-export const BODY_FORCE = 39
-export const BODY_TORQUE = 42
-export const BODY_INVERSE_MASS = 45
-export const BODY_GRAVITY_SCALE = 46
-export const BODY_LINEAR_DAMPING = 47
-export const BODY_ANGULAR_DAMPING = 48
-export const BODY_MAX_SPEED = 49
-export const BODY_MAX_ANGULAR_SPEED = 50
+export const PIECE_BOX = 22
+export const PIECE_LEAF_BOX = 28
+export const BODY_LINEAR = 34
+export const BODY_ANGULAR = 37
+export const BODY_FORCE = 40
+export const BODY_TORQUE = 43
+export const BODY_INVERSE_MASS = 46
+export const BODY_GRAVITY_SCALE = 47
+export const BODY_LINEAR_DAMPING = 48
+export const BODY_ANGULAR_DAMPING = 49
+export const BODY_MAX_SPEED = 50
+export const BODY_MAX_ANGULAR_SPEED = 51
 /** About its own axes. */
-export const BODY_INVERSE_INERTIA = 51
+export const BODY_INVERSE_INERTIA = 52
 /** How far its furthest point is from its origin. */
-export const BODY_RADIUS = 54
+export const BODY_RADIUS = 55
 /** The pose that it has stayed near. */
-export const BODY_STILL_ORIGIN = 55
-export const BODY_STILL_ROTATION = 58
-export const BODY_WORDS = 62
+export const BODY_STILL_ORIGIN = 56
+export const BODY_STILL_ROTATION = 59
+export const BODY_WORDS = 63
 
 // A point of a manifold.
 export const POINT_ON_A = 0

@@ -2,7 +2,6 @@ import { CONTACT_RANGE, vec3 } from '@bitphys/core/backend'
 import type { Piece } from '../body.js'
 import type { Heap } from '../heap.js'
 import type { Manifolds } from '../manifolds.js'
-import { BODY_ORIGIN } from '../records.js'
 import { boxesMeetOnFace, meetsBoxFace } from './boxes.js'
 import { type Detector, Witness } from './detector.js'
 import { Face, furthestFace } from './faces.js'
@@ -20,15 +19,6 @@ const inwardA = vec3()
 function rank({ type, isSurface }: Piece): number {
   if (isSurface) return 2
   return type === 'box' ? 1 : 0
-}
-
-/** Most balls whose boxes overlap are out of range, and need no call to Bullet. */
-function areBallsApart(floats: Float32Array, a: Piece, b: Piece): boolean {
-  const x = floats[a.at + BODY_ORIGIN] - floats[b.at + BODY_ORIGIN]
-  const y = floats[a.at + BODY_ORIGIN + 1] - floats[b.at + BODY_ORIGIN + 1]
-  const z = floats[a.at + BODY_ORIGIN + 2] - floats[b.at + BODY_ORIGIN + 2]
-  const reach = a.bounds[3] + b.bounds[3] + CONTACT_RANGE
-  return x * x + y * y + z * z > reach * reach
 }
 
 /** Makes the manifolds for a pair of pieces: first a normal, and then the points from the faces on either side of it. */
@@ -52,7 +42,6 @@ export class NarrowPhase {
 
   private findPatch(a: Piece, b: Piece): boolean {
     const { floats } = this.heap
-    if (a.type === 'sphere' && b.type === 'sphere' && areBallsApart(floats, a, b)) return false
     if (a.type === 'box' && b.type === 'box') {
       if (boxesMeetOnFace(witness, floats, a, b)) {
         if (witness.gap > CONTACT_RANGE) return false
