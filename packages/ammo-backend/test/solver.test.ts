@@ -2,6 +2,7 @@
 
 import { STATE_ANGULAR, STATE_LINEAR, type Vec3 } from '@bitphys/core/backend'
 import { expect, test } from 'vitest'
+import { seededRandom } from '../../../tests/parity/context.js'
 import { box, createRig } from './rig.js'
 
 const ball = { type: 'sphere', radius: 0.5 } as const
@@ -70,4 +71,51 @@ test('a body may turn by more than 45° in a step, up to its own limit', async (
   run(1)
   expect(stateOf(0)[STATE_ANGULAR + 1]).toBeCloseTo(120, 3)
   expect(2 * Math.acos(stateOf(0)[6])).toBeCloseTo(2, 4)
+})
+
+test.each([1, 2, 3])('a crowd of unlike boxes that collide keeps its momentum (%i)', async (seed) => {
+  const random = seededRandom(seed)
+  const { engine, add, run, stateOf } = await createRig(216)
+  engine.setGravity([0, 0, 0])
+  const bodies = Array.from({ length: 216 }, (_, id) => {
+    const position = [id % 6, Math.floor(id / 6) % 6, Math.floor(id / 36)].map((cell) => 1.01 * (cell - 2.5))
+    const velocity = position.map((place) => random() - 0.5 - place)
+    const mass = 1 + 9 * random()
+    const inertia: Vec3 = [mass / 6, mass / 5, mass / 4]
+    add(id, box(0.5), [...position, 0, 0, 0, 1, ...velocity], { mass, inertia, angularDamping: 0 })
+    return { position, velocity, mass, inertia }
+  })
+  expect(run(1).contactCount).toBeGreaterThan(500)
+
+  // Impulses act where the bodies were before the step, and none was turned then.
+  for (let axis = 0; axis < 3; axis++) {
+    const [second, third] = [(axis + 1) % 3, (axis + 2) % 3]
+    let linear = 0
+    let angular = 0
+    let exchanged = 0
+    for (const [id, { position, velocity, mass, inertia }] of bodies.entries()) {
+      const impulse = velocity.map((before, index) => mass * (stateOf(id)[STATE_LINEAR + index] - before))
+      linear += impulse[axis]
+      angular += position[second] * impulse[third] - position[third] * impulse[second]
+      angular += inertia[axis] * stateOf(id)[STATE_ANGULAR + axis]
+      exchanged += Math.abs(impulse[axis])
+    }
+    expect(exchanged).toBeGreaterThan(500)
+    expect(Math.abs(linear)).toBeLessThan(1e-5 * exchanged)
+    // Friction acts on both surfaces, which are a centimetre apart.
+    expect(Math.abs(angular)).toBeLessThan(1e-3 * exchanged)
+  }
+})
+
+test('one kinematic belt carries stacks and lone boxes alike, though they are solved apart', async () => {
+  const { add, run, stateOf } = await createRig(256)
+  add(0, box(200, 0.5, 5), moving([0, -0.5, 0], [0, 0, 0.5]), { motion: 'kinematic' })
+  let count = 1
+  for (let place = 0; place < 150; place++) {
+    for (let level = 0; level < (place % 10 === 0 ? 2 : 1); level++) {
+      add(count++, box(0.5), [2 * place - 150, 0.5 + level, 0], cube(0.5))
+    }
+  }
+  run(60)
+  for (let id = 1; id < count; id++) expect(stateOf(id)[STATE_LINEAR + 2]).toBeCloseTo(0.5, 2)
 })
