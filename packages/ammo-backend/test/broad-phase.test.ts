@@ -65,3 +65,22 @@ test.each([1, 2, 3])('every overlap is found among balls that fly, sleep, jump a
   expect(overlaps).toBeGreaterThan(1000)
   expect(naps).toBeGreaterThan(50)
 })
+
+test('a ball that has slept meets what was put where its leaf used to reach', async () => {
+  const { engine, states, add, run, stateOf } = await createRig(4)
+  engine.setGravity([0, 0, 0])
+  const setSpeed = (speed: number) => {
+    states[STATE_LINEAR] = speed
+    engine.moveVelocity(0)
+    engine.wake(0)
+  }
+  add(0, ball, [0, 0, 0])
+  setSpeed(1)
+  run(2)
+  setSpeed(0)
+  expect(run(60).bodyCount).toBe(0)
+  add(1, ball, [1.2, 0, 0], { motion: 'static' })
+  setSpeed(1)
+  run(20)
+  expect(stateOf(0)[0]).toBeLessThan(0.22)
+})
