@@ -137,12 +137,18 @@ test.each<[string, JoltBackendOptions, () => unknown]>([
 })
 
 test('a worker that traps fails the step, and the others end', async () => {
-  // Without the listener, a worker traps on the first contact that it finds.
-  const exits = watchWorkers((assignment) => ({ ...assignment, extensions: assignment.extensions.slice(1) }))
+  // Without the listener's method for contacts in its table, a worker traps on the first that it finds.
+  const exits = watchWorkers(({ extensions: [listener, ...others], ...assignment }) => {
+    const entries = new Map([...listener.entries].filter(([, name]) => name !== 'onContact'))
+    return { ...assignment, extensions: [{ ...listener, entries }, ...others] }
+  })
   const rig = await createRig({ threads: 3 })
   rig.addFloor()
   addBalls(rig)
-  const failure = expect.objectContaining({ code: 'backend-failed', message: expect.stringMatching(/worker.*table/) })
+  const failure = expect.objectContaining({
+    code: 'backend-failed',
+    message: expect.stringMatching(/worker.*(table|null function)/),
+  })
   expect(() => rig.run(10_000)).toThrow(failure)
   expect(() => rig.step()).toThrow(failure)
   await Promise.all(exits)
