@@ -28,6 +28,7 @@ export declare const maxBodies: u32
 
 /** Jolt's own functions, for the cases that their stand-ins pass on. */
 export declare function joltSolveContacts(manager: usize, start: usize, end: usize): bool
+export declare function joltSeparateContacts(manager: usize, start: usize, end: usize): bool
 export declare function joltStoreImpulses(manager: usize, start: usize, end: usize): void
 export declare function joltCollideTriangle(
   query: usize,

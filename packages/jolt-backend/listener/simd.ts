@@ -1,4 +1,5 @@
 // The listener of the SIMD build.
 
 export * from './index'
-export { solveContacts, storeImpulses } from './solver/runs'
+export { fetched } from './solver/constraints'
+export { separateContacts, solveContacts, storeImpulses } from './solver/runs'

@@ -26,8 +26,9 @@ const [LOCAL_GET, I32_CONST, CALL_INDIRECT, I32_LOAD, I32_STORE, END] = [0x20, 0
 
 /** `CollideConvexVsTriangles::Collide` is the only code that stores a word at this offset in an object. */
 const COLLIDE_TRIANGLE = { mark: [I32_STORE, 2, ...encode(8576)], parameters: 6 }
-/** These two are each the only code to read their table of functions by motion type, in the SIMD build. */
+/** These are each the only code to read their table of functions by motion type, in the SIMD build. */
 const SOLVE_CONTACTS = { mark: [I32_LOAD, 2, ...encode(17696)], parameters: 3 }
+const SEPARATE_CONTACTS = { mark: [I32_LOAD, 2, ...encode(17792)], parameters: 3 }
 const STORE_IMPULSES = { mark: [I32_LOAD, 2, ...encode(17744)], parameters: 3 }
 
 function allowGrowth(section, flags) {
@@ -72,7 +73,7 @@ function routeThroughTable(wasm, { mark, parameters }) {
 export function patchSimdWasm(wasm) {
   const growing = changeSection(wasm, SECTION.import, (section) => allowGrowth(section, HAS_MAXIMUM | SHARED))
   // src/stand-ins.ts knows this order.
-  return [STORE_IMPULSES, SOLVE_CONTACTS, COLLIDE_TRIANGLE].reduce(routeThroughTable, growing)
+  return [SEPARATE_CONTACTS, STORE_IMPULSES, SOLVE_CONTACTS, COLLIDE_TRIANGLE].reduce(routeThroughTable, growing)
 }
 
 export function patchDefaultWasm(wasm) {

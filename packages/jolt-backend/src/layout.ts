@@ -86,6 +86,7 @@ export const QUERY_SHAPE_1 = 8
 export const QUERY_SCALE_2 = 32
 export const QUERY_TRANSFORM_1 = 48
 export const QUERY_TRANSFORM_2_TO_1 = 112
+export const QUERY_BOUNDS_1 = 176
 export const QUERY_SUB_SHAPE_1 = 240
 /** −1 if the triangles are mirrored. */
 export const QUERY_SIGN_2 = 244
@@ -99,6 +100,7 @@ export const RESPONSE_RESTITUTION = 4
 export const RESPONSE_IS_SENSOR = 24
 
 /** Jolt's `ContactConstraint`, and where its manager keeps them. They have no getters: test/solver.test.ts checks them. */
+export const MANAGER_CACHE = 100
 export const MANAGER_CONSTRAINTS = 120
 export const SOLVER_BODIES = 0
 export const SOLVER_SORT_KEY = 8
@@ -108,8 +110,14 @@ export const SOLVER_TANGENT_2 = 40
 export const SOLVER_FRICTION = 52
 export const SOLVER_INVERSE_MASS_1 = 56
 export const SOLVER_INVERSE_MASS_2 = 64
+export const SOLVER_MANIFOLD = 72
 export const SOLVER_POINT_COUNT = 76
 export const SOLVER_ROWS = 80
+/** In the cache that a step writes: the address of its allocator, and within a manifold there. */
+export const CACHE_ALLOCATOR = 12
+export const CACHED_FRICTION_IMPULSES = 36
+export const CACHED_POINT_IMPULSE = 76
+export const CACHED_POINT_BYTES = 28
 
 export const CONSTRAINT_PRIORITY = 12
 /** Slots in a constraint's table of methods. The solver's four follow each other. */

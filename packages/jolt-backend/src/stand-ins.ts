@@ -6,7 +6,10 @@ import type { Instance } from './load.js'
 import type { System } from './system.js'
 
 /** Those that Jolt calls directly. scripts/patch-wasm.mjs has given them the last entries of the table, from the end. */
-const ROUTED = { default: ['collideTriangle'], simd: ['collideTriangle', 'solveContacts', 'storeImpulses'] }
+const ROUTED = {
+  default: ['collideTriangle'],
+  simd: ['collideTriangle', 'solveContacts', 'storeImpulses', 'separateContacts'],
+}
 
 export interface StandIns {
   /** The index in the function table of each, by the name of the listener's export. */

@@ -1,4 +1,10 @@
-import { CONTACT_GAP, CONTACT_NORMAL, CONTACT_POINT } from '../backend/engine.js'
+import {
+  CONTACT_COLLIDER_A,
+  CONTACT_COLLIDER_B,
+  CONTACT_GAP,
+  CONTACT_NORMAL,
+  CONTACT_POINT,
+} from '../backend/engine.js'
 import { IdPool } from '../collections/int-set.js'
 import { Rows } from '../collections/rows.js'
 import { type Impact, NORMAL, POINT } from './contact.js'
@@ -55,9 +61,10 @@ export class Groups {
     floats[GROUP_GAP] = gap
   }
 
-  /** Stages the raw contact at `at`. A `sign` of −1 swaps its sides. */
-  stageRaw(contacts: Float32Array, at: number, sign: number): void {
+  /** Stages the raw contact at `at`. Its side A becomes the lower id, as in a pair. */
+  stageRaw(ids: Int32Array, contacts: Float32Array, at: number): void {
     const { floats } = this.rows
+    const sign = ((ids[at + CONTACT_COLLIDER_B] - ids[at + CONTACT_COLLIDER_A]) >> 31) | 1
     floats[POINT] = contacts[at + CONTACT_POINT]
     floats[POINT + 1] = contacts[at + CONTACT_POINT + 1]
     floats[POINT + 2] = contacts[at + CONTACT_POINT + 2]

@@ -69,7 +69,7 @@ export class PairTable {
   }
 
   findEitherWay(a: number, b: number): number {
-    return a < b ? this.find(a, b) : this.find(b, a)
+    return this.find(Math.min(a, b), Math.max(a, b))
   }
 
   exists(pair: number): boolean {

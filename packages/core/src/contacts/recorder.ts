@@ -60,6 +60,8 @@ export class Recorder {
   round = 0
   /** Told of each strike that is not the rest of another. `time` is as in `submit`. */
   onStrike: ((pair: number, strike: Impact, time: number | undefined) => void) | undefined
+  /** The pair of each raw contact, or 0. */
+  private readonly found = new IntList()
   private readonly reported = new IntList()
   private readonly striking = new IntList()
 
@@ -71,26 +73,26 @@ export class Recorder {
     private readonly clock: Clock,
   ) {}
 
-  /** Records the raw contacts of a step of `seconds`. */
+  /**
+   * Records the raw contacts of a step of `seconds`. The step has driven the tables out of the processor's caches, and
+   * short loops let it fetch many rows at once.
+   */
   receive(result: StepResult, seconds: number): void {
-    const { pairs, groups, reported, striking } = this
-    const { contactInts, contactFloats } = result
-    for (let at = 0, end = result.contactCount * CONTACT_STRIDE; at < end; at += CONTACT_STRIDE) {
-      const first = contactInts[at + CONTACT_COLLIDER_A]
-      const second = contactInts[at + CONTACT_COLLIDER_B]
-      const a = Math.min(first, second)
-      const b = Math.max(first, second)
-      groups.stageRaw(contactFloats, at, first === a ? 1 : -1)
-      let pair = pairs.find(a, b)
-      if (pair === 0) {
-        groups.read(STAGED, impact)
-        this.strikes.measureApproach(a, b, impact)
-        if (!closes(impact, seconds)) continue
-        pair = this.begin(a, b, 0)
-      }
-      if (this.see(pair)) reported.push(pair)
-      this.addStaged(pair, contactInts[at + CONTACT_POINT_COUNT])
+    const { pairs, groups, found, reported, striking } = this
+    const { contactInts, contactFloats, contactCount } = result
+    for (let at = 0; at < contactCount * CONTACT_STRIDE; at += CONTACT_STRIDE) {
+      found.push(pairs.findEitherWay(contactInts[at + CONTACT_COLLIDER_A], contactInts[at + CONTACT_COLLIDER_B]))
     }
+    for (let i = 0; i < contactCount; i++) {
+      if (found.items[i] === 0) found.items[i] = this.beginIfClosing(result, i * CONTACT_STRIDE, seconds)
+      if (found.items[i] !== 0 && this.see(found.items[i])) reported.push(found.items[i])
+    }
+    for (let i = 0, at = 0; i < contactCount; i++, at += CONTACT_STRIDE) {
+      if (found.items[i] === 0) continue
+      groups.stageRaw(contactInts, contactFloats, at)
+      this.addStaged(found.items[i], contactInts[at + CONTACT_POINT_COUNT])
+    }
+    found.clear()
     // The engine's order is not repeatable, so whoever listens to strikes hears of them last, in that of the colliders.
     for (let i = 0; i < reported.count; i++) {
       const pair = reported.items[i]
@@ -170,6 +172,18 @@ export class Recorder {
       depth = Math.max(depth, -pairs.rows.floats[pair * PAIR_FLOATS + GAP])
     }
     return depth
+  }
+
+  /** The pair of a raw contact that had none before this step, or 0 if it is still open. */
+  private beginIfClosing({ contactInts, contactFloats }: StepResult, at: number, seconds: number): number {
+    const a = Math.min(contactInts[at + CONTACT_COLLIDER_A], contactInts[at + CONTACT_COLLIDER_B])
+    const b = Math.max(contactInts[at + CONTACT_COLLIDER_A], contactInts[at + CONTACT_COLLIDER_B])
+    const pair = this.pairs.find(a, b)
+    if (pair !== 0) return pair
+    this.groups.stageRaw(contactInts, contactFloats, at)
+    this.groups.read(STAGED, impact)
+    this.strikes.measureApproach(a, b, impact)
+    return closes(impact, seconds) ? this.begin(a, b, 0) : 0
   }
 
   private begin(a: number, b: number, flags: number): number {

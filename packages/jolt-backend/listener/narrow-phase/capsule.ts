@@ -12,10 +12,8 @@ import {
   cX,
   cY,
   cZ,
-  greater,
   heightOf,
   landsInside,
-  lesser,
   normalX,
   normalY,
   normalZ,
@@ -59,17 +57,11 @@ function tryEdge(fromX: f64, fromY: f64, fromZ: f64, toX: f64, toY: f64, toZ: f6
   setPoint(atX, atY, atZ)
 }
 
-function isBeyond(first: f64, second: f64, third: f64, reach: f64): bool {
-  return lesser(lesser(first, second), third) > reach || greater(greater(first, second), third) < -reach
-}
-
 export function testCapsule(radius: f64, halfHeight: f64): i32 {
   const reach = radius + f64(CONTACT_RANGE)
   const lowEnd = copysign(halfHeight, -normalY)
   const height = heightOf(0, lowEnd, 0)
   if (height > reach) return APART
-  if (isBeyond(aX, bX, cX, reach) || isBeyond(aZ, bZ, cZ, reach) || isBeyond(aY, bY, cY, reach + halfHeight))
-    return APART
   if (height < MIN_CLEARANCE) return UNSURE
   if (landsInside(0, lowEnd, 0)) {
     setAxis(-normalX, -normalY, -normalZ, height - radius)

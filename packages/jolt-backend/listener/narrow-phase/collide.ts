@@ -109,8 +109,7 @@ function test(query: usize, first: usize, second: usize, third: usize): i32 {
   const shape = load<usize>(query, QUERY_SHAPE_1)
   const type = i32(load<u8>(shape, SHAPE_TYPE))
   if (type !== SHAPE_BOX && type !== SHAPE_CAPSULE) return UNSURE
-  if (!placeTriangle(query, first, second, third)) return UNSURE
-  if (heightOf(0, 0, 0) < 0) return APART
+  if (!placeTriangle(query, first, second, third) || heightOf(0, 0, 0) < 0) return APART
   if (type === SHAPE_BOX) return testBox(shape + BOX_HALF_EXTENTS)
   return testCapsule(wide(shape + CAPSULE_RADIUS), wide(shape + CAPSULE_HALF_HEIGHT))
 }

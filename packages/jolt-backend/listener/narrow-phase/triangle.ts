@@ -1,7 +1,8 @@
 // The triangle that a convex shape is being tested against, in that shape's frame, and where the two are nearest. Wasm
 // globals belong to one thread. They are doubles because a triangle can be a thousand times the size of the shape.
 
-import { QUERY_SCALE_2, QUERY_SIGN_2, QUERY_TRANSFORM_2_TO_1 } from '../../src/layout'
+import { QUERY_BOUNDS_1, QUERY_SCALE_2, QUERY_SCRATCH, QUERY_SIGN_2, QUERY_TRANSFORM_2_TO_1 } from '../../src/layout'
+import { x, y, z } from '../memory'
 
 /** What a test finds. */
 export const APART = 0
@@ -60,30 +61,59 @@ export function moved(row: usize, oldX: f64, oldY: f64, oldZ: f64): f64 {
   return turned(row, oldX, oldY, oldZ) + wide(row + 48)
 }
 
-/** Makes `a` the given corner, `b` what `a` was and `c` what `b` was. */
-function pushCorner(query: usize, corner: usize): void {
-  const scale = query + QUERY_SCALE_2
+/** Puts a corner of the mesh into the shape's frame, in single precision as Jolt would. */
+function placeCorner(to: usize, query: usize, corner: usize): void {
   const matrix = query + QUERY_TRANSFORM_2_TO_1
-  const scaledX = f64(load<f32>(corner) * load<f32>(scale))
-  const scaledY = f64(load<f32>(corner, 4) * load<f32>(scale, 4))
-  const scaledZ = f64(load<f32>(corner, 8) * load<f32>(scale, 8))
-  cX = bX
-  cY = bY
-  cZ = bZ
-  bX = aX
-  bY = aY
-  bZ = aZ
-  aX = moved(matrix, scaledX, scaledY, scaledZ)
-  aY = moved(matrix + 4, scaledX, scaledY, scaledZ)
-  aZ = moved(matrix + 8, scaledX, scaledY, scaledZ)
+  if (ASC_FEATURE_SIMD) {
+    const scaled = f32x4.mul(v128.load(corner), v128.load(query, QUERY_SCALE_2))
+    const fromX = f32x4.mul(v128.load(matrix), v128.shuffle<f32>(scaled, scaled, 0, 0, 0, 0))
+    const fromY = f32x4.mul(v128.load(matrix, 16), v128.shuffle<f32>(scaled, scaled, 1, 1, 1, 1))
+    const fromZ = f32x4.mul(v128.load(matrix, 32), v128.shuffle<f32>(scaled, scaled, 2, 2, 2, 2))
+    v128.store(to, f32x4.add(f32x4.add(f32x4.add(fromX, fromY), fromZ), v128.load(matrix, 48)))
+    return
+  }
+  const scale = query + QUERY_SCALE_2
+  for (let axis: usize = 0; axis < 12; axis += 4) {
+    const row = matrix + axis
+    const flat = load<f32>(row) * (x(corner) * x(scale)) + load<f32>(row, 16) * (y(corner) * y(scale))
+    store<f32>(to + axis, flat + load<f32>(row, 32) * (z(corner) * z(scale)) + load<f32>(row, 48))
+  }
 }
 
-/** Returns false for a triangle without area. */
+/** Whether three corners all lie beyond one side of the shape's bounds, which include the range of a contact. */
+function areOutside(corners: usize, bounds: usize): bool {
+  if (ASC_FEATURE_SIMD) {
+    const low = f32x4.pmin(f32x4.pmin(v128.load(corners), v128.load(corners, 16)), v128.load(corners, 32))
+    const high = f32x4.pmax(f32x4.pmax(v128.load(corners), v128.load(corners, 16)), v128.load(corners, 32))
+    return (
+      (i32x4.bitmask(v128.or(f32x4.gt(low, v128.load(bounds, 16)), f32x4.lt(high, v128.load(bounds)))) & 0b111) !== 0
+    )
+  }
+  for (let axis: usize = 0; axis < 12; axis += 4) {
+    const at = corners + axis
+    if (min(min(load<f32>(at), load<f32>(at, 16)), load<f32>(at, 32)) > load<f32>(bounds + axis, 16)) return true
+    if (max(max(load<f32>(at), load<f32>(at, 16)), load<f32>(at, 32)) < load<f32>(bounds + axis)) return true
+  }
+  return false
+}
+
+/** Returns false for a triangle that is plainly out of reach, or has no area. */
 export function placeTriangle(query: usize, first: usize, second: usize, third: usize): bool {
   const isMirrored = load<f32>(query, QUERY_SIGN_2) < 0
-  pushCorner(query, isMirrored ? second : third)
-  pushCorner(query, isMirrored ? third : second)
-  pushCorner(query, first)
+  const corners = query + QUERY_SCRATCH
+  inline.always(placeCorner(corners, query, first))
+  inline.always(placeCorner(corners + 16, query, isMirrored ? third : second))
+  inline.always(placeCorner(corners + 32, query, isMirrored ? second : third))
+  if (areOutside(corners, query + QUERY_BOUNDS_1)) return false
+  aX = wide(corners)
+  aY = wide(corners + 4)
+  aZ = wide(corners + 8)
+  bX = wide(corners + 16)
+  bY = wide(corners + 20)
+  bZ = wide(corners + 24)
+  cX = wide(corners + 32)
+  cY = wide(corners + 36)
+  cZ = wide(corners + 40)
   const crossX = (bY - aY) * (cZ - aZ) - (bZ - aZ) * (cY - aY)
   const crossY = (bZ - aZ) * (cX - aX) - (bX - aX) * (cZ - aZ)
   const crossZ = (bX - aX) * (cY - aY) - (bY - aY) * (cX - aX)

@@ -1,10 +1,12 @@
-// Copies Jolt's contact constraints into quads, and their impulses back.
+// Copies Jolt's contact constraints into quads, and their impulses out again.
 
 import {
   BODY_MOTION,
+  CACHED_FRICTION_IMPULSES,
+  CACHED_POINT_BYTES,
+  CACHED_POINT_IMPULSE,
   FLOAT3_BYTES,
   QUAD_BYTES,
-  SOLVER_BODIES,
   SOLVER_FRICTION,
   SOLVER_INVERSE_MASS_1,
   SOLVER_INVERSE_MASS_2,
@@ -17,9 +19,9 @@ import {
   TYPE_STATIC,
 } from '../../src/layout'
 import { typeOf } from '../memory'
+import { bodyOf, manifoldOf } from './constraints'
 import {
   BIAS,
-  CONSTRAINTS,
   EFFECTIVE_MASS,
   FRICTION,
   IMPULSE,
@@ -28,13 +30,16 @@ import {
   LANES,
   LEVER_1,
   LEVER_2,
+  MANIFOLDS,
   NORMAL,
   NUMBER,
+  POINT_COUNTS,
   POINTS,
   RADIUS,
   ROW,
   ROWS_END,
   SLIDE_1,
+  SLIDE_2,
   SOURCES_1,
   SOURCES_2,
   SPIN_1,
@@ -51,10 +56,6 @@ import {
 // dynamic, and a bias. The row of the twist has no levers, and that of a point ends with its radius.
 const JOLT_IMPULSE = 4
 const JOLT_VECTORS = 8
-
-export function bodyOf(constraint: usize, side: u32): usize {
-  return load<usize>(constraint + side * 4, SOLVER_BODIES)
-}
 
 function copyNumber(to: usize, from: usize): void {
   store<f32>(to, load<f32>(from))
@@ -73,10 +74,6 @@ function rowBytes(offset: usize, type1: i32, type2: i32): usize {
   const spins = u32(type1 === TYPE_DYNAMIC) + u32(type2 === TYPE_DYNAMIC)
   const levers = offset === TWIST ? 0 : u32(type1 !== TYPE_STATIC) + u32(type2 !== TYPE_STATIC)
   return JOLT_VECTORS + (spins + levers) * FLOAT3_BYTES + (offset >= POINTS ? 8 : 4)
-}
-
-function endOfRows(constraint: usize): usize {
-  return POINTS + load<u32>(constraint, SOLVER_POINT_COUNT) * ROW
 }
 
 export function clearQuad(quad: usize): void {
@@ -110,11 +107,13 @@ function packBody(source: usize, target: usize, inverseMass: usize, body: usize,
   copyNumber(inverseMass, joltInverseMass)
 }
 
-export function pack(quad: usize, index: u32, constraint: usize): void {
+export function pack(quad: usize, index: u32, manager: usize, constraint: usize): void {
   const lane = quad + index * 4
   const body1 = bodyOf(constraint, 0)
   const body2 = bodyOf(constraint, 1)
-  store<usize>(lane, constraint, CONSTRAINTS)
+  const pointCount = load<u32>(constraint, SOLVER_POINT_COUNT)
+  store<usize>(lane, manifoldOf(manager, constraint), MANIFOLDS)
+  store<u32>(lane, pointCount, POINT_COUNTS)
   packBody(lane + SOURCES_1, lane + TARGETS_1, lane + INVERSE_MASS_1, body1, constraint + SOLVER_INVERSE_MASS_1)
   packBody(lane + SOURCES_2, lane + TARGETS_2, lane + INVERSE_MASS_2, body2, constraint + SOLVER_INVERSE_MASS_2)
   copyNumber(lane + FRICTION, constraint + SOLVER_FRICTION)
@@ -124,7 +123,7 @@ export function pack(quad: usize, index: u32, constraint: usize): void {
 
   const type1 = typeOf(body1)
   const type2 = typeOf(body2)
-  const end = endOfRows(constraint)
+  const end = POINTS + pointCount * ROW
   for (let offset = SLIDE_1, from = constraint + SOLVER_ROWS; offset < end; offset += ROW) {
     // Jolt leaves the rest of a row without mass unset.
     if (load<f32>(from) !== 0) inline.always(packRow(lane + offset, offset, from, type1, type2))
@@ -133,19 +132,16 @@ export function pack(quad: usize, index: u32, constraint: usize): void {
   store<usize>(quad, max(load<usize>(quad, ROWS_END), quad + end), ROWS_END)
 }
 
-export function unpackImpulses(quad: usize): void {
+/** Keeps the impulses for the next step, in Jolt's cache of manifolds. */
+export function storeQuad(quad: usize): void {
   for (let lane = quad; lane < quad + LANES * 4; lane += 4) {
-    const constraint = load<usize>(lane, CONSTRAINTS)
-    if (constraint === 0) return
-    const type1 = typeOf(bodyOf(constraint, 0))
-    const type2 = typeOf(bodyOf(constraint, 1))
-    for (
-      let offset = SLIDE_1, end = endOfRows(constraint), to = constraint + SOLVER_ROWS;
-      offset < end;
-      offset += ROW
-    ) {
-      if (load<f32>(lane + offset, EFFECTIVE_MASS) !== 0) copyNumber(to + JOLT_IMPULSE, lane + offset + IMPULSE)
-      to += rowBytes(offset, type1, type2)
+    const manifold = load<usize>(lane, MANIFOLDS)
+    if (manifold === 0) return
+    copyNumber(manifold + CACHED_FRICTION_IMPULSES, lane + SLIDE_1 + IMPULSE)
+    copyNumber(manifold + CACHED_FRICTION_IMPULSES + 4, lane + SLIDE_2 + IMPULSE)
+    copyNumber(manifold + CACHED_FRICTION_IMPULSES + 8, lane + TWIST + IMPULSE)
+    for (let index: u32 = 0, count = load<u32>(lane, POINT_COUNTS); index < count; index++) {
+      copyNumber(manifold + CACHED_POINT_IMPULSE + index * CACHED_POINT_BYTES, lane + POINTS + index * ROW + IMPULSE)
     }
   }
 }

@@ -6,10 +6,12 @@ export const LANES: u32 = 4
 export const NUMBER: usize = 16
 export const VECTOR: usize = 3 * NUMBER
 
-/** Addresses for each lane: Jolt's constraint, where each body's velocities are read, and where they are written if at all. */
-export const CONSTRAINTS: usize = 0
-export const SOURCES_1: usize = CONSTRAINTS + NUMBER
+/** For each lane: its number of points, the address of Jolt's manifold, and those at which velocities are read and written. */
+export const POINT_COUNTS: usize = 0
+export const MANIFOLDS: usize = POINT_COUNTS + NUMBER
+export const SOURCES_1: usize = MANIFOLDS + NUMBER
 export const SOURCES_2: usize = SOURCES_1 + NUMBER
+/** 0 for a body that is not dynamic. */
 export const TARGETS_1: usize = SOURCES_2 + NUMBER
 export const TARGETS_2: usize = TARGETS_1 + NUMBER
 /** Two words: the address past its last row in use, and that of the next quad to solve or 0. */

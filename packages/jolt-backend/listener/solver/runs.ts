@@ -2,10 +2,11 @@
 // follow each other share no body, so they can be solved four at a time with the same result. A run is packed when it is
 // first seen in a step. Whatever is not packed is left to Jolt.
 
-import { MANAGER_CONSTRAINTS, QUAD_BYTES, SOLVER_SORT_KEY, TYPE_DYNAMIC, WORLD_QUAD_COUNT } from '../../src/layout'
-import { joltSolveContacts, joltStoreImpulses, maxQuads, quads, world } from '../imports'
+import { QUAD_BYTES, SOLVER_SORT_KEY, TYPE_DYNAMIC, WORLD_QUAD_COUNT } from '../../src/layout'
+import { joltSeparateContacts, joltSolveContacts, joltStoreImpulses, maxQuads, quads, world } from '../imports'
 import { claim, typeOf } from '../memory'
-import { bodyOf, clearQuad, pack, unpackImpulses } from './pack'
+import { bodyOf, constraintAt, fetchConstraints, fetchManifolds, PILE_RUN } from './constraints'
+import { clearQuad, pack, storeQuad } from './pack'
 import { LANES, NEXT } from './quad'
 import { solveQuad } from './solve'
 
@@ -16,10 +17,6 @@ const MIN_FILL: u32 = 2
 /** The sort key of a run's first contact has served by now. It becomes this mark, and the index of the first quad. */
 const SEEN: u32 = 0x51554144
 const NOT_PACKED = u32.MAX_VALUE
-
-function constraintAt(manager: usize, entry: usize): usize {
-  return load<usize>(manager, MANAGER_CONSTRAINTS) + load<u32>(entry)
-}
 
 function touches(constraint: usize, body: usize): bool {
   return (bodyOf(constraint, 0) === body || bodyOf(constraint, 1) === body) && typeOf(body) === TYPE_DYNAMIC
@@ -40,6 +37,7 @@ function endOfQuad(manager: usize, start: usize, end: usize): usize {
 
 /** Returns the index of the first quad, or `NOT_PACKED`. */
 function packRun(manager: usize, start: usize, end: usize): u32 {
+  fetchConstraints(manager, start, end)
   let count: u32 = 0
   for (let entry = start; entry < end; entry = endOfQuad(manager, entry, end)) count++
   if (count * MIN_FILL * 4 > end - start) return NOT_PACKED
@@ -48,7 +46,7 @@ function packRun(manager: usize, start: usize, end: usize): u32 {
   for (let entry = start, quad = quads + first * QUAD_BYTES; entry < end; quad += QUAD_BYTES) {
     clearQuad(quad)
     const stop = endOfQuad(manager, entry, end)
-    for (let lane: u32 = 0; entry < stop; entry += 4) pack(quad, lane++, constraintAt(manager, entry))
+    for (let lane: u32 = 0; entry < stop; entry += 4) pack(quad, lane++, manager, constraintAt(manager, entry))
     if (entry < end) store<usize>(quad, quad + QUAD_BYTES, NEXT)
   }
   return first
@@ -67,7 +65,7 @@ function firstQuad(manager: usize, start: usize, end: usize): usize {
   return index === NOT_PACKED ? 0 : quads + index * QUAD_BYTES
 }
 
-/** `ContactConstraintManager::SolveVelocityConstraints`. `start` and `end` bound a list of offsets of constraints. */
+/** `ContactConstraintManager::SolveVelocityConstraints`. */
 export function solveContacts(manager: usize, start: usize, end: usize): bool {
   let quad = firstQuad(manager, start, end)
   if (quad === 0) return joltSolveContacts(manager, start, end)
@@ -78,6 +76,13 @@ export function solveContacts(manager: usize, start: usize, end: usize): bool {
 
 /** `ContactConstraintManager::StoreAppliedImpulses`. */
 export function storeImpulses(manager: usize, start: usize, end: usize): void {
-  for (let quad = firstQuad(manager, start, end); quad !== 0; quad = load<usize>(quad, NEXT)) unpackImpulses(quad)
-  joltStoreImpulses(manager, start, end)
+  let quad = firstQuad(manager, start, end)
+  if (quad === 0) joltStoreImpulses(manager, start, end)
+  for (; quad !== 0; quad = load<usize>(quad, NEXT)) storeQuad(quad)
+}
+
+/** `ContactConstraintManager::SolvePositionConstraints`. */
+export function separateContacts(manager: usize, start: usize, end: usize): bool {
+  if (end - start === PILE_RUN * 4) fetchManifolds(manager, start, end)
+  return joltSeparateContacts(manager, start, end)
 }
