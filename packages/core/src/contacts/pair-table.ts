@@ -21,7 +21,9 @@ export const SEEN_SLICE = 14
 /** The last slice of the latest blow. */
 export const BLOW_SLICE = 15
 export const FIRST_GROUP = 16
-export const PAIR_INTS = 17
+/** Where it last came among the contacts of a step. */
+export const REPORT_INDEX = 17
+export const PAIR_INTS = 18
 
 // The float columns follow those of an impact.
 /** The least gap of its groups. */

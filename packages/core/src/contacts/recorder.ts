@@ -13,6 +13,7 @@ import type { Clock } from '../tick/clock.js'
 import { describeIfCalm } from './calm.js'
 import { APPROACH, IMPULSE, Impact, NORMAL, POINT, VELOCITY_A, VELOCITY_B } from './contact.js'
 import { Groups, STAGED } from './groups.js'
+import { PairFinder } from './pair-finder.js'
 import {
   BLOW_NORMAL,
   BLOW_SLICE,
@@ -60,8 +61,7 @@ export class Recorder {
   round = 0
   /** Told of each strike that is not the rest of another. `time` is as in `submit`. */
   onStrike: ((pair: number, strike: Impact, time: number | undefined) => void) | undefined
-  /** The pair of each raw contact, or 0. */
-  private readonly found = new IntList()
+  private readonly finder: PairFinder
   private readonly reported = new IntList()
   private readonly striking = new IntList()
 
@@ -71,28 +71,27 @@ export class Recorder {
     private readonly colliders: ColliderTable,
     private readonly strikes: Strikes,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    this.finder = new PairFinder(pairs)
+  }
 
   /**
    * Records the raw contacts of a step of `seconds`. The step has driven the tables out of the processor's caches, and
    * short loops let it fetch many rows at once.
    */
   receive(result: StepResult, seconds: number): void {
-    const { pairs, groups, found, reported, striking } = this
+    const { pairs, groups, reported, striking } = this
     const { contactInts, contactFloats, contactCount } = result
-    for (let at = 0; at < contactCount * CONTACT_STRIDE; at += CONTACT_STRIDE) {
-      found.push(pairs.findEitherWay(contactInts[at + CONTACT_COLLIDER_A], contactInts[at + CONTACT_COLLIDER_B]))
-    }
+    const found = this.finder.findAll(result)
     for (let i = 0; i < contactCount; i++) {
-      if (found.items[i] === 0) found.items[i] = this.beginIfClosing(result, i * CONTACT_STRIDE, seconds)
-      if (found.items[i] !== 0 && this.see(found.items[i])) reported.push(found.items[i])
+      if (found[i] === 0) found[i] = this.beginIfClosing(result, i * CONTACT_STRIDE, seconds)
+      if (found[i] !== 0 && this.see(found[i])) reported.push(found[i])
     }
     for (let i = 0, at = 0; i < contactCount; i++, at += CONTACT_STRIDE) {
-      if (found.items[i] === 0) continue
+      if (found[i] === 0) continue
       groups.stageRaw(contactInts, contactFloats, at)
-      this.addStaged(found.items[i], contactInts[at + CONTACT_POINT_COUNT])
+      this.addStaged(found[i], contactInts[at + CONTACT_POINT_COUNT])
     }
-    found.clear()
     // The engine's order is not repeatable, so whoever listens to strikes hears of them last, in that of the colliders.
     for (let i = 0; i < reported.count; i++) {
       const pair = reported.items[i]
