@@ -69,14 +69,13 @@ export function swarm(count: number): ScenePlan {
   return { gravity: 0, ground: undefined, bodies, usesDefaults: false, warmUp: 60 }
 }
 
+export function pyramid(layers: number): ScenePlan {
+  const bodies = pyramidPositions(layers).map((position): BodyPlan => ({ kind: 'box', position, velocity: AT_REST }))
+  return { gravity: -9.81, ground: 'slab', bodies, usesDefaults: false, warmUp: 60 }
+}
+
 export const SCENES: Record<string, () => ScenePlan> = {
-  pyramid: () => ({
-    gravity: -9.81,
-    ground: 'slab',
-    bodies: pyramidPositions(15).map((position) => ({ kind: 'box', position, velocity: AT_REST })),
-    usesDefaults: false,
-    warmUp: 60,
-  }),
+  pyramid: () => pyramid(15),
 
   terrain() {
     const kinds = ['box', 'sphere', 'capsule'] as const

@@ -1,12 +1,12 @@
 import { GCProfiler, getHeapStatistics } from 'node:v8'
 import { getStats } from '@bitphys/core'
 import { ours } from '../frame/ours.js'
-import { SCENES, type ScenePlan, swarm } from '../frame/scenes.js'
+import { pyramid, SCENES, type ScenePlan, swarm } from '../frame/scenes.js'
 import { backends, printTable } from '../harness.js'
 
-const FRAMES = 60
+const FRAMES = 200
 /** Frames for V8 to optimise the code: until then, it boxes every fraction. */
-const WARM_UP = 150
+const WARM_UP = 600
 
 /** The bytes that `run` allocates on the JavaScript heap, whether they are collected meanwhile or not. */
 function allocatedBy(run: () => void): number {
@@ -26,7 +26,8 @@ export async function run(): Promise<void> {
   const plans: Record<string, ScenePlan> = {
     swarm: swarm(10_000),
     'small swarm': swarm(1000),
-    pyramid: SCENES.pyramid(),
+    pyramid: pyramid(15),
+    'small pyramid': pyramid(7),
     terrain: SCENES.terrain(),
     level: SCENES.level(),
   }

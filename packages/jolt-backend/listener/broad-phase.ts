@@ -8,6 +8,7 @@ import {
   FLAG_IN_BROAD_PHASE,
   RECORD_PART_COUNT,
   TREE_HOLES,
+  TREE_SLOTS,
   WORLD_AWAKE_COUNT,
 } from '../src/layout'
 import { copyBounds } from './boxes'
@@ -20,10 +21,13 @@ const IDLE_STEPS_PER_RESTING_BODY: u32 = 4
 /** The loose tree is sorted again when its cost has grown by this factor, and at least this often. */
 const MAX_DECAY: f32 = 1.15
 const MAX_UNSORTED_STEPS: u32 = 64
+/** And when it has grown by more than one in this many, since a far stray can hide any decay in the cost. */
+const MAX_GROWTH: u32 = 8
 
 // Only the calling thread uses these.
 let idleSteps: u32 = 0
 let unsortedSteps: u32 = 0
+let sortedSlots: u32 = 0
 let sortedCost: f32 = 0
 
 export function prepareAddition(_broadPhase: usize, _joltIds: usize, _count: u32): usize {
@@ -86,9 +90,12 @@ export function prepareTrees(awake: usize, count: u32): void {
   idleSteps += sizeOf(looseTree) - busy
   if (idleSteps > IDLE_STEPS_PER_RESTING_BODY * sizeOf(restingTree)) putIdleToRest()
 
-  const mayServe = ++unsortedSteps < MAX_UNSORTED_STEPS && load<u32>(looseTree, TREE_HOLES) <= sizeOf(looseTree)
+  const hasGrown = load<u32>(looseTree, TREE_SLOTS) > sortedSlots + sortedSlots / MAX_GROWTH
+  const hasShrunk = load<u32>(looseTree, TREE_HOLES) > sizeOf(looseTree)
+  const mayServe = ++unsortedSteps < MAX_UNSORTED_STEPS && !hasGrown && !hasShrunk
   if (mayServe && refit(looseTree) <= sortedCost * MAX_DECAY) return
   sort(looseTree)
   sortedCost = refit(looseTree)
+  sortedSlots = sizeOf(looseTree)
   unsortedSteps = 0
 }

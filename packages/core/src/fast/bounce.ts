@@ -51,7 +51,7 @@ export class Bounce {
     this.measureAt(touch.point)
     const sinceTouch = impact.approachSpeed > 0 ? Math.max(-touch.distance, 0) / impact.approachSpeed : 0
     // A face is stopped at its middle. If only a corner closes in, that corner is.
-    if (contactPatch(movers[0].moveTo(time).whole, movers[1].moveTo(time).whole, touch.normal, CONTACT_RANGE, patch)) {
+    if (contactPatch(movers[0].moveTo(hit).whole, movers[1].moveTo(hit).whole, touch.normal, CONTACT_RANGE, patch)) {
       const atDeepest = impact.approachSpeed
       this.measureAt(patch.centroid)
       if (impact.approachSpeed < atDeepest / 2) this.measureAt(touch.point)

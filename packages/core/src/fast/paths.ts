@@ -2,7 +2,7 @@ import { STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../backend/engine.js'
 import type { BodyTable } from '../bodies/body-table.js'
 import { createPose, type Pose, readPose } from '../math/pose.js'
 import { integrateQuat, normalizeQuat, readQuat, turnBetween } from '../math/quaternion.js'
-import { addScaled, length, readVector, scale, setVector, subtract, vec3 } from '../math/vector.js'
+import { length, readVector, scale, setVector, subtract, vec3 } from '../math/vector.js'
 
 /** A stretch of steady motion. */
 class Leg {
@@ -13,7 +13,14 @@ class Leg {
   readonly angular = vec3()
 }
 
+/** Seconds into the slice, in an object: V8 allocates for a fraction that is passed to a call that it does not inline. */
+export interface Moment {
+  readonly time: number
+}
+
 const pose = createPose()
+const step = vec3()
+const asked = { time: 0.5 }
 
 /** Where a body's frame is at each moment of a slice: one leg as the engine moved it, and one more after each hit. */
 export class Path {
@@ -30,7 +37,7 @@ export class Path {
     return this.legs[this.legCount - 1]
   }
 
-  legAt(time: number): Leg {
+  legAt({ time }: Moment): Leg {
     let index = this.legCount - 1
     while (index > 0 && this.legs[index].start > time) index--
     return this.legs[index]
@@ -43,9 +50,18 @@ export class Path {
   }
 
   poseAt(out: Pose, time: number): Pose {
-    const leg = this.legAt(time)
-    addScaled(out.position, leg.pose.position, leg.linear, time - leg.start)
-    integrateQuat(out.rotation, leg.pose.rotation, leg.angular, time - leg.start)
+    asked.time = time
+    return this.poseWhen(out, asked)
+  }
+
+  poseWhen(out: Pose, moment: Moment): Pose {
+    const leg = this.legAt(moment)
+    const seconds = moment.time - leg.start
+    for (let axis = 0; axis < 3; axis++) {
+      out.position[axis] = leg.pose.position[axis] + leg.linear[axis] * seconds
+      step[axis] = leg.angular[axis] * seconds
+    }
+    integrateQuat(out.rotation, leg.pose.rotation, step, 1)
     return out
   }
 

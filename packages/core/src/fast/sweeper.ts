@@ -11,7 +11,7 @@ import { rotate, rotateBack } from '../math/quaternion.js'
 import { add, addScaled, dot, length, readVector, scale, subtract, vec3 } from '../math/vector.js'
 import { copyTouch } from '../queries/space.js'
 import { isSurface } from '../shapes/geometry.js'
-import type { Path, Paths } from './paths.js'
+import type { Moment, Path, Paths } from './paths.js'
 
 /** Metres. A solid hit is one that goes this deep, so that sliding on a floor never catches on the next tile's edge. */
 const SKIN = 0.01
@@ -38,6 +38,18 @@ const pointA = vec3()
 const pointB = vec3()
 const startCentre = vec3()
 const endCentre = vec3()
+
+/** A moment of a sweep, and how far apart the two are then along the held axis. */
+class Sample implements Moment {
+  time = 0.5
+  separation = 0.5
+}
+
+/** The ends of the stretch being swept, how far it has been cleared, and a guess at the hit. */
+const start = new Sample()
+const end = new Sample()
+const reached = new Sample()
+const guess = new Sample()
 
 /** The first moment at which two colliders meet. */
 export class SweepHit {
@@ -76,18 +88,18 @@ export class Mover {
     this.convex = index === NO_TRIANGLE ? this.whole : this.triangle.setTriangle(this.whole, index)
   }
 
-  moveTo(time: number): this {
-    if (time === this.time || (!this.path.moves && !Number.isNaN(this.time))) return this
-    this.time = time
-    composePoses(pose, this.path.poseAt(pose, time), this.part)
-    this.whole.set(this.part.geometry, pose.position, pose.rotation)
+  moveTo(moment: Moment): this {
+    if (moment.time === this.time || (!this.path.moves && !Number.isNaN(this.time))) return this
+    this.time = moment.time
+    composePoses(pose, this.path.poseWhen(pose, moment), this.part)
+    this.whole.setPose(this.part.geometry, pose)
     this.useTriangle(this.triangleIndex)
     return this
   }
 
   /** rad/s, or 0 if turning moves none of its surface. */
-  spinAt(time: number): number {
-    return turnReachOf(this.part) > 0 ? length(this.path.legAt(time).angular) : 0
+  spinAt(moment: Moment): number {
+    return turnReachOf(this.part) > 0 ? length(this.path.legAt(moment).angular) : 0
   }
 }
 
@@ -100,6 +112,10 @@ export class Sweeper {
   private isSolid = false
   /** The earliest hit so far, or the end of the sweep. */
   private limit = 0.5
+  /** How far the path of the convex one's centre may bulge from a straight line in this stretch. */
+  private bulge = 0.5
+  /** The separation that counts as a hit. */
+  private target = 0.5
 
   constructor(
     private readonly colliders: ColliderTable,
@@ -150,133 +166,120 @@ export class Sweeper {
   /** Cuts the time into stretches in which both move steadily and turn little. `a` is convex. */
   private sweepParts(a: Mover, b: Mover, from: number, out: SweepHit): boolean {
     const shortest = (this.limit - from) / MAX_STRETCHES
-    for (let start = from; start < this.limit; ) {
+    for (start.time = from; start.time < this.limit; ) {
       const spin = a.spinAt(start) + b.spinAt(start)
-      const turnEnd = start + Math.max(MAX_TURN / spin, shortest, Number.EPSILON)
-      const end = Math.min(this.limit, turnEnd, a.path.nextTurnAfter(start), b.path.nextTurnAfter(start))
-      const bulge = this.followCentre(a, b, start, end)
-      if (this.spheresMeet(a, b, bulge)) {
-        const found = b.whole.isSurface
-          ? this.sweepSurface(a, b, start, end, bulge, out)
-          : this.advance(a, b, start, end, out)
-        if (found) return true
-      }
-      start = end
+      const turnEnd = start.time + Math.max(MAX_TURN / spin, shortest, Number.EPSILON)
+      end.time = Math.min(this.limit, turnEnd, a.path.nextTurnAfter(start.time), b.path.nextTurnAfter(start.time))
+      this.followCentre(a, b)
+      if (this.spheresMeet(a, b) && (b.whole.isSurface ? this.sweepSurface(a, b, out) : this.advance(a, b, out)))
+        return true
+      start.time = end.time
     }
     return false
   }
 
-  /**
-   * Sets `startCentre` and `endCentre` to the path of `a`'s centre as `b` sees it from its pose at `start`. Returns how
-   * far the true path may bulge from that line.
-   */
-  private followCentre(a: Mover, b: Mover, start: number, end: number): number {
+  /** Sets `startCentre` and `endCentre` to the path of `a`'s centre as `b` sees it from its pose at `start`, and `bulge`. */
+  private followCentre(a: Mover, b: Mover): void {
     subtract(endCentre, a.moveTo(end).whole.position, b.moveTo(end).whole.position)
     rotateBack(endCentre, b.whole.rotation, endCentre)
     readVector(startCentre, a.moveTo(start).whole.position)
     add(endCentre, b.moveTo(start).whole.position, rotate(endCentre, b.whole.rotation, endCentre))
-    const turnA = length(a.path.legAt(start).angular) * (end - start)
-    const turnB = length(b.path.legAt(start).angular) * (end - start)
+    const turnA = length(a.path.legAt(start).angular) * (end.time - start.time)
+    const turnB = length(b.path.legAt(start).angular) * (end.time - start.time)
     const travel = length(subtract(pointA, endCentre, startCentre))
     // An arc bulges from its chord by radius × angle² / 8, and a straight path curls as the frame that sees it turns.
     const arcs = (turnA ** 2 * length(a.part.position) + turnB ** 2 * turnReachOf(b.part)) / 8
-    return arcs + Math.min(turnB, 2) * travel
+    this.bulge = arcs + Math.min(turnB, 2) * travel
   }
 
-  private spheresMeet(a: Mover, b: Mover, bulge: number): boolean {
+  private spheresMeet(a: Mover, b: Mover): boolean {
     subtract(pointA, endCentre, startCentre)
     subtract(pointB, b.whole.position, startCentre)
     const squared = dot(pointA, pointA)
     const share = squared > 0 ? Math.min(Math.max(dot(pointA, pointB) / squared, 0), 1) : 0
-    const reach = a.part.geometry.outerRadius + b.part.geometry.outerRadius + bulge
+    const reach = a.part.geometry.outerRadius + b.part.geometry.outerRadius + this.bulge
     return length(addScaled(pointB, pointB, pointA, -share)) <= reach
   }
 
-  private sweepSurface(a: Mover, b: Mover, start: number, end: number, bulge: number, out: SweepHit): boolean {
+  private sweepSurface(a: Mover, b: Mover, out: SweepHit): boolean {
     const { triangles } = this
     triangles.clear()
-    collectTrianglesAlong(b.whole, startCentre, endCentre, a.part.geometry.outerRadius + bulge, triangles)
+    collectTrianglesAlong(b.whole, startCentre, endCentre, a.part.geometry.outerRadius + this.bulge, triangles)
     let found = false
     for (let i = 0; i < triangles.count; i++) {
       b.useTriangle(triangles.items[i])
-      const until = Math.min(end, this.limit)
-      if (this.isSolid && !this.entersFromFront(a, b, start, until)) continue
-      if (this.advance(a, b, start, until, out)) found = true
+      end.time = Math.min(end.time, this.limit)
+      if (this.isSolid && !this.entersFromFront(a, b)) continue
+      if (this.advance(a, b, out)) found = true
     }
     b.useTriangle(NO_TRIANGLE)
     return found
   }
 
   /** Whether `a`'s centre starts in front of the triangle's plane, and `a` comes near enough to that plane to hit. */
-  private entersFromFront(a: Mover, b: Mover, start: number, end: number): boolean {
+  private entersFromFront(a: Mover, b: Mover): boolean {
     a.moveTo(start)
     readVector(axis, b.moveTo(start).convex.triangleNormal)
     if (dot(subtract(pointA, a.whole.position, b.convex.support(axis, pointB)), axis) < 0) return false
     rotateBack(heldAxis, b.whole.rotation, axis)
-    return Math.min(this.separationAt(a, b, b, start), this.separationAt(a, b, b, end)) <= TOLERANCE - this.skin
+    this.measure(a, b, b, start)
+    this.measure(a, b, b, end)
+    return Math.min(start.separation, end.separation) <= TOLERANCE - this.skin
   }
 
   /**
    * Advances in time while some plane keeps the two apart: the one between their nearest points, held by the larger of
    * them. Their distance is never less than their separation along it, so no hit is stepped over.
    */
-  private advance(a: Mover, b: Mover, start: number, end: number, out: SweepHit): boolean {
+  private advance(a: Mover, b: Mover, out: SweepHit): boolean {
     const holder = b.convex !== b.whole || b.part.geometry.outerRadius >= a.part.geometry.outerRadius ? b : a
-    let target = -this.skin
-    let time = start
+    this.target = -this.skin
+    reached.time = start.time
     for (let advances = 0; ; advances++) {
-      closestPoints(a.moveTo(time).convex, b.moveTo(time).convex, Number.POSITIVE_INFINITY, touch)
-      if (advances === 0 && this.isSolid) target = Math.min(target, touch.distance - 2 * TOLERANCE)
-      if (touch.distance <= target + TOLERANCE) break
+      closestPoints(a.moveTo(reached).convex, b.moveTo(reached).convex, Number.POSITIVE_INFINITY, touch)
+      reached.separation = touch.distance
+      if (advances === 0 && this.isSolid) this.target = Math.min(this.target, touch.distance - 2 * TOLERANCE)
+      if (touch.distance <= this.target + TOLERANCE) break
       // Out of patience: stopping a solid body early is safe, and inventing a sensor's contact is not.
       if (advances === MAX_ADVANCES && this.isSolid) break
       rotateBack(heldAxis, holder.whole.rotation, touch.normal)
-      const last = this.separationAt(a, b, holder, end)
-      if (last > target || advances === MAX_ADVANCES) return false
-      time = this.findCrossing(a, b, holder, time, touch.distance, end, last, target)
+      this.measure(a, b, holder, end)
+      if (end.separation > this.target || advances === MAX_ADVANCES) return false
+      this.reachCrossing(a, b, holder)
     }
-    this.limit = time
-    out.time = time
+    this.limit = reached.time
+    out.time = reached.time
     copyTouch(out.touch, touch)
     return true
   }
 
-  /** When the separation falls to `target`, by false position and bisection in turn. */
-  private findCrossing(
-    a: Mover,
-    b: Mover,
-    holder: Mover,
-    start: number,
-    atStart: number,
-    end: number,
-    atEnd: number,
-    target: number,
-  ): number {
-    let early = start
-    let late = end
-    let above = atStart - target
-    let below = atEnd - target
+  /** Moves `reached` to when the separation falls to the target, by false position and bisection in turn. */
+  private reachCrossing(a: Mover, b: Mover, holder: Mover): void {
+    let late = end.time
+    let above = reached.separation - this.target
+    let below = end.separation - this.target
     for (let step = 0; step < MAX_ROOT_STEPS; step++) {
-      const time = early + (late - early) * (step % 2 === 0 ? above / (above - below) : 0.5)
-      const value = this.separationAt(a, b, holder, time) - target
-      if (Math.abs(value) <= TOLERANCE / 2) return time
-      if (value > 0) {
-        early = time
+      guess.time = reached.time + (late - reached.time) * (step % 2 === 0 ? above / (above - below) : 0.5)
+      this.measure(a, b, holder, guess)
+      const value = guess.separation - this.target
+      if (value >= -TOLERANCE / 2) {
+        reached.time = guess.time
         above = value
+        if (value <= TOLERANCE / 2) return
       } else {
-        late = time
+        late = guess.time
         below = value
       }
     }
-    return early
   }
 
-  private separationAt(a: Mover, b: Mover, holder: Mover, time: number): number {
-    a.moveTo(time)
-    b.moveTo(time)
+  private measure(a: Mover, b: Mover, holder: Mover, sample: Sample): void {
+    a.moveTo(sample)
+    b.moveTo(sample)
     const normal = rotate(axis, holder.whole.rotation, heldAxis)
     a.convex.support(scale(opposite, normal, -1), pointA)
     b.convex.support(normal, pointB)
-    return dot(subtract(pointA, pointA, pointB), normal)
+    subtract(pointA, pointA, pointB)
+    sample.separation = pointA[0] * normal[0] + pointA[1] * normal[1] + pointA[2] * normal[2]
   }
 }

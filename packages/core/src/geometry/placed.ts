@@ -1,6 +1,7 @@
+import type { Pose } from '../math/pose.js'
 import { quat, setQuat } from '../math/quaternion.js'
 import type { Quat, QuatLike, Vec3, Vec3Like } from '../math/types.js'
-import { add, cross, dot, normalize, readVector, setVector, subtract, vec3, writeVector } from '../math/vector.js'
+import { add, cross, readVector, setVector, subtract, vec3 } from '../math/vector.js'
 import { type Geometry, isSurface, type SphereGeometry } from '../shapes/geometry.js'
 import { createSphere } from '../shapes/primitives.js'
 import { readTriangle } from '../shapes/triangles.js'
@@ -47,11 +48,21 @@ export class Placed {
 
   /** `rotation` must have unit length. */
   set(geometry: Geometry, position: Vec3Like, rotation: QuatLike): this {
-    this.geometry = geometry
-    this.rounding = 0
-    // `readVector` sees so many types of array that V8 allocates for each number that it reads.
     for (let axis = 0; axis < 3; axis++) this.position[axis] = position[axis]
     for (let axis = 0; axis < 4; axis++) this.rotation[axis] = rotation[axis]
+    return this.become(geometry)
+  }
+
+  /** As `set`, for hot loops. That one sees so many types of array that V8 allocates for each number that it reads. */
+  setPose(geometry: Geometry, pose: Pose): this {
+    for (let axis = 0; axis < 3; axis++) this.position[axis] = pose.position[axis]
+    for (let axis = 0; axis < 4; axis++) this.rotation[axis] = pose.rotation[axis]
+    return this.become(geometry)
+  }
+
+  private become(geometry: Geometry): this {
+    this.geometry = geometry
+    this.rounding = 0
     this.updateAxes()
     switch (geometry.type) {
       case 'sphere':
@@ -85,15 +96,9 @@ export class Placed {
 
   /** `radius` may be zero. */
   setSphere(radius: number, position: Vec3Like): this {
-    const { sphere } = this
-    sphere.radius = radius
-    sphere.innerRadius = radius
-    sphere.outerRadius = radius
-    for (let axis = 0; axis < 3; axis++) {
-      sphere.bounds[axis] = -radius
-      sphere.bounds[axis + 3] = radius
-    }
-    return this.set(sphere, position, setQuat(this.rotation, 0, 0, 0, 1))
+    this.sphere.radius = radius
+    readVector(this.position, position)
+    return this.becomeSphere()
   }
 
   /** One triangle of another `Placed` that is a mesh or a heightfield, as a convex shape. */
@@ -104,19 +109,21 @@ export class Placed {
     for (let axis = 0; axis < 3; axis++) position[axis] = (triangle[axis] + triangle[axis + 3] + triangle[axis + 6]) / 3
     let reachSquared = 0
     for (let at = 0; at < 9; at += 3) {
-      surface.turn(scratch, subtract(scratch, readVector(scratch, triangle, at), position))
-      writeVector(triangle, at, scratch)
-      reachSquared = Math.max(reachSquared, dot(scratch, scratch))
+      for (let axis = 0; axis < 3; axis++) scratch[axis] = triangle[at + axis] - position[axis]
+      surface.turn(scratch, scratch)
+      for (let axis = 0; axis < 3; axis++) triangle[at + axis] = scratch[axis]
+      reachSquared = Math.max(reachSquared, scratch[0] * scratch[0] + scratch[1] * scratch[1] + scratch[2] * scratch[2])
     }
-    readVector(extreme, triangle)
-    normalize(
-      cross(
-        triangleNormal,
-        subtract(side, readVector(side, triangle, 3), extreme),
-        subtract(scratch, scratch, extreme),
-      ),
-    )
-    this.setSphere(Math.sqrt(reachSquared), surface.toWorld(position, position))
+    for (let axis = 0; axis < 3; axis++) {
+      side[axis] = triangle[3 + axis] - triangle[axis]
+      scratch[axis] -= triangle[axis]
+    }
+    cross(triangleNormal, side, scratch)
+    const size = Math.sqrt(triangleNormal[0] ** 2 + triangleNormal[1] ** 2 + triangleNormal[2] ** 2)
+    if (size > 0) for (let axis = 0; axis < 3; axis++) triangleNormal[axis] *= 1 / size
+    this.sphere.radius = Math.sqrt(reachSquared)
+    surface.toWorld(position, position)
+    this.becomeSphere()
     this.sphere.innerRadius = 0
     this.core = 'triangle'
     this.rounding = 0
@@ -226,6 +233,19 @@ export class Placed {
       }
     }
     return best
+  }
+
+  /** Becomes its own sphere, whose radius is set. */
+  private becomeSphere(): this {
+    const { sphere } = this
+    sphere.innerRadius = sphere.radius
+    sphere.outerRadius = sphere.radius
+    for (let axis = 0; axis < 3; axis++) {
+      sphere.bounds[axis] = -sphere.radius
+      sphere.bounds[axis + 3] = sphere.radius
+    }
+    setQuat(this.rotation, 0, 0, 0, 1)
+    return this.become(sphere)
   }
 
   private updateAxes(): void {

@@ -133,7 +133,7 @@ export class Space {
   /** Places a part of `body` where `states` has that body. */
   place(out: Placed, part: BodyPart, body: number, states = this.bodies.states): Placed {
     composePoses(pose, readPose(pose, states, body * STATE_STRIDE), part)
-    return out.set(part.geometry, pose.position, pose.rotation)
+    return out.setPose(part.geometry, pose)
   }
 
   overlap(a: number, b: number): boolean {
