@@ -60,7 +60,8 @@ export async function race(
     entrants.push({ name, contestant, bytes: name === 'bare Jolt' ? 0 : measureMemory() - before })
   }
   const runners = entrants.map(({ contestant }) => contestant.frame)
-  const timings = interleave(runners, { warmUp: 0, turns, framesPerTurn: 10 })
+  // Loading a contestant makes V8 drop the optimised code of those before it.
+  const timings = interleave(runners, { warmUp: 20, turns, framesPerTurn: 10 })
   return entrants.map(({ name, contestant, bytes }, index) => {
     const heights = contestant.heights()
     contestant.dispose?.()

@@ -24,6 +24,7 @@ import {
   RESPONSE_FRICTION,
   RESPONSE_IS_SENSOR,
   RESPONSE_RESTITUTION,
+  SYSTEM_CONTACT_LISTENER,
   TYPE_DYNAMIC,
   TYPE_STATIC,
   VECTOR_BYTES,
@@ -45,6 +46,7 @@ import {
   contacts,
   MIN_BOUNCE_SPEED,
   maxContacts,
+  system,
   world,
 } from './imports'
 import { claim, colliderOf, copyVector, dot, partOf, recordOf, storeVector, typeOf, x, y, z } from './memory'
@@ -175,5 +177,10 @@ export function onContact(_listener: usize, body1: usize, body2: usize, manifold
   store<f32>(response, restitution, RESPONSE_RESTITUTION)
 }
 
-/** Core sees for itself which contacts have gone. */
-export function onRemoved(_listener: usize, _pair: usize): void {}
+/**
+ * `BroadPhase::UpdateFinalize`, which runs once all contacts are found. Core sees for itself which have gone, and without a
+ * listener Jolt does not search for them. The listener is put back before each step.
+ */
+export function stopListening(_broadPhase: usize, _update: usize): void {
+  store<usize>(system, 0, SYSTEM_CONTACT_LISTENER)
+}

@@ -2,6 +2,7 @@
 
 /** Addresses in Jolt's heap. */
 export declare const world: usize
+export declare const system: usize
 export declare const colliders: usize
 export declare const contacts: usize
 /** The address of each Jolt body, by the index in its Jolt id. */
@@ -29,6 +30,7 @@ export declare const maxBodies: u32
 /** Jolt's own functions, for the cases that their stand-ins pass on. */
 export declare function joltSolveContacts(manager: usize, start: usize, end: usize): bool
 export declare function joltSeparateContacts(manager: usize, start: usize, end: usize): bool
+export declare function joltSortContacts(start: usize, end: usize, manager: usize): void
 export declare function joltStoreImpulses(manager: usize, start: usize, end: usize): void
 export declare function joltCollideTriangle(
   query: usize,

@@ -4,6 +4,6 @@
 export { collectBodies, fitDamping, onActivated, onDeactivated } from './bodies'
 export { boxBounds, worldBounds } from './bounds'
 export { addBodies, onBoundsChanged, prepareAddition, prepareTrees, removeBodies } from './broad-phase'
-export { onContact, onRemoved, onValidate } from './contacts'
+export { onContact, onValidate, stopListening } from './contacts'
 export { collideTriangle } from './narrow-phase/collide'
 export { findPairs } from './pairs'

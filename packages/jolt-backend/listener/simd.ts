@@ -3,3 +3,4 @@
 export * from './index'
 export { fetched } from './solver/constraints'
 export { separateContacts, solveContacts, storeImpulses } from './solver/runs'
+export { sortContacts } from './solver/sort'

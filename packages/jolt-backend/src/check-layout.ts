@@ -122,12 +122,13 @@ class LayoutCheck {
     jolt.MeshShapeSettings___destroy___0(mesh)
   }
 
-  /** These have no getters, so their first values must do. */
+  /** Most of these have no getters, so their first values must do. */
   buffers(system: System): void {
     const { jolt, heap, layout } = this
     const settings = jolt.JoltSettings_JoltSettings_0()
     this.expect('SETTINGS_TEMP_BYTES', heap.ints[(settings + layout.SETTINGS_TEMP_BYTES) >> 2] === DEFAULT_TEMP_BYTES)
     jolt.JoltSettings___destroy___0(settings)
+    this.integer('SYSTEM_CONTACT_LISTENER', system.address, jolt.PhysicsSystem_GetContactListener_0)
     const read = (offset: number) => heap.ints[(system.address + offset) >> 2]
     const size = read(layout.SYSTEM_CACHE_1 + layout.CACHE_SIZE)
     for (const name of ['SYSTEM_CACHE_1', 'SYSTEM_CACHE_2'] as const) {

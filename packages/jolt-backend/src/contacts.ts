@@ -58,7 +58,7 @@ const CORE_CONSTANTS = {
 }
 
 /** The virtual methods of Jolt's classes in order, as exports of the listener. `null` is one that is never called. */
-const CONTACT_LISTENER = [null, null, 'onValidate', 'onContact', 'onContact', 'onRemoved']
+const CONTACT_LISTENER = [null, null, 'onValidate', 'onContact', 'onContact', null]
 const ACTIVATION_LISTENER = [null, null, 'onActivated', 'onDeactivated']
 
 /** Jolt's `EBodyType`. */
@@ -77,6 +77,7 @@ export class Listener {
   private readonly fitDamping: BodyLoop
   private readonly prepareTrees: BodyLoop
   private readonly collectBodies: BodyLoop
+  private readonly contactListener: number
   private readonly awake: number
   private result: StepResult
   /** The heap's view when `result` was made: there is a new one whenever the heap has grown. */
@@ -95,6 +96,7 @@ export class Listener {
     const allocate = (bytes: number) => heap.allocate(bytes, 'the results of a step')
     this.tables = {
       world: allocate(WORLD_BYTES),
+      system: system.address,
       colliders: colliders.address,
       contacts: allocate(capacity.contacts * CONTACT_STRIDE * 4),
       bodies: allocate(capacity.bodySlots * 4),
@@ -123,7 +125,7 @@ export class Listener {
     this.fitDamping = exports.fitDamping as BodyLoop
     this.collectBodies = exports.collectBodies as BodyLoop
     this.prepareTrees = exports.prepareTrees as BodyLoop
-    jolt.PhysicsSystem_SetContactListener_1(system.address, this.createObject(exports, CONTACT_LISTENER))
+    this.contactListener = this.createObject(exports, CONTACT_LISTENER)
     jolt.PhysicsSystem_SetBodyActivationListener_1(system.address, this.createObject(exports, ACTIVATION_LISTENER))
     this.awake = jolt.BodyIDVector_BodyIDVector_0()
     jolt.BodyIDVector_reserve_1(this.awake, maxBodies)
@@ -145,6 +147,7 @@ export class Listener {
     ints[(world + WORLD_SLEEPER_COUNT) >> 2] = 0
     ints[(world + WORLD_HAS_PIECES) >> 2] = 0
     ints[(world + WORLD_QUAD_COUNT) >> 2] = 0
+    this.jolt.PhysicsSystem_SetContactListener_1(this.system.address, this.contactListener)
     this.overAwakeBodies(this.prepareTrees)
     if (floats[(world + WORLD_SECONDS) >> 2] === Math.fround(seconds)) return
     floats[(world + WORLD_SECONDS) >> 2] = seconds

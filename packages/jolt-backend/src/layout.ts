@@ -126,6 +126,7 @@ export const CONSTRAINT_METHOD_COUNT = 18
 
 /** Slots in the tables of methods of a collector, and of the broad phase. */
 export const COLLECTOR_ADD_HIT = 6
+export const BROAD_PHASE_FINISH_UPDATE = 14
 export const BROAD_PHASE_PREPARE_ADDITION = 16
 export const BROAD_PHASE_ADD = 17
 export const BROAD_PHASE_REMOVE = 19
@@ -147,6 +148,7 @@ export const JOBS_CREATE_MANY = 4
 export const JOBS_QUEUE_ONE = 8
 export const JOBS_QUEUE_MANY = 9
 
+export const SYSTEM_CONTACT_LISTENER = 452
 /** The allocators of the two contact caches, within the physics system. */
 export const SYSTEM_CACHE_1 = 348
 export const SYSTEM_CACHE_2 = 392

@@ -8,7 +8,7 @@ import type { System } from './system.js'
 /** Those that Jolt calls directly. scripts/patch-wasm.mjs has given them the last entries of the table, from the end. */
 const ROUTED = {
   default: ['collideTriangle'],
-  simd: ['collideTriangle', 'solveContacts', 'storeImpulses', 'separateContacts'],
+  simd: ['collideTriangle', 'solveContacts', 'storeImpulses', 'separateContacts', 'sortContacts'],
 }
 
 export interface StandIns {
@@ -29,6 +29,7 @@ export function findStandIns({ jolt, build }: Instance, heap: Heap, system: Syst
     removeBodies: methodOf(broadPhase, layout.BROAD_PHASE_REMOVE),
     onBoundsChanged: methodOf(broadPhase, layout.BROAD_PHASE_BOUNDS_CHANGED),
     findPairs: methodOf(broadPhase, layout.BROAD_PHASE_FIND_PAIRS),
+    stopListening: methodOf(broadPhase, layout.BROAD_PHASE_FINISH_UPDATE),
     boxBounds: methodOf(box, layout.SHAPE_LOCAL_BOUNDS),
     // Every shape without a method of its own shares this one.
     worldBounds: methodOf(box, layout.SHAPE_WORLD_BOUNDS),

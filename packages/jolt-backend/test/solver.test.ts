@@ -12,7 +12,7 @@ import { ball, box, Rig, type Spawn, TICK } from './rig.js'
 async function createRig(maxBodies: number, isOurs: boolean) {
   const instance = await loadJolt('simd')
   const table = instance.jolt.wasmTable
-  const jolts = [2, 3, 4].map((fromEnd) => [table.length - fromEnd, table.get(table.length - fromEnd)])
+  const jolts = [2, 3, 4, 5].map((fromEnd) => [table.length - fromEnd, table.get(table.length - fromEnd)])
   const states = new Float64Array(maxBodies * STATE_STRIDE)
   const engine = new JoltEngine(instance, { maxBodies, maxIds: maxBodies, states })
   if (!isOurs) for (const [entry, original] of jolts) table.set(entry, original)

@@ -1,6 +1,6 @@
 import { type InstancedMesh, Sphere } from 'three'
 import { composeMatrix, premultiplyMatrix } from '../matrices.js'
-import type { Space } from './spaces.js'
+import { Space } from './spaces.js'
 
 /** Bounds only grow between refits. A refit reads every instance, so it waits for this many writes to each. */
 const WRITES_PER_REFIT = 30
@@ -14,6 +14,8 @@ const STRETCH = 6
 export class InstanceBatch {
   /** The entity that each bound instance follows. */
   readonly owners = new Map<number, number>()
+  /** The mesh's own, once an instance is bound. */
+  space = new Space(null)
   private readonly extent = new Float64Array(7)
   private writes = 0
   private writesSinceRefit = 0
@@ -26,7 +28,8 @@ export class InstanceBatch {
     private readonly unfinished: InstanceBatch[],
   ) {}
 
-  write(index: number, pose: Float64Array, space: Space): void {
+  write(index: number, pose: Float64Array): void {
+    const { space } = this
     const matrices = this.mesh.instanceMatrix.array
     const at = index * 16
     composeMatrix(matrices, at, pose)

@@ -1,12 +1,22 @@
 import type { InstancedMesh } from 'three'
 import type { Binding, OnRemove } from './binding.js'
 import type { InstanceBatch } from './instance-batch.js'
-import type { Space, Spaces } from './spaces.js'
+import type { Spaces } from './spaces.js'
+
+/** Each entity's instance, if it has one. A frame reads these arrays, since fetching thousands of bindings is slow. */
+export class Instances {
+  readonly batches: (InstanceBatch | undefined)[]
+  readonly indices: Int32Array
+
+  constructor(capacity: number) {
+    this.batches = new Array(capacity).fill(undefined)
+    this.indices = new Int32Array(capacity)
+  }
+}
 
 /** Moves one instance of an `InstancedMesh`. */
 export class InstanceBinding implements Binding {
   readonly object: InstancedMesh
-  private readonly space: Space
 
   constructor(
     readonly entity: number,
@@ -14,14 +24,17 @@ export class InstanceBinding implements Binding {
     readonly index: number,
     readonly onRemove: OnRemove,
     private readonly spaces: Spaces,
+    private readonly instances: Instances,
   ) {
     this.object = batch.mesh
-    this.space = spaces.join(batch.mesh, entity)
+    batch.space = spaces.join(batch.mesh, entity)
     batch.owners.set(index, entity)
+    instances.batches[entity] = batch
+    instances.indices[entity] = index
   }
 
   write(pose: Float64Array): void {
-    this.batch.write(this.index, pose, this.space)
+    this.batch.write(this.index, pose)
   }
 
   hide(): void {
@@ -29,7 +42,8 @@ export class InstanceBinding implements Binding {
   }
 
   release(): void {
-    this.spaces.leave(this.space, this.entity)
+    this.spaces.leave(this.batch.space, this.entity)
     this.batch.owners.delete(this.index)
+    this.instances.batches[this.entity] = undefined
   }
 }

@@ -5,7 +5,7 @@ import { checkEntity, checkObject } from '../checks.js'
 import type { Binding, BindOptions, OnRemove } from './binding.js'
 import { Followers } from './followers.js'
 import { InstanceBatch } from './instance-batch.js'
-import { InstanceBinding } from './instance-binding.js'
+import { InstanceBinding, Instances } from './instance-binding.js'
 import { ObjectBinding } from './object-binding.js'
 import { Poses } from './poses.js'
 import { Spaces } from './spaces.js'
@@ -57,6 +57,7 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
   const capacity = physics.maxEntities + 1
 
   const bindings = new Array<Binding | undefined>(capacity).fill(undefined)
+  const instances = new Instances(capacity)
   const stale = new Int32Array(capacity)
   const isStale = new Uint8Array(capacity)
   let staleCount = 0
@@ -128,7 +129,7 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
     batches.set(mesh, batch)
     unbind(entity)
     unbind(batch.owners.get(index) ?? entity)
-    bindings[entity] = new InstanceBinding(entity, batch, index, removal, spaces)
+    bindings[entity] = new InstanceBinding(entity, batch, index, removal, spaces, instances)
   }
 
   function unbind(entity: number): void {
@@ -155,7 +156,9 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
     for (let i = 0; i < staleCount; i++) {
       const entity = stale[i]
       isStale[entity] = 0
-      bindings[entity]?.write(poses.read(entity))
+      const batch = instances.batches[entity]
+      if (batch) batch.write(instances.indices[entity], poses.read(entity))
+      else bindings[entity]?.write(poses.read(entity))
     }
     staleCount = 0
     for (let batch = unfinished.pop(); batch; batch = unfinished.pop()) batch.finish()
