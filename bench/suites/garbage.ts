@@ -7,6 +7,8 @@ import { backends, printTable } from '../harness.js'
 const FRAMES = 200
 /** Frames for V8 to optimise the code: until then, it boxes every fraction. */
 const WARM_UP = 600
+/** The frames for which the level's crates are in the air. */
+const LEVEL_FLIGHT = 600
 
 /** The bytes that `run` allocates on the JavaScript heap, whether they are collected meanwhile or not. */
 function allocatedBy(run: () => void): number {
@@ -23,19 +25,20 @@ function allocatedBy(run: () => void): number {
 
 /** What a steady frame allocates. */
 export async function run(): Promise<void> {
-  const plans: Record<string, ScenePlan> = {
-    swarm: swarm(10_000),
-    'small swarm': swarm(1000),
-    pyramid: pyramid(15),
-    'small pyramid': pyramid(7),
-    terrain: SCENES.terrain(),
-    level: SCENES.level(),
-  }
+  const cases: [name: string, plan: ScenePlan, warmUp: number][] = [
+    ['swarm', swarm(10_000), WARM_UP],
+    ['small swarm', swarm(1000), WARM_UP],
+    ['pyramid', pyramid(15), WARM_UP],
+    ['small pyramid', pyramid(7), WARM_UP],
+    ['terrain', SCENES.terrain(), WARM_UP],
+    ['level', SCENES.level(), LEVEL_FLIGHT - FRAMES],
+    ['level, as its crates crash down', SCENES.level(), LEVEL_FLIGHT],
+  ]
   const rows: (string | number)[][] = []
   for (const backend of backends) {
-    for (const [name, plan] of Object.entries(plans)) {
+    for (const [name, plan, warmUp] of cases) {
       const { physics, frame } = await ours(plan, backend, true)
-      for (let i = 0; i < WARM_UP; i++) frame()
+      for (let i = 0; i < warmUp; i++) frame()
       const bytes = allocatedBy(() => {
         for (let i = 0; i < FRAMES; i++) frame()
       })
