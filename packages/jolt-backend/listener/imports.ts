@@ -19,6 +19,8 @@ export declare const places: usize
 export declare const sortEntries: usize
 /** Room for the solver's packed contacts. */
 export declare const quads: usize
+/** `THREAD_BYTES` for each thread, in place of a stack. */
+export declare const threadRooms: usize
 
 /** The most bodies that Jolt holds, and a power of four that is no less. */
 export declare const bodySlots: u32
@@ -31,6 +33,36 @@ export declare const maxBodies: u32
 export declare function joltSolveContacts(manager: usize, start: usize, end: usize): bool
 export declare function joltSeparateContacts(manager: usize, start: usize, end: usize): bool
 export declare function joltSortContacts(start: usize, end: usize, manager: usize): void
+export declare function joltBeginConvex(
+  query: usize,
+  shape: usize,
+  scale1: usize,
+  scale2: usize,
+  transform1: usize,
+  transform2: usize,
+  id1: usize,
+  settings: usize,
+  collector: usize,
+): usize
+export declare function joltBeginSphere(
+  query: usize,
+  shape: usize,
+  scale1: usize,
+  scale2: usize,
+  transform1: usize,
+  transform2: usize,
+  id1: usize,
+  settings: usize,
+  collector: usize,
+): usize
+export declare function joltCollideSphereTriangle(
+  query: usize,
+  first: usize,
+  second: usize,
+  third: usize,
+  activeEdges: u32,
+  subShape: usize,
+): void
 export declare function joltStoreImpulses(manager: usize, start: usize, end: usize): void
 export declare function joltCollideTriangle(
   query: usize,

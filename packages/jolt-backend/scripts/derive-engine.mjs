@@ -7,6 +7,7 @@ import { dirname, extname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { declareLoader, patchDefaultLoader, patchSimdLoader } from './patch-loader.mjs'
 import { patchDefaultWasm, patchSimdWasm } from './patch-wasm.mjs'
+import { ROUTED } from './routed.mjs'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const output = join(root, 'engine')
@@ -69,7 +70,8 @@ async function derive(build) {
   const target = join(output, `jolt-${build.name}`)
   const loader = build.patchLoader(readFileSync(`${source}.js`, 'utf8'))
   const listener = await compileListener(build.listener, ['--importTable', ...build.listenerFlags])
-  writeFileSync(`${target}.js`, `${loader}\nexport const listener=new Uint8Array([${listener}]);\n`)
+  const routed = JSON.stringify(ROUTED[build.name].map(({ name }) => name))
+  writeFileSync(`${target}.js`, `${loader}\nexport const listener=new Uint8Array([${listener}]),routed=${routed};\n`)
   writeFileSync(`${target}.d.ts`, declareLoader(loader))
   writeFileSync(`${target}.wasm`, build.patchWasm(readFileSync(`${source}.wasm`)))
 }

@@ -109,6 +109,8 @@ ${names.map((name) => `  ${name}: Raw`).join('\n')}
 }
 /** The compiled listener/ for this build. */
 export const listener: Uint8Array<ArrayBuffer>
+/** The names of the last entries of the function table. */
+export const routed: readonly string[]
 export default function createJolt(options: JoltOptions): Promise<Jolt>
 `
 }

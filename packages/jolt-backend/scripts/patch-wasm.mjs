@@ -1,5 +1,7 @@
 // Changes to Jolt's wasm files. No instruction of theirs is changed.
 
+import { createHash } from 'node:crypto'
+import { ROUTED } from './routed.mjs'
 import {
   append,
   changeSection,
@@ -22,24 +24,7 @@ const SHARED = 2
 const SHIPPED_LIMITS = [...encode(2048), ...encode(2048)]
 const GROWING_LIMITS = [...encode(64), ...encode(32768)]
 
-const [LOCAL_GET, I32_CONST, I32_LE_U, CALL_INDIRECT, END] = [0x20, 0x41, 0x4d, 0x11, 0x0b]
-const [I32_LOAD, I64_LOAD, I32_STORE] = [0x28, 0x29, 0x36]
-
-/** `CollideConvexVsTriangles::Collide` is the only code that stores a word at this offset in an object. */
-const COLLIDE_TRIANGLE = { marks: [[I32_STORE, 2, ...encode(8576)]], parameters: 6 }
-/** These are each the only code to read their table of functions by motion type, in the SIMD build. */
-const SOLVE_CONTACTS = { marks: [[I32_LOAD, 2, ...encode(17696)]], parameters: 3 }
-const SEPARATE_CONTACTS = { marks: [[I32_LOAD, 2, ...encode(17792)]], parameters: 3 }
-const STORE_IMPULSES = { marks: [[I32_LOAD, 2, ...encode(17744)]], parameters: 3 }
-/** The only code that reads the manager's constraints and their sort keys, and that treats a run of at most 32 apart. */
-const SORT_CONTACTS = {
-  marks: [
-    [I32_LOAD, 2, 120],
-    [I64_LOAD, 3, 8],
-    [I32_CONST, 32, I32_LE_U],
-  ],
-  parameters: 3,
-}
+const [LOCAL_GET, I32_CONST, CALL_INDIRECT, END] = [0x20, 0x41, 0x11, 0x0b]
 
 function allowGrowth(section, flags) {
   const shipped = Buffer.from([flags, ...SHIPPED_LIMITS])
@@ -56,12 +41,11 @@ function exportTable(section) {
 }
 
 /** Makes the calls of one function go through a new last entry of the function table, where it can be replaced. */
-function routeThroughTable(wasm, { marks, parameters }) {
+function routeThroughTable(wasm, { name, parameters, hash }) {
   const functions = listFunctions(wasm)
-  const found = functions.filter(({ body }) => marks.every((mark) => body.includes(Buffer.from(mark))))
-  if (found.length !== 1)
-    throw new Error(`Expected one function to route, not ${found.length}: has jolt-physics changed?`)
-  const [{ type, at, end, body }] = found
+  const found = functions.find(({ body }) => createHash('sha256').update(body).digest('hex').startsWith(hash))
+  if (!found) throw new Error(`The wasm lacks the function for ${name}: has jolt-physics changed?`)
+  const { type, at, end, body } = found
   const imports = WebAssembly.Module.imports(new WebAssembly.Module(wasm)).filter(({ kind }) => kind === 'function')
   const moved = imports.length + functions.length
 
@@ -82,14 +66,10 @@ function routeThroughTable(wasm, { marks, parameters }) {
 
 export function patchSimdWasm(wasm) {
   const growing = changeSection(wasm, SECTION.import, (section) => allowGrowth(section, HAS_MAXIMUM | SHARED))
-  // src/stand-ins.ts knows this order.
-  return [SORT_CONTACTS, SEPARATE_CONTACTS, STORE_IMPULSES, SOLVE_CONTACTS, COLLIDE_TRIANGLE].reduce(
-    routeThroughTable,
-    growing,
-  )
+  return ROUTED.simd.reduce(routeThroughTable, growing)
 }
 
 export function patchDefaultWasm(wasm) {
   const growing = changeSection(wasm, SECTION.memory, (section) => allowGrowth(section, HAS_MAXIMUM))
-  return routeThroughTable(changeSection(growing, SECTION.export, exportTable), COLLIDE_TRIANGLE)
+  return ROUTED.default.reduce(routeThroughTable, changeSection(growing, SECTION.export, exportTable))
 }

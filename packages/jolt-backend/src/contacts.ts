@@ -25,6 +25,7 @@ import {
   ARRAY_DATA,
   ARRAY_SIZE,
   QUAD_BYTES,
+  THREAD_BYTES,
   WORLD_BYTES,
   WORLD_CONTACT_COUNT,
   WORLD_GRAVITY,
@@ -113,7 +114,8 @@ export class Listener {
     const trees = allocateTrees(heap, capacity.bodySlots)
     const limits = { maxBodies, maxContacts: capacity.contacts, maxQuads: capacity.quads }
     const quads = heap.allocateAligned(capacity.quads * QUAD_BYTES, 'the solver')
-    const imports = { ...CORE_CONSTANTS, ...this.tables, ...trees, ...limits, quads }
+    const threadRooms = heap.allocateAligned((jolt.threads ?? 1) * THREAD_BYTES, 'the narrow phase')
+    const imports = { ...CORE_CONSTANTS, ...this.tables, ...trees, ...limits, quads, threadRooms }
     const { entries, originals } = findStandIns(instance, heap, system)
     const functions = Object.entries(originals).map(([name, index]) => [name, jolt.wasmTable.get(index)])
     this.extension = { module: listener, imports, originals, entries: new Map() }

@@ -87,11 +87,24 @@ export const QUERY_SCALE_2 = 32
 export const QUERY_TRANSFORM_1 = 48
 export const QUERY_TRANSFORM_2_TO_1 = 112
 export const QUERY_BOUNDS_1 = 176
+export const QUERY_BOUNDS_IN_2 = 208
 export const QUERY_SUB_SHAPE_1 = 240
 /** −1 if the triangles are mirrored. */
 export const QUERY_SIGN_2 = 244
 /** The rest of a buffer of 4 KiB, of which a box or a capsule uses only the first bytes. */
 export const QUERY_SCRATCH = 512
+export const QUERY_BYTES = 8592
+/** Jolt's `CollideSphereVsTriangles`, which is smaller. */
+export const SPHERE_QUERY_CENTER = 96
+export const SPHERE_QUERY_RADIUS = 120
+
+/** The address of a `MeshShape`'s packed tree, then within the header of that, and within a node. */
+export const MESH_TREE = 40
+export const MESH_HEADER_ROOT = 24
+export const MESH_HEADER_ID_BITS = 28
+export const MESH_HEADER_OFFSET = 32
+export const MESH_HEADER_SCALE = 44
+export const MESH_NODE_CHILDREN = 48
 
 /** Jolt's `ContactSettings`. */
 export const RESPONSE_FRICTION = 0
@@ -168,7 +181,9 @@ export const WORLD_HAS_PIECES = 36
 /** How many bodies were awake when the step began. */
 export const WORLD_AWAKE_COUNT = 40
 export const WORLD_QUAD_COUNT = 44
-export const WORLD_BYTES = 48
+/** How many threads have taken their room. */
+export const WORLD_THREAD_COUNT = 48
+export const WORLD_BYTES = 52
 export const CONTACT_PIECE_SHIFT = 8
 
 /** One for each of the broad phase's trees: the address of the body in each slot, how many are taken, and left again. */
@@ -183,6 +198,9 @@ export const SORT_ENTRY_BYTES = 16
 
 /** See listener/solver/quad.ts. A whole number of cache lines. */
 export const QUAD_BYTES = 2176
+
+/** A query and four vectors, in whole cache lines. */
+export const THREAD_BYTES = 8704
 
 /** One for each collider id. */
 export const COLLIDER_FRICTION = 0

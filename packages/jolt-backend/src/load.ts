@@ -16,9 +16,10 @@ const SIMD_PROBE = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1
 
 /** A fresh Jolt with a heap of its own, and the listener that fits it. */
 export interface Instance {
-  readonly build: JoltBuild
   readonly jolt: Jolt
   readonly listener: WebAssembly.Module
+  /** The index in the function table of each function that scripts/routed.mjs lists. */
+  readonly routed: Record<string, number>
   /** What `jolt` is an instance of. */
   readonly module: WebAssembly.Module
 }
@@ -102,7 +103,9 @@ export async function loadJolt(build: JoltBuild, wasmUrl: string | URL = bundled
       })
       loading.then(resolve, reject)
     })
-    return { build, jolt, listener, module }
+    const firstRouted = jolt.wasmTable.length - loader.routed.length
+    const routed = Object.fromEntries(loader.routed.map((name, index) => [name, firstRouted + index]))
+    return { jolt, listener, routed, module }
   } catch (cause) {
     compiled.delete(location)
     const reason = cause instanceof Error ? cause.message : String(cause)

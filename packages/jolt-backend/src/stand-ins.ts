@@ -5,12 +5,6 @@ import * as layout from './layout.js'
 import type { Instance } from './load.js'
 import type { System } from './system.js'
 
-/** Those that Jolt calls directly. scripts/patch-wasm.mjs has given them the last entries of the table, from the end. */
-const ROUTED = {
-  default: ['collideTriangle'],
-  simd: ['collideTriangle', 'solveContacts', 'storeImpulses', 'separateContacts', 'sortContacts'],
-}
-
 export interface StandIns {
   /** The index in the function table of each, by the name of the listener's export. */
   readonly entries: Record<string, number>
@@ -18,8 +12,7 @@ export interface StandIns {
   readonly originals: Record<string, number>
 }
 
-/** Call it before the table grows. */
-export function findStandIns({ jolt, build }: Instance, heap: Heap, system: System): StandIns {
+export function findStandIns({ jolt, listener, routed }: Instance, heap: Heap, system: System): StandIns {
   const methodOf = (object: number, slot: number) => heap.ints[(heap.ints[object >> 2] >> 2) + slot]
   const broadPhase = jolt.PhysicsSystem_GetBroadPhaseQuery_0(system.address)
   const box = jolt.BoxShape_BoxShape_2(heap.vector([1, 1, 1]), 0)
@@ -37,9 +30,10 @@ export function findStandIns({ jolt, build }: Instance, heap: Heap, system: Syst
   jolt.BoxShape___destroy___0(box)
 
   const originals: Record<string, number> = {}
-  for (const [fromEnd, name] of ROUTED[build].entries()) {
-    entries[name] = jolt.wasmTable.length - 1 - fromEnd
-    originals[`jolt${name[0].toUpperCase()}${name.slice(1)}`] = entries[name]
+  const exported = WebAssembly.Module.exports(listener).map(({ name }) => name)
+  for (const [name, index] of Object.entries(routed)) {
+    if (exported.includes(name)) entries[name] = index
+    originals[`jolt${name[0].toUpperCase()}${name.slice(1)}`] = index
   }
   return { entries, originals }
 }

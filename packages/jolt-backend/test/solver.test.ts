@@ -1,24 +1,17 @@
 // The listener's solver of four contacts at a time, beside Jolt's own.
 
-import { STATE_STRIDE, type Vec3 } from '@bitphys/core/backend'
+import type { Vec3 } from '@bitphys/core/backend'
 import { expect, test } from 'vitest'
 import { seededRandom } from '../../../tests/parity/context.js'
 import { capacityFor } from '../src/capacity.js'
-import { JoltEngine } from '../src/engine.js'
 import { WORLD_QUAD_COUNT } from '../src/layout.js'
-import { loadJolt } from '../src/load.js'
 import { ball, box, Rig, type Spawn, TICK } from './rig.js'
 
 async function createRig(maxBodies: number, isOurs: boolean) {
-  const instance = await loadJolt('simd')
-  const table = instance.jolt.wasmTable
-  const jolts = [2, 3, 4, 5].map((fromEnd) => [table.length - fromEnd, table.get(table.length - fromEnd)])
-  const states = new Float64Array(maxBodies * STATE_STRIDE)
-  const engine = new JoltEngine(instance, { maxBodies, maxIds: maxBodies, states })
-  if (!isOurs) for (const [entry, original] of jolts) table.set(entry, original)
-  engine.setGravity([0, -9.81, 0])
-  const { heap, listener } = engine.world
-  return { rig: new Rig(engine, states), quads: () => heap.ints[(listener.tables.world + WORLD_QUAD_COUNT) >> 2] }
+  const names = ['sortContacts', 'solveContacts', 'storeImpulses', 'separateContacts']
+  const rig = await Rig.withJolts(isOurs ? [] : names, maxBodies)
+  const { heap, listener } = rig.engine.world
+  return { rig, quads: () => heap.ints[(listener.tables.world + WORLD_QUAD_COUNT) >> 2] }
 }
 
 /** Every pairing of motion types in either order of ids, with and without friction, bounce and locked axes. */

@@ -7,26 +7,17 @@ import {
   CONTACT_RANGE,
   CONTACT_STRIDE,
   type Quat,
-  STATE_STRIDE,
   type Vec3,
 } from '@bitphys/core/backend'
 import { expect, test } from 'vitest'
 import { seededRandom } from '../../../tests/parity/context.js'
 import type { Shape } from '../../core/src/shapes/shape.js'
-import { JoltEngine } from '../src/engine.js'
-import { type JoltBuild, loadJolt } from '../src/load.js'
+import type { JoltBuild } from '../src/load.js'
 import { box, Rig } from './rig.js'
 
-async function createRig(build: JoltBuild, isOurs: boolean) {
-  const instance = await loadJolt(build)
-  const table = instance.jolt.wasmTable
-  const entry = table.length - 1
-  const jolts = table.get(entry)
-  const states = new Float64Array(2 * STATE_STRIDE)
-  const rig = new Rig(new JoltEngine(instance, { maxBodies: 2, maxIds: 2, states }), states)
-  expect(table.get(entry)).not.toBe(jolts)
-  if (!isOurs) table.set(entry, jolts)
-  return rig
+function createRig(build: JoltBuild, isOurs: boolean) {
+  const replaced = build === 'simd' ? ['collideConvexMesh', 'collideTriangle'] : ['collideTriangle']
+  return Rig.withJolts(isOurs ? [] : replaced, 2, build)
 }
 
 function meet(rig: Rig, shape: Shape, rotation: Quat, vertices: number[], mirror: number) {

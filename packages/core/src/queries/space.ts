@@ -155,7 +155,8 @@ export class Space {
       for (let k = 0; k < partsB.length; k++) {
         this.place(placedB, partsB[k], colliders.body[b])
         const reach = partsA[i].geometry.outerRadius + partsB[k].geometry.outerRadius + maxDistance
-        if (length(subtract(centre, placedA.position, placedB.position)) > reach) continue
+        subtract(centre, placedA.position, placedB.position)
+        if (centre[0] ** 2 + centre[1] ** 2 + centre[2] ** 2 > reach ** 2) continue
         if (!out) {
           if (overlaps(placedA, placedB)) return true
         } else if (closestPoints(placedA, placedB, maxDistance, candidate)) {

@@ -1,0 +1,67 @@
+// The listener's search of a mesh's tree, beside Jolt's own.
+
+import type { Vec3 } from '@bitphys/core/backend'
+import { expect, test } from 'vitest'
+import { seededRandom } from '../../../tests/parity/context.js'
+import { gridMesh } from '../../../tests/parity/surfaces.js'
+import type { Shape } from '../../core/src/shapes/shape.js'
+import { ball, box, Rig, type Spawn } from './rig.js'
+
+const SHAPES: Shape[] = [
+  ball(0.3),
+  box(0.4, 0.2, 0.3),
+  { type: 'capsule', radius: 0.15, halfHeight: 0.5 },
+  { type: 'cylinder', radius: 0.3, halfHeight: 0.2 },
+  { type: 'hull', points: [0, 0, 0, 0.6, 0, 0, 0, 0.6, 0, 0, 0, 0.6] },
+  {
+    type: 'compound',
+    children: [ball(0.2), box(0.2)].map((shape, index) => ({ shape, position: [index - 0.5, 0, 0] })),
+  },
+]
+
+const bumps = (cells: number, size: number) => gridMesh(cells, size, (x, z) => 0.3 * Math.sin(x) * Math.cos(1.3 * z))
+
+function shifted(mesh: Shape, x: number): Shape {
+  return { ...mesh, vertices: mesh.vertices.map((value, index) => (index % 3 === 0 ? value + x : value)) }
+}
+
+test.each<[string, Spawn]>([
+  ['a fine mesh', { shape: bumps(60, 0.25) }],
+  ['one leaf', { shape: gridMesh(1, 30) }],
+  [
+    'a turned, mirrored and stretched mesh',
+    { shape: bumps(30, 1), scale: [-0.7, 1.5, 2], rotation: [0.03, 0.6, 0, 0.7994] },
+  ],
+  ['a mesh that is built enlarged', { shape: bumps(10, 0.1), scale: [20, 1, 20] }],
+  ['a mesh beyond the range of half floats', { shape: shifted(bumps(30, 1), -70_000), position: [70_000, 0, 0] }],
+  [
+    'meshes in a compound',
+    {
+      shape: {
+        type: 'compound',
+        children: [-1, 0, 1].map((x) => ({ shape: bumps(16, 0.5), position: [8 * x, 0, 0] })),
+      },
+    },
+  ],
+])("bodies tumble on %s to the bit as under Jolt's own search", async (_, ground) => {
+  const random = seededRandom(6)
+  const spread = (size: number) => [0, 0, 0].map(() => size * (random() - 0.5)) as Vec3
+  const bodies = Array.from(
+    { length: 48 },
+    (_, index): Spawn => ({
+      shape: SHAPES[index % SHAPES.length],
+      position: [1.4 * (index % 8) - 5, 1.5, 1.2 * Math.floor(index / 8) - 3],
+      velocity: spread(2),
+      spin: spread(8),
+    }),
+  )
+  const rigs = [await Rig.withJolts([], 64), await Rig.withJolts(['collideConvexMesh', 'collideSphereMesh'], 64)]
+  for (const rig of rigs) rig.addAll([{ ...ground, motion: 'static' }, ...bodies])
+  let contacts = 0
+  for (let step = 0; step < 120; step++) {
+    const [ours, jolts] = rigs.map((rig) => rig.step().contactCount)
+    expect([ours, rigs[0].states], `step ${step}`).toEqual([jolts, rigs[1].states])
+    contacts += ours
+  }
+  expect(contacts).toBeGreaterThan(2000)
+})
