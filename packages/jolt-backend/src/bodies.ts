@@ -194,12 +194,19 @@ export class Bodies {
   }
 
   private createAll(descriptions: readonly BodyDescription[]): void {
+    const pieces: BodyDescription[] = []
+    for (const description of descriptions) {
+      if (description.parts.length < 2) pieces.push(description)
+      else for (const parts of this.shapes.divide(description.parts)) pieces.push({ ...description, parts })
+    }
+    const records: number[] = []
+    let created = 0
     try {
-      for (const description of descriptions) {
-        if (description.parts.length < 2) this.createPiece(description)
-        else for (const parts of this.shapes.divide(description.parts)) this.createPiece({ ...description, parts })
-      }
+      // Records first, so that the bodies lie side by side. A step passes over them several times.
+      for (const piece of pieces) records.push(createRecord(this.heap, piece))
+      for (; created < pieces.length; created++) this.createPiece(pieces[created], records[created])
     } catch (error) {
+      for (const record of records.slice(created)) this.heap.free(record)
       for (const { id } of descriptions) this.destroy(id)
       throw error
     } finally {
@@ -208,14 +215,12 @@ export class Bodies {
     }
   }
 
-  private createPiece(description: BodyDescription): void {
+  private createPiece(description: BodyDescription, record: number): void {
     const { jolt, heap } = this
     const { id } = description
     this.fillTemplate(description)
-    const record = createRecord(heap, description)
     const body = jolt.BodyInterface_CreateBody_1(this.system.bodyInterface, this.template)
     if (body === 0) {
-      heap.free(record)
       throw new PhysicsError('limit-exceeded', 'Jolt has no room for so many bodies with very large meshes')
     }
     const { ints } = heap

@@ -1,4 +1,4 @@
-import { STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../backend/engine.js'
+import { STATE_LINEAR, STATE_STRIDE } from '../backend/engine.js'
 import { IntSet } from '../collections/int-set.js'
 import { WatchedFields } from '../components/watched-fields.js'
 import * as check from '../input/checks.js'
@@ -47,8 +47,7 @@ export class Velocities {
 
   /** Shows the game the velocity in a body's state. */
   publish(entity: number, states: Float64Array, body: number): void {
-    this.fields.copyThree(entity, LINEAR, states, body * STATE_STRIDE + STATE_LINEAR)
-    this.fields.copyThree(entity, ANGULAR, states, body * STATE_STRIDE + STATE_ANGULAR)
+    this.fields.copySix(entity, states, body * STATE_STRIDE + STATE_LINEAR)
   }
 
   noticeAll(highest: number): void {

@@ -81,13 +81,21 @@ export class WatchedFields {
     }
   }
 
-  /** As `write`, from three numbers of a flat array. It runs for every awake body, and V8 unrolls no loop itself. */
-  copyThree(entity: number, first: number, from: Float64Array, start: number): void {
+  /** As `write` to the first six fields, from a flat array. It runs for every awake body, and V8 unrolls no loop itself. */
+  copySix(entity: number, from: Float64Array, start: number): void {
     const { live, seen, stride } = this
-    const at = first * stride + entity
+    let at = entity
     seen[at] = live[at] = from[start]
-    seen[at + stride] = live[at + stride] = from[start + 1]
-    seen[at + 2 * stride] = live[at + 2 * stride] = from[start + 2]
+    at += stride
+    seen[at] = live[at] = from[start + 1]
+    at += stride
+    seen[at] = live[at] = from[start + 2]
+    at += stride
+    seen[at] = live[at] = from[start + 3]
+    at += stride
+    seen[at] = live[at] = from[start + 4]
+    at += stride
+    seen[at] = live[at] = from[start + 5]
   }
 
   copyOne(entity: number, field: number, from: Float64Array, start: number): void {

@@ -180,8 +180,7 @@ export class Transforms {
     world[at + 5] = from[start + 5]
     world[at + 6] = from[start + 6]
     if (this.tree.parent[entity] !== 0) return true
-    fields.copyThree(entity, 0, from, start)
-    fields.copyThree(entity, 3, from, start + 3)
+    fields.copySix(entity, from, start)
     fields.copyOne(entity, 6, from, start + 6)
     return this.tree.firstChild[entity] !== 0
   }
