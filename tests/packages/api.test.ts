@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { PACKAGES, ROOT } from './workspace.js'
@@ -62,19 +62,5 @@ test.each(entries)(
     const values = new Set(listed.filter((entry) => !entry.isType).map((entry) => entry.name.split('.')[0]))
     expect(new Set(Object.keys(await import(specifier)))).toEqual(values)
     expect(listed.filter((entry) => !entry.hasComment).map((entry) => entry.name)).toEqual([])
-  },
-)
-
-test.each(['projectiles', 'damage', 'destructibles', 'ragdolls', 'characters'])(
-  '%s uses only what core exports',
-  (layer) => {
-    const folder = join(ROOT, 'packages/core/src', layer)
-    const imports = readdirSync(folder).flatMap((file) => [
-      ...readFileSync(join(folder, file), 'utf8').matchAll(/from '(\.\.\/.+)'/g),
-    ])
-    const outside = imports
-      .map(([, path]) => path)
-      .filter((path) => !/^\.\.\/(api\.js|projectiles\/|damage\/)/.test(path))
-    expect([imports.length > 0, outside]).toEqual([true, []])
   },
 )

@@ -1,7 +1,7 @@
 import { type Backend, type BodyDescription, type Geometry, STATE_STRIDE, type Vec3 } from '@bitphys/core/backend'
-import { checkShape } from '../../core/src/shapes/check-shape.js'
-import { GeometryCache } from '../../core/src/shapes/geometry-cache.js'
-import type { Shape } from '../../core/src/shapes/shape.js'
+import { checkShape } from '../../core/src/geometry/shapes/check-shape.js'
+import { GeometryCache } from '../../core/src/geometry/shapes/geometry-cache.js'
+import type { Shape } from '../../core/src/geometry/shapes/shape.js'
 import { ammoBackend } from '../src/index.js'
 
 export const TICK = 1 / 60

@@ -1,13 +1,13 @@
-export * from './api.js'
-export * from './characters/index.js'
-export * from './damage/index.js'
-export * from './destructibles/index.js'
-export { installProjectiles, type Projectiles } from './projectiles/install.js'
+export * from './api/index.js'
+export * from './features/characters/index.js'
+export * from './features/damage/index.js'
+export * from './features/destructibles/index.js'
+export { installProjectiles, type Projectiles } from './features/projectiles/install.js'
 export type {
   ProjectileComponent,
   ProjectileFields,
   ProjectileHit,
   ProjectileSettings,
-} from './projectiles/projectile.js'
-export * from './ragdolls/index.js'
+} from './features/projectiles/projectile.js'
+export * from './features/ragdolls/index.js'
 export * from './scene/index.js'

@@ -1,6 +1,6 @@
 import { LAYER_WORDS, type Vec3 } from '@bitphys/core/backend'
 import { expect, test } from 'vitest'
-import type { Shape } from '../../core/src/shapes/shape.js'
+import type { Shape } from '../../core/src/geometry/shapes/shape.js'
 import { capacityFor } from '../src/capacity.js'
 import { Heap } from '../src/heap.js'
 import { loadJolt } from '../src/load.js'

@@ -9,9 +9,9 @@ import {
   type StepResult,
   type Vec3,
 } from '@bitphys/core/backend'
-import { checkShape } from '../../core/src/shapes/check-shape.js'
-import { GeometryCache } from '../../core/src/shapes/geometry-cache.js'
-import type { Shape } from '../../core/src/shapes/shape.js'
+import { checkShape } from '../../core/src/geometry/shapes/check-shape.js'
+import { GeometryCache } from '../../core/src/geometry/shapes/geometry-cache.js'
+import type { Shape } from '../../core/src/geometry/shapes/shape.js'
 import { JoltEngine } from '../src/engine.js'
 import { type JoltBackendOptions, joltBackend } from '../src/index.js'
 import { type JoltBuild, loadJolt } from '../src/load.js'

@@ -2,7 +2,7 @@
 
 import type { Vec3 } from '@bitphys/core/backend'
 import { expect, test } from 'vitest'
-import type { Shape } from '../../core/src/shapes/shape.js'
+import type { Shape } from '../../core/src/geometry/shapes/shape.js'
 import { ball, box, Rig, TICK } from './rig.js'
 
 function hullOfBox(x: number, y: number, z: number): Shape {

@@ -13,7 +13,7 @@ import {
 } from '@bitphys/core/backend'
 import { createWorld } from 'bitecs'
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest'
-import type { Shape } from '../../core/src/shapes/shape.js'
+import type { Shape } from '../../core/src/geometry/shapes/shape.js'
 import { type JoltBackendOptions, joltBackend } from '../src/index.js'
 import { CONTACT_PIECE_SHIFT } from '../src/layout.js'
 import { PieceOrder } from '../src/piece-order.js'

@@ -11,7 +11,7 @@ import {
 } from '@bitphys/core/backend'
 import { expect, test } from 'vitest'
 import { seededRandom } from '../../../tests/parity/context.js'
-import type { Shape } from '../../core/src/shapes/shape.js'
+import type { Shape } from '../../core/src/geometry/shapes/shape.js'
 import type { JoltBuild } from '../src/load.js'
 import { box, Rig } from './rig.js'
 

@@ -1,5 +1,5 @@
-import type { Vec3 } from '../math/types.js'
-import type { Geometry, Part } from '../shapes/geometry.js'
+import type { Vec3 } from '../base/math/types.js'
+import type { Geometry, Part } from '../geometry/shapes/geometry.js'
 import type { EngineJoints } from './joints.js'
 
 /** A physics engine that bitphys can run on. One value may serve any number of worlds. */

@@ -1,5 +1,5 @@
-import type { Pose } from '../math/pose.js'
-import type { Vec3 } from '../math/types.js'
+import type { Pose } from '../base/math/pose.js'
+import type { Vec3 } from '../base/math/types.js'
 
 /** The id that stands for the world as a joint's second body. It is static, at the origin and not turned. */
 export const WORLD_BODY = 0

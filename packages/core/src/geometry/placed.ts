@@ -1,10 +1,10 @@
-import type { Pose } from '../math/pose.js'
-import { quat, setQuat } from '../math/quaternion.js'
-import type { Quat, QuatLike, Vec3, Vec3Like } from '../math/types.js'
-import { add, cross, readVector, setVector, subtract, vec3 } from '../math/vector.js'
-import { type Geometry, isSurface, type SphereGeometry } from '../shapes/geometry.js'
-import { createSphere } from '../shapes/primitives.js'
-import { readTriangle } from '../shapes/triangles.js'
+import type { Pose } from '../base/math/pose.js'
+import { quat, setQuat } from '../base/math/quaternion.js'
+import type { Quat, QuatLike, Vec3, Vec3Like } from '../base/math/types.js'
+import { add, cross, readVector, setVector, subtract, vec3 } from '../base/math/vector.js'
+import { type Geometry, isSurface, type SphereGeometry } from './shapes/geometry.js'
+import { createSphere } from './shapes/primitives.js'
+import { readTriangle } from './shapes/triangles.js'
 
 /** What is left of a shape without its rounding: a sphere is a point, and a capsule a segment. */
 export type Core = 'point' | 'segment' | 'box' | 'cylinder' | 'hull' | 'triangle' | 'surface'

@@ -1,10 +1,10 @@
-import type { IntList } from '../collections/int-list.js'
-import type { Vec3, Vec3Like } from '../math/types.js'
-import { dot, scale, setVector, subtract, vec3 } from '../math/vector.js'
-import type { HeightfieldData } from '../shapes/geometry.js'
-import { treeOf } from './mesh-tree.js'
+import type { IntList } from '../base/collections/int-list.js'
+import type { Vec3, Vec3Like } from '../base/math/types.js'
+import { dot, scale, setVector, subtract, vec3 } from '../base/math/vector.js'
+import { SweptBox } from './casts/swept-box.js'
 import type { Placed } from './placed.js'
-import { SweptBox } from './swept-box.js'
+import type { HeightfieldData } from './shapes/geometry.js'
+import { treeOf } from './trees/mesh-tree.js'
 
 /** Metres. Covers the rounding of a change of frame. */
 const SKIN = 1e-7

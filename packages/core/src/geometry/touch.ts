@@ -1,5 +1,5 @@
-import type { Vec3 } from '../math/types.js'
-import { readVector, vec3 } from '../math/vector.js'
+import type { Vec3 } from '../base/math/types.js'
+import { readVector, vec3 } from '../base/math/vector.js'
 
 /** Where a shape A meets, or is nearest to, a shape B. */
 export interface Touch {

@@ -1,5 +1,5 @@
-import type { math, Shape } from '../api.js'
-import type { RagdollDefinition } from '../ragdolls/definition.js'
+import type { math, Shape } from '../api/index.js'
+import type { RagdollDefinition } from '../features/ragdolls/definition.js'
 
 /** Turns the indices of a scene into what they stand for. Each refuses a bad one with an error that names `field`. */
 export interface SceneReader {

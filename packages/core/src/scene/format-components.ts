@@ -7,15 +7,15 @@ import type {
   JointSettings,
   RigidbodySettings,
   TransformSettings,
-} from '../api.js'
-import type { CharacterSettings } from '../characters/index.js'
-import type { HealthSettings } from '../damage/health.js'
-import type { HitboxSettings } from '../damage/hitbox.js'
-import type { DamageScaleSettings, ImpactDamageSettings } from '../damage/rules.js'
-import type { DebrisSettings, DestructibleSettings } from '../destructibles/index.js'
-import type { ProjectileSettings } from '../projectiles/projectile.js'
-import type { RagdollDefinition, RagdollPartDefinition } from '../ragdolls/definition.js'
-import type { RagdollPartSettings, RagdollSettings } from '../ragdolls/ragdoll.js'
+} from '../api/index.js'
+import type { CharacterSettings } from '../features/characters/index.js'
+import type { HealthSettings } from '../features/damage/health.js'
+import type { HitboxSettings } from '../features/damage/hitbox.js'
+import type { DamageScaleSettings, ImpactDamageSettings } from '../features/damage/rules.js'
+import type { DebrisSettings, DestructibleSettings } from '../features/destructibles/index.js'
+import type { ProjectileSettings } from '../features/projectiles/projectile.js'
+import type { RagdollDefinition, RagdollPartDefinition } from '../features/ragdolls/definition.js'
+import type { RagdollPartSettings, RagdollSettings } from '../features/ragdolls/ragdoll.js'
 
 /** JSON has no infinity, so a setting that may be infinite takes it as text. */
 export type SceneNumber = number | 'Infinity' | '-Infinity'

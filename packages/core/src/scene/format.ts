@@ -1,7 +1,7 @@
 // Version 1 of the scene format. Stored files must open for ever: a field may be added, but never renamed, removed or
 // given another meaning or default.
 
-import type { PhysicsSettings, QuatLike, Shape, Vec3Like } from '../api.js'
+import type { PhysicsSettings, QuatLike, Shape, Vec3Like } from '../api/index.js'
 import type { SceneComponents, SceneRagdoll } from './format-components.js'
 
 /** The version of the scene format that `saveScene` writes, and the newest that `loadScene` reads. */

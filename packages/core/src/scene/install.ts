@@ -1,5 +1,5 @@
-import { type Component, check, defineComponent, type Physics } from '../api.js'
-import { simulationOf } from '../physics.js'
+import { type Component, check, defineComponent, type Physics } from '../api/index.js'
+import { simulationOf } from '../api/physics.js'
 import type { SceneCodec } from './codec.js'
 import { BUILT_IN_CODECS } from './codecs/built-in.js'
 import { SCENE_LIMITS, type SceneData } from './format.js'

@@ -1,7 +1,7 @@
 // Values as a scene file holds them.
 
-import { PhysicsError } from '../errors.js'
-import { type Check, isList, isRecord, MAX_MAGNITUDE, refuse } from '../input/checks.js'
+import { type Check, isList, isRecord, MAX_MAGNITUDE, refuse } from '../base/checks.js'
+import { PhysicsError } from '../base/errors.js'
 import { SCENE_LIMITS, type SceneData } from './format.js'
 
 export type Stored = Record<string, unknown>

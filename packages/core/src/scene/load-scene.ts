@@ -1,8 +1,16 @@
 import { addComponent, addEntity, addPrefab, entityExists, getAllEntities, removeEntity } from 'bitecs'
-import { check, ignoreCollision, ignoreUntilParted, math, type Physics, PhysicsError, type WorldPose } from '../api.js'
-import { POSE_CHECKS } from '../hierarchy/operations.js'
-import { simulationOf } from '../physics.js'
-import type { RagdollDefinition } from '../ragdolls/definition.js'
+import { POSE_CHECKS } from '../api/hierarchy/operations.js'
+import {
+  check,
+  ignoreCollision,
+  ignoreUntilParted,
+  math,
+  type Physics,
+  PhysicsError,
+  type WorldPose,
+} from '../api/index.js'
+import { simulationOf } from '../api/physics.js'
+import type { RagdollDefinition } from '../features/ragdolls/definition.js'
 import type { SceneData, SceneFile, SceneNode, SceneSettings } from './format.js'
 import { checkText } from './json.js'
 import { Paths } from './paths.js'

@@ -1,7 +1,7 @@
-import { check } from '../api.js'
-import { checkScale } from '../hierarchy/transforms.js'
-import { isUsable } from '../input/checks.js'
-import { MAX_TRIANGLES, MAX_VERTICES } from '../shapes/limits.js'
+import { check } from '../api/index.js'
+import { isUsable } from '../base/checks.js'
+import { MAX_TRIANGLES, MAX_VERTICES } from '../geometry/shapes/limits.js'
+import { checkScale } from '../state/hierarchy/transforms.js'
 import type { SceneGeometry, SceneInlineMesh, SceneMesh } from './format.js'
 import { checkRecord, checkText, indexBelow, listUpTo } from './json.js'
 

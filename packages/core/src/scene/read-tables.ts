@@ -1,10 +1,10 @@
 // Checks all of a scene but its nodes.
 
-import { check, type math, PhysicsError, type Shape } from '../api.js'
-import { MAX_LAYERS } from '../colliders/layers.js'
-import { isList, isRecord } from '../input/checks.js'
-import { checkSettings } from '../options.js'
-import type { RagdollDefinition } from '../ragdolls/definition.js'
+import { check, type math, PhysicsError, type Shape } from '../api/index.js'
+import { isList, isRecord } from '../base/checks.js'
+import type { RagdollDefinition } from '../features/ragdolls/definition.js'
+import { MAX_LAYERS } from '../state/colliders/layers.js'
+import { checkSettings } from '../tick/options.js'
 import type { SceneReader } from './codec.js'
 import { readDefinition } from './codecs/ragdoll.js'
 import { SCENE_LIMITS, SCENE_VERSION, type SceneData, type SceneGeometry, type SceneSettings } from './format.js'

@@ -1,7 +1,7 @@
 import { addComponent, getComponent } from 'bitecs'
-import { type Component, check, math, type Physics } from '../api.js'
-import { isList } from '../input/checks.js'
-import type { RagdollDefinition } from '../ragdolls/definition.js'
+import { type Component, check, math, type Physics } from '../api/index.js'
+import { isList } from '../base/checks.js'
+import type { RagdollDefinition } from '../features/ragdolls/definition.js'
 import type { SceneCodec, SceneReader, SceneWriter } from './codec.js'
 import { checkRecord, readInfinite, type Stored, shorten, toStored, withoutDefaults, writeInfinite } from './json.js'
 

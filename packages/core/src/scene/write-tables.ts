@@ -1,5 +1,5 @@
-import { check, type Shape } from '../api.js'
-import type { RagdollDefinition } from '../ragdolls/definition.js'
+import { check, type Shape } from '../api/index.js'
+import type { RagdollDefinition } from '../features/ragdolls/definition.js'
 import type { SceneWriter } from './codec.js'
 import { writeDefinition } from './codecs/ragdoll.js'
 import type { SceneGeometry } from './format.js'

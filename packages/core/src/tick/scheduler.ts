@@ -1,6 +1,6 @@
-import { PhysicsError } from '../errors.js'
-import type { Simulation } from '../simulation.js'
-import { Pipeline } from './pipeline.js'
+import { PhysicsError } from '../base/errors.js'
+import { Pipeline } from './phases.js'
+import type { Simulation } from './simulation.js'
 
 /** The phases of a tick that a game with its own scheduler calls, in their order. */
 const PHASES = ['prePhysicsSystem', 'stepSystem', 'postPhysicsSystem', 'contactSystem'] as const

@@ -1,6 +1,6 @@
 import type { StepResult } from '../backend/engine.js'
-import { messageOf, PhysicsError } from '../errors.js'
-import type { Simulation } from '../simulation.js'
+import { messageOf, PhysicsError } from '../base/errors.js'
+import type { Simulation } from './simulation.js'
 
 /** Sends the engine all that has changed, and wakes what that affects. */
 export function sendChanges({ changes, assembler, lifecycle, link, jointLink, waking }: Simulation): void {

@@ -1,11 +1,11 @@
 import fc from 'fast-check'
 import { Quaternion, Vector3 } from 'three'
+import type { Quat, Vec3 } from '../../src/base/math/types.js'
 import { Placed } from '../../src/geometry/placed.js'
-import type { Quat, Vec3 } from '../../src/math/types.js'
-import { isSurface } from '../../src/shapes/geometry.js'
-import type { Shape } from '../../src/shapes/shape.js'
-import { triangleCount } from '../../src/shapes/triangles.js'
-import { anyRotation, between, box, IDENTITY, partsOf, quarterTurn, triple, turned } from '../shapes/samples.js'
+import { isSurface } from '../../src/geometry/shapes/geometry.js'
+import type { Shape } from '../../src/geometry/shapes/shape.js'
+import { triangleCount } from '../../src/geometry/shapes/triangles.js'
+import { anyRotation, between, box, IDENTITY, partsOf, quarterTurn, triple, turned } from './shapes/samples.js'
 
 export const CUBE_CORNERS = [-1, 1].flatMap((x) => [-1, 1].flatMap((y) => [-1, 1].flatMap((z) => [x, y, z])))
 

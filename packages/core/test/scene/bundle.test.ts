@@ -17,10 +17,10 @@ async function findBundled(name: string): Promise<string[]> {
   const result = await build({ configFile: false, logLevel: 'silent', plugins: [game], build: options })
   const { modules } = (result as Rollup.RollupOutput).output[0]
   const files = Object.keys(modules).filter((file) => modules[file].renderedLength > 0)
-  return FOLDERS.filter((folder) => files.some((file) => file.includes(`/src/${folder}/`)))
+  return FOLDERS.filter((folder) => files.some((file) => file.match(`/src/(features/)?${folder}/`)))
 }
 
-it('bundles the gameplay layers with loadScene, and none without it', async () => {
+it('bundles the features with loadScene, and none without it', async () => {
   expect(await findBundled('createPhysics')).toEqual([])
   expect(await findBundled('loadScene')).toEqual(FOLDERS)
 })

@@ -1,6 +1,6 @@
 import { getComponent } from 'bitecs'
-import type { ColliderSettings, Physics, RigidbodySettings } from '../../api.js'
-import { DEFAULT_BODY } from '../../bodies/body-values.js'
+import type { ColliderSettings, Physics, RigidbodySettings } from '../../api/index.js'
+import { DEFAULT_BODY } from '../../state/bodies/body-values.js'
 import type { SceneCodec } from '../codec.js'
 import { withoutDefaults } from '../json.js'
 import { createSceneCodec } from '../settings-codec.js'

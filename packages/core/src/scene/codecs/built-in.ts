@@ -1,4 +1,4 @@
-import type { Physics } from '../../api.js'
+import type { Physics } from '../../api/index.js'
 import type { SceneCodec } from '../codec.js'
 import { createColliderCodec, createContactListenerCodec, createRigidbodyCodec } from './bodies.js'
 import { createCharacterCodec } from './character.js'

@@ -1,8 +1,8 @@
 import { hasComponent } from 'bitecs'
-import type { Physics } from '../../api.js'
-import { DEFAULTS } from '../../characters/character.js'
-import { type CharacterSettings, installCharacters } from '../../characters/index.js'
-import { simulationOf } from '../../physics.js'
+import type { Physics } from '../../api/index.js'
+import { simulationOf } from '../../api/physics.js'
+import { DEFAULTS } from '../../features/characters/character.js'
+import { type CharacterSettings, installCharacters } from '../../features/characters/index.js'
 import type { SceneCodec } from '../codec.js'
 import { createSceneCodec } from '../settings-codec.js'
 

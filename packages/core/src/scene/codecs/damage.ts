@@ -1,6 +1,6 @@
 import { getComponent } from 'bitecs'
-import type { Physics } from '../../api.js'
-import { type HealthSettings, installImpactDamage } from '../../damage/index.js'
+import type { Physics } from '../../api/index.js'
+import { type HealthSettings, installImpactDamage } from '../../features/damage/index.js'
 import type { SceneCodec } from '../codec.js'
 import { withoutDefaults } from '../json.js'
 import { createSceneCodec } from '../settings-codec.js'

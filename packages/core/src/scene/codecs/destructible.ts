@@ -1,7 +1,7 @@
 import { getComponent } from 'bitecs'
-import type { Physics } from '../../api.js'
-import { DEFAULTS } from '../../destructibles/destructible.js'
-import { type DebrisSettings, installDestructibles } from '../../destructibles/index.js'
+import type { Physics } from '../../api/index.js'
+import { DEFAULTS } from '../../features/destructibles/destructible.js'
+import { type DebrisSettings, installDestructibles } from '../../features/destructibles/index.js'
 import type { SceneCodec } from '../codec.js'
 import { createSceneCodec } from '../settings-codec.js'
 

@@ -1,6 +1,6 @@
-import type { Physics } from '../../api.js'
-import { installProjectiles } from '../../projectiles/install.js'
-import type { ProjectileSettings } from '../../projectiles/projectile.js'
+import type { Physics } from '../../api/index.js'
+import { installProjectiles } from '../../features/projectiles/install.js'
+import type { ProjectileSettings } from '../../features/projectiles/projectile.js'
 import type { SceneCodec } from '../codec.js'
 import { createSceneCodec } from '../settings-codec.js'
 

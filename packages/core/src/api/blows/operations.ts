@@ -1,0 +1,110 @@
+import { entityExists } from 'bitecs'
+import { STATE_STRIDE } from '../../backend/engine.js'
+import * as check from '../../base/checks.js'
+import type { Vec3, Vec3Like } from '../../base/math/types.js'
+import { add, dot, readVector, scale, subtract, vec3 } from '../../base/math/vector.js'
+import { DYNAMIC } from '../../base/roles.js'
+import { ANGULAR, LINEAR } from '../../state/bodies/velocities.js'
+import type { Simulation } from '../../tick/simulation.js'
+import { addImpulse, findBody, getEffectiveMass } from '../bodies/operations.js'
+import { type Physics, simulationOf } from '../physics.js'
+import type { Blow } from './blow.js'
+import { BlowCollector, type BlowListener, type Struck } from './collector.js'
+
+const collectors = /* @__PURE__ */ new WeakMap<Simulation, BlowCollector>()
+
+function startCollecting(simulation: Simulation): BlowCollector {
+  const collector = new BlowCollector(simulation)
+  let blows: readonly Blow[] = []
+  collectors.set(simulation, collector)
+  simulation.recorder.onStrike = collector.add
+  simulation.hooks.beforeListeners.add(
+    () => {
+      blows = collector.take()
+      return blows.length > 0
+    },
+    () => {
+      for (const listener of [...collector.listeners]) {
+        try {
+          if (collector.listeners.has(listener) && !simulation.status.isDisposed) listener.callback(blows)
+        } catch (thrown) {
+          simulation.faults.addCallbackFailure('A callback of onBlows', thrown)
+        }
+      }
+    },
+  )
+  return collector
+}
+
+/**
+ * Tells `callback` the blows of each tick that has any, before the contact listeners. A blow is all the strikes of one
+ * impact together. Measuring one takes time, so `concerns` can say which colliders matter; it must change nothing.
+ */
+export function onBlows(
+  physics: Physics,
+  callback: (blows: readonly Blow[]) => void,
+  concerns?: (collider: number) => boolean,
+): () => void {
+  const simulation = simulationOf(physics)
+  const listener: BlowListener = {
+    callback: check.callback<typeof callback>(callback, 'onBlows: callback'),
+    concerns: concerns && check.callback<typeof concerns>(concerns, 'onBlows: concerns'),
+  }
+  const { listeners } = collectors.get(simulation) ?? startCollecting(simulation)
+  listeners.add(listener)
+  return () => void listeners.delete(listener)
+}
+
+/** What `followThrough` needs to know of a blow. A damage or death event has all of it. */
+export interface YieldedBlow {
+  /** The hitter. Without one, nothing happens. */
+  sourceBody: number | null
+  /** From the hitter toward what gave way. */
+  normal: Vec3Like
+  /** m/s. */
+  approachSpeed: number
+}
+
+/** Gives a body back the velocity that it had before the last step's blows, once. Returns its first blow, if any. */
+function undoBounce(simulation: Simulation, entity: number): Struck | undefined {
+  const { velocities, entities } = simulation
+  const struck = collectors.get(simulation)?.struck.get(entity)
+  if (struck?.generation !== entities.generation[entity]) return undefined
+  if (!struck.isRestored) {
+    velocities.set(entity, LINEAR, struck.side.velocity)
+    velocities.set(entity, ANGULAR, struck.side.angularVelocity)
+  }
+  struck.isRestored = true
+  return struck
+}
+
+/**
+ * For a blow of this tick on something that turned out to give way, such as a wall that broke: the hitter does not bounce,
+ * but goes on as if it had run into `mass` loose kilograms. Returns the impulse that those are to be given, in N·s.
+ */
+export function followThrough(physics: Physics, blow: YieldedBlow, mass: number): Vec3 {
+  const simulation = simulationOf(physics)
+  const { sourceBody: hitter } = blow
+  if (hitter === null || !entityExists(physics.world, hitter)) return vec3()
+  const normal = check.direction(blow.normal, 'followThrough: normal')
+  const approachSpeed = check.nonNegative(blow.approachSpeed, 'followThrough: approachSpeed')
+  check.positive(mass, 'followThrough: mass')
+  const body = findBody(simulation, hitter, 'followThrough')
+  if (body === 0) return vec3()
+
+  const { bodies, velocities } = simulation
+  const isDynamic = bodies.motion[body] === DYNAMIC
+  const struck = isDynamic ? undoBounce(simulation, bodies.entity[body]) : undefined
+  // A fast hitter is far from the point by now, so it is pushed where that was on it, or else at its centre.
+  const point = readVector(vec3(), bodies.states, body * STATE_STRIDE)
+  let closingSpeed = approachSpeed
+  if (struck) {
+    add(point, point, struck.arm)
+    // It may have been slowed by something else that gave way in this tick.
+    const now = velocities.read(bodies.entity[body], LINEAR, vec3())
+    closingSpeed = Math.max(approachSpeed - dot(subtract(now, struck.side.velocity, now), normal), 0)
+  }
+  const impulse = closingSpeed / (1 / mass + 1 / getEffectiveMass(physics, hitter, point, normal))
+  if (isDynamic) addImpulse(physics, hitter, scale(vec3(), normal, -impulse), point)
+  return scale(normal, normal, impulse)
+}

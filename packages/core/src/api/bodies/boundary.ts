@@ -1,0 +1,73 @@
+import { removeEntity } from 'bitecs'
+import { STATE_STRIDE } from '../../backend/engine.js'
+import * as check from '../../base/checks.js'
+import { IntList } from '../../base/collections/int-list.js'
+import type { Vec3, Vec3Like } from '../../base/math/types.js'
+import { vec3 } from '../../base/math/vector.js'
+import { type Physics, simulationOf } from '../physics.js'
+
+/** A box in world space, in metres. Any of its numbers may be infinite, and a corner that is left out is. */
+export interface BoundaryOptions {
+  min?: Vec3Like
+  max?: Vec3Like
+  /** Told of a body's entity once each time that it leaves. Without it, the entity is removed. */
+  onExit?: (entity: number) => void
+}
+
+const FAR = Number.POSITIVE_INFINITY
+
+const checkLimit: check.Check<number> = (value, field) =>
+  typeof value === 'number' && !Number.isNaN(value) ? value : check.refuse(field, 'a number', value)
+
+const checkCorner: check.Check<Vec3> = (value, field) => {
+  const limits = check.listOf(checkLimit)(value, field)
+  return limits.length === 3 ? vec3(...limits) : check.refuse(field, 'three numbers [x, y, z]', value)
+}
+
+const checkBoundary = check.settings<BoundaryOptions>({
+  min: checkCorner,
+  max: checkCorner,
+  onExit: check.callback<(entity: number) => void>,
+})
+
+/**
+ * Catches the dynamic and kinematic bodies whose centre moves out of a box, so that none falls for ever. Returns the
+ * function that removes the boundary.
+ */
+export function addBoundary(physics: Physics, options: BoundaryOptions): () => void {
+  const { world, bodies, entities, hooks, faults, status } = simulationOf(physics)
+  const { min = vec3(-FAR, -FAR, -FAR), max = vec3(FAR, FAR, FAR), onExit } = checkBoundary(options, 'addBoundary')
+  if (!(min[0] < max[0] && min[1] < max[1] && min[2] < max[2])) check.refuse('addBoundary.max', 'above min', max)
+  /** For an entity that is outside, the generation of its id plus one. */
+  const outside = new Int32Array(entities.capacity)
+  const leaving = new IntList()
+
+  function findLeavers(): boolean {
+    const { stepped, states } = bodies
+    for (let i = 0; i < stepped.count; i++) {
+      const at = stepped.items[i] * STATE_STRIDE
+      const entity = bodies.entity[stepped.items[i]]
+      let isInside = true
+      for (let axis = 0; axis < 3; axis++) isInside &&= states[at + axis] >= min[axis] && states[at + axis] <= max[axis]
+      const mark = isInside ? 0 : entities.generation[entity] + 1
+      if (!isInside && outside[entity] !== mark) leaving.push(entity)
+      outside[entity] = mark
+    }
+    return leaving.count > 0
+  }
+
+  return hooks.afterContacts.add(findLeavers, () => {
+    const leavers = leaving.items.slice(0, leaving.count).sort()
+    leaving.clear()
+    for (const entity of leavers) {
+      // It may have gone with an earlier one.
+      if (status.isDisposed || outside[entity] !== entities.generation[entity] + 1) continue
+      try {
+        if (onExit) onExit(entity)
+        else removeEntity(world, entity)
+      } catch (thrown) {
+        faults.addCallbackFailure("A boundary's onExit", thrown, entity)
+      }
+    }
+  })
+}

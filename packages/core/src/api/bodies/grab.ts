@@ -1,0 +1,184 @@
+import { STATE_ANGULAR, STATE_STRIDE } from '../../backend/engine.js'
+import * as check from '../../base/checks.js'
+import { createPose, createScaledPose } from '../../base/math/pose.js'
+import { multiplyQuats, quat, rotate, rotateBack, turnBetween } from '../../base/math/quaternion.js'
+import type { Quat, Vec3, Vec3Like } from '../../base/math/types.js'
+import {
+  addScaled,
+  clampLength,
+  cross,
+  length,
+  multiply,
+  normalize,
+  readVector,
+  scale,
+  setVector,
+  subtract,
+  vec3,
+} from '../../base/math/vector.js'
+import { DYNAMIC } from '../../base/roles.js'
+import type { BodyRecord } from '../../state/bodies/body-table.js'
+import { mobility, spinFrom } from '../../state/bodies/inertia.js'
+import type { Simulation } from '../../tick/simulation.js'
+import { checkPose, type WorldPose } from '../hierarchy/operations.js'
+import { type Physics, simulationOf } from '../physics.js'
+import { requireDynamicBody } from './operations.js'
+
+/** Where and how strongly `grab` holds a body. */
+export interface GrabOptions {
+  /** The point of the body that is held, in world space. Default: the origin of its entity. */
+  point?: Vec3Like
+  /** Newtons. Default: what accelerates the body at 100 m/s². */
+  maxForce?: number
+  /** Newton-metres. Default: `maxForce` at the body's radius of gyration. */
+  maxTorque?: number
+}
+
+/** A hold on a dynamic body. */
+export interface Grab {
+  /** False once it is released, or the body is gone or no longer dynamic. */
+  readonly held: boolean
+  /** Where the held point should be, and how the body's entity should be turned. Without a rotation it dangles. */
+  setTarget(pose: WorldPose): void
+  /** Lets go. The body keeps its velocity, which is how to throw it. */
+  release(): void
+}
+
+/** m/s². */
+const DEFAULT_ACCELERATION = 100
+/** Per second: how quickly the last of an error is closed. */
+const STIFFNESS = 25
+/** The share of its strength that the hold plans to brake with, so that it does not overshoot. */
+const BRAKING = 0.5
+/** Per second: how quickly a dangling body stops swinging. */
+const DANGLE_DAMPING = 4
+const SOLVER_PASSES = 8
+
+const checkGrabOptions = check.settings<GrabOptions>({
+  point: check.vector,
+  maxForce: check.positive,
+  maxTorque: check.positive,
+})
+
+const pose = createPose()
+const entityPose = createScaledPose()
+const wantedAxes = quat()
+const arm = vec3()
+const error = vec3()
+const spin = vec3()
+const impulse = vec3()
+const twist = vec3()
+const spare = vec3()
+
+/** Turns an error into the velocity that closes it as fast as `acceleration` can stop it again. */
+function approach(gap: Vec3, acceleration: number, dt: number): Vec3 {
+  const distance = normalize(gap)
+  return scale(
+    gap,
+    gap,
+    Math.min(distance * Math.min(STIFFNESS, 0.5 / dt), Math.sqrt(2 * BRAKING * acceleration * distance)),
+  )
+}
+
+/** Pulls with forces alone, so walls and other bodies stop the held one as they would stop any. */
+class Hold {
+  rotation: Quat | undefined
+
+  /** `anchor` is the held point in the frame of the body's entity. */
+  constructor(
+    private readonly simulation: Simulation,
+    private readonly anchor: Vec3,
+    public position: Vec3,
+    private readonly limits: GrabOptions,
+  ) {}
+
+  pull(body: number, dt: number): void {
+    const { bodies, forces, options } = this.simulation
+    const record = bodies.get(body)
+    const { inertia, frame, values } = record
+    const { mass, moments } = inertia
+    const maxForce = this.limits.maxForce ?? mass * DEFAULT_ACCELERATION
+    const maxTorque = this.limits.maxTorque ?? maxForce * Math.sqrt(Math.max(...moments) / mass)
+    bodies.readPose(pose, body)
+    rotate(arm, pose.rotation, rotateBack(arm, frame.rotation, subtract(arm, this.anchor, frame.position)))
+    this.planTwist(body, record, maxTorque, dt)
+
+    // The change that the held point's velocity needs, given what gravity and the twist will do to it.
+    approach(subtract(error, subtract(error, this.position, pose.position), arm), maxForce / mass, dt)
+    subtract(error, error, bodies.velocityAt(spare, bodies.states, body, arm))
+    addScaled(error, error, options.gravity, -values.gravityScale * dt)
+    subtract(error, error, cross(spare, spinFrom(spare, inertia, pose.rotation, twist), arm))
+    if (this.rotation) scale(impulse, error, mass)
+    else this.solveAtPoint(record)
+    clampLength(impulse, maxForce * dt)
+    if (!this.rotation) addScaled(twist, twist, cross(spare, arm, impulse), 1)
+    forces.add(body, scale(impulse, impulse, 1 / dt), scale(twist, twist, 1 / dt))
+  }
+
+  /** Sets `twist`, the angular impulse that turns the body to its target or calms its swinging. */
+  private planTwist(body: number, { inertia, frame }: BodyRecord, maxTorque: number, dt: number): void {
+    readVector(spin, this.simulation.bodies.states, body * STATE_STRIDE + STATE_ANGULAR)
+    if (this.rotation) {
+      turnBetween(twist, pose.rotation, multiplyQuats(wantedAxes, this.rotation, frame.rotation))
+      subtract(twist, approach(twist, maxTorque / Math.max(...inertia.moments), dt), spin)
+    } else scale(twist, spin, Math.expm1(-DANGLE_DAMPING * dt))
+    // A dangling body swings about the held point, about which it has more inertia than about its centre.
+    cross(spare, arm, cross(spare, twist, arm))
+    rotate(twist, pose.rotation, multiply(twist, rotateBack(twist, pose.rotation, twist), inertia.moments))
+    if (!this.rotation) addScaled(twist, twist, spare, inertia.mass)
+    clampLength(twist, maxTorque * dt)
+  }
+
+  /** Sets `impulse` to the one at the held point that changes its velocity by `error`, by steepest descent. */
+  private solveAtPoint({ inertia }: BodyRecord): void {
+    setVector(impulse, 0, 0, 0)
+    for (let pass = 0; pass < SOLVER_PASSES; pass++) {
+      const size = length(error)
+      const direction = scale(spin, error, 1 / size)
+      const yielding = size > 0 ? mobility(inertia, pose.rotation, arm, direction) : 0
+      if (yielding <= 0) return
+      const push = scale(direction, direction, size / yielding)
+      addScaled(impulse, impulse, push, 1)
+      subtract(error, error, multiply(spare, push, inertia.inverseMass))
+      subtract(error, error, cross(spare, spinFrom(spare, inertia, pose.rotation, cross(spare, arm, push)), arm))
+    }
+  }
+}
+
+/** Takes hold of a dynamic body, to drag, carry or throw it. It stays dynamic, so it stops at walls. */
+export function grab(physics: Physics, entity: number, options: GrabOptions = {}): Grab {
+  const simulation = simulationOf(physics)
+  const { bodies, entities, transforms, hooks, status } = simulation
+  const checked = checkGrabOptions(options, 'grab')
+  const owner = bodies.entity[requireDynamicBody(simulation, entity, 'grab')]
+  const generation = entities.generation[owner]
+  transforms.readWorld(owner, entityPose)
+  const point = readVector(vec3(), checked.point ?? entityPose.position)
+  const anchor = rotateBack(vec3(), entityPose.rotation, subtract(vec3(), point, entityPose.position))
+  const hold = new Hold(simulation, anchor, point, checked)
+
+  let isReleased = false
+  const isHeld = (): boolean =>
+    !isReleased &&
+    !status.isDisposed &&
+    entities.generation[owner] === generation &&
+    bodies.motion[bodies.ofEntity[owner]] === DYNAMIC
+  const stop = hooks.beforeStep.add((dt) => {
+    if (isHeld()) hold.pull(bodies.ofEntity[owner], dt)
+    else release()
+  })
+  function release(): void {
+    isReleased = true
+    stop()
+  }
+
+  return {
+    get held() {
+      return isHeld()
+    },
+    setTarget(target) {
+      Object.assign(hold, checkPose(target, 'setTarget'))
+    },
+    release,
+  }
+}

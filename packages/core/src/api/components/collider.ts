@@ -1,0 +1,91 @@
+import * as check from '../../base/checks.js'
+import type { QuatLike, Vec3Like } from '../../base/math/types.js'
+import { checkShape } from '../../geometry/shapes/check-shape.js'
+import type { Shape } from '../../geometry/shapes/shape.js'
+import type { ColliderTable, ColliderValues } from '../../state/colliders/collider-table.js'
+import type { Layers } from '../../state/colliders/layers.js'
+import type { Component, ComponentRegistry } from '../../state/components/registry.js'
+import type { Changes } from '../../step/bodies/changes.js'
+
+/** The live fields of `Collider`, indexed by entity. */
+export interface ColliderFields {
+  /** 1 or 0. A disabled collider touches nothing and weighs nothing. */
+  enabled: Uint8Array
+}
+
+/** What `Collider.with` takes. */
+export interface ColliderSettings {
+  /** Default true. */
+  enabled?: boolean
+  /** Without one the collider is inert. */
+  shape?: Shape | null
+  /** Where the shape's origin lies in the entity's space, in metres before scale. */
+  center?: Vec3Like
+  /** How the shape is turned in the entity's space. */
+  rotation?: QuatLike
+  /** Default 0.5. A pair has √(ab). */
+  friction?: number
+  /** From 0, the default, to 1. A pair has the larger. */
+  restitution?: number
+  /** kg/m³; default 1000. */
+  density?: number
+  /** A sensor reports what overlaps it, blocks nothing and weighs nothing. Default false. */
+  sensor?: boolean
+  /**
+   * Below a character or another mover, and not dynamic: rays and casts hit it instead of the mover's own collider, and it
+   * blocks nothing. Default false.
+   */
+  standIn?: boolean
+  /** Default `'default'`. */
+  layer?: string
+  /** The layers that it meets. Default `null`: all. */
+  collidesWith?: readonly string[] | null
+  /** Layers that it never meets. */
+  ignores?: readonly string[]
+}
+
+/** The store of `Collider`: a shape that touches things. */
+export type ColliderComponent = Component<ColliderFields, ColliderSettings>
+
+export function defineCollider(
+  registry: ComponentRegistry,
+  colliders: ColliderTable,
+  layers: Layers,
+  changes: Changes,
+): ColliderComponent {
+  return registry.define({
+    name: 'Collider',
+    live: { enabled: colliders.enabled },
+    check: check.settings<ColliderValues & { enabled: boolean }>({
+      enabled: check.boolean,
+      shape: check.orNull(checkShape),
+      center: check.vector,
+      rotation: check.rotation,
+      friction: check.nonNegative,
+      restitution: check.between(0, 1),
+      density: check.positive,
+      sensor: check.boolean,
+      standIn: check.boolean,
+      layer: layers.check,
+      collidesWith: check.orNull(check.listOf(layers.check)),
+      ignores: check.listOf(layers.check),
+    }),
+    add(entity) {
+      colliders.add(entity)
+      changes.mark(entity)
+    },
+    set(entity, { enabled, ...values }) {
+      if (enabled !== undefined) colliders.setEnabled(entity, enabled)
+      if (Object.keys(values).length > 0) colliders.change(entity, values)
+      changes.mark(entity)
+    },
+    get(entity): ColliderSettings {
+      const { shape, ...values } = colliders.get(entity).values
+      return { ...check.copyLists(values), shape: shape?.shape ?? null, enabled: colliders.enabled[entity] !== 0 }
+    },
+    remove(entity) {
+      changes.removeCollider(entity)
+      colliders.remove(entity)
+    },
+  })
+}

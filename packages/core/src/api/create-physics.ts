@@ -1,0 +1,165 @@
+import { getAllEntities, type World } from 'bitecs'
+import type { Backend, Engine } from '../backend/engine.js'
+import * as check from '../base/checks.js'
+import { Clock } from '../base/clock.js'
+import { messageOf, PhysicsError } from '../base/errors.js'
+import { nearlyEqual } from '../base/math/pose.js'
+import { BodyTable } from '../state/bodies/body-table.js'
+import { hasVersionedIds, isBitecsWorld } from '../state/components/bitecs-internals.js'
+import { assertHasJoints } from '../step/joints/joint-link.js'
+import { type CheckedOptions, checkBackend, checkOptions, checkSettings, type PhysicsOptions } from '../tick/options.js'
+import { Scheduler } from '../tick/scheduler.js'
+import { createSimulation, type Simulation } from '../tick/simulation.js'
+import { defineCollider } from './components/collider.js'
+import { defineContactListener } from './components/contact-listener.js'
+import { defineParent } from './components/parent.js'
+import { defineRigidbody } from './components/rigidbody.js'
+import { defineTransforms } from './components/transform.js'
+import { addContactListener } from './contacts/operations.js'
+import { defineJoint } from './joints/component.js'
+import { internals, type Physics, type PhysicsComponents } from './physics.js'
+
+/** The live physics of each world; `undefined` while its engine loads. */
+const ofWorld = new WeakMap<World, Physics | undefined>()
+
+/** The world's live physics, if it has one. */
+export function getPhysics(world: World): Physics | undefined {
+  return ofWorld.get(world)
+}
+
+/** Loads the backend's engine and adds physics to a world. */
+export async function createPhysics<W extends World>(world: W, options: PhysicsOptions): Promise<Physics<W>> {
+  const checked = checkOptions(options)
+  checkWorld(world)
+  ofWorld.set(world, undefined)
+  try {
+    const clock = new Clock(checked.tickRate)
+    const bodies = new BodyTable(checked.maxEntities + 1, clock)
+    const engine = await loadEngine(checked.backend, checked, bodies)
+    engine.setSolverIterations?.(checked.solverIterations)
+    const physics = present(world, createSimulation(world, checked, clock, bodies, engine))
+    ofWorld.set(world, physics)
+    return physics
+  } catch (thrown) {
+    ofWorld.delete(world)
+    throw thrown
+  }
+}
+
+function checkWorld(world: World): void {
+  if (!isBitecsWorld(world)) check.refuse('world', "a world from bitECS's createWorld", world)
+  if (ofWorld.has(world)) throw new PhysicsError('invalid-state', 'This world already has physics: dispose that first')
+  if (hasVersionedIds(world)) {
+    const message = 'A world with versioned entity ids is not supported, since those cannot index typed arrays'
+    throw new PhysicsError('invalid-value', message, { field: 'world' })
+  }
+}
+
+function asBackendError(backend: Backend, cause: unknown): PhysicsError {
+  if (cause instanceof PhysicsError) return cause
+  return new PhysicsError('backend-failed', `The ${backend.name} backend failed to start: ${messageOf(cause)}`, {
+    cause,
+  })
+}
+
+async function loadEngine(backend: Backend, options: CheckedOptions, bodies: BodyTable): Promise<Engine> {
+  const { maxBodies, maxEntities } = options
+  try {
+    return await backend.createEngine({ maxBodies, maxIds: maxEntities + 1, states: bodies.states })
+  } catch (cause) {
+    throw asBackendError(backend, cause)
+  }
+}
+
+async function swapBackend(simulation: Simulation, backend: Backend): Promise<void> {
+  simulation.assertLive()
+  const engine = await loadEngine(checkBackend(backend, 'backend'), simulation.options, simulation.bodies)
+  try {
+    simulation.assertLive()
+    if (simulation.joints.all.count > 0) assertHasJoints(engine, backend.name)
+    engine.setSolverIterations?.(simulation.options.solverIterations)
+    simulation.link.replace(engine)
+    simulation.jointLink.refill()
+    simulation.status.backend = backend.name
+  } catch (cause) {
+    engine.dispose()
+    throw asBackendError(backend, cause)
+  }
+}
+
+function configure({ options, clock, link, waking }: Simulation, value: unknown): void {
+  const settings = checkSettings(value, 'configure')
+  const hasNewGravity = settings.gravity !== undefined && !nearlyEqual(settings.gravity, options.gravity)
+  Object.assign(options, settings)
+  clock.tickRate = options.tickRate
+  if (settings.solverIterations) link.engine.setSolverIterations?.(settings.solverIterations)
+  if (!hasNewGravity) return
+  link.setGravity(options.gravity)
+  waking.wakeAll()
+}
+
+function dispose({ world, status, hooks, listeners, entities, registry, link, faults }: Simulation): void {
+  if (status.isDisposing) return
+  status.isDisposing = true
+  try {
+    // The game's callbacks and its onRemove observers may still use the physics here.
+    hooks.onDispose.run()
+    entities.dispose()
+    registry.dispose(getAllEntities(world))
+  } finally {
+    status.isDisposed = true
+    for (const callbacks of Object.values(hooks)) callbacks.clear()
+    listeners.clear()
+    link.engine.dispose()
+    ofWorld.delete(world)
+  }
+  faults.deliver()
+}
+
+function defineComponents(simulation: Simulation): PhysicsComponents {
+  const { registry, entities, tree, transforms, interpolation, changes } = simulation
+  return {
+    ...defineTransforms(registry, transforms, interpolation, entities.capacity),
+    Parent: defineParent(registry, entities, tree, transforms, changes),
+    Collider: defineCollider(registry, simulation.colliders, simulation.layers, changes),
+    Rigidbody: defineRigidbody(registry, simulation.bodies, simulation.velocities, changes),
+    ContactListener: defineContactListener(registry, simulation.listeners),
+    Joint: defineJoint(simulation),
+  }
+}
+
+/** The game's view of a simulation. */
+function present<W extends World>(world: W, simulation: Simulation): Physics<W> {
+  const { clock, options } = simulation
+  const scheduler = new Scheduler(simulation)
+  /** Swaps take effect in the order in which they were asked for. */
+  let lastSwap: Promise<unknown> = Promise.resolve()
+  const live = (): Simulation => {
+    simulation.assertLive()
+    return simulation
+  }
+
+  const physics: Physics<W> = {
+    world,
+    components: defineComponents(simulation),
+    maxEntities: options.maxEntities,
+    get alpha() {
+      return clock.alpha
+    },
+    update: (seconds) =>
+      scheduler.frame('update', Math.min(check.nonNegative(seconds, 'seconds'), options.maxFrameTime)),
+    tick: () => scheduler.frame('tick', 1 / clock.tickRate, 1),
+    onTick: (system) => live().hooks.onTick.add(system),
+    afterTick: (system) => live().hooks.afterTick.add(system),
+    addContactListener: (listener, listenerOptions) => addContactListener(live(), listener, listenerOptions),
+    configure: (settings) => configure(live(), settings),
+    setBackend(backend) {
+      const swap = lastSwap.then(() => swapBackend(simulation, backend))
+      lastSwap = swap.catch(() => undefined)
+      return swap
+    },
+    dispose: () => dispose(simulation),
+  }
+  internals.set(physics, { simulation, scheduler })
+  return physics
+}

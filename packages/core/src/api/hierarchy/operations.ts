@@ -1,0 +1,96 @@
+import { addComponent, hasComponent, removeComponent } from 'bitecs'
+import * as check from '../../base/checks.js'
+import { PhysicsError } from '../../base/errors.js'
+import { createScaledPose, type Pose } from '../../base/math/pose.js'
+import type { Quat, QuatLike, Vec3, Vec3Like } from '../../base/math/types.js'
+import { JUMP } from '../../base/roles.js'
+import type { Simulation } from '../../tick/simulation.js'
+import { checkParent } from '../components/parent.js'
+import { partsOf } from '../components/transform.js'
+import { type Physics, simulationOf } from '../physics.js'
+
+/** A place in world space. What is left out stays as it is. */
+export interface WorldPose {
+  /** Metres. */
+  position?: Vec3Like
+  rotation?: QuatLike
+}
+
+/** An exact pose in world space. The position is in metres. */
+export interface WorldTransform {
+  position: Vec3
+  rotation: Quat
+  scale: Vec3
+}
+
+export const POSE_CHECKS: check.Checks<Pose> = { position: check.vector, rotation: check.rotation }
+export const checkPose = check.settings(POSE_CHECKS)
+
+/** Checks that an entity has a pose, and takes in the writes that it depends on. */
+function locate(physics: Physics, { entities, transforms }: Simulation, entity: number, name: string): void {
+  entities.check(entity, `${name}: entity`)
+  if (entities.known[entity]) transforms.notice(entity)
+  // Core has forgotten an entity by the time that the game's own onRemove observers ask where it was.
+  else if (!hasComponent(physics.world, entity, physics.components.Transform)) {
+    throw new PhysicsError('no-body', `${name} needs an entity with a Transform`, { entity })
+  }
+}
+
+/** An entity's pose in world space as its `Transform` and those above it say: exact, not interpolated. */
+export function getWorldTransform(physics: Physics, entity: number): WorldTransform {
+  const simulation = simulationOf(physics)
+  locate(physics, simulation, entity, 'getWorldTransform')
+  return simulation.transforms.readWorld(entity, createScaledPose())
+}
+
+function moveTo(physics: Physics, entity: number, pose: WorldPose, name: string, jump: number): void {
+  const simulation = simulationOf(physics)
+  const { transforms, entities } = simulation
+  const checked = checkPose(pose, name)
+  locate(physics, simulation, entity, name)
+  if (!entities.known[entity]) return
+  const target = { ...transforms.readWorld(entity, createScaledPose()), ...checked }
+  transforms.setWorld(entity, target, partsOf(checked) | jump)
+}
+
+/** Writes the local `Transform` that gives this world pose. Like any such write, it sets a kinematic body's target. */
+export function setWorldTransform(physics: Physics, entity: number, pose: WorldPose): void {
+  moveTo(physics, entity, pose, 'setWorldTransform', 0)
+}
+
+/**
+ * Puts an entity at a world pose at once, with all that is below it, dynamic bodies too. Velocities are kept, nothing is
+ * drawn between, and nothing on the way is hit.
+ */
+export function teleport(physics: Physics, entity: number, pose: WorldPose): void {
+  moveTo(physics, entity, pose, 'teleport', JUMP)
+}
+
+/** An entity's children, in the order in which they became that. */
+export function getChildren(physics: Physics, entity: number): number[] {
+  const { entities, tree } = simulationOf(physics)
+  return tree.childrenOf(entities.check(entity, 'getChildren: entity'))
+}
+
+/** An entity's parent, or `null` if it has none. */
+export function getParent(physics: Physics, entity: number): number | null {
+  const { entities, tree } = simulationOf(physics)
+  return tree.parent[entities.check(entity, 'getParent: entity')] || null
+}
+
+/** Moves an entity under `parent`, or with `null` to the root, keeping its world pose and its velocity. */
+export function setParent(physics: Physics, entity: number, parent: number | null): void {
+  const { world, entities, tree, transforms, changes } = simulationOf(physics)
+  const { Transform, Parent } = physics.components
+  entities.check(entity, 'setParent: entity')
+  if (parent !== null) {
+    tree.checkLink(entity, checkParent(entities, parent, 'setParent: parent'), 'setParent: parent')
+    entities.adopt(parent)
+  }
+  if (tree.parent[entity] === (parent ?? 0)) return
+  addComponent(world, entity, Transform.with())
+  transforms.reparent(entity, parent ?? 0, true)
+  changes.markSubtree(entity)
+  if (parent === null) removeComponent(world, entity, Parent)
+  else addComponent(world, entity, Parent.with({ entity: parent }))
+}

@@ -1,0 +1,105 @@
+// All of core's public API but the gameplay layers, which are built on this and nothing else.
+
+export type { Backend, Motion } from '../backend/engine.js'
+export { PhysicsError, type PhysicsErrorCode, type PhysicsErrorDetails } from '../base/errors.js'
+export type { Quat, QuatLike, Vec3, Vec3Like } from '../base/math/types.js'
+export type { Geometry } from '../geometry/shapes/geometry.js'
+export type * from '../geometry/shapes/shape.js'
+export type { AxisFlags } from '../state/bodies/body-values.js'
+export type { Component, ComponentDefinition, Setter } from '../state/components/registry.js'
+export type { Contact, ContactCallbacks } from '../state/contacts/contact.js'
+export type * from '../state/joints/settings.js'
+export type { PhysicsOptions, PhysicsSettings, SlicingOptions } from '../tick/options.js'
+export type { PhysicsStats } from '../tick/stats.js'
+export type { Blow, BlowSide } from './blows/blow.js'
+export { followThrough, onBlows, type YieldedBlow } from './blows/operations.js'
+export { addBoundary, type BoundaryOptions } from './bodies/boundary.js'
+export { type Grab, type GrabOptions, grab } from './bodies/grab.js'
+export {
+  addForce,
+  addImpulse,
+  addTorque,
+  getBodyId,
+  getEffectiveMass,
+  getEntityOfBody,
+  getMassProperties,
+  getMotion,
+  getPointVelocity,
+  isPushable,
+  isSleeping,
+  type MassProperties,
+  takeImpulses,
+} from './bodies/operations.js'
+export * as check from './checks.js'
+export type { ColliderComponent, ColliderFields, ColliderSettings } from './components/collider.js'
+export type { ContactListenerComponent } from './components/contact-listener.js'
+export { defineComponent, isInPrefab } from './components/define-component.js'
+export type { ParentComponent, ParentSettings } from './components/parent.js'
+export type { RigidbodyComponent, RigidbodyFields, RigidbodySettings } from './components/rigidbody.js'
+export type {
+  RenderTransformComponent,
+  TransformComponent,
+  TransformFields,
+  TransformSettings,
+} from './components/transform.js'
+export {
+  type Ground,
+  type GroundOptions,
+  getContacts,
+  getGround,
+  isGrounded,
+  type Touching,
+} from './contacts/ground.js'
+export { forEachContact, ignoreCollision, type SubmittedContact, submitContact } from './contacts/operations.js'
+export { ignoreUntilParted } from './contacts/temporary-exclusions.js'
+export { createPhysics, getPhysics } from './create-physics.js'
+export { type InstantiateOptions, instantiate } from './hierarchy/instantiate.js'
+export {
+  getChildren,
+  getParent,
+  getWorldTransform,
+  setParent,
+  setWorldTransform,
+  teleport,
+  type WorldPose,
+  type WorldTransform,
+} from './hierarchy/operations.js'
+export { type ColliderState, forEachCenterOfMass, forEachPart, type PartView } from './inspect.js'
+export { forEachJoint, getJointState, type JointView, onJointBreak } from './joints/operations.js'
+export * as math from './math.js'
+export type { Encounter } from './movers/encounter.js'
+export { afterTargets, createMover, getMover, type Mover, type MoverContact } from './movers/mover.js'
+export { createSurroundings, type Surroundings } from './movers/surroundings.js'
+export type { ListenerOptions, Physics, PhysicsComponents, TickSystem } from './physics.js'
+export { getClosestPoint, getSeparation, type Separation } from './queries/distance.js'
+export { findOverlaps, type Overlap } from './queries/group-overlaps.js'
+export type { Hit } from './queries/probe.js'
+export {
+  type Caster,
+  type CasterOptions,
+  castShape,
+  createCaster,
+  type OverlapQuery,
+  overlapShape,
+  type RayQuery,
+  raycast,
+  raycastAll,
+  type ShapeCastQuery,
+} from './queries/queries.js'
+export type { QueryFilter } from './queries/query-filter.js'
+export {
+  afterContacts,
+  beforeStep,
+  contactSystem,
+  getGravity,
+  getRoomForBodies,
+  getStats,
+  onDispose,
+  onFrame,
+  onRenderTransforms,
+  postPhysicsSystem,
+  prePhysicsSystem,
+  renderTransformSystem,
+  reportError,
+  stepSystem,
+} from './systems.js'

@@ -1,0 +1,87 @@
+import { Coordinates } from '../../backend/joint-solver/coordinates.js'
+import { FIRST_ROTATION, type JointLoad } from '../../backend/joints.js'
+import { PhysicsError } from '../../base/errors.js'
+import { createPose, createScaledPose, type Pose } from '../../base/math/pose.js'
+import { dot, length, readVector, vec3 } from '../../base/math/vector.js'
+import { frameToWorld } from '../../state/joints/frames.js'
+import type { JointBreak, JointState, JointType } from '../../state/joints/settings.js'
+import { describeMotion } from '../../state/joints/values.js'
+import { type Physics, simulationOf } from '../physics.js'
+
+const ORIGIN = createScaledPose()
+
+const coordinates = new Coordinates()
+const entityPose = createScaledPose()
+const frameA = createPose()
+const frameB = createPose()
+const load: JointLoad = { force: 0.5, torque: 0.5, overloaded: false }
+
+/** Measures a joint as its bodies' entities stand now. Pass an earlier result as `out` to have it filled again. */
+export function getJointState(physics: Physics, joint: number, out?: JointState): JointState {
+  const { entities, joints, transforms, link } = simulationOf(physics)
+  const record = joints.get(entities.check(joint, 'getJointState: joint'))
+  if (!record) {
+    const message = `getJointState: joint must be an entity with a Joint, but ${joint} has none`
+    throw new PhysicsError('invalid-value', message, { field: 'getJointState: joint', value: joint })
+  }
+  const { values, held } = record
+  transforms.notice(values.a)
+  if (values.b !== null) transforms.notice(values.b)
+  frameToWorld(frameA, values.frameA, transforms.readWorld(values.a, entityPose), values.type)
+  frameToWorld(frameB, values.frameB, values.b ? transforms.readWorld(values.b, entityPose) : ORIGIN, values.type)
+  const motion = held && !joints.changed.has(joint) ? held : describeMotion(values)
+  coordinates.measure(motion, frameA, ORIGIN, frameB, ORIGIN)
+
+  const state = out ?? { angle: 0, offset: 0, angles: vec3(), offsets: vec3(), force: 0, torque: 0, active: false }
+  readVector(state.angles, coordinates.values, FIRST_ROTATION)
+  for (let axis = 0; axis < 3; axis++) state.offsets[axis] = dot(coordinates.gap, coordinates.basis[axis])
+  state.angle = state.angles[0]
+  state.offset = values.type === 'distance' ? length(coordinates.gap) : state.offsets[0]
+  state.active = held !== undefined
+  if (held) link.engine.joints?.readLoad(joint, load)
+  state.force = held ? load.force : 0
+  state.torque = held ? load.torque : 0
+  return state
+}
+
+/** Runs `callback` for each joint that breaks, after the contact callbacks of that tick. It may change anything. */
+export function onJointBreak(physics: Physics, callback: (event: JointBreak) => void): () => void {
+  return simulationOf(physics).hooks.onJointBreak.add(callback)
+}
+
+/** A joint where it is drawn, in world space. The object is reused. */
+export interface JointView {
+  entity: number
+  type: JointType
+  /** False while it is disabled or broken, or waits for a body. */
+  active: boolean
+  frameA: Pose
+  frameB: Pose
+  /** The limits of the three offsets and the three angles: infinite where free. A distance comes first. */
+  axes: readonly { readonly min: number; readonly max: number }[]
+  /** The two swings are limited by an ellipse. */
+  isCone: boolean
+}
+
+/** Visits every joint that is not in a prefab. */
+export function forEachJoint(physics: Physics, visit: (joint: Readonly<JointView>) => void): void {
+  const { joints, interpolation, changes } = simulationOf(physics)
+  let view: JointView | undefined
+  for (let i = 0; i < joints.all.count; i++) {
+    const { entity, values, held } = joints.at(i)
+    if (changes.isInPrefab(entity)) continue
+    const { type, a, b } = values
+    const { axes, isCone } = held ?? describeMotion(values)
+    view ??= { entity, type, active: false, frameA: createPose(), frameB: createPose(), axes, isCone }
+    view.entity = entity
+    view.type = type
+    view.active = held !== undefined
+    view.axes = axes
+    view.isCone = isCone
+    interpolation.readOutput(a, entityPose)
+    frameToWorld(view.frameA, values.frameA, entityPose, type)
+    if (b !== null) interpolation.readOutput(b, entityPose)
+    frameToWorld(view.frameB, values.frameB, b === null ? ORIGIN : entityPose, type)
+    visit(view)
+  }
+}

@@ -1,0 +1,40 @@
+// The arithmetic that core uses on its own vectors and quaternions. Each function writes into its first argument, which
+// may also be one of the others, and so creates no objects.
+
+export {
+  composePoses,
+  composeScaledPoses,
+  createPose,
+  createScaledPose,
+  type Pose,
+  readPose,
+  relativePose,
+  relativeScaledPose,
+  type ScaledPose,
+} from '../base/math/pose.js'
+export {
+  conjugate,
+  integrateQuat,
+  multiplyQuats,
+  normalizeQuat,
+  quat,
+  readQuat,
+  rotate,
+  rotateBack,
+  turnBetween,
+} from '../base/math/quaternion.js'
+export {
+  add,
+  addScaled,
+  clampLength,
+  cross,
+  dot,
+  length,
+  multiply,
+  normalize,
+  readVector,
+  scale,
+  setVector,
+  subtract,
+  vec3,
+} from '../base/math/vector.js'

@@ -1,0 +1,141 @@
+import { STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
+import type { IntList } from '../../base/collections/int-list.js'
+import { IntSet } from '../../base/collections/int-set.js'
+import { createPose, POSE_STRIDE, type Pose, readPose } from '../../base/math/pose.js'
+import { integrateQuat } from '../../base/math/quaternion.js'
+import type { Vec3, Vec3Like } from '../../base/math/types.js'
+import { add, addScaled, cross, dot, length, readVector, setVector, subtract, vec3 } from '../../base/math/vector.js'
+import { DYNAMIC, KINEMATIC } from '../../base/roles.js'
+import { SPHERE_STRIDE } from '../../state/colliders/collider-table.js'
+import { ColliderIndex } from '../../state/space.js'
+import type { Simulation } from '../../tick/simulation.js'
+
+/** Metres. A body that moves less than this in a tick is found by looking this much further around. */
+const SHORT_TRAVEL = 0.1
+
+const widened = new Float64Array(6)
+const swept = new Float64Array(6)
+const arm = vec3()
+
+/** How one body is expected to move through the coming step. */
+export class Course {
+  readonly start = createPose()
+  readonly linear = vec3()
+  readonly angular = vec3()
+  moves = false
+
+  poseAt(out: Pose, seconds: number): Pose {
+    addScaled(out.position, this.start.position, this.linear, seconds)
+    integrateQuat(out.rotation, this.start.rotation, this.angular, seconds)
+    return out
+  }
+
+  /** The velocity of the body at a world `point`, `seconds` into the step. */
+  velocityAt(out: Vec3, point: Vec3Like, seconds: number): Vec3 {
+    addScaled(arm, subtract(arm, point, this.start.position), this.linear, -seconds)
+    return add(out, cross(out, this.angular, arm), this.linear)
+  }
+}
+
+const course = new Course()
+
+/** Where bodies will be during the coming step: a kinematic one exactly, a dynamic one by its velocity. */
+export class Forecast {
+  /** The colliders that travel far in this tick, each in the box of its whole way. */
+  private readonly travellers: ColliderIndex
+  private filed: IntSet
+  private filedBefore: IntSet
+  private tick = -1
+
+  constructor(private readonly simulation: Simulation) {
+    const { capacity } = simulation.entities
+    this.travellers = new ColliderIndex(capacity, () => true)
+    this.filed = new IntSet(capacity)
+    this.filedBefore = new IntSet(capacity)
+  }
+
+  /** A mover counts as standing at its target. */
+  read(body: number, out: Course): Course {
+    const { bodies, kinematics, transforms } = this.simulation
+    const entity = bodies.entity[body]
+    const isMover = bodies.mover[entity] !== 0
+    if (isMover) readPose(out.start, transforms.world, entity * POSE_STRIDE)
+    else bodies.readPose(out.start, body)
+    if (bodies.motion[body] === DYNAMIC && !bodies.asleep[body]) {
+      readVector(out.linear, bodies.states, body * STATE_STRIDE + STATE_LINEAR)
+      readVector(out.angular, bodies.states, body * STATE_STRIDE + STATE_ANGULAR)
+    } else if (bodies.motion[body] === KINEMATIC && !isMover && kinematics.awake.has(body)) {
+      kinematics.plan(body, out.linear, out.angular)
+    } else {
+      setVector(out.linear, 0, 0, 0)
+      setVector(out.angular, 0, 0, 0)
+    }
+    out.moves = dot(out.linear, out.linear) + dot(out.angular, out.angular) > 0
+    return out
+  }
+
+  /** Lists each collider that may be within `bounds` at some time of the coming step. */
+  findWithin(bounds: Float64Array, out: IntList): void {
+    const { space, clock } = this.simulation
+    if (this.tick !== clock.ticks) this.fileAll()
+    for (let axis = 0; axis < 3; axis++) {
+      widened[axis] = bounds[axis] - SHORT_TRAVEL
+      widened[axis + 3] = bounds[axis + 3] + SHORT_TRAVEL
+    }
+    out.clear()
+    space.refresh(space.everything).tree.query(widened, out)
+    if (this.travellers.size === 0) return
+    const { items, count } = out
+    out.clear()
+    for (let i = 0; i < count; i++) if (!this.filed.has(items[i])) out.push(items[i])
+    this.travellers.tree.query(bounds, out)
+  }
+
+  /** Call when a body's course has changed during the tick. */
+  file(body: number): void {
+    const { bodies, colliders, clock } = this.simulation
+    if (!bodies.simulated[body]) return
+    const end = this.read(body, course).start.position
+    addScaled(end, end, course.linear, clock.dt)
+    const travel = length(subtract(arm, end, readVector(arm, bodies.states, body * STATE_STRIDE)))
+    if (travel + length(course.angular) * bodies.turnReach[body] * clock.dt <= SHORT_TRAVEL) return
+    const members = bodies.get(body).colliders
+    for (let i = 0; i < members.length; i++) {
+      const at = members[i] * SPHERE_STRIDE
+      const radius = length(readVector(arm, colliders.spheres, at)) + colliders.spheres[at + 3]
+      for (let axis = 0; axis < 3; axis++) {
+        const start = bodies.states[body * STATE_STRIDE + axis]
+        swept[axis] = Math.min(start, end[axis]) - radius
+        swept[axis + 3] = Math.max(start, end[axis]) + radius
+      }
+      this.travellers.put(members[i], swept)
+      this.filed.add(members[i])
+    }
+  }
+
+  private fileAll(): void {
+    const { bodies, kinematics, clock } = this.simulation
+    const stale = this.filed
+    this.filed = this.filedBefore
+    this.filedBefore = stale
+    this.tick = clock.ticks
+    this.fileDynamic(bodies.stepped)
+    this.fileDynamic(bodies.accelerated)
+    for (let i = 0; i < kinematics.awake.count; i++) this.file(kinematics.awake.items[i])
+    for (let i = 0; i < stale.count; i++) if (!this.filed.has(stale.items[i])) this.travellers.remove(stale.items[i])
+    stale.clear()
+  }
+
+  private fileDynamic({ items, count }: IntSet): void {
+    const { motion } = this.simulation.bodies
+    for (let i = 0; i < count; i++) if (motion[items[i]] === DYNAMIC) this.file(items[i])
+  }
+}
+
+const forecasts = /* @__PURE__ */ new WeakMap<Simulation, Forecast>()
+
+export function forecastOf(simulation: Simulation): Forecast {
+  const forecast = forecasts.get(simulation) ?? new Forecast(simulation)
+  forecasts.set(simulation, forecast)
+  return forecast
+}

@@ -1,0 +1,145 @@
+import * as check from '../../base/checks.js'
+import { PhysicsError } from '../../base/errors.js'
+import { POSE_STRIDE, type Pose, readPose, writePose } from '../../base/math/pose.js'
+import type { Vec3 } from '../../base/math/types.js'
+import { cross, dot, readVector, vec3 } from '../../base/math/vector.js'
+import { DYNAMIC, KINEMATIC, POSITION, ROTATION } from '../../base/roles.js'
+import { LINEAR } from '../../state/bodies/velocities.js'
+import { Impact } from '../../state/contacts/contact.js'
+import { IS_SUBMITTED } from '../../state/contacts/pair-table.js'
+import type { Simulation } from '../../tick/simulation.js'
+import { type Physics, simulationOf, type TickSystem } from '../physics.js'
+import { type Forecast, forecastOf } from './forecast.js'
+
+/** A contact that a mover has found, in world space. The fields mean what they do in a `Contact`. */
+export interface MoverContact {
+  other: number
+  point: Vec3
+  normal: Vec3
+  selfVelocity: Vec3
+  otherVelocity: Vec3
+  approachSpeed: number
+  impulse: number
+}
+
+const flatPose = new Float64Array(POSE_STRIDE)
+const impact = new Impact()
+const torque = vec3()
+
+/**
+ * A kinematic body that finds its own way, as a character does. Queries, sensors and listeners see the collider on its
+ * entity, but no engine solves it: its owner decides how it meets solid things. Nothing below it blocks or senses it, and
+ * a rotation written between frames is drawn at once.
+ */
+export class Mover {
+  private readonly simulation: Simulation
+  private readonly forecast: Forecast
+
+  constructor(
+    physics: Physics,
+    readonly entity: number,
+  ) {
+    this.simulation = simulationOf(physics)
+    this.forecast = forecastOf(this.simulation)
+    const { entities, bodies, changes, interpolation } = this.simulation
+    entities.adopt(entities.check(entity, 'createMover: entity'))
+    if (bodies.mover[entity]) throw new PhysicsError('invalid-state', 'The entity is a mover already', { entity })
+    bodies.mover[entity] = 1
+    interpolation.turnsAtOnce[entity] = 1
+    changes.markSubtree(entity)
+  }
+
+  /** Whether its entity has a kinematic body and a collider that take part in the simulation. */
+  get isSimulated(): boolean {
+    const { bodies, colliders } = this.simulation
+    const body = colliders.body[this.entity]
+    return bodies.entity[body] === this.entity && bodies.motion[body] === KINEMATIC
+  }
+
+  /** Its world pose: where it was last moved to, unless the game has put it elsewhere since. */
+  readPose(out: Pose): Pose {
+    return readPose(out, this.simulation.transforms.world, this.entity * POSE_STRIDE)
+  }
+
+  /**
+   * Sets the world pose that this step takes it to, and the `velocity` that its `Rigidbody` shows. It is drawn `lift`
+   * metres higher, with all that it carries.
+   */
+  moveTo(pose: Pose, velocity: Vec3, lift: number): void {
+    const { bodies, transforms, kinematics, interpolation } = this.simulation
+    const { entity } = this
+    if (!check.isUsableVector(pose.position)) check.vector(pose.position, 'moveTo: position')
+    if (!check.isUsable(dot(pose.rotation, pose.rotation) + pose.rotation[3]))
+      check.rotation(pose.rotation, 'moveTo: rotation')
+    if (!check.isUsableVector(velocity)) check.vector(velocity, 'moveTo: velocity')
+    if (!check.isUsable(lift)) check.finite(lift, 'moveTo: lift')
+    if (!this.isSimulated) return
+    writePose(flatPose, 0, pose)
+    if (transforms.land(entity, flatPose, 0)) transforms.landInTree(entity)
+    kinematics.aim(bodies.ofEntity[entity], POSITION | ROTATION)
+    kinematics.drive(bodies.ofEntity[entity], LINEAR, velocity)
+    this.forecast.file(bodies.ofEntity[entity])
+    if (lift === interpolation.lifts[entity]) return
+    interpolation.lifts[entity] = lift
+    interpolation.land(entity, flatPose, 0)
+  }
+
+  /** As `submitContact`, without creating objects. Nothing happens unless both colliders are simulated. */
+  submit(contact: MoverContact): void {
+    const { colliders, recorder, pairs } = this.simulation
+    const otherBody = colliders.body[contact.other]
+    if (!this.isSimulated || !otherBody || otherBody === colliders.body[this.entity]) return
+    readVector(impact.point, contact.point)
+    readVector(impact.normal, contact.normal)
+    readVector(impact.velocityA, contact.selfVelocity)
+    readVector(impact.velocityB, contact.otherVelocity)
+    impact.gap = 0
+    impact.approachSpeed = contact.approachSpeed
+    impact.impulse = contact.impulse
+    pairs.setFlag(recorder.submit(this.entity, contact.other, impact), IS_SUBMITTED, true)
+  }
+
+  /**
+   * Rests `force` newtons on a dynamic body at a world `point`, for this tick. Unlike under `addForce`, the body can fall
+   * asleep under it, until the mover moves.
+   */
+  load(collider: number, force: Vec3, point: Vec3): void {
+    const { bodies, colliders, forces } = this.simulation
+    const body = colliders.body[collider]
+    if (!check.isUsableVector(force)) check.vector(force, 'load: force')
+    if (!check.isUsableVector(point)) check.vector(point, 'load: point')
+    if (bodies.motion[body] !== DYNAMIC) return
+    forces.add(body, force, cross(torque, bodies.armTo(torque, bodies.states, body, point), force), true)
+  }
+
+  /** Makes it a plain body again. Returns false if its entity is being removed, and so needs no clearing up. */
+  release(): boolean {
+    const { entities, bodies, changes, kinematics, interpolation } = this.simulation
+    const { entity } = this
+    kinematics.drive(bodies.ofEntity[entity], LINEAR, vec3())
+    bodies.mover[entity] = 0
+    interpolation.turnsAtOnce[entity] = 0
+    interpolation.lifts[entity] = 0
+    if (entities.isStaying(entity)) changes.markSubtree(entity)
+    return entities.isStaying(entity)
+  }
+}
+
+/** Makes an entity a mover, until `release`. It also needs a kinematic `Rigidbody` and a convex `Collider`. */
+export function createMover(physics: Physics, entity: number): Mover {
+  return new Mover(physics, entity)
+}
+
+/** The mover that an entity is or lies below, if any. */
+export function getMover(physics: Physics, entity: number): number | undefined {
+  const { entities, filter } = simulationOf(physics)
+  return filter.moverAbove(entities.check(entity, 'getMover: entity')) || undefined
+}
+
+/**
+ * Runs `system` on every tick after the `beforeStep` systems, when it is settled how each kinematic body will move. Its
+ * calls still reach this step, but what it writes to live fields reaches the next.
+ */
+export function afterTargets(physics: Physics, system: TickSystem): () => void {
+  return simulationOf(physics).hooks.afterTargets.add(system)
+}

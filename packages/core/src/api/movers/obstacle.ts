@@ -1,0 +1,114 @@
+import type { Vec3 } from '../../base/math/types.js'
+import { dot, readVector, vec3 } from '../../base/math/vector.js'
+import { closestPoints } from '../../geometry/distance/closest.js'
+import { TriangleGap } from '../../geometry/distance/triangle-gap.js'
+import { Placed } from '../../geometry/placed.js'
+import type { Touch } from '../../geometry/touch.js'
+
+/** Metres. A cast hits only what it would sink into by more than this, which lets a mover slide over seams. */
+const GRAZE = 5e-5
+/** Metres. A cast aims a little deeper than that, so that it gets there in a few steps. */
+const AIMED_DEPTH = 1.25 * GRAZE
+/** Metres. A mover that overlaps something may go on along it, if that takes it no deeper than this. */
+const ROUNDING = 1e-7
+const MAX_STEPS = 32
+/** The cosine above which a normal is that of a face. */
+const FACE_NORMAL = 1 - 1e-6
+/** Metres. An axis nearer than this to a triangle's plane may cross the triangle. */
+const CROSSING = 1e-6
+
+const gap = new TriangleGap()
+const edge = vec3()
+const arm = vec3()
+const start = vec3()
+
+/** What obstacles are asked about. Fractions that were passed as arguments would become garbage. */
+export class Question {
+  readonly mover = new Placed()
+  /** Of a cast; unit length. */
+  readonly direction = vec3()
+  /** Metres: how far to look, or to cast. */
+  reach = 0.5
+}
+
+/** One convex part or one triangle of a collider, placed in the world. */
+export class Obstacle {
+  readonly shape = new Placed()
+  readonly bounds = new Float64Array(6)
+  collider = 0
+
+  /** Finds the nearest points, unless they are out of reach. A triangle counts from both sides. */
+  measure(question: Question, out: Touch): boolean {
+    const { mover } = question
+    const hasPlane = this.measurePlane(mover)
+    if (hasPlane && gap.planeGap > question.reach) return false
+    this.findNearest(mover, hasPlane, out)
+    return out.distance <= question.reach
+  }
+
+  /** Where the mover first touches it. The mover is left where it was. */
+  cast(question: Question, out: Touch): boolean {
+    const { mover, direction, reach } = question
+    const hasPlane = this.measurePlane(mover)
+    if (hasPlane && gap.planeGap + Math.min(dot(gap.side, direction), 0) * reach >= -GRAZE) return false
+    this.findNearest(mover, hasPlane, out)
+    readVector(start, mover.position)
+    const isHit = this.advance(question, out)
+    readVector(mover.position, start)
+    return isHit
+  }
+
+  isEdge(normal: Vec3): boolean {
+    const { core, axes, geometry, triangleNormal } = this.shape
+    if (core === 'triangle') return Math.abs(dot(normal, triangleNormal)) < FACE_NORMAL
+    if (core === 'point' || core === 'segment') return false
+    this.shape.turnBack(arm, normal)
+    if (core === 'box') return Math.max(Math.abs(arm[0]), Math.abs(arm[1]), Math.abs(arm[2])) < FACE_NORMAL
+    if (geometry.type !== 'hull') {
+      const along = dot(normal, axes[1]) ** 2
+      return Math.max(along, 1 - along) < FACE_NORMAL ** 2
+    }
+    for (let at = 0; at < geometry.planes.length; at += 4) {
+      if (dot(arm, readVector(edge, geometry.planes, at)) >= FACE_NORMAL) return false
+    }
+    return true
+  }
+
+  isBehind(normal: Vec3): boolean {
+    return this.shape.core === 'triangle' && dot(normal, this.shape.triangleNormal) < FACE_NORMAL - 1
+  }
+
+  /** Newton's method on the distance, from that in `out`. It is convex along the way, so no step overshoots. */
+  private advance({ mover, direction, reach }: Question, out: Touch): boolean {
+    const { normal } = out
+    for (let step = 0, travel = 0; ; step++) {
+      const { distance } = out
+      const closing = -(normal[0] * direction[0] + normal[1] * direction[1] + normal[2] * direction[2])
+      if (distance < -GRAZE && step > 0) {
+        out.distance = closing > 0 ? Math.max(travel + distance / closing, 0) : travel
+        return true
+      }
+      const approach = closing * (reach - travel)
+      if (approach <= ROUNDING || distance - approach >= -GRAZE) return false
+      if (distance < -GRAZE || step === MAX_STEPS) {
+        out.distance = travel
+        return true
+      }
+      travel = Math.min(travel + (distance + AIMED_DEPTH) / closing, reach)
+      for (let axis = 0; axis < 3; axis++) mover.position[axis] = start[axis] + direction[axis] * travel
+      this.findNearest(mover, this.measurePlane(mover), out)
+    }
+  }
+
+  /** Sets `gap`, if it is a triangle and the mover is round. */
+  private measurePlane(mover: Placed): boolean {
+    if (this.shape.core !== 'triangle' || mover.rounding === 0) return false
+    gap.measurePlane(mover, this.shape)
+    return true
+  }
+
+  private findNearest(mover: Placed, hasPlane: boolean, out: Touch): void {
+    if (hasPlane && gap.axisGap > CROSSING) gap.measure(mover, this.shape, out)
+    else closestPoints(mover, this.shape, Number.POSITIVE_INFINITY, out)
+  }
+}

@@ -1,0 +1,329 @@
+import type { BodyPart } from '../../backend/engine.js'
+import * as check from '../../base/checks.js'
+import { IntList } from '../../base/collections/int-list.js'
+import { composePoses, createPose } from '../../base/math/pose.js'
+import { integrateQuat, rotate } from '../../base/math/quaternion.js'
+import type { Vec3, Vec3Like } from '../../base/math/types.js'
+import { add, addScaled, length, readVector, setVector, subtract, vec3 } from '../../base/math/vector.js'
+import { DYNAMIC, KINEMATIC, STATIC } from '../../base/roles.js'
+import { Placed } from '../../geometry/placed.js'
+import { isSurface } from '../../geometry/shapes/geometry.js'
+import { collectTriangles } from '../../geometry/surface-query.js'
+import { copyTouch, createTouch, type Touch } from '../../geometry/touch.js'
+import type { Simulation } from '../../tick/simulation.js'
+import { type Physics, simulationOf } from '../physics.js'
+import { ARRIVAL_GAP, findArrival } from './arrival.js'
+import { createEncounter, dropSeams, type Encounter, SEAM } from './encounter.js'
+import { Course, type Forecast, forecastOf } from './forecast.js'
+import { Obstacle, Question } from './obstacle.js'
+
+/** Metres gathered beyond what a question needs, so that the next ones are likely to need no more. */
+const SIDE_MARGIN = 0.04
+const HEAD_MARGIN = 0.4
+const FLOOR_MARGIN = 0.6
+/** Metres. A cast looks this far past a hit, for a face that goes before it. */
+const RIVAL_MARGIN = 0.002
+
+const IDENTITY = createPose()
+const course = new Course()
+const bodyPose = createPose()
+const partPose = createPose()
+const target = new Placed()
+const touch = createTouch()
+const first = createTouch()
+const asked = new Float64Array(6)
+const arm = vec3()
+
+function meet(a: Float64Array, b: Float64Array): boolean {
+  return a[0] <= b[3] && a[3] >= b[0] && a[1] <= b[4] && a[4] >= b[1] && a[2] <= b[5] && a[5] >= b[2]
+}
+
+function holds(a: Float64Array, b: Float64Array): boolean {
+  return a[0] <= b[0] && a[3] >= b[3] && a[1] <= b[1] && a[4] >= b[4] && a[2] <= b[2] && a[5] >= b[5]
+}
+
+/**
+ * What is around a mover during the coming step, for a system given to `afterTargets`. It gathers the solid colliders that
+ * the mover's filter accepts once, and then answers many questions without creating objects. The mover is its own convex
+ * collider, unturned, and a position is that of its entity. Triangles count from both sides.
+ */
+export class Surroundings {
+  /** The results of `measure` and `findArrivals`, which say how many there are. They hold until the next such call. */
+  readonly found: Encounter[] = []
+
+  private readonly simulation: Simulation
+  private readonly forecast: Forecast
+  private readonly hit = createEncounter()
+  private readonly question = new Question()
+  private readonly mover = this.question.mover
+  private readonly offset = vec3()
+  /** The box around the mover when its entity is at the origin. */
+  private readonly extent = new Float64Array(6)
+  private entity = 0
+  private seconds = 0.5
+
+  /** The box that `colliders` are gathered for, and `obstacles` if `isPlaced`. */
+  private readonly region = new Float64Array(6)
+  private isGathered = false
+  private isPlaced = false
+  private hasMotion = false
+  private readonly candidates = new IntList()
+  private readonly colliders = new IntList()
+  private readonly triangles = new IntList()
+  private readonly obstacles: Obstacle[] = []
+  private obstacleCount = 0
+
+  constructor(physics: Physics) {
+    this.simulation = simulationOf(physics)
+    this.forecast = forecastOf(this.simulation)
+  }
+
+  /** The radius of the largest ball that fits in the mover, in metres. */
+  get moverRadius(): number {
+    return this.mover.geometry.innerRadius
+  }
+
+  /** Forgets what was gathered, and answers for `entity` from now on, as things will stand at the end of the step. */
+  begin(entity: number): void {
+    const { colliders, changes, clock } = this.simulation
+    changes.apply()
+    const part = colliders.body[entity] ? colliders.get(entity).parts[0] : undefined
+    if (!part || isSurface(part.geometry)) check.refuse('begin: entity', 'a simulated, convex collider', entity)
+    this.entity = entity
+    this.seconds = clock.dt
+    this.isGathered = false
+    this.mover.set(part.geometry, readVector(this.offset, part.position), part.rotation).bounds(this.extent)
+  }
+
+  /** Puts everything where it will be `seconds` into the step. */
+  setTime(seconds: number): void {
+    if (this.hasMotion && seconds !== this.seconds) this.isPlaced = false
+    this.seconds = seconds
+  }
+
+  /**
+   * Finds each convex piece within `range` metres of the mover at `position`, but for seams in what is nearer. Returns
+   * their number in `found`.
+   */
+  measure(position: Vec3Like, range: number): number {
+    this.ask(position, IDENTITY.position, 0, range)
+    this.placeObstacles()
+    this.question.reach = range
+    let count = 0
+    for (let i = 0; i < this.obstacleCount; i++) {
+      const obstacle = this.obstacles[i]
+      if (!meet(obstacle.bounds, asked) || !obstacle.measure(this.question, touch)) continue
+      this.describe(this.result(count++), obstacle.collider, touch, obstacle)
+    }
+    return count > 1 ? dropSeams(this.found, count) : count
+  }
+
+  /**
+   * What the mover first runs into along a unit `direction`. What it only grazes, or overlaps and gets no deeper into, is
+   * no hit. The result is reused by the next cast.
+   */
+  cast(position: Vec3Like, direction: Vec3, maxDistance: number): Encounter | null {
+    this.ask(position, direction, maxDistance, 0)
+    this.placeObstacles()
+    this.question.reach = maxDistance
+    readVector(this.question.direction, direction)
+    let nearest: Obstacle | undefined
+    let best = Number.POSITIVE_INFINITY
+    for (let i = 0; i < this.obstacleCount; i++) {
+      const obstacle = this.obstacles[i]
+      if (!meet(obstacle.bounds, asked) || !obstacle.cast(this.question, touch)) continue
+      const rank = touch.distance + (obstacle.isEdge(touch.normal) ? SEAM : 0)
+      if (rank >= best) continue
+      best = rank
+      this.question.reach = Math.min(rank + RIVAL_MARGIN, maxDistance)
+      nearest = obstacle
+      copyTouch(first, touch)
+    }
+    return nearest ? this.describe(this.hit, nearest.collider, first, nearest) : null
+  }
+
+  /**
+   * Finds the dynamic bodies that reach the mover during the step, if it leaves `position` at `moverVelocity`. Returns
+   * their number in `found`. Each `distance` is the seconds until then, or minus the depth of what overlaps already.
+   */
+  findArrivals(position: Vec3Like, moverVelocity: Vec3): number {
+    const { bodies, colliders, clock } = this.simulation
+    this.ask(position, moverVelocity, clock.dt, ARRIVAL_GAP)
+    let count = 0
+    for (let i = 0; i < this.colliders.count; i++) {
+      const collider = this.colliders.items[i]
+      if (bodies.motion[colliders.body[collider]] !== DYNAMIC) continue
+      this.forecast.read(colliders.body[collider], course)
+      const parts = colliders.get(collider).bodyParts
+      let arrives = false
+      for (let k = 0; k < parts.length; k++) {
+        if (!findArrival(this.mover, moverVelocity, parts[k], course, clock.dt, touch)) continue
+        if (!arrives || touch.distance < first.distance) copyTouch(first, touch)
+        arrives = true
+      }
+      if (arrives) this.describe(this.result(count++), collider, first, undefined)
+    }
+    return count
+  }
+
+  /** Whether all that is near the mover at `position` is static, and as it was in the last tick. So is the mover. */
+  isUnchanged(position: Vec3Like): boolean {
+    const { bodies, colliders } = this.simulation
+    this.ask(position, IDENTITY.position, 0, 0)
+    for (let i = 0; i < this.colliders.count; i++) {
+      const collider = this.colliders.items[i]
+      const body = colliders.body[collider]
+      if (bodies.motion[body] !== STATIC || bodies.disturbed.has(body) || colliders.changed.has(collider)) return false
+    }
+    return !colliders.changed.has(this.entity)
+  }
+
+  /** An upper bound on the speed at which any kinematic body passes the mover at `position`, in m/s. */
+  getKinematicSpeed(position: Vec3Like): number {
+    const { bodies, colliders } = this.simulation
+    this.ask(position, IDENTITY.position, 0, 0)
+    let speed = 0
+    for (let i = 0; i < this.colliders.count; i++) {
+      const body = colliders.body[this.colliders.items[i]]
+      if (bodies.motion[body] !== KINEMATIC || !this.forecast.read(body, course).moves) continue
+      const reach = length(subtract(arm, this.mover.position, course.start.position)) + this.mover.geometry.outerRadius
+      speed = Math.max(speed, length(course.linear) + length(course.angular) * reach)
+    }
+    return speed
+  }
+
+  /** A collider's velocity during the step: at a world `point`, or else its body's. Another mover counts as standing. */
+  getVelocity(out: Vec3, collider: number, point?: Vec3Like): Vec3 {
+    if (!this.follow(collider)) return setVector(out, 0, 0, 0)
+    return point ? course.velocityAt(out, point, this.seconds) : readVector(out, course.linear)
+  }
+
+  /** A collider's angular velocity during the step. */
+  getAngularVelocity(out: Vec3, collider: number): Vec3 {
+    return readVector(out, this.follow(collider) ? course.angular : IDENTITY.position)
+  }
+
+  /** How far a collider takes a world `point` in the first `seconds` of the step. */
+  getTravel(out: Vec3, collider: number, point: Vec3Like, seconds: number): Vec3 {
+    if (!this.follow(collider)) return setVector(out, 0, 0, 0)
+    subtract(arm, point, course.start.position)
+    rotate(out, integrateQuat(bodyPose.rotation, IDENTITY.rotation, course.angular, seconds), arm)
+    return addScaled(out, subtract(out, out, arm), course.linear, seconds)
+  }
+
+  /** Sets `course` if the collider moves. */
+  private follow(collider: number): boolean {
+    const { bodies, colliders } = this.simulation
+    const body = colliders.body[collider]
+    return bodies.motion[body] >= KINEMATIC && this.forecast.read(body, course).moves
+  }
+
+  /** Puts the mover at `position`, sets `asked` to the box of its way, and makes sure that this is gathered. */
+  private ask(position: Vec3Like, direction: Vec3, distance: number, range: number): void {
+    const { extent, region } = this
+    add(this.mover.position, position, this.offset)
+    for (let axis = 0; axis < 3; axis++) {
+      const travel = direction[axis] * distance
+      asked[axis] = position[axis] + extent[axis] + Math.min(travel, 0) - range
+      asked[axis + 3] = position[axis] + extent[axis + 3] + Math.max(travel, 0) + range
+    }
+    if (this.isGathered && holds(region, asked)) return
+    const size = asked[3] - asked[0] + asked[4] - asked[1] + asked[5] - asked[2]
+    if (!check.isUsable(size)) check.refuse('Surroundings: the way', 'finite', [...Array.from(position), distance])
+    for (let axis = 0; axis < 3; axis++) {
+      region[axis] = asked[axis] - (axis === 1 ? FLOOR_MARGIN : SIDE_MARGIN)
+      region[axis + 3] = asked[axis + 3] + (axis === 1 ? HEAD_MARGIN : SIDE_MARGIN)
+    }
+    this.gather()
+  }
+
+  private gather(): void {
+    const { candidates, colliders } = this
+    this.forecast.findWithin(this.region, candidates)
+    colliders.clear()
+    for (let i = 0; i < candidates.count; i++) {
+      const collider = candidates.items[i]
+      if (!this.blocks(collider)) continue
+      // In rising order, so that results do not depend on the history of a tree.
+      let at = colliders.count
+      colliders.push(collider)
+      for (; at > 0 && colliders.items[at - 1] > collider; at--) colliders.items[at] = colliders.items[at - 1]
+      colliders.items[at] = collider
+    }
+    this.isGathered = true
+    this.isPlaced = false
+  }
+
+  private blocks(collider: number): boolean {
+    const { colliders, filter } = this.simulation
+    if (colliders.sensor[collider] || !filter.accepts(this.entity, collider)) return false
+    return filter.moverAbove(collider) !== this.entity && !filter.standsIn(collider, colliders.body[collider])
+  }
+
+  private placeObstacles(): void {
+    if (this.isPlaced) return
+    const { colliders } = this.simulation
+    this.isPlaced = true
+    this.hasMotion = false
+    this.obstacleCount = 0
+    for (let i = 0; i < this.colliders.count; i++) {
+      const collider = this.colliders.items[i]
+      if (this.forecast.read(colliders.body[collider], course).moves) this.hasMotion = true
+      const pose = course.moves ? course.poseAt(bodyPose, this.seconds) : course.start
+      const parts = colliders.get(collider).bodyParts
+      for (let k = 0; k < parts.length; k++) {
+        composePoses(partPose, pose, parts[k])
+        this.placePart(parts[k])
+      }
+    }
+  }
+
+  private placePart({ geometry, collider }: BodyPart): void {
+    const { triangles } = this
+    if (!isSurface(geometry)) {
+      this.spareObstacle().shape.set(geometry, partPose.position, partPose.rotation)
+      this.keepObstacle(collider)
+      return
+    }
+    triangles.clear()
+    collectTriangles(target.set(geometry, partPose.position, partPose.rotation), this.region, triangles)
+    for (let i = 0; i < triangles.count; i++) {
+      this.spareObstacle().shape.setTriangle(target, triangles.items[i])
+      this.keepObstacle(collider)
+    }
+  }
+
+  private spareObstacle(): Obstacle {
+    if (this.obstacleCount === this.obstacles.length) this.obstacles.push(new Obstacle())
+    return this.obstacles[this.obstacleCount]
+  }
+
+  private keepObstacle(collider: number): void {
+    const obstacle = this.obstacles[this.obstacleCount]
+    obstacle.collider = collider
+    obstacle.shape.bounds(obstacle.bounds)
+    if (meet(obstacle.bounds, this.region)) this.obstacleCount++
+  }
+
+  private result(index: number): Encounter {
+    if (index === this.found.length) this.found.push(createEncounter())
+    return this.found[index]
+  }
+
+  private describe(out: Encounter, collider: number, found: Touch, obstacle: Obstacle | undefined): Encounter {
+    const { bodies, colliders } = this.simulation
+    const body = colliders.body[collider]
+    out.entity = collider
+    out.body = bodies.entity[body]
+    out.motion = bodies.mover[out.body] ? 'mover' : bodies.get(body).values.motion
+    copyTouch(out, found)
+    out.isEdge = obstacle?.isEdge(found.normal) ?? false
+    out.isBehind = obstacle?.isBehind(found.normal) ?? false
+    return out
+  }
+}
+
+/** Makes a query for movers. One serves any number of them, in turn. */
+export function createSurroundings(physics: Physics): Surroundings {
+  return new Surroundings(physics)
+}

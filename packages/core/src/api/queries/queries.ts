@@ -1,0 +1,160 @@
+import * as check from '../../base/checks.js'
+import { createPose } from '../../base/math/pose.js'
+import { readQuat } from '../../base/math/quaternion.js'
+import type { Quat, QuatLike, Vec3, Vec3Like } from '../../base/math/types.js'
+import { normalize, readVector, vec3 } from '../../base/math/vector.js'
+import { type CheckedShape, checkShape } from '../../geometry/shapes/check-shape.js'
+import type { Part } from '../../geometry/shapes/geometry.js'
+import type { Shape } from '../../geometry/shapes/shape.js'
+import type { Simulation } from '../../tick/simulation.js'
+import { type Physics, simulationOf } from '../physics.js'
+import { createHit, type Hit, Probe } from './probe.js'
+import { FILTER_CHECKS, type QueryFilter } from './query-filter.js'
+
+/** A ray in world space, in metres, and a filter. */
+export interface RayQuery extends QueryFilter {
+  origin: Vec3Like
+  /** Of any length but zero. */
+  direction: Vec3Like
+  /** Metres. Default: no limit. */
+  maxDistance?: number
+}
+
+/** A shape that moves along a ray, and a filter. */
+export interface ShapeCastQuery extends RayQuery {
+  /** A mesh or a heightfield counts as its hull. */
+  shape: Shape
+  rotation?: QuatLike
+}
+
+/** A shape at a place in world space, in metres, and a filter. */
+export interface OverlapQuery extends QueryFilter {
+  /** A mesh or a heightfield counts as its hull. */
+  shape: Shape
+  position: Vec3Like
+  rotation?: QuatLike
+}
+
+interface CheckedRay extends QueryFilter {
+  origin: Vec3
+  direction: Vec3
+  maxDistance: number
+}
+
+interface CheckedShapeQuery {
+  shape: CheckedShape
+  rotation: Quat
+}
+
+const checkDistance: check.Check<number> = (value, field) =>
+  typeof value === 'number' && value >= 0 ? value : check.refuse(field, 'a distance of zero or more', value)
+
+const RAY_CHECKS = { ...FILTER_CHECKS, origin: check.vector, direction: check.direction, maxDistance: checkDistance }
+const SHAPE_CHECKS = { shape: checkShape, rotation: check.rotation }
+const checkRay = check.settings<CheckedRay>(RAY_CHECKS)
+const checkShapeCast = check.settings<CheckedRay & CheckedShapeQuery>({ ...RAY_CHECKS, ...SHAPE_CHECKS })
+const checkOverlap = check.settings<QueryFilter & CheckedShapeQuery & { position: Vec3 }>({
+  ...FILTER_CHECKS,
+  ...SHAPE_CHECKS,
+  position: check.vector,
+})
+const checkCaster = check.settings<QueryFilter & CheckedShapeQuery>({ ...FILTER_CHECKS, ...SHAPE_CHECKS })
+
+const IDENTITY = createPose()
+const UNSCALED = { scale: vec3(1, 1, 1), center: IDENTITY.position, rotation: IDENTITY.rotation }
+const NO_PARTS: readonly Part[] = []
+const NO_LIMIT = Number.POSITIVE_INFINITY
+const spareProbes = new WeakMap<Simulation, Probe>()
+
+function prepare(simulation: Simulation, probe: Probe, query: QueryFilter & Partial<CheckedShapeQuery>): Probe {
+  const { geometries } = simulation.colliders
+  probe.sieve.set(query)
+  readQuat(probe.pose.rotation, query.rotation ?? IDENTITY.rotation)
+  probe.parts = query.shape ? geometries.acquire(query.shape, UNSCALED, true) : NO_PARTS
+  // No engine needs these, so they need not stay in the cache.
+  geometries.release(probe.parts)
+  return probe
+}
+
+function withProbe<Result>(
+  physics: Physics,
+  query: QueryFilter & Partial<CheckedShapeQuery>,
+  position: Vec3,
+  use: (probe: Probe) => Result,
+): Result {
+  const simulation = simulationOf(physics)
+  const probe = spareProbes.get(simulation) ?? new Probe(simulation)
+  spareProbes.delete(simulation)
+  readVector(probe.pose.position, position)
+  const result = use(prepare(simulation, probe, query))
+  spareProbes.set(simulation, probe)
+  return result
+}
+
+function castFirst(physics: Physics, query: Partial<CheckedRay & CheckedShapeQuery>, name: string): Hit | null {
+  const direction = check.required(query.direction, `${name}.direction`)
+  const hit = createHit()
+  return withProbe(physics, query, check.required(query.origin, `${name}.origin`), (probe) =>
+    probe.castFirst(direction, query.maxDistance ?? NO_LIMIT, hit) ? hit : null,
+  )
+}
+
+/** The first collider on a ray. One that starts inside a collider hits it at distance 0, facing back along the ray. */
+export function raycast(physics: Physics, query: RayQuery): Hit | null {
+  return castFirst(physics, checkRay(query, 'raycast'), 'raycast')
+}
+
+/** Where a ray first meets each collider, nearest first. */
+export function raycastAll(physics: Physics, query: RayQuery): Hit[] {
+  const checked = checkRay(query, 'raycastAll')
+  const direction = check.required(checked.direction, 'raycastAll.direction')
+  return withProbe(physics, checked, check.required(checked.origin, 'raycastAll.origin'), (probe) =>
+    probe.castAll(direction, checked.maxDistance ?? NO_LIMIT),
+  )
+}
+
+/**
+ * The first collider that a shape meets as it moves from `origin`. If it starts overlapping one, the distance is 0 and
+ * the normal is the shortest way out.
+ */
+export function castShape(physics: Physics, query: ShapeCastQuery): Hit | null {
+  const checked = checkShapeCast(query, 'castShape')
+  check.required(checked.shape, 'castShape.shape')
+  return castFirst(physics, checked, 'castShape')
+}
+
+/** The colliders that a shape overlaps, in rising order. */
+export function overlapShape(physics: Physics, query: OverlapQuery): number[] {
+  const checked = checkOverlap(query, 'overlapShape')
+  check.required(checked.shape, 'overlapShape.shape')
+  return withProbe(physics, checked, check.required(checked.position, 'overlapShape.position'), (probe) =>
+    probe.overlap(),
+  )
+}
+
+/** What `createCaster` takes: a filter, and the shape to cast. */
+export interface CasterOptions extends QueryFilter {
+  /** Without one it casts rays. */
+  shape?: Shape
+  rotation?: QuatLike
+}
+
+/** Casts from `origin`. The hit is reused by the next cast. */
+export type Caster = (origin: Vec3Like, direction: Vec3Like, maxDistance: number) => Hit | null
+
+const heading = vec3()
+
+/** `raycast` or `castShape` for hot loops: the shape and the filter are checked once, and a cast creates no objects. */
+export function createCaster(physics: Physics, options: CasterOptions = {}): Caster {
+  const simulation = simulationOf(physics)
+  const probe = prepare(simulation, new Probe(simulation), checkCaster(options, 'createCaster'))
+  const hit = createHit()
+  return (origin, direction, maxDistance) => {
+    simulation.assertLive()
+    if (!check.isUsableVector(readVector(probe.pose.position, origin))) check.vector(origin, 'origin')
+    if (!check.isUsableVector(readVector(heading, direction)) || normalize(heading) === 0) {
+      check.direction(direction, 'direction')
+    }
+    return probe.castFirst(heading, checkDistance(maxDistance, 'maxDistance'), hit) ? hit : null
+  }
+}

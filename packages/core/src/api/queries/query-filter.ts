@@ -1,0 +1,66 @@
+import { LAYER_WORDS } from '../../backend/engine.js'
+import * as check from '../../base/checks.js'
+import { hasLayer } from '../../state/colliders/layers.js'
+import type { Simulation } from '../../tick/simulation.js'
+
+/** Which colliders a query sees. */
+export interface QueryFilter {
+  /** Only these layers. Default: all. */
+  layers?: readonly string[]
+  ignoreLayers?: readonly string[]
+  /** Entities to leave out, each with all that is below it. */
+  exclude?: readonly number[]
+  /** Whether sensors count, or a function that says which do. Default false. */
+  sensors?: boolean | ((sensor: number) => boolean)
+  /** Asked about each collider that the rest lets through. It may query, but must not change the world. */
+  predicate?: (entity: number) => boolean
+}
+
+/** The checks of a query's filter, to spread into those of settings that hold one. */
+export const FILTER_CHECKS: check.Checks<QueryFilter> = {
+  layers: check.listOf(check.name),
+  ignoreLayers: check.listOf(check.name),
+  exclude: check.listOf(check.nonNegative),
+  sensors: (value, field) =>
+    typeof value === 'function'
+      ? check.callback<(sensor: number) => boolean>(value, field)
+      : check.boolean(value, field),
+  predicate: check.callback<(entity: number) => boolean>,
+}
+
+const NONE: readonly never[] = []
+
+/** A checked filter, ready to be asked about many colliders. */
+export class Sieve {
+  private readonly mask = new Int32Array(LAYER_WORDS)
+  private excluded: readonly number[] = NONE
+  /** The generation that each excluded entity had, so that the next owner of its id is not left out. */
+  private generations: readonly number[] = NONE
+  private sensors: NonNullable<QueryFilter['sensors']> = false
+  private predicate: QueryFilter['predicate']
+
+  constructor(private readonly parts: Pick<Simulation, 'layers' | 'colliders' | 'tree' | 'entities'>) {}
+
+  set(filter: QueryFilter): void {
+    const { layers, entities } = this.parts
+    layers.writeMask(this.mask, 0, filter.layers ?? null, filter.ignoreLayers ?? NONE)
+    this.excluded = filter.exclude ?? NONE
+    this.generations = filter.exclude?.map((entity) => entities.generation[entity]) ?? NONE
+    this.sensors = filter.sensors ?? false
+    this.predicate = filter.predicate
+  }
+
+  passes(collider: number): boolean {
+    const { colliders, tree, entities } = this.parts
+    const { sensors } = this
+    if (colliders.sensor[collider] && !(typeof sensors === 'function' ? sensors(collider) : sensors)) return false
+    if (!hasLayer(this.mask, 0, colliders.layer[collider])) return false
+    for (let entity = collider; entity !== 0 && this.excluded.length > 0; entity = tree.parent[entity]) {
+      const index = this.excluded.indexOf(entity)
+      if (index >= 0 && this.generations[index] === entities.generation[entity]) return false
+    }
+    const { predicate } = this
+    // The predicate should not have removed the collider, but must not break the query if it has.
+    return !predicate || (predicate(collider) && colliders.body[collider] !== 0)
+  }
+}

@@ -1,0 +1,104 @@
+import { math, type Surroundings, type Vec3 } from '../../api/index.js'
+import { Planes } from './planes.js'
+
+const { add, addScaled, normalize, readVector, scale, vec3 } = math
+
+/** Metres. A shallower overlap needs no search. */
+const INSIDE = 0.005
+/** Metres. A shallower overlap is a touch. */
+const OVERLAP = 2.5e-4
+/** How often the best way is straightened by the surfaces at its end. */
+const REFINEMENTS = 3
+/** The search goes this many radii beyond the depth of the deepest overlap, in strides of a share of a radius. */
+const REACH = 12
+const STRIDE_SHARE = 0.25
+const HALVINGS = 12
+
+const planes = new Planes()
+const probe = vec3()
+
+/** Toward the faces, edges and corners of a cube, from the top down. */
+const COMPASS: readonly Vec3[] = [1, 0, -1]
+  .flatMap((y) => [0, 1, -1].flatMap((x) => [0, 1, -1].map((z) => vec3(x, y, z))))
+  .filter((direction) => normalize(direction) > 0)
+
+/** The deepest overlap at a place. */
+const deepest = { depth: 0.5, isBehind: false }
+
+function measureDepth(around: Surroundings, position: Vec3): number {
+  deepest.depth = 0
+  for (let i = 0, count = around.measure(position, 0); i < count; i++) {
+    const { distance, isBehind } = around.found[i]
+    if (-distance <= deepest.depth) continue
+    deepest.depth = -distance
+    deepest.isBehind = isBehind
+  }
+  return deepest.depth
+}
+
+/** Narrows down where an overlap ends. Returns `Infinity` if that is behind a triangle, and so inside or under a mesh. */
+function findSurface(around: Surroundings, from: Vec3, direction: Vec3, inside: number, outside: number): number {
+  let low = inside
+  let high = outside
+  for (let i = 0; i < HALVINGS; i++) {
+    const middle = (low + high) / 2
+    if (measureDepth(around, addScaled(probe, from, direction, middle)) > OVERLAP) low = middle
+    else high = middle
+  }
+  measureDepth(around, addScaled(probe, from, direction, low))
+  return deepest.isBehind ? Number.POSITIVE_INFINITY : high
+}
+
+/** The distance along `direction` to the first free place, if that is less than `limit`. */
+function findExit(around: Surroundings, from: Vec3, direction: Vec3, limit: number): number {
+  const stride = around.moverRadius * STRIDE_SHARE
+  let depth = measureDepth(around, from)
+  for (let travel = 0; travel < limit; ) {
+    const next = travel + Math.max(depth, stride)
+    const wasInside = depth > OVERLAP
+    depth = measureDepth(around, addScaled(probe, from, direction, next))
+    const exit = wasInside && depth <= OVERLAP ? findSurface(around, from, direction, travel, next) : limit
+    if (exit < limit) return exit
+    travel = next
+  }
+  return limit
+}
+
+/** The way from `position` to the nearest place that the surfaces around an exit leave free, if they went on flat. */
+function straighten(around: Surroundings, position: Vec3, direction: Vec3, exit: number): Vec3 {
+  const way = scale(vec3(), direction, exit)
+  planes.clear()
+  for (let i = 0, count = around.measure(add(probe, position, way), around.moverRadius); i < count; i++) {
+    planes.add(around.found[i].normal, -around.found[i].distance)
+  }
+  const back = scale(vec3(), way, -1)
+  planes.confine(back)
+  return normalize(add(way, way, back)) > 0 ? way : direction
+}
+
+export function isInside(around: Surroundings, position: Vec3): boolean {
+  return measureDepth(around, position) > INSIDE
+}
+
+/** Moves `position`, which is inside something, out by the shortest straight way. Returns false if it finds none. */
+export function moveOut(around: Surroundings, position: Vec3): boolean {
+  const reach = measureDepth(around, position) + around.moverRadius * REACH
+  const normals = around.found
+    .slice(0, around.measure(position, 0))
+    .filter(({ distance }) => distance < -OVERLAP)
+    .sort((a, b) => a.distance - b.distance)
+    .slice(0, COMPASS.length)
+    .map(({ normal, isBehind }) => scale(vec3(), normal, isBehind ? -1 : 1))
+  let shortest = reach
+  let best: Vec3 | undefined
+  const tryWay = (direction: Vec3): void => {
+    const exit = findExit(around, position, direction, shortest)
+    if (exit >= shortest) return
+    shortest = exit
+    best = direction
+  }
+  for (const direction of [...normals, ...COMPASS]) tryWay(direction)
+  for (let i = 0; i < REFINEMENTS && best; i++) tryWay(straighten(around, position, best, shortest))
+  if (best) readVector(position, addScaled(probe, position, best, shortest))
+  return best !== undefined
+}

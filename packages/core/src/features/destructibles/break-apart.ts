@@ -1,0 +1,85 @@
+import { addComponent, getComponent, hasComponent } from 'bitecs'
+import {
+  findOverlaps,
+  getMotion,
+  getRoomForBodies,
+  ignoreUntilParted,
+  math,
+  type Overlap,
+  type Physics,
+  PhysicsError,
+  setParent,
+} from '../../api/index.js'
+import { bodyOf } from '../damage/extension.js'
+import type { DebrisPool } from './debris.js'
+import type { DestructibleSettings } from './destructible.js'
+import { type Piece, readPieces } from './pieces.js'
+import { type Breaking, scatter } from './scatter.js'
+
+/** Metres. What merely lies on or under the whole sinks in less than this, and must go on touching the pieces. */
+const RESTING_DEPTH = 0.01
+
+/** Whether the engine has one body less once this entity's collider is gone. */
+function holdsRoom(physics: Physics, entity: number): boolean {
+  const { world, components } = physics
+  if (!hasComponent(world, entity, components.Collider) || !components.Collider.enabled[entity]) return false
+  if (bodyOf(physics, entity) !== entity) return false
+  return getMotion(physics, entity) === 'dynamic' || !getComponent(world, entity, components.Collider).sensor
+}
+
+function checkRoom(physics: Physics, whole: number, pieces: readonly Piece[], leaving: readonly number[]): void {
+  const free = getRoomForBodies(physics)
+  if (pieces.length <= free) return
+  const room = free + [whole, ...leaving].filter((entity) => holdsRoom(physics, entity)).length
+  if (pieces.length <= room) return
+  const message = `A Destructible cannot break: it has ${pieces.length} pieces, and maxBodies leaves room for ${room}`
+  throw new PhysicsError('limit-exceeded', message, { field: 'maxBodies', entity: whole })
+}
+
+/**
+ * The overlaps that an engine would throw apart. What the whole has run into is left out, however deep it is in: the
+ * pieces of a pot that was dropped must not fall through the table.
+ */
+function findClashes(physics: Physics, whole: number, pieces: readonly Piece[], strike: Breaking): Overlap[] {
+  const { sourceBody, normal } = strike
+  const cameAtIt = math.dot(strike.sourceVelocity, normal) > -math.dot(strike.velocity, normal)
+  const isHitter = (collider: number): boolean => bodyOf(physics, collider) === sourceBody
+  const colliders = pieces.flatMap((piece) => piece.colliders)
+  const overlaps = findOverlaps(physics, colliders, (other) => {
+    if (other === whole) return false
+    return isHitter(other) ? cameAtIt : getMotion(physics, other) === 'dynamic'
+  })
+  const own = new Set(colliders)
+  return overlaps.filter(({ b, depth }) => own.has(b) || depth > RESTING_DEPTH || isHitter(b))
+}
+
+/** Swaps a whole for its pieces, and returns them. If that cannot be done it throws, and nothing has changed. */
+export function breakApart(
+  physics: Physics,
+  debris: DebrisPool,
+  strike: Breaking,
+  whole: number,
+  { burst, debrisLifetime }: Required<DestructibleSettings>,
+): number[] {
+  const { world } = physics
+  const { Collider, Rigidbody } = physics.components
+  const pieces = readPieces(physics, whole)
+  const surplus = debris.surplus(pieces.length, whole)
+  checkRoom(physics, whole, pieces, surplus)
+
+  const clashes = findClashes(physics, whole, pieces, strike)
+  scatter(physics, whole, pieces, strike, burst)
+  const { angularVelocity } = strike
+  const enable = Collider.with({ enabled: true })
+  for (const { entity, colliders, velocity } of pieces) {
+    setParent(physics, entity, null)
+    for (const collider of colliders) addComponent(world, collider, enable)
+    addComponent(world, entity, Rigidbody.with({ linearVelocity: velocity, angularVelocity }))
+  }
+  if (hasComponent(world, whole, Collider)) addComponent(world, whole, Collider.with({ enabled: false }))
+  for (const { a, b } of clashes) ignoreUntilParted(physics, a, b)
+  const entities = pieces.map((piece) => piece.entity)
+  debris.adopt(whole, entities, debrisLifetime)
+  debris.remove(surplus)
+  return entities
+}

@@ -1,0 +1,108 @@
+import {
+  followThrough,
+  getClosestPoint,
+  getMassProperties,
+  getMotion,
+  getWorldTransform,
+  math,
+  type Physics,
+  type Vec3,
+} from '../../api/index.js'
+import { bodyOf, type Strike } from '../damage/extension.js'
+import { centerOf, massOf, type Piece } from './pieces.js'
+
+/** A strike, or the entry of something solid into a sensor. */
+export type Breaking = Omit<Strike, 'cause'> & { cause: Strike['cause'] | 'entry' }
+
+/** The distance from the point at which a piece takes half as much of a blow, as a share of how far the pieces spread. */
+const REACH_SHARE = 0.6
+/** Metres. The reach of a whole that is one piece. */
+const MIN_REACH = 1e-3
+/** How far to the side a piece at that distance or more is thrown, for each metre forward. */
+const FAN = 0.6
+/** Metres. A blast that is this deep in the whole goes off inside it. */
+const INSIDE = 0.01
+
+/** How a push along a normal is shared out: the change of each piece's velocity for each N·s. */
+interface Spray {
+  changes: Vec3[]
+  /** The kilograms that the push meets: it gives the pieces an energy of impulse² / (2 × mass). */
+  mass: number
+}
+
+/** Gives each piece the velocity that its place in the whole had before the strike. */
+function inherit(physics: Physics, whole: number, pieces: readonly Piece[], strike: Breaking): void {
+  const body = bodyOf(physics, whole)
+  const isDynamic = getMotion(physics, whole) === 'dynamic'
+  const pivot = isDynamic ? getMassProperties(physics, body).centerOfMass : getWorldTransform(physics, body).position
+  for (const { center, velocity } of pieces) {
+    math.cross(velocity, strike.angularVelocity, math.subtract(velocity, center, pivot))
+    math.add(velocity, velocity, strike.velocity)
+  }
+}
+
+/** The nearest pieces take the most, and they fan out. Their momentum to the sides adds up to nothing. */
+function sprayOf(pieces: readonly Piece[], point: Vec3, normal: Vec3): Spray {
+  const middle = centerOf(pieces)
+  const offset = math.vec3()
+  const spread = pieces.reduce(
+    (sum, { mass, center }) => sum + mass * math.length(math.subtract(offset, center, middle)) ** 2,
+    0,
+  )
+  const reach = Math.max(REACH_SHARE * Math.sqrt(spread / massOf(pieces)), MIN_REACH)
+  const weights = pieces.map(({ center }) => 1 / (1 + (math.length(math.subtract(offset, center, point)) / reach) ** 2))
+  const weighedMass = pieces.reduce((sum, { mass }, index) => sum + mass * weights[index], 0)
+
+  const drift = math.vec3()
+  const changes = pieces.map(({ mass, center }, index) => {
+    const aside = math.subtract(math.vec3(), center, point)
+    math.addScaled(aside, aside, normal, -math.dot(aside, normal))
+    math.scale(aside, math.clampLength(aside, reach), FAN / reach)
+    math.addScaled(drift, drift, aside, (mass * weights[index]) / weighedMass)
+    return aside
+  })
+  let inverseMass = 0
+  for (const [index, change] of changes.entries()) {
+    math.scale(change, math.add(change, math.subtract(change, change, drift), normal), weights[index] / weighedMass)
+    inverseMass += pieces[index].mass * math.dot(change, change)
+  }
+  return { changes, mass: 1 / inverseMass }
+}
+
+/** The N·s along the normal that the pieces get. A body that struck goes on, slowed by as much. */
+function takeImpulse(physics: Physics, strike: Breaking, mass: number): number {
+  const { cause, impulse, approachSpeed } = strike
+  if (cause === 'blow' || cause === 'entry') return math.length(followThrough(physics, strike, mass))
+  // Neither can make the pieces faster than it is itself.
+  const hasSpeed = cause === 'projectile' || (cause === 'explosion' && approachSpeed > 0)
+  return hasSpeed ? Math.min(impulse, mass * approachSpeed) : impulse
+}
+
+function isFromWithin(physics: Physics, { cause, collider, point, normal }: Breaking): boolean {
+  if (math.length(normal) === 0) return true
+  return cause === 'explosion' && (getClosestPoint(physics, collider, point)?.distance ?? 0) < -INSIDE
+}
+
+/** Works out the velocity of each piece. Call it while the whole is still simulated. */
+export function scatter(
+  physics: Physics,
+  whole: number,
+  pieces: readonly Piece[],
+  strike: Breaking,
+  burst: number,
+): void {
+  inherit(physics, whole, pieces, strike)
+  let outwardSpeed = burst
+  if (isFromWithin(physics, strike)) outwardSpeed += takeImpulse(physics, strike, massOf(pieces)) / massOf(pieces)
+  else {
+    const { changes, mass } = sprayOf(pieces, strike.point, strike.normal)
+    const impulse = takeImpulse(physics, strike, mass)
+    for (const [index, { velocity }] of pieces.entries()) math.addScaled(velocity, velocity, changes[index], impulse)
+  }
+  if (outwardSpeed === 0) return
+  const away = math.vec3()
+  for (const { center, velocity } of pieces) {
+    math.normalize(math.subtract(away, center, strike.point))
+    math.addScaled(velocity, velocity, away, outwardSpeed)
+  }
+}

@@ -1,0 +1,44 @@
+import { getWorldTransform, math, type Physics, type Quat, raycast, type Vec3 } from '../../api/index.js'
+import type { RagdollFilter } from './ragdoll.js'
+import type { Rig } from './rig.js'
+
+const UP = math.vec3(0, 1, 0)
+const DOWN = math.vec3(0, -1, 0)
+
+/** An axis of the ragdoll at rest, as its hip now holds it in world space. */
+function carriedAxis(physics: Physics, rig: Rig, axis: Vec3): Vec3 {
+  const onHip = math.rotateBack(math.vec3(), rig.blueprint.definition.parts[0].rotation, axis)
+  return math.rotate(onHip, getWorldTransform(physics, rig.parts[0]).rotation, onHip)
+}
+
+/** Whether its belly points above the horizon. */
+export function isFaceUp(physics: Physics, rig: Rig): boolean {
+  return carriedAxis(physics, rig, rig.blueprint.definition.forward)[1] > 0
+}
+
+/**
+ * Where a limp ragdoll's entity is to stand: on the ground under its hip, and facing the way that it would after the
+ * shortest turn upright. That is toward its feet if it lies on its back, and toward its head if on its belly.
+ */
+export function findFooting(physics: Physics, rig: Rig, filter: RagdollFilter): { position: Vec3; rotation: Quat } {
+  const { parts, forward } = rig.blueprint.definition
+  const belly = carriedAxis(physics, rig, forward)
+  const head = carriedAxis(physics, rig, UP)
+  const heading = math.addScaled(math.vec3(), math.scale(math.vec3(), belly, 1 + head[1]), head, -belly[1])
+  const yaw = Math.atan2(heading[0], heading[2]) - Math.atan2(forward[0], forward[2])
+
+  const hip = getWorldTransform(physics, rig.parts[0])
+  const standingHeight = Math.max(parts[0].position[1] * hip.scale[1], 0)
+  const ground = raycast(physics, {
+    origin: hip.position,
+    direction: DOWN,
+    maxDistance: standingHeight,
+    exclude: [rig.entity],
+    layers: filter.collidesWith ?? undefined,
+    ignoreLayers: filter.ignores,
+  })
+  return {
+    position: ground?.point ?? math.addScaled(hip.position, hip.position, DOWN, standingHeight),
+    rotation: math.quat(0, Math.sin(yaw / 2), 0, Math.cos(yaw / 2)),
+  }
+}

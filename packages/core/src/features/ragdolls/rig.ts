@@ -1,0 +1,129 @@
+import { addComponent, addComponents, addEntity, getComponent, hasComponent, removeEntity } from 'bitecs'
+import { getChildren, getMassProperties, ignoreCollision, type math, type Physics } from '../../api/index.js'
+import { installImpactDamage } from '../damage/index.js'
+import type { Blueprint, PartPlan } from './blueprint.js'
+import type { RagdollPartComponent, RagdollPartSettings, RagdollValues } from './ragdoll.js'
+
+/** rad/s. A part that turns further in a tick swings its anchors out of the solver's reach, and its joints open. */
+export const MAX_PART_SPIN = 20
+
+const AT_REST = { linearVelocity: [0, 0, 0], angularVelocity: [0, 0, 0] }
+
+/** The entities of one ragdoll: a body for each part and the joints between them, all children of its entity. */
+export class Rig {
+  readonly parts: number[] = []
+  /** By the index of the part that hangs from each. The hip has none. */
+  readonly joints: number[] = []
+  /** Whether the entities were all there already, as they are in a copy. */
+  isAdopted = true
+
+  constructor(
+    private readonly physics: Physics,
+    private readonly RagdollPart: RagdollPartComponent,
+    readonly entity: number,
+    readonly blueprint: Blueprint,
+  ) {}
+
+  /** Takes the children that are marked as its parts and joints, and makes those that are missing: all, or none. */
+  build(): void {
+    const { physics, entity, RagdollPart, parts, joints } = this
+    const { world, components } = physics
+    const marked = getChildren(physics, entity).filter((child) => hasComponent(world, child, RagdollPart))
+    const made: number[] = []
+    const findOrAdd = (name: string, joint: boolean, furnish: (member: number) => void): number => {
+      const found = marked.find((child) => {
+        const mark: RagdollPartSettings = getComponent(world, child, RagdollPart)
+        return mark.name === name && mark.joint === joint
+      })
+      if (found !== undefined) return found
+      const member = addEntity(world)
+      made.push(member)
+      addComponents(world, member, components.Parent.with({ entity }), RagdollPart.with({ name, joint }))
+      furnish(member)
+      return member
+    }
+
+    try {
+      addComponent(world, entity, components.Transform)
+      for (const plan of this.blueprint.definition.parts) {
+        parts.push(findOrAdd(plan.name, false, (part) => this.furnishPart(part, plan)))
+      }
+      for (const { child, parent, joint } of this.blueprint.links) {
+        const settings = { ...joint, a: parts[child], b: parts[parent] }
+        const furnish = (member: number) => addComponent(world, member, components.Joint.with(settings))
+        joints[child] = findOrAdd(joint.a, true, furnish)
+      }
+    } catch (thrown) {
+      for (const member of made.reverse()) removeEntity(world, member)
+      throw thrown
+    }
+    for (const part of parts) ignoreCollision(physics, part, entity)
+    this.isAdopted = made.length === 0
+  }
+
+  /** Makes the parts dynamic, or else kinematic and switched on or off as hitboxes. */
+  configure(values: RagdollValues, isLimp: boolean): void {
+    const { world, components } = this.physics
+    const { linearDamping, angularDamping, solverIterations } = values
+    const filter = isLimp ? values.whileLimp : values.whileAnimated
+    const collider = components.Collider.with({ ...filter, enabled: isLimp || values.hitboxes })
+    const body = components.Rigidbody.with(
+      isLimp
+        ? { motion: 'dynamic', linearDamping, angularDamping, solverIterations }
+        : { motion: 'kinematic', ...AT_REST },
+    )
+    for (const part of this.parts) addComponents(world, part, collider, body)
+  }
+
+  /** Writes each part's `Transform`, which for a hitbox is its target. */
+  pose(poses: readonly math.Pose[]): void {
+    const { Transform } = this.physics.components
+    for (let index = 0; index < poses.length; index++) {
+      const part = this.parts[index]
+      const { position, rotation } = poses[index]
+      Transform.positionX[part] = position[0]
+      Transform.positionY[part] = position[1]
+      Transform.positionZ[part] = position[2]
+      Transform.rotationX[part] = rotation[0]
+      Transform.rotationY[part] = rotation[1]
+      Transform.rotationZ[part] = rotation[2]
+      Transform.rotationW[part] = rotation[3]
+    }
+  }
+
+  /** Each part's pose in the space of the ragdoll's entity. */
+  readPoses(): math.Pose[] {
+    const { world, components } = this.physics
+    return this.parts.map((part) => getComponent(world, part, components.Transform))
+  }
+
+  /** The parts, and then the joints. */
+  get members(): number[] {
+    return [...this.parts, ...this.joints.slice(1)]
+  }
+
+  private furnishPart(part: number, plan: PartPlan): void {
+    const { physics } = this
+    const { Transform, Collider, Rigidbody } = physics.components
+    const { position, rotation, shape, offset, mass, friction, restitution, damageScale } = plan
+    addComponents(
+      physics.world,
+      part,
+      Transform.with({ position, rotation }),
+      Collider.with({
+        standIn: true,
+        shape,
+        center: offset.position,
+        rotation: offset.rotation,
+        friction,
+        restitution,
+        enabled: false,
+      }),
+      Rigidbody.with({ motion: 'kinematic', mass, maxAngularSpeed: MAX_PART_SPIN }),
+      installImpactDamage(physics).DamageScale.with({ taken: damageScale }),
+    )
+    // A thin limb turns so easily about its length that the solver shakes it, so every axis gets the largest moment.
+    const moment = Math.max(...getMassProperties(physics, part).inertia)
+    addComponent(physics.world, part, Rigidbody.with({ inertia: [moment, moment, moment] }))
+  }
+}

@@ -1,0 +1,157 @@
+import { mirrorQuat, multiplyQuats, quat, rotate } from '../../base/math/quaternion.js'
+import type { Quat, Vec3 } from '../../base/math/types.js'
+import { add, length, multiply, setVector, vec3 } from '../../base/math/vector.js'
+import type { CheckedShape, Form } from './check-shape.js'
+import { type Geometry, isSurface, type Part } from './geometry.js'
+import { checkSize, type Made, primitiveRecipe, type Recipe, sourceRecipe } from './recipes.js'
+import { haveEqualContent, type Source } from './sources.js'
+import { turnForSigns } from './surfaces.js'
+
+/** Where a shape lies on its entity. `scale` is the entity's, in world space. */
+export interface Placement {
+  readonly scale: Vec3
+  readonly center: Vec3
+  readonly rotation: Quat
+}
+
+/** The one source that stands for all of equal content. */
+interface Content {
+  readonly source: Source
+  readonly id: number
+  /** Entries that are made from it. */
+  users: number
+}
+
+interface Entry extends Made {
+  readonly key: string
+  readonly content: Content | undefined
+  users: number
+}
+
+/** An axis that is scaled this nearly like one of the entity's is scaled exactly so, which lets geometry be shared. */
+const SAME_FACTOR = 1e-12
+
+const axis = vec3()
+
+/** The scale along each axis of a turned shape: the length of that axis after scaling, with the entity's signs. */
+function factorsAlong(rotation: Quat, scale: Vec3): Vec3 {
+  const factors = vec3()
+  for (let index = 0; index < 3; index++) {
+    setVector(axis, 0, 0, 0)[index] = 1
+    let factor = length(multiply(axis, rotate(axis, rotation, axis), scale))
+    for (let other = 0; other < 3; other++) {
+      const exact = Math.abs(scale[(index + 1 + other) % 3])
+      if (Math.abs(factor - exact) <= SAME_FACTOR * exact) factor = exact
+    }
+    factors[index] = scale[index] < 0 ? -factor : factor
+  }
+  return factors
+}
+
+/** Turns shapes into parts. Equal geometries are one object, which is forgotten when its last part is released. */
+export class GeometryCache {
+  private readonly byKey = new Map<string, Entry>()
+  private readonly byGeometry = new Map<Geometry, Entry>()
+  private readonly contentsByHash = new Map<number, Content[]>()
+  /** Sources that were found equal to another, so that large ones are compared once. */
+  private readonly twins = new WeakMap<Source, Source>()
+  private nextId = 0
+
+  /** How many geometries are in use. */
+  get size(): number {
+    return this.byKey.size
+  }
+
+  /**
+   * The parts of a shape, in its entity's frame without the scale. With `convexOnly`, a mesh or heightfield becomes its
+   * hull. Throws, and changes nothing, if the scaled shape is too small or too large.
+   */
+  acquire(shape: CheckedShape, placement: Placement, convexOnly: boolean): Part[] {
+    const parts: Part[] = []
+    try {
+      this.collect(shape.form, placement, convexOnly, parts)
+    } catch (error) {
+      this.release(parts)
+      throw error
+    }
+    return parts
+  }
+
+  release(parts: readonly Part[]): void {
+    for (const { geometry } of parts) {
+      const entry = this.byGeometry.get(geometry)
+      if (!entry || --entry.users > 0) continue
+      this.byGeometry.delete(geometry)
+      this.byKey.delete(entry.key)
+      const { content } = entry
+      if (!content || --content.users > 0) continue
+      const { hash } = content.source
+      const others = this.contentsByHash.get(hash)?.filter((other) => other !== content)
+      if (others?.length) this.contentsByHash.set(hash, others)
+      else this.contentsByHash.delete(hash)
+    }
+  }
+
+  private collect(form: Form, placement: Placement, convexOnly: boolean, parts: Part[]): void {
+    const { scale } = placement
+    if (form.type === 'compound') {
+      // Poses are combined without the scale, which then applies once, however deep the shape lies.
+      for (const child of form.children) {
+        const center = rotate(vec3(), placement.rotation, child.position)
+        add(center, center, placement.center)
+        const rotation = multiplyQuats(quat(), placement.rotation, child.rotation)
+        this.collect(child.shape.form, { scale, center, rotation }, convexOnly, parts)
+      }
+      return
+    }
+
+    const factors = factorsAlong(placement.rotation, scale)
+    if (form.type === 'heightfield') multiply(factors, factors, [form.cellSize[0], 1, form.cellSize[1]])
+    let entry: Entry
+    if ('source' in form) {
+      const content = this.contentOf(form.source)
+      entry = this.use(sourceRecipe(content.source, content.id, factors, convexOnly), content)
+    } else {
+      entry = this.use(primitiveRecipe(form, factors), undefined)
+    }
+
+    const { geometry, offset } = entry
+    const position = multiply(vec3(), placement.center, scale)
+    const rotation = mirrorQuat(quat(), placement.rotation, scale)
+    if (offset) add(position, position, rotate(axis, rotation, offset))
+    if (isSurface(geometry)) turnForSigns(rotation, geometry.type, factors)
+    // A mirror leaves −0 behind, and adding zero makes that 0.
+    for (let index = 0; index < 3; index++) {
+      position[index] += 0
+      rotation[index] += 0
+    }
+    parts.push({ geometry, position, rotation })
+    checkSize(geometry, length(position), scale)
+  }
+
+  private contentOf(source: Source): Content {
+    for (const content of this.contentsByHash.get(source.hash) ?? []) {
+      if (content.source === source || content.source === this.twins.get(source)) return content
+      if (!haveEqualContent(content.source, source)) continue
+      this.twins.set(source, content.source)
+      return content
+    }
+    return { source, id: this.nextId++, users: 0 }
+  }
+
+  private use(recipe: Recipe, content: Content | undefined): Entry {
+    let entry = this.byKey.get(recipe.key)
+    if (!entry) {
+      const { geometry, offset } = recipe.make()
+      entry = { geometry, offset, key: recipe.key, content, users: 0 }
+      this.byKey.set(entry.key, entry)
+      this.byGeometry.set(geometry, entry)
+      if (content && content.users++ === 0) {
+        const { hash } = content.source
+        this.contentsByHash.set(hash, [...(this.contentsByHash.get(hash) ?? []), content])
+      }
+    }
+    entry.users++
+    return entry
+  }
+}

@@ -1,0 +1,225 @@
+import { type BodyDescription, STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
+import type { Clock } from '../../base/clock.js'
+import { IntList } from '../../base/collections/int-list.js'
+import { IdPool, IntSet } from '../../base/collections/int-set.js'
+import { composePoses, createPose, type Pose, readPose, writePose } from '../../base/math/pose.js'
+import type { Quat, Vec3 } from '../../base/math/types.js'
+import { add, clampLength, cross, multiply, readVector, subtract, vec3, writeVector } from '../../base/math/vector.js'
+import { DYNAMIC, STATIC } from '../../base/roles.js'
+import { type BodyValues, STATIC_BODY } from './body-values.js'
+import { IMMOVABLE, type Inertia, spinFrom } from './inertia.js'
+
+export interface BodyRecord {
+  values: BodyValues
+  inertia: Inertia
+  /** The objects that `inertia` was worked out from. They are replaced when they change. */
+  weighedFrom: readonly object[]
+  /** The frame of its state in the frame of its entity: that of `inertia` if it is dynamic, else the identity. */
+  frame: Pose
+  /** Its colliders that take part in the simulation. */
+  colliders: readonly number[]
+  /** What the engine should hold for it, if anything. */
+  description: Omit<BodyDescription, 'asleep'> | undefined
+}
+
+const pose = createPose()
+const velocity = vec3()
+const change = vec3()
+
+/** Every body, by id. A body that is out of the simulation keeps its id. */
+export class BodyTable {
+  /** The `Rigidbody` settings of each entity that has one. */
+  readonly rigidbodies: (BodyValues | undefined)[]
+  /** By entity: what to do with an impulse on a kinematic body. */
+  readonly impulseTakers = new Map<number, (impulse: Vec3) => void>()
+  /** By entity: 1 for a mover. No engine solves the collider on a mover's own entity. */
+  readonly mover: Uint8Array
+  readonly ofEntity: Int32Array
+  readonly entity: Int32Array
+  /** `STATIC`, `KINEMATIC` or `DYNAMIC`. */
+  readonly motion: Uint8Array
+  readonly simulated: Uint8Array
+  readonly asleep: Uint8Array
+  sleeperCount = 0
+  /** 1 if `frame` is not the identity. */
+  readonly hasFrame: Uint8Array
+  /** 1 if it is kinematic and sets `kinematicContacts`. */
+  readonly watchesSolids: Uint8Array
+  /** 1 if it does that or has a sensor. */
+  readonly watches: Uint8Array
+  /** The metres that it can move in a step and still be left to the engine. */
+  readonly safeTravel: Float32Array
+  /** The metres that its surface can move for each radian that it turns. */
+  readonly turnReach: Float32Array
+
+  readonly states: Float64Array
+  /** The state at the start of the slice `steppedAt`. */
+  readonly before: Float64Array
+  readonly steppedAt: Int32Array
+  /** The bodies that were awake in this tick, in this slice, and in this slice but not the one before. */
+  readonly stepped: IntSet
+  readonly steppedInSlice = new IntList()
+  readonly roused = new IntList()
+
+  // What the engine has yet to be told.
+  readonly rebuilt: IntSet
+  readonly displaced: IntSet
+  readonly accelerated: IntSet
+  readonly woken: IntSet
+  /** Bodies that the game has added, moved or changed since the last step. */
+  readonly disturbed: IntSet
+
+  readonly ids = new IdPool()
+  private readonly records: (BodyRecord | undefined)[]
+
+  constructor(
+    capacity: number,
+    private readonly clock: Clock,
+  ) {
+    this.rigidbodies = new Array(capacity)
+    this.records = new Array(capacity)
+    this.mover = new Uint8Array(capacity)
+    this.ofEntity = new Int32Array(capacity)
+    this.entity = new Int32Array(capacity)
+    this.motion = new Uint8Array(capacity)
+    this.simulated = new Uint8Array(capacity)
+    this.asleep = new Uint8Array(capacity)
+    this.hasFrame = new Uint8Array(capacity)
+    this.watchesSolids = new Uint8Array(capacity)
+    this.watches = new Uint8Array(capacity)
+    this.safeTravel = new Float32Array(capacity)
+    this.turnReach = new Float32Array(capacity)
+    this.states = new Float64Array(capacity * STATE_STRIDE)
+    this.before = new Float64Array(capacity * STATE_STRIDE)
+    this.steppedAt = new Int32Array(capacity)
+    this.stepped = new IntSet(capacity)
+    this.rebuilt = new IntSet(capacity)
+    this.displaced = new IntSet(capacity)
+    this.accelerated = new IntSet(capacity)
+    this.woken = new IntSet(capacity)
+    this.disturbed = new IntSet(capacity)
+  }
+
+  /** The record of a body that is known to exist. */
+  get(body: number): BodyRecord {
+    const record = this.records[body]
+    if (!record) throw new Error(`bitphys lost body ${body}`)
+    return record
+  }
+
+  create(entity: number): number {
+    const body = this.ids.take()
+    const { frame } = IMMOVABLE
+    this.records[body] = {
+      values: STATIC_BODY,
+      inertia: IMMOVABLE,
+      weighedFrom: [],
+      frame,
+      colliders: [],
+      description: undefined,
+    }
+    this.ofEntity[entity] = body
+    this.entity[body] = entity
+    this.motion[body] = STATIC
+    this.steppedAt[body] = -1
+    return body
+  }
+
+  /** The body must be out of the simulation. Its id may be reused at once: the engine is told it was rebuilt. */
+  destroy(body: number): void {
+    this.ofEntity[this.entity[body]] = 0
+    this.entity[body] = 0
+    this.records[body] = undefined
+    this.stepped.delete(body)
+    this.ids.give(body)
+  }
+
+  descriptionOf(body: number): BodyRecord['description'] {
+    return this.records[body]?.description
+  }
+
+  setAsleep(body: number, asleep: number): void {
+    this.sleeperCount += asleep - this.asleep[body]
+    this.asleep[body] = asleep
+  }
+
+  wake(body: number): void {
+    if (this.motion[body] !== DYNAMIC || !this.simulated[body]) return
+    this.setAsleep(body, 0)
+    this.woken.add(body)
+  }
+
+  /** Puts a body's entity at a world pose, with no path between. */
+  place(body: number, entityPose: Pose): void {
+    composePoses(pose, entityPose, this.get(body).frame)
+    writePose(this.states, body * STATE_STRIDE, pose)
+    writePose(this.before, body * STATE_STRIDE, pose)
+  }
+
+  /** Call before changing the state of a body that moves in this slice. */
+  beginStep(body: number): void {
+    if (this.movesInSlice(body)) return
+    this.markStepped(body)
+    const { states, before } = this
+    for (let at = body * STATE_STRIDE, end = at + STATE_STRIDE; at < end; at++) before[at] = states[at]
+  }
+
+  /** As `beginStep`, for a caller that fills in `before` itself. */
+  markStepped(body: number): void {
+    const { steppedAt } = this
+    const slice = this.clock.slices
+    if (steppedAt[body] !== slice - 1) this.roused.push(body)
+    steppedAt[body] = slice
+    this.stepped.add(body)
+    this.steppedInSlice.push(body)
+  }
+
+  movesInSlice(body: number): boolean {
+    return this.steppedAt[body] === this.clock.slices
+  }
+
+  /** The array that holds a body's state at the start of this slice. */
+  startStates(body: number): Float64Array {
+    return this.movesInSlice(body) ? this.before : this.states
+  }
+
+  readPose(out: Pose, body: number): Pose {
+    return readPose(out, this.states, body * STATE_STRIDE)
+  }
+
+  /** The velocity of the point at `arm` from the body's centre, by `states` or by `before`. */
+  velocityAt(out: Vec3, states: Float64Array, body: number, arm: Vec3): Vec3 {
+    cross(change, readVector(change, states, body * STATE_STRIDE + STATE_ANGULAR), arm)
+    return add(out, readVector(out, states, body * STATE_STRIDE + STATE_LINEAR), change)
+  }
+
+  /** From the body's centre, by `states` or by `before`, to a world point. */
+  armTo(out: Vec3, states: Float64Array, body: number, point: Vec3): Vec3 {
+    return subtract(out, point, readVector(change, states, body * STATE_STRIDE))
+  }
+
+  /** Changes a dynamic body's velocity by an impulse at `arm` from its centre. `axes` is its rotation at that time. */
+  applyImpulse(body: number, axes: Quat, arm: Vec3, impulse: Vec3): void {
+    const { inertia } = this.get(body)
+    this.addToState(body, STATE_LINEAR, multiply(change, impulse, inertia.inverseMass))
+    this.addToState(body, STATE_ANGULAR, spinFrom(change, inertia, axes, cross(change, arm, impulse)))
+  }
+
+  /** Makes a dynamic body's changed velocity obey its locks and caps, and passes it on to the engine. */
+  commitVelocity(body: number): void {
+    const { values, inertia } = this.get(body)
+    const at = body * STATE_STRIDE
+    readVector(velocity, this.states, at + STATE_LINEAR)
+    for (let axis = 0; axis < 3; axis++) if (values.lockPosition[axis]) velocity[axis] = 0
+    writeVector(this.states, at + STATE_LINEAR, clampLength(velocity, values.maxSpeed))
+    multiply(velocity, readVector(velocity, this.states, at + STATE_ANGULAR), inertia.turns)
+    writeVector(this.states, at + STATE_ANGULAR, clampLength(velocity, values.maxAngularSpeed))
+    this.accelerated.add(body)
+    this.wake(body)
+  }
+
+  private addToState(body: number, field: number, amount: Vec3): void {
+    const at = body * STATE_STRIDE + field
+    writeVector(this.states, at, add(velocity, readVector(velocity, this.states, at), amount))
+  }
+}

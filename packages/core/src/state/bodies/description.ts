@@ -1,0 +1,90 @@
+import type { BodyPart } from '../../backend/engine.js'
+import { nearlyEqual, samePose } from '../../base/math/pose.js'
+import { length } from '../../base/math/vector.js'
+import { isSurface } from '../../geometry/shapes/geometry.js'
+import type { BodyRecord } from './body-table.js'
+
+type Description = BodyRecord['description']
+
+/**
+ * What an engine needs to know of a body with these solid parts. One that only stands or is posed needs none,
+ * unless it holds a joint.
+ */
+export function describeBody(
+  id: number,
+  record: BodyRecord,
+  parts: readonly BodyPart[],
+  isJoined: boolean,
+): Description {
+  const { values, inertia } = record
+  if (values.motion !== 'dynamic' && parts.length === 0 && !isJoined) return undefined
+  const locks = [...values.lockPosition, ...values.lockRotation]
+  return {
+    id,
+    motion: values.motion,
+    parts,
+    mass: inertia.mass,
+    inertia: inertia.moments,
+    linearDamping: values.linearDamping,
+    angularDamping: values.angularDamping,
+    gravityScale: values.gravityScale,
+    maxSpeed: values.maxSpeed,
+    maxAngularSpeed: values.maxAngularSpeed,
+    lockedAxes: locks.reduce((bits, locked, axis) => (locked ? bits | (1 << axis) : bits), 0),
+    solverIterations: values.solverIterations,
+    canSleep: values.canSleep,
+  }
+}
+
+const PLAIN_VALUES = [
+  'motion',
+  'mass',
+  'linearDamping',
+  'angularDamping',
+  'gravityScale',
+  'maxSpeed',
+  'maxAngularSpeed',
+  'lockedAxes',
+  'solverIterations',
+  'canSleep',
+] as const
+
+function samePart(a: BodyPart, b: BodyPart): boolean {
+  return a.geometry === b.geometry && a.collider === b.collider && samePose(a, b)
+}
+
+export function sameDescription(a: Description, b: Description): boolean {
+  if (!a || !b) return a === b
+  return (
+    PLAIN_VALUES.every((key) => a[key] === b[key]) &&
+    nearlyEqual(
+      a.inertia.map((moment, axis) => (moment === b.inertia[axis] ? 1 : moment / b.inertia[axis])),
+      [1, 1, 1],
+    ) &&
+    a.parts.length === b.parts.length &&
+    a.parts.every((part, index) => samePart(part, b.parts[index]))
+  )
+}
+
+/** The share of its thinnest part's radius that a body may move in a step: its centre then cannot cross a surface. */
+const SAFE_SHARE = 0.5
+/** Metres. Engines see a contact coming over more than this, however thin the body. */
+const MIN_SAFE_TRAVEL = 0.005
+/** Metres. Sinking deeper than this into something shows, however thick the body. */
+const MAX_SAFE_TRAVEL = 0.25
+/** Metres. A kinematic body never yields, so what counts is the size of the smallest thing that it may hit. */
+const MAX_SAFE_KINEMATIC_TRAVEL = 0.025
+
+export function safeTravelOf(parts: readonly BodyPart[], isKinematic: boolean): number {
+  let travel = isKinematic ? MAX_SAFE_KINEMATIC_TRAVEL : MAX_SAFE_TRAVEL
+  for (const { geometry } of parts) {
+    if (!isSurface(geometry)) travel = Math.min(travel, geometry.innerRadius * SAFE_SHARE)
+  }
+  return parts.length === 0 ? Number.POSITIVE_INFINITY : Math.max(travel, MIN_SAFE_TRAVEL)
+}
+
+/** How far a part's surface can move for each radian that its body turns. Turning a ball in place moves nothing. */
+export function turnReachOf({ geometry, position }: BodyPart): number {
+  const rounding = geometry.type === 'sphere' || geometry.type === 'capsule' ? geometry.radius : 0
+  return length(position) + geometry.outerRadius - rounding
+}

@@ -1,0 +1,180 @@
+import { STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
+import { type Clock, shareOfNextTick } from '../../base/clock.js'
+import { IntSet } from '../../base/collections/int-set.js'
+import { createPose, createScaledPose, POSE_STRIDE, type Pose, readPose, writePose } from '../../base/math/pose.js'
+import { integrateQuat, turnBetween } from '../../base/math/quaternion.js'
+import type { Vec3 } from '../../base/math/types.js'
+import { addScaled, dot, readVector, scale, subtract, vec3, writeVector } from '../../base/math/vector.js'
+import { KINEMATIC, POSITION, ROTATION } from '../../base/roles.js'
+import type { Transforms } from '../hierarchy/transforms.js'
+import type { BodyTable } from './body-table.js'
+import { ANGULAR, LINEAR, type Velocities } from './velocities.js'
+
+/** In `ticksLeft`: the target was set between frames, so it is due when the next frame ends. */
+const NEXT_FRAME = -1
+const DRIVE_STRIDE = 6
+/** m/s and rad/s. A slower mover only follows the creep of what it stands on, which must not keep that awake. */
+const MOVER_CREEP = 0.02
+
+const pose = createPose()
+const target = createScaledPose()
+const linear = vec3()
+const angular = vec3()
+const flatPose = new Float64Array(POSE_STRIDE)
+
+function advance(moved: Pose, seconds: number): Pose {
+  addScaled(moved.position, moved.position, linear, seconds)
+  integrateQuat(moved.rotation, moved.rotation, angular, seconds)
+  return moved
+}
+
+function isZero(vector: Vec3): boolean {
+  return dot(vector, vector) === 0
+}
+
+/**
+ * Moves kinematic bodies. The world pose of a body's entity is its target, and its state is how far it has got. A
+ * velocity that the game wrote is a drive: it moves the target on every tick.
+ */
+export class Kinematics {
+  /** The bodies that are awake: they have somewhere to go, or have yet to stop. */
+  readonly awake: IntSet
+  /** Every simulated kinematic body. */
+  readonly all: IntSet
+  private readonly drives: Float64Array
+  /** The ticks over which the way to the target is to be spread. */
+  private readonly ticksLeft: Float64Array
+
+  constructor(
+    capacity: number,
+    private readonly bodies: BodyTable,
+    private readonly transforms: Transforms,
+    private readonly velocities: Velocities,
+    private readonly clock: Clock,
+  ) {
+    this.awake = new IntSet(capacity)
+    this.all = new IntSet(capacity)
+    this.drives = new Float64Array(capacity * DRIVE_STRIDE)
+    this.ticksLeft = new Float64Array(capacity)
+  }
+
+  /** The body has become kinematic (`isNew`), or is back in the simulation. */
+  start(body: number, isNew: boolean): void {
+    if (isNew) this.drives.fill(0, body * DRIVE_STRIDE, (body + 1) * DRIVE_STRIDE)
+    this.ticksLeft[body] = 0
+    if (!this.bodies.simulated[body]) return
+    this.all.add(body)
+    this.awake.add(body)
+  }
+
+  stop(body: number): void {
+    this.all.delete(body)
+    this.awake.delete(body)
+  }
+
+  /** The target has changed. Writing a part of the `Transform` ends the drive of that part. */
+  aim(body: number, written: number): void {
+    const at = body * DRIVE_STRIDE
+    if (written & POSITION) this.drives.fill(0, at + LINEAR, at + LINEAR + 3)
+    if (written & ROTATION) this.drives.fill(0, at + ANGULAR, at + ANGULAR + 3)
+    this.ticksLeft[body] = this.clock.inFrame ? 0 : NEXT_FRAME
+    this.awake.add(body)
+  }
+
+  drive(body: number, which: number, velocity: Vec3): void {
+    writeVector(this.drives, body * DRIVE_STRIDE + which, velocity)
+    if (this.all.has(body)) this.awake.add(body)
+  }
+
+  /** Call once the frame's time is in the clock's backlog. */
+  beginFrame(): void {
+    const { awake, ticksLeft } = this
+    for (let i = 0; i < awake.count; i++) {
+      if (ticksLeft[awake.items[i]] === NEXT_FRAME) ticksLeft[awake.items[i]] = this.clock.backlog
+    }
+  }
+
+  /** Moves the targets of driven bodies, and so of their children, to the end of this tick. */
+  advanceTargets(): void {
+    const { awake, transforms } = this
+    for (let i = 0; i < awake.count; i++) {
+      const body = awake.items[i]
+      this.readDrive(body)
+      const entity = this.bodies.entity[body]
+      if ((isZero(linear) && isZero(angular)) || this.bodies.mover[entity]) continue
+      writePose(flatPose, 0, advance(transforms.readWorld(entity, target), this.clock.dt))
+      if (transforms.land(entity, flatPose, 0)) transforms.landInTree(entity)
+    }
+  }
+
+  /** The velocities that cover this tick's share of the way to a body's target. */
+  plan(body: number, outLinear: Vec3, outAngular: Vec3): void {
+    const rate = shareOfNextTick(this.ticksLeft[body]) / this.clock.dt
+    this.bodies.readPose(pose, body)
+    this.transforms.readWorld(this.bodies.entity[body], target)
+    scale(outLinear, subtract(outLinear, target.position, pose.position), rate)
+    scale(outAngular, turnBetween(outAngular, pose.rotation, target.rotation), rate)
+  }
+
+  /** Gives each body its planned velocities. */
+  planTick(): void {
+    const { awake, bodies } = this
+    for (let i = awake.count - 1; i >= 0; i--) {
+      const body = awake.items[i]
+      if (bodies.motion[body] !== KINEMATIC) {
+        this.stop(body)
+        continue
+      }
+      this.plan(body, linear, angular)
+      writeVector(bodies.states, body * STATE_STRIDE + STATE_LINEAR, linear)
+      writeVector(bodies.states, body * STATE_STRIDE + STATE_ANGULAR, angular)
+      bodies.displaced.add(body)
+      bodies.accelerated.add(body)
+      if (isZero(linear) && isZero(angular) && bodies.get(body).values.canSleep) awake.delete(body)
+      this.publishVelocity(body)
+    }
+  }
+
+  isMoving(body: number): boolean {
+    this.readVelocity(body)
+    if (this.bodies.mover[this.bodies.entity[body]])
+      return dot(linear, linear) + dot(angular, angular) > MOVER_CREEP ** 2
+    return !isZero(linear) || !isZero(angular)
+  }
+
+  /** Moves the bodies through a slice that the engine has taken with them at its start. */
+  advanceSlice(seconds: number, isLast: boolean): void {
+    const { awake, bodies, ticksLeft } = this
+    for (let i = 0; i < awake.count; i++) {
+      const body = awake.items[i]
+      bodies.beginStep(body)
+      this.readVelocity(body)
+      if (isLast && shareOfNextTick(ticksLeft[body]) === 1) {
+        readPose(pose, this.transforms.world, bodies.entity[body] * POSE_STRIDE)
+      } else advance(bodies.readPose(pose, body), seconds)
+      writePose(bodies.states, body * STATE_STRIDE, pose)
+      if (isLast) ticksLeft[body] = Math.max(ticksLeft[body] - 1, 0)
+      bodies.displaced.add(body)
+      bodies.accelerated.add(body)
+    }
+  }
+
+  private readDrive(body: number): void {
+    readVector(linear, this.drives, body * DRIVE_STRIDE + LINEAR)
+    readVector(angular, this.drives, body * DRIVE_STRIDE + ANGULAR)
+  }
+
+  private readVelocity(body: number): void {
+    readVector(linear, this.bodies.states, body * STATE_STRIDE + STATE_LINEAR)
+    readVector(angular, this.bodies.states, body * STATE_STRIDE + STATE_ANGULAR)
+  }
+
+  /** `Rigidbody` shows the velocity that the body really has, except that a drive reads back as it was written. */
+  private publishVelocity(body: number): void {
+    const entity = this.bodies.entity[body]
+    this.velocities.publish(entity, this.bodies.states, body)
+    this.readDrive(body)
+    if (!isZero(linear)) this.velocities.fields.write(entity, LINEAR, linear)
+    if (!isZero(angular)) this.velocities.fields.write(entity, ANGULAR, angular)
+  }
+}

@@ -1,0 +1,168 @@
+import { type BodyPart, LAYER_WORDS } from '../../backend/engine.js'
+import { IntSet } from '../../base/collections/int-set.js'
+import { composePoses, createPose, nearlyEqual, type Pose, relativePose } from '../../base/math/pose.js'
+import type { Quat, Vec3 } from '../../base/math/types.js'
+import { addScaled, length, setVector, subtract, vec3, writeVector } from '../../base/math/vector.js'
+import type { CheckedShape } from '../../geometry/shapes/check-shape.js'
+import type { Part } from '../../geometry/shapes/geometry.js'
+import { GeometryCache } from '../../geometry/shapes/geometry-cache.js'
+import { DEFAULT_LAYER, type Layers } from './layers.js'
+
+/** A collider's settings, checked and complete. */
+export interface ColliderValues {
+  shape: CheckedShape | null
+  center: Vec3
+  rotation: Quat
+  friction: number
+  restitution: number
+  density: number
+  sensor: boolean
+  standIn: boolean
+  layer: string
+  collidesWith: readonly string[] | null
+  ignores: readonly string[]
+}
+
+const ORIGIN = createPose()
+
+const DEFAULTS: ColliderValues = {
+  shape: null,
+  center: ORIGIN.position,
+  rotation: ORIGIN.rotation,
+  friction: 0.5,
+  restitution: 0,
+  density: 1000,
+  sensor: false,
+  standIn: false,
+  layer: DEFAULT_LAYER,
+  collidesWith: null,
+  ignores: [],
+}
+
+export interface ColliderRecord {
+  values: ColliderValues
+  /** The entity of the body that it belongs to, enabled or not, as of the last rebuild. */
+  owner: number
+  /** Its entity's pose in the owner's frame. */
+  offset: Pose
+  /** What `parts` were made for, or `null` if they are out of date. */
+  madeFor: { scale: Vec3; convexOnly: boolean } | null
+  /** In the frame of its own entity. */
+  parts: readonly Part[]
+  /** In the frame of its body's state. */
+  bodyParts: readonly BodyPart[]
+}
+
+export const SPHERE_STRIDE = 4
+
+const centre = vec3()
+const arm = vec3()
+
+/** Every `Collider`, by entity. A collider's id is its entity. */
+export class ColliderTable {
+  readonly records: (ColliderRecord | undefined)[]
+  /** `Collider.enabled`, and its values as last noticed. */
+  readonly enabled: Uint8Array
+  readonly seenEnabled: Uint8Array
+  /** The id of its body while a collider takes part in the simulation, else 0. */
+  readonly body: Int32Array
+  readonly sensor: Uint8Array
+  readonly layer: Uint8Array
+  readonly masks: Int32Array
+  /** A sphere that holds it, in its body's frame: centre and radius. */
+  readonly spheres: Float64Array
+  /** Colliders whose contacts must be looked at again on the next tick. */
+  readonly changed: IntSet
+  /** Colliders whose body has been built, or that have been removed, since the engine was last told. */
+  readonly refitted: IntSet
+  readonly geometries = new GeometryCache()
+
+  constructor(
+    capacity: number,
+    private readonly layers: Layers,
+  ) {
+    this.records = new Array(capacity)
+    this.enabled = new Uint8Array(capacity)
+    this.seenEnabled = new Uint8Array(capacity)
+    this.body = new Int32Array(capacity)
+    this.sensor = new Uint8Array(capacity)
+    this.layer = new Uint8Array(capacity)
+    this.masks = new Int32Array(capacity * LAYER_WORDS)
+    this.spheres = new Float64Array(capacity * SPHERE_STRIDE)
+    this.changed = new IntSet(capacity)
+    this.refitted = new IntSet(capacity)
+  }
+
+  /** The record of an entity that is known to have one. */
+  get(collider: number): ColliderRecord {
+    const record = this.records[collider]
+    if (!record) throw new Error(`bitphys lost the collider of entity ${collider}`)
+    return record
+  }
+
+  add(collider: number): void {
+    this.records[collider] = { values: DEFAULTS, owner: 0, offset: ORIGIN, madeFor: null, parts: [], bodyParts: [] }
+    this.setEnabled(collider, true)
+    this.change(collider, {})
+  }
+
+  change(collider: number, changes: Partial<ColliderValues>): void {
+    const record = this.get(collider)
+    const values = { ...record.values, ...changes }
+    record.values = values
+    if (changes.shape !== undefined || changes.center || changes.rotation) record.madeFor = null
+    this.sensor[collider] = values.sensor ? 1 : 0
+    this.layer[collider] = this.layers.indexOf(values.layer)
+    this.layers.writeMask(this.masks, collider * LAYER_WORDS, values.collidesWith, values.ignores)
+  }
+
+  setEnabled(collider: number, enabled: boolean): void {
+    this.enabled[collider] = enabled ? 1 : 0
+    this.seenEnabled[collider] = this.enabled[collider]
+  }
+
+  remove(collider: number): void {
+    this.geometries.release(this.get(collider).parts)
+    this.records[collider] = undefined
+    this.refitted.add(collider)
+  }
+
+  /** Brings a collider's parts up to date with its settings and world scale. If that throws, it has none. */
+  shape(record: ColliderRecord, worldScale: Vec3, convexOnly: boolean): void {
+    const { madeFor, parts: oldParts } = record
+    if (madeFor?.convexOnly === convexOnly && nearlyEqual(madeFor.scale, worldScale)) return
+    const { shape, center, rotation } = record.values
+    record.madeFor = { scale: vec3(...worldScale), convexOnly }
+    record.parts = []
+    try {
+      if (shape) record.parts = this.geometries.acquire(shape, { scale: worldScale, center, rotation }, convexOnly)
+    } finally {
+      this.geometries.release(oldParts)
+    }
+  }
+
+  /** The collider's parts as seen from `frame`, which is given in its owner's frame. */
+  partsIn(collider: number, frame: Pose): BodyPart[] {
+    const { parts, offset } = this.get(collider)
+    return parts.map((part) => {
+      const pose = composePoses(createPose(), offset, part)
+      relativePose(pose, frame, pose)
+      return { geometry: part.geometry, position: pose.position, rotation: pose.rotation, collider }
+    })
+  }
+
+  /** Sets the collider's `bodyParts` and its sphere. */
+  placeInBody(collider: number, frame: Pose): void {
+    const parts = this.partsIn(collider, frame)
+    this.get(collider).bodyParts = parts
+    this.refitted.add(collider)
+    setVector(centre, 0, 0, 0)
+    for (const part of parts) addScaled(centre, centre, part.position, 1 / parts.length)
+    let radius = 0
+    for (const { position, geometry } of parts) {
+      radius = Math.max(radius, length(subtract(arm, position, centre)) + geometry.outerRadius)
+    }
+    writeVector(this.spheres, collider * SPHERE_STRIDE, centre)
+    this.spheres[collider * SPHERE_STRIDE + 3] = radius
+  }
+}

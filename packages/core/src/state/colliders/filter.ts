@@ -1,0 +1,147 @@
+import { type ColliderDescription, LAYER_WORDS } from '../../backend/engine.js'
+import { DYNAMIC, KINEMATIC, STATIC } from '../../base/roles.js'
+import type { BodyTable } from '../bodies/body-table.js'
+import type { Tree } from '../hierarchy/tree.js'
+import type { ColliderTable } from './collider-table.js'
+import { Exclusions } from './exclusions.js'
+import { hasLayer } from './layers.js'
+
+// How two colliders meet.
+export const NEVER = 0
+/** The engine solves and reports the contact. */
+export const SOLVED = 1
+/** One is a sensor. */
+export const SENSED = 2
+/** Both are solid and neither is dynamic, but a kinematic one asks for its contacts. */
+export const WATCHED = 3
+
+function keyOf(a: number, b: number): string {
+  return a < b ? `${a} ${b}` : `${b} ${a}`
+}
+
+/** Decides which colliders meet. */
+export class Filter {
+  /** The pairs that the game has switched off. */
+  readonly ignored = new Exclusions()
+  /** Those, and the pairs that a joint keeps from colliding. */
+  readonly exclusions = new Exclusions()
+  /** How many such joints each pair has. */
+  private readonly jointCounts = new Map<string, number>()
+
+  constructor(
+    private readonly colliders: ColliderTable,
+    private readonly bodies: BodyTable,
+    private readonly tree: Tree,
+  ) {}
+
+  /** Whether two colliders are simulated, of different bodies, and let through by each other's filters. */
+  accepts(a: number, b: number): boolean {
+    const { colliders, bodies, exclusions } = this
+    const bodyA = colliders.body[a]
+    const bodyB = colliders.body[b]
+    if (bodyA === 0 || bodyB === 0 || bodyA === bodyB) return false
+    const { masks, layer } = colliders
+    if (!hasLayer(masks, a * LAYER_WORDS, layer[b]) || !hasLayer(masks, b * LAYER_WORDS, layer[a])) return false
+    return exclusions.isEmpty || !exclusions.excludes(a, bodies.entity[bodyA], b, bodies.entity[bodyB])
+  }
+
+  meeting(a: number, b: number): number {
+    const { colliders, bodies } = this
+    const { motion } = bodies
+    const bodyA = colliders.body[a]
+    const bodyB = colliders.body[b]
+    if ((motion[bodyA] === STATIC && motion[bodyB] === STATIC) || !this.accepts(a, b)) return NEVER
+    if (colliders.sensor[a] || colliders.sensor[b]) return this.shareMover(a, b) ? NEVER : SENSED
+    if (!this.isSolved(a, bodyA) || !this.isSolved(b, bodyB)) return NEVER
+    if (motion[bodyA] === DYNAMIC || motion[bodyB] === DYNAMIC) return SOLVED
+    return (bodies.watchesSolids[bodyA] || bodies.watchesSolids[bodyB]) && !this.shareMover(a, b) ? WATCHED : NEVER
+  }
+
+  /** Whether engines get a solid collider of `body`. A mover finds its own contacts, and its stand-ins have none. */
+  isSolved(collider: number, body: number): boolean {
+    return !this.bodies.mover[collider] && !this.standsIn(collider, body)
+  }
+
+  /** Whether a collider of `body` takes the casts of a mover above it. */
+  standsIn(collider: number, body: number): boolean {
+    if (this.bodies.motion[body] !== KINEMATIC || !this.colliders.get(collider).values.standIn) return false
+    return this.moverAbove(this.tree.parent[collider]) !== 0
+  }
+
+  /** Whether a simulated collider below `entity` takes the casts of a mover. */
+  hasStandIn(entity: number): boolean {
+    const { tree, colliders, bodies } = this
+    for (let child = tree.firstChild[entity]; child !== 0; child = tree.nextSibling[child]) {
+      if (bodies.mover[child]) continue
+      if (this.standsIn(child, colliders.body[child]) || this.hasStandIn(child)) return true
+    }
+    return false
+  }
+
+  /** The mover that an entity is or lies below, or 0. */
+  moverAbove(entity: number): number {
+    let at = entity
+    while (at !== 0 && !this.bodies.mover[at]) at = this.tree.parent[at]
+    return at
+  }
+
+  /** Switches a pair of entities off or on. */
+  exclude(a: number, b: number, excluded: boolean): void {
+    this.ignored.set(a, b, excluded)
+    this.updatePair(a, b)
+  }
+
+  /** Counts a joint between two bodies' entities in or out. */
+  join(a: number, b: number, isJoined: boolean): void {
+    const count = (this.jointCounts.get(keyOf(a, b)) ?? 0) + (isJoined ? 1 : -1)
+    if (count > 0) this.jointCounts.set(keyOf(a, b), count)
+    else this.jointCounts.delete(keyOf(a, b))
+    this.updatePair(a, b)
+  }
+
+  /** The colliders that `entity` stands for have changed, and with them what its partners exclude. */
+  markPartners(entity: number): void {
+    if (this.exclusions.isEmpty) return
+    for (const partner of this.exclusions.partnersOf(entity)) this.markChanged(partner)
+  }
+
+  forget(entity: number): void {
+    for (const partner of [...this.ignored.partnersOf(entity)]) this.exclude(entity, partner, false)
+  }
+
+  /** A simulated collider as an engine needs it. */
+  describe(collider: number): ColliderDescription {
+    const { colliders, exclusions } = this
+    const { values, owner } = colliders.get(collider)
+    const partners = exclusions.isEmpty ? [] : [...exclusions.partnersOf(collider), ...exclusions.partnersOf(owner)]
+    const excluded = partners.flatMap((partner) => this.collidersOf(partner))
+    return {
+      friction: values.friction,
+      restitution: values.restitution,
+      layer: colliders.layer[collider],
+      mask: colliders.masks.slice(collider * LAYER_WORDS, (collider + 1) * LAYER_WORDS),
+      excluded: excluded.length < 2 ? excluded : [...new Set(excluded)].sort((a, b) => a - b),
+    }
+  }
+
+  private shareMover(a: number, b: number): boolean {
+    const mover = this.moverAbove(a)
+    return mover !== 0 && mover === this.moverAbove(b)
+  }
+
+  private updatePair(a: number, b: number): void {
+    this.exclusions.set(a, b, this.ignored.partnersOf(a).has(b) || this.jointCounts.has(keyOf(a, b)))
+    this.markChanged(a)
+    this.markChanged(b)
+  }
+
+  private collidersOf(entity: number): readonly number[] {
+    const body = this.bodies.ofEntity[entity]
+    if (body !== 0) return this.bodies.get(body).colliders
+    return this.colliders.body[entity] === 0 ? [] : [entity]
+  }
+
+  private markChanged(entity: number): void {
+    for (const collider of this.collidersOf(entity)) this.colliders.changed.add(collider)
+  }
+}

@@ -1,0 +1,46 @@
+import { LAYER_WORDS } from '../../backend/engine.js'
+import * as check from '../../base/checks.js'
+import { PhysicsError } from '../../base/errors.js'
+
+export const MAX_LAYERS = LAYER_WORDS * 32
+export const DEFAULT_LAYER = 'default'
+
+export function hasLayer(masks: Int32Array, start: number, layer: number): boolean {
+  return (masks[start + (layer >> 5)] & (1 << layer)) !== 0
+}
+
+/** The names of layers. A layer exists once it is named. */
+export class Layers {
+  readonly names: string[] = [DEFAULT_LAYER]
+  private readonly indices = new Map([[DEFAULT_LAYER, 0]])
+
+  /** Takes a layer's name, and makes sure that there is room for it. */
+  readonly check: check.Check<string> = (value, field) => {
+    const name = check.name(value, field)
+    this.indexOf(name, field)
+    return name
+  }
+
+  indexOf(name: string, field = 'layer'): number {
+    const known = this.indices.get(name)
+    if (known !== undefined) return known
+    if (this.names.length === MAX_LAYERS) {
+      const message = `${field} ${check.show(name)} would be one more than the ${MAX_LAYERS} layers a world can have`
+      throw new PhysicsError('limit-exceeded', message, { field, value: name })
+    }
+    this.indices.set(name, this.names.length)
+    return this.names.push(name) - 1
+  }
+
+  /** Gives back the room of all layers but the first `count`. Nothing may be using them. */
+  truncate(count: number): void {
+    for (const name of this.names.splice(count)) this.indices.delete(name)
+  }
+
+  /** Writes the mask of the layers in `accepted` and not in `ignored`. `null` accepts all, later ones too. */
+  writeMask(masks: Int32Array, start: number, accepted: readonly string[] | null, ignored: readonly string[]): void {
+    masks.fill(accepted ? 0 : -1, start, start + LAYER_WORDS)
+    for (const name of accepted ?? []) masks[start + (this.indexOf(name) >> 5)] |= 1 << this.indexOf(name)
+    for (const name of ignored) masks[start + (this.indexOf(name) >> 5)] &= ~(1 << this.indexOf(name))
+  }
+}

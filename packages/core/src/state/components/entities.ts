@@ -1,0 +1,107 @@
+import { entityExists, Not, observe, onAdd, onRemove, type World } from 'bitecs'
+import { show } from '../../base/checks.js'
+import { PhysicsError } from '../../base/errors.js'
+import { findPrefabBit } from './bitecs-internals.js'
+
+/** No entity has it, so `Not(Nothing)` is a query that every entity enters when added and leaves when removed. */
+const Nothing = {}
+
+const STAYING = 1
+const LEAVING = 2
+
+/** The entities that core keeps anything for. Ids start at 1, so 0 stands for none throughout core. */
+export class Entities {
+  /** The length of an array that is indexed by entity. */
+  readonly capacity: number
+  /** Not zero for an entity that core knows. */
+  readonly known: Uint8Array
+  /** Counts the owners that each id has had. */
+  readonly generation: Int32Array
+  /** Whether the entity itself has the `Prefab` tag, as last noticed. */
+  readonly prefab: Uint8Array
+  highest = 0
+
+  /** Run when an entity becomes known, to clear what its id's last owner left. */
+  readonly onAdopt: ((entity: number) => void)[] = []
+  /** Run when a known entity is removed from the world. */
+  readonly onForget: ((entity: number) => void)[] = []
+
+  private readonly prefabBit: ReturnType<typeof findPrefabBit>
+  private readonly stops: (() => void)[]
+
+  constructor(
+    readonly world: World,
+    private readonly maxEntities: number,
+  ) {
+    this.capacity = maxEntities + 1
+    this.known = new Uint8Array(this.capacity)
+    this.generation = new Int32Array(this.capacity)
+    this.prefab = new Uint8Array(this.capacity)
+    this.prefabBit = findPrefabBit(world)
+    // A prefab older than this query leaves unannounced, so a new owner of an id also clears it.
+    const forget = (entity: number): void => this.forget(entity)
+    this.stops = [observe(world, onRemove(Not(Nothing)), forget), observe(world, onAdd(Not(Nothing)), forget)]
+  }
+
+  /** Returns `value` if it is a live entity that core has room for. */
+  check(value: unknown, field: string): number {
+    if (typeof value !== 'number' || !entityExists(this.world, value)) {
+      const entity = typeof value === 'number' ? value : undefined
+      const message = `${field} must be an entity that exists, but is ${show(value)}`
+      throw new PhysicsError('no-entity', message, { field, value, entity })
+    }
+    if (value > this.maxEntities) {
+      const message = `${field} is past maxEntities, which is ${this.maxEntities}: raise it in createPhysics`
+      throw new PhysicsError('limit-exceeded', message, { field: 'maxEntities', value, entity: value })
+    }
+    return value
+  }
+
+  /** False for an entity that is unknown, or in the middle of being removed. */
+  isStaying(entity: number): boolean {
+    return this.known[entity] === STAYING
+  }
+
+  adopt(entity: number): void {
+    if (this.known[entity]) return
+    this.known[entity] = STAYING
+    this.highest = Math.max(this.highest, entity)
+    this.prefab[entity] = this.hasPrefabTag(entity) ? 1 : 0
+    for (const hook of this.onAdopt) hook(entity)
+  }
+
+  /** Returns true if the entity has become a prefab, or stopped being one. */
+  noticePrefab(entity: number): boolean {
+    const prefab = this.hasPrefabTag(entity) ? 1 : 0
+    if (prefab === this.prefab[entity]) return false
+    this.prefab[entity] = prefab
+    return this.isStaying(entity)
+  }
+
+  /** The first entity from `from` on that has gained or lost the `Prefab` tag unnoticed, or 0. */
+  findPrefabChange(from: number): number {
+    const { prefab } = this
+    const { masks, bit } = this.prefabBit
+    for (let entity = from, last = Math.min(this.highest, masks.length - 1); entity <= last; entity++) {
+      if (((masks[entity] & bit) === 0) === (prefab[entity] === 1)) return entity
+    }
+    return 0
+  }
+
+  dispose(): void {
+    for (const stop of this.stops) stop()
+  }
+
+  private hasPrefabTag(entity: number): boolean {
+    const { masks, bit } = this.prefabBit
+    return entity < masks.length && (masks[entity] & bit) !== 0
+  }
+
+  private forget(entity: number): void {
+    if (entity > this.highest || !this.isStaying(entity)) return
+    this.known[entity] = LEAVING
+    for (const hook of this.onForget) hook(entity)
+    this.generation[entity]++
+    this.known[entity] = 0
+  }
+}

@@ -1,0 +1,69 @@
+import { IntList } from '../../base/collections/int-list.js'
+import { Rows } from '../../base/collections/rows.js'
+import { sortByKey } from '../../base/collections/sort.js'
+import { APPROACH, IMPACT_SIZE, IMPULSE } from './contact.js'
+import { BODY, COLLIDER, LAYER, PAIR_FLOATS, PAIR_INTS, type PairTable } from './pair-table.js'
+
+// The integer columns of an event. All but the first come in twos: side A, then side B.
+export const KIND = 0
+export const EVENT_COLLIDER = 1
+export const EVENT_GENERATION = 3
+export const EVENT_BODY = 5
+export const EVENT_LAYER = 7
+/** The body and the layer in the round before. A listener that chooses by them gains or loses a pair as they change. */
+export const FORMER_BODY = 9
+export const FORMER_LAYER = 11
+export const EVENT_INTS = 13
+
+// The bits of `KIND`.
+export const BEGAN = 1
+export const ENDED = 2
+/** Either body was awake. */
+export const AWAKE = 4
+export const OF_SENSOR = 8
+
+/** Copies of pairs as they were when something happened to them. Callbacks may then change the table freely. */
+export class EventLog {
+  readonly rows = new Rows(EVENT_INTS, IMPACT_SIZE)
+  /** The events, in the order of delivery once sorted. */
+  readonly order = new IntList()
+  private readonly keys = new Rows(0, 1)
+
+  /** `generation` is indexed by entity. */
+  constructor(
+    private readonly pairs: PairTable,
+    private readonly generation: Int32Array,
+  ) {}
+
+  /** Returns the start of the event's integers. */
+  add(pair: number, kind: number): number {
+    const event = this.order.count
+    this.order.push(event)
+    this.rows.reserve(event)
+    this.keys.reserve(event)
+    const { ints, floats } = this.rows
+    const source = this.pairs.rows
+    const at = event * EVENT_INTS
+    ints[at + KIND] = kind
+    for (let side = 0; side < 2; side++) {
+      const from = pair * PAIR_INTS + side
+      ints[at + EVENT_COLLIDER + side] = source.ints[from + COLLIDER]
+      ints[at + EVENT_GENERATION + side] = this.generation[source.ints[from + COLLIDER]]
+      ints[at + EVENT_BODY + side] = source.ints[from + BODY]
+      ints[at + FORMER_BODY + side] = source.ints[from + BODY]
+      ints[at + EVENT_LAYER + side] = source.ints[from + LAYER]
+      ints[at + FORMER_LAYER + side] = source.ints[from + LAYER]
+    }
+    for (let i = 0; i < IMPACT_SIZE; i++) floats[event * IMPACT_SIZE + i] = source.floats[pair * PAIR_FLOATS + i]
+    if (kind & ENDED) floats.fill(0, event * IMPACT_SIZE + APPROACH, event * IMPACT_SIZE + IMPULSE + 1)
+    const ids = this.generation.length
+    this.keys.floats[event] =
+      ((kind & ENDED ? 0 : ids) + ints[at + EVENT_COLLIDER]) * ids + ints[at + EVENT_COLLIDER + 1]
+    return at
+  }
+
+  /** Ends come first, since a recycled id may begin a pair that its last owner ends. Then they go by their colliders. */
+  sort(): void {
+    sortByKey(this.order.items, this.order.count, this.keys.floats)
+  }
+}

@@ -1,0 +1,205 @@
+import { IntList } from '../../base/collections/int-list.js'
+import { IdPool } from '../../base/collections/int-set.js'
+import { Rows } from '../../base/collections/rows.js'
+import { sortByKey } from '../../base/collections/sort.js'
+import { IMPACT_SIZE } from './contact.js'
+
+// The integer columns of a pair. Those in twos hold side A, which has the lower id, and then side B.
+export const COLLIDER = 0
+/** The body's entity and the layer, as listeners last heard them. */
+export const BODY = 2
+export const LAYER = 4
+const NEXT_END = 6
+const PREVIOUS_END = 8
+const NEXT_IN_BUCKET = 10
+/** Its place in `live` plus one, or zero. */
+const LIVE_PLACE = 11
+export const FLAGS = 12
+/** The round of callbacks, and the slice, for which it was last found touching. */
+export const SEEN_ROUND = 13
+export const SEEN_SLICE = 14
+/** The last slice of the latest blow. */
+export const BLOW_SLICE = 15
+export const FIRST_GROUP = 16
+/** Where it last came among the contacts of a step. */
+export const REPORT_INDEX = 17
+export const PAIR_INTS = 18
+
+// The float columns follow those of an impact.
+/** The least gap of its groups. */
+export const GAP = IMPACT_SIZE
+/** The approach speed and the normal of the latest blow. */
+export const BLOW_SPEED = GAP + 1
+export const BLOW_NORMAL = BLOW_SPEED + 1
+export const PAIR_FLOATS = BLOW_NORMAL + 3
+
+// Flags.
+export const IS_SENSOR = 1
+/** No listener has heard of it yet. */
+export const IS_NEW = 2
+/** It must be looked at on the next tick, even if neither body moves. */
+export const IS_IN_DOUBT = 4
+/** The game submitted it, so it lasts only while that goes on. */
+export const IS_SUBMITTED = 8
+
+/**
+ * The pairs of colliders that touch. A pair has two ends, `2 × pair` at A and `2 × pair + 1` at B, and the ends at each
+ * collider are linked.
+ */
+export class PairTable {
+  readonly rows = new Rows(PAIR_INTS, PAIR_FLOATS)
+  readonly firstEnd: Int32Array
+  private sortKeys = new Float64Array(0)
+  /** The pairs that a tick must look at. Those between sleepers are left out, and cost nothing. */
+  readonly live = new IntList()
+  readonly ids = new IdPool()
+  count = 0
+  private buckets = new Int32Array(256)
+
+  constructor(capacity: number) {
+    this.firstEnd = new Int32Array(capacity)
+  }
+
+  /** The pair of colliders `a` < `b`, or 0. */
+  find(a: number, b: number): number {
+    const { ints } = this.rows
+    let pair = this.buckets[this.bucketOf(a, b)]
+    while (pair !== 0 && (ints[pair * PAIR_INTS + COLLIDER] !== a || ints[pair * PAIR_INTS + COLLIDER + 1] !== b)) {
+      pair = ints[pair * PAIR_INTS + NEXT_IN_BUCKET]
+    }
+    return pair
+  }
+
+  findEitherWay(a: number, b: number): number {
+    return this.find(Math.min(a, b), Math.max(a, b))
+  }
+
+  exists(pair: number): boolean {
+    return this.colliderAt(2 * pair) !== 0
+  }
+
+  colliderAt(end: number): number {
+    return this.rows.ints[this.cell(end, COLLIDER)]
+  }
+
+  nextEnd(end: number): number {
+    return this.rows.ints[this.cell(end, NEXT_END)]
+  }
+
+  hasFlag(pair: number, flag: number): boolean {
+    return (this.rows.ints[pair * PAIR_INTS + FLAGS] & flag) !== 0
+  }
+
+  setFlag(pair: number, flag: number, on: boolean): void {
+    if (on) this.rows.ints[pair * PAIR_INTS + FLAGS] |= flag
+    else this.rows.ints[pair * PAIR_INTS + FLAGS] &= ~flag
+  }
+
+  add(a: number, b: number, flags: number): number {
+    if (this.count === this.buckets.length) this.rehash()
+    const pair = this.ids.take()
+    this.rows.reserve(pair)
+    const { ints } = this.rows
+    const at = pair * PAIR_INTS
+    ints.fill(0, at, at + PAIR_INTS)
+    ints[at + FLAGS] = flags
+    ints[at + SEEN_ROUND] = -1
+    ints[at + SEEN_SLICE] = -1
+    ints[at + BLOW_SLICE] = -2
+    this.linkEnd(2 * pair, a)
+    this.linkEnd(2 * pair + 1, b)
+    this.linkBucket(pair)
+    this.count++
+    return pair
+  }
+
+  remove(pair: number): void {
+    const { ints } = this.rows
+    const at = pair * PAIR_INTS
+    const bucket = this.bucketOf(ints[at + COLLIDER], ints[at + COLLIDER + 1])
+    let previous = this.buckets[bucket]
+    if (previous === pair) this.buckets[bucket] = ints[at + NEXT_IN_BUCKET]
+    else {
+      while (ints[previous * PAIR_INTS + NEXT_IN_BUCKET] !== pair)
+        previous = ints[previous * PAIR_INTS + NEXT_IN_BUCKET]
+      ints[previous * PAIR_INTS + NEXT_IN_BUCKET] = ints[at + NEXT_IN_BUCKET]
+    }
+    this.unlinkEnd(2 * pair)
+    this.unlinkEnd(2 * pair + 1)
+    this.rest(pair)
+    this.ids.give(pair)
+    this.count--
+  }
+
+  /** Puts a pair in `live`. */
+  rouse(pair: number): void {
+    const cell = pair * PAIR_INTS + LIVE_PLACE
+    if (this.rows.ints[cell] !== 0) return
+    this.live.push(pair)
+    this.rows.ints[cell] = this.live.count
+  }
+
+  /** Takes a pair out of `live`, whose last pair takes its place. */
+  rest(pair: number): void {
+    const { ints } = this.rows
+    const place = ints[pair * PAIR_INTS + LIVE_PLACE]
+    if (place === 0) return
+    const last = this.live.pop()
+    this.live.items[place - 1] = last
+    ints[last * PAIR_INTS + LIVE_PLACE] = place
+    ints[pair * PAIR_INTS + LIVE_PLACE] = 0
+  }
+
+  rouseAllOf(collider: number): void {
+    for (let end = this.firstEnd[collider]; end !== 0; end = this.nextEnd(end)) this.rouse(end >> 1)
+  }
+
+  private cell(end: number, column: number): number {
+    return (end >> 1) * PAIR_INTS + column + (end & 1)
+  }
+
+  private bucketOf(a: number, b: number): number {
+    const hash = Math.imul(a, 0x9e3779b1) ^ Math.imul(b, 0x85ebca6b)
+    return (hash ^ (hash >>> 15)) & (this.buckets.length - 1)
+  }
+
+  private linkBucket(pair: number): void {
+    const bucket = this.bucketOf(this.colliderAt(2 * pair), this.colliderAt(2 * pair + 1))
+    this.rows.ints[pair * PAIR_INTS + NEXT_IN_BUCKET] = this.buckets[bucket]
+    this.buckets[bucket] = pair
+  }
+
+  /** Puts pairs in the order of their colliders. That of their ids follows the order of an engine's results. */
+  sort(list: IntList): void {
+    if (this.sortKeys.length <= this.ids.highest) this.sortKeys = new Float64Array(2 * this.ids.highest + 2)
+    for (let i = 0; i < list.count; i++) {
+      const pair = list.items[i]
+      this.sortKeys[pair] = this.colliderAt(2 * pair) * this.firstEnd.length + this.colliderAt(2 * pair + 1)
+    }
+    sortByKey(list.items, list.count, this.sortKeys)
+  }
+
+  private rehash(): void {
+    this.buckets = new Int32Array(this.buckets.length * 4)
+    for (let pair = 1; pair <= this.ids.highest; pair++) if (this.exists(pair)) this.linkBucket(pair)
+  }
+
+  private linkEnd(end: number, collider: number): void {
+    const { ints } = this.rows
+    const next = this.firstEnd[collider]
+    ints[this.cell(end, COLLIDER)] = collider
+    ints[this.cell(end, NEXT_END)] = next
+    if (next !== 0) ints[this.cell(next, PREVIOUS_END)] = end
+    this.firstEnd[collider] = end
+  }
+
+  private unlinkEnd(end: number): void {
+    const { ints } = this.rows
+    const previous = ints[this.cell(end, PREVIOUS_END)]
+    const next = ints[this.cell(end, NEXT_END)]
+    if (previous === 0) this.firstEnd[this.colliderAt(end)] = next
+    else ints[this.cell(previous, NEXT_END)] = next
+    if (next !== 0) ints[this.cell(next, PREVIOUS_END)] = previous
+    ints[this.cell(end, COLLIDER)] = 0
+  }
+}

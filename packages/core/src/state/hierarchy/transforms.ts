@@ -1,0 +1,278 @@
+import * as check from '../../base/checks.js'
+import { IntSet } from '../../base/collections/int-set.js'
+import type { Faults } from '../../base/faults.js'
+import {
+  composeScaledPoses,
+  createScaledPose,
+  nearlyEqual,
+  POSE_ROTATION,
+  POSE_SCALE,
+  POSE_STRIDE,
+  readScaledPose,
+  relativeScaledPose,
+  type ScaledPose,
+  writeScaledPose,
+} from '../../base/math/pose.js'
+import { normalizeQuat, readQuat } from '../../base/math/quaternion.js'
+import type { Vec3 } from '../../base/math/types.js'
+import { readVector } from '../../base/math/vector.js'
+import { DYNAMIC, FOLLOWER, JUMP, KINEMATIC, POSITION, ROTATION, SCALE, STATIC, WHOLE } from '../../base/roles.js'
+import type { Entities } from '../components/entities.js'
+import { WatchedFields } from '../components/watched-fields.js'
+import type { Interpolation } from '../interpolation.js'
+import type { Tree } from './tree.js'
+
+/** Below this a scale is zero in single precision once it is squared. */
+const MIN_SCALE = 1e-15
+
+function isScale(scale: Vec3): boolean {
+  return Math.abs(scale[0]) >= MIN_SCALE && Math.abs(scale[1]) >= MIN_SCALE && Math.abs(scale[2]) >= MIN_SCALE
+}
+
+export const checkScale: check.Check<Vec3> = (value, field) => {
+  const scale = check.vector(value, field)
+  return isScale(scale) ? scale : check.refuse(field, 'three numbers that are not zero', value)
+}
+
+const IDENTITY = createScaledPose()
+const local = createScaledPose()
+const parentPose = createScaledPose()
+const worldPose = createScaledPose()
+const oldPose = createScaledPose()
+
+/** Every entity's local `Transform`, and the world pose that follows from it. A missing one counts as the identity. */
+export class Transforms {
+  readonly fields: WatchedFields
+  /** {@link POSE_STRIDE} numbers for each entity. */
+  readonly world: Float64Array
+  /** Entities whose world pose has changed other than by their own simulation, until the bodies have caught up. */
+  readonly moved: IntSet
+  /** For each entity in `moved`, the parts that the game wrote, and {@link JUMP}. */
+  readonly written: Uint8Array
+  private readonly found: IntSet
+  /** Entities that have lost their `Transform`. Their fields are cleared later, as the game's observers may read them. */
+  private readonly dropped: IntSet
+
+  constructor(
+    private readonly entities: Entities,
+    private readonly tree: Tree,
+    readonly roles: Uint8Array,
+    private readonly interpolation: Interpolation,
+    private readonly faults: Faults,
+  ) {
+    this.fields = new WatchedFields(POSE_STRIDE, entities.capacity)
+    this.world = new Float64Array(entities.capacity * POSE_STRIDE)
+    this.moved = new IntSet(entities.capacity)
+    this.written = new Uint8Array(entities.capacity)
+    this.found = new IntSet(entities.capacity)
+    this.dropped = new IntSet(entities.capacity)
+  }
+
+  /** Clears what the last owner of the id left. */
+  reset(entity: number): void {
+    this.roles[entity] = FOLLOWER
+    this.written[entity] = 0
+    this.dropped.delete(entity)
+    this.writeLocal(entity, IDENTITY, WHOLE)
+    writeScaledPose(this.world, entity * POSE_STRIDE, IDENTITY)
+    this.interpolation.reset(entity, IDENTITY)
+  }
+
+  addLocal(entity: number): void {
+    if (this.dropped.has(entity)) this.setLocal(entity, IDENTITY, WHOLE)
+    this.dropped.delete(entity)
+  }
+
+  dropLocal(entity: number): void {
+    this.dropped.add(entity)
+  }
+
+  /** Makes the entities that have lost their `Transform` count as the identity. */
+  clearDropped(): void {
+    const { dropped } = this
+    for (let i = 0; i < dropped.count; i++) {
+      if (this.entities.known[dropped.items[i]]) this.setLocal(dropped.items[i], IDENTITY, WHOLE)
+    }
+    dropped.clear()
+  }
+
+  readLocal(entity: number, out: ScaledPose): ScaledPose {
+    this.fields.readSeen(entity, 0, out.position)
+    normalizeQuat(out.rotation, this.fields.readSeen(entity, POSE_ROTATION, out.rotation))
+    this.fields.readSeen(entity, POSE_SCALE, out.scale)
+    return out
+  }
+
+  readWorld(entity: number, out: ScaledPose): ScaledPose {
+    return readScaledPose(out, this.world, entity * POSE_STRIDE)
+  }
+
+  /** Takes in every direct write to a `Transform`. */
+  noticeAll(): void {
+    const { found } = this
+    this.fields.findWrites(this.entities.highest, found)
+    for (let i = 0; i < found.count; i++) {
+      const entity = found.items[i]
+      if (this.entities.known[entity]) this.notice(entity)
+      else this.fields.restore(entity, 0, POSE_STRIDE)
+    }
+    found.clear()
+  }
+
+  /** Takes in the direct writes that an entity's world pose depends on. */
+  notice(entity: number): void {
+    const parent = this.tree.parent[entity]
+    if (parent !== 0) this.notice(parent)
+    const parts = this.takeWrites(entity)
+    if (parts !== 0) this.refresh(entity, parts, true)
+  }
+
+  /** Sets some `parts` of the local `Transform`, as a write by the game. They may include {@link JUMP}. */
+  setLocal(entity: number, pose: ScaledPose, parts: number): void {
+    this.writeLocal(entity, pose, parts)
+    this.refresh(entity, parts, true)
+  }
+
+  /** As `setLocal`, from a pose in world space. */
+  setWorld(entity: number, pose: ScaledPose, parts: number): void {
+    this.setLocal(entity, this.toLocal(entity, pose), parts)
+  }
+
+  /** Moves an entity to another parent. With `keepWorld` its local `Transform` changes, else its world pose. */
+  reparent(entity: number, parent: number, keepWorld: boolean): void {
+    this.notice(entity)
+    if (parent !== 0) this.notice(parent)
+    const isReleased = keepWorld && parent === 0 && this.roles[entity] < KINEMATIC
+    if (isReleased) this.interpolation.release(entity, this.readWorld(entity, worldPose))
+    this.tree.link(entity, parent)
+    if (!keepWorld) {
+      this.refresh(entity, WHOLE, true)
+      if (this.roles[entity] < KINEMATIC) this.interpolation.snap(entity, this.readLocal(entity, local), WHOLE)
+      return
+    }
+    this.writeLocal(entity, this.toLocal(entity, this.readWorld(entity, worldPose)), WHOLE)
+    if (this.roles[entity] < KINEMATIC && !isReleased) this.interpolation.snap(entity, local, WHOLE)
+  }
+
+  setRole(entity: number, role: number): void {
+    const wasDrawnInWorld = this.roles[entity] >= KINEMATIC
+    this.roles[entity] = role
+    if (role >= KINEMATIC === wasDrawnInWorld) return
+    this.interpolation.snap(
+      entity,
+      wasDrawnInWorld ? this.readLocal(entity, local) : this.readWorld(entity, local),
+      WHOLE,
+    )
+  }
+
+  /**
+   * Takes the world position and rotation that the simulation gave an entity. Returns true if it has a parent or
+   * children, and so needs `landInTree` once all have landed.
+   */
+  land(entity: number, from: Float64Array, start: number): boolean {
+    const { world, fields } = this
+    const at = entity * POSE_STRIDE
+    world[at] = from[start]
+    world[at + 1] = from[start + 1]
+    world[at + 2] = from[start + 2]
+    world[at + 3] = from[start + 3]
+    world[at + 4] = from[start + 4]
+    world[at + 5] = from[start + 5]
+    world[at + 6] = from[start + 6]
+    if (this.tree.parent[entity] !== 0) return true
+    fields.copySix(entity, from, start)
+    fields.copyOne(entity, 6, from, start + 6)
+    return this.tree.firstChild[entity] !== 0
+  }
+
+  landInTree(entity: number): void {
+    if (this.tree.parent[entity] !== 0) this.deriveLocal(entity)
+    this.refreshChildren(entity, 0, false)
+  }
+
+  private writeLocal(entity: number, pose: ScaledPose, parts: number): void {
+    if (parts & POSITION) this.fields.write(entity, 0, pose.position)
+    if (parts & ROTATION) this.fields.write(entity, POSE_ROTATION, pose.rotation)
+    if (parts & SCALE) this.fields.write(entity, POSE_SCALE, pose.scale)
+  }
+
+  private toLocal(entity: number, pose: ScaledPose): ScaledPose {
+    const parent = this.tree.parent[entity]
+    return relativeScaledPose(local, parent === 0 ? IDENTITY : this.readWorld(parent, parentPose), pose)
+  }
+
+  private deriveLocal(entity: number): void {
+    this.writeLocal(entity, this.toLocal(entity, this.readWorld(entity, worldPose)), POSITION | ROTATION)
+  }
+
+  /** Accepts the entity's direct writes, undoes the bad ones, and returns the parts that changed. */
+  private takeWrites(entity: number): number {
+    const { fields } = this
+    let parts = 0
+    if (fields.isWritten(entity, 0, 3)) {
+      const position = fields.read(entity, 0, local.position)
+      if (check.isUsableVector(position)) parts |= POSITION
+      else this.undo(entity, 0, position, check.vector, 'Transform.position')
+    }
+    if (fields.isWritten(entity, POSE_ROTATION, 4)) {
+      const q = fields.read(entity, POSE_ROTATION, local.rotation)
+      const size = q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]
+      if (size >= check.MIN_QUAT_LENGTH_SQUARED && size <= check.MAX_MAGNITUDE ** 2) parts |= ROTATION
+      else this.undo(entity, POSE_ROTATION, q, check.rotation, 'Transform.rotation')
+    }
+    if (fields.isWritten(entity, POSE_SCALE, 3)) {
+      const scale = fields.read(entity, POSE_SCALE, local.scale)
+      if (check.isUsableVector(scale) && isScale(scale)) parts |= SCALE
+      else this.undo(entity, POSE_SCALE, scale, checkScale, 'Transform.scale')
+    }
+    this.writeLocal(entity, local, parts)
+    return parts
+  }
+
+  private undo(entity: number, first: number, value: number[], explain: check.Check<unknown>, field: string): void {
+    this.fields.restore(entity, first, value.length)
+    this.faults.addRefusal(explain, [...value], field, entity)
+  }
+
+  /**
+   * Works out the world pose of an entity and its descendants. `parts` are those of its own that were written.
+   * `byGame` is false when an ancestor was moved by the simulation, which changes no offset within a body.
+   */
+  private refresh(entity: number, parts: number, byGame: boolean): void {
+    const role = this.roles[entity]
+    const parent = this.tree.parent[entity]
+    this.readWorld(entity, oldPose)
+    this.readLocal(entity, local)
+    const pose = parent === 0 ? local : composeScaledPoses(worldPose, this.readWorld(parent, parentPose), local)
+    const rescaled = nearlyEqual(pose.scale, oldPose.scale) ? 0 : SCALE
+    const holdsItsPose = role === DYNAMIC && !(parts & JUMP)
+    if (holdsItsPose && !(parts & POSITION)) readVector(pose.position, oldPose.position)
+    if (holdsItsPose && !(parts & ROTATION)) readQuat(pose.rotation, oldPose.rotation)
+    writeScaledPose(this.world, entity * POSE_STRIDE, pose)
+
+    if (role >= KINEMATIC) {
+      const snapped = parts & JUMP ? WHOLE : (role === DYNAMIC ? parts : 0) | rescaled
+      if (snapped !== 0) this.interpolation.snap(entity, pose, snapped)
+      if (parts & ~snapped & ROTATION) this.interpolation.steer(entity, pose.rotation)
+    } else if (parts & WHOLE) {
+      if (role === STATIC || parts & JUMP) this.interpolation.snap(entity, local, parts)
+      else this.interpolation.move(entity, local, parts)
+    }
+
+    if (holdsItsPose && parent !== 0) this.deriveLocal(entity)
+    if (holdsItsPose && (parts | rescaled) === 0) return
+    if (byGame || parts !== 0 || role !== FOLLOWER) {
+      this.moved.add(entity)
+      this.written[entity] |= parts
+    }
+    this.refreshChildren(entity, parts & JUMP, byGame || parts !== 0)
+  }
+
+  private refreshChildren(entity: number, jump: number, byGame: boolean): void {
+    const { firstChild, nextSibling } = this.tree
+    for (let child = firstChild[entity]; child !== 0; child = nextSibling[child]) {
+      // A child's own write is taken first, or deriving its local Transform would wipe that out.
+      this.refresh(child, this.takeWrites(child) | jump, byGame)
+    }
+  }
+}

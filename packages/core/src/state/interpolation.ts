@@ -1,0 +1,266 @@
+import type { Clock } from '../base/clock.js'
+import { IntList } from '../base/collections/int-list.js'
+import { IntSet } from '../base/collections/int-set.js'
+import {
+  composeScaledPoses,
+  createScaledPose,
+  POSE_ROTATION,
+  POSE_SCALE,
+  POSE_STRIDE,
+  readScaledPose,
+  type ScaledPose,
+  writeScaledPose,
+} from '../base/math/pose.js'
+import { conjugate, multiplyQuats, quat, readQuat, writeQuat } from '../base/math/quaternion.js'
+import type { Quat } from '../base/math/types.js'
+import { writeVector } from '../base/math/vector.js'
+import { KINEMATIC, POSITION, ROTATION, SCALE, WHOLE } from '../base/roles.js'
+import type { Tree } from './hierarchy/tree.js'
+
+/** Above this cosine of half the angle, a normalised lerp is within 2e-7 rad of the slerp and much cheaper. */
+const NEARLY_PARALLEL = 0.99985
+
+const flatPose = new Float64Array(POSE_STRIDE)
+const local = createScaledPose()
+const parentPose = createScaledPose()
+const worldPose = createScaledPose()
+const lag = quat()
+const reached = quat()
+
+function writeParts(to: Float32Array, at: number, pose: ScaledPose, parts: number): void {
+  if (parts & POSITION) writeVector(to, at, pose.position)
+  if (parts & ROTATION) writeQuat(to, at + POSE_ROTATION, pose.rotation)
+  if (parts & SCALE) writeVector(to, at + POSE_SCALE, pose.scale)
+}
+
+/**
+ * Keeps each entity's pose at the last two ticks and writes `RenderTransform` between them. A body that moves keeps
+ * them in world space. Any other entity keeps them locally and is drawn on its parent, so it never slides against it.
+ */
+export class Interpolation {
+  /** `RenderTransform`: field `f` of entity `e` is at `f × stride + e`. */
+  readonly output: Float32Array
+  readonly stride: number
+  /** The entities that the last `draw` wrote. */
+  readonly drawn = new IntList()
+  /** 1 for a kinematic body whose rotation, if written between frames, is drawn as it is. */
+  readonly turnsAtOnce: Uint8Array
+  /** The metres by which a body is drawn above where it lands. */
+  readonly lifts: Float64Array
+
+  private readonly from: Float32Array
+  private readonly to: Float32Array
+  /** The tick that took each entity from `from` to `to`. */
+  private readonly movedAt: Int32Array
+  private readonly moving: IntSet
+  /** Entities that have neither been drawn nor seen a step, and so have no pose to come from. */
+  private readonly newborn: IntSet
+  private readonly drawnAt: Int32Array
+  private draws = 0
+  private alpha = 0.5
+
+  constructor(
+    capacity: number,
+    private readonly tree: Tree,
+    private readonly roles: Uint8Array,
+    private readonly clock: Clock,
+  ) {
+    this.stride = capacity + 17
+    this.output = new Float32Array(POSE_STRIDE * this.stride)
+    this.from = new Float32Array(capacity * POSE_STRIDE)
+    this.to = new Float32Array(capacity * POSE_STRIDE)
+    this.turnsAtOnce = new Uint8Array(capacity)
+    this.lifts = new Float64Array(capacity)
+    this.movedAt = new Int32Array(capacity)
+    this.moving = new IntSet(capacity)
+    this.newborn = new IntSet(capacity)
+    this.drawnAt = new Int32Array(capacity)
+  }
+
+  reset(entity: number, pose: ScaledPose): void {
+    this.newborn.add(entity)
+    this.movedAt[entity] = -1
+    this.snap(entity, pose, WHOLE)
+    this.writeOutput(entity, pose)
+  }
+
+  forget(entity: number): void {
+    this.moving.delete(entity)
+    this.turnsAtOnce[entity] = 0
+    this.lifts[entity] = 0
+  }
+
+  /** From now on, moves of the entities added so far are drawn as motion. */
+  endBirths(): void {
+    this.newborn.clear()
+  }
+
+  /** Puts `parts` of an entity at `pose`, with nothing drawn between. */
+  snap(entity: number, pose: ScaledPose, parts: number): void {
+    writeParts(this.from, entity * POSE_STRIDE, pose, parts)
+    writeParts(this.to, entity * POSE_STRIDE, pose, parts)
+    this.moving.add(entity)
+  }
+
+  /** A write by the game: one made in a tick is that tick's motion, and one made between frames is drawn as it is. */
+  move(entity: number, pose: ScaledPose, parts: number): void {
+    if (!this.clock.inFrame || this.newborn.has(entity)) {
+      this.snap(entity, pose, parts)
+      return
+    }
+    this.beginMove(entity)
+    writeParts(this.to, entity * POSE_STRIDE, pose, parts)
+  }
+
+  /** The game has written a body's rotation. What the last tick turned it by is still drawn as motion. */
+  steer(entity: number, rotation: Quat): void {
+    if (!this.turnsAtOnce[entity] || this.clock.inFrame) return
+    const at = entity * POSE_STRIDE + POSE_ROTATION
+    multiplyQuats(lag, readQuat(lag, this.from, at), conjugate(reached, readQuat(reached, this.to, at)))
+    writeQuat(this.from, at, multiplyQuats(lag, lag, rotation))
+    writeQuat(this.to, at, rotation)
+    this.moving.add(entity)
+  }
+
+  /**
+   * Call before an entity that is drawn on its parent leaves that for the root, where its pose is `pose`. The rest of the
+   * last tick's motion is then still drawn.
+   */
+  release(entity: number, pose: ScaledPose): void {
+    let hasMoved = false
+    for (let at = entity; at !== 0; at = this.roles[at] < KINEMATIC ? this.tree.parent[at] : 0) {
+      const moves = this.movedAt[at] === this.clock.ticks
+      readScaledPose(at === entity ? worldPose : parentPose, moves ? this.from : this.to, at * POSE_STRIDE)
+      if (at !== entity) composeScaledPoses(worldPose, parentPose, worldPose)
+      hasMoved ||= moves
+    }
+    this.snap(entity, pose, WHOLE)
+    if (!hasMoved) return
+    this.movedAt[entity] = this.clock.ticks
+    writeParts(this.from, entity * POSE_STRIDE, worldPose, WHOLE)
+  }
+
+  /** The position and rotation at which this tick leaves a body. A body's scale is never drawn moving. */
+  land(entity: number, pose: Float64Array, start: number): void {
+    const { from, to } = this
+    const at = entity * POSE_STRIDE
+    if (this.movedAt[entity] !== this.clock.ticks) {
+      this.movedAt[entity] = this.clock.ticks
+      this.moving.add(entity)
+      from[at] = to[at]
+      from[at + 1] = to[at + 1]
+      from[at + 2] = to[at + 2]
+      from[at + 3] = to[at + 3]
+      from[at + 4] = to[at + 4]
+      from[at + 5] = to[at + 5]
+      from[at + 6] = to[at + 6]
+    }
+    to[at] = pose[start]
+    to[at + 1] = pose[start + 1] + this.lifts[entity]
+    to[at + 2] = pose[start + 2]
+    to[at + 3] = pose[start + 3]
+    to[at + 4] = pose[start + 4]
+    to[at + 5] = pose[start + 5]
+    to[at + 6] = pose[start + 6]
+  }
+
+  /** Writes `RenderTransform` for everything that has moved, at `alpha` of the way through the last tick. */
+  draw(alpha: number): void {
+    const { moving, movedAt } = this
+    const { parent, firstChild } = this.tree
+    this.alpha = alpha
+    this.draws++
+    this.drawn.clear()
+    for (let i = 0; i < moving.count; i++) {
+      const entity = moving.items[i]
+      if (parent[entity] === 0 && firstChild[entity] === 0) {
+        this.blend(entity)
+        this.drawn.push(entity)
+      } else if (this.drawnAt[entity] !== this.draws) this.drawSubtree(this.highestMovingCarrier(entity))
+    }
+    for (let i = moving.count - 1; i >= 0; i--) {
+      if (movedAt[moving.items[i]] !== this.clock.ticks) moving.delete(moving.items[i])
+    }
+    this.endBirths()
+  }
+
+  readOutput(entity: number, out: ScaledPose): ScaledPose {
+    for (let i = 0; i < POSE_STRIDE; i++) flatPose[i] = this.output[i * this.stride + entity]
+    return readScaledPose(out, flatPose, 0)
+  }
+
+  private beginMove(entity: number): void {
+    if (this.movedAt[entity] === this.clock.ticks) return
+    this.movedAt[entity] = this.clock.ticks
+    this.moving.add(entity)
+    const { from, to } = this
+    for (let at = entity * POSE_STRIDE, end = at + POSE_STRIDE; at < end; at++) from[at] = to[at]
+  }
+
+  /** The entity, or the highest moving ancestor that it is drawn on. */
+  private highestMovingCarrier(entity: number): number {
+    let highest = entity
+    for (let at = entity; this.tree.parent[at] !== 0 && this.roles[at] < KINEMATIC; ) {
+      at = this.tree.parent[at]
+      if (this.moving.has(at)) highest = at
+    }
+    return highest
+  }
+
+  private drawSubtree(entity: number): void {
+    const { tree, roles } = this
+    this.blend(entity)
+    if (tree.parent[entity] !== 0 && roles[entity] < KINEMATIC) this.putOnParent(entity)
+    this.drawnAt[entity] = this.draws
+    this.drawn.push(entity)
+    for (let child = tree.firstChild[entity]; child !== 0; child = tree.nextSibling[child]) {
+      if (roles[child] < KINEMATIC) this.drawSubtree(child)
+    }
+  }
+
+  private putOnParent(entity: number): void {
+    this.readOutput(entity, local)
+    this.writeOutput(
+      entity,
+      composeScaledPoses(worldPose, this.readOutput(this.tree.parent[entity], parentPose), local),
+    )
+  }
+
+  private writeOutput(entity: number, pose: ScaledPose): void {
+    writeScaledPose(flatPose, 0, pose)
+    for (let i = 0; i < POSE_STRIDE; i++) this.output[i * this.stride + entity] = flatPose[i]
+  }
+
+  /** Writes the entity's own pose to the output, by lerp and slerp. */
+  private blend(entity: number): void {
+    const { from, to, output, stride } = this
+    const at = entity * POSE_STRIDE
+    let toShare = this.movedAt[entity] === this.clock.ticks ? this.alpha : 1
+    let fromShare = 1 - toShare
+    // Measured from `to`, so that a number which has not changed comes out exactly.
+    output[entity] = to[at] + (from[at] - to[at]) * fromShare
+    output[entity + stride] = to[at + 1] + (from[at + 1] - to[at + 1]) * fromShare
+    output[entity + 2 * stride] = to[at + 2] + (from[at + 2] - to[at + 2]) * fromShare
+    output[entity + 7 * stride] = to[at + 7] + (from[at + 7] - to[at + 7]) * fromShare
+    output[entity + 8 * stride] = to[at + 8] + (from[at + 8] - to[at + 8]) * fromShare
+    output[entity + 9 * stride] = to[at + 9] + (from[at + 9] - to[at + 9]) * fromShare
+
+    const q = at + POSE_ROTATION
+    const dot = from[q] * to[q] + from[q + 1] * to[q + 1] + from[q + 2] * to[q + 2] + from[q + 3] * to[q + 3]
+    if (Math.abs(dot) < NEARLY_PARALLEL) {
+      const angle = Math.acos(Math.abs(dot))
+      fromShare = Math.sin(fromShare * angle)
+      toShare = Math.sin(toShare * angle)
+    }
+    if (dot < 0) fromShare = -fromShare
+    const x = from[q] * fromShare + to[q] * toShare
+    const y = from[q + 1] * fromShare + to[q + 1] * toShare
+    const z = from[q + 2] * fromShare + to[q + 2] * toShare
+    const w = from[q + 3] * fromShare + to[q + 3] * toShare
+    const factor = 1 / Math.sqrt(x * x + y * y + z * z + w * w)
+    output[entity + 3 * stride] = x * factor
+    output[entity + 4 * stride] = y * factor
+    output[entity + 5 * stride] = z * factor
+    output[entity + 6 * stride] = w * factor
+  }
+}

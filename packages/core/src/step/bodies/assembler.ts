@@ -1,0 +1,245 @@
+import { STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
+import { IntSet } from '../../base/collections/int-set.js'
+import { PhysicsError } from '../../base/errors.js'
+import type { Faults } from '../../base/faults.js'
+import { createPose, createScaledPose, relativePose, samePose } from '../../base/math/pose.js'
+import { DYNAMIC, FOLLOWER, KINEMATIC, STATIC } from '../../base/roles.js'
+import type { BodyRecord, BodyTable } from '../../state/bodies/body-table.js'
+import { STATIC_BODY } from '../../state/bodies/body-values.js'
+import { describeBody, safeTravelOf, sameDescription, turnReachOf } from '../../state/bodies/description.js'
+import type { Forces } from '../../state/bodies/forces.js'
+import { computeInertia, IMMOVABLE } from '../../state/bodies/inertia.js'
+import type { Kinematics } from '../../state/bodies/kinematics.js'
+import { ANGULAR, LINEAR, type Velocities } from '../../state/bodies/velocities.js'
+import type { ColliderTable } from '../../state/colliders/collider-table.js'
+import type { Filter } from '../../state/colliders/filter.js'
+import type { Transforms } from '../../state/hierarchy/transforms.js'
+import type { JointTable } from '../../state/joints/joint-table.js'
+import type { Space } from '../../state/space.js'
+
+const MOTIONS = { static: STATIC, kinematic: KINEMATIC, dynamic: DYNAMIC }
+const ORIGIN = createPose()
+const bodyPose = createScaledPose()
+const colliderPose = createScaledPose()
+
+export interface AssemblerParts {
+  bodies: BodyTable
+  colliders: ColliderTable
+  transforms: Transforms
+  velocities: Velocities
+  kinematics: Kinematics
+  forces: Forces
+  filter: Filter
+  space: Space
+  joints: JointTable
+  faults: Faults
+}
+
+/** Builds a body from its entity's components and the colliders that belong to it. */
+export class Assembler {
+  /** Entities whose body found no room below `maxBodies`. */
+  readonly waiting: IntSet
+  /** Bodies that are simulated from the next tick on, and until then follow their parent. */
+  private readonly arrivals: IntSet
+  private engineBodies = 0
+
+  constructor(
+    private readonly parts: AssemblerParts,
+    capacity: number,
+    private readonly maxBodies: number,
+  ) {
+    this.waiting = new IntSet(capacity)
+    this.arrivals = new IntSet(capacity)
+  }
+
+  get room(): number {
+    return this.maxBodies - this.engineBodies
+  }
+
+  /** `members` are the entities with a collider that has a shape and belongs to `entity`, enabled or not. */
+  build(entity: number, members: readonly number[]): void {
+    const { bodies, colliders, transforms, kinematics } = this.parts
+    const body = bodies.ofEntity[entity] || bodies.create(entity)
+    const record = bodies.get(body)
+    const values = bodies.rigidbodies[entity] ?? STATIC_BODY
+    const motion = MOTIONS[values.motion]
+    const previous = bodies.motion[body]
+    const keepsItsPose = motion === KINEMATIC && transforms.roles[entity] === KINEMATIC
+    transforms.readWorld(entity, bodyPose)
+
+    for (const member of members) this.fit(member, entity, motion === DYNAMIC)
+    const shaped = members.filter((member) => colliders.get(member).parts.length > 0)
+    const enabled = shaped.filter((member) => colliders.seenEnabled[member] !== 0)
+    const isOut = members.length > 0 && enabled.length === 0
+
+    record.values = values
+    bodies.motion[body] = motion
+    this.weigh(body, isOut ? shaped : enabled)
+    for (const member of shaped) colliders.placeInBody(member, record.frame)
+    if (!keepsItsPose) bodies.place(body, bodyPose)
+
+    const solved = enabled.filter((member) => !colliders.sensor[member] && this.parts.filter.isSolved(member, body))
+    const solids = solved.flatMap((member) => colliders.get(member).bodyParts)
+    const isJoined = this.parts.joints.of(entity).length > 0
+    const description = isOut ? undefined : describeBody(body, record, solids, isJoined)
+    if (isOut) this.waiting.delete(entity)
+    if (isOut || !this.admit(entity, record, description)) this.withdraw(body)
+    else this.enter(body, enabled, description)
+
+    if (motion === previous && (motion !== KINEMATIC || keepsItsPose)) return
+    bodies.states.fill(0, body * STATE_STRIDE + STATE_LINEAR, (body + 1) * STATE_STRIDE)
+    if (motion === KINEMATIC) kinematics.start(body, previous !== KINEMATIC)
+    // A dynamic body's velocity is the engine's doing, so it does not go on to drive a kinematic one.
+    if (previous === DYNAMIC || previous === motion) return
+    this.parts.velocities.markWritten(entity, LINEAR)
+    this.parts.velocities.markWritten(entity, ANGULAR)
+  }
+
+  /** Takes away the body of an entity, if it has one. */
+  dismantle(entity: number): void {
+    const { bodies } = this.parts
+    const body = bodies.ofEntity[entity]
+    if (body === 0) return
+    this.waiting.delete(entity)
+    this.withdraw(body)
+    this.parts.forces.drop(body)
+    bodies.destroy(body)
+  }
+
+  /** Takes a body out of the simulation. It keeps its id. */
+  withdraw(body: number): void {
+    const { bodies, transforms, kinematics } = this.parts
+    this.setColliders(body, [])
+    this.setDescription(body, undefined)
+    bodies.simulated[body] = 0
+    bodies.setAsleep(body, 0)
+    kinematics.stop(body)
+    this.arrivals.delete(body)
+    transforms.setRole(bodies.entity[body], FOLLOWER)
+  }
+
+  /** Takes a collider out of the simulation. */
+  detach(collider: number): void {
+    const { colliders, space, filter } = this.parts
+    if (colliders.body[collider] === 0) return
+    colliders.body[collider] = 0
+    colliders.changed.add(collider)
+    space.remove(collider)
+    filter.markPartners(collider)
+  }
+
+  /** From this tick on, the new bodies hold their own pose. */
+  welcomeArrivals(): void {
+    const { bodies, transforms } = this.parts
+    for (let i = 0; i < this.arrivals.count; i++) {
+      const body = this.arrivals.items[i]
+      transforms.setRole(bodies.entity[body], bodies.motion[body])
+    }
+    this.arrivals.clear()
+  }
+
+  /** Scales a collider's shape, and finds its place in the body at `bodyPose`. */
+  private fit(member: number, owner: number, convexOnly: boolean): void {
+    const { colliders, transforms, faults } = this.parts
+    const record = colliders.get(member)
+    transforms.readWorld(member, colliderPose)
+    record.owner = owner
+    record.offset = member === owner ? ORIGIN : relativePose(createPose(), bodyPose, colliderPose)
+    try {
+      colliders.shape(record, colliderPose.scale, convexOnly)
+    } catch (thrown) {
+      faults.addCaught(thrown, member)
+    }
+  }
+
+  private weigh(body: number, members: readonly number[]): void {
+    const { bodies, colliders } = this.parts
+    const record = bodies.get(body)
+    const isKnown = this.weighsAsBefore(record, members)
+    if (bodies.motion[body] === STATIC) record.inertia = IMMOVABLE
+    else if (!isKnown) {
+      const solids = members.flatMap((member) => {
+        const { sensor, density } = colliders.get(member).values
+        return sensor ? [] : colliders.partsIn(member, ORIGIN).map((part) => ({ part, density }))
+      })
+      record.inertia = computeInertia(record.values, solids, bodyPose.scale)
+    }
+    const frame = bodies.motion[body] === DYNAMIC ? record.inertia.frame : ORIGIN
+    if (!samePose(frame, record.frame)) bodies.displaced.add(body)
+    record.frame = frame
+    bodies.hasFrame[body] = samePose(frame, ORIGIN) ? 0 : 1
+  }
+
+  /** Whether all that a body's inertia comes from is as when this was last asked, as it is when a body is just enabled. */
+  private weighsAsBefore(record: BodyRecord, members: readonly number[]): boolean {
+    const before = record.weighedFrom
+    const sources: object[] = [record.values]
+    for (const member of members) {
+      const { values, parts, offset } = this.parts.colliders.get(member)
+      sources.push(values, parts, offset)
+    }
+    record.weighedFrom = sources
+    // A centre of mass that is given also depends on the scale.
+    if (record.values.centerOfMass || before.length !== sources.length) return false
+    return sources.every((source, index) => source === before[index])
+  }
+
+  private admit(entity: number, record: BodyRecord, description: BodyRecord['description']): boolean {
+    if (!description || record.description || this.room > 0) {
+      this.waiting.delete(entity)
+      return true
+    }
+    if (!this.waiting.has(entity)) {
+      const message = `The world is full: maxBodies is ${this.maxBodies}. This body waits until there is room`
+      this.parts.faults.add(
+        new PhysicsError('limit-exceeded', message, { field: 'maxBodies', value: this.maxBodies, entity }),
+      )
+    }
+    this.waiting.add(entity)
+    return false
+  }
+
+  private enter(body: number, members: readonly number[], description: BodyRecord['description']): void {
+    const { bodies, colliders, transforms, space } = this.parts
+    const entity = bodies.entity[body]
+    const motion = bodies.motion[body]
+    const parts = members.flatMap((member) => colliders.get(member).bodyParts)
+    bodies.simulated[body] = 1
+    bodies.watchesSolids[body] = motion === KINEMATIC && bodies.get(body).values.kinematicContacts ? 1 : 0
+    bodies.watches[body] = bodies.watchesSolids[body] || (members.some((member) => colliders.sensor[member]) ? 1 : 0)
+    bodies.safeTravel[body] = safeTravelOf(parts, motion === KINEMATIC)
+    bodies.turnReach[body] = parts.reduce((reach, part) => Math.max(reach, turnReachOf(part)), 0)
+    this.setColliders(body, members)
+    this.setDescription(body, description)
+    space.refile(body)
+    if (transforms.roles[entity] === FOLLOWER) this.arrivals.add(body)
+    else transforms.setRole(entity, motion)
+  }
+
+  private setColliders(body: number, members: readonly number[]): void {
+    const { bodies, colliders, filter } = this.parts
+    const record = bodies.get(body)
+    const staying = record.colliders.length > 0 ? new Set(members) : undefined
+    for (const old of record.colliders) if (colliders.body[old] === body && !staying?.has(old)) this.detach(old)
+    record.colliders = members
+    for (const member of members) {
+      colliders.body[member] = body
+      colliders.changed.add(member)
+      filter.markPartners(member)
+    }
+    filter.markPartners(bodies.entity[body])
+  }
+
+  private setDescription(body: number, description: BodyRecord['description']): void {
+    const { bodies } = this.parts
+    const record = bodies.get(body)
+    if (sameDescription(record.description, description)) return
+    this.engineBodies += (description ? 1 : 0) - (record.description ? 1 : 0)
+    record.description = description
+    bodies.setAsleep(body, 0)
+    bodies.rebuilt.add(body)
+    bodies.disturbed.add(body)
+    // The new mass may come with new locks and caps.
+    if (description?.motion === 'dynamic') this.parts.velocities.markWritten(bodies.entity[body], LINEAR)
+  }
+}

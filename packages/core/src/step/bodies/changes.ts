@@ -1,0 +1,221 @@
+import { STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
+import { IntList } from '../../base/collections/int-list.js'
+import { IntSet } from '../../base/collections/int-set.js'
+import { createScaledPose, nearlyEqual, relativePose, samePose } from '../../base/math/pose.js'
+import { vec3, writeVector } from '../../base/math/vector.js'
+import { DYNAMIC, JUMP, KINEMATIC } from '../../base/roles.js'
+import { ANGULAR, LINEAR } from '../../state/bodies/velocities.js'
+import type { Entities } from '../../state/components/entities.js'
+import type { Tree } from '../../state/hierarchy/tree.js'
+import type { Assembler, AssemblerParts } from './assembler.js'
+
+const pose = createScaledPose()
+const ownerPose = createScaledPose()
+const velocity = vec3()
+
+export interface ChangesParts extends Omit<AssemblerParts, 'filter' | 'forces' | 'faults'> {
+  entities: Entities
+  tree: Tree
+  assembler: Assembler
+  /** Told of an entity that has become a prefab, or stopped being one. */
+  onPrefabChange(entity: number): void
+}
+
+/**
+ * Collects what the game changes, and brings the bodies up to date with it on demand. The result depends on the
+ * components that entities have then, never on the order in which they came.
+ */
+export class Changes {
+  /** Entities whose components, or whose place in the tree, have changed. */
+  private readonly restructured: IntSet
+  /** Entities whose body must be built, rebuilt or taken away. */
+  private readonly stale: IntSet
+  private readonly newcomers = new IntList()
+
+  constructor(private readonly parts: ChangesParts) {
+    this.restructured = new IntSet(parts.entities.capacity)
+    this.stale = new IntSet(parts.entities.capacity)
+  }
+
+  mark(entity: number): void {
+    this.restructured.add(entity)
+  }
+
+  markSubtree(root: number): void {
+    this.parts.tree.walk(root, (entity) => this.mark(entity))
+  }
+
+  /** Call before the entity's collider record goes. */
+  removeCollider(entity: number): void {
+    this.markStale(this.parts.colliders.get(entity).owner)
+    this.parts.assembler.detach(entity)
+    this.mark(entity)
+  }
+
+  /** Takes in every direct write to a live field. */
+  noticeAll(): void {
+    const { entities, transforms, velocities, colliders } = this.parts
+    transforms.noticeAll()
+    velocities.noticeAll(entities.highest)
+    const { enabled, seenEnabled } = colliders
+    for (let entity = 1, last = entities.highest; entity <= last; entity++) {
+      if (enabled[entity] !== seenEnabled[entity]) this.noticeEnabled(entity)
+    }
+    for (let entity = entities.findPrefabChange(1); entity !== 0; entity = entities.findPrefabChange(entity + 1)) {
+      this.isPrefab(entity)
+    }
+  }
+
+  /** Takes in the direct writes that an operation on `entity` depends on. */
+  notice(entity: number): void {
+    const { transforms, velocities, colliders } = this.parts
+    transforms.notice(entity)
+    velocities.notice(entity)
+    if (colliders.enabled[entity] !== colliders.seenEnabled[entity]) this.noticeEnabled(entity)
+  }
+
+  /** The entity with the `Rigidbody` that `entity` belongs to, or else `entity` itself. */
+  ownerOf(entity: number): number {
+    const { tree, bodies } = this.parts
+    for (let at = entity; at !== 0; at = tree.parent[at]) if (bodies.rigidbodies[at]) return at
+    return entity
+  }
+
+  /** Brings the bodies up to date with all that has been noticed. */
+  apply(): void {
+    const { restructured, stale, newcomers } = this
+    const { transforms, velocities } = this.parts
+    const { moved } = transforms
+    transforms.clearDropped()
+    for (let i = 0; i < restructured.count; i++) this.markBodiesOf(restructured.items[i])
+    restructured.clear()
+    for (let i = 0; i < moved.count; i++) this.markIfReshaped(moved.items[i])
+
+    stale.sort()
+    // Bodies that go make room for those that come.
+    for (let i = 0; i < stale.count; i++) {
+      if (this.holdsRoom(stale.items[i])) this.rebuild(stale.items[i])
+      else newcomers.push(stale.items[i])
+    }
+    for (let i = 0; i < newcomers.count; i++) this.rebuild(newcomers.items[i])
+    newcomers.clear()
+    stale.clear()
+    this.admitWaiting()
+
+    for (let i = 0; i < moved.count; i++) this.move(moved.items[i])
+    moved.clear()
+    this.accelerate(velocities.linearWritten, LINEAR)
+    this.accelerate(velocities.angularWritten, ANGULAR)
+  }
+
+  private noticeEnabled(entity: number): void {
+    const { colliders } = this.parts
+    colliders.seenEnabled[entity] = colliders.enabled[entity]
+    if (colliders.records[entity]) this.mark(entity)
+  }
+
+  private changePrefab(entity: number): void {
+    this.parts.onPrefabChange(entity)
+    this.markSubtree(entity)
+  }
+
+  private markStale(entity: number): void {
+    if (entity !== 0) this.stale.add(entity)
+  }
+
+  private markBodiesOf(entity: number): void {
+    const { bodies, colliders, joints } = this.parts
+    if (joints.get(entity)) joints.changed.add(entity)
+    const collider = colliders.records[entity]
+    if (collider) {
+      this.markStale(collider.owner)
+      this.markStale(this.ownerOf(entity))
+      collider.owner = 0
+    }
+    if (bodies.rigidbodies[entity] || bodies.ofEntity[entity] !== 0) this.markStale(entity)
+  }
+
+  /** A move changes a body's form if it rescales something, or shifts a collider within the body. */
+  private markIfReshaped(entity: number): void {
+    const { bodies, colliders, transforms } = this.parts
+    if (bodies.rigidbodies[entity]?.centerOfMass) this.markStale(entity)
+    const collider = colliders.records[entity]
+    if (!collider?.madeFor || collider.owner === 0 || this.stale.has(collider.owner)) return
+    transforms.readWorld(entity, pose)
+    const shifted =
+      collider.owner !== entity &&
+      !samePose(relativePose(pose, transforms.readWorld(collider.owner, ownerPose), pose), collider.offset)
+    if (shifted || !nearlyEqual(pose.scale, collider.madeFor.scale)) this.markStale(collider.owner)
+  }
+
+  private holdsRoom(entity: number): boolean {
+    const { bodies } = this.parts
+    return bodies.descriptionOf(bodies.ofEntity[entity]) !== undefined
+  }
+
+  private admitWaiting(): void {
+    const { assembler } = this.parts
+    const { waiting } = assembler
+    if (waiting.count === 0 || assembler.room === 0) return
+    waiting.sort()
+    for (const entity of waiting.items.slice(0, Math.min(waiting.count, assembler.room))) this.rebuild(entity)
+  }
+
+  private rebuild(entity: number): void {
+    const { bodies, colliders, tree, assembler } = this.parts
+    const hasRigidbody = bodies.rigidbodies[entity] !== undefined
+    const members: number[] = []
+    if (hasRigidbody || this.ownerOf(entity) === entity) {
+      tree.walk(entity, (member) => {
+        if (member !== entity && (bodies.rigidbodies[member] || this.isPrefab(member))) return false
+        if (colliders.records[member]?.values.shape) members.push(member)
+        return hasRigidbody
+      })
+    }
+    if ((hasRigidbody || members.length > 0) && !this.isInPrefab(entity)) assembler.build(entity, members)
+    else assembler.dismantle(entity)
+  }
+
+  /** Also takes in a change of the tag. */
+  private isPrefab(entity: number): boolean {
+    if (this.parts.entities.noticePrefab(entity)) this.changePrefab(entity)
+    return this.parts.entities.prefab[entity] === 1
+  }
+
+  isInPrefab(entity: number): boolean {
+    for (let at = entity; at !== 0; at = this.parts.tree.parent[at]) if (this.isPrefab(at)) return true
+    return false
+  }
+
+  private move(entity: number): void {
+    const { bodies, transforms, kinematics, space } = this.parts
+    const written = transforms.written[entity]
+    transforms.written[entity] = 0
+    const body = bodies.ofEntity[entity]
+    if (body === 0) return
+    if (transforms.roles[entity] === KINEMATIC && !(written & JUMP)) {
+      kinematics.aim(body, written)
+      return
+    }
+    bodies.place(body, transforms.readWorld(entity, pose))
+    bodies.displaced.add(body)
+    bodies.disturbed.add(body)
+    bodies.wake(body)
+    space.outdate(body)
+  }
+
+  private accelerate(entities: IntSet, which: number): void {
+    const { bodies, velocities, kinematics } = this.parts
+    for (let i = 0; i < entities.count; i++) {
+      const entity = entities.items[i]
+      const body = bodies.ofEntity[entity]
+      if (bodies.motion[body] === KINEMATIC) kinematics.drive(body, which, velocities.read(entity, which, velocity))
+      if (bodies.motion[body] !== DYNAMIC) continue
+      const at = body * STATE_STRIDE + STATE_LINEAR
+      writeVector(bodies.states, at + LINEAR, velocities.read(entity, LINEAR, velocity))
+      writeVector(bodies.states, at + ANGULAR, velocities.read(entity, ANGULAR, velocity))
+      bodies.commitVelocity(body)
+    }
+    entities.clear()
+  }
+}

@@ -1,0 +1,241 @@
+import type { BodyDescription, BodyPart, ColliderDescription, Engine } from '../../backend/engine.js'
+import type { IntSet } from '../../base/collections/int-set.js'
+import type { Faults } from '../../base/faults.js'
+import type { Vec3 } from '../../base/math/types.js'
+import { DYNAMIC, STATIC } from '../../base/roles.js'
+import type { Geometry } from '../../geometry/shapes/geometry.js'
+import type { BodyTable } from '../../state/bodies/body-table.js'
+import type { ColliderTable } from '../../state/colliders/collider-table.js'
+import type { Filter } from '../../state/colliders/filter.js'
+
+type Held = Omit<BodyDescription, 'asleep'>
+
+const NOTHING: readonly never[] = []
+
+function sameNumbers(a: ArrayLike<number>, b: ArrayLike<number>): boolean {
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false
+  return a.length === b.length
+}
+
+function sameCollider(a: ColliderDescription, b: ColliderDescription): boolean {
+  return (
+    a.friction === b.friction &&
+    a.restitution === b.restitution &&
+    a.layer === b.layer &&
+    sameNumbers(a.mask, b.mask) &&
+    sameNumbers(a.excluded, b.excluded)
+  )
+}
+
+export interface LinkParts {
+  bodies: BodyTable
+  colliders: ColliderTable
+  filter: Filter
+  faults: Faults
+  /** Takes a body that the engine has no room for out of the simulation. */
+  reject(body: number): void
+}
+
+/** Knows what the engine holds, and sends it what has changed, in an order that depends on ids alone. */
+export class EngineLink {
+  private readonly held = new Map<number, Held>()
+  private readonly isHeld: Uint8Array
+  private readonly described = new Map<number, ColliderDescription>()
+  /** For each geometry in the engine, the number of parts that use it. */
+  private readonly shapeUsers = new Map<Geometry, number>()
+  /** The parts of the disabled colliders of dynamic bodies. Their shapes are kept ready, so that enabling is quick. */
+  private readonly prepared = new Map<number, readonly BodyPart[]>()
+
+  constructor(
+    public engine: Engine,
+    private gravity: Vec3,
+    private readonly parts: LinkParts,
+  ) {
+    this.isHeld = new Uint8Array(parts.bodies.entity.length)
+    engine.setGravity(gravity)
+  }
+
+  setGravity(gravity: Vec3): void {
+    this.gravity = gravity
+    this.engine.setGravity(gravity)
+  }
+
+  holds(body: number): boolean {
+    return this.isHeld[body] === 1
+  }
+
+  /** Sends new materials and filters. A body that has any is disturbed. */
+  sendColliders(): void {
+    const { bodies, colliders, filter } = this.parts
+    const { changed } = colliders
+    if (changed.count === 0) return
+    changed.sort()
+    const refiltered = new Set<number>()
+    for (let i = 0; i < changed.count; i++) {
+      const collider = changed.items[i]
+      const body = colliders.body[collider]
+      if (body === 0 || colliders.sensor[collider]) {
+        this.described.delete(collider)
+        continue
+      }
+      const old = this.described.get(collider)
+      const description = filter.describe(collider)
+      if (old && sameCollider(old, description)) continue
+      this.described.set(collider, description)
+      this.engine.setCollider(collider, description)
+      if (this.isHeld[body] && !bodies.rebuilt.has(body)) refiltered.add(body)
+    }
+    for (const body of refiltered) {
+      this.engine.refilter(body)
+      bodies.disturbed.add(body)
+    }
+  }
+
+  /** Adds, replaces and removes bodies, in one batch each way. */
+  sendBodies(): void {
+    const outdated = this.prepareShapes()
+    this.exchangeBodies()
+    for (const parts of outdated) this.releaseShapes(parts, parts.length)
+  }
+
+  /** Returns the parts that need no longer be kept ready. */
+  private prepareShapes(): readonly (readonly BodyPart[])[] {
+    const { bodies, colliders } = this.parts
+    const { refitted } = colliders
+    if (refitted.count === 0) return NOTHING
+    refitted.sort()
+    const outdated: (readonly BodyPart[])[] = []
+    for (let i = 0; i < refitted.count; i++) {
+      const collider = refitted.items[i]
+      const old = this.prepared.get(collider)
+      if (old) outdated.push(old)
+      this.prepared.delete(collider)
+      const record = colliders.records[collider]
+      if (!record || colliders.seenEnabled[collider] || colliders.sensor[collider]) continue
+      const isDynamic = bodies.motion[bodies.ofEntity[record.owner]] === DYNAMIC
+      if (isDynamic && this.retainShapes(record.bodyParts)) this.prepared.set(collider, record.bodyParts)
+    }
+    refitted.clear()
+    return outdated
+  }
+
+  private exchangeBodies(): void {
+    const { bodies } = this.parts
+    const { rebuilt } = bodies
+    if (rebuilt.count === 0) return
+    rebuilt.sort()
+    const leaving: Held[] = []
+    const coming: BodyDescription[] = []
+    for (let i = 0; i < rebuilt.count; i++) {
+      const body = rebuilt.items[i]
+      const old = this.held.get(body)
+      if (old) leaving.push(old)
+      const wanted = bodies.descriptionOf(body)
+      const fits = wanted !== undefined && this.retainShapes(wanted.parts)
+      if (wanted && !fits) this.parts.reject(body)
+      this.isHeld[body] = fits ? 1 : 0
+      if (fits) {
+        this.held.set(body, wanted)
+        coming.push({ ...wanted, asleep: false })
+      } else this.held.delete(body)
+      bodies.displaced.delete(body)
+      bodies.woken.delete(body)
+      if (bodies.motion[body] === DYNAMIC) bodies.accelerated.delete(body)
+    }
+    rebuilt.clear()
+    if (leaving.length > 0) this.engine.removeBodies(leaving.map((body) => body.id))
+    for (const body of leaving) this.releaseShapes(body.parts, body.parts.length)
+    if (coming.length > 0) this.add(coming)
+  }
+
+  /** An engine whose heap is full adds none of a batch, so those bodies stay out of the simulation. */
+  private add(coming: readonly BodyDescription[]): void {
+    try {
+      this.engine.addBodies(coming)
+    } catch (thrown) {
+      this.parts.faults.addCaught(thrown, this.parts.bodies.entity[coming[0].id])
+      for (const { id, parts } of coming) {
+        this.held.delete(id)
+        this.isHeld[id] = 0
+        this.releaseShapes(parts, parts.length)
+        this.parts.reject(id)
+      }
+    }
+  }
+
+  /** Sends poses and velocities that core has set, and wakes bodies. */
+  sendMotion(): void {
+    const { displaced, accelerated, woken, motion } = this.parts.bodies
+    const { engine } = this
+    for (let i = 0, count = this.keepHeld(displaced); i < count; i++) engine.movePose(displaced.items[i])
+    for (let i = 0, count = this.keepHeld(accelerated); i < count; i++) {
+      if (motion[accelerated.items[i]] !== STATIC) engine.moveVelocity(accelerated.items[i])
+    }
+    for (let i = 0, count = this.keepHeld(woken); i < count; i++) {
+      if (motion[woken.items[i]] === DYNAMIC) engine.wake(woken.items[i])
+    }
+    displaced.clear()
+    accelerated.clear()
+    woken.clear()
+  }
+
+  /** Fills `engine` with what the present one holds, and goes on with it. If that throws, nothing has changed. */
+  replace(engine: Engine): void {
+    const { bodies } = this.parts
+    // A body that is to be rebuilt may already have another's state, and is added afresh on the next tick anyway.
+    const held = [...this.held.values()].sort((a, b) => a.id - b.id)
+    const kept = held.filter((body) => !bodies.rebuilt.has(body.id))
+    const geometries = [...kept.map((body) => body.parts), ...this.prepared.values()]
+      .flat()
+      .map((part) => part.geometry)
+    engine.setGravity(this.gravity)
+    for (const geometry of new Set(geometries)) engine.createShape(geometry)
+    for (const [collider, description] of this.described) engine.setCollider(collider, description)
+    if (kept.length > 0) engine.addBodies(kept.map((body) => ({ ...body, asleep: bodies.asleep[body.id] === 1 })))
+
+    for (const { id } of held) {
+      if (!bodies.rebuilt.has(id)) continue
+      this.held.delete(id)
+      this.isHeld[id] = 0
+    }
+    this.shapeUsers.clear()
+    for (const geometry of geometries) this.shapeUsers.set(geometry, (this.shapeUsers.get(geometry) ?? 0) + 1)
+    this.engine.dispose()
+    this.engine = engine
+  }
+
+  /** Sorts a set of bodies, without those that the engine does not hold, and returns their number. */
+  private keepHeld(set: IntSet): number {
+    for (let i = set.count - 1; i >= 0; i--) if (!this.isHeld[set.items[i]]) set.delete(set.items[i])
+    set.sort()
+    return set.count
+  }
+
+  private retainShapes(parts: readonly BodyPart[]): boolean {
+    for (const [index, { geometry, collider }] of parts.entries()) {
+      const users = this.shapeUsers.get(geometry) ?? 0
+      try {
+        if (users === 0) this.engine.createShape(geometry)
+      } catch (thrown) {
+        this.parts.faults.addCaught(thrown, collider)
+        this.releaseShapes(parts, index)
+        return false
+      }
+      this.shapeUsers.set(geometry, users + 1)
+    }
+    return true
+  }
+
+  /** Lets go of the shapes of the first `count` parts. */
+  private releaseShapes(parts: readonly BodyPart[], count: number): void {
+    for (let i = 0; i < count; i++) {
+      const { geometry } = parts[i]
+      const users = (this.shapeUsers.get(geometry) ?? 1) - 1
+      if (users > 0) this.shapeUsers.set(geometry, users)
+      else {
+        this.shapeUsers.delete(geometry)
+        this.engine.destroyShape(geometry)
+      }
+    }
+  }
+}

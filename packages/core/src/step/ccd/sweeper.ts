@@ -1,0 +1,285 @@
+import type { BodyPart } from '../../backend/engine.js'
+import { IntList } from '../../base/collections/int-list.js'
+import { composePoses, createPose } from '../../base/math/pose.js'
+import { rotate, rotateBack } from '../../base/math/quaternion.js'
+import { add, addScaled, dot, length, readVector, scale, subtract, vec3 } from '../../base/math/vector.js'
+import { closestPoints } from '../../geometry/distance/closest.js'
+import { Placed } from '../../geometry/placed.js'
+import { isSurface } from '../../geometry/shapes/geometry.js'
+import { collectTrianglesAlong } from '../../geometry/surface-query.js'
+import { createTouch } from '../../geometry/touch.js'
+import { turnReachOf } from '../../state/bodies/description.js'
+import type { ColliderTable } from '../../state/colliders/collider-table.js'
+import type { Moment, Path, Paths } from '../../state/paths.js'
+import { copyTouch } from '../../state/space.js'
+
+/** Metres. A solid hit is one that goes this deep, so that sliding on a floor never catches on the next tile's edge. */
+const SKIN = 0.01
+/** Metres by which a body that already lies deeper must go further in. */
+const DEEPER = 0.002
+/** The skin stays within this share of the depth that two parts reach when one's centre passes the other's. */
+const MAX_SKIN_SHARE = 0.8
+const USUAL_SKIN_SHARE = 0.5
+/** Metres. */
+const TOLERANCE = 0.0004
+/** Radians. Over a longer turn, a corner could dip in and out between the two ends. */
+const MAX_TURN = 0.35
+const MAX_STRETCHES = 24
+const MAX_ADVANCES = 24
+const MAX_ROOT_STEPS = 20
+const NO_TRIANGLE = -1
+
+const pose = createPose()
+const touch = createTouch()
+const axis = vec3()
+const heldAxis = vec3()
+const opposite = vec3()
+const pointA = vec3()
+const pointB = vec3()
+const startCentre = vec3()
+const endCentre = vec3()
+
+/** A moment of a sweep, and how far apart the two are then along the held axis. */
+class Sample implements Moment {
+  time = 0.5
+  separation = 0.5
+}
+
+/** The ends of the stretch being swept, how far it has been cleared, and a guess at the hit. */
+const start = new Sample()
+const end = new Sample()
+const reached = new Sample()
+const guess = new Sample()
+
+/** The first moment at which two colliders meet. */
+export class SweepHit {
+  /** Seconds into the slice. */
+  time = 0.5
+  /** The normal is from the second collider toward the first. */
+  readonly touch = createTouch()
+  partA = 0
+  partB = 0
+}
+
+/** A part on its body's path. */
+export class Mover {
+  readonly whole = new Placed()
+  /** `whole`, or one of its triangles. */
+  convex = this.whole
+  private readonly triangle = new Placed()
+  private triangleIndex = NO_TRIANGLE
+  private time = Number.NaN
+
+  constructor(
+    public part: BodyPart,
+    public path: Path,
+  ) {}
+
+  set(part: BodyPart, path: Path): this {
+    this.part = part
+    this.path = path
+    this.time = Number.NaN
+    this.useTriangle(NO_TRIANGLE)
+    return this
+  }
+
+  useTriangle(index: number): void {
+    this.triangleIndex = index
+    this.convex = index === NO_TRIANGLE ? this.whole : this.triangle.setTriangle(this.whole, index)
+  }
+
+  moveTo(moment: Moment): this {
+    if (moment.time === this.time || (!this.path.moves && !Number.isNaN(this.time))) return this
+    this.time = moment.time
+    composePoses(pose, this.path.poseWhen(pose, moment), this.part)
+    this.whole.setPose(this.part.geometry, pose)
+    this.useTriangle(this.triangleIndex)
+    return this
+  }
+
+  /** rad/s, or 0 if turning moves none of its surface. */
+  spinAt(moment: Moment): number {
+    return turnReachOf(this.part) > 0 ? length(this.path.legAt(moment).angular) : 0
+  }
+}
+
+/** Finds when two moving colliders first meet. Both follow their paths, turning included, so the motion is relative. */
+export class Sweeper {
+  private movers: [Mover, Mover] | undefined
+  private readonly triangles = new IntList()
+  /** The depth at which the parts being swept count as meeting. */
+  private skin = 0.5
+  private isSolid = false
+  /** The earliest hit so far, or the end of the sweep. */
+  private limit = 0.5
+  /** How far the path of the convex one's centre may bulge from a straight line in this stretch. */
+  private bulge = 0.5
+  /** The separation that counts as a hit. */
+  private target = 0.5
+
+  constructor(
+    private readonly colliders: ColliderTable,
+    private readonly paths: Paths,
+  ) {}
+
+  /**
+   * Sweeps between two times. For a solid hit, `depth` is how far they already lie in anything; without it, any touch
+   * counts, and triangles have two sides.
+   */
+  sweep(a: number, b: number, from: number, to: number, depth: number | undefined, out: SweepHit): boolean {
+    const partsA = this.colliders.get(a).bodyParts
+    const partsB = this.colliders.get(b).bodyParts
+    this.isSolid = depth !== undefined
+    this.limit = to
+    let found = false
+    for (let i = 0; i < partsA.length; i++) {
+      for (let k = 0; k < partsB.length; k++) {
+        const swapped = isSurface(partsA[i].geometry)
+        if (swapped && isSurface(partsB[k].geometry)) continue
+        const thickness = partsA[i].geometry.innerRadius + partsB[k].geometry.innerRadius
+        const usual = Math.min(SKIN, thickness * USUAL_SKIN_SHARE)
+        this.skin = depth === undefined ? 0 : Math.min(Math.max(usual, depth + DEEPER), thickness * MAX_SKIN_SHARE)
+        const movers = this.place(a, i, b, k)
+        if (!this.sweepParts(movers[swapped ? 1 : 0], movers[swapped ? 0 : 1], from, out)) continue
+        if (swapped) scale(out.touch.normal, out.touch.normal, -1)
+        out.partA = i
+        out.partB = k
+        found = true
+      }
+    }
+    return found
+  }
+
+  /** One part of each collider, on its path. They hold until the next call. */
+  place(a: number, partA: number, b: number, partB: number): [Mover, Mover] {
+    const { colliders, paths } = this
+    const first = colliders.get(a).bodyParts[partA]
+    const second = colliders.get(b).bodyParts[partB]
+    const pathA = paths.of(colliders.body[a])
+    const pathB = paths.of(colliders.body[b])
+    this.movers ??= [new Mover(first, pathA), new Mover(second, pathB)]
+    this.movers[0].set(first, pathA)
+    this.movers[1].set(second, pathB)
+    return this.movers
+  }
+
+  /** Cuts the time into stretches in which both move steadily and turn little. `a` is convex. */
+  private sweepParts(a: Mover, b: Mover, from: number, out: SweepHit): boolean {
+    const shortest = (this.limit - from) / MAX_STRETCHES
+    for (start.time = from; start.time < this.limit; ) {
+      const spin = a.spinAt(start) + b.spinAt(start)
+      const turnEnd = start.time + Math.max(MAX_TURN / spin, shortest, Number.EPSILON)
+      end.time = Math.min(this.limit, turnEnd, a.path.nextTurnAfter(start.time), b.path.nextTurnAfter(start.time))
+      this.followCentre(a, b)
+      if (this.spheresMeet(a, b) && (b.whole.isSurface ? this.sweepSurface(a, b, out) : this.advance(a, b, out)))
+        return true
+      start.time = end.time
+    }
+    return false
+  }
+
+  /** Sets `startCentre` and `endCentre` to the path of `a`'s centre as `b` sees it from its pose at `start`, and `bulge`. */
+  private followCentre(a: Mover, b: Mover): void {
+    subtract(endCentre, a.moveTo(end).whole.position, b.moveTo(end).whole.position)
+    rotateBack(endCentre, b.whole.rotation, endCentre)
+    readVector(startCentre, a.moveTo(start).whole.position)
+    add(endCentre, b.moveTo(start).whole.position, rotate(endCentre, b.whole.rotation, endCentre))
+    const turnA = length(a.path.legAt(start).angular) * (end.time - start.time)
+    const turnB = length(b.path.legAt(start).angular) * (end.time - start.time)
+    const travel = length(subtract(pointA, endCentre, startCentre))
+    // An arc bulges from its chord by radius × angle² / 8, and a straight path curls as the frame that sees it turns.
+    const arcs = (turnA ** 2 * length(a.part.position) + turnB ** 2 * turnReachOf(b.part)) / 8
+    this.bulge = arcs + Math.min(turnB, 2) * travel
+  }
+
+  private spheresMeet(a: Mover, b: Mover): boolean {
+    subtract(pointA, endCentre, startCentre)
+    subtract(pointB, b.whole.position, startCentre)
+    const squared = dot(pointA, pointA)
+    const share = squared > 0 ? Math.min(Math.max(dot(pointA, pointB) / squared, 0), 1) : 0
+    const reach = a.part.geometry.outerRadius + b.part.geometry.outerRadius + this.bulge
+    return length(addScaled(pointB, pointB, pointA, -share)) <= reach
+  }
+
+  private sweepSurface(a: Mover, b: Mover, out: SweepHit): boolean {
+    const { triangles } = this
+    triangles.clear()
+    collectTrianglesAlong(b.whole, startCentre, endCentre, a.part.geometry.outerRadius + this.bulge, triangles)
+    let found = false
+    for (let i = 0; i < triangles.count; i++) {
+      b.useTriangle(triangles.items[i])
+      end.time = Math.min(end.time, this.limit)
+      if (this.isSolid && !this.entersFromFront(a, b)) continue
+      if (this.advance(a, b, out)) found = true
+    }
+    b.useTriangle(NO_TRIANGLE)
+    return found
+  }
+
+  /** Whether `a`'s centre starts in front of the triangle's plane, and `a` comes near enough to that plane to hit. */
+  private entersFromFront(a: Mover, b: Mover): boolean {
+    a.moveTo(start)
+    readVector(axis, b.moveTo(start).convex.triangleNormal)
+    if (dot(subtract(pointA, a.whole.position, b.convex.support(axis, pointB)), axis) < 0) return false
+    rotateBack(heldAxis, b.whole.rotation, axis)
+    this.measure(a, b, b, start)
+    this.measure(a, b, b, end)
+    return Math.min(start.separation, end.separation) <= TOLERANCE - this.skin
+  }
+
+  /**
+   * Advances in time while some plane keeps the two apart: the one between their nearest points, held by the larger of
+   * them. Their distance is never less than their separation along it, so no hit is stepped over.
+   */
+  private advance(a: Mover, b: Mover, out: SweepHit): boolean {
+    const holder = b.convex !== b.whole || b.part.geometry.outerRadius >= a.part.geometry.outerRadius ? b : a
+    this.target = -this.skin
+    reached.time = start.time
+    for (let advances = 0; ; advances++) {
+      closestPoints(a.moveTo(reached).convex, b.moveTo(reached).convex, Number.POSITIVE_INFINITY, touch)
+      reached.separation = touch.distance
+      if (advances === 0 && this.isSolid) this.target = Math.min(this.target, touch.distance - 2 * TOLERANCE)
+      if (touch.distance <= this.target + TOLERANCE) break
+      // Out of patience: stopping a solid body early is safe, and inventing a sensor's contact is not.
+      if (advances === MAX_ADVANCES && this.isSolid) break
+      rotateBack(heldAxis, holder.whole.rotation, touch.normal)
+      this.measure(a, b, holder, end)
+      if (end.separation > this.target || advances === MAX_ADVANCES) return false
+      this.reachCrossing(a, b, holder)
+    }
+    this.limit = reached.time
+    out.time = reached.time
+    copyTouch(out.touch, touch)
+    return true
+  }
+
+  /** Moves `reached` to when the separation falls to the target, by false position and bisection in turn. */
+  private reachCrossing(a: Mover, b: Mover, holder: Mover): void {
+    let late = end.time
+    let above = reached.separation - this.target
+    let below = end.separation - this.target
+    for (let step = 0; step < MAX_ROOT_STEPS; step++) {
+      guess.time = reached.time + (late - reached.time) * (step % 2 === 0 ? above / (above - below) : 0.5)
+      this.measure(a, b, holder, guess)
+      const value = guess.separation - this.target
+      if (value >= -TOLERANCE / 2) {
+        reached.time = guess.time
+        above = value
+        if (value <= TOLERANCE / 2) return
+      } else {
+        late = guess.time
+        below = value
+      }
+    }
+  }
+
+  private measure(a: Mover, b: Mover, holder: Mover, sample: Sample): void {
+    a.moveTo(sample)
+    b.moveTo(sample)
+    const normal = rotate(axis, holder.whole.rotation, heldAxis)
+    a.convex.support(scale(opposite, normal, -1), pointA)
+    b.convex.support(normal, pointB)
+    subtract(pointA, pointA, pointB)
+    sample.separation = pointA[0] * normal[0] + pointA[1] * normal[1] + pointA[2] * normal[2]
+  }
+}

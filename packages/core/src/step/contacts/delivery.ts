@@ -1,0 +1,124 @@
+import type { Faults } from '../../base/faults.js'
+import type { Layers } from '../../state/colliders/layers.js'
+import { type ContactCallbacks, ContactView, IMPACT_SIZE, IMPULSE } from '../../state/contacts/contact.js'
+import {
+  AWAKE,
+  BEGAN,
+  ENDED,
+  EVENT_BODY,
+  EVENT_COLLIDER,
+  EVENT_GENERATION,
+  EVENT_INTS,
+  EVENT_LAYER,
+  type EventLog,
+  FORMER_BODY,
+  FORMER_LAYER,
+  KIND,
+  OF_SENSOR,
+} from '../../state/contacts/event-log.js'
+import { ANY_LAYER, type Listener, type Listeners } from '../../state/contacts/listeners.js'
+
+const NOT_HEARD = -1
+
+/**
+ * Calls the listeners. Each is told the difference between what it heard of a pair in the round before and what it can
+ * hear now, so that its events always spell `added persisted* removed`.
+ */
+export class Delivery {
+  private readonly contact = new ContactView()
+  private round = 0
+
+  constructor(
+    private readonly listeners: Listeners,
+    private readonly layers: Layers,
+    private readonly generation: Int32Array,
+    private readonly faults: Faults,
+  ) {}
+
+  deliver(log: EventLog, round: number): void {
+    this.round = round
+    const { ints } = log.rows
+    for (let i = 0; i < log.order.count; i++) {
+      const event = log.order.items[i]
+      for (let side = 0; side < 2; side++) {
+        const at = event * EVENT_INTS + side
+        const collider = ints[at + EVENT_COLLIDER]
+        const body = ints[at + EVENT_BODY]
+        const formerBody = ints[at + FORMER_BODY]
+        if (formerBody !== body && formerBody !== collider) this.tellAll(formerBody, log, event, side)
+        this.tellAll(collider, log, event, side)
+        if (body !== collider) this.tellAll(body, log, event, side)
+      }
+      this.tellAll(0, log, event, 0)
+    }
+  }
+
+  private tellAll(entity: number, log: EventLog, event: number, side: number): void {
+    const listeners = this.listeners.of(entity)
+    for (let i = 0; i < listeners.length; i++) this.tell(listeners[i], log, event, side)
+  }
+
+  private tell(listener: Listener, log: EventLog, event: number, side: number): void {
+    if (listener.firstRound > this.round) return
+    const { ints, floats } = log.rows
+    const at = event * EVENT_INTS
+    const kind = ints[at + KIND]
+    const isLate = listener.firstRound === this.round
+    const before = isLate || kind & BEGAN ? NOT_HEARD : sideHeard(listener, ints, at, side, FORMER_BODY, FORMER_LAYER)
+    const now = kind & ENDED ? NOT_HEARD : sideHeard(listener, ints, at, side, EVENT_BODY, EVENT_LAYER)
+    if (now === NOT_HEARD) {
+      if (before !== NOT_HEARD) this.call(listener, 'removed', log, event, before, false)
+    } else if (before === NOT_HEARD) {
+      const began = (kind & BEGAN) !== 0
+      this.call(listener, 'added', log, event, now, began)
+      // Catching up carries no impulse, and a strike of this very tick must not be lost to that.
+      if (!began && floats[event * IMPACT_SIZE + IMPULSE] > 0) this.call(listener, 'persisted', log, event, now, true)
+    } else if (kind & AWAKE) this.call(listener, 'persisted', log, event, now, true)
+  }
+
+  private call(
+    listener: Listener,
+    name: keyof ContactCallbacks,
+    log: EventLog,
+    event: number,
+    side: number,
+    withImpulse: boolean,
+  ): void {
+    const { callbacks } = listener
+    if (listener.isRemoved || !callbacks[name]) return
+    const { contact } = this
+    const { ints, floats } = log.rows
+    const self = event * EVENT_INTS + side
+    const other = event * EVENT_INTS + 1 - side
+    const bodyColumn = name === 'removed' ? FORMER_BODY : EVENT_BODY
+    contact.self = ints[self + EVENT_COLLIDER]
+    contact.other = ints[other + EVENT_COLLIDER]
+    contact.selfBody = ints[self + bodyColumn]
+    contact.otherBody = ints[other + bodyColumn]
+    contact.otherLayer = this.layers.names[ints[other + (name === 'removed' ? FORMER_LAYER : EVENT_LAYER)]]
+    contact.otherRemoved = this.generation[contact.other] !== ints[other + EVENT_GENERATION]
+    contact.sensor = (ints[event * EVENT_INTS + KIND] & OF_SENSOR) !== 0
+    contact.readImpact(floats, event * IMPACT_SIZE, side)
+    if (!withImpulse) contact.impulse = 0
+    try {
+      callbacks[name](contact)
+    } catch (thrown) {
+      this.faults.addCallbackFailure(`A contact listener's ${name}`, thrown, ints[self + EVENT_COLLIDER])
+    }
+  }
+}
+
+/** The side that is `self` to a listener, by the given columns. One without an entity takes whichever side fits. */
+function sideHeard(
+  listener: Listener,
+  ints: Int32Array,
+  at: number,
+  side: number,
+  body: number,
+  layer: number,
+): number {
+  const { entity } = listener
+  if (entity !== 0 && entity !== ints[at + EVENT_COLLIDER + side] && entity !== ints[at + body + side]) return NOT_HEARD
+  if (listener.layer === ANY_LAYER || listener.layer === ints[at + layer + 1 - side]) return side
+  return entity === 0 && listener.layer === ints[at + layer + side] ? 1 - side : NOT_HEARD
+}

@@ -1,0 +1,210 @@
+import { CONTACT_RANGE } from '../../backend/engine.js'
+import type { Clock } from '../../base/clock.js'
+import { createTouch } from '../../geometry/touch.js'
+import type { BodyTable } from '../../state/bodies/body-table.js'
+import type { ColliderTable } from '../../state/colliders/collider-table.js'
+import { type Filter, NEVER } from '../../state/colliders/filter.js'
+import type { Entities } from '../../state/components/entities.js'
+import { IMPULSE } from '../../state/contacts/contact.js'
+import { AWAKE, BEGAN, ENDED, EVENT_BODY, EVENT_LAYER, EventLog, OF_SENSOR } from '../../state/contacts/event-log.js'
+import type { Listeners } from '../../state/contacts/listeners.js'
+import {
+  BODY,
+  IS_IN_DOUBT,
+  IS_NEW,
+  IS_SENSOR,
+  IS_SUBMITTED,
+  LAYER,
+  PAIR_FLOATS,
+  PAIR_INTS,
+  type PairTable,
+  SEEN_ROUND,
+  SEEN_SLICE,
+} from '../../state/contacts/pair-table.js'
+import type { Space } from '../../state/space.js'
+import type { Overlaps } from './overlaps.js'
+import type { Recorder } from './recorder.js'
+
+/** Metres. Engines lose a contact for a step now and then, so a solid pair ends only once it is this far apart. */
+const PARTING_GAP = CONTACT_RANGE / 2
+
+const touch = createTouch()
+
+export interface LifecycleParts {
+  entities: Entities
+  bodies: BodyTable
+  colliders: ColliderTable
+  pairs: PairTable
+  recorder: Recorder
+  overlaps: Overlaps
+  listeners: Listeners
+  filter: Filter
+  space: Space
+  clock: Clock
+}
+
+/** Decides when a pair has ended, and logs what listeners must hear. */
+export class Lifecycle {
+  /** What the next round of callbacks will tell. */
+  private log: EventLog
+  private spareLog: EventLog
+  /** As `Listeners.hasAny`, for those that are late in this round. */
+  private readonly hasLate: Uint8Array
+
+  constructor(private readonly parts: LifecycleParts) {
+    this.log = new EventLog(parts.pairs, parts.entities.generation)
+    this.spareLog = new EventLog(parts.pairs, parts.entities.generation)
+    this.hasLate = new Uint8Array(parts.entities.capacity)
+  }
+
+  /** Ends the pairs of an entity that is being removed. */
+  endAllOf(collider: number): void {
+    const { pairs } = this.parts
+    while (pairs.firstEnd[collider] !== 0) this.endAndWake(pairs.firstEnd[collider] >> 1)
+  }
+
+  /** Before a step: ends the pairs that the game's changes rule out, and doubts the others that they touch. */
+  review(): void {
+    const { bodies, colliders } = this.parts
+    for (let i = 0; i < colliders.changed.count; i++) this.reviewAllOf(colliders.changed.items[i])
+    for (let i = 0; i < bodies.disturbed.count; i++) {
+      const body = bodies.disturbed.items[i]
+      if (bodies.simulated[body]) for (const collider of bodies.get(body).colliders) this.reviewAllOf(collider)
+    }
+  }
+
+  /** After the last slice: settles every pair that may have changed, and returns the events of this round. */
+  conclude(): EventLog {
+    const { bodies, pairs, listeners, recorder } = this.parts
+    for (let i = 0; i < bodies.roused.count; i++) this.rouseAllOf(bodies.roused.items[i])
+    const late = listeners.late
+    for (let i = 0; i < late.length; i++) this.welcome(i)
+    for (let i = pairs.live.count - 1; i >= 0; i--) this.settle(pairs.live.items[i])
+    for (let i = 0; i < late.length; i++) this.hasLate[late[i].entity] = 0
+    late.length = 0
+
+    const { log } = this
+    this.log = this.spareLog
+    this.spareLog = log
+    this.log.order.clear()
+    recorder.round++
+    log.sort()
+    return log
+  }
+
+  private rouseAllOf(body: number): void {
+    const members = this.parts.bodies.get(body).colliders
+    for (let i = 0; i < members.length; i++) this.parts.pairs.rouseAllOf(members[i])
+  }
+
+  /** A late listener must hear of all that touches, asleep or not. */
+  private welcome(index: number): void {
+    const { bodies, pairs, listeners, recorder } = this.parts
+    const listener = listeners.late[index]
+    const { entity } = listener
+    listener.firstRound = recorder.round
+    this.hasLate[entity] = 1
+    if (entity === 0) {
+      for (let pair = 1; pair <= pairs.ids.highest; pair++) if (pairs.exists(pair)) pairs.rouse(pair)
+    } else if (bodies.ofEntity[entity] !== 0) this.rouseAllOf(bodies.ofEntity[entity])
+    else pairs.rouseAllOf(entity)
+  }
+
+  private reviewAllOf(collider: number): void {
+    const { pairs, colliders, filter } = this.parts
+    for (let end = pairs.firstEnd[collider], next = 0; end !== 0; end = next) {
+      next = pairs.nextEnd(end)
+      const pair = end >> 1
+      const other = pairs.colliderAt(end ^ 1)
+      const canMeet = pairs.hasFlag(pair, IS_SUBMITTED)
+        ? colliders.body[collider] !== 0 && colliders.body[other] !== 0
+        : filter.meeting(collider, other) !== NEVER
+      const isSensor = colliders.sensor[collider] === 1 || colliders.sensor[other] === 1
+      if (!canMeet || isSensor !== pairs.hasFlag(pair, IS_SENSOR)) this.endAndWake(pair)
+      else {
+        pairs.setFlag(pair, IS_IN_DOUBT, true)
+        pairs.rouse(pair)
+      }
+    }
+  }
+
+  private settle(pair: number): void {
+    const { bodies, colliders, pairs, recorder, clock } = this.parts
+    const { ints, floats } = pairs.rows
+    const at = pair * PAIR_INTS
+    const a = pairs.colliderAt(2 * pair)
+    const b = pairs.colliderAt(2 * pair + 1)
+    const isAwake = bodies.stepped.has(colliders.body[a]) || bodies.stepped.has(colliders.body[b])
+    if (ints[at + SEEN_ROUND] === recorder.round) {
+      // What was seen early in the tick may have parted since, with nothing left moving to show that.
+      if (ints[at + SEEN_SLICE] !== clock.slices) pairs.setFlag(pair, IS_IN_DOUBT, true)
+    } else {
+      floats[pair * PAIR_FLOATS + IMPULSE] = 0
+      if ((isAwake || pairs.hasFlag(pair, IS_IN_DOUBT | IS_SUBMITTED)) && !this.stillTouches(pair, a, b)) {
+        this.end(pair)
+        return
+      }
+      pairs.setFlag(pair, IS_IN_DOUBT | IS_SUBMITTED, false)
+      if (!isAwake) pairs.rest(pair)
+    }
+    this.tell(pair, a, b, isAwake || pairs.hasFlag(pair, IS_SUBMITTED))
+  }
+
+  private stillTouches(pair: number, a: number, b: number): boolean {
+    const { pairs, filter, space } = this.parts
+    if (filter.meeting(a, b) === NEVER) return false
+    return pairs.hasFlag(pair, IS_SENSOR) ? space.overlap(a, b) : space.nearest(a, b, PARTING_GAP, touch)
+  }
+
+  /** Logs a pair that touches, if any listener may have something to hear of it. */
+  private tell(pair: number, a: number, b: number, isAwake: boolean): void {
+    const { bodies, colliders, pairs, listeners, overlaps } = this.parts
+    const { ints } = pairs.rows
+    const at = pair * PAIR_INTS
+    const bodyA = bodies.entity[colliders.body[a]]
+    const bodyB = bodies.entity[colliders.body[b]]
+    const isNew = pairs.hasFlag(pair, IS_NEW)
+    const hasChanged =
+      ints[at + BODY] !== bodyA ||
+      ints[at + BODY + 1] !== bodyB ||
+      ints[at + LAYER] !== colliders.layer[a] ||
+      ints[at + LAYER + 1] !== colliders.layer[b]
+    const audience = isNew ? listeners.hasAny : listeners.hasPersisted
+    const isHeard =
+      hasChanged ||
+      ((isNew || isAwake) && anyHears(audience, a, b, bodyA, bodyB)) ||
+      (listeners.late.length > 0 && anyHears(this.hasLate, a, b, bodyA, bodyB))
+    if (isHeard) {
+      const isSensor = pairs.hasFlag(pair, IS_SENSOR)
+      if (isSensor && !pairs.hasFlag(pair, IS_SUBMITTED)) overlaps.describe(pair)
+      const event = this.log.add(pair, (isNew ? BEGAN : 0) | (isAwake ? AWAKE : 0) | (isSensor ? OF_SENSOR : 0))
+      for (let side = 0; side < 2; side++) {
+        ints[at + BODY + side] = side === 0 ? bodyA : bodyB
+        ints[at + LAYER + side] = colliders.layer[side === 0 ? a : b]
+        this.log.rows.ints[event + EVENT_BODY + side] = ints[at + BODY + side]
+        this.log.rows.ints[event + EVENT_LAYER + side] = ints[at + LAYER + side]
+      }
+    }
+    if (isNew) pairs.setFlag(pair, IS_NEW, false)
+  }
+
+  private endAndWake(pair: number): void {
+    const { bodies, colliders, pairs } = this.parts
+    if (!pairs.hasFlag(pair, IS_SENSOR)) {
+      bodies.wake(colliders.body[pairs.colliderAt(2 * pair)])
+      bodies.wake(colliders.body[pairs.colliderAt(2 * pair + 1)])
+    }
+    this.end(pair)
+  }
+
+  private end(pair: number): void {
+    const { pairs, recorder } = this.parts
+    if (!pairs.hasFlag(pair, IS_NEW)) this.log.add(pair, ENDED | (pairs.hasFlag(pair, IS_SENSOR) ? OF_SENSOR : 0))
+    recorder.remove(pair)
+  }
+}
+
+/** `audience` has a flag for each entity, and at 0 for listeners on everything. */
+function anyHears(audience: Uint8Array, a: number, b: number, bodyA: number, bodyB: number): boolean {
+  return (audience[0] | audience[a] | audience[b] | audience[bodyA] | audience[bodyB]) !== 0
+}

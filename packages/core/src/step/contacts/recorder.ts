@@ -1,0 +1,258 @@
+import {
+  CONTACT_COLLIDER_A,
+  CONTACT_COLLIDER_B,
+  CONTACT_POINT_COUNT,
+  CONTACT_STRIDE,
+  type StepResult,
+} from '../../backend/engine.js'
+import type { Clock } from '../../base/clock.js'
+import { IntList } from '../../base/collections/int-list.js'
+import { dot, readVector, scale, vec3, writeVector } from '../../base/math/vector.js'
+import type { BodyTable } from '../../state/bodies/body-table.js'
+import type { ColliderTable } from '../../state/colliders/collider-table.js'
+import { APPROACH, IMPULSE, Impact, NORMAL, POINT, VELOCITY_A, VELOCITY_B } from '../../state/contacts/contact.js'
+import { Groups, STAGED } from '../../state/contacts/groups.js'
+import { PairFinder } from '../../state/contacts/pair-finder.js'
+import {
+  BLOW_NORMAL,
+  BLOW_SLICE,
+  BLOW_SPEED,
+  BODY,
+  FIRST_GROUP,
+  GAP,
+  IS_NEW,
+  IS_SENSOR,
+  LAYER,
+  PAIR_FLOATS,
+  PAIR_INTS,
+  type PairTable,
+  SEEN_ROUND,
+  SEEN_SLICE,
+} from '../../state/contacts/pair-table.js'
+import { describeIfCalm } from './resting-contact.js'
+import { MIN_STRIKE_SPEED, type Strikes, TOUCH_GAP } from './strikes.js'
+
+/** Two strikes whose normals are within 60° of each other can be one blow. */
+const SAME_BLOW = 0.5
+
+/** A speed of which this share was there a step ago, in contact, has built up under a load and is no strike. */
+const BUILT_UP = 1 / 3
+
+const impact = new Impact()
+const spare = vec3()
+
+/** Swaps the sides of an impact. */
+export function turnAround(turned: Impact): void {
+  scale(turned.normal, turned.normal, -1)
+  readVector(spare, turned.velocityA)
+  readVector(turned.velocityA, turned.velocityB)
+  readVector(turned.velocityB, spare)
+}
+
+/** Engines report a contact while it is still open. It counts once it touches, or would within the step. */
+function closes(contact: Impact, seconds: number): boolean {
+  return contact.gap <= TOUCH_GAP + Math.max(contact.approachSpeed, 0) * seconds
+}
+
+/** Writes what is found touching into the table of pairs. */
+export class Recorder {
+  readonly groups = new Groups()
+  /** The round of callbacks that will tell of what is recorded now. */
+  round = 0
+  /** Told of each strike that is not the rest of another. `time` is as in `submit`. */
+  onStrike: ((pair: number, strike: Impact, time: number | undefined) => void) | undefined
+  private readonly finder: PairFinder
+  private readonly reported = new IntList()
+  private readonly striking = new IntList()
+
+  constructor(
+    private readonly pairs: PairTable,
+    private readonly bodies: BodyTable,
+    private readonly colliders: ColliderTable,
+    private readonly strikes: Strikes,
+    private readonly clock: Clock,
+  ) {
+    this.finder = new PairFinder(pairs)
+  }
+
+  /**
+   * Records the raw contacts of a step of `seconds`. The step has driven the tables out of the processor's caches, and
+   * short loops let it fetch many rows at once.
+   */
+  receive(result: StepResult, seconds: number): void {
+    const { pairs, groups, reported, striking } = this
+    const { contactInts, contactFloats, contactCount } = result
+    const found = this.finder.findAll(result)
+    for (let i = 0; i < contactCount; i++) {
+      if (found[i] === 0) found[i] = this.beginIfClosing(result, i * CONTACT_STRIDE, seconds)
+      if (found[i] !== 0 && this.see(found[i])) reported.push(found[i])
+    }
+    for (let i = 0, at = 0; i < contactCount; i++, at += CONTACT_STRIDE) {
+      if (found[i] === 0) continue
+      groups.stageRaw(contactInts, contactFloats, at)
+      this.addStaged(found[i], contactInts[at + CONTACT_POINT_COUNT])
+    }
+    // The engine's order is not repeatable, so whoever listens to strikes hears of them last, in that of the colliders.
+    for (let i = 0; i < reported.count; i++) {
+      const pair = reported.items[i]
+      if (!describeIfCalm(pair, pairs, groups, this.bodies, this.colliders)) striking.push(pair)
+    }
+    if (this.onStrike) pairs.sort(striking)
+    for (let i = 0; i < striking.count; i++) this.weigh(striking.items[i], seconds)
+    reported.clear()
+    striking.clear()
+  }
+
+  /**
+   * Records a contact that core or the game has found and measured, and returns its pair. Changes `found`. A hit that
+   * a sweep has solved comes with its `time`, in seconds into the slice.
+   */
+  submit(first: number, second: number, found: Impact, time?: number): number {
+    const a = Math.min(first, second)
+    const b = Math.max(first, second)
+    if (first !== a) turnAround(found)
+    const { sensor } = this.colliders
+    const pair = this.pairs.find(a, b) || this.begin(a, b, sensor[a] || sensor[b] ? IS_SENSOR : 0)
+    this.see(pair)
+    this.groups.stage(found)
+    this.addStaged(pair, 1)
+    this.countBlowOnce(pair, found, time)
+    this.keepStrongest(pair, found)
+    return pair
+  }
+
+  /** Whether two colliders touched before this tick. */
+  wereTouching(a: number, b: number): boolean {
+    const pair = this.pairs.findEitherWay(a, b)
+    return pair !== 0 && !this.pairs.hasFlag(pair, IS_NEW)
+  }
+
+  /** Notes that a pair touches in this slice. Returns false if that was known. */
+  see(pair: number): boolean {
+    const { ints, floats } = this.pairs.rows
+    const at = pair * PAIR_INTS
+    const isNewRound = ints[at + SEEN_ROUND] !== this.round
+    if (!isNewRound && ints[at + SEEN_SLICE] === this.clock.slices) return false
+    if (isNewRound) floats[pair * PAIR_FLOATS + IMPULSE] = 0
+    floats[pair * PAIR_FLOATS + GAP] = Number.POSITIVE_INFINITY
+    ints[at + SEEN_ROUND] = this.round
+    ints[at + SEEN_SLICE] = this.clock.slices
+    this.groups.free(ints[at + FIRST_GROUP])
+    ints[at + FIRST_GROUP] = 0
+    this.pairs.rouse(pair)
+    return true
+  }
+
+  /** Makes `contact` what the pair's events carry. */
+  describe(pair: number, contact: Impact): void {
+    const { floats } = this.pairs.rows
+    const at = pair * PAIR_FLOATS
+    writeVector(floats, at + POINT, contact.point)
+    writeVector(floats, at + NORMAL, contact.normal)
+    writeVector(floats, at + VELOCITY_A, contact.velocityA)
+    writeVector(floats, at + VELOCITY_B, contact.velocityB)
+    floats[at + APPROACH] = Math.max(contact.approachSpeed, 0)
+    floats[at + IMPULSE] = contact.impulse
+  }
+
+  remove(pair: number): void {
+    this.groups.free(this.pairs.rows.ints[pair * PAIR_INTS + FIRST_GROUP])
+    this.pairs.remove(pair)
+  }
+
+  /** How deep a collider lay in anything solid at the start of this slice, in metres. */
+  depthOf(collider: number): number {
+    const { pairs } = this
+    let depth = 0
+    for (let end = pairs.firstEnd[collider]; end !== 0; end = pairs.nextEnd(end)) {
+      const pair = end >> 1
+      if (pairs.rows.ints[pair * PAIR_INTS + SEEN_SLICE] !== this.clock.slices || pairs.hasFlag(pair, IS_SENSOR))
+        continue
+      depth = Math.max(depth, -pairs.rows.floats[pair * PAIR_FLOATS + GAP])
+    }
+    return depth
+  }
+
+  /** The pair of a raw contact that had none before this step, or 0 if it is still open. */
+  private beginIfClosing({ contactInts, contactFloats }: StepResult, at: number, seconds: number): number {
+    const a = Math.min(contactInts[at + CONTACT_COLLIDER_A], contactInts[at + CONTACT_COLLIDER_B])
+    const b = Math.max(contactInts[at + CONTACT_COLLIDER_A], contactInts[at + CONTACT_COLLIDER_B])
+    const pair = this.pairs.find(a, b)
+    if (pair !== 0) return pair
+    this.groups.stageRaw(contactInts, contactFloats, at)
+    this.groups.read(STAGED, impact)
+    this.strikes.measureApproach(a, b, impact)
+    return closes(impact, seconds) ? this.begin(a, b, 0) : 0
+  }
+
+  private begin(a: number, b: number, flags: number): number {
+    const { bodies, colliders } = this
+    const pair = this.pairs.add(a, b, flags | IS_NEW)
+    const { ints } = this.pairs.rows
+    for (let side = 0; side < 2; side++) {
+      const collider = side === 0 ? a : b
+      ints[pair * PAIR_INTS + BODY + side] = bodies.entity[colliders.body[collider]]
+      ints[pair * PAIR_INTS + LAYER + side] = colliders.layer[collider]
+    }
+    return pair
+  }
+
+  private addStaged(pair: number, weight: number): void {
+    const cell = pair * PAIR_INTS + FIRST_GROUP
+    this.pairs.rows.ints[cell] = this.groups.add(this.pairs.rows.ints[cell], weight)
+  }
+
+  /** Measures each group of a pair that the engine has reported. */
+  private weigh(pair: number, seconds: number): void {
+    const { pairs, groups, strikes, bodies, colliders } = this
+    const a = pairs.colliderAt(2 * pair)
+    const b = pairs.colliderAt(2 * pair + 1)
+    const lastApproach = pairs.rows.floats[pair * PAIR_FLOATS + APPROACH]
+    for (let group = pairs.rows.ints[pair * PAIR_INTS + FIRST_GROUP]; group !== 0; group = groups.next(group)) {
+      groups.read(group, impact)
+      strikes.measureApproach(a, b, impact)
+      if (impact.approachSpeed >= MIN_STRIKE_SPEED && closes(impact, seconds)) {
+        const isNew = pairs.hasFlag(pair, IS_NEW)
+        if (isNew) {
+          strikes.centre(a, b, impact, bodies.startStates(colliders.body[a]), bodies.startStates(colliders.body[b]))
+          strikes.measureApproach(a, b, impact)
+        }
+        const hasBuiltUp = lastApproach < MIN_STRIKE_SPEED && lastApproach > impact.approachSpeed * BUILT_UP
+        if (isNew || !(hasBuiltUp || strikes.isPressing(a, b, impact, seconds))) strikes.measureImpulse(a, b, impact)
+        this.countBlowOnce(pair, impact, 0)
+      }
+      this.keepStrongest(pair, impact)
+    }
+  }
+
+  /**
+   * An engine may take several steps to stop a body: it first lets it close the gap, or stops one corner. A strike that
+   * follows another at once is the rest of that blow, unless it is clearly faster.
+   */
+  private countBlowOnce(pair: number, strike: Impact, time: number | undefined): void {
+    if (strike.impulse === 0) return
+    const { ints, floats } = this.pairs.rows
+    const at = pair * PAIR_FLOATS
+    const goesOn =
+      ints[pair * PAIR_INTS + BLOW_SLICE] >= this.clock.slices - 1 &&
+      strike.approachSpeed < floats[at + BLOW_SPEED] + MIN_STRIKE_SPEED &&
+      dot(readVector(spare, floats, at + BLOW_NORMAL), strike.normal) > SAME_BLOW
+    ints[pair * PAIR_INTS + BLOW_SLICE] = this.clock.slices
+    if (goesOn) {
+      strike.impulse = 0
+      return
+    }
+    floats[at + BLOW_SPEED] = strike.approachSpeed
+    writeVector(floats, at + BLOW_NORMAL, strike.normal)
+    this.onStrike?.(pair, strike, time)
+  }
+
+  /** Events carry the tick's strongest strike or, without one, the deepest group of its last slice. */
+  private keepStrongest(pair: number, contact: Impact): void {
+    const { floats } = this.pairs.rows
+    const at = pair * PAIR_FLOATS
+    const strongest = floats[at + IMPULSE]
+    if (contact.impulse > strongest || (strongest === 0 && contact.gap < floats[at + GAP])) this.describe(pair, contact)
+    floats[at + GAP] = Math.min(floats[at + GAP], contact.gap)
+  }
+}

@@ -1,0 +1,99 @@
+import type { JointAxis, JointDescription, JointLoad } from '../../backend/joints.js'
+import type { Callbacks } from '../../base/callbacks.js'
+import { composePoses, createPose } from '../../base/math/pose.js'
+import { DYNAMIC } from '../../base/roles.js'
+import type { BodyTable } from '../../state/bodies/body-table.js'
+import type { Kinematics } from '../../state/bodies/kinematics.js'
+import type { JointRecord, JointTable } from '../../state/joints/joint-table.js'
+import type { JointBreak } from '../../state/joints/settings.js'
+import type { EngineLink } from '../bodies/engine-link.js'
+import type { JointLink } from './joint-link.js'
+
+const load: JointLoad = { force: 0.5, torque: 0.5, overloaded: false }
+
+export interface JointWatchParts {
+  joints: JointTable
+  jointLink: JointLink
+  bodies: BodyTable
+  kinematics: Kinematics
+  link: EngineLink
+}
+
+function runsMotor(axes: readonly JointAxis[]): boolean {
+  for (let i = 0; i < axes.length; i++) {
+    const { motor } = axes[i]
+    if (motor && motor.velocity !== 0 && motor.maxForce > 0) return true
+  }
+  return false
+}
+
+/** Looks after the joints that the engine holds: wakes what hangs from them, and finds those that break. */
+export class JointWatch {
+  private broken: { record: JointRecord; event: JointBreak }[] = []
+
+  constructor(private readonly parts: JointWatchParts) {}
+
+  get hasBreaks(): boolean {
+    return this.broken.length > 0
+  }
+
+  /** Before each slice. An engine would let what a slow hand drags, or a slow motor turns, fall asleep. */
+  wakeJoined(): void {
+    const { joints, bodies } = this.parts
+    const { woken, asleep, motion } = bodies
+    if (joints.all.count === 0) return
+    for (let i = 0; i < joints.all.count; i++) {
+      const { held } = joints.at(i)
+      if (!held) continue
+      const a = held.a.body
+      const b = held.b.body
+      const isHalfAsleep = asleep[a] !== asleep[b] && motion[a] === motion[b]
+      if (!isHalfAsleep && !runsMotor(held.axes) && !this.isDragging(a) && !this.isDragging(b)) continue
+      bodies.wake(a)
+      bodies.wake(b)
+    }
+    // An engine may wake only one more link of a chain in each step. This loop also reaches what it adds to the set.
+    for (let i = 0; i < woken.count && bodies.sleeperCount > 0; i++) {
+      const records = joints.of(bodies.entity[woken.items[i]])
+      for (let k = 0; k < records.length; k++) {
+        const { held } = records[k]
+        if (held && asleep[held.a.body]) bodies.wake(held.a.body)
+        if (held && asleep[held.b.body]) bodies.wake(held.b.body)
+      }
+    }
+  }
+
+  /** After each slice: switches off the joints that could not hold. */
+  findBreaks(): void {
+    const { joints, jointLink, link } = this.parts
+    for (let i = 0; i < joints.breakable.count; i++) {
+      const record = joints.get(joints.breakable.items[i])
+      if (!record?.held) continue
+      const { held, values } = record
+      link.engine.joints?.readLoad(held.id, load)
+      if (!load.overloaded) continue
+      this.broken.push({ record, event: this.describeBreak(record, held) })
+      jointLink.takeOut(record)
+      joints.set(record.entity, { ...values, enabled: false })
+    }
+  }
+
+  /** Reports the tick's breaks in order of entity, but for joints that a callback has removed meanwhile. */
+  deliver(callbacks: Callbacks<JointBreak, void>): void {
+    const { broken } = this
+    this.broken = []
+    for (const { record, event } of broken.sort((first, second) => first.event.joint - second.event.joint)) {
+      if (this.parts.joints.get(record.entity) === record) callbacks.run(event)
+    }
+  }
+
+  private isDragging(body: number): boolean {
+    const { bodies, kinematics } = this.parts
+    return bodies.motion[body] !== DYNAMIC && kinematics.awake.has(body) && kinematics.isMoving(body)
+  }
+
+  private describeBreak({ entity, values }: JointRecord, { a }: JointDescription): JointBreak {
+    const pose = this.parts.bodies.readPose(createPose(), a.body)
+    return { joint: entity, a: values.a, b: values.b, point: composePoses(pose, pose, a.frame).position }
+  }
+}

@@ -1,0 +1,150 @@
+import { STATE_STRIDE } from '../../backend/engine.js'
+import { JointSolver } from '../../backend/joint-solver/joint-solver.js'
+import { type JointDescription, WORLD_BODY } from '../../backend/joints.js'
+import { IntSet } from '../../base/collections/int-set.js'
+import { createPose, type Pose, readPose, writePose } from '../../base/math/pose.js'
+import { DYNAMIC } from '../../base/roles.js'
+import type { JointRecord, JointTable } from '../../state/joints/joint-table.js'
+import type { Paths } from '../../state/paths.js'
+import { Walker, type WalkerParts } from './projected-body.js'
+
+/** Metres. A narrower gap is left to the engine's next steps. */
+const WIDE_GAP = 0.015
+const MENDED_GAP = 0.01
+const MAX_PASSES = 48
+/** After these, a gap that is still open matters more than an angle past its limit. */
+const STRICT_PASSES = 8
+/** Radians by which each of those turns an angle back to its limit. */
+const UNBENDING = 0.1
+/** Metres that a body may be moved beyond the sum of its group's gaps. */
+const SPARE_RANGE = 0.05
+
+const AT_ORIGIN = new Float64Array([0, 0, 0, 0, 0, 0, 1])
+const poseA = createPose()
+const poseB = createPose()
+
+export interface MenderParts extends WalkerParts {
+  joints: JointTable
+  paths: Paths
+}
+
+/**
+ * Closes the joints that a slice has torn open. Sweeping stops each fast body by itself, and an engine may move a
+ * sleeper that was hit before it wakes what that is joined to. Only poses change: the next step evens out velocities.
+ */
+export class Mender {
+  /** The bodies that were looked at in this slice, and those of the group at hand. */
+  private readonly seen: IntSet
+  private readonly group: IntSet
+  private readonly solvers: JointSolver[] = []
+  private solverCount = 0
+  private readonly walkers: Walker[] = []
+
+  constructor(
+    private readonly parts: MenderParts,
+    capacity: number,
+  ) {
+    this.seen = new IntSet(capacity)
+    this.group = new IntSet(capacity)
+  }
+
+  /** After the sweeps of a slice. */
+  run(): void {
+    const { joints, paths, bodies } = this.parts
+    if (joints.all.count === 0) return
+    for (let i = 0; i < paths.usedCount; i++) {
+      if (paths.used[i].isFast || paths.used[i].legCount > 1) this.inspect(paths.used[i].body)
+    }
+    for (let i = 0; i < bodies.roused.count; i++) this.inspect(bodies.roused.items[i])
+    this.seen.clear()
+  }
+
+  private inspect(body: number): void {
+    const { joints, bodies } = this.parts
+    if (this.seen.has(body) || bodies.motion[body] !== DYNAMIC || joints.of(bodies.entity[body]).length === 0) return
+    this.gather(body)
+    let widest = 0
+    let sum = 0
+    for (let i = 0; i < this.solverCount; i++) {
+      const { gap } = this.measure(this.solvers[i])
+      widest = Math.max(widest, gap)
+      sum += gap
+    }
+    if (widest > WIDE_GAP) this.mend(sum + SPARE_RANGE)
+    this.group.clear()
+  }
+
+  /** Finds the dynamic bodies that are joined to `first`, however indirectly, and their joints. */
+  private gather(first: number): void {
+    const { joints, bodies } = this.parts
+    const { group, seen } = this
+    this.solverCount = 0
+    group.add(first)
+    for (let i = 0; i < group.count; i++) {
+      const body = group.items[i]
+      const records = joints.of(bodies.entity[body])
+      seen.add(body)
+      for (let k = 0; k < records.length; k++) {
+        const { held } = records[k]
+        if (!held) continue
+        const other = held.a.body === body ? held.b.body : held.a.body
+        if (seen.has(other)) continue
+        if (bodies.motion[other] === DYNAMIC) group.add(other)
+        this.solvers[this.solverCount++] = this.solverOf(records[k], held)
+      }
+    }
+  }
+
+  private solverOf(record: JointRecord, held: JointDescription): JointSolver {
+    record.solver ??= new JointSolver(held)
+    if (record.solver.joint !== held) record.solver.change(held)
+    return record.solver
+  }
+
+  private mend(range: number): void {
+    const { bodies, space } = this.parts
+    const { group, walkers, solvers, solverCount } = this
+    for (let i = 0; i < group.count; i++) {
+      if (i === walkers.length) walkers.push(new Walker(this.parts))
+      bodies.beginStep(group.items[i])
+      if (bodies.asleep[group.items[i]]) bodies.wake(group.items[i])
+      walkers[i].begin(group.items[i], range, group)
+    }
+    for (let pass = 0; pass < MAX_PASSES; pass++) {
+      // Out from the body that was found first, and back.
+      for (let i = 0; i < solverCount; i++) {
+        this.correct(solvers[pass % 2 === 0 ? i : solverCount - 1 - i], pass < STRICT_PASSES ? UNBENDING : 0)
+      }
+      for (let i = 0; i < group.count; i++) walkers[i].stride()
+      if (this.isMended()) break
+    }
+    for (let i = 0; i < group.count; i++) {
+      if (!walkers[i].hasMoved) continue
+      bodies.displaced.add(group.items[i])
+      space.outdate(group.items[i])
+    }
+  }
+
+  private isMended(): boolean {
+    for (let i = 0; i < this.solverCount; i++) if (this.measure(this.solvers[i]).gap > MENDED_GAP) return false
+    return true
+  }
+
+  private measure(solver: JointSolver): JointSolver {
+    solver.measureGap(this.readPose(poseA, solver.joint.a.body), this.readPose(poseB, solver.joint.b.body))
+    return solver
+  }
+
+  private correct(solver: JointSolver, unbending: number): void {
+    const { states } = this.parts.bodies
+    const a = solver.joint.a.body
+    const b = solver.joint.b.body
+    if (!solver.correct(this.readPose(poseA, a), this.readPose(poseB, b), unbending)) return
+    if (this.group.has(a)) writePose(states, a * STATE_STRIDE, poseA)
+    if (this.group.has(b)) writePose(states, b * STATE_STRIDE, poseB)
+  }
+
+  private readPose(out: Pose, body: number): Pose {
+    return body === WORLD_BODY ? readPose(out, AT_ORIGIN, 0) : this.parts.bodies.readPose(out, body)
+  }
+}

@@ -1,0 +1,176 @@
+import { removeEntity, type World } from 'bitecs'
+import type { Engine } from '../backend/engine.js'
+import { Callbacks } from '../base/callbacks.js'
+import type { Clock } from '../base/clock.js'
+import { PhysicsError } from '../base/errors.js'
+import { Faults } from '../base/faults.js'
+import { OccasionalSystems } from '../base/occasional-systems.js'
+import type { BodyTable } from '../state/bodies/body-table.js'
+import { Forces } from '../state/bodies/forces.js'
+import { Kinematics } from '../state/bodies/kinematics.js'
+import { Velocities } from '../state/bodies/velocities.js'
+import { ColliderTable } from '../state/colliders/collider-table.js'
+import { Filter } from '../state/colliders/filter.js'
+import { Layers } from '../state/colliders/layers.js'
+import { Entities } from '../state/components/entities.js'
+import { ComponentRegistry } from '../state/components/registry.js'
+import { Listeners } from '../state/contacts/listeners.js'
+import { PairTable } from '../state/contacts/pair-table.js'
+import { Transforms } from '../state/hierarchy/transforms.js'
+import { Tree } from '../state/hierarchy/tree.js'
+import { Interpolation } from '../state/interpolation.js'
+import { JointTable } from '../state/joints/joint-table.js'
+import type { JointBreak } from '../state/joints/settings.js'
+import { Paths } from '../state/paths.js'
+import { Space } from '../state/space.js'
+import { Assembler } from '../step/bodies/assembler.js'
+import { Changes } from '../step/bodies/changes.js'
+import { EngineLink } from '../step/bodies/engine-link.js'
+import { ReadBack } from '../step/bodies/read-back.js'
+import { Waking } from '../step/bodies/waking.js'
+import { Continuous } from '../step/ccd/continuous.js'
+import { Bounce } from '../step/ccd/hit-solver.js'
+import { Slicer } from '../step/ccd/slicer.js'
+import { Sweeper } from '../step/ccd/sweeper.js'
+import { Delivery } from '../step/contacts/delivery.js'
+import { Lifecycle } from '../step/contacts/lifecycle.js'
+import { Overlaps } from '../step/contacts/overlaps.js'
+import { Recorder } from '../step/contacts/recorder.js'
+import { Strikes } from '../step/contacts/strikes.js'
+import { JointLink } from '../step/joints/joint-link.js'
+import { JointWatch } from '../step/joints/joint-monitor.js'
+import { Mender } from '../step/joints/projection.js'
+import type { CheckedOptions } from './options.js'
+
+/**
+ * The modules of one `physics`, wired together. It has no behaviour of its own: each module is given the few others
+ * that it needs, and only the tick and the public functions see the whole.
+ */
+export type Simulation = ReturnType<typeof createSimulation>
+
+export function createSimulation(
+  world: World,
+  options: CheckedOptions,
+  clock: Clock,
+  bodies: BodyTable,
+  engine: Engine,
+) {
+  const status = { backend: options.backend.name, isDisposing: false, isDisposed: false }
+  function assertLive(): void {
+    if (status.isDisposed) throw new PhysicsError('disposed', 'This physics has been disposed')
+  }
+
+  const faults = new Faults(options.onError)
+  const entities = new Entities(world, options.maxEntities)
+  const { capacity } = entities
+  const registry = new ComponentRegistry(entities, assertLive)
+
+  const tree = new Tree(capacity)
+  const roles = new Uint8Array(capacity)
+  const interpolation = new Interpolation(capacity, tree, roles, clock)
+  const transforms = new Transforms(entities, tree, roles, interpolation, faults)
+
+  const layers = new Layers()
+  const colliders = new ColliderTable(capacity, layers)
+  const filter = new Filter(colliders, bodies, tree)
+  const paths = new Paths(capacity, bodies)
+  const space = new Space(capacity, bodies, colliders, paths)
+
+  const velocities = new Velocities(capacity, faults)
+  const kinematics = new Kinematics(capacity, bodies, transforms, velocities, clock)
+  const forces = new Forces(capacity, bodies, clock)
+  const joints = new JointTable(capacity)
+  const bodyParts = { bodies, colliders, transforms, velocities, kinematics, space, joints }
+  const assembler = new Assembler({ ...bodyParts, forces, filter, faults }, capacity, options.maxBodies)
+  const onPrefabChange = (entity: number): void => registry.reconcile(entity)
+  const changes = new Changes({ ...bodyParts, entities, tree, assembler, onPrefabChange })
+  const reject = (body: number): void => assembler.withdraw(body)
+  const link = new EngineLink(engine, options.gravity, { bodies, colliders, filter, faults, reject })
+  const readBack = new ReadBack(bodies, transforms, velocities, interpolation, faults)
+
+  const isInPrefab = (entity: number): boolean => changes.isInPrefab(entity)
+  const jointLink = new JointLink({ ...bodyParts, filter, link, isInPrefab }, capacity)
+  const jointWatch = new JointWatch({ ...bodyParts, jointLink, link })
+
+  const pairs = new PairTable(capacity)
+  const listeners = new Listeners(capacity)
+  const strikes = new Strikes(bodies, colliders, space)
+  const recorder = new Recorder(pairs, bodies, colliders, strikes, clock)
+  const sweeper = new Sweeper(colliders, paths)
+  const contactParts = { bodies, colliders, filter, space, recorder }
+  const overlaps = new Overlaps({ ...contactParts, pairs, strikes, paths, sweeper }, capacity)
+  const lifecycle = new Lifecycle({ ...contactParts, entities, pairs, overlaps, listeners, clock })
+  const delivery = new Delivery(listeners, layers, entities.generation, faults)
+  const waking = new Waking(bodies, colliders, pairs, filter, space)
+
+  const bounce = new Bounce(bodies, colliders, sweeper, strikes, recorder)
+  const continuous = new Continuous({ ...contactParts, paths, sweeper, bounce })
+  const mender = new Mender({ ...contactParts, joints, paths }, capacity)
+  const slicer = new Slicer({ bodies, colliders, filter, space, paths })
+
+  entities.onAdopt.push((entity) => transforms.reset(entity))
+  entities.onForget.push((entity) => {
+    while (tree.firstChild[entity] !== 0) {
+      const child = tree.firstChild[entity]
+      tree.link(child, 0)
+      removeEntity(world, child)
+    }
+    listeners.removeAllOf(entity)
+    lifecycle.endAllOf(entity)
+    filter.forget(entity)
+    bodies.impulseTakers.delete(entity)
+    registry.dropAll(entity)
+    bodies.mover[entity] = 0
+    assembler.dismantle(entity)
+    tree.link(entity, 0)
+    interpolation.forget(entity)
+  })
+
+  const hooks = {
+    onFrame: new Callbacks<number, void>('onFrame', faults),
+    onTick: new Callbacks<number, number>('onTick', faults),
+    beforeStep: new Callbacks<number, number>('beforeStep', faults),
+    afterTargets: new Callbacks<number, number>('afterTargets', faults),
+    beforeListeners: new OccasionalSystems('onBlows', faults),
+    afterContacts: new OccasionalSystems('afterContacts', faults),
+    onJointBreak: new Callbacks<JointBreak, void>('onJointBreak', faults),
+    afterTick: new Callbacks<number, number>('afterTick', faults),
+    onRenderTransforms: new Callbacks<Int32Array, number>('onRenderTransforms', faults),
+    onDispose: new Callbacks<void, void>('onDispose', faults),
+  }
+
+  return {
+    ...bodyParts,
+    ...contactParts,
+    world,
+    options,
+    status,
+    assertLive,
+    clock,
+    faults,
+    hooks,
+    entities,
+    registry,
+    tree,
+    interpolation,
+    layers,
+    paths,
+    forces,
+    assembler,
+    changes,
+    link,
+    readBack,
+    jointLink,
+    jointWatch,
+    mender,
+    pairs,
+    listeners,
+    strikes,
+    overlaps,
+    lifecycle,
+    delivery,
+    waking,
+    continuous,
+    slicer,
+  }
+}
