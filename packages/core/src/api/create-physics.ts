@@ -4,6 +4,7 @@ import * as check from '../base/checks.js'
 import { Clock } from '../base/clock.js'
 import { messageOf, PhysicsError } from '../base/errors.js'
 import { nearlyEqual } from '../base/math/pose.js'
+import { StateStore } from '../base/store/state-store.js'
 import { BodyTable } from '../state/bodies/body-table.js'
 import { hasVersionedIds, isBitecsWorld } from '../state/components/bitecs-internals.js'
 import { assertHasJoints } from '../step/joints/joint-link.js'
@@ -33,11 +34,12 @@ export async function createPhysics<W extends World>(world: W, options: PhysicsO
   checkWorld(world)
   ofWorld.set(world, undefined)
   try {
+    const store = new StateStore(checked.maxEntities + 1)
     const clock = new Clock(checked.tickRate)
     const bodies = new BodyTable(checked.maxEntities + 1, clock)
     const engine = await loadEngine(checked.backend, checked, bodies)
     engine.setSolverIterations?.(checked.solverIterations)
-    const physics = present(world, createSimulation(world, checked, clock, bodies, engine))
+    const physics = present(world, createSimulation(world, checked, store, clock, bodies, engine))
     ofWorld.set(world, physics)
     return physics
   } catch (thrown) {

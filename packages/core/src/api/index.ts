@@ -1,14 +1,22 @@
-// All of core's public API but the gameplay layers, which are built on this and nothing else.
+// All of core's public API but the features, which are built on this and nothing else.
 
 export type { Backend, Motion } from '../backend/engine.js'
+export type { Callbacks } from '../base/callbacks.js'
+export type { IntList } from '../base/collections/int-list.js'
+export type { IntSet } from '../base/collections/int-set.js'
+export type { Rows } from '../base/collections/rows.js'
 export { PhysicsError, type PhysicsErrorCode, type PhysicsErrorDetails } from '../base/errors.js'
 export type { Quat, QuatLike, Vec3, Vec3Like } from '../base/math/types.js'
+export type { Scalar } from '../base/store/columns.js'
+export type { IdPool } from '../base/store/ids.js'
+export type { IdMultimap, Value, ValueColumn } from '../base/store/values.js'
 export type { Geometry } from '../geometry/shapes/geometry.js'
 export type * from '../geometry/shapes/shape.js'
 export type { AxisFlags } from '../state/bodies/body-values.js'
 export type { Component, ComponentDefinition, Setter } from '../state/components/registry.js'
 export type { Contact, ContactCallbacks } from '../state/contacts/contact.js'
 export type * from '../state/joints/settings.js'
+export type { FeatureKey } from '../tick/features.js'
 export type { PhysicsOptions, PhysicsSettings, SlicingOptions } from '../tick/options.js'
 export type { PhysicsStats } from '../tick/stats.js'
 export type { Blow, BlowSide } from './blows/blow.js'
@@ -53,6 +61,7 @@ export {
 export { forEachContact, ignoreCollision, type SubmittedContact, submitContact } from './contacts/operations.js'
 export { ignoreUntilParted } from './contacts/temporary-exclusions.js'
 export { createPhysics, getPhysics } from './create-physics.js'
+export { createCallbacks, type FeatureState, findFeature, installFeature } from './features.js'
 export { type InstantiateOptions, instantiate } from './hierarchy/instantiate.js'
 export {
   getChildren,

@@ -1,6 +1,7 @@
 // The arithmetic that core uses on its own vectors and quaternions. Each function writes into its first argument, which
 // may also be one of the others, and so creates no objects.
 
+export { ANY_DOUBLE } from '../base/math/double.js'
 export {
   composePoses,
   composeScaledPoses,

@@ -1,5 +1,4 @@
 import * as check from '../base/checks.js'
-import { PhysicsError, withEntity } from '../base/errors.js'
 import type { Vec3 } from '../base/math/types.js'
 import { vec3 } from '../base/math/vector.js'
 import type { PhysicsStats } from '../tick/stats.js'
@@ -98,10 +97,9 @@ export function getStats(physics: Physics): PhysicsStats {
 }
 
 /**
- * For a gameplay layer: sets aside an error that it found during a tick, so that the tick can go on. It reaches `onError`
+ * For a feature: sets aside an error that it found during a tick, so that the tick can go on. It reaches `onError`
  * when the frame has finished. What is not a `PhysicsError` counts as thrown by the game's callback.
  */
 export function reportError(physics: Physics, error: unknown, entity?: number): void {
-  const named = error instanceof PhysicsError && entity !== undefined ? withEntity(error, entity) : error
-  simulationOf(physics).faults.addCallbackFailure('A callback', named, entity)
+  simulationOf(physics).faults.addAbout('A callback', error, entity)
 }

@@ -4,6 +4,7 @@ export { refuse, settings } from '../base/checks.js'
 // Small tools that a backend would otherwise write again.
 export { IntList } from '../base/collections/int-list.js'
 export { messageOf, PhysicsError } from '../base/errors.js'
+export { ANY_DOUBLE } from '../base/math/double.js'
 export { createPose, type Pose } from '../base/math/pose.js'
 export { integrateQuat, multiplyQuats, quat, readQuat } from '../base/math/quaternion.js'
 export type { Quat, Vec3 } from '../base/math/types.js'

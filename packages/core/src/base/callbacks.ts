@@ -1,48 +1,59 @@
 import { callback } from './checks.js'
 import type { Faults } from './faults.js'
+import type { StateStore } from './store/state-store.js'
+import { Value } from './store/values.js'
 
-interface Entry<A, B> {
-  run: ((a: A, b: B) => void) | undefined
-}
+/**
+ * The game's callbacks for one kind of event. They may be added and removed at any time, also from within one. One that
+ * throws is reported, and the others still run.
+ */
+export class Callbacks<A, B = void, Result = void> {
+  /** The list is replaced on each change, so a run in progress keeps its own. */
+  private readonly entries: Value<readonly { readonly run: (a: A, b: B) => Result }[]>
 
-/** The game's callbacks for one occasion. They may be added and removed at any time, also from within one. */
-export class Callbacks<A, B> {
-  /** Replaced on each change, so that a run in progress keeps its own list. */
-  private entries: readonly Entry<A, B>[] = []
-
-  /** `name` is the function that registers them. */
+  /**
+   * `name` is the function that registers them. Callbacks that can affect a tick are state, and need the `store`.
+   * `entityOf` names the entity in the error of one that throws.
+   */
   constructor(
     private readonly name: string,
     private readonly faults: Faults,
-  ) {}
-
-  get isEmpty(): boolean {
-    return this.entries.length === 0
+    store?: StateStore,
+    private readonly entityOf?: (a: A) => number,
+  ) {
+    this.entries = store ? store.value([]) : new Value([])
   }
 
-  add(run: (a: A, b: B) => void): () => void {
-    const entry: Entry<A, B> = { run: callback<typeof run>(run, `The callback of ${this.name}`) }
-    this.entries = [...this.entries, entry]
+  get isEmpty(): boolean {
+    return this.entries.value.length === 0
+  }
+
+  /** Returns the function that removes it. */
+  readonly add = (run: (a: A, b: B) => Result): (() => void) => {
+    const { entries } = this
+    const entry = { run: callback<typeof run>(run, `The callback of ${this.name}`) }
+    entries.value = [...entries.value, entry]
     return () => {
-      entry.run = undefined
-      this.entries = this.entries.filter((other) => other !== entry)
+      entries.value = entries.value.filter((other) => other !== entry)
     }
   }
 
-  run(a: A, b: B): void {
-    const { entries } = this
+  /** Calls each, in the order in which they were added. `take` is given what each returns. */
+  run(a: A, b: B, take?: (result: Result) => void): void {
+    const entries = this.entries.value
     for (let i = 0; i < entries.length; i++) {
+      if (this.entries.value !== entries && !this.entries.value.includes(entries[i])) continue
       const { run } = entries[i]
       try {
-        run?.(a, b)
+        const result = run(a, b)
+        take?.(result)
       } catch (thrown) {
-        this.faults.addCallbackFailure(`A callback of ${this.name}`, thrown)
+        this.faults.addAbout(`A callback of ${this.name}`, thrown, this.entityOf?.(a))
       }
     }
   }
 
   clear(): void {
-    for (const entry of this.entries) entry.run = undefined
-    this.entries = []
+    this.entries.value = []
   }
 }

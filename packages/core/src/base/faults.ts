@@ -32,6 +32,12 @@ export class Faults {
     else this.add(new PhysicsError('callback-failed', `${what} threw: ${messageOf(thrown)}`, { cause: thrown, entity }))
   }
 
+  /** As `addCallbackFailure`, but a `PhysicsError` that names no entity is made to name `entity` too. */
+  addAbout(what: string, thrown: unknown, entity: number | undefined): void {
+    if (thrown instanceof PhysicsError && entity !== undefined) this.addCaught(thrown, entity)
+    else this.addCallbackFailure(what, thrown, entity)
+  }
+
   /** Passes each error to `onError`, or throws the first with the rest in its `others`. */
   deliver(): void {
     while (this.waiting.length > 0) {

@@ -1,6 +1,7 @@
 import { Callbacks } from './callbacks.js'
 import { callback } from './checks.js'
 import type { Faults } from './faults.js'
+import type { StateStore } from './store/state-store.js'
 
 /**
  * Systems that have nothing to do on most ticks. After any system has run, every live field must be looked at again, so
@@ -14,8 +15,9 @@ export class OccasionalSystems {
   constructor(
     private readonly name: string,
     faults: Faults,
+    store: StateStore,
   ) {
-    this.callbacks = new Callbacks(name, faults)
+    this.callbacks = new Callbacks(name, faults, store)
   }
 
   add(isDue: (dt: number) => boolean, system: (dt: number, tick: number) => void): () => void {

@@ -1,3 +1,4 @@
+import { ANY_DOUBLE } from '../base/math/double.js'
 import type { Pose } from '../base/math/pose.js'
 import { quat, setQuat } from '../base/math/quaternion.js'
 import type { Quat, QuatLike, Vec3, Vec3Like } from '../base/math/types.js'
@@ -26,7 +27,7 @@ export class Placed {
 
   core: Core = 'point'
   /** How far the surface lies outside the core. */
-  rounding = 0.5
+  rounding = ANY_DOUBLE
   /** Of a box, a cylinder or a segment. */
   readonly halfSize: Vec3 = vec3()
   /** The shape's own X, Y and Z in the world. */

@@ -1,5 +1,5 @@
 import { getAllEntities, getComponent, hasComponent, Prefab } from 'bitecs'
-import { listPartingPairs } from '../api/contacts/temporary-exclusions.js'
+import { listTemporaryExclusions } from '../api/contacts/temporary-exclusions.js'
 import { check, type Physics } from '../api/index.js'
 import { simulationOf } from '../api/physics.js'
 import type { SceneCodec } from './codec.js'
@@ -117,7 +117,7 @@ export function saveScene(physics: Physics, options: SaveSceneOptions = {}): Sce
     ragdolls: writer.ragdolls.entries,
     nodes,
     ignoredPairs: writePairs(listIgnoredPairs(physics, indices.keys()), indices),
-    partingPairs: writePairs(listPartingPairs(simulationOf(physics)), indices),
+    partingPairs: writePairs(listTemporaryExclusions(simulationOf(physics)), indices),
     data,
   }
   // The codecs write what the format describes, which their common type cannot say.

@@ -1,6 +1,7 @@
 import type { Clock } from '../base/clock.js'
 import { IntList } from '../base/collections/int-list.js'
 import { IntSet } from '../base/collections/int-set.js'
+import { ANY_DOUBLE } from '../base/math/double.js'
 import {
   composeScaledPoses,
   createScaledPose,
@@ -54,10 +55,10 @@ export class Interpolation {
   private readonly movedAt: Int32Array
   private readonly moving: IntSet
   /** Entities that have neither been drawn nor seen a step, and so have no pose to come from. */
-  private readonly newborn: IntSet
+  private readonly newEntities: IntSet
   private readonly drawnAt: Int32Array
   private draws = 0
-  private alpha = 0.5
+  private alpha = ANY_DOUBLE
 
   constructor(
     capacity: number,
@@ -73,12 +74,12 @@ export class Interpolation {
     this.lifts = new Float64Array(capacity)
     this.movedAt = new Int32Array(capacity)
     this.moving = new IntSet(capacity)
-    this.newborn = new IntSet(capacity)
+    this.newEntities = new IntSet(capacity)
     this.drawnAt = new Int32Array(capacity)
   }
 
   reset(entity: number, pose: ScaledPose): void {
-    this.newborn.add(entity)
+    this.newEntities.add(entity)
     this.movedAt[entity] = -1
     this.snap(entity, pose, WHOLE)
     this.writeOutput(entity, pose)
@@ -91,8 +92,8 @@ export class Interpolation {
   }
 
   /** From now on, moves of the entities added so far are drawn as motion. */
-  endBirths(): void {
-    this.newborn.clear()
+  endNewEntities(): void {
+    this.newEntities.clear()
   }
 
   /** Puts `parts` of an entity at `pose`, with nothing drawn between. */
@@ -104,7 +105,7 @@ export class Interpolation {
 
   /** A write by the game: one made in a tick is that tick's motion, and one made between frames is drawn as it is. */
   move(entity: number, pose: ScaledPose, parts: number): void {
-    if (!this.clock.inFrame || this.newborn.has(entity)) {
+    if (!this.clock.inFrame || this.newEntities.has(entity)) {
       this.snap(entity, pose, parts)
       return
     }
@@ -181,7 +182,7 @@ export class Interpolation {
     for (let i = moving.count - 1; i >= 0; i--) {
       if (movedAt[moving.items[i]] !== this.clock.ticks) moving.delete(moving.items[i])
     }
-    this.endBirths()
+    this.endNewEntities()
   }
 
   readOutput(entity: number, out: ScaledPose): ScaledPose {

@@ -1,4 +1,5 @@
 import { STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../backend/engine.js'
+import { ANY_DOUBLE } from '../base/math/double.js'
 import { createPose, type Pose, readPose } from '../base/math/pose.js'
 import { integrateQuat, normalizeQuat, readQuat, turnBetween } from '../base/math/quaternion.js'
 import { length, readVector, scale, setVector, subtract, vec3 } from '../base/math/vector.js'
@@ -7,7 +8,7 @@ import type { BodyTable } from './bodies/body-table.js'
 /** A stretch of steady motion. */
 class Leg {
   /** Seconds into the slice. */
-  start = 0.5
+  start = ANY_DOUBLE
   readonly pose = createPose()
   readonly linear = vec3()
   readonly angular = vec3()
@@ -20,7 +21,7 @@ export interface Moment {
 
 const pose = createPose()
 const step = vec3()
-const asked = { time: 0.5 }
+const asked = { time: ANY_DOUBLE }
 
 /** Where a body's frame is at each moment of a slice: one leg as the engine moved it, and one more after each hit. */
 export class Path {
@@ -84,7 +85,7 @@ export class Path {
 /** The paths of this slice. Each is made when it is first asked for, so a slice with nothing fast makes none. */
 export class Paths {
   /** The length of the slice. */
-  seconds = 0.5
+  seconds = ANY_DOUBLE
   readonly used: Path[] = []
   usedCount = 0
   /** For each body, its place in `used` plus one, or zero. */

@@ -58,8 +58,8 @@ export class Pipeline {
   syncBeforeStep(): void {
     const { assembler, interpolation, hooks } = this.simulation
     this.catchUp()
-    assembler.welcomeArrivals()
-    interpolation.endBirths()
+    assembler.startNewBodies()
+    interpolation.endNewEntities()
     this.runSystems(hooks.beforeStep)
   }
 
@@ -72,7 +72,7 @@ export class Pipeline {
     if (simulation.status.isDisposed) return
     sendChanges(simulation)
     bodies.stepped.clear()
-    bodies.roused.clear()
+    bodies.wokeThisTick.clear()
     meter.slices = planTick(simulation)
     for (let slice = 0; slice < meter.slices; slice++) {
       const start = now()
@@ -81,7 +81,7 @@ export class Pipeline {
       finishSlice(simulation, result, slice, meter.slices)
     }
     forces.endTick()
-    bodies.disturbed.clear()
+    bodies.changedByGame.clear()
     colliders.changed.clear()
     this.events = lifecycle.conclude()
   }
@@ -91,15 +91,15 @@ export class Pipeline {
   }
 
   callListeners(): void {
-    const { delivery, recorder, jointWatch, hooks } = this.simulation
+    const { delivery, recorder, jointMonitor, hooks } = this.simulation
     this.runIfDue(hooks.beforeListeners)
     if (this.events && this.events.order.count > 0) {
       this.gameHasRun = true
       delivery.deliver(this.events, recorder.round - 1)
     }
-    if (jointWatch.hasBreaks) {
+    if (jointMonitor.hasBreaks) {
       this.gameHasRun = true
-      jointWatch.deliver(hooks.onJointBreak)
+      jointMonitor.deliver(hooks.onJointBreak)
     }
     this.runIfDue(hooks.afterContacts)
   }
@@ -143,7 +143,7 @@ export class Pipeline {
     const { changes, assembler, hooks } = this.simulation
     if (hooks.afterTargets.isEmpty) return
     changes.apply()
-    assembler.welcomeArrivals()
+    assembler.startNewBodies()
     this.runSystems(hooks.afterTargets)
   }
 

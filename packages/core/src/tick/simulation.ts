@@ -5,6 +5,7 @@ import type { Clock } from '../base/clock.js'
 import { PhysicsError } from '../base/errors.js'
 import { Faults } from '../base/faults.js'
 import { OccasionalSystems } from '../base/occasional-systems.js'
+import type { StateStore } from '../base/store/state-store.js'
 import type { BodyTable } from '../state/bodies/body-table.js'
 import { Forces } from '../state/bodies/forces.js'
 import { Kinematics } from '../state/bodies/kinematics.js'
@@ -14,7 +15,7 @@ import { Filter } from '../state/colliders/filter.js'
 import { Layers } from '../state/colliders/layers.js'
 import { Entities } from '../state/components/entities.js'
 import { ComponentRegistry } from '../state/components/registry.js'
-import { Listeners } from '../state/contacts/listeners.js'
+import { ContactListeners } from '../state/contacts/listeners.js'
 import { PairTable } from '../state/contacts/pair-table.js'
 import { Transforms } from '../state/hierarchy/transforms.js'
 import { Tree } from '../state/hierarchy/tree.js'
@@ -28,18 +29,19 @@ import { Changes } from '../step/bodies/changes.js'
 import { EngineLink } from '../step/bodies/engine-link.js'
 import { ReadBack } from '../step/bodies/read-back.js'
 import { Waking } from '../step/bodies/waking.js'
-import { Continuous } from '../step/ccd/continuous.js'
-import { Bounce } from '../step/ccd/hit-solver.js'
+import { ContinuousCollision } from '../step/ccd/continuous.js'
+import { HitSolver } from '../step/ccd/hit-solver.js'
 import { Slicer } from '../step/ccd/slicer.js'
 import { Sweeper } from '../step/ccd/sweeper.js'
-import { Delivery } from '../step/contacts/delivery.js'
-import { Lifecycle } from '../step/contacts/lifecycle.js'
+import { ContactDelivery } from '../step/contacts/delivery.js'
+import { ContactLifecycle } from '../step/contacts/lifecycle.js'
 import { Overlaps } from '../step/contacts/overlaps.js'
-import { Recorder } from '../step/contacts/recorder.js'
+import { ContactRecorder } from '../step/contacts/recorder.js'
 import { Strikes } from '../step/contacts/strikes.js'
 import { JointLink } from '../step/joints/joint-link.js'
-import { JointWatch } from '../step/joints/joint-monitor.js'
-import { Mender } from '../step/joints/projection.js'
+import { JointMonitor } from '../step/joints/joint-monitor.js'
+import { JointProjection } from '../step/joints/projection.js'
+import { FeatureRegistry } from './features.js'
 import type { CheckedOptions } from './options.js'
 
 /**
@@ -51,6 +53,7 @@ export type Simulation = ReturnType<typeof createSimulation>
 export function createSimulation(
   world: World,
   options: CheckedOptions,
+  store: StateStore,
   clock: Clock,
   bodies: BodyTable,
   engine: Engine,
@@ -61,7 +64,7 @@ export function createSimulation(
   }
 
   const faults = new Faults(options.onError)
-  const entities = new Entities(world, options.maxEntities)
+  const entities = new Entities(world, store)
   const { capacity } = entities
   const registry = new ComponentRegistry(entities, assertLive)
 
@@ -90,22 +93,22 @@ export function createSimulation(
 
   const isInPrefab = (entity: number): boolean => changes.isInPrefab(entity)
   const jointLink = new JointLink({ ...bodyParts, filter, link, isInPrefab }, capacity)
-  const jointWatch = new JointWatch({ ...bodyParts, jointLink, link })
+  const jointMonitor = new JointMonitor({ ...bodyParts, jointLink, link })
 
   const pairs = new PairTable(capacity)
-  const listeners = new Listeners(capacity)
+  const listeners = new ContactListeners(capacity)
   const strikes = new Strikes(bodies, colliders, space)
-  const recorder = new Recorder(pairs, bodies, colliders, strikes, clock)
+  const recorder = new ContactRecorder(pairs, bodies, colliders, strikes, clock)
   const sweeper = new Sweeper(colliders, paths)
   const contactParts = { bodies, colliders, filter, space, recorder }
   const overlaps = new Overlaps({ ...contactParts, pairs, strikes, paths, sweeper }, capacity)
-  const lifecycle = new Lifecycle({ ...contactParts, entities, pairs, overlaps, listeners, clock })
-  const delivery = new Delivery(listeners, layers, entities.generation, faults)
+  const lifecycle = new ContactLifecycle({ ...contactParts, entities, pairs, overlaps, listeners, clock })
+  const delivery = new ContactDelivery(listeners, layers, entities.generation, faults)
   const waking = new Waking(bodies, colliders, pairs, filter, space)
 
-  const bounce = new Bounce(bodies, colliders, sweeper, strikes, recorder)
-  const continuous = new Continuous({ ...contactParts, paths, sweeper, bounce })
-  const mender = new Mender({ ...contactParts, joints, paths }, capacity)
+  const hitSolver = new HitSolver(bodies, colliders, sweeper, strikes, recorder)
+  const ccd = new ContinuousCollision({ ...contactParts, paths, sweeper, hitSolver })
+  const projection = new JointProjection({ ...contactParts, joints, paths }, capacity)
   const slicer = new Slicer({ bodies, colliders, filter, space, paths })
 
   entities.onAdopt.push((entity) => transforms.reset(entity))
@@ -127,14 +130,14 @@ export function createSimulation(
   })
 
   const hooks = {
-    onFrame: new Callbacks<number, void>('onFrame', faults),
-    onTick: new Callbacks<number, number>('onTick', faults),
-    beforeStep: new Callbacks<number, number>('beforeStep', faults),
-    afterTargets: new Callbacks<number, number>('afterTargets', faults),
-    beforeListeners: new OccasionalSystems('onBlows', faults),
-    afterContacts: new OccasionalSystems('afterContacts', faults),
-    onJointBreak: new Callbacks<JointBreak, void>('onJointBreak', faults),
-    afterTick: new Callbacks<number, number>('afterTick', faults),
+    onFrame: new Callbacks<number, void>('onFrame', faults, store),
+    onTick: new Callbacks<number, number>('onTick', faults, store),
+    beforeStep: new Callbacks<number, number>('beforeStep', faults, store),
+    afterTargets: new Callbacks<number, number>('afterTargets', faults, store),
+    beforeListeners: new OccasionalSystems('onBlows', faults, store),
+    afterContacts: new OccasionalSystems('afterContacts', faults, store),
+    onJointBreak: new Callbacks<JointBreak, void>('onJointBreak', faults, store),
+    afterTick: new Callbacks<number, number>('afterTick', faults, store),
     onRenderTransforms: new Callbacks<Int32Array, number>('onRenderTransforms', faults),
     onDispose: new Callbacks<void, void>('onDispose', faults),
   }
@@ -144,6 +147,8 @@ export function createSimulation(
     ...contactParts,
     world,
     options,
+    store,
+    features: new FeatureRegistry(store),
     status,
     assertLive,
     clock,
@@ -161,8 +166,8 @@ export function createSimulation(
     link,
     readBack,
     jointLink,
-    jointWatch,
-    mender,
+    jointMonitor,
+    projection,
     pairs,
     listeners,
     strikes,
@@ -170,7 +175,7 @@ export function createSimulation(
     lifecycle,
     delivery,
     waking,
-    continuous,
+    ccd,
     slicer,
   }
 }

@@ -1,3 +1,5 @@
+import { ANY_DOUBLE } from '../base/math/double.js'
+
 declare const performance: { now(): number }
 
 /** Seconds since some fixed moment. */
@@ -34,9 +36,9 @@ export interface PhysicsStats {
 export class FrameMeter {
   slices = 1
   ticks = 0
-  stepTime = 0.5
-  frameTime = 0.5
-  private start = 0.5
+  stepTime = ANY_DOUBLE
+  frameTime = ANY_DOUBLE
+  private start = ANY_DOUBLE
 
   constructor() {
     this.begin()

@@ -5,33 +5,36 @@ import type { Simulation } from './simulation.js'
 /** Sends the engine all that has changed, and wakes what that affects. */
 export function sendChanges({ changes, assembler, lifecycle, link, jointLink, waking }: Simulation): void {
   changes.apply()
-  assembler.welcomeArrivals()
+  assembler.startNewBodies()
   jointLink.withdraw()
   link.sendColliders()
   link.sendBodies()
   jointLink.send()
   lifecycle.review()
-  waking.wakeDisturbed()
+  waking.wakeChanged()
 }
 
 /** Gives this tick's motion to kinematic bodies and its forces to dynamic ones. Returns its number of slices. */
-export function planTick({ kinematics, forces, waking, slicer, continuous, clock, options }: Simulation): number {
+export function planTick({ kinematics, forces, waking, slicer, ccd, clock, options }: Simulation): number {
   kinematics.planTick()
   for (let i = 0; i < kinematics.awake.count; i++) {
     // An engine would let the riders of a slow platform fall asleep.
     if (kinematics.isMoving(kinematics.awake.items[i])) waking.wakeTouching(kinematics.awake.items[i])
   }
   forces.planTick()
-  continuous.sweepsAll = options.slicing > 0
+  ccd.sweepsAll = options.slicing > 0
   return Math.max(options.substeps, options.slicing > 0 ? slicer.count(clock.dt, options.slicing) : 1)
 }
 
 /** Begins a slice, and has the engine take it. */
-export function stepEngine({ bodies, link, jointWatch, forces, paths, clock }: Simulation, slices: number): StepResult {
+export function stepEngine(
+  { bodies, link, jointMonitor, forces, paths, clock }: Simulation,
+  slices: number,
+): StepResult {
   clock.slices++
   bodies.steppedInSlice.clear()
   paths.seconds = clock.dt / slices
-  jointWatch.wakeJoined()
+  jointMonitor.wakeJoined()
   try {
     link.sendMotion()
     forces.applyToSlice(link.engine)
@@ -44,14 +47,14 @@ export function stepEngine({ bodies, link, jointWatch, forces, paths, clock }: S
 
 /** Takes in the engine's result, and adds what engines miss: the hits of fast bodies, and the overlaps of sensors. */
 export function finishSlice(simulation: Simulation, result: StepResult, slice: number, slices: number): void {
-  const { bodies, readBack, kinematics, recorder, space, continuous, overlaps, paths } = simulation
+  const { bodies, readBack, kinematics, recorder, space, ccd, overlaps, paths } = simulation
   readBack.receive(result)
   kinematics.advanceSlice(paths.seconds, slice === slices - 1)
   for (let i = 0; i < bodies.steppedInSlice.count; i++) space.outdate(bodies.steppedInSlice.items[i])
   recorder.receive(result, paths.seconds)
-  simulation.jointWatch.findBreaks()
-  continuous.run()
-  simulation.mender.run()
+  simulation.jointMonitor.findBreaks()
+  ccd.run()
+  simulation.projection.run()
   overlaps.find(slice === 0)
   paths.clear()
 }

@@ -1,11 +1,14 @@
 import type { Component, ComponentRegistry } from '../../state/components/registry.js'
 import type { ContactCallbacks } from '../../state/contacts/contact.js'
-import { checkCallbacks, type Listener, type Listeners } from '../../state/contacts/listeners.js'
+import { type ContactListeners, checkCallbacks, type Listener } from '../../state/contacts/listeners.js'
 
 /** Hears the contacts of the entity's collider and, on a body's entity, of all that body's colliders. */
 export type ContactListenerComponent = Component<object, ContactCallbacks>
 
-export function defineContactListener(registry: ComponentRegistry, listeners: Listeners): ContactListenerComponent {
+export function defineContactListener(
+  registry: ComponentRegistry,
+  listeners: ContactListeners,
+): ContactListenerComponent {
   const ofEntity = new Map<number, Listener>()
   return registry.define({
     name: 'ContactListener',

@@ -87,7 +87,7 @@ function forEachPlace(
 }
 
 function hasBeenMovedApart({ bodies, colliders, space }: Simulation, self: number, other: number): boolean {
-  const isInDoubt = bodies.disturbed.has(colliders.body[self]) || bodies.disturbed.has(colliders.body[other])
+  const isInDoubt = bodies.changedByGame.has(colliders.body[self]) || bodies.changedByGame.has(colliders.body[other])
   return isInDoubt && !space.nearest(self, other, CONTACT_RANGE, touch)
 }
 

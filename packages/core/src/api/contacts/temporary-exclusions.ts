@@ -74,7 +74,7 @@ export function ignoreUntilParted(physics: Physics, a: number, b: number): void 
 }
 
 /** The pairs that are still parting, of colliders that are simulated. */
-export function listPartingPairs(simulation: Simulation): [number, number][] {
+export function listTemporaryExclusions(simulation: Simulation): [number, number][] {
   const pairs = partings.get(simulation)?.pairs ?? []
   if (pairs.length > 0) simulation.changes.apply()
   const listed = Array.from({ length: pairs.length / 2 }, (_, at): [number, number] => [

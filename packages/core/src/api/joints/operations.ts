@@ -1,6 +1,7 @@
 import { Coordinates } from '../../backend/joint-solver/coordinates.js'
 import { FIRST_ROTATION, type JointLoad } from '../../backend/joints.js'
 import { PhysicsError } from '../../base/errors.js'
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import { createPose, createScaledPose, type Pose } from '../../base/math/pose.js'
 import { dot, length, readVector, vec3 } from '../../base/math/vector.js'
 import { frameToWorld } from '../../state/joints/frames.js'
@@ -14,7 +15,7 @@ const coordinates = new Coordinates()
 const entityPose = createScaledPose()
 const frameA = createPose()
 const frameB = createPose()
-const load: JointLoad = { force: 0.5, torque: 0.5, overloaded: false }
+const load: JointLoad = { force: ANY_DOUBLE, torque: ANY_DOUBLE, overloaded: false }
 
 /** Measures a joint as its bodies' entities stand now. Pass an earlier result as `out` to have it filled again. */
 export function getJointState(physics: Physics, joint: number, out?: JointState): JointState {

@@ -5,7 +5,7 @@ import { addScaled, dot, readVector, subtract, vec3 } from '../../base/math/vect
 import { closestPoints } from '../../geometry/distance/closest.js'
 import { Placed } from '../../geometry/placed.js'
 import type { Touch } from '../../geometry/touch.js'
-import type { Course } from './forecast.js'
+import type { PredictedMotion } from './forecast.js'
 
 /** Metres. A body that comes this near has arrived. */
 export const ARRIVAL_GAP = 1e-3
@@ -17,28 +17,28 @@ const start = vec3()
 const relative = vec3()
 
 /**
- * Whether a convex part on its `course` reaches a mover that goes at `velocity` within `seconds`. `out.distance` is then
+ * Whether a convex part that moves as `predicted` reaches a mover that goes at `velocity` within `seconds`. `out.distance` is then
  * the time, or minus the depth if they overlap already. The mover is left where it was.
  */
 export function findArrival(
   mover: Placed,
   velocity: Vec3,
   part: BodyPart,
-  course: Course,
+  predicted: PredictedMotion,
   seconds: number,
   out: Touch,
 ): boolean {
   readVector(start, mover.position)
   for (let step = 0, time = 0; time <= seconds; step++) {
     addScaled(mover.position, start, velocity, time)
-    composePoses(pose, course.poseAt(pose, time), part)
+    composePoses(pose, predicted.poseAt(pose, time), part)
     closestPoints(mover, target.set(part.geometry, pose.position, pose.rotation), Number.POSITIVE_INFINITY, out)
     readVector(mover.position, start)
     if (out.distance <= ARRIVAL_GAP || step === MAX_STEPS) {
       out.distance = step === 0 ? Math.min(out.distance, 0) : time
       return true
     }
-    const closing = dot(subtract(relative, course.velocityAt(relative, out.point, time), velocity), out.normal)
+    const closing = dot(subtract(relative, predicted.velocityAt(relative, out.point, time), velocity), out.normal)
     if (closing <= 0) return false
     time += out.distance / closing
   }

@@ -1,4 +1,5 @@
 import type { Motion } from '../../backend/engine.js'
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { dot, subtract, vec3 } from '../../base/math/vector.js'
 
@@ -24,7 +25,7 @@ export interface Encounter {
 
 export function createEncounter(): Encounter {
   const [point, normal] = [vec3(), vec3()]
-  return { entity: 0, body: 0, motion: 'static', distance: 0.5, point, normal, isEdge: false, isBehind: false }
+  return { entity: 0, body: 0, motion: 'static', distance: ANY_DOUBLE, point, normal, isEdge: false, isBehind: false }
 }
 
 /** Metres. An edge that stands out from a surface by less than this is a seam in it. */

@@ -18,7 +18,7 @@ const swept = new Float64Array(6)
 const arm = vec3()
 
 /** How one body is expected to move through the coming step. */
-export class Course {
+export class PredictedMotion {
   readonly start = createPose()
   readonly linear = vec3()
   readonly angular = vec3()
@@ -37,7 +37,7 @@ export class Course {
   }
 }
 
-const course = new Course()
+const predicted = new PredictedMotion()
 
 /** Where bodies will be during the coming step: a kinematic one exactly, a dynamic one by its velocity. */
 export class Forecast {
@@ -55,7 +55,7 @@ export class Forecast {
   }
 
   /** A mover counts as standing at its target. */
-  read(body: number, out: Course): Course {
+  read(body: number, out: PredictedMotion): PredictedMotion {
     const { bodies, kinematics, transforms } = this.simulation
     const entity = bodies.entity[body]
     const isMover = bodies.mover[entity] !== 0
@@ -91,14 +91,14 @@ export class Forecast {
     this.travellers.tree.query(bounds, out)
   }
 
-  /** Call when a body's course has changed during the tick. */
+  /** Call when a body's motion has changed during the tick. */
   file(body: number): void {
     const { bodies, colliders, clock } = this.simulation
     if (!bodies.simulated[body]) return
-    const end = this.read(body, course).start.position
-    addScaled(end, end, course.linear, clock.dt)
+    const end = this.read(body, predicted).start.position
+    addScaled(end, end, predicted.linear, clock.dt)
     const travel = length(subtract(arm, end, readVector(arm, bodies.states, body * STATE_STRIDE)))
-    if (travel + length(course.angular) * bodies.turnReach[body] * clock.dt <= SHORT_TRAVEL) return
+    if (travel + length(predicted.angular) * bodies.turnReach[body] * clock.dt <= SHORT_TRAVEL) return
     const members = bodies.get(body).colliders
     for (let i = 0; i < members.length; i++) {
       const at = members[i] * SPHERE_STRIDE
@@ -120,7 +120,7 @@ export class Forecast {
     this.filedBefore = stale
     this.tick = clock.ticks
     this.fileDynamic(bodies.stepped)
-    this.fileDynamic(bodies.accelerated)
+    this.fileDynamic(bodies.velocityDirty)
     for (let i = 0; i < kinematics.awake.count; i++) this.file(kinematics.awake.items[i])
     for (let i = 0; i < stale.count; i++) if (!this.filed.has(stale.items[i])) this.travellers.remove(stale.items[i])
     stale.clear()

@@ -1,3 +1,4 @@
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { dot, readVector, vec3 } from '../../base/math/vector.js'
 import { closestPoints } from '../../geometry/distance/closest.js'
@@ -23,12 +24,12 @@ const arm = vec3()
 const start = vec3()
 
 /** What obstacles are asked about. Fractions that were passed as arguments would become garbage. */
-export class Question {
+export class ObstacleQuery {
   readonly mover = new Placed()
   /** Of a cast; unit length. */
   readonly direction = vec3()
   /** Metres: how far to look, or to cast. */
-  reach = 0.5
+  reach = ANY_DOUBLE
 }
 
 /** One convex part or one triangle of a collider, placed in the world. */
@@ -38,22 +39,22 @@ export class Obstacle {
   collider = 0
 
   /** Finds the nearest points, unless they are out of reach. A triangle counts from both sides. */
-  measure(question: Question, out: Touch): boolean {
-    const { mover } = question
+  measure(query: ObstacleQuery, out: Touch): boolean {
+    const { mover } = query
     const hasPlane = this.measurePlane(mover)
-    if (hasPlane && gap.planeGap > question.reach) return false
+    if (hasPlane && gap.planeGap > query.reach) return false
     this.findNearest(mover, hasPlane, out)
-    return out.distance <= question.reach
+    return out.distance <= query.reach
   }
 
   /** Where the mover first touches it. The mover is left where it was. */
-  cast(question: Question, out: Touch): boolean {
-    const { mover, direction, reach } = question
+  cast(query: ObstacleQuery, out: Touch): boolean {
+    const { mover, direction, reach } = query
     const hasPlane = this.measurePlane(mover)
     if (hasPlane && gap.planeGap + Math.min(dot(gap.side, direction), 0) * reach >= -GRAZE) return false
     this.findNearest(mover, hasPlane, out)
     readVector(start, mover.position)
-    const isHit = this.advance(question, out)
+    const isHit = this.advance(query, out)
     readVector(mover.position, start)
     return isHit
   }
@@ -79,7 +80,7 @@ export class Obstacle {
   }
 
   /** Newton's method on the distance, from that in `out`. It is convex along the way, so no step overshoots. */
-  private advance({ mover, direction, reach }: Question, out: Touch): boolean {
+  private advance({ mover, direction, reach }: ObstacleQuery, out: Touch): boolean {
     const { normal } = out
     for (let step = 0, travel = 0; ; step++) {
       const { distance } = out

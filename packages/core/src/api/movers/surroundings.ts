@@ -1,6 +1,7 @@
 import type { BodyPart } from '../../backend/engine.js'
 import * as check from '../../base/checks.js'
 import { IntList } from '../../base/collections/int-list.js'
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import { composePoses, createPose } from '../../base/math/pose.js'
 import { integrateQuat, rotate } from '../../base/math/quaternion.js'
 import type { Vec3, Vec3Like } from '../../base/math/types.js'
@@ -14,8 +15,8 @@ import type { Simulation } from '../../tick/simulation.js'
 import { type Physics, simulationOf } from '../physics.js'
 import { ARRIVAL_GAP, findArrival } from './arrival.js'
 import { createEncounter, dropSeams, type Encounter, SEAM } from './encounter.js'
-import { Course, type Forecast, forecastOf } from './forecast.js'
-import { Obstacle, Question } from './obstacle.js'
+import { type Forecast, forecastOf, PredictedMotion } from './forecast.js'
+import { Obstacle, ObstacleQuery } from './obstacle.js'
 
 /** Metres gathered beyond what a question needs, so that the next ones are likely to need no more. */
 const SIDE_MARGIN = 0.04
@@ -25,7 +26,7 @@ const FLOOR_MARGIN = 0.6
 const RIVAL_MARGIN = 0.002
 
 const IDENTITY = createPose()
-const course = new Course()
+const predicted = new PredictedMotion()
 const bodyPose = createPose()
 const partPose = createPose()
 const target = new Placed()
@@ -54,13 +55,13 @@ export class Surroundings {
   private readonly simulation: Simulation
   private readonly forecast: Forecast
   private readonly hit = createEncounter()
-  private readonly question = new Question()
-  private readonly mover = this.question.mover
+  private readonly query = new ObstacleQuery()
+  private readonly mover = this.query.mover
   private readonly offset = vec3()
   /** The box around the mover when its entity is at the origin. */
   private readonly extent = new Float64Array(6)
   private entity = 0
-  private seconds = 0.5
+  private seconds = ANY_DOUBLE
 
   /** The box that `colliders` are gathered for, and `obstacles` if `isPlaced`. */
   private readonly region = new Float64Array(6)
@@ -108,11 +109,11 @@ export class Surroundings {
   measure(position: Vec3Like, range: number): number {
     this.ask(position, IDENTITY.position, 0, range)
     this.placeObstacles()
-    this.question.reach = range
+    this.query.reach = range
     let count = 0
     for (let i = 0; i < this.obstacleCount; i++) {
       const obstacle = this.obstacles[i]
-      if (!meet(obstacle.bounds, asked) || !obstacle.measure(this.question, touch)) continue
+      if (!meet(obstacle.bounds, asked) || !obstacle.measure(this.query, touch)) continue
       this.describe(this.result(count++), obstacle.collider, touch, obstacle)
     }
     return count > 1 ? dropSeams(this.found, count) : count
@@ -125,17 +126,17 @@ export class Surroundings {
   cast(position: Vec3Like, direction: Vec3, maxDistance: number): Encounter | null {
     this.ask(position, direction, maxDistance, 0)
     this.placeObstacles()
-    this.question.reach = maxDistance
-    readVector(this.question.direction, direction)
+    this.query.reach = maxDistance
+    readVector(this.query.direction, direction)
     let nearest: Obstacle | undefined
     let best = Number.POSITIVE_INFINITY
     for (let i = 0; i < this.obstacleCount; i++) {
       const obstacle = this.obstacles[i]
-      if (!meet(obstacle.bounds, asked) || !obstacle.cast(this.question, touch)) continue
+      if (!meet(obstacle.bounds, asked) || !obstacle.cast(this.query, touch)) continue
       const rank = touch.distance + (obstacle.isEdge(touch.normal) ? SEAM : 0)
       if (rank >= best) continue
       best = rank
-      this.question.reach = Math.min(rank + RIVAL_MARGIN, maxDistance)
+      this.query.reach = Math.min(rank + RIVAL_MARGIN, maxDistance)
       nearest = obstacle
       copyTouch(first, touch)
     }
@@ -153,11 +154,11 @@ export class Surroundings {
     for (let i = 0; i < this.colliders.count; i++) {
       const collider = this.colliders.items[i]
       if (bodies.motion[colliders.body[collider]] !== DYNAMIC) continue
-      this.forecast.read(colliders.body[collider], course)
+      this.forecast.read(colliders.body[collider], predicted)
       const parts = colliders.get(collider).bodyParts
       let arrives = false
       for (let k = 0; k < parts.length; k++) {
-        if (!findArrival(this.mover, moverVelocity, parts[k], course, clock.dt, touch)) continue
+        if (!findArrival(this.mover, moverVelocity, parts[k], predicted, clock.dt, touch)) continue
         if (!arrives || touch.distance < first.distance) copyTouch(first, touch)
         arrives = true
       }
@@ -173,7 +174,8 @@ export class Surroundings {
     for (let i = 0; i < this.colliders.count; i++) {
       const collider = this.colliders.items[i]
       const body = colliders.body[collider]
-      if (bodies.motion[body] !== STATIC || bodies.disturbed.has(body) || colliders.changed.has(collider)) return false
+      if (bodies.motion[body] !== STATIC || bodies.changedByGame.has(body) || colliders.changed.has(collider))
+        return false
     }
     return !colliders.changed.has(this.entity)
   }
@@ -185,9 +187,10 @@ export class Surroundings {
     let speed = 0
     for (let i = 0; i < this.colliders.count; i++) {
       const body = colliders.body[this.colliders.items[i]]
-      if (bodies.motion[body] !== KINEMATIC || !this.forecast.read(body, course).moves) continue
-      const reach = length(subtract(arm, this.mover.position, course.start.position)) + this.mover.geometry.outerRadius
-      speed = Math.max(speed, length(course.linear) + length(course.angular) * reach)
+      if (bodies.motion[body] !== KINEMATIC || !this.forecast.read(body, predicted).moves) continue
+      const reach =
+        length(subtract(arm, this.mover.position, predicted.start.position)) + this.mover.geometry.outerRadius
+      speed = Math.max(speed, length(predicted.linear) + length(predicted.angular) * reach)
     }
     return speed
   }
@@ -195,27 +198,27 @@ export class Surroundings {
   /** A collider's velocity during the step: at a world `point`, or else its body's. Another mover counts as standing. */
   getVelocity(out: Vec3, collider: number, point?: Vec3Like): Vec3 {
     if (!this.follow(collider)) return setVector(out, 0, 0, 0)
-    return point ? course.velocityAt(out, point, this.seconds) : readVector(out, course.linear)
+    return point ? predicted.velocityAt(out, point, this.seconds) : readVector(out, predicted.linear)
   }
 
   /** A collider's angular velocity during the step. */
   getAngularVelocity(out: Vec3, collider: number): Vec3 {
-    return readVector(out, this.follow(collider) ? course.angular : IDENTITY.position)
+    return readVector(out, this.follow(collider) ? predicted.angular : IDENTITY.position)
   }
 
   /** How far a collider takes a world `point` in the first `seconds` of the step. */
   getTravel(out: Vec3, collider: number, point: Vec3Like, seconds: number): Vec3 {
     if (!this.follow(collider)) return setVector(out, 0, 0, 0)
-    subtract(arm, point, course.start.position)
-    rotate(out, integrateQuat(bodyPose.rotation, IDENTITY.rotation, course.angular, seconds), arm)
-    return addScaled(out, subtract(out, out, arm), course.linear, seconds)
+    subtract(arm, point, predicted.start.position)
+    rotate(out, integrateQuat(bodyPose.rotation, IDENTITY.rotation, predicted.angular, seconds), arm)
+    return addScaled(out, subtract(out, out, arm), predicted.linear, seconds)
   }
 
-  /** Sets `course` if the collider moves. */
+  /** Sets `predicted` if the collider moves. */
   private follow(collider: number): boolean {
     const { bodies, colliders } = this.simulation
     const body = colliders.body[collider]
-    return bodies.motion[body] >= KINEMATIC && this.forecast.read(body, course).moves
+    return bodies.motion[body] >= KINEMATIC && this.forecast.read(body, predicted).moves
   }
 
   /** Puts the mover at `position`, sets `asked` to the box of its way, and makes sure that this is gathered. */
@@ -268,8 +271,8 @@ export class Surroundings {
     this.obstacleCount = 0
     for (let i = 0; i < this.colliders.count; i++) {
       const collider = this.colliders.items[i]
-      if (this.forecast.read(colliders.body[collider], course).moves) this.hasMotion = true
-      const pose = course.moves ? course.poseAt(bodyPose, this.seconds) : course.start
+      if (this.forecast.read(colliders.body[collider], predicted).moves) this.hasMotion = true
+      const pose = predicted.moves ? predicted.poseAt(bodyPose, this.seconds) : predicted.start
       const parts = colliders.get(collider).bodyParts
       for (let k = 0; k < parts.length; k++) {
         composePoses(partPose, pose, parts[k])

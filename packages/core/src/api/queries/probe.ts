@@ -1,4 +1,5 @@
 import { IntList } from '../../base/collections/int-list.js'
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import { composePoses, createPose } from '../../base/math/pose.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { readVector, setVector, vec3 } from '../../base/math/vector.js'
@@ -9,7 +10,7 @@ import type { Part } from '../../geometry/shapes/geometry.js'
 import { createTouch } from '../../geometry/touch.js'
 import { copyTouch } from '../../state/space.js'
 import type { Simulation } from '../../tick/simulation.js'
-import { Sieve } from './query-filter.js'
+import { CompiledFilter } from './query-filter.js'
 
 /** Where a ray or a shape first meets a collider, in world space. */
 export interface Hit {
@@ -26,7 +27,7 @@ export interface Hit {
 }
 
 export function createHit(): Hit {
-  return { entity: 0, body: 0, distance: 0.5, point: vec3(), normal: vec3() }
+  return { entity: 0, body: 0, distance: ANY_DOUBLE, point: vec3(), normal: vec3() }
 }
 
 const partPose = createPose()
@@ -39,7 +40,7 @@ const partBounds = new Float64Array(6)
 
 /** A ray or a shape that is held against the colliders. A predicate may start another query, so each has its own. */
 export class Probe {
-  readonly sieve: Sieve
+  readonly filter: CompiledFilter
   readonly pose = createPose()
   /** None for a ray. */
   parts: readonly Part[] = []
@@ -51,7 +52,7 @@ export class Probe {
   private all: Hit[] = []
 
   constructor(private readonly simulation: Simulation) {
-    this.sieve = new Sieve(simulation)
+    this.filter = new CompiledFilter(simulation)
   }
 
   /** Fills `out` with the first hit along a unit `direction`, if there is one. Of equals, the lowest entity wins. */
@@ -78,7 +79,7 @@ export class Probe {
     candidates.clear()
     space.refresh(space.everything).tree.query(this.measure(), candidates)
     const sorted = Array.from(candidates.items.slice(0, candidates.count).sort())
-    return sorted.filter((collider) => this.sieve.passes(collider) && this.overlaps(collider))
+    return sorted.filter((collider) => this.filter.passes(collider) && this.overlaps(collider))
   }
 
   private cast(direction: Vec3, maxDistance: number): void {
@@ -100,7 +101,7 @@ export class Probe {
   private readonly visit = (collider: number, maxDistance: number): number => {
     const { bodies, filter } = this.simulation
     if (bodies.mover[collider] && filter.hasStandIn(collider)) return maxDistance
-    if (!this.sieve.passes(collider) || !this.castAt(collider, maxDistance)) return maxDistance
+    if (!this.filter.passes(collider) || !this.castAt(collider, maxDistance)) return maxDistance
     const { first } = this
     if (!first) {
       this.all.push(this.describe(collider, createHit()))

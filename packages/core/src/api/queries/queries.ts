@@ -68,7 +68,7 @@ const spareProbes = new WeakMap<Simulation, Probe>()
 
 function prepare(simulation: Simulation, probe: Probe, query: QueryFilter & Partial<CheckedShapeQuery>): Probe {
   const { geometries } = simulation.colliders
-  probe.sieve.set(query)
+  probe.filter.set(query)
   readQuat(probe.pose.rotation, query.rotation ?? IDENTITY.rotation)
   probe.parts = query.shape ? geometries.acquire(query.shape, UNSCALED, true) : NO_PARTS
   // No engine needs these, so they need not stay in the cache.

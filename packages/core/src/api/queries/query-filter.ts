@@ -31,7 +31,7 @@ export const FILTER_CHECKS: check.Checks<QueryFilter> = {
 const NONE: readonly never[] = []
 
 /** A checked filter, ready to be asked about many colliders. */
-export class Sieve {
+export class CompiledFilter {
   private readonly mask = new Int32Array(LAYER_WORDS)
   private excluded: readonly number[] = NONE
   /** The generation that each excluded entity had, so that the next owner of its id is not left out. */

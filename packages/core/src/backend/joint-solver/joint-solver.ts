@@ -1,3 +1,4 @@
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import type { Pose } from '../../base/math/pose.js'
 import { add, cross, length, readVector, setVector, subtract, vec3 } from '../../base/math/vector.js'
 import { FIRST_ROTATION, type JointDescription, type JointEnd, type JointLoad } from '../joints.js'
@@ -33,7 +34,7 @@ const farArm = vec3()
 const push = vec3()
 const twist = vec3()
 const moment = vec3()
-const load: JointLoad = { force: 0.5, torque: 0.5, overloaded: false }
+const load: JointLoad = { force: ANY_DOUBLE, torque: ANY_DOUBLE, overloaded: false }
 
 /**
  * Solves one joint between an engine's passes over its contacts, so that a joint means the same on every engine. In a
@@ -43,15 +44,15 @@ const load: JointLoad = { force: 0.5, torque: 0.5, overloaded: false }
  */
 export class JointSolver {
   /** The metres by which the frames were further apart than the joint allows, at the last `measureGap`. */
-  gap = 0.5
+  gap = ANY_DOUBLE
   private terms: readonly Term[] = []
   private readonly rows = new JointRows()
   /** All three offsets are locked at zero. */
   private isPinned = false
   private isBreakable = false
   private overloaded = false
-  private seconds = 0.5
-  private maxUnbending = 0.5
+  private seconds = ANY_DOUBLE
+  private maxUnbending = ANY_DOUBLE
   private readonly armA = vec3()
 
   private steadyA: JointEnd

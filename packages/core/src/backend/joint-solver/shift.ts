@@ -1,3 +1,4 @@
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import type { Pose } from '../../base/math/pose.js'
 import { multiplyQuats, normalizeQuat, quat } from '../../base/math/quaternion.js'
 import { vec3 } from '../../base/math/vector.js'
@@ -26,7 +27,7 @@ export function steadied(end: JointEnd): JointEnd {
 export class Shift {
   private readonly rows = new JointRows()
   private readonly moves = new Float32Array(2 * MOVE_B)
-  private share = 0.5
+  private share = ANY_DOUBLE
 
   constructor() {
     this.rows.resize(MAX_ROWS)

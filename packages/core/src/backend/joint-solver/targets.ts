@@ -1,3 +1,4 @@
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import { type AxisMotor, type Elasticity, FIRST_ROTATION } from '../joints.js'
 import { FULL_TURN } from './coordinates.js'
 import { GAIN, HIGH, LOW, MAX_IMPULSE, MOBILITY } from './rows.js'
@@ -16,16 +17,16 @@ const MAX_UNBENDING_SPEED = 3
 
 /** Turns a term into the range, gain and bound of its row. Numbers are passed in fields, which makes no garbage. */
 export class Targets {
-  seconds = 0.5
+  seconds = ANY_DOUBLE
   /** The present value of the term's coordinate. */
-  value = 0.5
+  value = ANY_DOUBLE
   private data: Float64Array = new Float64Array(0)
   private row = 0
   /** From the coordinate to where the term wants it. */
-  private error = 0.5
+  private error = ANY_DOUBLE
   /** The row's rate for each unit of position error, and of wanted velocity, once `soften` has run. */
-  private perError = 0.5
-  private perVelocity = 0.5
+  private perError = ANY_DOUBLE
+  private perVelocity = ANY_DOUBLE
 
   set(data: Float64Array, row: number, term: Term): void {
     if (data[row + MOBILITY] === 0) return

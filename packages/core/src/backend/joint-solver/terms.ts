@@ -1,3 +1,4 @@
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import { FIRST_ROTATION, type JointAxis, type JointDescription } from '../joints.js'
 import { CONE } from './coordinates.js'
 
@@ -11,8 +12,8 @@ export const LIMIT = 4
 /** One demand that a joint makes on one coordinate. Each becomes a row. */
 export class Term {
   // Copies of the axis's limits. Axes come in many forms, so reading a number from one makes garbage.
-  min = 0.5
-  max = 0.5
+  min = ANY_DOUBLE
+  max = ANY_DOUBLE
   readonly isSoft: boolean
 
   constructor(

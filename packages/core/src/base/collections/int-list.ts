@@ -19,4 +19,13 @@ export class IntList {
   clear(): void {
     this.count = 0
   }
+
+  save(): Int32Array {
+    return this.items.slice(0, this.count)
+  }
+
+  restore(copy: Int32Array): void {
+    this.items.set(copy)
+    this.count = copy.length
+  }
 }

@@ -1,4 +1,3 @@
-import { IntList } from './int-list.js'
 import { sortByKey } from './sort.js'
 
 /** A set of ids below a fixed capacity. Read `items` up to `count`; deleting moves the last item into the gap. */
@@ -42,19 +41,13 @@ export class IntSet {
     sortByKey(this.items, this.count)
     for (let i = 0; i < this.count; i++) this.places[this.items[i]] = i + 1
   }
-}
 
-/** Hands out ids from 1 upward, and reuses those that come back. Zero stands for none. */
-export class IdPool {
-  /** The highest id ever handed out. */
-  highest = 0
-  private readonly free = new IntList()
-
-  take(): number {
-    return this.free.count > 0 ? this.free.pop() : ++this.highest
+  save(): Int32Array {
+    return this.items.slice(0, this.count)
   }
 
-  give(id: number): void {
-    this.free.push(id)
+  restore(copy: Int32Array): void {
+    this.clear()
+    for (const id of copy) this.add(id)
   }
 }

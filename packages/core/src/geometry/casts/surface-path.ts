@@ -1,4 +1,5 @@
 import { IntList } from '../../base/collections/int-list.js'
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import { addScaled, scale, vec3 } from '../../base/math/vector.js'
 import type { Placed } from '../placed.js'
 import { collectLocal } from '../surface-query.js'
@@ -16,9 +17,9 @@ export class SurfacePath {
   readonly direction = vec3()
   readonly halfSize = vec3()
   readonly triangles = new IntList()
-  private reached = 0.5
-  private end = 0.5
-  private stretch = 0.5
+  private reached = ANY_DOUBLE
+  private end = ANY_DOUBLE
+  private stretch = ANY_DOUBLE
 
   /** Keeps the part of the path that is within the surface's bounds. */
   begin({ geometry }: Placed): void {

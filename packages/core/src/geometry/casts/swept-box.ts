@@ -1,3 +1,4 @@
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import type { Vec3Like } from '../../base/math/types.js'
 
 /** Stands in for 1 / 0, and unlike infinity gives zero when multiplied by zero. */
@@ -10,9 +11,9 @@ export class SweptBox {
   /** For each axis: the origin plus the half size, the origin less it, and one over the direction. */
   private readonly values = new Float64Array(9)
   /** How far it travels. */
-  reach = 0.5
+  reach = ANY_DOUBLE
   /** After `enters`, the travel at which it does. */
-  entry = 0.5
+  entry = ANY_DOUBLE
 
   set(origin: Vec3Like, direction: Vec3Like, reach: number, extents: Vec3Like): this {
     for (let axis = 0; axis < 3; axis++) {

@@ -1,3 +1,4 @@
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import { add, addScaled, dot, readVector, scale, vec3 } from '../../base/math/vector.js'
 import { Placed } from '../placed.js'
 import type { Touch } from '../touch.js'
@@ -15,7 +16,7 @@ const local = vec3()
 /** Two convex shapes, of which A can be tried at other places without being changed. */
 export class ConvexPair extends Difference {
   /** The signed distance between the surfaces along `normal`, after `measure`. */
-  distance = 0.5
+  distance = ANY_DOUBLE
   private isOverlapping = false
 
   /** Sets `distance` and `normal`. Above `far`, they are only those of some plane between the shapes. */

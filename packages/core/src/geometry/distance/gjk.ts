@@ -1,3 +1,4 @@
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { add, dot, length, normalize, readVector, scale, setVector, subtract, vec3 } from '../../base/math/vector.js'
 import type { Placed } from '../placed.js'
@@ -24,7 +25,7 @@ export class Difference {
   /** From B toward A. Before `separate` a guess, and after it the direction in which they are farthest apart. */
   readonly normal = vec3()
   /** The gap between the cores along `normal`. */
-  gap = 0.5
+  gap = ANY_DOUBLE
 
   constructor(placeholder: Placed) {
     this.a = placeholder

@@ -1,3 +1,4 @@
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { addScaled, cross, dot, readVector, scale, setVector, subtract, vec3 } from '../../base/math/vector.js'
 
@@ -18,7 +19,7 @@ export class Simplex {
   readonly onB = [vec3(), vec3(), vec3(), vec3()]
   readonly nearest = vec3()
   private readonly weights = new Float64Array(4)
-  private distanceSquared = 0.5
+  private distanceSquared = ANY_DOUBLE
 
   /** The point of B that belongs to `nearest`. */
   witness(out: Vec3): Vec3 {

@@ -1,3 +1,4 @@
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import { vec3 } from '../../base/math/vector.js'
 import type { Placed } from '../placed.js'
 import type { Touch } from '../touch.js'
@@ -10,8 +11,8 @@ export class TriangleGap {
   /** The triangle's normal on the side of the capsule's middle. */
   readonly side = vec3()
   /** Metres from the capsule to the triangle's plane, and from its axis. The second is negative if that crosses it. */
-  planeGap = 0.5
-  axisGap = 0.5
+  planeGap = ANY_DOUBLE
+  axisGap = ANY_DOUBLE
   /** The end of the axis that is nearer to the plane, from the triangle's position, and the way to the other end. */
   private readonly end = vec3()
   private readonly axis = vec3()

@@ -1,11 +1,12 @@
 import { type BodyDescription, STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
 import type { Clock } from '../../base/clock.js'
 import { IntList } from '../../base/collections/int-list.js'
-import { IdPool, IntSet } from '../../base/collections/int-set.js'
+import { IntSet } from '../../base/collections/int-set.js'
 import { composePoses, createPose, type Pose, readPose, writePose } from '../../base/math/pose.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
 import { add, clampLength, cross, multiply, readVector, subtract, vec3, writeVector } from '../../base/math/vector.js'
 import { DYNAMIC, STATIC } from '../../base/roles.js'
+import { IdPool } from '../../base/store/ids.js'
 import { type BodyValues, STATIC_BODY } from './body-values.js'
 import { IMMOVABLE, type Inertia, spinFrom } from './inertia.js'
 
@@ -13,7 +14,7 @@ export interface BodyRecord {
   values: BodyValues
   inertia: Inertia
   /** The objects that `inertia` was worked out from. They are replaced when they change. */
-  weighedFrom: readonly object[]
+  inertiaSources: readonly object[]
   /** The frame of its state in the frame of its entity: that of `inertia` if it is dynamic, else the identity. */
   frame: Pose
   /** Its colliders that take part in the simulation. */
@@ -59,15 +60,15 @@ export class BodyTable {
   /** The bodies that were awake in this tick, in this slice, and in this slice but not the one before. */
   readonly stepped: IntSet
   readonly steppedInSlice = new IntList()
-  readonly roused = new IntList()
+  readonly wokeThisTick = new IntList()
 
   // What the engine has yet to be told.
-  readonly rebuilt: IntSet
-  readonly displaced: IntSet
-  readonly accelerated: IntSet
-  readonly woken: IntSet
+  readonly descriptionDirty: IntSet
+  readonly poseDirty: IntSet
+  readonly velocityDirty: IntSet
+  readonly needsWake: IntSet
   /** Bodies that the game has added, moved or changed since the last step. */
-  readonly disturbed: IntSet
+  readonly changedByGame: IntSet
 
   readonly ids = new IdPool()
   private readonly records: (BodyRecord | undefined)[]
@@ -93,11 +94,11 @@ export class BodyTable {
     this.before = new Float64Array(capacity * STATE_STRIDE)
     this.steppedAt = new Int32Array(capacity)
     this.stepped = new IntSet(capacity)
-    this.rebuilt = new IntSet(capacity)
-    this.displaced = new IntSet(capacity)
-    this.accelerated = new IntSet(capacity)
-    this.woken = new IntSet(capacity)
-    this.disturbed = new IntSet(capacity)
+    this.descriptionDirty = new IntSet(capacity)
+    this.poseDirty = new IntSet(capacity)
+    this.velocityDirty = new IntSet(capacity)
+    this.needsWake = new IntSet(capacity)
+    this.changedByGame = new IntSet(capacity)
   }
 
   /** The record of a body that is known to exist. */
@@ -113,7 +114,7 @@ export class BodyTable {
     this.records[body] = {
       values: STATIC_BODY,
       inertia: IMMOVABLE,
-      weighedFrom: [],
+      inertiaSources: [],
       frame,
       colliders: [],
       description: undefined,
@@ -146,7 +147,7 @@ export class BodyTable {
   wake(body: number): void {
     if (this.motion[body] !== DYNAMIC || !this.simulated[body]) return
     this.setAsleep(body, 0)
-    this.woken.add(body)
+    this.needsWake.add(body)
   }
 
   /** Puts a body's entity at a world pose, with no path between. */
@@ -168,7 +169,7 @@ export class BodyTable {
   markStepped(body: number): void {
     const { steppedAt } = this
     const slice = this.clock.slices
-    if (steppedAt[body] !== slice - 1) this.roused.push(body)
+    if (steppedAt[body] !== slice - 1) this.wokeThisTick.push(body)
     steppedAt[body] = slice
     this.stepped.add(body)
     this.steppedInSlice.push(body)
@@ -214,7 +215,7 @@ export class BodyTable {
     writeVector(this.states, at + STATE_LINEAR, clampLength(velocity, values.maxSpeed))
     multiply(velocity, readVector(velocity, this.states, at + STATE_ANGULAR), inertia.turns)
     writeVector(this.states, at + STATE_ANGULAR, clampLength(velocity, values.maxAngularSpeed))
-    this.accelerated.add(body)
+    this.velocityDirty.add(body)
     this.wake(body)
   }
 

@@ -128,8 +128,8 @@ export class Kinematics {
       this.plan(body, linear, angular)
       writeVector(bodies.states, body * STATE_STRIDE + STATE_LINEAR, linear)
       writeVector(bodies.states, body * STATE_STRIDE + STATE_ANGULAR, angular)
-      bodies.displaced.add(body)
-      bodies.accelerated.add(body)
+      bodies.poseDirty.add(body)
+      bodies.velocityDirty.add(body)
       if (isZero(linear) && isZero(angular) && bodies.get(body).values.canSleep) awake.delete(body)
       this.publishVelocity(body)
     }
@@ -154,8 +154,8 @@ export class Kinematics {
       } else advance(bodies.readPose(pose, body), seconds)
       writePose(bodies.states, body * STATE_STRIDE, pose)
       if (isLast) ticksLeft[body] = Math.max(ticksLeft[body] - 1, 0)
-      bodies.displaced.add(body)
-      bodies.accelerated.add(body)
+      bodies.poseDirty.add(body)
+      bodies.velocityDirty.add(body)
     }
   }
 

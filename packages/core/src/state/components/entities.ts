@@ -1,6 +1,7 @@
 import { entityExists, Not, observe, onAdd, onRemove, type World } from 'bitecs'
 import { show } from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
+import type { StateStore } from '../../base/store/state-store.js'
 import { findPrefabBit } from './bitecs-internals.js'
 
 /** No entity has it, so `Not(Nothing)` is a query that every entity enters when added and leaves when removed. */
@@ -19,7 +20,6 @@ export class Entities {
   readonly generation: Int32Array
   /** Whether the entity itself has the `Prefab` tag, as last noticed. */
   readonly prefab: Uint8Array
-  highest = 0
 
   /** Run when an entity becomes known, to clear what its id's last owner left. */
   readonly onAdopt: ((entity: number) => void)[] = []
@@ -31,16 +31,21 @@ export class Entities {
 
   constructor(
     readonly world: World,
-    private readonly maxEntities: number,
+    private readonly store: StateStore,
   ) {
-    this.capacity = maxEntities + 1
-    this.known = new Uint8Array(this.capacity)
-    this.generation = new Int32Array(this.capacity)
-    this.prefab = new Uint8Array(this.capacity)
+    this.capacity = store.capacity
+    this.known = store.column(Uint8Array)
+    this.generation = store.column(Int32Array)
+    this.prefab = store.column(Uint8Array)
     this.prefabBit = findPrefabBit(world)
     // A prefab older than this query leaves unannounced, so a new owner of an id also clears it.
     const forget = (entity: number): void => this.forget(entity)
     this.stops = [observe(world, onRemove(Not(Nothing)), forget), observe(world, onAdd(Not(Nothing)), forget)]
+  }
+
+  /** The highest entity that core has known. */
+  get highest(): number {
+    return this.store.entityIds.highest
   }
 
   /** Returns `value` if it is a live entity that core has room for. */
@@ -50,8 +55,8 @@ export class Entities {
       const message = `${field} must be an entity that exists, but is ${show(value)}`
       throw new PhysicsError('no-entity', message, { field, value, entity })
     }
-    if (value > this.maxEntities) {
-      const message = `${field} is past maxEntities, which is ${this.maxEntities}: raise it in createPhysics`
+    if (value >= this.capacity) {
+      const message = `${field} is past maxEntities, which is ${this.capacity - 1}: raise it in createPhysics`
       throw new PhysicsError('limit-exceeded', message, { field: 'maxEntities', value, entity: value })
     }
     return value
@@ -65,7 +70,7 @@ export class Entities {
   adopt(entity: number): void {
     if (this.known[entity]) return
     this.known[entity] = STAYING
-    this.highest = Math.max(this.highest, entity)
+    this.store.entityIds.include(entity)
     this.prefab[entity] = this.hasPrefabTag(entity) ? 1 : 0
     for (const hook of this.onAdopt) hook(entity)
   }

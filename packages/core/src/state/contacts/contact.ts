@@ -1,3 +1,4 @@
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { vec3 } from '../../base/math/vector.js'
 
@@ -54,10 +55,10 @@ export class Impact {
   readonly velocityA = vec3()
   readonly velocityB = vec3()
   /** Metres between the surfaces; negative where they overlap. */
-  gap = 0.5
+  gap = ANY_DOUBLE
   /** Negative while they part. */
-  approachSpeed = 0.5
-  impulse = 0.5
+  approachSpeed = ANY_DOUBLE
+  impulse = ANY_DOUBLE
 }
 
 /** The object that listeners get. */
@@ -73,8 +74,8 @@ export class ContactView implements Contact {
   readonly normal = vec3()
   readonly selfVelocity = vec3()
   readonly otherVelocity = vec3()
-  approachSpeed = 0.5
-  impulse = 0.5
+  approachSpeed = ANY_DOUBLE
+  impulse = ANY_DOUBLE
 
   /** Reads a row of floats as A sees it (`side` 0) or as B does (1). */
   readImpact(row: Float64Array, at: number, side: number): void {

@@ -5,8 +5,8 @@ import {
   CONTACT_NORMAL,
   CONTACT_POINT,
 } from '../../backend/engine.js'
-import { IdPool } from '../../base/collections/int-set.js'
 import { Rows } from '../../base/collections/rows.js'
+import { IdPool } from '../../base/store/ids.js'
 import { type Impact, NORMAL, POINT } from './contact.js'
 
 // The float columns of a group follow a point and a normal.
@@ -24,7 +24,7 @@ export const LIKE_NORMALS = 0.95
  * Linked lists of groups of contact points. A pair has a group for each way that it is pressed: floor, wall… This runs for
  * every contact, so its vectors are written out: V8 unrolls no loop itself.
  */
-export class Groups {
+export class ContactGroups {
   /** The one integer column is the next group of the list. */
   readonly rows = new Rows(1, GROUP_FLOATS)
   private readonly ids = new IdPool()

@@ -25,7 +25,7 @@ export const checkCallbacks = check.settings<ContactCallbacks>({
 })
 
 /** Who listens to contacts. The lists are replaced on each change, so a delivery in progress keeps its own. */
-export class Listeners {
+export class ContactListeners {
   /** Those that have yet to be told what already touches. */
   late: Listener[] = []
   /** For each entity, and at 0 for everything: whether it has listeners, and whether any has `persisted`. */

@@ -1,7 +1,7 @@
 import { IntList } from '../../base/collections/int-list.js'
-import { IdPool } from '../../base/collections/int-set.js'
 import { Rows } from '../../base/collections/rows.js'
 import { sortByKey } from '../../base/collections/sort.js'
+import { IdPool } from '../../base/store/ids.js'
 import { IMPACT_SIZE } from './contact.js'
 
 // The integer columns of a pair. Those in twos hold side A, which has the lower id, and then side B.
@@ -12,8 +12,8 @@ export const LAYER = 4
 const NEXT_END = 6
 const PREVIOUS_END = 8
 const NEXT_IN_BUCKET = 10
-/** Its place in `live` plus one, or zero. */
-const LIVE_PLACE = 11
+/** Its place in `active` plus one, or zero. */
+const ACTIVE_PLACE = 11
 export const FLAGS = 12
 /** The round of callbacks, and the slice, for which it was last found touching. */
 export const SEEN_ROUND = 13
@@ -51,7 +51,7 @@ export class PairTable {
   readonly firstEnd: Int32Array
   private sortKeys = new Float64Array(0)
   /** The pairs that a tick must look at. Those between sleepers are left out, and cost nothing. */
-  readonly live = new IntList()
+  readonly active = new IntList()
   readonly ids = new IdPool()
   count = 0
   private buckets = new Int32Array(256)
@@ -126,32 +126,32 @@ export class PairTable {
     }
     this.unlinkEnd(2 * pair)
     this.unlinkEnd(2 * pair + 1)
-    this.rest(pair)
+    this.deactivate(pair)
     this.ids.give(pair)
     this.count--
   }
 
-  /** Puts a pair in `live`. */
-  rouse(pair: number): void {
-    const cell = pair * PAIR_INTS + LIVE_PLACE
+  /** Puts a pair in `active`. */
+  activate(pair: number): void {
+    const cell = pair * PAIR_INTS + ACTIVE_PLACE
     if (this.rows.ints[cell] !== 0) return
-    this.live.push(pair)
-    this.rows.ints[cell] = this.live.count
+    this.active.push(pair)
+    this.rows.ints[cell] = this.active.count
   }
 
-  /** Takes a pair out of `live`, whose last pair takes its place. */
-  rest(pair: number): void {
+  /** Takes a pair out of `active`, whose last pair takes its place. */
+  deactivate(pair: number): void {
     const { ints } = this.rows
-    const place = ints[pair * PAIR_INTS + LIVE_PLACE]
+    const place = ints[pair * PAIR_INTS + ACTIVE_PLACE]
     if (place === 0) return
-    const last = this.live.pop()
-    this.live.items[place - 1] = last
-    ints[last * PAIR_INTS + LIVE_PLACE] = place
-    ints[pair * PAIR_INTS + LIVE_PLACE] = 0
+    const last = this.active.pop()
+    this.active.items[place - 1] = last
+    ints[last * PAIR_INTS + ACTIVE_PLACE] = place
+    ints[pair * PAIR_INTS + ACTIVE_PLACE] = 0
   }
 
-  rouseAllOf(collider: number): void {
-    for (let end = this.firstEnd[collider]; end !== 0; end = this.nextEnd(end)) this.rouse(end >> 1)
+  activateAllOf(collider: number): void {
+    for (let end = this.firstEnd[collider]; end !== 0; end = this.nextEnd(end)) this.activate(end >> 1)
   }
 
   private cell(end: number, column: number): number {

@@ -40,7 +40,7 @@ export class Assembler {
   /** Entities whose body found no room below `maxBodies`. */
   readonly waiting: IntSet
   /** Bodies that are simulated from the next tick on, and until then follow their parent. */
-  private readonly arrivals: IntSet
+  private readonly newBodies: IntSet
   private engineBodies = 0
 
   constructor(
@@ -49,7 +49,7 @@ export class Assembler {
     private readonly maxBodies: number,
   ) {
     this.waiting = new IntSet(capacity)
-    this.arrivals = new IntSet(capacity)
+    this.newBodies = new IntSet(capacity)
   }
 
   get room(): number {
@@ -67,14 +67,14 @@ export class Assembler {
     const keepsItsPose = motion === KINEMATIC && transforms.roles[entity] === KINEMATIC
     transforms.readWorld(entity, bodyPose)
 
-    for (const member of members) this.fit(member, entity, motion === DYNAMIC)
+    for (const member of members) this.fitCollider(member, entity, motion === DYNAMIC)
     const shaped = members.filter((member) => colliders.get(member).parts.length > 0)
     const enabled = shaped.filter((member) => colliders.seenEnabled[member] !== 0)
     const isOut = members.length > 0 && enabled.length === 0
 
     record.values = values
     bodies.motion[body] = motion
-    this.weigh(body, isOut ? shaped : enabled)
+    this.updateInertia(body, isOut ? shaped : enabled)
     for (const member of shaped) colliders.placeInBody(member, record.frame)
     if (!keepsItsPose) bodies.place(body, bodyPose)
 
@@ -114,7 +114,7 @@ export class Assembler {
     bodies.simulated[body] = 0
     bodies.setAsleep(body, 0)
     kinematics.stop(body)
-    this.arrivals.delete(body)
+    this.newBodies.delete(body)
     transforms.setRole(bodies.entity[body], FOLLOWER)
   }
 
@@ -129,17 +129,17 @@ export class Assembler {
   }
 
   /** From this tick on, the new bodies hold their own pose. */
-  welcomeArrivals(): void {
+  startNewBodies(): void {
     const { bodies, transforms } = this.parts
-    for (let i = 0; i < this.arrivals.count; i++) {
-      const body = this.arrivals.items[i]
+    for (let i = 0; i < this.newBodies.count; i++) {
+      const body = this.newBodies.items[i]
       transforms.setRole(bodies.entity[body], bodies.motion[body])
     }
-    this.arrivals.clear()
+    this.newBodies.clear()
   }
 
   /** Scales a collider's shape, and finds its place in the body at `bodyPose`. */
-  private fit(member: number, owner: number, convexOnly: boolean): void {
+  private fitCollider(member: number, owner: number, convexOnly: boolean): void {
     const { colliders, transforms, faults } = this.parts
     const record = colliders.get(member)
     transforms.readWorld(member, colliderPose)
@@ -152,10 +152,10 @@ export class Assembler {
     }
   }
 
-  private weigh(body: number, members: readonly number[]): void {
+  private updateInertia(body: number, members: readonly number[]): void {
     const { bodies, colliders } = this.parts
     const record = bodies.get(body)
-    const isKnown = this.weighsAsBefore(record, members)
+    const isKnown = this.hasSameInertiaSources(record, members)
     if (bodies.motion[body] === STATIC) record.inertia = IMMOVABLE
     else if (!isKnown) {
       const solids = members.flatMap((member) => {
@@ -165,20 +165,20 @@ export class Assembler {
       record.inertia = computeInertia(record.values, solids, bodyPose.scale)
     }
     const frame = bodies.motion[body] === DYNAMIC ? record.inertia.frame : ORIGIN
-    if (!samePose(frame, record.frame)) bodies.displaced.add(body)
+    if (!samePose(frame, record.frame)) bodies.poseDirty.add(body)
     record.frame = frame
     bodies.hasFrame[body] = samePose(frame, ORIGIN) ? 0 : 1
   }
 
   /** Whether all that a body's inertia comes from is as when this was last asked, as it is when a body is just enabled. */
-  private weighsAsBefore(record: BodyRecord, members: readonly number[]): boolean {
-    const before = record.weighedFrom
+  private hasSameInertiaSources(record: BodyRecord, members: readonly number[]): boolean {
+    const before = record.inertiaSources
     const sources: object[] = [record.values]
     for (const member of members) {
       const { values, parts, offset } = this.parts.colliders.get(member)
       sources.push(values, parts, offset)
     }
-    record.weighedFrom = sources
+    record.inertiaSources = sources
     // A centre of mass that is given also depends on the scale.
     if (record.values.centerOfMass || before.length !== sources.length) return false
     return sources.every((source, index) => source === before[index])
@@ -212,7 +212,7 @@ export class Assembler {
     this.setColliders(body, members)
     this.setDescription(body, description)
     space.refile(body)
-    if (transforms.roles[entity] === FOLLOWER) this.arrivals.add(body)
+    if (transforms.roles[entity] === FOLLOWER) this.newBodies.add(body)
     else transforms.setRole(entity, motion)
   }
 
@@ -237,8 +237,8 @@ export class Assembler {
     this.engineBodies += (description ? 1 : 0) - (record.description ? 1 : 0)
     record.description = description
     bodies.setAsleep(body, 0)
-    bodies.rebuilt.add(body)
-    bodies.disturbed.add(body)
+    bodies.descriptionDirty.add(body)
+    bodies.changedByGame.add(body)
     // The new mass may come with new locks and caps.
     if (description?.motion === 'dynamic') this.parts.velocities.markWritten(bodies.entity[body], LINEAR)
   }

@@ -198,8 +198,8 @@ export class Changes {
       return
     }
     bodies.place(body, transforms.readWorld(entity, pose))
-    bodies.displaced.add(body)
-    bodies.disturbed.add(body)
+    bodies.poseDirty.add(body)
+    bodies.changedByGame.add(body)
     bodies.wake(body)
     space.outdate(body)
   }

@@ -83,11 +83,11 @@ export class EngineLink {
       if (old && sameCollider(old, description)) continue
       this.described.set(collider, description)
       this.engine.setCollider(collider, description)
-      if (this.isHeld[body] && !bodies.rebuilt.has(body)) refiltered.add(body)
+      if (this.isHeld[body] && !bodies.descriptionDirty.has(body)) refiltered.add(body)
     }
     for (const body of refiltered) {
       this.engine.refilter(body)
-      bodies.disturbed.add(body)
+      bodies.changedByGame.add(body)
     }
   }
 
@@ -121,13 +121,13 @@ export class EngineLink {
 
   private exchangeBodies(): void {
     const { bodies } = this.parts
-    const { rebuilt } = bodies
-    if (rebuilt.count === 0) return
-    rebuilt.sort()
+    const { descriptionDirty } = bodies
+    if (descriptionDirty.count === 0) return
+    descriptionDirty.sort()
     const leaving: Held[] = []
     const coming: BodyDescription[] = []
-    for (let i = 0; i < rebuilt.count; i++) {
-      const body = rebuilt.items[i]
+    for (let i = 0; i < descriptionDirty.count; i++) {
+      const body = descriptionDirty.items[i]
       const old = this.held.get(body)
       if (old) leaving.push(old)
       const wanted = bodies.descriptionOf(body)
@@ -138,11 +138,11 @@ export class EngineLink {
         this.held.set(body, wanted)
         coming.push({ ...wanted, asleep: false })
       } else this.held.delete(body)
-      bodies.displaced.delete(body)
-      bodies.woken.delete(body)
-      if (bodies.motion[body] === DYNAMIC) bodies.accelerated.delete(body)
+      bodies.poseDirty.delete(body)
+      bodies.needsWake.delete(body)
+      if (bodies.motion[body] === DYNAMIC) bodies.velocityDirty.delete(body)
     }
-    rebuilt.clear()
+    descriptionDirty.clear()
     if (leaving.length > 0) this.engine.removeBodies(leaving.map((body) => body.id))
     for (const body of leaving) this.releaseShapes(body.parts, body.parts.length)
     if (coming.length > 0) this.add(coming)
@@ -165,18 +165,18 @@ export class EngineLink {
 
   /** Sends poses and velocities that core has set, and wakes bodies. */
   sendMotion(): void {
-    const { displaced, accelerated, woken, motion } = this.parts.bodies
+    const { poseDirty, velocityDirty, needsWake, motion } = this.parts.bodies
     const { engine } = this
-    for (let i = 0, count = this.keepHeld(displaced); i < count; i++) engine.movePose(displaced.items[i])
-    for (let i = 0, count = this.keepHeld(accelerated); i < count; i++) {
-      if (motion[accelerated.items[i]] !== STATIC) engine.moveVelocity(accelerated.items[i])
+    for (let i = 0, count = this.keepHeld(poseDirty); i < count; i++) engine.movePose(poseDirty.items[i])
+    for (let i = 0, count = this.keepHeld(velocityDirty); i < count; i++) {
+      if (motion[velocityDirty.items[i]] !== STATIC) engine.moveVelocity(velocityDirty.items[i])
     }
-    for (let i = 0, count = this.keepHeld(woken); i < count; i++) {
-      if (motion[woken.items[i]] === DYNAMIC) engine.wake(woken.items[i])
+    for (let i = 0, count = this.keepHeld(needsWake); i < count; i++) {
+      if (motion[needsWake.items[i]] === DYNAMIC) engine.wake(needsWake.items[i])
     }
-    displaced.clear()
-    accelerated.clear()
-    woken.clear()
+    poseDirty.clear()
+    velocityDirty.clear()
+    needsWake.clear()
   }
 
   /** Fills `engine` with what the present one holds, and goes on with it. If that throws, nothing has changed. */
@@ -184,7 +184,7 @@ export class EngineLink {
     const { bodies } = this.parts
     // A body that is to be rebuilt may already have another's state, and is added afresh on the next tick anyway.
     const held = [...this.held.values()].sort((a, b) => a.id - b.id)
-    const kept = held.filter((body) => !bodies.rebuilt.has(body.id))
+    const kept = held.filter((body) => !bodies.descriptionDirty.has(body.id))
     const geometries = [...kept.map((body) => body.parts), ...this.prepared.values()]
       .flat()
       .map((part) => part.geometry)
@@ -194,7 +194,7 @@ export class EngineLink {
     if (kept.length > 0) engine.addBodies(kept.map((body) => ({ ...body, asleep: bodies.asleep[body.id] === 1 })))
 
     for (const { id } of held) {
-      if (!bodies.rebuilt.has(id)) continue
+      if (!bodies.descriptionDirty.has(id)) continue
       this.held.delete(id)
       this.isHeld[id] = 0
     }

@@ -136,7 +136,7 @@ export class ReadBack {
     const at = body * STATE_STRIDE
     bodies.states.set(bodies.before.subarray(at, at + STATE_LINEAR), at)
     bodies.states.fill(0, at + STATE_LINEAR, at + STATE_STRIDE)
-    bodies.displaced.add(body)
+    bodies.poseDirty.add(body)
     bodies.commitVelocity(body)
     const message = 'The engine gave a body a pose or velocity that is not finite, so it was stopped where it had been'
     this.faults.add(new PhysicsError('backend-failed', message, { entity: bodies.entity[body] }))

@@ -23,10 +23,10 @@ export class Waking {
   ) {}
 
   /** Wakes the bodies that the game has changed, what they touch, and what they have been put into. */
-  wakeDisturbed(): void {
+  wakeChanged(): void {
     const { bodies } = this
-    for (let i = 0; i < bodies.disturbed.count; i++) {
-      const body = bodies.disturbed.items[i]
+    for (let i = 0; i < bodies.changedByGame.count; i++) {
+      const body = bodies.changedByGame.items[i]
       if (!bodies.descriptionOf(body) && !bodies.mover[bodies.entity[body]]) continue
       bodies.wake(body)
       this.wakeTouching(body)

@@ -8,9 +8,9 @@ import type { ColliderTable } from '../../state/colliders/collider-table.js'
 import { type Filter, SOLVED } from '../../state/colliders/filter.js'
 import type { Path, Paths } from '../../state/paths.js'
 import type { Space } from '../../state/space.js'
-import type { Recorder } from '../contacts/recorder.js'
+import type { ContactRecorder } from '../contacts/recorder.js'
 import { HitQueue, type PendingHit } from './hit-queue.js'
-import type { Bounce } from './hit-solver.js'
+import type { HitSolver } from './hit-solver.js'
 import type { Sweeper } from './sweeper.js'
 
 /** After this many hits in one slice a body is wedged, or rattling. It waits where it is for the engine's next step. */
@@ -19,28 +19,28 @@ const MAX_HITS = 12
 const pose = createPose()
 const relative = vec3()
 
-export interface ContinuousParts {
+export interface ContinuousCollisionParts {
   bodies: BodyTable
   colliders: ColliderTable
   filter: Filter
   space: Space
   paths: Paths
   sweeper: Sweeper
-  bounce: Bounce
-  recorder: Recorder
+  hitSolver: HitSolver
+  recorder: ContactRecorder
 }
 
 /**
  * Continuous collision detection. After a step, each body that moved too far for the engine is swept along its path.
  * Hits are solved in order of time, and both bodies go on from there for the rest of the slice.
  */
-export class Continuous {
+export class ContinuousCollision {
   /** Sweep fast bodies whatever their `ccd` says. */
   sweepsAll = false
   private readonly queue = new HitQueue()
   private readonly nearby = new IntList()
 
-  constructor(private readonly parts: ContinuousParts) {}
+  constructor(private readonly parts: ContinuousCollisionParts) {}
 
   run(): void {
     const { bodies, paths } = this.parts
@@ -113,11 +113,11 @@ export class Continuous {
   }
 
   private solve(hit: PendingHit): void {
-    const { colliders, paths, bounce } = this.parts
+    const { colliders, paths, hitSolver } = this.parts
     const pathA = paths.of(colliders.body[hit.a])
     const pathB = paths.of(colliders.body[hit.b])
     if (pathA.legCount !== hit.legsA || pathB.legCount !== hit.legsB) return
-    const time = Math.max(hit.time - bounce.solve(hit), pathA.lastLeg.start, pathB.lastLeg.start)
+    const time = Math.max(hit.time - hitSolver.solve(hit), pathA.lastLeg.start, pathB.lastLeg.start)
     const isBlocked = pathA.isHalted || pathB.isHalted
     const turnsA = this.turn(pathA, time, isBlocked)
     const turnsB = this.turn(pathB, time, isBlocked)
@@ -137,7 +137,7 @@ export class Continuous {
     path.isFast ||= this.isFast(body)
     path.turn(time, bodies.states)
     writePose(bodies.states, body * STATE_STRIDE, path.poseAt(pose, paths.seconds))
-    bodies.displaced.add(body)
+    bodies.poseDirty.add(body)
     space.outdate(body)
     return true
   }

@@ -8,7 +8,7 @@ import type { BodyTable } from '../../state/bodies/body-table.js'
 import { mobility } from '../../state/bodies/inertia.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
 import { Impact } from '../../state/contacts/contact.js'
-import type { Recorder } from '../contacts/recorder.js'
+import type { ContactRecorder } from '../contacts/recorder.js'
 import { MIN_STRIKE_SPEED, type Strikes, TOUCH_GAP } from '../contacts/strikes.js'
 import type { PendingHit } from './hit-queue.js'
 import type { Sweeper } from './sweeper.js'
@@ -29,34 +29,34 @@ const velocity = vec3()
 const impulse = vec3()
 
 /** Solves a hit that the engine would have missed: one impulse with the pair's restitution and friction. */
-export class Bounce {
+export class HitSolver {
   constructor(
     private readonly bodies: BodyTable,
     private readonly colliders: ColliderTable,
     private readonly sweeper: Sweeper,
     private readonly strikes: Strikes,
-    private readonly recorder: Recorder,
+    private readonly recorder: ContactRecorder,
   ) {}
 
   /** Changes both velocities and records the contact. Returns the seconds since the surfaces first touched. */
   solve(hit: PendingHit): number {
     const { a, b, touch, time } = hit
-    const movers = this.sweeper.place(a, hit.partA, b, hit.partB)
-    sideA.body = movers[0].path.body
-    sideB.body = movers[1].path.body
-    movers[0].path.poseAt(sideA.pose, time)
-    movers[1].path.poseAt(sideB.pose, time)
+    const swept = this.sweeper.place(a, hit.partA, b, hit.partB)
+    sideA.body = swept[0].path.body
+    sideB.body = swept[1].path.body
+    swept[0].path.poseAt(sideA.pose, time)
+    swept[1].path.poseAt(sideB.pose, time)
     readVector(impact.normal, touch.normal)
 
     this.measureAt(touch.point)
     const sinceTouch = impact.approachSpeed > 0 ? Math.max(-touch.distance, 0) / impact.approachSpeed : 0
     // A face is stopped at its middle. If only a corner closes in, that corner is.
-    if (contactPatch(movers[0].moveTo(hit).whole, movers[1].moveTo(hit).whole, touch.normal, CONTACT_RANGE, patch)) {
+    if (contactPatch(swept[0].moveTo(hit).whole, swept[1].moveTo(hit).whole, touch.normal, CONTACT_RANGE, patch)) {
       const atDeepest = impact.approachSpeed
       this.measureAt(patch.centroid)
       if (impact.approachSpeed < atDeepest / 2) this.measureAt(touch.point)
     }
-    const setOff = Math.max(movers[0].path.lastLeg.start, movers[1].path.lastLeg.start)
+    const setOff = Math.max(swept[0].path.lastLeg.start, swept[1].path.lastLeg.start)
     // What lay on the surface already when it set off is being pressed into it, and does not strike it.
     const wasClear = (time - sinceTouch - setOff) * impact.approachSpeed > TOUCH_GAP
     if (impact.approachSpeed > 0) this.push(a, b, time, wasClear || !this.recorder.wereTouching(a, b))

@@ -1,5 +1,6 @@
 import { STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
 import { IntList } from '../../base/collections/int-list.js'
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import { addScaled, dot, length, normalize, readVector, setVector, subtract, vec3 } from '../../base/math/vector.js'
 import { STATIC } from '../../base/roles.js'
 import { castConvex } from '../../geometry/casts/cast.js'
@@ -35,8 +36,8 @@ export interface SlicerParts {
 export class Slicer {
   private readonly fast = new IntList()
   private body = 0
-  private dt = 0.5
-  private needed = 0.5
+  private dt = ANY_DOUBLE
+  private needed = ANY_DOUBLE
 
   constructor(private readonly parts: SlicerParts) {}
 

@@ -1,5 +1,6 @@
 import type { BodyPart } from '../../backend/engine.js'
 import { IntList } from '../../base/collections/int-list.js'
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import { composePoses, createPose } from '../../base/math/pose.js'
 import { rotate, rotateBack } from '../../base/math/quaternion.js'
 import { add, addScaled, dot, length, readVector, scale, subtract, vec3 } from '../../base/math/vector.js'
@@ -41,8 +42,8 @@ const endCentre = vec3()
 
 /** A moment of a sweep, and how far apart the two are then along the held axis. */
 class Sample implements Moment {
-  time = 0.5
-  separation = 0.5
+  time = ANY_DOUBLE
+  separation = ANY_DOUBLE
 }
 
 /** The ends of the stretch being swept, how far it has been cleared, and a guess at the hit. */
@@ -54,7 +55,7 @@ const guess = new Sample()
 /** The first moment at which two colliders meet. */
 export class SweepHit {
   /** Seconds into the slice. */
-  time = 0.5
+  time = ANY_DOUBLE
   /** The normal is from the second collider toward the first. */
   readonly touch = createTouch()
   partA = 0
@@ -62,7 +63,7 @@ export class SweepHit {
 }
 
 /** A part on its body's path. */
-export class Mover {
+export class SweptPart {
   readonly whole = new Placed()
   /** `whole`, or one of its triangles. */
   convex = this.whole
@@ -105,17 +106,17 @@ export class Mover {
 
 /** Finds when two moving colliders first meet. Both follow their paths, turning included, so the motion is relative. */
 export class Sweeper {
-  private movers: [Mover, Mover] | undefined
+  private swept: [SweptPart, SweptPart] | undefined
   private readonly triangles = new IntList()
   /** The depth at which the parts being swept count as meeting. */
-  private skin = 0.5
+  private skin = ANY_DOUBLE
   private isSolid = false
   /** The earliest hit so far, or the end of the sweep. */
-  private limit = 0.5
+  private limit = ANY_DOUBLE
   /** How far the path of the convex one's centre may bulge from a straight line in this stretch. */
-  private bulge = 0.5
+  private bulge = ANY_DOUBLE
   /** The separation that counts as a hit. */
-  private target = 0.5
+  private target = ANY_DOUBLE
 
   constructor(
     private readonly colliders: ColliderTable,
@@ -139,8 +140,8 @@ export class Sweeper {
         const thickness = partsA[i].geometry.innerRadius + partsB[k].geometry.innerRadius
         const usual = Math.min(SKIN, thickness * USUAL_SKIN_SHARE)
         this.skin = depth === undefined ? 0 : Math.min(Math.max(usual, depth + DEEPER), thickness * MAX_SKIN_SHARE)
-        const movers = this.place(a, i, b, k)
-        if (!this.sweepParts(movers[swapped ? 1 : 0], movers[swapped ? 0 : 1], from, out)) continue
+        const swept = this.place(a, i, b, k)
+        if (!this.sweepParts(swept[swapped ? 1 : 0], swept[swapped ? 0 : 1], from, out)) continue
         if (swapped) scale(out.touch.normal, out.touch.normal, -1)
         out.partA = i
         out.partB = k
@@ -151,20 +152,20 @@ export class Sweeper {
   }
 
   /** One part of each collider, on its path. They hold until the next call. */
-  place(a: number, partA: number, b: number, partB: number): [Mover, Mover] {
+  place(a: number, partA: number, b: number, partB: number): [SweptPart, SweptPart] {
     const { colliders, paths } = this
     const first = colliders.get(a).bodyParts[partA]
     const second = colliders.get(b).bodyParts[partB]
     const pathA = paths.of(colliders.body[a])
     const pathB = paths.of(colliders.body[b])
-    this.movers ??= [new Mover(first, pathA), new Mover(second, pathB)]
-    this.movers[0].set(first, pathA)
-    this.movers[1].set(second, pathB)
-    return this.movers
+    this.swept ??= [new SweptPart(first, pathA), new SweptPart(second, pathB)]
+    this.swept[0].set(first, pathA)
+    this.swept[1].set(second, pathB)
+    return this.swept
   }
 
   /** Cuts the time into stretches in which both move steadily and turn little. `a` is convex. */
-  private sweepParts(a: Mover, b: Mover, from: number, out: SweepHit): boolean {
+  private sweepParts(a: SweptPart, b: SweptPart, from: number, out: SweepHit): boolean {
     const shortest = (this.limit - from) / MAX_STRETCHES
     for (start.time = from; start.time < this.limit; ) {
       const spin = a.spinAt(start) + b.spinAt(start)
@@ -179,7 +180,7 @@ export class Sweeper {
   }
 
   /** Sets `startCentre` and `endCentre` to the path of `a`'s centre as `b` sees it from its pose at `start`, and `bulge`. */
-  private followCentre(a: Mover, b: Mover): void {
+  private followCentre(a: SweptPart, b: SweptPart): void {
     subtract(endCentre, a.moveTo(end).whole.position, b.moveTo(end).whole.position)
     rotateBack(endCentre, b.whole.rotation, endCentre)
     readVector(startCentre, a.moveTo(start).whole.position)
@@ -192,7 +193,7 @@ export class Sweeper {
     this.bulge = arcs + Math.min(turnB, 2) * travel
   }
 
-  private spheresMeet(a: Mover, b: Mover): boolean {
+  private spheresMeet(a: SweptPart, b: SweptPart): boolean {
     subtract(pointA, endCentre, startCentre)
     subtract(pointB, b.whole.position, startCentre)
     const squared = dot(pointA, pointA)
@@ -201,7 +202,7 @@ export class Sweeper {
     return length(addScaled(pointB, pointB, pointA, -share)) <= reach
   }
 
-  private sweepSurface(a: Mover, b: Mover, out: SweepHit): boolean {
+  private sweepSurface(a: SweptPart, b: SweptPart, out: SweepHit): boolean {
     const { triangles } = this
     triangles.clear()
     collectTrianglesAlong(b.whole, startCentre, endCentre, a.part.geometry.outerRadius + this.bulge, triangles)
@@ -217,7 +218,7 @@ export class Sweeper {
   }
 
   /** Whether `a`'s centre starts in front of the triangle's plane, and `a` comes near enough to that plane to hit. */
-  private entersFromFront(a: Mover, b: Mover): boolean {
+  private entersFromFront(a: SweptPart, b: SweptPart): boolean {
     a.moveTo(start)
     readVector(axis, b.moveTo(start).convex.triangleNormal)
     if (dot(subtract(pointA, a.whole.position, b.convex.support(axis, pointB)), axis) < 0) return false
@@ -231,7 +232,7 @@ export class Sweeper {
    * Advances in time while some plane keeps the two apart: the one between their nearest points, held by the larger of
    * them. Their distance is never less than their separation along it, so no hit is stepped over.
    */
-  private advance(a: Mover, b: Mover, out: SweepHit): boolean {
+  private advance(a: SweptPart, b: SweptPart, out: SweepHit): boolean {
     const holder = b.convex !== b.whole || b.part.geometry.outerRadius >= a.part.geometry.outerRadius ? b : a
     this.target = -this.skin
     reached.time = start.time
@@ -254,7 +255,7 @@ export class Sweeper {
   }
 
   /** Moves `reached` to when the separation falls to the target, by false position and bisection in turn. */
-  private reachCrossing(a: Mover, b: Mover, holder: Mover): void {
+  private reachCrossing(a: SweptPart, b: SweptPart, holder: SweptPart): void {
     let late = end.time
     let above = reached.separation - this.target
     let below = end.separation - this.target
@@ -273,7 +274,7 @@ export class Sweeper {
     }
   }
 
-  private measure(a: Mover, b: Mover, holder: Mover, sample: Sample): void {
+  private measure(a: SweptPart, b: SweptPart, holder: SweptPart, sample: Sample): void {
     a.moveTo(sample)
     b.moveTo(sample)
     const normal = rotate(axis, holder.whole.rotation, heldAxis)

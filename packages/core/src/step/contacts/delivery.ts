@@ -16,7 +16,7 @@ import {
   KIND,
   OF_SENSOR,
 } from '../../state/contacts/event-log.js'
-import { ANY_LAYER, type Listener, type Listeners } from '../../state/contacts/listeners.js'
+import { ANY_LAYER, type ContactListeners, type Listener } from '../../state/contacts/listeners.js'
 
 const NOT_HEARD = -1
 
@@ -24,12 +24,12 @@ const NOT_HEARD = -1
  * Calls the listeners. Each is told the difference between what it heard of a pair in the round before and what it can
  * hear now, so that its events always spell `added persisted* removed`.
  */
-export class Delivery {
+export class ContactDelivery {
   private readonly contact = new ContactView()
   private round = 0
 
   constructor(
-    private readonly listeners: Listeners,
+    private readonly listeners: ContactListeners,
     private readonly layers: Layers,
     private readonly generation: Int32Array,
     private readonly faults: Faults,

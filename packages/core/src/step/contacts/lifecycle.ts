@@ -7,7 +7,7 @@ import { type Filter, NEVER } from '../../state/colliders/filter.js'
 import type { Entities } from '../../state/components/entities.js'
 import { IMPULSE } from '../../state/contacts/contact.js'
 import { AWAKE, BEGAN, ENDED, EVENT_BODY, EVENT_LAYER, EventLog, OF_SENSOR } from '../../state/contacts/event-log.js'
-import type { Listeners } from '../../state/contacts/listeners.js'
+import type { ContactListeners } from '../../state/contacts/listeners.js'
 import {
   BODY,
   IS_IN_DOUBT,
@@ -23,35 +23,35 @@ import {
 } from '../../state/contacts/pair-table.js'
 import type { Space } from '../../state/space.js'
 import type { Overlaps } from './overlaps.js'
-import type { Recorder } from './recorder.js'
+import type { ContactRecorder } from './recorder.js'
 
 /** Metres. Engines lose a contact for a step now and then, so a solid pair ends only once it is this far apart. */
 const PARTING_GAP = CONTACT_RANGE / 2
 
 const touch = createTouch()
 
-export interface LifecycleParts {
+export interface ContactLifecycleParts {
   entities: Entities
   bodies: BodyTable
   colliders: ColliderTable
   pairs: PairTable
-  recorder: Recorder
+  recorder: ContactRecorder
   overlaps: Overlaps
-  listeners: Listeners
+  listeners: ContactListeners
   filter: Filter
   space: Space
   clock: Clock
 }
 
 /** Decides when a pair has ended, and logs what listeners must hear. */
-export class Lifecycle {
+export class ContactLifecycle {
   /** What the next round of callbacks will tell. */
   private log: EventLog
   private spareLog: EventLog
-  /** As `Listeners.hasAny`, for those that are late in this round. */
+  /** As `ContactListeners.hasAny`, for those that are late in this round. */
   private readonly hasLate: Uint8Array
 
-  constructor(private readonly parts: LifecycleParts) {
+  constructor(private readonly parts: ContactLifecycleParts) {
     this.log = new EventLog(parts.pairs, parts.entities.generation)
     this.spareLog = new EventLog(parts.pairs, parts.entities.generation)
     this.hasLate = new Uint8Array(parts.entities.capacity)
@@ -67,8 +67,8 @@ export class Lifecycle {
   review(): void {
     const { bodies, colliders } = this.parts
     for (let i = 0; i < colliders.changed.count; i++) this.reviewAllOf(colliders.changed.items[i])
-    for (let i = 0; i < bodies.disturbed.count; i++) {
-      const body = bodies.disturbed.items[i]
+    for (let i = 0; i < bodies.changedByGame.count; i++) {
+      const body = bodies.changedByGame.items[i]
       if (bodies.simulated[body]) for (const collider of bodies.get(body).colliders) this.reviewAllOf(collider)
     }
   }
@@ -76,10 +76,10 @@ export class Lifecycle {
   /** After the last slice: settles every pair that may have changed, and returns the events of this round. */
   conclude(): EventLog {
     const { bodies, pairs, listeners, recorder } = this.parts
-    for (let i = 0; i < bodies.roused.count; i++) this.rouseAllOf(bodies.roused.items[i])
+    for (let i = 0; i < bodies.wokeThisTick.count; i++) this.activateAllOf(bodies.wokeThisTick.items[i])
     const late = listeners.late
-    for (let i = 0; i < late.length; i++) this.welcome(i)
-    for (let i = pairs.live.count - 1; i >= 0; i--) this.settle(pairs.live.items[i])
+    for (let i = 0; i < late.length; i++) this.catchUpListener(i)
+    for (let i = pairs.active.count - 1; i >= 0; i--) this.settle(pairs.active.items[i])
     for (let i = 0; i < late.length; i++) this.hasLate[late[i].entity] = 0
     late.length = 0
 
@@ -92,22 +92,22 @@ export class Lifecycle {
     return log
   }
 
-  private rouseAllOf(body: number): void {
+  private activateAllOf(body: number): void {
     const members = this.parts.bodies.get(body).colliders
-    for (let i = 0; i < members.length; i++) this.parts.pairs.rouseAllOf(members[i])
+    for (let i = 0; i < members.length; i++) this.parts.pairs.activateAllOf(members[i])
   }
 
   /** A late listener must hear of all that touches, asleep or not. */
-  private welcome(index: number): void {
+  private catchUpListener(index: number): void {
     const { bodies, pairs, listeners, recorder } = this.parts
     const listener = listeners.late[index]
     const { entity } = listener
     listener.firstRound = recorder.round
     this.hasLate[entity] = 1
     if (entity === 0) {
-      for (let pair = 1; pair <= pairs.ids.highest; pair++) if (pairs.exists(pair)) pairs.rouse(pair)
-    } else if (bodies.ofEntity[entity] !== 0) this.rouseAllOf(bodies.ofEntity[entity])
-    else pairs.rouseAllOf(entity)
+      for (let pair = 1; pair <= pairs.ids.highest; pair++) if (pairs.exists(pair)) pairs.activate(pair)
+    } else if (bodies.ofEntity[entity] !== 0) this.activateAllOf(bodies.ofEntity[entity])
+    else pairs.activateAllOf(entity)
   }
 
   private reviewAllOf(collider: number): void {
@@ -123,7 +123,7 @@ export class Lifecycle {
       if (!canMeet || isSensor !== pairs.hasFlag(pair, IS_SENSOR)) this.endAndWake(pair)
       else {
         pairs.setFlag(pair, IS_IN_DOUBT, true)
-        pairs.rouse(pair)
+        pairs.activate(pair)
       }
     }
   }
@@ -145,9 +145,9 @@ export class Lifecycle {
         return
       }
       pairs.setFlag(pair, IS_IN_DOUBT | IS_SUBMITTED, false)
-      if (!isAwake) pairs.rest(pair)
+      if (!isAwake) pairs.deactivate(pair)
     }
-    this.tell(pair, a, b, isAwake || pairs.hasFlag(pair, IS_SUBMITTED))
+    this.logIfHeard(pair, a, b, isAwake || pairs.hasFlag(pair, IS_SUBMITTED))
   }
 
   private stillTouches(pair: number, a: number, b: number): boolean {
@@ -157,7 +157,7 @@ export class Lifecycle {
   }
 
   /** Logs a pair that touches, if any listener may have something to hear of it. */
-  private tell(pair: number, a: number, b: number, isAwake: boolean): void {
+  private logIfHeard(pair: number, a: number, b: number, isAwake: boolean): void {
     const { bodies, colliders, pairs, listeners, overlaps } = this.parts
     const { ints } = pairs.rows
     const at = pair * PAIR_INTS

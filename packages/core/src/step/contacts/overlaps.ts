@@ -10,7 +10,7 @@ import { IS_IN_DOUBT, IS_NEW, type PairTable } from '../../state/contacts/pair-t
 import type { Paths } from '../../state/paths.js'
 import type { Space } from '../../state/space.js'
 import { type Sweeper, SweepHit } from '../ccd/sweeper.js'
-import type { Recorder } from './recorder.js'
+import type { ContactRecorder } from './recorder.js'
 import { type Strikes, TOUCH_GAP } from './strikes.js'
 
 const touch = createTouch()
@@ -21,7 +21,7 @@ export interface OverlapsParts {
   bodies: BodyTable
   colliders: ColliderTable
   pairs: PairTable
-  recorder: Recorder
+  recorder: ContactRecorder
   strikes: Strikes
   filter: Filter
   space: Space
@@ -32,30 +32,30 @@ export interface OverlapsParts {
 /** Finds the contacts that no engine solves: those of sensors, and those that kinematic bodies ask for. */
 export class Overlaps {
   /** The colliders that have moved or changed since the last look. */
-  private readonly movers: IntSet
+  private readonly moved: IntSet
   private readonly nearby = new IntList()
 
   constructor(
     private readonly parts: OverlapsParts,
     capacity: number,
   ) {
-    this.movers = new IntSet(capacity)
+    this.moved = new IntSet(capacity)
   }
 
   /** After each slice. In the first of a tick, it also looks at what the game has changed. */
   find(isFirstSlice: boolean): void {
     const { bodies, colliders, space } = this.parts
-    const { movers } = this
+    const { moved } = this
     if (space.refresh(space.watchers).size === 0) return
-    for (let i = 0; i < bodies.steppedInSlice.count; i++) this.addMovers(bodies.steppedInSlice.items[i])
+    for (let i = 0; i < bodies.steppedInSlice.count; i++) this.addMoved(bodies.steppedInSlice.items[i])
     if (isFirstSlice) {
-      for (let i = 0; i < bodies.disturbed.count; i++) this.addMovers(bodies.disturbed.items[i])
+      for (let i = 0; i < bodies.changedByGame.count; i++) this.addMoved(bodies.changedByGame.items[i])
       for (let i = 0; i < colliders.changed.count; i++) {
-        if (colliders.body[colliders.changed.items[i]] !== 0) movers.add(colliders.changed.items[i])
+        if (colliders.body[colliders.changed.items[i]] !== 0) moved.add(colliders.changed.items[i])
       }
     }
-    for (let i = 0; i < movers.count; i++) this.lookAround(movers.items[i])
-    movers.clear()
+    for (let i = 0; i < moved.count; i++) this.lookAround(moved.items[i])
+    moved.clear()
   }
 
   /** Brings the point and the normal of a sensor's pair up to date. That is costly, so it is done only for listeners. */
@@ -68,10 +68,10 @@ export class Overlaps {
     recorder.describe(pair, impact)
   }
 
-  private addMovers(body: number): void {
+  private addMoved(body: number): void {
     if (!this.parts.bodies.simulated[body]) return
     const members = this.parts.bodies.get(body).colliders
-    for (let i = 0; i < members.length; i++) this.movers.add(members[i])
+    for (let i = 0; i < members.length; i++) this.moved.add(members[i])
   }
 
   private isWatcher(collider: number): boolean {
@@ -80,12 +80,12 @@ export class Overlaps {
 
   private lookAround(collider: number): void {
     const { space, filter } = this.parts
-    const { nearby, movers } = this
+    const { nearby, moved } = this
     const isWatcher = this.isWatcher(collider)
     space.findNear(collider, isWatcher ? space.everything : space.watchers, nearby)
     for (let i = 0; i < nearby.count; i++) {
       const other = nearby.items[i]
-      const isLeftToOther = movers.has(other) && (!isWatcher || (other < collider && this.isWatcher(other)))
+      const isLeftToOther = moved.has(other) && (!isWatcher || (other < collider && this.isWatcher(other)))
       if (isLeftToOther) continue
       const meeting = filter.meeting(collider, other)
       if (meeting === SENSED || meeting === WATCHED) {

@@ -11,7 +11,7 @@ import { dot, readVector, scale, vec3, writeVector } from '../../base/math/vecto
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
 import { APPROACH, IMPULSE, Impact, NORMAL, POINT, VELOCITY_A, VELOCITY_B } from '../../state/contacts/contact.js'
-import { Groups, STAGED } from '../../state/contacts/groups.js'
+import { ContactGroups, STAGED } from '../../state/contacts/groups.js'
 import { PairFinder } from '../../state/contacts/pair-finder.js'
 import {
   BLOW_NORMAL,
@@ -29,7 +29,7 @@ import {
   SEEN_ROUND,
   SEEN_SLICE,
 } from '../../state/contacts/pair-table.js'
-import { describeIfCalm } from './resting-contact.js'
+import { describeIfResting } from './resting-contact.js'
 import { MIN_STRIKE_SPEED, type Strikes, TOUCH_GAP } from './strikes.js'
 
 /** Two strikes whose normals are within 60° of each other can be one blow. */
@@ -55,8 +55,8 @@ function closes(contact: Impact, seconds: number): boolean {
 }
 
 /** Writes what is found touching into the table of pairs. */
-export class Recorder {
-  readonly groups = new Groups()
+export class ContactRecorder {
+  readonly groups = new ContactGroups()
   /** The round of callbacks that will tell of what is recorded now. */
   round = 0
   /** Told of each strike that is not the rest of another. `time` is as in `submit`. */
@@ -95,10 +95,10 @@ export class Recorder {
     // The engine's order is not repeatable, so whoever listens to strikes hears of them last, in that of the colliders.
     for (let i = 0; i < reported.count; i++) {
       const pair = reported.items[i]
-      if (!describeIfCalm(pair, pairs, groups, this.bodies, this.colliders)) striking.push(pair)
+      if (!describeIfResting(pair, pairs, groups, this.bodies, this.colliders)) striking.push(pair)
     }
     if (this.onStrike) pairs.sort(striking)
-    for (let i = 0; i < striking.count; i++) this.weigh(striking.items[i], seconds)
+    for (let i = 0; i < striking.count; i++) this.measureStrikes(striking.items[i], seconds)
     reported.clear()
     striking.clear()
   }
@@ -139,7 +139,7 @@ export class Recorder {
     ints[at + SEEN_SLICE] = this.clock.slices
     this.groups.free(ints[at + FIRST_GROUP])
     ints[at + FIRST_GROUP] = 0
-    this.pairs.rouse(pair)
+    this.pairs.activate(pair)
     return true
   }
 
@@ -203,7 +203,7 @@ export class Recorder {
   }
 
   /** Measures each group of a pair that the engine has reported. */
-  private weigh(pair: number, seconds: number): void {
+  private measureStrikes(pair: number, seconds: number): void {
     const { pairs, groups, strikes, bodies, colliders } = this
     const a = pairs.colliderAt(2 * pair)
     const b = pairs.colliderAt(2 * pair + 1)

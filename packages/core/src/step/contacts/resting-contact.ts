@@ -2,7 +2,7 @@ import { STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
 import { APPROACH, IMPULSE, NORMAL, POINT, VELOCITY_A, VELOCITY_B } from '../../state/contacts/contact.js'
-import { GROUP_FLOATS, GROUP_GAP, type Groups } from '../../state/contacts/groups.js'
+import { type ContactGroups, GROUP_FLOATS, GROUP_GAP } from '../../state/contacts/groups.js'
 import { COLLIDER, FIRST_GROUP, GAP, PAIR_FLOATS, PAIR_INTS, type PairTable } from '../../state/contacts/pair-table.js'
 import { MIN_STRIKE_SPEED } from './strikes.js'
 
@@ -10,10 +10,10 @@ import { MIN_STRIKE_SPEED } from './strikes.js'
  * The short way for a pair that only rests, slides or rolls, which nearly all do: its events carry its deepest group.
  * Returns false, with nothing changed, if any group closes fast enough to be a strike.
  */
-export function describeIfCalm(
+export function describeIfResting(
   pair: number,
   pairs: PairTable,
-  groups: Groups,
+  groups: ContactGroups,
   bodies: BodyTable,
   colliders: ColliderTable,
 ): boolean {

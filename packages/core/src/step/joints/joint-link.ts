@@ -65,7 +65,7 @@ export class JointLink {
       for (const joint of this.retired.sort((first, second) => first.id - second.id)) this.remove(joint)
       this.retired = []
     }
-    const haveBodiesChanged = bodies.rebuilt.count + bodies.disturbed.count + bodies.displaced.count > 0
+    const haveBodiesChanged = bodies.descriptionDirty.count + bodies.changedByGame.count + bodies.poseDirty.count > 0
     if (!haveBodiesChanged && joints.changed.count === 0) return
     for (let i = 0; i < joints.all.count; i++) this.review(joints.at(i))
     joints.changed.clear()
@@ -92,7 +92,7 @@ export class JointLink {
       const record = joints.at(i)
       const { held } = record
       if (!held) continue
-      if (bodies.rebuilt.has(held.a.body) || bodies.rebuilt.has(held.b.body)) {
+      if (bodies.descriptionDirty.has(held.a.body) || bodies.descriptionDirty.has(held.b.body)) {
         this.wake(held)
         record.held = undefined
         joints.changed.add(record.entity)
@@ -117,14 +117,14 @@ export class JointLink {
       record.isOn = values.enabled && !isInPrefab(entity)
       this.updateExclusion(record)
     }
-    const isRebuilt = bodies.rebuilt.has(bodyA) || bodies.rebuilt.has(bodyB)
+    const isRebuilt = bodies.descriptionDirty.has(bodyA) || bodies.descriptionDirty.has(bodyB)
     const hasLostBody = bodyB === WORLD_BODY && values.b !== null
     if (held && (isRebuilt || hasLostBody || !record.isOn || bodyA !== held.a.body || bodyB !== held.b.body)) {
       this.takeOut(record)
     }
     if (!record.isOn) return
     if (isChanged || isRebuilt || (record.held && this.hasShifted(record, record.held))) this.due.add(entity)
-    else if (held && (bodies.disturbed.has(bodyA) || bodies.disturbed.has(bodyB))) this.wake(held)
+    else if (held && (bodies.changedByGame.has(bodyA) || bodies.changedByGame.has(bodyB))) this.wake(held)
   }
 
   /** A new scale or centre of mass moves a frame within its body, and need not rebuild that. */
@@ -133,8 +133,8 @@ export class JointLink {
   }
 
   private hasEndShifted(end: JointEnd, stored: Pose, type: JointType): boolean {
-    const { displaced, disturbed } = this.parts.bodies
-    if (!displaced.has(end.body) && !disturbed.has(end.body)) return false
+    const { poseDirty, changedByGame } = this.parts.bodies
+    if (!poseDirty.has(end.body) && !changedByGame.has(end.body)) return false
     return !samePose(this.findFrame(frame, end.body, stored, type), end.frame)
   }
 

@@ -1,5 +1,6 @@
 import type { JointAxis, JointDescription, JointLoad } from '../../backend/joints.js'
 import type { Callbacks } from '../../base/callbacks.js'
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import { composePoses, createPose } from '../../base/math/pose.js'
 import { DYNAMIC } from '../../base/roles.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
@@ -9,9 +10,9 @@ import type { JointBreak } from '../../state/joints/settings.js'
 import type { EngineLink } from '../bodies/engine-link.js'
 import type { JointLink } from './joint-link.js'
 
-const load: JointLoad = { force: 0.5, torque: 0.5, overloaded: false }
+const load: JointLoad = { force: ANY_DOUBLE, torque: ANY_DOUBLE, overloaded: false }
 
-export interface JointWatchParts {
+export interface JointMonitorParts {
   joints: JointTable
   jointLink: JointLink
   bodies: BodyTable
@@ -28,10 +29,10 @@ function runsMotor(axes: readonly JointAxis[]): boolean {
 }
 
 /** Looks after the joints that the engine holds: wakes what hangs from them, and finds those that break. */
-export class JointWatch {
+export class JointMonitor {
   private broken: { record: JointRecord; event: JointBreak }[] = []
 
-  constructor(private readonly parts: JointWatchParts) {}
+  constructor(private readonly parts: JointMonitorParts) {}
 
   get hasBreaks(): boolean {
     return this.broken.length > 0
@@ -40,7 +41,7 @@ export class JointWatch {
   /** Before each slice. An engine would let what a slow hand drags, or a slow motor turns, fall asleep. */
   wakeJoined(): void {
     const { joints, bodies } = this.parts
-    const { woken, asleep, motion } = bodies
+    const { needsWake, asleep, motion } = bodies
     if (joints.all.count === 0) return
     for (let i = 0; i < joints.all.count; i++) {
       const { held } = joints.at(i)
@@ -53,8 +54,8 @@ export class JointWatch {
       bodies.wake(b)
     }
     // An engine may wake only one more link of a chain in each step. This loop also reaches what it adds to the set.
-    for (let i = 0; i < woken.count && bodies.sleeperCount > 0; i++) {
-      const records = joints.of(bodies.entity[woken.items[i]])
+    for (let i = 0; i < needsWake.count && bodies.sleeperCount > 0; i++) {
+      const records = joints.of(bodies.entity[needsWake.items[i]])
       for (let k = 0; k < records.length; k++) {
         const { held } = records[k]
         if (held && asleep[held.a.body]) bodies.wake(held.a.body)

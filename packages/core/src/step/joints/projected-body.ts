@@ -2,6 +2,7 @@ import { STATE_STRIDE } from '../../backend/engine.js'
 import { IntList } from '../../base/collections/int-list.js'
 import type { IntSet } from '../../base/collections/int-set.js'
 import { Rows } from '../../base/collections/rows.js'
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import { createPose, writePose } from '../../base/math/pose.js'
 import { integrateQuat, turnBetween } from '../../base/math/quaternion.js'
 import { addScaled, cross, length, multiply, subtract, vec3 } from '../../base/math/vector.js'
@@ -38,7 +39,7 @@ const arm = vec3()
 const bounds = new Float64Array(6)
 const nearby = new IntList()
 
-export interface WalkerParts {
+export interface ProjectedBodyParts {
   bodies: BodyTable
   colliders: ColliderTable
   filter: Filter
@@ -46,18 +47,18 @@ export interface WalkerParts {
 }
 
 /** A body whose state is moved outside the engine, in strides too short to take it through anything. */
-export class Walker {
+export class ProjectedBody {
   body = 0
   hasMoved = false
   /** The last pose that was clear of its obstacles. */
   private readonly safe = createPose()
   /** Obstacles are known as long as its centre stays within `range` of `start`. */
   private readonly start = createPose()
-  private range = 0.5
+  private range = ANY_DOUBLE
   private readonly obstacles = new Rows(2, 2)
   private count = 0
 
-  constructor(private readonly parts: WalkerParts) {}
+  constructor(private readonly parts: ProjectedBodyParts) {}
 
   /** The bodies of `group` move with it, and are no obstacles. */
   begin(body: number, range: number, group: IntSet): void {

@@ -6,11 +6,11 @@ import { createPose, type Pose, readPose, writePose } from '../../base/math/pose
 import { DYNAMIC } from '../../base/roles.js'
 import type { JointRecord, JointTable } from '../../state/joints/joint-table.js'
 import type { Paths } from '../../state/paths.js'
-import { Walker, type WalkerParts } from './projected-body.js'
+import { ProjectedBody, type ProjectedBodyParts } from './projected-body.js'
 
 /** Metres. A narrower gap is left to the engine's next steps. */
 const WIDE_GAP = 0.015
-const MENDED_GAP = 0.01
+const CLOSED_GAP = 0.01
 const MAX_PASSES = 48
 /** After these, a gap that is still open matters more than an angle past its limit. */
 const STRICT_PASSES = 8
@@ -23,7 +23,7 @@ const AT_ORIGIN = new Float64Array([0, 0, 0, 0, 0, 0, 1])
 const poseA = createPose()
 const poseB = createPose()
 
-export interface MenderParts extends WalkerParts {
+export interface JointProjectionParts extends ProjectedBodyParts {
   joints: JointTable
   paths: Paths
 }
@@ -32,16 +32,16 @@ export interface MenderParts extends WalkerParts {
  * Closes the joints that a slice has torn open. Sweeping stops each fast body by itself, and an engine may move a
  * sleeper that was hit before it wakes what that is joined to. Only poses change: the next step evens out velocities.
  */
-export class Mender {
+export class JointProjection {
   /** The bodies that were looked at in this slice, and those of the group at hand. */
   private readonly seen: IntSet
   private readonly group: IntSet
   private readonly solvers: JointSolver[] = []
   private solverCount = 0
-  private readonly walkers: Walker[] = []
+  private readonly projected: ProjectedBody[] = []
 
   constructor(
-    private readonly parts: MenderParts,
+    private readonly parts: JointProjectionParts,
     capacity: number,
   ) {
     this.seen = new IntSet(capacity)
@@ -55,7 +55,7 @@ export class Mender {
     for (let i = 0; i < paths.usedCount; i++) {
       if (paths.used[i].isFast || paths.used[i].legCount > 1) this.inspect(paths.used[i].body)
     }
-    for (let i = 0; i < bodies.roused.count; i++) this.inspect(bodies.roused.items[i])
+    for (let i = 0; i < bodies.wokeThisTick.count; i++) this.inspect(bodies.wokeThisTick.items[i])
     this.seen.clear()
   }
 
@@ -70,7 +70,7 @@ export class Mender {
       widest = Math.max(widest, gap)
       sum += gap
     }
-    if (widest > WIDE_GAP) this.mend(sum + SPARE_RANGE)
+    if (widest > WIDE_GAP) this.project(sum + SPARE_RANGE)
     this.group.clear()
   }
 
@@ -101,32 +101,32 @@ export class Mender {
     return record.solver
   }
 
-  private mend(range: number): void {
+  private project(range: number): void {
     const { bodies, space } = this.parts
-    const { group, walkers, solvers, solverCount } = this
+    const { group, projected, solvers, solverCount } = this
     for (let i = 0; i < group.count; i++) {
-      if (i === walkers.length) walkers.push(new Walker(this.parts))
+      if (i === projected.length) projected.push(new ProjectedBody(this.parts))
       bodies.beginStep(group.items[i])
       if (bodies.asleep[group.items[i]]) bodies.wake(group.items[i])
-      walkers[i].begin(group.items[i], range, group)
+      projected[i].begin(group.items[i], range, group)
     }
     for (let pass = 0; pass < MAX_PASSES; pass++) {
       // Out from the body that was found first, and back.
       for (let i = 0; i < solverCount; i++) {
         this.correct(solvers[pass % 2 === 0 ? i : solverCount - 1 - i], pass < STRICT_PASSES ? UNBENDING : 0)
       }
-      for (let i = 0; i < group.count; i++) walkers[i].stride()
-      if (this.isMended()) break
+      for (let i = 0; i < group.count; i++) projected[i].stride()
+      if (this.isClosed()) break
     }
     for (let i = 0; i < group.count; i++) {
-      if (!walkers[i].hasMoved) continue
-      bodies.displaced.add(group.items[i])
+      if (!projected[i].hasMoved) continue
+      bodies.poseDirty.add(group.items[i])
       space.outdate(group.items[i])
     }
   }
 
-  private isMended(): boolean {
-    for (let i = 0; i < this.solverCount; i++) if (this.measure(this.solvers[i]).gap > MENDED_GAP) return false
+  private isClosed(): boolean {
+    for (let i = 0; i < this.solverCount; i++) if (this.measure(this.solvers[i]).gap > CLOSED_GAP) return false
     return true
   }
 

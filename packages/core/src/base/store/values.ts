@@ -1,0 +1,126 @@
+// Holders of immutable values. A copy shares the values themselves, so change one only by replacing it. A holder that has
+// not changed since its last copy hands out that copy again, which makes a large, still level free to save.
+
+import type { IdRange } from './ids.js'
+import type { StatePart } from './state-part.js'
+
+/** One immutable value. */
+export class Value<T> implements StatePart<T> {
+  constructor(public value: T) {}
+
+  save(): T {
+    return this.value
+  }
+
+  restore(copy: T): void {
+    this.value = copy
+  }
+}
+
+/** An immutable value, or none, for each id. */
+export class ValueColumn<T> implements StatePart<readonly (T | undefined)[]> {
+  private readonly items: (T | undefined)[]
+  private saved: readonly (T | undefined)[] | undefined
+
+  constructor(
+    capacity: number,
+    private readonly ids: IdRange,
+  ) {
+    this.items = new Array(capacity)
+  }
+
+  get(id: number): T | undefined {
+    return this.items[id]
+  }
+
+  set(id: number, value: T | undefined): void {
+    this.items[id] = value
+    this.saved = undefined
+  }
+
+  save(): readonly (T | undefined)[] {
+    this.saved ??= this.items.slice(0, this.ids.highest + 1)
+    return this.saved
+  }
+
+  restore(copy: readonly (T | undefined)[]): void {
+    if (copy === this.saved) return
+    for (let id = 0; id <= this.ids.peak; id++) this.items[id] = copy[id]
+    this.saved = copy
+  }
+}
+
+/** A map of immutable values. Its order is part of the state. */
+export class ValueMap<Key, T> extends Map<Key, T> implements StatePart<ReadonlyMap<Key, T>> {
+  private saved: ReadonlyMap<Key, T> | undefined
+
+  override set(key: Key, value: T): this {
+    this.saved = undefined
+    return super.set(key, value)
+  }
+
+  override delete(key: Key): boolean {
+    if (!super.delete(key)) return false
+    this.saved = undefined
+    return true
+  }
+
+  override clear(): void {
+    if (this.size === 0) return
+    this.saved = undefined
+    super.clear()
+  }
+
+  save(): ReadonlyMap<Key, T> {
+    this.saved ??= new Map(this)
+    return this.saved
+  }
+
+  restore(copy: ReadonlyMap<Key, T>): void {
+    if (copy === this.saved) return
+    this.clear()
+    for (const [key, value] of copy) this.set(key, value)
+    this.saved = copy
+  }
+}
+
+type Entries = readonly (readonly [key: number, ids: readonly number[]])[]
+const NO_IDS: ReadonlySet<number> = new Set()
+
+/** An ordered set of ids for each key. Replacing a whole set on each change would be quadratic for a large one. */
+export class IdMultimap implements StatePart<Entries> {
+  private readonly sets = new Map<number, Set<number>>()
+  private saved: Entries | undefined
+
+  get isEmpty(): boolean {
+    return this.sets.size === 0
+  }
+
+  get(key: number): ReadonlySet<number> {
+    return this.sets.get(key) ?? NO_IDS
+  }
+
+  add(key: number, id: number): void {
+    this.sets.set(key, (this.sets.get(key) ?? new Set<number>()).add(id))
+    this.saved = undefined
+  }
+
+  delete(key: number, id: number): void {
+    const ids = this.sets.get(key)
+    if (!ids?.delete(id)) return
+    if (ids.size === 0) this.sets.delete(key)
+    this.saved = undefined
+  }
+
+  save(): Entries {
+    this.saved ??= Array.from(this.sets, ([key, ids]) => [key, [...ids]])
+    return this.saved
+  }
+
+  restore(copy: Entries): void {
+    if (copy === this.saved) return
+    this.sets.clear()
+    for (const [key, ids] of copy) this.sets.set(key, new Set(ids))
+    this.saved = copy
+  }
+}
