@@ -1,4 +1,5 @@
 import { type Backend, type BodyDescription, type Geometry, STATE_STRIDE, type Vec3 } from '@bitphys/core/backend'
+import { StateStore } from '../../core/src/base/store/state-store.js'
 import { checkShape } from '../../core/src/geometry/shapes/check-shape.js'
 import { GeometryCache } from '../../core/src/geometry/shapes/geometry-cache.js'
 import type { Shape } from '../../core/src/geometry/shapes/shape.js'
@@ -10,7 +11,7 @@ export const TICK = 1 / 60
 export async function createRig(maxBodies = 16_384, backend: Backend = ammoBackend()) {
   const states = new Float64Array(maxBodies * STATE_STRIDE)
   const engine = await backend.createEngine({ maxBodies, maxIds: maxBodies, states })
-  const cache = new GeometryCache()
+  const cache = new GeometryCache(new StateStore(1))
   const users = new Map<Geometry, number>()
   const bodies = new Map<number, BodyDescription>()
   engine.setGravity([0, -9.81, 0])

@@ -9,6 +9,7 @@ import {
   type StepResult,
   type Vec3,
 } from '@bitphys/core/backend'
+import { StateStore } from '../../core/src/base/store/state-store.js'
 import { checkShape } from '../../core/src/geometry/shapes/check-shape.js'
 import { GeometryCache } from '../../core/src/geometry/shapes/geometry-cache.js'
 import type { Shape } from '../../core/src/geometry/shapes/shape.js'
@@ -33,7 +34,7 @@ export interface Spawn extends Partial<BodyDescription> {
 
 /** Plays core's part for one engine. Each body has one collider, with the body's id. */
 export class Rig {
-  private readonly geometries = new GeometryCache()
+  private readonly geometries = new GeometryCache(new StateStore(1))
   private readonly users = new Map<BodyPart['geometry'], number>()
   private readonly parts = new Map<number, readonly BodyPart[]>()
   private nextId = 0

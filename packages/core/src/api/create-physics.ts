@@ -8,7 +8,8 @@ import { StateStore } from '../base/store/state-store.js'
 import { BodyTable } from '../state/bodies/body-table.js'
 import { hasVersionedIds, isBitecsWorld } from '../state/components/bitecs-internals.js'
 import { assertHasJoints } from '../step/joints/joint-link.js'
-import { type CheckedOptions, checkBackend, checkOptions, checkSettings, type PhysicsOptions } from '../tick/options.js'
+import type { CheckedSettings, FixedOptions } from '../tick/options.js'
+import { checkBackend, checkOptions, checkSettings, type PhysicsOptions } from '../tick/options.js'
 import { Scheduler } from '../tick/scheduler.js'
 import { createSimulation, type Simulation } from '../tick/simulation.js'
 import { defineCollider } from './components/collider.js'
@@ -35,11 +36,12 @@ export async function createPhysics<W extends World>(world: W, options: PhysicsO
   ofWorld.set(world, undefined)
   try {
     const store = new StateStore(checked.maxEntities + 1)
-    const clock = new Clock(checked.tickRate)
-    const bodies = new BodyTable(checked.maxEntities + 1, clock)
+    const settings = store.value<CheckedSettings>(checked)
+    const clock = new Clock(store, settings)
+    const bodies = new BodyTable(store, clock)
     const engine = await loadEngine(checked.backend, checked, bodies)
     engine.setSolverIterations?.(checked.solverIterations)
-    const physics = present(world, createSimulation(world, checked, store, clock, bodies, engine))
+    const physics = present(world, createSimulation(world, checked, { store, settings, clock, bodies, engine }))
     ofWorld.set(world, physics)
     return physics
   } catch (thrown) {
@@ -64,7 +66,7 @@ function asBackendError(backend: Backend, cause: unknown): PhysicsError {
   })
 }
 
-async function loadEngine(backend: Backend, options: CheckedOptions, bodies: BodyTable): Promise<Engine> {
+async function loadEngine(backend: Backend, options: FixedOptions, bodies: BodyTable): Promise<Engine> {
   const { maxBodies, maxEntities } = options
   try {
     return await backend.createEngine({ maxBodies, maxIds: maxEntities + 1, states: bodies.states })
@@ -79,7 +81,7 @@ async function swapBackend(simulation: Simulation, backend: Backend): Promise<vo
   try {
     simulation.assertLive()
     if (simulation.joints.all.count > 0) assertHasJoints(engine, backend.name)
-    engine.setSolverIterations?.(simulation.options.solverIterations)
+    engine.setSolverIterations?.(simulation.settings.value.solverIterations)
     simulation.link.replace(engine)
     simulation.jointLink.refill()
     simulation.status.backend = backend.name
@@ -89,14 +91,13 @@ async function swapBackend(simulation: Simulation, backend: Backend): Promise<vo
   }
 }
 
-function configure({ options, clock, link, waking }: Simulation, value: unknown): void {
-  const settings = checkSettings(value, 'configure')
-  const hasNewGravity = settings.gravity !== undefined && !nearlyEqual(settings.gravity, options.gravity)
-  Object.assign(options, settings)
-  clock.tickRate = options.tickRate
-  if (settings.solverIterations) link.engine.setSolverIterations?.(settings.solverIterations)
+function configure({ settings, link, waking }: Simulation, value: unknown): void {
+  const changes = checkSettings(value, 'configure')
+  const hasNewGravity = changes.gravity !== undefined && !nearlyEqual(changes.gravity, settings.value.gravity)
+  settings.value = { ...settings.value, ...changes }
+  if (changes.solverIterations) link.engine.setSolverIterations?.(changes.solverIterations)
   if (!hasNewGravity) return
-  link.setGravity(options.gravity)
+  link.setGravity(settings.value.gravity)
   waking.wakeAll()
 }
 
@@ -121,11 +122,11 @@ function dispose({ world, status, hooks, listeners, entities, registry, link, fa
 function defineComponents(simulation: Simulation): PhysicsComponents {
   const { registry, entities, tree, transforms, interpolation, changes } = simulation
   return {
-    ...defineTransforms(registry, transforms, interpolation, entities.capacity),
+    ...defineTransforms(registry, transforms, interpolation),
     Parent: defineParent(registry, entities, tree, transforms, changes),
     Collider: defineCollider(registry, simulation.colliders, simulation.layers, changes),
     Rigidbody: defineRigidbody(registry, simulation.bodies, simulation.velocities, changes),
-    ContactListener: defineContactListener(registry, simulation.listeners),
+    ContactListener: defineContactListener(simulation.store, registry, simulation.listeners),
     Joint: defineJoint(simulation),
   }
 }

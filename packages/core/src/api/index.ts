@@ -10,6 +10,7 @@ export type { Quat, QuatLike, Vec3, Vec3Like } from '../base/math/types.js'
 export type { Scalar } from '../base/store/columns.js'
 export type { IdPool } from '../base/store/ids.js'
 export type { IdMultimap, Value, ValueColumn } from '../base/store/values.js'
+export type { Overlap } from '../geometry/distance/arrangement.js'
 export type { Geometry } from '../geometry/shapes/geometry.js'
 export type * from '../geometry/shapes/shape.js'
 export type { AxisFlags } from '../state/bodies/body-values.js'
@@ -81,7 +82,7 @@ export { afterTargets, createMover, getMover, type Mover, type MoverContact } fr
 export { createSurroundings, type Surroundings } from './movers/surroundings.js'
 export type { ListenerOptions, Physics, PhysicsComponents, TickSystem } from './physics.js'
 export { getClosestPoint, getSeparation, type Separation } from './queries/distance.js'
-export { findOverlaps, type Overlap } from './queries/group-overlaps.js'
+export { findOverlaps } from './queries/group-overlaps.js'
 export type { Hit } from './queries/probe.js'
 export {
   type Caster,

@@ -33,10 +33,10 @@ export function forEachPart(physics: Physics, visit: (part: Readonly<PartView>) 
   const frame = createScaledPose()
   let view: PartView | undefined
   for (let entity = 1; entity <= entities.highest; entity++) {
-    const record = colliders.records[entity]
-    const body = record && record.parts.length > 0 ? bodies.ofEntity[record.owner] : 0
+    const record = colliders.records.get(entity)
+    const body = record && record.parts.length > 0 ? bodies.ofEntity[colliders.owner[entity]] : 0
     if (!record || body === 0) continue
-    interpolation.readOutput(record.owner, frame)
+    interpolation.readOutput(colliders.owner[entity], frame)
     if (bodies.hasFrame[body]) composePoses(frame, frame, bodies.get(body).frame)
     for (const part of record.bodyParts) {
       view ??= { entity, geometry: part.geometry, state: 'static', ...createPose() }

@@ -67,7 +67,7 @@ export function onDispose(physics: Physics, callback: () => void): () => void {
 
 /** The world's gravity in m/s². */
 export function getGravity(physics: Physics): Vec3 {
-  return vec3(...simulationOf(physics).options.gravity)
+  return vec3(...simulationOf(physics).settings.value.gravity)
 }
 
 /** How many more bodies fit below `maxBodies`. Those that are out of the simulation, or only sense, take no room. */
@@ -79,8 +79,8 @@ export function getRoomForBodies(physics: Physics): number {
 
 /** What the world holds, and what its last frame cost. */
 export function getStats(physics: Physics): PhysicsStats {
-  const { link, bodies, pairs, status } = simulationOf(physics)
-  const { slices, ticks, stepTime, frameTime } = schedulerOf(physics).pipeline.meter
+  const { link, bodies, pairs, status, meter } = simulationOf(physics)
+  const { slices, ticks, stepTime, frameTime } = meter
   let awakeBodies = 0
   for (let i = 0; i < bodies.stepped.count; i++) awakeBodies += 1 - bodies.asleep[bodies.stepped.items[i]]
   return {

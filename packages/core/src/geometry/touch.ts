@@ -1,6 +1,9 @@
 import type { Vec3 } from '../base/math/types.js'
 import { readVector, vec3 } from '../base/math/vector.js'
 
+/** Metres. Surfaces this close touch. */
+export const TOUCH_GAP = 0.001
+
 /** Where a shape A meets, or is nearest to, a shape B. */
 export interface Touch {
   /** Metres: the gap, negative in an overlap, or for a cast the travel. */

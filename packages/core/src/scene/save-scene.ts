@@ -48,10 +48,10 @@ function writeComponents(physics: Physics, entity: number, codecs: readonly Scen
 }
 
 function writeSettings(physics: Physics, nodes: ReadonlyMap<number, number>): SceneSettings {
-  const { options, colliders } = simulationOf(physics)
-  const { gravity, tickRate, substeps, solverIterations, slicing } = options
+  const { settings, colliders } = simulationOf(physics)
+  const { gravity, tickRate, substeps, solverIterations, slicing } = settings.value
   const layers = new Set<string>()
-  for (const entity of nodes.keys()) layers.add(colliders.records[entity]?.values.layer ?? 'default')
+  for (const entity of nodes.keys()) layers.add(colliders.records.get(entity)?.values.layer ?? 'default')
   return {
     gravity: [...gravity],
     tickRate,

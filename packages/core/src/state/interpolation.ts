@@ -1,6 +1,6 @@
 import type { Clock } from '../base/clock.js'
 import { IntList } from '../base/collections/int-list.js'
-import { IntSet } from '../base/collections/int-set.js'
+import type { IntSet } from '../base/collections/int-set.js'
 import { ANY_DOUBLE } from '../base/math/double.js'
 import {
   composeScaledPoses,
@@ -16,6 +16,7 @@ import { conjugate, multiplyQuats, quat, readQuat, writeQuat } from '../base/mat
 import type { Quat } from '../base/math/types.js'
 import { writeVector } from '../base/math/vector.js'
 import { KINEMATIC, POSITION, ROTATION, SCALE, WHOLE } from '../base/roles.js'
+import type { StateStore } from '../base/store/state-store.js'
 import type { Tree } from './hierarchy/tree.js'
 
 /** Above this cosine of half the angle, a normalised lerp is within 2e-7 rad of the slerp and much cheaper. */
@@ -40,8 +41,8 @@ function writeParts(to: Float32Array, at: number, pose: ScaledPose, parts: numbe
  */
 export class Interpolation {
   /** `RenderTransform`: field `f` of entity `e` is at `f × stride + e`. */
-  readonly output: Float32Array
-  readonly stride: number
+  private readonly output: Float32Array
+  private readonly stride: number
   /** The entities that the last `draw` wrote. */
   readonly drawn = new IntList()
   /** 1 for a kinematic body whose rotation, if written between frames, is drawn as it is. */
@@ -61,21 +62,28 @@ export class Interpolation {
   private alpha = ANY_DOUBLE
 
   constructor(
-    capacity: number,
+    store: StateStore,
     private readonly tree: Tree,
     private readonly roles: Uint8Array,
     private readonly clock: Clock,
   ) {
-    this.stride = capacity + 17
+    // Not a power of two, or the fields of one entity could all compete for the same cache set.
+    this.stride = store.capacity + 17
     this.output = new Float32Array(POSE_STRIDE * this.stride)
-    this.from = new Float32Array(capacity * POSE_STRIDE)
-    this.to = new Float32Array(capacity * POSE_STRIDE)
-    this.turnsAtOnce = new Uint8Array(capacity)
-    this.lifts = new Float64Array(capacity)
-    this.movedAt = new Int32Array(capacity)
-    this.moving = new IntSet(capacity)
-    this.newEntities = new IntSet(capacity)
-    this.drawnAt = new Int32Array(capacity)
+    this.from = store.column(Float32Array, POSE_STRIDE)
+    this.to = store.column(Float32Array, POSE_STRIDE)
+    this.turnsAtOnce = store.column(Uint8Array)
+    this.lifts = store.column(Float64Array)
+    this.movedAt = store.column(Int32Array)
+    this.moving = store.intSet()
+    this.newEntities = store.intSet()
+    this.drawnAt = new Int32Array(store.capacity)
+    for (let field = 0; field < POSE_STRIDE; field++) store.keep(this.field(field))
+  }
+
+  /** The array that the game gets for one field of `RenderTransform`. */
+  field(index: number): Float32Array {
+    return this.output.subarray(index * this.stride, index * this.stride + this.drawnAt.length)
   }
 
   reset(entity: number, pose: ScaledPose): void {

@@ -1,10 +1,11 @@
 import { type BodyPart, CONTACT_RANGE, STATE_ROTATION, STATE_STRIDE } from '../backend/engine.js'
 import type { IntList } from '../base/collections/int-list.js'
-import { IntSet } from '../base/collections/int-set.js'
+import type { IntSet } from '../base/collections/int-set.js'
 import { composePoses, createPose, readPose } from '../base/math/pose.js'
 import { rotate } from '../base/math/quaternion.js'
 import type { Vec3 } from '../base/math/types.js'
 import { add, length, readVector, subtract, vec3 } from '../base/math/vector.js'
+import type { StateStore } from '../base/store/state-store.js'
 import { closestPoints, overlaps } from '../geometry/distance/closest.js'
 import { Placed } from '../geometry/placed.js'
 import { createTouch, type Touch } from '../geometry/touch.js'
@@ -40,18 +41,19 @@ export function copyTouch(out: Touch, touch: Touch): void {
 
 /** A tree of some colliders, which catches up with their bodies only when it is used. */
 export class ColliderIndex {
-  readonly tree = new BoundsTree(LEAF_MARGIN)
+  readonly tree: BoundsTree
   readonly outdated: IntSet
-  size = 0
+
   /** For each collider, its leaf plus one, or zero. */
   private readonly leaves: Int32Array
 
   constructor(
-    capacity: number,
+    store: StateStore,
     readonly wants: (collider: number, body: number) => boolean,
   ) {
-    this.outdated = new IntSet(capacity)
-    this.leaves = new Int32Array(capacity)
+    this.tree = store.add(new BoundsTree(LEAF_MARGIN))
+    this.outdated = store.intSet()
+    this.leaves = store.column(Int32Array)
   }
 
   put(collider: number, box: Float64Array): void {
@@ -60,14 +62,12 @@ export class ColliderIndex {
       return
     }
     this.leaves[collider] = this.tree.insert(collider, box) + 1
-    this.size++
   }
 
   remove(collider: number): void {
     if (this.leaves[collider] === 0) return
     this.tree.remove(this.leaves[collider] - 1)
     this.leaves[collider] = 0
-    this.size--
   }
 }
 
@@ -78,14 +78,14 @@ export class Space {
   readonly watchers: ColliderIndex
 
   constructor(
-    capacity: number,
+    store: StateStore,
     private readonly bodies: BodyTable,
     private readonly colliders: ColliderTable,
     private readonly paths: Paths,
   ) {
-    this.everything = new ColliderIndex(capacity, () => true)
+    this.everything = new ColliderIndex(store, () => true)
     this.watchers = new ColliderIndex(
-      capacity,
+      store,
       (collider, body) => colliders.sensor[collider] === 1 || bodies.watchesSolids[body] === 1,
     )
   }
@@ -110,7 +110,7 @@ export class Space {
   refresh(index: ColliderIndex): ColliderIndex {
     const { bodies } = this
     const { outdated } = index
-    // The shape of the tree, and so the order of what is found in it, must not follow the order of the engine's results.
+    // Sorted, so that the tree's shape and the order of its results do not depend on the order of the engine's.
     outdated.sort()
     for (let i = 0; i < outdated.count; i++) {
       const body = outdated.items[i]

@@ -6,7 +6,7 @@ import { vec3 } from '../base/math/vector.js'
 
 /** How finely a tick may be sliced on demand. */
 export interface SlicingOptions {
-  /** The most slices that a tick is cut into; default 16. Sweeping stops what is too fast for those. */
+  /** The most slices that a tick is cut into; default 16. A body that is still too fast is swept. */
   maxSlices?: number
 }
 
@@ -47,13 +47,16 @@ export interface CheckedSettings {
   slicing: number
 }
 
-export interface CheckedOptions extends CheckedSettings {
+/** The options that `configure` cannot change. */
+export interface FixedOptions {
   backend: Backend
   maxFrameTime: number
   maxEntities: number
   maxBodies: number
   onError: ((error: PhysicsError) => void) | undefined
 }
+
+type CheckedOptions = FixedOptions & CheckedSettings
 
 const MAX_TICK_RATE = 10_000
 const MAX_SLICES = 1024

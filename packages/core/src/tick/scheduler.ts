@@ -1,26 +1,29 @@
 import { PhysicsError } from '../base/errors.js'
-import { Pipeline } from './phases.js'
+import { beginFrame, draw, endTicks, PHASES, type Stage } from './phases.js'
 import type { Simulation } from './simulation.js'
 
-/** The phases of a tick that a game with its own scheduler calls, in their order. */
-const PHASES = ['prePhysicsSystem', 'stepSystem', 'postPhysicsSystem', 'contactSystem'] as const
+type PhaseName = (typeof PHASES)[number]['name']
 
-export type Phase = (typeof PHASES)[number]
-
-/** Lets the game start frames and phases only when that can work, and hands it the errors found in them. */
+/** Runs frames and single phases. It refuses a call that is nested or out of order, and delivers errors at the end. */
 export class Scheduler {
-  readonly pipeline: Pipeline
   private isRunning = false
   private nextPhase = 0
 
-  constructor(private readonly simulation: Simulation) {
-    this.pipeline = new Pipeline(simulation)
-  }
+  constructor(private readonly simulation: Simulation) {}
 
+  /** A frame of `seconds`. With `ticks`, it has exactly that many. */
   frame(name: string, seconds: number, ticks?: number): void {
+    const { simulation } = this
+    const { clock, status, meter } = simulation
     this.enter(name, 0)
     try {
-      this.pipeline.frame(seconds, ticks)
+      beginFrame(simulation, seconds)
+      while (!status.isDisposed && (ticks === undefined ? clock.isTickDue : meter.ticks < ticks)) {
+        for (let phase = 0; phase < PHASES.length; phase++) this.run(PHASES[phase].stages)
+      }
+      if (!status.isDisposed) endTicks(simulation)
+      if (!status.isDisposed) draw(simulation, clock.alpha)
+      meter.end()
     } finally {
       this.leave()
     }
@@ -30,7 +33,7 @@ export class Scheduler {
   draw(alpha: number): void {
     this.enter('renderTransformSystem', 0)
     try {
-      this.pipeline.draw(alpha)
+      draw(this.simulation, alpha)
     } finally {
       this.leave()
     }
@@ -38,12 +41,18 @@ export class Scheduler {
   }
 
   /** The four phases in turn make a frame of one tick, which is not drawn. */
-  phase(phase: Phase): void {
-    const index = PHASES.indexOf(phase)
-    this.enter(phase, index)
+  phase(name: PhaseName): void {
+    const { simulation } = this
+    const index = PHASES.findIndex((phase) => phase.name === name)
+    this.enter(name, index)
     try {
-      this.pipeline.expectChanges()
-      this.runPhase(phase)
+      simulation.changes.gameHasRun = true
+      if (index === 0) beginFrame(simulation, 1 / simulation.clock.tickRate)
+      this.run(PHASES[index].stages)
+      if (index === PHASES.length - 1) {
+        if (!simulation.status.isDisposed) endTicks(simulation)
+        simulation.meter.end()
+      }
       this.nextPhase = (index + 1) % PHASES.length
     } finally {
       this.leave()
@@ -51,21 +60,9 @@ export class Scheduler {
     if (this.nextPhase === 0) this.simulation.faults.deliver()
   }
 
-  private runPhase(phase: Phase): void {
-    const { pipeline } = this
-    const { clock, status } = this.simulation
-    if (phase === 'prePhysicsSystem') {
-      pipeline.beginFrame(1 / clock.tickRate)
-      if (!status.isDisposed) pipeline.beginTick()
-      if (!status.isDisposed) pipeline.syncBeforeStep()
-    } else if (phase === 'stepSystem') pipeline.step()
-    else if (phase === 'postPhysicsSystem') pipeline.syncAfterStep()
-    else {
-      pipeline.callListeners()
-      pipeline.finishTick()
-      if (!status.isDisposed) pipeline.endTicks()
-      pipeline.meter.end()
-    }
+  /** Any callback may dispose the physics, which ends the tick. */
+  private run(stages: readonly Stage[]): void {
+    for (let i = 0; i < stages.length && !this.simulation.status.isDisposed; i++) stages[i](this.simulation)
   }
 
   private enter(name: string, phase: number): void {
@@ -74,7 +71,7 @@ export class Scheduler {
       throw new PhysicsError('invalid-state', `${name} was called inside a callback or a system of the same physics`)
     }
     if (phase !== this.nextPhase) {
-      throw new PhysicsError('invalid-state', `${name} was called when ${PHASES[this.nextPhase]} was to come next`)
+      throw new PhysicsError('invalid-state', `${name} was called when ${PHASES[this.nextPhase].name} was to come next`)
     }
     this.isRunning = true
   }

@@ -6,6 +6,7 @@ import { PhysicsError } from '../base/errors.js'
 import { Faults } from '../base/faults.js'
 import { OccasionalSystems } from '../base/occasional-systems.js'
 import type { StateStore } from '../base/store/state-store.js'
+import type { Value } from '../base/store/values.js'
 import type { BodyTable } from '../state/bodies/body-table.js'
 import { Forces } from '../state/bodies/forces.js'
 import { Kinematics } from '../state/bodies/kinematics.js'
@@ -42,7 +43,8 @@ import { JointLink } from '../step/joints/joint-link.js'
 import { JointMonitor } from '../step/joints/joint-monitor.js'
 import { JointProjection } from '../step/joints/projection.js'
 import { FeatureRegistry } from './features.js'
-import type { CheckedOptions } from './options.js'
+import type { CheckedSettings, FixedOptions } from './options.js'
+import { FrameMeter } from './stats.js'
 
 /**
  * The modules of one `physics`, wired together. It has no behaviour of its own: each module is given the few others
@@ -50,14 +52,17 @@ import type { CheckedOptions } from './options.js'
  */
 export type Simulation = ReturnType<typeof createSimulation>
 
-export function createSimulation(
-  world: World,
-  options: CheckedOptions,
-  store: StateStore,
-  clock: Clock,
-  bodies: BodyTable,
-  engine: Engine,
-) {
+/** What has to exist before an engine can be loaded, and that engine. */
+interface Foundation {
+  store: StateStore
+  settings: Value<CheckedSettings>
+  clock: Clock
+  bodies: BodyTable
+  engine: Engine
+}
+
+export function createSimulation(world: World, options: FixedOptions, foundation: Foundation) {
+  const { store, settings, clock, bodies, engine } = foundation
   const status = { backend: options.backend.name, isDisposing: false, isDisposed: false }
   function assertLive(): void {
     if (status.isDisposed) throw new PhysicsError('disposed', 'This physics has been disposed')
@@ -66,43 +71,43 @@ export function createSimulation(
   const faults = new Faults(options.onError)
   const entities = new Entities(world, store)
   const { capacity } = entities
-  const registry = new ComponentRegistry(entities, assertLive)
+  const registry = new ComponentRegistry(store, entities, assertLive)
 
-  const tree = new Tree(capacity)
-  const roles = new Uint8Array(capacity)
-  const interpolation = new Interpolation(capacity, tree, roles, clock)
-  const transforms = new Transforms(entities, tree, roles, interpolation, faults)
+  const tree = new Tree(store)
+  const roles = store.column(Uint8Array)
+  const interpolation = new Interpolation(store, tree, roles, clock)
+  const transforms = new Transforms(store, entities, tree, roles, interpolation, faults)
 
-  const layers = new Layers()
-  const colliders = new ColliderTable(capacity, layers)
-  const filter = new Filter(colliders, bodies, tree)
+  const layers = new Layers(store)
+  const colliders = new ColliderTable(store, layers)
+  const filter = new Filter(store, colliders, bodies, tree)
   const paths = new Paths(capacity, bodies)
-  const space = new Space(capacity, bodies, colliders, paths)
+  const space = new Space(store, bodies, colliders, paths)
 
-  const velocities = new Velocities(capacity, faults)
-  const kinematics = new Kinematics(capacity, bodies, transforms, velocities, clock)
-  const forces = new Forces(capacity, bodies, clock)
-  const joints = new JointTable(capacity)
+  const velocities = new Velocities(store, faults)
+  const kinematics = new Kinematics(store, bodies, transforms, velocities, clock)
+  const forces = new Forces(store, bodies, clock)
+  const joints = new JointTable(store)
   const bodyParts = { bodies, colliders, transforms, velocities, kinematics, space, joints }
-  const assembler = new Assembler({ ...bodyParts, forces, filter, faults }, capacity, options.maxBodies)
+  const assembler = new Assembler(store, { ...bodyParts, forces, filter, faults }, options.maxBodies)
   const onPrefabChange = (entity: number): void => registry.reconcile(entity)
-  const changes = new Changes({ ...bodyParts, entities, tree, assembler, onPrefabChange })
+  const changes = new Changes(store, { ...bodyParts, entities, tree, assembler, onPrefabChange })
   const reject = (body: number): void => assembler.withdraw(body)
-  const link = new EngineLink(engine, options.gravity, { bodies, colliders, filter, faults, reject })
+  const link = new EngineLink(store, engine, settings.value.gravity, { bodies, colliders, filter, faults, reject })
   const readBack = new ReadBack(bodies, transforms, velocities, interpolation, faults)
 
   const isInPrefab = (entity: number): boolean => changes.isInPrefab(entity)
-  const jointLink = new JointLink({ ...bodyParts, filter, link, isInPrefab }, capacity)
+  const jointLink = new JointLink(store, { ...bodyParts, filter, link, isInPrefab })
   const jointMonitor = new JointMonitor({ ...bodyParts, jointLink, link })
 
-  const pairs = new PairTable(capacity)
-  const listeners = new ContactListeners(capacity)
+  const pairs = new PairTable(store)
+  const listeners = new ContactListeners(store)
   const strikes = new Strikes(bodies, colliders, space)
-  const recorder = new ContactRecorder(pairs, bodies, colliders, strikes, clock)
+  const recorder = new ContactRecorder(store, pairs, bodies, colliders, strikes, clock)
   const sweeper = new Sweeper(colliders, paths)
   const contactParts = { bodies, colliders, filter, space, recorder }
   const overlaps = new Overlaps({ ...contactParts, pairs, strikes, paths, sweeper }, capacity)
-  const lifecycle = new ContactLifecycle({ ...contactParts, entities, pairs, overlaps, listeners, clock })
+  const lifecycle = new ContactLifecycle(store, { ...contactParts, entities, pairs, overlaps, listeners, clock })
   const delivery = new ContactDelivery(listeners, layers, entities.generation, faults)
   const waking = new Waking(bodies, colliders, pairs, filter, space)
 
@@ -112,7 +117,7 @@ export function createSimulation(
   const slicer = new Slicer({ bodies, colliders, filter, space, paths })
 
   entities.onAdopt.push((entity) => transforms.reset(entity))
-  entities.onForget.push((entity) => {
+  entities.onForget((entity) => {
     while (tree.firstChild[entity] !== 0) {
       const child = tree.firstChild[entity]
       tree.link(child, 0)
@@ -138,6 +143,7 @@ export function createSimulation(
     afterContacts: new OccasionalSystems('afterContacts', faults, store),
     onJointBreak: new Callbacks<JointBreak, void>('onJointBreak', faults, store),
     afterTick: new Callbacks<number, number>('afterTick', faults, store),
+    // These two cannot affect a tick, so they are not state.
     onRenderTransforms: new Callbacks<Int32Array, number>('onRenderTransforms', faults),
     onDispose: new Callbacks<void, void>('onDispose', faults),
   }
@@ -147,7 +153,9 @@ export function createSimulation(
     ...contactParts,
     world,
     options,
+    settings,
     store,
+    meter: new FrameMeter(),
     features: new FeatureRegistry(store),
     status,
     assertLive,

@@ -1,9 +1,29 @@
 import type { StepResult } from '../backend/engine.js'
 import { messageOf, PhysicsError } from '../base/errors.js'
 import type { Simulation } from './simulation.js'
+import { now } from './stats.js'
+
+/** Advances the bodies by one tick, in one or more slices. */
+export function step(simulation: Simulation): void {
+  const { bodies, colliders, forces, lifecycle, meter } = simulation
+  sendChanges(simulation)
+  bodies.stepped.clear()
+  bodies.wokeThisTick.clear()
+  meter.slices = planTick(simulation)
+  for (let slice = 0; slice < meter.slices; slice++) {
+    const start = now()
+    const result = stepEngine(simulation, meter.slices)
+    meter.stepTime += now() - start
+    finishSlice(simulation, result, slice, meter.slices)
+  }
+  forces.endTick()
+  bodies.changedByGame.clear()
+  colliders.changed.clear()
+  lifecycle.conclude()
+}
 
 /** Sends the engine all that has changed, and wakes what that affects. */
-export function sendChanges({ changes, assembler, lifecycle, link, jointLink, waking }: Simulation): void {
+function sendChanges({ changes, assembler, lifecycle, link, jointLink, waking }: Simulation): void {
   changes.apply()
   assembler.startNewBodies()
   jointLink.withdraw()
@@ -15,23 +35,21 @@ export function sendChanges({ changes, assembler, lifecycle, link, jointLink, wa
 }
 
 /** Gives this tick's motion to kinematic bodies and its forces to dynamic ones. Returns its number of slices. */
-export function planTick({ kinematics, forces, waking, slicer, ccd, clock, options }: Simulation): number {
+function planTick({ kinematics, forces, waking, slicer, ccd, clock, settings }: Simulation): number {
   kinematics.planTick()
   for (let i = 0; i < kinematics.awake.count; i++) {
     // An engine would let the riders of a slow platform fall asleep.
     if (kinematics.isMoving(kinematics.awake.items[i])) waking.wakeTouching(kinematics.awake.items[i])
   }
   forces.planTick()
-  ccd.sweepsAll = options.slicing > 0
-  return Math.max(options.substeps, options.slicing > 0 ? slicer.count(clock.dt, options.slicing) : 1)
+  const { slicing, substeps } = settings.value
+  ccd.sweepsAll = slicing > 0
+  return Math.max(substeps, slicing > 0 ? slicer.count(clock.dt, slicing) : 1)
 }
 
 /** Begins a slice, and has the engine take it. */
-export function stepEngine(
-  { bodies, link, jointMonitor, forces, paths, clock }: Simulation,
-  slices: number,
-): StepResult {
-  clock.slices++
+function stepEngine({ bodies, link, jointMonitor, forces, paths, clock }: Simulation, slices: number): StepResult {
+  clock.beginSlice()
   bodies.steppedInSlice.clear()
   paths.seconds = clock.dt / slices
   jointMonitor.wakeJoined()
@@ -46,7 +64,7 @@ export function stepEngine(
 }
 
 /** Takes in the engine's result, and adds what engines miss: the hits of fast bodies, and the overlaps of sensors. */
-export function finishSlice(simulation: Simulation, result: StepResult, slice: number, slices: number): void {
+function finishSlice(simulation: Simulation, result: StepResult, slice: number, slices: number): void {
   const { bodies, readBack, kinematics, recorder, space, ccd, overlaps, paths } = simulation
   readBack.receive(result)
   kinematics.advanceSlice(paths.seconds, slice === slices - 1)

@@ -1,8 +1,11 @@
 import { CONTACT_RANGE, STATE_ANGULAR, STATE_STRIDE } from '../../backend/engine.js'
+import { Callbacks } from '../../base/callbacks.js'
 import { createPose } from '../../base/math/pose.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { dot, readVector, subtract, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
+import type { Scalar } from '../../base/store/columns.js'
+import type { Value } from '../../base/store/values.js'
 import type { Impact } from '../../state/contacts/contact.js'
 import { IS_NEW } from '../../state/contacts/pair-table.js'
 import { turnAround } from '../../step/contacts/recorder.js'
@@ -20,54 +23,69 @@ const SLOWED = 0.95
 /** Strikes whose normals are within 75° of each other come from the same side: a face, and the edge of the next. */
 const SAME_SIDE = 0.25
 
+const NONE: readonly never[] = []
 const difference = vec3()
 
-/** A blow that further strikes may still be the rest of. */
+/** A recent blow, which further strikes may still join. */
 interface OpenBlow {
-  blow: Blow
+  /** Its key among the fresh blows, until it has been told. */
+  readonly id: number
+  readonly blow: Blow
   /** The body of the second side, or 0 for all that is static. */
-  otherSide: number
+  readonly otherSide: number
   /** The generations of the first pair's colliders, by which a new owner of a body's id is told from the last. */
-  generations: [number, number]
+  readonly generations: [number, number]
   /** How fast the two bodies' centres closed. */
-  closingSpeed: number
+  readonly closingSpeed: number
   /** Metres that the first strike had sunk in. */
-  depth: number
+  readonly depth: number
   /** Seconds. */
-  age: number
+  readonly age: number
   /** The last slice in which it struck. */
-  slice: number
+  readonly slice: number
 }
 
 /** A body that had a blow in the last step. */
 export interface Struck {
-  side: BlowSide
-  generation: number
+  readonly side: BlowSide
+  readonly generation: number
   /** From its centre to the point of the blow, as it stood then. */
-  arm: Vec3
+  readonly arm: Vec3
   /** It has been given back the velocity that it had before. */
-  isRestored: boolean
+  readonly isRestored: boolean
 }
 
-export interface BlowListener {
-  callback: (blows: readonly Blow[]) => void
-  concerns: ((collider: number) => boolean) | undefined
+/** Says which colliders a listener cares about. Without `concerns`, all of them. */
+interface Interest {
+  readonly concerns: ((collider: number) => boolean) | undefined
 }
 
 /** Gathers the strikes of a tick into blows. */
 export class BlowCollector {
-  readonly listeners = new Set<BlowListener>()
+  readonly listeners: Callbacks<readonly Blow[]>
+  readonly interests: Value<readonly Interest[]>
   /** By the body's entity. */
-  readonly struck = new Map<number, Struck>()
+  readonly struck: Map<number, Struck>
   /** By the body of the first side. */
-  private readonly open = new Map<number, OpenBlow[]>()
-  private fresh: Blow[] = []
+  private readonly open: Map<number, readonly OpenBlow[]>
+  /** The blows that have yet to be told, each with the body of its first side. */
+  private readonly fresh: Map<number, { readonly body: number; readonly blow: Blow }>
+  private readonly nextId: Scalar
   /** For the fresh blows: the generation that each collider had, and where its body's centre was. */
-  private sides = new Map<BlowSide, { generation: number; centre: Vec3 }>()
+  private readonly sides: Map<BlowSide, { readonly generation: number; readonly centre: Vec3 }>
 
-  constructor(private readonly simulation: Simulation) {}
+  constructor(private readonly simulation: Simulation) {
+    const { store, faults } = simulation
+    this.listeners = new Callbacks('onBlows', faults, store)
+    this.interests = store.value([])
+    this.struck = store.map()
+    this.open = store.map()
+    this.fresh = store.map()
+    this.nextId = store.scalar()
+    this.sides = store.map()
+  }
 
-  /** Takes a strike between the colliders of `pair`. `time` is undefined for one that is to be taken as it is. */
+  /** Takes a strike between the colliders of `pair`. `time` is undefined for a submitted one, which is not measured again. */
   readonly add = (pair: number, strike: Impact, time: number | undefined): void => {
     const { pairs } = this.simulation
     const first = pairs.colliderAt(2 * pair)
@@ -82,17 +100,18 @@ export class BlowCollector {
   }
 
   /** Ends a tick, and returns its blows without the colliders that have been removed since. */
-  take(): Blow[] {
+  take(): readonly Blow[] {
     const { entities } = this.simulation
     const { fresh, sides } = this
     if (this.open.size > 0) this.open.forEach(this.age)
-    if (this.struck.size > 0) this.struck.clear()
-    if (fresh.length === 0) return fresh
-    this.fresh = []
-    this.sides = new Map()
+    this.struck.clear()
+    if (fresh.size === 0) return NONE
     const exists = (side: BlowSide): boolean => sides.get(side)?.generation === entities.generation[side.collider]
-    for (const blow of fresh) {
-      blow.pairs = blow.pairs.filter((pair) => pair.every(exists))
+    const blows: Blow[] = []
+    for (const [id, { body, blow: found }] of fresh) {
+      const blow = { ...found, pairs: found.pairs.filter((pair) => pair.every(exists)) }
+      if (blow.pairs.length < found.pairs.length) this.changeOpen(body, id, { blow })
+      if (blow.pairs.length > 0) blows.push(blow)
       for (const side of blow.pairs.flat()) {
         if (this.struck.has(side.body)) continue
         const copy = { ...side, velocity: vec3(...side.velocity), angularVelocity: vec3(...side.angularVelocity) }
@@ -100,35 +119,50 @@ export class BlowCollector {
         this.struck.set(side.body, { side: copy, generation: entities.generation[side.body], arm, isRestored: false })
       }
     }
-    return fresh.filter((blow) => blow.pairs.length > 0)
+    fresh.clear()
+    sides.clear()
+    return blows
   }
 
-  private readonly age = (blows: OpenBlow[], body: number): void => {
-    for (let i = blows.length - 1; i >= 0; i--) {
-      if (blows[i].age >= BLOW_TIME) blows.splice(i, 1)
-      else blows[i].age += this.simulation.clock.dt
-    }
-    if (blows.length === 0) this.open.delete(body)
+  private readonly age = (blows: readonly OpenBlow[], body: number): void => {
+    const { dt } = this.simulation.clock
+    const aged = blows.filter(({ age }) => age < BLOW_TIME).map((open) => ({ ...open, age: open.age + dt }))
+    if (aged.length > 0) this.open.set(body, aged)
+    else this.open.delete(body)
+  }
+
+  private changeOpen(body: number, id: number, changes: Partial<OpenBlow>): void {
+    const changed = this.open.get(body)?.map((open) => (open.id === id ? { ...open, ...changes } : open))
+    if (changed) this.open.set(body, changed)
   }
 
   private isWanted(a: number, b: number): boolean {
-    for (const { concerns } of this.listeners) if (!concerns || concerns(a) || concerns(b)) return true
+    for (const { concerns } of this.interests.value) if (!concerns || concerns(a) || concerns(b)) return true
     return false
   }
 
-  /** Whether a strike is the rest of a blow. If that is yet to be told, its colliders join it. */
+  /** Whether a strike continues an open blow. If that blow has yet to be told, the two colliders are added to it. */
   private continues(landing: Landing): boolean {
     const { colliders, clock } = this.simulation
     const { a, b, strike } = landing
-    const blows = this.open.get(colliders.body[a]) ?? []
+    const body = colliders.body[a]
+    let blows = this.open.get(body) ?? NONE
     for (let i = blows.length - 1; i >= 0; i--) {
       const open = blows[i]
       // A body that has been struck from the far side has turned back, so its next strike on this one is new.
       const hasTurnedBack = dot(open.blow.normal, strike.normal) < -SAME_SIDE
-      if (hasTurnedBack) blows.splice(i, 1)
+      if (hasTurnedBack) {
+        blows = blows.toSpliced(i, 1)
+        this.open.set(body, blows)
+      }
       if (hasTurnedBack || !this.isRestOf(open, landing)) continue
-      open.slice = clock.slices
-      if (this.fresh.includes(open.blow)) this.addPair(open.blow, a, b, landing)
+      let { blow } = open
+      if (this.fresh.has(open.id)) {
+        blow = { ...blow, pairs: [...blow.pairs] }
+        this.addPair(blow, a, b, landing)
+        this.fresh.set(open.id, { body, blow })
+      }
+      this.changeOpen(body, open.id, { blow, slice: clock.slices })
       return true
     }
     return false
@@ -168,6 +202,7 @@ export class BlowCollector {
       measureStrength(simulation, landing, footprint.points.length > 0 ? footprint.points : [strike.point], blow)
     }
     const open: OpenBlow = {
+      id: this.nextId.value++,
       blow,
       otherSide: sideOf(simulation, b),
       generations: [entities.generation[a], entities.generation[b]],
@@ -176,7 +211,7 @@ export class BlowCollector {
       age: 0,
       slice: clock.slices,
     }
-    this.fresh.push(blow)
+    this.fresh.set(open.id, { body: colliders.body[a], blow })
     this.open.set(colliders.body[a], [...(this.open.get(colliders.body[a]) ?? []), open])
   }
 

@@ -5,34 +5,27 @@ import type { Vec3, Vec3Like } from '../../base/math/types.js'
 import { add, dot, readVector, scale, subtract, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
 import { ANGULAR, LINEAR } from '../../state/bodies/velocities.js'
+import type { FeatureKey } from '../../tick/features.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { addImpulse, findBody, getEffectiveMass } from '../bodies/operations.js'
 import { type Physics, simulationOf } from '../physics.js'
 import type { Blow } from './blow.js'
-import { BlowCollector, type BlowListener, type Struck } from './collector.js'
+import { BlowCollector, type Struck } from './collector.js'
 
-const collectors = /* @__PURE__ */ new WeakMap<Simulation, BlowCollector>()
+const BLOWS: FeatureKey<BlowCollector> = { name: 'onBlows' }
 
 function startCollecting(simulation: Simulation): BlowCollector {
   const collector = new BlowCollector(simulation)
   let blows: readonly Blow[] = []
-  collectors.set(simulation, collector)
-  simulation.recorder.onStrike = collector.add
+  simulation.recorder.onStrike.value = collector.add
   simulation.hooks.beforeListeners.add(
     () => {
       blows = collector.take()
       return blows.length > 0
     },
-    () => {
-      for (const listener of [...collector.listeners]) {
-        try {
-          if (collector.listeners.has(listener) && !simulation.status.isDisposed) listener.callback(blows)
-        } catch (thrown) {
-          simulation.faults.addCallbackFailure('A callback of onBlows', thrown)
-        }
-      }
-    },
+    () => collector.listeners.run(blows),
   )
+  simulation.hooks.onDispose.add(() => collector.listeners.clear())
   return collector
 }
 
@@ -46,13 +39,14 @@ export function onBlows(
   concerns?: (collider: number) => boolean,
 ): () => void {
   const simulation = simulationOf(physics)
-  const listener: BlowListener = {
-    callback: check.callback<typeof callback>(callback, 'onBlows: callback'),
-    concerns: concerns && check.callback<typeof concerns>(concerns, 'onBlows: concerns'),
+  const interest = { concerns: concerns && check.callback<typeof concerns>(concerns, 'onBlows: concerns') }
+  const { listeners, interests } = simulation.features.install(BLOWS, () => startCollecting(simulation))
+  const stop = listeners.add(callback)
+  interests.value = [...interests.value, interest]
+  return () => {
+    stop()
+    interests.value = interests.value.filter((other) => other !== interest)
   }
-  const { listeners } = collectors.get(simulation) ?? startCollecting(simulation)
-  listeners.add(listener)
-  return () => void listeners.delete(listener)
 }
 
 /** What `followThrough` needs to know of a blow. A damage or death event has all of it. */
@@ -68,13 +62,14 @@ export interface YieldedBlow {
 /** Gives a body back the velocity that it had before the last step's blows, once. Returns its first blow, if any. */
 function undoBounce(simulation: Simulation, entity: number): Struck | undefined {
   const { velocities, entities } = simulation
-  const struck = collectors.get(simulation)?.struck.get(entity)
+  const allStruck = simulation.features.find(BLOWS)?.struck
+  const struck = allStruck?.get(entity)
   if (struck?.generation !== entities.generation[entity]) return undefined
   if (!struck.isRestored) {
     velocities.set(entity, LINEAR, struck.side.velocity)
     velocities.set(entity, ANGULAR, struck.side.angularVelocity)
+    allStruck?.set(entity, { ...struck, isRestored: true })
   }
-  struck.isRestored = true
   return struck
 }
 

@@ -18,7 +18,7 @@ const pose = createPose()
 const offset = vec3()
 const spin = vec3()
 
-export type StrengthParts = FootprintParts & Pick<Simulation, 'pairs' | 'strikes' | 'options'>
+export type StrengthParts = FootprintParts & Pick<Simulation, 'pairs' | 'strikes' | 'settings'>
 
 /** How one body answers a push along the normal at each point. */
 class Response {
@@ -72,7 +72,7 @@ function stop(a: Response, b: Response, approaches: readonly number[]): number[]
 }
 
 /** The gravity along `normal` of a body that flies free. One that lies on something is held up by that. */
-function fallOf({ bodies, pairs, options }: StrengthParts, body: number, normal: Vec3): number {
+function fallOf({ bodies, pairs, settings }: StrengthParts, body: number, normal: Vec3): number {
   if (bodies.motion[body] !== DYNAMIC) return 0
   const { colliders, values } = bodies.get(body)
   for (const collider of colliders) {
@@ -81,7 +81,8 @@ function fallOf({ bodies, pairs, options }: StrengthParts, body: number, normal:
     }
   }
   let fall = 0
-  for (let axis = 0; axis < 3; axis++) if (!values.lockPosition[axis]) fall += options.gravity[axis] * normal[axis]
+  for (let axis = 0; axis < 3; axis++)
+    if (!values.lockPosition[axis]) fall += settings.value.gravity[axis] * normal[axis]
   return fall * values.gravityScale
 }
 

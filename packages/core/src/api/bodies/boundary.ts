@@ -4,6 +4,7 @@ import * as check from '../../base/checks.js'
 import { IntList } from '../../base/collections/int-list.js'
 import type { Vec3, Vec3Like } from '../../base/math/types.js'
 import { vec3 } from '../../base/math/vector.js'
+import { Column } from '../../base/store/columns.js'
 import { type Physics, simulationOf } from '../physics.js'
 
 /** A box in world space, in metres. Any of its numbers may be infinite, and a corner that is left out is. */
@@ -35,11 +36,12 @@ const checkBoundary = check.settings<BoundaryOptions>({
  * function that removes the boundary.
  */
 export function addBoundary(physics: Physics, options: BoundaryOptions): () => void {
-  const { world, bodies, entities, hooks, faults, status } = simulationOf(physics)
+  const { world, bodies, entities, hooks, faults, status, store } = simulationOf(physics)
   const { min = vec3(-FAR, -FAR, -FAR), max = vec3(FAR, FAR, FAR), onExit } = checkBoundary(options, 'addBoundary')
   if (!(min[0] < max[0] && min[1] < max[1] && min[2] < max[2])) check.refuse('addBoundary.max', 'above min', max)
   /** For an entity that is outside, the generation of its id plus one. */
   const outside = new Int32Array(entities.capacity)
+  const column = store.add(new Column(outside, 1, store.entityIds))
   const leaving = new IntList()
 
   function findLeavers(): boolean {
@@ -56,7 +58,7 @@ export function addBoundary(physics: Physics, options: BoundaryOptions): () => v
     return leaving.count > 0
   }
 
-  return hooks.afterContacts.add(findLeavers, () => {
+  const stop = hooks.afterContacts.add(findLeavers, () => {
     const leavers = leaving.items.slice(0, leaving.count).sort()
     leaving.clear()
     for (const entity of leavers) {
@@ -70,4 +72,8 @@ export function addBoundary(physics: Physics, options: BoundaryOptions): () => v
       }
     }
   })
+  return () => {
+    stop()
+    store.remove(column)
+  }
 }

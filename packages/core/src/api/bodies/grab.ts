@@ -19,6 +19,7 @@ import {
 import { DYNAMIC } from '../../base/roles.js'
 import type { BodyRecord } from '../../state/bodies/body-table.js'
 import { mobility, spinFrom } from '../../state/bodies/inertia.js'
+import type { FeatureKey } from '../../tick/features.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { checkPose, type WorldPose } from '../hierarchy/operations.js'
 import { type Physics, simulationOf } from '../physics.js'
@@ -80,20 +81,26 @@ function approach(gap: Vec3, acceleration: number, dt: number): Vec3 {
   )
 }
 
+interface Target {
+  readonly position: Vec3
+  readonly rotation?: Quat
+}
+
+/** The target of each hold that has not been released. */
+const HOLDS: FeatureKey<Map<Hold, Target>> = { name: 'grab' }
+
 /** Pulls with forces alone, so walls and other bodies stop the held one as they would stop any. */
 class Hold {
-  rotation: Quat | undefined
-
   /** `anchor` is the held point in the frame of the body's entity. */
   constructor(
     private readonly simulation: Simulation,
     private readonly anchor: Vec3,
-    public position: Vec3,
+
     private readonly limits: GrabOptions,
   ) {}
 
-  pull(body: number, dt: number): void {
-    const { bodies, forces, options } = this.simulation
+  pull(body: number, target: Target, dt: number): void {
+    const { bodies, forces, settings } = this.simulation
     const record = bodies.get(body)
     const { inertia, frame, values } = record
     const { mass, moments } = inertia
@@ -101,31 +108,31 @@ class Hold {
     const maxTorque = this.limits.maxTorque ?? maxForce * Math.sqrt(Math.max(...moments) / mass)
     bodies.readPose(pose, body)
     rotate(arm, pose.rotation, rotateBack(arm, frame.rotation, subtract(arm, this.anchor, frame.position)))
-    this.planTwist(body, record, maxTorque, dt)
+    this.planTwist(body, record, target, maxTorque, dt)
 
     // The change that the held point's velocity needs, given what gravity and the twist will do to it.
-    approach(subtract(error, subtract(error, this.position, pose.position), arm), maxForce / mass, dt)
+    approach(subtract(error, subtract(error, target.position, pose.position), arm), maxForce / mass, dt)
     subtract(error, error, bodies.velocityAt(spare, bodies.states, body, arm))
-    addScaled(error, error, options.gravity, -values.gravityScale * dt)
+    addScaled(error, error, settings.value.gravity, -values.gravityScale * dt)
     subtract(error, error, cross(spare, spinFrom(spare, inertia, pose.rotation, twist), arm))
-    if (this.rotation) scale(impulse, error, mass)
+    if (target.rotation) scale(impulse, error, mass)
     else this.solveAtPoint(record)
     clampLength(impulse, maxForce * dt)
-    if (!this.rotation) addScaled(twist, twist, cross(spare, arm, impulse), 1)
+    if (!target.rotation) addScaled(twist, twist, cross(spare, arm, impulse), 1)
     forces.add(body, scale(impulse, impulse, 1 / dt), scale(twist, twist, 1 / dt))
   }
 
   /** Sets `twist`, the angular impulse that turns the body to its target or calms its swinging. */
-  private planTwist(body: number, { inertia, frame }: BodyRecord, maxTorque: number, dt: number): void {
+  private planTwist(body: number, { inertia, frame }: BodyRecord, target: Target, maxTorque: number, dt: number): void {
     readVector(spin, this.simulation.bodies.states, body * STATE_STRIDE + STATE_ANGULAR)
-    if (this.rotation) {
-      turnBetween(twist, pose.rotation, multiplyQuats(wantedAxes, this.rotation, frame.rotation))
+    if (target.rotation) {
+      turnBetween(twist, pose.rotation, multiplyQuats(wantedAxes, target.rotation, frame.rotation))
       subtract(twist, approach(twist, maxTorque / Math.max(...inertia.moments), dt), spin)
     } else scale(twist, spin, Math.expm1(-DANGLE_DAMPING * dt))
     // A dangling body swings about the held point, about which it has more inertia than about its centre.
     cross(spare, arm, cross(spare, twist, arm))
     rotate(twist, pose.rotation, multiply(twist, rotateBack(twist, pose.rotation, twist), inertia.moments))
-    if (!this.rotation) addScaled(twist, twist, spare, inertia.mass)
+    if (!target.rotation) addScaled(twist, twist, spare, inertia.mass)
     clampLength(twist, maxTorque * dt)
   }
 
@@ -155,20 +162,20 @@ export function grab(physics: Physics, entity: number, options: GrabOptions = {}
   transforms.readWorld(owner, entityPose)
   const point = readVector(vec3(), checked.point ?? entityPose.position)
   const anchor = rotateBack(vec3(), entityPose.rotation, subtract(vec3(), point, entityPose.position))
-  const hold = new Hold(simulation, anchor, point, checked)
-
-  let isReleased = false
+  const hold = new Hold(simulation, anchor, checked)
+  const targets = simulation.features.install(HOLDS, (store) => store.map()).set(hold, { position: point })
   const isHeld = (): boolean =>
-    !isReleased &&
+    targets.has(hold) &&
     !status.isDisposed &&
     entities.generation[owner] === generation &&
     bodies.motion[bodies.ofEntity[owner]] === DYNAMIC
   const stop = hooks.beforeStep.add((dt) => {
-    if (isHeld()) hold.pull(bodies.ofEntity[owner], dt)
+    const target = targets.get(hold)
+    if (target && isHeld()) hold.pull(bodies.ofEntity[owner], target, dt)
     else release()
   })
   function release(): void {
-    isReleased = true
+    targets.delete(hold)
     stop()
   }
 
@@ -176,8 +183,11 @@ export function grab(physics: Physics, entity: number, options: GrabOptions = {}
     get held() {
       return isHeld()
     },
-    setTarget(target) {
-      Object.assign(hold, checkPose(target, 'setTarget'))
+    setTarget(pose) {
+      const changes = checkPose(pose, 'setTarget')
+      const old = targets.get(hold)
+      if (old)
+        targets.set(hold, { position: changes.position ?? old.position, rotation: changes.rotation ?? old.rotation })
     },
     release,
   }

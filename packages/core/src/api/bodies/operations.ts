@@ -19,7 +19,7 @@ const torque = vec3()
 export function findBody(simulation: Simulation, entity: number, name: string): number {
   const { entities, changes, bodies, colliders, transforms } = simulation
   if (!entities.known[entities.check(entity, `${name}: entity`)]) return 0
-  const owner = colliders.records[entity] ? changes.ownerOf(entity) : entity
+  const owner = colliders.records.get(entity) ? changes.ownerOf(entity) : entity
   changes.notice(entity)
   if (owner !== entity) changes.notice(owner)
   changes.apply()

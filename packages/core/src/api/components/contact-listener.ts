@@ -1,3 +1,4 @@
+import type { StateStore } from '../../base/store/state-store.js'
 import type { Component, ComponentRegistry } from '../../state/components/registry.js'
 import type { ContactCallbacks } from '../../state/contacts/contact.js'
 import { type ContactListeners, checkCallbacks, type Listener } from '../../state/contacts/listeners.js'
@@ -6,10 +7,11 @@ import { type ContactListeners, checkCallbacks, type Listener } from '../../stat
 export type ContactListenerComponent = Component<object, ContactCallbacks>
 
 export function defineContactListener(
+  store: StateStore,
   registry: ComponentRegistry,
   listeners: ContactListeners,
 ): ContactListenerComponent {
-  const ofEntity = new Map<number, Listener>()
+  const ofEntity = store.map<number, Listener>()
   return registry.define({
     name: 'ContactListener',
     live: {},
@@ -21,7 +23,10 @@ export function defineContactListener(
       const listener = ofEntity.get(entity)
       if (listener) listeners.change(listener, callbacks)
     },
-    get: (entity): ContactCallbacks => ({ ...ofEntity.get(entity)?.callbacks }),
+    get(entity): ContactCallbacks {
+      const listener = ofEntity.get(entity)
+      return { ...(listener && listeners.subscriptions.get(listener)?.callbacks) }
+    },
     remove(entity) {
       const listener = ofEntity.get(entity)
       if (listener) listeners.remove(listener)

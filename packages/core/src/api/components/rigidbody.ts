@@ -112,7 +112,7 @@ export function defineRigidbody(
     },
     check: checkRigidbody,
     add(entity) {
-      bodies.rigidbodies[entity] = DEFAULT_BODY
+      bodies.rigidbodies.set(entity, DEFAULT_BODY)
       velocities.set(entity, LINEAR, AT_REST)
       velocities.set(entity, ANGULAR, AT_REST)
       changes.markSubtree(entity)
@@ -121,19 +121,19 @@ export function defineRigidbody(
       if (linearVelocity) velocities.set(entity, LINEAR, linearVelocity)
       if (angularVelocity) velocities.set(entity, ANGULAR, angularVelocity)
       if (Object.keys(values).length === 0) return
-      bodies.rigidbodies[entity] = { ...DEFAULT_BODY, ...bodies.rigidbodies[entity], ...values }
+      bodies.rigidbodies.set(entity, { ...DEFAULT_BODY, ...bodies.rigidbodies.get(entity), ...values })
       changes.mark(entity)
     },
     get(entity): RigidbodySettings {
       velocities.notice(entity)
       return {
-        ...check.copyLists(bodies.rigidbodies[entity] ?? DEFAULT_BODY),
+        ...check.copyLists(bodies.rigidbodies.get(entity) ?? DEFAULT_BODY),
         linearVelocity: velocities.read(entity, LINEAR, vec3()),
         angularVelocity: velocities.read(entity, ANGULAR, vec3()),
       }
     },
     remove(entity) {
-      bodies.rigidbodies[entity] = undefined
+      bodies.rigidbodies.set(entity, undefined)
       changes.markSubtree(entity)
     },
   })

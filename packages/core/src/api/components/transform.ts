@@ -67,10 +67,8 @@ export function defineTransforms(
   registry: ComponentRegistry,
   transforms: Transforms,
   interpolation: Interpolation,
-  capacity: number,
 ): { Transform: TransformComponent; RenderTransform: RenderTransformComponent } {
-  const { output, stride } = interpolation
-  const RenderTransform = nameFields((index) => output.subarray(index * stride, index * stride + capacity))
+  const RenderTransform = nameFields((index) => interpolation.field(index))
 
   const Transform = registry.define({
     name: 'Transform',

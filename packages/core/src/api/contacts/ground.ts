@@ -151,7 +151,7 @@ function findGround(physics: Physics, entity: number, options: GroundOptions, na
   const { bodies, colliders } = simulation
   const given = checkOptions(options, name)
   if (given.up) readVector(up, given.up)
-  else if (normalize(scale(up, simulation.options.gravity, -1)) === 0) setVector(up, 0, 1, 0)
+  else if (normalize(scale(up, simulation.settings.value.gravity, -1)) === 0) setVector(up, 0, 1, 0)
   let flattest = Math.cos(given.maxSlope ?? DEFAULT_MAX_SLOPE) - COSINE_ROUNDING
   let ground: Ground | null = null
   forEachPlace(simulation, entity, name, (self, other, isSensor) => {

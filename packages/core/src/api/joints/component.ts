@@ -29,7 +29,7 @@ export function defineJoint(simulation: Simulation): JointComponent {
     registry.reconcile(entities.check(entity, field))
     if (entity === joint) check.refuse(field, 'another entity than that of the joint, which needs its own', entity)
     const owner = changes.ownerOf(entity)
-    if (owner === entity && (bodies.rigidbodies[entity] || colliders.records[entity])) return
+    if (owner === entity && (bodies.rigidbodies.get(entity) || colliders.records.get(entity))) return
     const cause = owner === entity ? 'has neither a Rigidbody nor a Collider' : `is a part of the body ${owner}`
     throw new PhysicsError('no-body', `${field} must be a body, but ${entity} ${cause}`, { field, value: entity })
   }
@@ -37,18 +37,18 @@ export function defineJoint(simulation: Simulation): JointComponent {
   /** A body that has nothing solid is in the engine only while it has joints. */
   function markBodies({ a, b }: JointValues): void {
     for (const entity of [a, b]) {
-      if (entity !== null && bodies.rigidbodies[entity]?.motion !== 'dynamic') changes.mark(entity)
+      if (entity !== null && bodies.rigidbodies.get(entity)?.motion !== 'dynamic') changes.mark(entity)
     }
   }
 
-  entities.onForget.push((entity) => {
-    for (const { entity: joint } of [...joints.of(entity)].reverse()) {
+  entities.onForget((entity) => {
+    for (const joint of [...joints.of(entity)].reverse()) {
       if (entities.isStaying(joint)) removeEntity(world, joint)
     }
   })
 
   const get = (entity: number): JointSettings => {
-    const record = joints.get(entity)
+    const record = joints.find(entity)
     return record ? settingsOf(record.values) : {}
   }
 
@@ -58,7 +58,7 @@ export function defineJoint(simulation: Simulation): JointComponent {
     check: checkJointWith((value, field) => entities.check(value, field)),
     add() {},
     set(entity, given) {
-      const old = joints.get(entity)?.values
+      const old = joints.find(entity)?.values
       if (!old && Object.keys(given).length === 0) return
       assertHasJoints(link.engine, status.backend)
       if (given.a !== undefined) checkBody(entity, given.a, 'Joint.a')
@@ -75,10 +75,10 @@ export function defineJoint(simulation: Simulation): JointComponent {
       return a === undefined ? {} : { ...rest, a: remap(a), b: typeof b === 'number' ? remap(b) : null }
     },
     remove(entity) {
-      const record = joints.get(entity)
+      const record = joints.find(entity)
       if (!record) return
-      jointLink.retire(record)
-      joints.delete(record)
+      jointLink.retire(entity)
+      joints.delete(entity)
       markBodies(record.values)
     },
   })
@@ -86,8 +86,8 @@ export function defineJoint(simulation: Simulation): JointComponent {
 
 /** Once a copy stands in its place: a joint to the world has its end there moved as its body has been. */
 export function carryWorldEnd({ joints, transforms }: Simulation, source: number, copy: number): void {
-  const original = joints.get(source)?.values
-  const values = joints.get(copy)?.values
+  const original = joints.find(source)?.values
+  const values = joints.find(copy)?.values
   if (!original || !values || values.b !== null || values.a === original.a) return
   const onBody = frameFromWorld(values.frameB, poseOfSide(transforms, original.a), values.type)
   const frameB = frameToWorld(createPose(), onBody, poseOfSide(transforms, values.a), values.type)

@@ -20,7 +20,7 @@ const load: JointLoad = { force: ANY_DOUBLE, torque: ANY_DOUBLE, overloaded: fal
 /** Measures a joint as its bodies' entities stand now. Pass an earlier result as `out` to have it filled again. */
 export function getJointState(physics: Physics, joint: number, out?: JointState): JointState {
   const { entities, joints, transforms, link } = simulationOf(physics)
-  const record = joints.get(entities.check(joint, 'getJointState: joint'))
+  const record = joints.find(entities.check(joint, 'getJointState: joint'))
   if (!record) {
     const message = `getJointState: joint must be an entity with a Joint, but ${joint} has none`
     throw new PhysicsError('invalid-value', message, { field: 'getJointState: joint', value: joint })
@@ -69,7 +69,7 @@ export function forEachJoint(physics: Physics, visit: (joint: Readonly<JointView
   const { joints, interpolation, changes } = simulationOf(physics)
   let view: JointView | undefined
   for (let i = 0; i < joints.all.count; i++) {
-    const { entity, values, held } = joints.at(i)
+    const { entity, values, held } = joints.get(joints.all.items[i])
     if (changes.isInPrefab(entity)) continue
     const { type, a, b } = values
     const { axes, isCone } = held ?? describeMotion(values)

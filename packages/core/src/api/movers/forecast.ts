@@ -1,13 +1,15 @@
 import { STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
-import type { IntList } from '../../base/collections/int-list.js'
-import { IntSet } from '../../base/collections/int-set.js'
+import { IntList } from '../../base/collections/int-list.js'
+import type { IntSet } from '../../base/collections/int-set.js'
 import { createPose, POSE_STRIDE, type Pose, readPose } from '../../base/math/pose.js'
 import { integrateQuat } from '../../base/math/quaternion.js'
 import type { Vec3, Vec3Like } from '../../base/math/types.js'
 import { add, addScaled, cross, dot, length, readVector, setVector, subtract, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC, KINEMATIC } from '../../base/roles.js'
+import type { Scalar } from '../../base/store/columns.js'
 import { SPHERE_STRIDE } from '../../state/colliders/collider-table.js'
 import { ColliderIndex } from '../../state/space.js'
+import type { FeatureKey } from '../../tick/features.js'
 import type { Simulation } from '../../tick/simulation.js'
 
 /** Metres. A body that moves less than this in a tick is found by looking this much further around. */
@@ -43,15 +45,16 @@ const predicted = new PredictedMotion()
 export class Forecast {
   /** The colliders that travel far in this tick, each in the box of its whole way. */
   private readonly travellers: ColliderIndex
-  private filed: IntSet
-  private filedBefore: IntSet
-  private tick = -1
+  private readonly filed: IntSet
+  /** The tick for which they were filed. */
+  private readonly tick: Scalar
+  private readonly filedBefore = new IntList()
 
   constructor(private readonly simulation: Simulation) {
-    const { capacity } = simulation.entities
-    this.travellers = new ColliderIndex(capacity, () => true)
-    this.filed = new IntSet(capacity)
-    this.filedBefore = new IntSet(capacity)
+    const { store } = simulation
+    this.travellers = new ColliderIndex(store, () => true)
+    this.filed = store.intSet()
+    this.tick = store.scalar(-1)
   }
 
   /** A mover counts as standing at its target. */
@@ -77,14 +80,14 @@ export class Forecast {
   /** Lists each collider that may be within `bounds` at some time of the coming step. */
   findWithin(bounds: Float64Array, out: IntList): void {
     const { space, clock } = this.simulation
-    if (this.tick !== clock.ticks) this.fileAll()
+    if (this.tick.value !== clock.ticks) this.fileAll()
     for (let axis = 0; axis < 3; axis++) {
       widened[axis] = bounds[axis] - SHORT_TRAVEL
       widened[axis + 3] = bounds[axis + 3] + SHORT_TRAVEL
     }
     out.clear()
     space.refresh(space.everything).tree.query(widened, out)
-    if (this.travellers.size === 0) return
+    if (this.travellers.tree.isEmpty) return
     const { items, count } = out
     out.clear()
     for (let i = 0; i < count; i++) if (!this.filed.has(items[i])) out.push(items[i])
@@ -115,10 +118,10 @@ export class Forecast {
 
   private fileAll(): void {
     const { bodies, kinematics, clock } = this.simulation
-    const stale = this.filed
-    this.filed = this.filedBefore
-    this.filedBefore = stale
-    this.tick = clock.ticks
+    const { filed, filedBefore: stale } = this
+    for (let i = 0; i < filed.count; i++) stale.push(filed.items[i])
+    filed.clear()
+    this.tick.value = clock.ticks
     this.fileDynamic(bodies.stepped)
     this.fileDynamic(bodies.velocityDirty)
     for (let i = 0; i < kinematics.awake.count; i++) this.file(kinematics.awake.items[i])
@@ -132,10 +135,8 @@ export class Forecast {
   }
 }
 
-const forecasts = /* @__PURE__ */ new WeakMap<Simulation, Forecast>()
+const FORECAST: FeatureKey<Forecast> = { name: 'forecast' }
 
 export function forecastOf(simulation: Simulation): Forecast {
-  const forecast = forecasts.get(simulation) ?? new Forecast(simulation)
-  forecasts.set(simulation, forecast)
-  return forecast
+  return simulation.features.install(FORECAST, () => new Forecast(simulation))
 }

@@ -26,7 +26,7 @@ const between = vec3()
 /** Returns `value` if it is an entity with a `Collider`. */
 export function requireCollider({ entities, colliders }: Simulation, value: unknown, field: string): number {
   const entity = entities.check(value, field)
-  if (!colliders.records[entity]) throw new PhysicsError('no-body', `${field} needs a Collider`, { field, entity })
+  if (!colliders.records.get(entity)) throw new PhysicsError('no-body', `${field} needs a Collider`, { field, entity })
   return entity
 }
 

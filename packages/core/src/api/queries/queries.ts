@@ -6,6 +6,7 @@ import { normalize, readVector, vec3 } from '../../base/math/vector.js'
 import { type CheckedShape, checkShape } from '../../geometry/shapes/check-shape.js'
 import type { Part } from '../../geometry/shapes/geometry.js'
 import type { Shape } from '../../geometry/shapes/shape.js'
+import type { FeatureKey } from '../../tick/features.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { type Physics, simulationOf } from '../physics.js'
 import { createHit, type Hit, Probe } from './probe.js'
@@ -64,7 +65,9 @@ const IDENTITY = createPose()
 const UNSCALED = { scale: vec3(1, 1, 1), center: IDENTITY.position, rotation: IDENTITY.rotation }
 const NO_PARTS: readonly Part[] = []
 const NO_LIMIT = Number.POSITIVE_INFINITY
-const spareProbes = new WeakMap<Simulation, Probe>()
+/** The probes that no query is using. */
+const SPARE_PROBES: FeatureKey<Probe[]> = { name: 'probes' }
+const createPool = (): Probe[] => []
 
 function prepare(simulation: Simulation, probe: Probe, query: QueryFilter & Partial<CheckedShapeQuery>): Probe {
   const { geometries } = simulation.colliders
@@ -83,11 +86,11 @@ function withProbe<Result>(
   use: (probe: Probe) => Result,
 ): Result {
   const simulation = simulationOf(physics)
-  const probe = spareProbes.get(simulation) ?? new Probe(simulation)
-  spareProbes.delete(simulation)
+  const spare = simulation.features.install(SPARE_PROBES, createPool)
+  const probe = spare.pop() ?? new Probe(simulation)
   readVector(probe.pose.position, position)
   const result = use(prepare(simulation, probe, query))
-  spareProbes.set(simulation, probe)
+  spare.push(probe)
   return result
 }
 

@@ -33,6 +33,12 @@ export class StateStore {
     return array
   }
 
+  /** Makes a column of an array that exists already, with one number for each entity. */
+  keep<T extends NumberArray>(array: T): T {
+    this.add(new Column(array, 1, this.entityIds))
+    return array
+  }
+
   /** A table that grows on demand, for many numbers that few entities have. Take its row numbers from an `idPool`. */
   rows(ints: number, floats: number): Rows {
     return this.add(new Rows(ints, floats))

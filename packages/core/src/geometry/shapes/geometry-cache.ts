@@ -1,6 +1,9 @@
 import { mirrorQuat, multiplyQuats, quat, rotate } from '../../base/math/quaternion.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
 import { add, length, multiply, setVector, vec3 } from '../../base/math/vector.js'
+import type { Scalar } from '../../base/store/columns.js'
+import type { StateStore } from '../../base/store/state-store.js'
+import type { Arrangement } from '../distance/arrangement.js'
 import type { CheckedShape, Form } from './check-shape.js'
 import { type Geometry, isSurface, type Part } from './geometry.js'
 import { checkSize, type Made, primitiveRecipe, type Recipe, sourceRecipe } from './recipes.js'
@@ -18,14 +21,11 @@ export interface Placement {
 interface Content {
   readonly source: Source
   readonly id: number
-  /** Entries that are made from it. */
-  users: number
 }
 
 interface Entry extends Made {
   readonly key: string
   readonly content: Content | undefined
-  users: number
 }
 
 /** An axis that is scaled this nearly like one of the entity's is scaled exactly so, which lets geometry be shared. */
@@ -50,12 +50,25 @@ function factorsAlong(rotation: Quat, scale: Vec3): Vec3 {
 
 /** Turns shapes into parts. Equal geometries are one object, which is forgotten when its last part is released. */
 export class GeometryCache {
-  private readonly byKey = new Map<string, Entry>()
-  private readonly byGeometry = new Map<Geometry, Entry>()
-  private readonly contentsByHash = new Map<number, Content[]>()
+  /** What `overlapsAmong` remembers, by the geometry that each arrangement begins with. It goes with that geometry. */
+  readonly arrangements: Map<Geometry, readonly Arrangement[]>
+  private readonly byKey: Map<string, Entry>
+  private readonly byGeometry: Map<Geometry, Entry>
+  private readonly contentsByHash: Map<number, readonly Content[]>
+  /** How many parts use each entry, and how many entries each content. */
+  private readonly users: Map<Entry | Content, number>
+  private readonly nextId: Scalar
   /** Sources that were found equal to another, so that large ones are compared once. */
   private readonly twins = new WeakMap<Source, Source>()
-  private nextId = 0
+
+  constructor(store: StateStore) {
+    this.arrangements = store.map()
+    this.byKey = store.map()
+    this.byGeometry = store.map()
+    this.contentsByHash = store.map()
+    this.users = store.map()
+    this.nextId = store.scalar()
+  }
 
   /** How many geometries are in use. */
   get size(): number {
@@ -80,11 +93,12 @@ export class GeometryCache {
   release(parts: readonly Part[]): void {
     for (const { geometry } of parts) {
       const entry = this.byGeometry.get(geometry)
-      if (!entry || --entry.users > 0) continue
+      if (!entry || this.countUsers(entry, -1) > 0) continue
       this.byGeometry.delete(geometry)
       this.byKey.delete(entry.key)
+      this.arrangements.delete(geometry)
       const { content } = entry
-      if (!content || --content.users > 0) continue
+      if (!content || this.countUsers(content, -1) > 0) continue
       const { hash } = content.source
       const others = this.contentsByHash.get(hash)?.filter((other) => other !== content)
       if (others?.length) this.contentsByHash.set(hash, others)
@@ -136,22 +150,30 @@ export class GeometryCache {
       this.twins.set(source, content.source)
       return content
     }
-    return { source, id: this.nextId++, users: 0 }
+    return { source, id: this.nextId.value++ }
   }
 
   private use(recipe: Recipe, content: Content | undefined): Entry {
     let entry = this.byKey.get(recipe.key)
     if (!entry) {
       const { geometry, offset } = recipe.make()
-      entry = { geometry, offset, key: recipe.key, content, users: 0 }
+      entry = { geometry, offset, key: recipe.key, content }
       this.byKey.set(entry.key, entry)
       this.byGeometry.set(geometry, entry)
-      if (content && content.users++ === 0) {
+      if (content && this.countUsers(content, 1) === 1) {
         const { hash } = content.source
         this.contentsByHash.set(hash, [...(this.contentsByHash.get(hash) ?? []), content])
       }
     }
-    entry.users++
+    this.countUsers(entry, 1)
     return entry
+  }
+
+  /** Returns the new number. */
+  private countUsers(used: Entry | Content, change: number): number {
+    const users = (this.users.get(used) ?? 0) + change
+    if (users > 0) this.users.set(used, users)
+    else this.users.delete(used)
+    return users
   }
 }

@@ -1,5 +1,6 @@
 import { IntList } from '../../base/collections/int-list.js'
 import type { Vec3 } from '../../base/math/types.js'
+import type { StatePart } from '../../base/store/state-part.js'
 import { boundsMeet, SweptBox } from '../casts/swept-box.js'
 
 const NONE = -1
@@ -19,8 +20,17 @@ function doubled<T extends Int32Array | Float64Array>(array: T, create: new (len
   return larger
 }
 
+interface TreeCopy {
+  boxes: Float64Array
+  children: Int32Array
+  parents: Int32Array
+  heights: Int32Array
+  unused: Int32Array
+  root: number
+}
+
 /** A balanced tree of boxes that come, go and move. Bounds are min x, y, z, then max x, y, z. */
-export class BoundsTree {
+export class BoundsTree implements StatePart<TreeCopy> {
   private readonly margin: number
   private boxes = new Float64Array(6 * FIRST_CAPACITY)
   /** Two for each node. A leaf has `NONE` and then its item. */
@@ -39,6 +49,10 @@ export class BoundsTree {
   /** Each leaf is `margin` larger than its item on every side, so that small moves cost nothing. */
   constructor(margin: number) {
     this.margin = margin
+  }
+
+  get isEmpty(): boolean {
+    return this.root === NONE
   }
 
   /** The number of levels below the root. */
@@ -123,6 +137,29 @@ export class BoundsTree {
       stack.count = base
       this.nesting--
     }
+  }
+
+  /** The tree's shape is state, since it sets the order in which items are found. */
+  save(): TreeCopy {
+    const { nodeCount, root } = this
+    return {
+      boxes: this.boxes.slice(0, 6 * nodeCount),
+      children: this.children.slice(0, 2 * nodeCount),
+      parents: this.parents.slice(0, nodeCount),
+      heights: this.heights.slice(0, nodeCount),
+      unused: this.unused.save(),
+      root,
+    }
+  }
+
+  restore(copy: TreeCopy): void {
+    this.boxes.set(copy.boxes)
+    this.children.set(copy.children)
+    this.parents.set(copy.parents)
+    this.heights.set(copy.heights)
+    this.unused.restore(copy.unused)
+    this.nodeCount = copy.parents.length
+    this.root = copy.root
   }
 
   /** The child that the sweep meets first, if any. Should it meet both, the other goes on the stack. */

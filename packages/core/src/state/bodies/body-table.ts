@@ -1,26 +1,35 @@
 import { type BodyDescription, STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
 import type { Clock } from '../../base/clock.js'
 import { IntList } from '../../base/collections/int-list.js'
-import { IntSet } from '../../base/collections/int-set.js'
+import type { IntSet } from '../../base/collections/int-set.js'
 import { composePoses, createPose, type Pose, readPose, writePose } from '../../base/math/pose.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
 import { add, clampLength, cross, multiply, readVector, subtract, vec3, writeVector } from '../../base/math/vector.js'
 import { DYNAMIC, STATIC } from '../../base/roles.js'
-import { IdPool } from '../../base/store/ids.js'
+import type { Scalar } from '../../base/store/columns.js'
+import type { IdPool } from '../../base/store/ids.js'
+import type { StateStore } from '../../base/store/state-store.js'
+import type { ValueColumn } from '../../base/store/values.js'
 import { type BodyValues, STATIC_BODY } from './body-values.js'
 import { IMMOVABLE, type Inertia, spinFrom } from './inertia.js'
 
+/** Never changed: `BodyTable.update` replaces it. */
 export interface BodyRecord {
-  values: BodyValues
-  inertia: Inertia
+  readonly values: BodyValues
+  readonly inertia: Inertia
   /** The objects that `inertia` was worked out from. They are replaced when they change. */
-  inertiaSources: readonly object[]
+  readonly inertiaSources: readonly object[]
   /** The frame of its state in the frame of its entity: that of `inertia` if it is dynamic, else the identity. */
-  frame: Pose
+  readonly frame: Pose
   /** Its colliders that take part in the simulation. */
-  colliders: readonly number[]
+  readonly colliders: readonly number[]
   /** What the engine should hold for it, if anything. */
-  description: Omit<BodyDescription, 'asleep'> | undefined
+  readonly description: Omit<BodyDescription, 'asleep'> | undefined
+}
+
+function createRecord(): BodyRecord {
+  const { frame } = IMMOVABLE
+  return { values: STATIC_BODY, inertia: IMMOVABLE, inertiaSources: [], frame, colliders: [], description: undefined }
 }
 
 const pose = createPose()
@@ -30,9 +39,9 @@ const change = vec3()
 /** Every body, by id. A body that is out of the simulation keeps its id. */
 export class BodyTable {
   /** The `Rigidbody` settings of each entity that has one. */
-  readonly rigidbodies: (BodyValues | undefined)[]
+  readonly rigidbodies: ValueColumn<BodyValues>
   /** By entity: what to do with an impulse on a kinematic body. */
-  readonly impulseTakers = new Map<number, (impulse: Vec3) => void>()
+  readonly impulseTakers: Map<number, (impulse: Vec3) => void>
   /** By entity: 1 for a mover. No engine solves the collider on a mover's own entity. */
   readonly mover: Uint8Array
   readonly ofEntity: Int32Array
@@ -41,14 +50,14 @@ export class BodyTable {
   readonly motion: Uint8Array
   readonly simulated: Uint8Array
   readonly asleep: Uint8Array
-  sleeperCount = 0
+
   /** 1 if `frame` is not the identity. */
   readonly hasFrame: Uint8Array
   /** 1 if it is kinematic and sets `kinematicContacts`. */
   readonly watchesSolids: Uint8Array
-  /** 1 if it does that or has a sensor. */
+  /** 1 if it sets `kinematicContacts` or has a sensor. */
   readonly watches: Uint8Array
-  /** The metres that it can move in a step and still be left to the engine. */
+  /** The metres that it can move in a slice without needing a sweep. */
   readonly safeTravel: Float32Array
   /** The metres that its surface can move for each radian that it turns. */
   readonly turnReach: Float32Array
@@ -57,9 +66,11 @@ export class BodyTable {
   /** The state at the start of the slice `steppedAt`. */
   readonly before: Float64Array
   readonly steppedAt: Int32Array
-  /** The bodies that were awake in this tick, in this slice, and in this slice but not the one before. */
+  /** The bodies that were awake in this tick. */
   readonly stepped: IntSet
+  /** Those that were awake in this slice. */
   readonly steppedInSlice = new IntList()
+  /** Those that were awake in a slice of this tick, but not in the slice before it. */
   readonly wokeThisTick = new IntList()
 
   // What the engine has yet to be told.
@@ -70,55 +81,61 @@ export class BodyTable {
   /** Bodies that the game has added, moved or changed since the last step. */
   readonly changedByGame: IntSet
 
-  readonly ids = new IdPool()
-  private readonly records: (BodyRecord | undefined)[]
+  readonly ids: IdPool
+  private readonly records: ValueColumn<BodyRecord>
+  private readonly sleepers: Scalar
 
   constructor(
-    capacity: number,
+    store: StateStore,
     private readonly clock: Clock,
   ) {
-    this.rigidbodies = new Array(capacity)
-    this.records = new Array(capacity)
-    this.mover = new Uint8Array(capacity)
-    this.ofEntity = new Int32Array(capacity)
-    this.entity = new Int32Array(capacity)
-    this.motion = new Uint8Array(capacity)
-    this.simulated = new Uint8Array(capacity)
-    this.asleep = new Uint8Array(capacity)
-    this.hasFrame = new Uint8Array(capacity)
-    this.watchesSolids = new Uint8Array(capacity)
-    this.watches = new Uint8Array(capacity)
-    this.safeTravel = new Float32Array(capacity)
-    this.turnReach = new Float32Array(capacity)
-    this.states = new Float64Array(capacity * STATE_STRIDE)
-    this.before = new Float64Array(capacity * STATE_STRIDE)
-    this.steppedAt = new Int32Array(capacity)
-    this.stepped = new IntSet(capacity)
-    this.descriptionDirty = new IntSet(capacity)
-    this.poseDirty = new IntSet(capacity)
-    this.velocityDirty = new IntSet(capacity)
-    this.needsWake = new IntSet(capacity)
-    this.changedByGame = new IntSet(capacity)
+    const ids = store.idPool()
+    this.ids = ids
+    this.rigidbodies = store.valueColumn()
+    this.impulseTakers = store.map()
+    this.mover = store.column(Uint8Array)
+    this.ofEntity = store.column(Int32Array)
+    this.records = store.valueColumn(ids)
+    this.sleepers = store.scalar()
+    this.entity = store.column(Int32Array, 1, ids)
+    this.motion = store.column(Uint8Array, 1, ids)
+    this.simulated = store.column(Uint8Array, 1, ids)
+    this.asleep = store.column(Uint8Array, 1, ids)
+    this.hasFrame = store.column(Uint8Array, 1, ids)
+    this.watchesSolids = store.column(Uint8Array, 1, ids)
+    this.watches = store.column(Uint8Array, 1, ids)
+    this.safeTravel = store.column(Float32Array, 1, ids)
+    this.turnReach = store.column(Float32Array, 1, ids)
+    this.states = store.column(Float64Array, STATE_STRIDE, ids)
+    this.before = store.column(Float64Array, STATE_STRIDE, ids)
+    this.steppedAt = store.column(Int32Array, 1, ids)
+    this.stepped = store.intSet()
+    this.descriptionDirty = store.intSet()
+    this.poseDirty = store.intSet()
+    this.velocityDirty = store.intSet()
+    this.needsWake = store.intSet()
+    this.changedByGame = store.intSet()
+  }
+
+  get hasSleepers(): boolean {
+    return this.sleepers.value > 0
   }
 
   /** The record of a body that is known to exist. */
   get(body: number): BodyRecord {
-    const record = this.records[body]
+    const record = this.records.get(body)
     if (!record) throw new Error(`bitphys lost body ${body}`)
     return record
   }
 
+  update(body: number, changes: Partial<BodyRecord>): void {
+    // A spread would give records several hidden classes, which slows every reader.
+    this.records.set(body, Object.assign(createRecord(), this.get(body), changes))
+  }
+
   create(entity: number): number {
     const body = this.ids.take()
-    const { frame } = IMMOVABLE
-    this.records[body] = {
-      values: STATIC_BODY,
-      inertia: IMMOVABLE,
-      inertiaSources: [],
-      frame,
-      colliders: [],
-      description: undefined,
-    }
+    this.records.set(body, createRecord())
     this.ofEntity[entity] = body
     this.entity[body] = entity
     this.motion[body] = STATIC
@@ -130,17 +147,17 @@ export class BodyTable {
   destroy(body: number): void {
     this.ofEntity[this.entity[body]] = 0
     this.entity[body] = 0
-    this.records[body] = undefined
+    this.records.set(body, undefined)
     this.stepped.delete(body)
     this.ids.give(body)
   }
 
   descriptionOf(body: number): BodyRecord['description'] {
-    return this.records[body]?.description
+    return this.records.get(body)?.description
   }
 
   setAsleep(body: number, asleep: number): void {
-    this.sleeperCount += asleep - this.asleep[body]
+    this.sleepers.value += asleep - this.asleep[body]
     this.asleep[body] = asleep
   }
 

@@ -1,9 +1,10 @@
 import type { Engine } from '../../backend/engine.js'
 import { type Clock, shareOfNextTick } from '../../base/clock.js'
-import { IntSet } from '../../base/collections/int-set.js'
+import type { IntSet } from '../../base/collections/int-set.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { readVector, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
+import type { StateStore } from '../../base/store/state-store.js'
 import type { BodyTable } from './body-table.js'
 
 // Three wrenches for each body, each a force and a torque.
@@ -29,13 +30,13 @@ export class Forces {
   private readonly maySleep: Uint8Array
 
   constructor(
-    capacity: number,
+    store: StateStore,
     private readonly bodies: BodyTable,
     private readonly clock: Clock,
   ) {
-    this.pushed = new IntSet(capacity)
-    this.values = new Float64Array(capacity * STRIDE)
-    this.maySleep = new Uint8Array(capacity)
+    this.pushed = store.intSet()
+    this.values = store.column(Float64Array, STRIDE, bodies.ids)
+    this.maySleep = store.column(Uint8Array, 1, bodies.ids)
   }
 
   /** A load is a force that a body can fall asleep under, as under its own weight. */

@@ -1,11 +1,12 @@
 import { STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
 import { type Clock, shareOfNextTick } from '../../base/clock.js'
-import { IntSet } from '../../base/collections/int-set.js'
+import type { IntSet } from '../../base/collections/int-set.js'
 import { createPose, createScaledPose, POSE_STRIDE, type Pose, readPose, writePose } from '../../base/math/pose.js'
 import { integrateQuat, turnBetween } from '../../base/math/quaternion.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { addScaled, dot, readVector, scale, subtract, vec3, writeVector } from '../../base/math/vector.js'
 import { KINEMATIC, POSITION, ROTATION } from '../../base/roles.js'
+import type { StateStore } from '../../base/store/state-store.js'
 import type { Transforms } from '../hierarchy/transforms.js'
 import type { BodyTable } from './body-table.js'
 import { ANGULAR, LINEAR, type Velocities } from './velocities.js'
@@ -46,16 +47,16 @@ export class Kinematics {
   private readonly ticksLeft: Float64Array
 
   constructor(
-    capacity: number,
+    store: StateStore,
     private readonly bodies: BodyTable,
     private readonly transforms: Transforms,
     private readonly velocities: Velocities,
     private readonly clock: Clock,
   ) {
-    this.awake = new IntSet(capacity)
-    this.all = new IntSet(capacity)
-    this.drives = new Float64Array(capacity * DRIVE_STRIDE)
-    this.ticksLeft = new Float64Array(capacity)
+    this.awake = store.intSet()
+    this.all = store.intSet()
+    this.drives = store.column(Float64Array, DRIVE_STRIDE, bodies.ids)
+    this.ticksLeft = store.column(Float64Array, 1, bodies.ids)
   }
 
   /** The body has become kinematic (`isNew`), or is back in the simulation. */

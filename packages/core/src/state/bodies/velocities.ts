@@ -4,6 +4,7 @@ import { IntSet } from '../../base/collections/int-set.js'
 import type { Faults } from '../../base/faults.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { vec3 } from '../../base/math/vector.js'
+import type { StateStore } from '../../base/store/state-store.js'
 import { WatchedFields } from '../components/watched-fields.js'
 
 // The two velocities, as the index of their first field.
@@ -21,13 +22,13 @@ export class Velocities {
   private readonly found: IntSet
 
   constructor(
-    capacity: number,
+    store: StateStore,
     private readonly faults: Faults,
   ) {
-    this.fields = new WatchedFields(6, capacity)
-    this.linearWritten = new IntSet(capacity)
-    this.angularWritten = new IntSet(capacity)
-    this.found = new IntSet(capacity)
+    this.fields = new WatchedFields(store, 6)
+    this.linearWritten = store.intSet()
+    this.angularWritten = store.intSet()
+    this.found = new IntSet(store.capacity)
   }
 
   read(entity: number, which: number, out: Vec3): Vec3 {

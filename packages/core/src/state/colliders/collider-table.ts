@@ -1,8 +1,10 @@
 import { type BodyPart, LAYER_WORDS } from '../../backend/engine.js'
-import { IntSet } from '../../base/collections/int-set.js'
+import type { IntSet } from '../../base/collections/int-set.js'
 import { composePoses, createPose, nearlyEqual, type Pose, relativePose } from '../../base/math/pose.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
 import { addScaled, length, setVector, subtract, vec3, writeVector } from '../../base/math/vector.js'
+import type { StateStore } from '../../base/store/state-store.js'
+import type { ValueColumn } from '../../base/store/values.js'
 import type { CheckedShape } from '../../geometry/shapes/check-shape.js'
 import type { Part } from '../../geometry/shapes/geometry.js'
 import { GeometryCache } from '../../geometry/shapes/geometry-cache.js'
@@ -39,18 +41,21 @@ const DEFAULTS: ColliderValues = {
   ignores: [],
 }
 
+/** Never changed: `ColliderTable.update` replaces it. */
 export interface ColliderRecord {
-  values: ColliderValues
-  /** The entity of the body that it belongs to, enabled or not, as of the last rebuild. */
-  owner: number
+  readonly values: ColliderValues
   /** Its entity's pose in the owner's frame. */
-  offset: Pose
+  readonly offset: Pose
   /** What `parts` were made for, or `null` if they are out of date. */
-  madeFor: { scale: Vec3; convexOnly: boolean } | null
+  readonly madeFor: { scale: Vec3; convexOnly: boolean } | null
   /** In the frame of its own entity. */
-  parts: readonly Part[]
+  readonly parts: readonly Part[]
   /** In the frame of its body's state. */
-  bodyParts: readonly BodyPart[]
+  readonly bodyParts: readonly BodyPart[]
+}
+
+function createRecord(): ColliderRecord {
+  return { values: DEFAULTS, offset: ORIGIN, madeFor: null, parts: [], bodyParts: [] }
 }
 
 export const SPHERE_STRIDE = 4
@@ -60,7 +65,9 @@ const arm = vec3()
 
 /** Every `Collider`, by entity. A collider's id is its entity. */
 export class ColliderTable {
-  readonly records: (ColliderRecord | undefined)[]
+  readonly records: ValueColumn<ColliderRecord>
+  /** The entity of the body that it belongs to, enabled or not, as of the last rebuild. */
+  readonly owner: Int32Array
   /** `Collider.enabled`, and its values as last noticed. */
   readonly enabled: Uint8Array
   readonly seenEnabled: Uint8Array
@@ -75,42 +82,48 @@ export class ColliderTable {
   readonly changed: IntSet
   /** Colliders whose body has been built, or that have been removed, since the engine was last told. */
   readonly refitted: IntSet
-  readonly geometries = new GeometryCache()
+  readonly geometries: GeometryCache
 
   constructor(
-    capacity: number,
+    store: StateStore,
     private readonly layers: Layers,
   ) {
-    this.records = new Array(capacity)
-    this.enabled = new Uint8Array(capacity)
-    this.seenEnabled = new Uint8Array(capacity)
-    this.body = new Int32Array(capacity)
-    this.sensor = new Uint8Array(capacity)
-    this.layer = new Uint8Array(capacity)
-    this.masks = new Int32Array(capacity * LAYER_WORDS)
-    this.spheres = new Float64Array(capacity * SPHERE_STRIDE)
-    this.changed = new IntSet(capacity)
-    this.refitted = new IntSet(capacity)
+    this.geometries = new GeometryCache(store)
+    this.records = store.valueColumn()
+    this.owner = store.column(Int32Array)
+    this.enabled = store.column(Uint8Array)
+    this.seenEnabled = store.column(Uint8Array)
+    this.body = store.column(Int32Array)
+    this.sensor = store.column(Uint8Array)
+    this.layer = store.column(Uint8Array)
+    this.masks = store.column(Int32Array, LAYER_WORDS)
+    this.spheres = store.column(Float64Array, SPHERE_STRIDE)
+    this.changed = store.intSet()
+    this.refitted = store.intSet()
   }
 
   /** The record of an entity that is known to have one. */
   get(collider: number): ColliderRecord {
-    const record = this.records[collider]
+    const record = this.records.get(collider)
     if (!record) throw new Error(`bitphys lost the collider of entity ${collider}`)
     return record
   }
 
+  update(collider: number, changes: Partial<ColliderRecord>): void {
+    this.records.set(collider, Object.assign(createRecord(), this.get(collider), changes))
+  }
+
   add(collider: number): void {
-    this.records[collider] = { values: DEFAULTS, owner: 0, offset: ORIGIN, madeFor: null, parts: [], bodyParts: [] }
+    this.records.set(collider, createRecord())
+    this.owner[collider] = 0
     this.setEnabled(collider, true)
     this.change(collider, {})
   }
 
   change(collider: number, changes: Partial<ColliderValues>): void {
-    const record = this.get(collider)
-    const values = { ...record.values, ...changes }
-    record.values = values
-    if (changes.shape !== undefined || changes.center || changes.rotation) record.madeFor = null
+    const values = { ...this.get(collider).values, ...changes }
+    const isReshaped = changes.shape !== undefined || changes.center || changes.rotation
+    this.update(collider, isReshaped ? { values, madeFor: null } : { values })
     this.sensor[collider] = values.sensor ? 1 : 0
     this.layer[collider] = this.layers.indexOf(values.layer)
     this.layers.writeMask(this.masks, collider * LAYER_WORDS, values.collidesWith, values.ignores)
@@ -123,20 +136,20 @@ export class ColliderTable {
 
   remove(collider: number): void {
     this.geometries.release(this.get(collider).parts)
-    this.records[collider] = undefined
+    this.records.set(collider, undefined)
     this.refitted.add(collider)
   }
 
   /** Brings a collider's parts up to date with its settings and world scale. If that throws, it has none. */
-  shape(record: ColliderRecord, worldScale: Vec3, convexOnly: boolean): void {
-    const { madeFor, parts: oldParts } = record
+  shape(collider: number, worldScale: Vec3, convexOnly: boolean): void {
+    const { values, madeFor, parts: oldParts } = this.get(collider)
     if (madeFor?.convexOnly === convexOnly && nearlyEqual(madeFor.scale, worldScale)) return
-    const { shape, center, rotation } = record.values
-    record.madeFor = { scale: vec3(...worldScale), convexOnly }
-    record.parts = []
+    const { shape, center, rotation } = values
+    let parts: readonly Part[] = []
     try {
-      if (shape) record.parts = this.geometries.acquire(shape, { scale: worldScale, center, rotation }, convexOnly)
+      if (shape) parts = this.geometries.acquire(shape, { scale: worldScale, center, rotation }, convexOnly)
     } finally {
+      this.update(collider, { parts, madeFor: { scale: vec3(...worldScale), convexOnly } })
       this.geometries.release(oldParts)
     }
   }
@@ -154,7 +167,7 @@ export class ColliderTable {
   /** Sets the collider's `bodyParts` and its sphere. */
   placeInBody(collider: number, frame: Pose): void {
     const parts = this.partsIn(collider, frame)
-    this.get(collider).bodyParts = parts
+    this.update(collider, { bodyParts: parts })
     this.refitted.add(collider)
     setVector(centre, 0, 0, 0)
     for (const part of parts) addScaled(centre, centre, part.position, 1 / parts.length)

@@ -1,5 +1,6 @@
 import { type ColliderDescription, LAYER_WORDS } from '../../backend/engine.js'
 import { DYNAMIC, KINEMATIC, STATIC } from '../../base/roles.js'
+import type { StateStore } from '../../base/store/state-store.js'
 import type { BodyTable } from '../bodies/body-table.js'
 import type { Tree } from '../hierarchy/tree.js'
 import type { ColliderTable } from './collider-table.js'
@@ -22,17 +23,22 @@ function keyOf(a: number, b: number): string {
 /** Decides which colliders meet. */
 export class Filter {
   /** The pairs that the game has switched off. */
-  readonly ignored = new Exclusions()
-  /** Those, and the pairs that a joint keeps from colliding. */
-  readonly exclusions = new Exclusions()
-  /** How many such joints each pair has. */
-  private readonly jointCounts = new Map<string, number>()
+  readonly ignored: Exclusions
+  /** The ignored pairs, and those that a joint or a temporary exclusion keeps from colliding. */
+  readonly exclusions: Exclusions
+  /** How many joints and temporary exclusions each pair has. */
+  private readonly jointCounts: Map<string, number>
 
   constructor(
+    store: StateStore,
     private readonly colliders: ColliderTable,
     private readonly bodies: BodyTable,
     private readonly tree: Tree,
-  ) {}
+  ) {
+    this.ignored = new Exclusions(store)
+    this.exclusions = new Exclusions(store)
+    this.jointCounts = store.map()
+  }
 
   /** Whether two colliders are simulated, of different bodies, and let through by each other's filters. */
   accepts(a: number, b: number): boolean {
@@ -91,7 +97,7 @@ export class Filter {
     this.updatePair(a, b)
   }
 
-  /** Counts a joint between two bodies' entities in or out. */
+  /** Adds or takes away one reason, such as a joint, for two entities not to collide. */
   join(a: number, b: number, isJoined: boolean): void {
     const count = (this.jointCounts.get(keyOf(a, b)) ?? 0) + (isJoined ? 1 : -1)
     if (count > 0) this.jointCounts.set(keyOf(a, b), count)
@@ -112,7 +118,8 @@ export class Filter {
   /** A simulated collider as an engine needs it. */
   describe(collider: number): ColliderDescription {
     const { colliders, exclusions } = this
-    const { values, owner } = colliders.get(collider)
+    const { values } = colliders.get(collider)
+    const owner = colliders.owner[collider]
     const partners = exclusions.isEmpty ? [] : [...exclusions.partnersOf(collider), ...exclusions.partnersOf(owner)]
     const excluded = partners.flatMap((partner) => this.collidersOf(partner))
     return {

@@ -1,6 +1,8 @@
 import { LAYER_WORDS } from '../../backend/engine.js'
 import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
+import type { StateStore } from '../../base/store/state-store.js'
+import type { Value } from '../../base/store/values.js'
 
 export const MAX_LAYERS = LAYER_WORDS * 32
 export const DEFAULT_LAYER = 'default'
@@ -11,8 +13,17 @@ export function hasLayer(masks: Int32Array, start: number, layer: number): boole
 
 /** The names of layers. A layer exists once it is named. */
 export class Layers {
-  readonly names: string[] = [DEFAULT_LAYER]
-  private readonly indices = new Map([[DEFAULT_LAYER, 0]])
+  private readonly list: Value<readonly string[]>
+  private readonly indices: Map<string, number>
+
+  constructor(store: StateStore) {
+    this.list = store.value([DEFAULT_LAYER])
+    this.indices = store.map<string, number>().set(DEFAULT_LAYER, 0)
+  }
+
+  get names(): readonly string[] {
+    return this.list.value
+  }
 
   /** Takes a layer's name, and makes sure that there is room for it. */
   readonly check: check.Check<string> = (value, field) => {
@@ -29,12 +40,14 @@ export class Layers {
       throw new PhysicsError('limit-exceeded', message, { field, value: name })
     }
     this.indices.set(name, this.names.length)
-    return this.names.push(name) - 1
+    this.list.value = [...this.names, name]
+    return this.names.length - 1
   }
 
   /** Gives back the room of all layers but the first `count`. Nothing may be using them. */
   truncate(count: number): void {
-    for (const name of this.names.splice(count)) this.indices.delete(name)
+    for (const name of this.names.slice(count)) this.indices.delete(name)
+    this.list.value = this.names.slice(0, count)
   }
 
   /** Writes the mask of the layers in `accepted` and not in `ignored`. `null` accepts all, later ones too. */

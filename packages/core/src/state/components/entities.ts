@@ -2,6 +2,7 @@ import { entityExists, Not, observe, onAdd, onRemove, type World } from 'bitecs'
 import { show } from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import type { StateStore } from '../../base/store/state-store.js'
+import type { Value } from '../../base/store/values.js'
 import { findPrefabBit } from './bitecs-internals.js'
 
 /** No entity has it, so `Not(Nothing)` is a query that every entity enters when added and leaves when removed. */
@@ -23,8 +24,7 @@ export class Entities {
 
   /** Run when an entity becomes known, to clear what its id's last owner left. */
   readonly onAdopt: ((entity: number) => void)[] = []
-  /** Run when a known entity is removed from the world. */
-  readonly onForget: ((entity: number) => void)[] = []
+  private readonly forgetHooks: Value<readonly ((entity: number) => void)[]>
 
   private readonly prefabBit: ReturnType<typeof findPrefabBit>
   private readonly stops: (() => void)[]
@@ -37,8 +37,9 @@ export class Entities {
     this.known = store.column(Uint8Array)
     this.generation = store.column(Int32Array)
     this.prefab = store.column(Uint8Array)
+    this.forgetHooks = store.value([])
     this.prefabBit = findPrefabBit(world)
-    // A prefab older than this query leaves unannounced, so a new owner of an id also clears it.
+    // bitECS does not report the removal of a prefab that is older than this query, so an id is also cleared when reused.
     const forget = (entity: number): void => this.forget(entity)
     this.stops = [observe(world, onRemove(Not(Nothing)), forget), observe(world, onAdd(Not(Nothing)), forget)]
   }
@@ -60,6 +61,11 @@ export class Entities {
       throw new PhysicsError('limit-exceeded', message, { field: 'maxEntities', value, entity: value })
     }
     return value
+  }
+
+  /** Runs `hook` whenever a known entity is removed from the world. */
+  onForget(hook: (entity: number) => void): void {
+    this.forgetHooks.value = [...this.forgetHooks.value, hook]
   }
 
   /** False for an entity that is unknown, or in the middle of being removed. */
@@ -105,7 +111,7 @@ export class Entities {
   private forget(entity: number): void {
     if (entity > this.highest || !this.isStaying(entity)) return
     this.known[entity] = LEAVING
-    for (const hook of this.onForget) hook(entity)
+    for (const hook of this.forgetHooks.value) hook(entity)
     this.generation[entity]++
     this.known[entity] = 0
   }

@@ -1,6 +1,7 @@
 import { addComponent, hasComponent, observe, onAdd, onGet, onRemove, onSet, removeComponent } from 'bitecs'
 import type { Check } from '../../base/checks.js'
 import { PhysicsError, withEntity } from '../../base/errors.js'
+import type { StateStore } from '../../base/store/state-store.js'
 import { afterAdding, unregister } from './bitecs-internals.js'
 import type { Entities } from './entities.js'
 
@@ -61,6 +62,7 @@ export class ComponentRegistry {
   private readonly stops: (() => void)[] = []
 
   constructor(
+    private readonly state: StateStore,
     private readonly entities: Entities,
     private readonly assertLive: () => void,
   ) {}
@@ -71,7 +73,7 @@ export class ComponentRegistry {
     const { entities, assertLive } = this
     const { world } = entities
     const { companion } = definition
-    const has = new Uint8Array(entities.capacity)
+    const has = this.state.column(Uint8Array)
     /** The entity that `addComponent` is adding the component to at this moment. */
     let adding = 0
 

@@ -1,4 +1,5 @@
 import type { IntSet } from '../../base/collections/int-set.js'
+import type { StateStore } from '../../base/store/state-store.js'
 
 const FLOATS_PER_CACHE_LINE = 16
 /** The entities that are compared in one go. */
@@ -15,16 +16,24 @@ export class WatchedFields {
   private readonly livePairs: Float64Array
   private readonly seenPairs: Float64Array
 
+  private readonly capacity: number
+
   constructor(
+    store: StateStore,
     private readonly fieldCount: number,
-    private readonly capacity: number,
   ) {
+    const { capacity } = store
+    this.capacity = capacity
     // An odd number of cache lines, or the fields of one entity could all compete for the same cache set.
     this.stride = (Math.ceil(capacity / FLOATS_PER_CACHE_LINE) | 1) * FLOATS_PER_CACHE_LINE
     this.live = new Float32Array(fieldCount * this.stride)
     this.seen = new Float32Array(fieldCount * this.stride)
     this.livePairs = new Float64Array(this.live.buffer)
     this.seenPairs = new Float64Array(this.seen.buffer)
+    for (let start = 0; start < this.live.length; start += this.stride) {
+      store.keep(this.live.subarray(start, start + capacity))
+      store.keep(this.seen.subarray(start, start + capacity))
+    }
   }
 
   /** The array that the game gets for one field. */

@@ -1,6 +1,7 @@
-import { IntList } from '../../base/collections/int-list.js'
-import { Rows } from '../../base/collections/rows.js'
+import type { IntList } from '../../base/collections/int-list.js'
+import type { Rows } from '../../base/collections/rows.js'
 import { sortByKey } from '../../base/collections/sort.js'
+import type { StateStore } from '../../base/store/state-store.js'
 import { APPROACH, IMPACT_SIZE, IMPULSE } from './contact.js'
 import { BODY, COLLIDER, LAYER, PAIR_FLOATS, PAIR_INTS, type PairTable } from './pair-table.js'
 
@@ -24,16 +25,21 @@ export const OF_SENSOR = 8
 
 /** Copies of pairs as they were when something happened to them. Callbacks may then change the table freely. */
 export class EventLog {
-  readonly rows = new Rows(EVENT_INTS, IMPACT_SIZE)
+  readonly rows: Rows
   /** The events, in the order of delivery once sorted. */
-  readonly order = new IntList()
-  private readonly keys = new Rows(0, 1)
+  readonly order: IntList
+  private readonly keys: Rows
 
   /** `generation` is indexed by entity. */
   constructor(
+    store: StateStore,
     private readonly pairs: PairTable,
     private readonly generation: Int32Array,
-  ) {}
+  ) {
+    this.rows = store.rows(EVENT_INTS, IMPACT_SIZE)
+    this.order = store.intList()
+    this.keys = store.rows(0, 1)
+  }
 
   /** Returns the start of the event's integers. */
   add(pair: number, kind: number): number {
@@ -62,7 +68,7 @@ export class EventLog {
     return at
   }
 
-  /** Ends come first, since a recycled id may begin a pair that its last owner ends. Then they go by their colliders. */
+  /** Sorts by colliders, with all ends first: the new owner of an id may begin the same pair that its last owner ends. */
   sort(): void {
     sortByKey(this.order.items, this.order.count, this.keys.floats)
   }

@@ -5,8 +5,9 @@ import {
   CONTACT_NORMAL,
   CONTACT_POINT,
 } from '../../backend/engine.js'
-import { Rows } from '../../base/collections/rows.js'
-import { IdPool } from '../../base/store/ids.js'
+import type { Rows } from '../../base/collections/rows.js'
+import type { IdPool } from '../../base/store/ids.js'
+import type { StateStore } from '../../base/store/state-store.js'
 import { type Impact, NORMAL, POINT } from './contact.js'
 
 // The float columns of a group follow a point and a normal.
@@ -26,8 +27,13 @@ export const LIKE_NORMALS = 0.95
  */
 export class ContactGroups {
   /** The one integer column is the next group of the list. */
-  readonly rows = new Rows(1, GROUP_FLOATS)
-  private readonly ids = new IdPool()
+  readonly rows: Rows
+  private readonly ids: IdPool
+
+  constructor(store: StateStore) {
+    this.rows = store.rows(1, GROUP_FLOATS)
+    this.ids = store.idPool()
+  }
 
   next(group: number): number {
     return this.rows.ints[group]

@@ -1,16 +1,20 @@
 import * as check from '../../base/checks.js'
+import type { StateStore } from '../../base/store/state-store.js'
 import type { Contact, ContactCallbacks } from './contact.js'
 
 export const ANY_LAYER = -1
 
+/** What a listener hears. The object also stands for the listener, by its identity. */
 export interface Listener {
-  callbacks: ContactCallbacks
   /** 0 for a listener that hears everything. */
   readonly entity: number
   readonly layer: number
-  /** The first round of callbacks that it takes part in; none yet while it is late. */
-  firstRound: number
-  isRemoved: boolean
+}
+
+export interface Subscription {
+  readonly callbacks: ContactCallbacks
+  /** The first round of callbacks that it takes part in; infinite while it is late. */
+  readonly firstRound: number
 }
 
 const NONE: readonly Listener[] = []
@@ -26,16 +30,21 @@ export const checkCallbacks = check.settings<ContactCallbacks>({
 
 /** Who listens to contacts. The lists are replaced on each change, so a delivery in progress keeps its own. */
 export class ContactListeners {
-  /** Those that have yet to be told what already touches. */
-  late: Listener[] = []
   /** For each entity, and at 0 for everything: whether it has listeners, and whether any has `persisted`. */
   readonly hasAny: Uint8Array
   readonly hasPersisted: Uint8Array
-  private readonly byEntity = new Map<number, readonly Listener[]>()
+  /** A listener that has been removed has none. */
+  readonly subscriptions: Map<Listener, Subscription>
+  /** The listeners added since the last round, which have yet to be told what already touches. */
+  readonly late: Map<Listener, true>
+  private readonly byEntity: Map<number, readonly Listener[]>
 
-  constructor(capacity: number) {
-    this.hasAny = new Uint8Array(capacity)
-    this.hasPersisted = new Uint8Array(capacity)
+  constructor(store: StateStore) {
+    this.hasAny = store.column(Uint8Array)
+    this.hasPersisted = store.column(Uint8Array)
+    this.subscriptions = store.map()
+    this.late = store.map()
+    this.byEntity = store.map()
   }
 
   of(entity: number): readonly Listener[] {
@@ -43,22 +52,29 @@ export class ContactListeners {
   }
 
   add(callbacks: ContactCallbacks, entity = EVERYTHING, layer = ANY_LAYER): Listener {
-    const listener = { callbacks, entity, layer, firstRound: Number.POSITIVE_INFINITY, isRemoved: false }
-    this.late.push(listener)
-    this.store(entity, [...this.of(entity), listener])
+    const listener = { entity, layer }
+    this.subscriptions.set(listener, { callbacks, firstRound: Number.POSITIVE_INFINITY })
+    this.late.set(listener, true)
+    this.setList(entity, [...this.of(entity), listener])
     return listener
   }
 
+  start(listener: Listener, firstRound: number): void {
+    const old = this.subscriptions.get(listener)
+    if (old) this.subscriptions.set(listener, { callbacks: old.callbacks, firstRound })
+  }
+
   change(listener: Listener, callbacks: ContactCallbacks): void {
-    listener.callbacks = { ...listener.callbacks, ...callbacks }
-    this.store(listener.entity, this.of(listener.entity))
+    const old = this.subscriptions.get(listener)
+    if (!old) return
+    this.subscriptions.set(listener, { callbacks: { ...old.callbacks, ...callbacks }, firstRound: old.firstRound })
+    this.setList(listener.entity, this.of(listener.entity))
   }
 
   remove(listener: Listener): void {
-    if (listener.isRemoved) return
-    listener.isRemoved = true
+    if (!this.subscriptions.delete(listener)) return
     const others = this.of(listener.entity).filter((other) => other !== listener)
-    this.store(listener.entity, others)
+    this.setList(listener.entity, others)
   }
 
   removeAllOf(entity: number): void {
@@ -69,10 +85,12 @@ export class ContactListeners {
     for (const entity of [...this.byEntity.keys()]) this.removeAllOf(entity)
   }
 
-  private store(entity: number, listeners: readonly Listener[]): void {
+  private setList(entity: number, listeners: readonly Listener[]): void {
     if (listeners.length > 0) this.byEntity.set(entity, listeners)
     else this.byEntity.delete(entity)
     this.hasAny[entity] = listeners.length > 0 ? 1 : 0
-    this.hasPersisted[entity] = listeners.some((listener) => listener.callbacks.persisted) ? 1 : 0
+    this.hasPersisted[entity] = listeners.some((listener) => this.subscriptions.get(listener)?.callbacks.persisted)
+      ? 1
+      : 0
   }
 }

@@ -1,7 +1,8 @@
-import { IntList } from '../../base/collections/int-list.js'
-import { Rows } from '../../base/collections/rows.js'
+import type { IntList } from '../../base/collections/int-list.js'
+import type { Rows } from '../../base/collections/rows.js'
 import { sortByKey } from '../../base/collections/sort.js'
-import { IdPool } from '../../base/store/ids.js'
+import type { IdPool } from '../../base/store/ids.js'
+import type { StateStore } from '../../base/store/state-store.js'
 import { IMPACT_SIZE } from './contact.js'
 
 // The integer columns of a pair. Those in twos hold side A, which has the lower id, and then side B.
@@ -42,28 +43,39 @@ export const IS_IN_DOUBT = 4
 /** The game submitted it, so it lasts only while that goes on. */
 export const IS_SUBMITTED = 8
 
+const FIRST_BUCKETS = 256
+
 /**
  * The pairs of colliders that touch. A pair has two ends, `2 × pair` at A and `2 × pair + 1` at B, and the ends at each
  * collider are linked.
  */
 export class PairTable {
-  readonly rows = new Rows(PAIR_INTS, PAIR_FLOATS)
+  readonly rows: Rows
   readonly firstEnd: Int32Array
   private sortKeys = new Float64Array(0)
   /** The pairs that a tick must look at. Those between sleepers are left out, and cost nothing. */
-  readonly active = new IntList()
-  readonly ids = new IdPool()
-  count = 0
-  private buckets = new Int32Array(256)
+  readonly active: IntList
+  readonly ids: IdPool
+  /** A hash table: the first pair of each bucket. Its length is a power of two. */
+  private readonly buckets: Rows
 
-  constructor(capacity: number) {
-    this.firstEnd = new Int32Array(capacity)
+  constructor(store: StateStore) {
+    this.rows = store.rows(PAIR_INTS, PAIR_FLOATS)
+    this.firstEnd = store.column(Int32Array)
+    this.active = store.intList()
+    this.ids = store.idPool()
+    this.buckets = store.rows(1, 0)
+    this.buckets.reserve(FIRST_BUCKETS - 1)
+  }
+
+  get count(): number {
+    return this.ids.count
   }
 
   /** The pair of colliders `a` < `b`, or 0. */
   find(a: number, b: number): number {
     const { ints } = this.rows
-    let pair = this.buckets[this.bucketOf(a, b)]
+    let pair = this.buckets.ints[this.bucketOf(a, b)]
     while (pair !== 0 && (ints[pair * PAIR_INTS + COLLIDER] !== a || ints[pair * PAIR_INTS + COLLIDER + 1] !== b)) {
       pair = ints[pair * PAIR_INTS + NEXT_IN_BUCKET]
     }
@@ -96,7 +108,7 @@ export class PairTable {
   }
 
   add(a: number, b: number, flags: number): number {
-    if (this.count === this.buckets.length) this.rehash()
+    if (this.count === this.buckets.count) this.rehash()
     const pair = this.ids.take()
     this.rows.reserve(pair)
     const { ints } = this.rows
@@ -109,7 +121,6 @@ export class PairTable {
     this.linkEnd(2 * pair, a)
     this.linkEnd(2 * pair + 1, b)
     this.linkBucket(pair)
-    this.count++
     return pair
   }
 
@@ -117,8 +128,8 @@ export class PairTable {
     const { ints } = this.rows
     const at = pair * PAIR_INTS
     const bucket = this.bucketOf(ints[at + COLLIDER], ints[at + COLLIDER + 1])
-    let previous = this.buckets[bucket]
-    if (previous === pair) this.buckets[bucket] = ints[at + NEXT_IN_BUCKET]
+    let previous = this.buckets.ints[bucket]
+    if (previous === pair) this.buckets.ints[bucket] = ints[at + NEXT_IN_BUCKET]
     else {
       while (ints[previous * PAIR_INTS + NEXT_IN_BUCKET] !== pair)
         previous = ints[previous * PAIR_INTS + NEXT_IN_BUCKET]
@@ -128,7 +139,6 @@ export class PairTable {
     this.unlinkEnd(2 * pair + 1)
     this.deactivate(pair)
     this.ids.give(pair)
-    this.count--
   }
 
   /** Puts a pair in `active`. */
@@ -160,16 +170,16 @@ export class PairTable {
 
   private bucketOf(a: number, b: number): number {
     const hash = Math.imul(a, 0x9e3779b1) ^ Math.imul(b, 0x85ebca6b)
-    return (hash ^ (hash >>> 15)) & (this.buckets.length - 1)
+    return (hash ^ (hash >>> 15)) & (this.buckets.count - 1)
   }
 
   private linkBucket(pair: number): void {
     const bucket = this.bucketOf(this.colliderAt(2 * pair), this.colliderAt(2 * pair + 1))
-    this.rows.ints[pair * PAIR_INTS + NEXT_IN_BUCKET] = this.buckets[bucket]
-    this.buckets[bucket] = pair
+    this.rows.ints[pair * PAIR_INTS + NEXT_IN_BUCKET] = this.buckets.ints[bucket]
+    this.buckets.ints[bucket] = pair
   }
 
-  /** Puts pairs in the order of their colliders. That of their ids follows the order of an engine's results. */
+  /** Sorts pairs by their colliders. Pair ids cannot serve, since they depend on the order of the engine's results. */
   sort(list: IntList): void {
     if (this.sortKeys.length <= this.ids.highest) this.sortKeys = new Float64Array(2 * this.ids.highest + 2)
     for (let i = 0; i < list.count; i++) {
@@ -180,7 +190,8 @@ export class PairTable {
   }
 
   private rehash(): void {
-    this.buckets = new Int32Array(this.buckets.length * 4)
+    this.buckets.reserve(this.buckets.count * 4 - 1)
+    this.buckets.ints.fill(0)
     for (let pair = 1; pair <= this.ids.highest; pair++) if (this.exists(pair)) this.linkBucket(pair)
   }
 

@@ -17,6 +17,7 @@ import { normalizeQuat, readQuat } from '../../base/math/quaternion.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { readVector } from '../../base/math/vector.js'
 import { DYNAMIC, FOLLOWER, JUMP, KINEMATIC, POSITION, ROTATION, SCALE, STATIC, WHOLE } from '../../base/roles.js'
+import type { StateStore } from '../../base/store/state-store.js'
 import type { Entities } from '../components/entities.js'
 import { WatchedFields } from '../components/watched-fields.js'
 import type { Interpolation } from '../interpolation.js'
@@ -54,18 +55,19 @@ export class Transforms {
   private readonly dropped: IntSet
 
   constructor(
+    store: StateStore,
     private readonly entities: Entities,
     private readonly tree: Tree,
     readonly roles: Uint8Array,
     private readonly interpolation: Interpolation,
     private readonly faults: Faults,
   ) {
-    this.fields = new WatchedFields(POSE_STRIDE, entities.capacity)
-    this.world = new Float64Array(entities.capacity * POSE_STRIDE)
-    this.moved = new IntSet(entities.capacity)
-    this.written = new Uint8Array(entities.capacity)
-    this.found = new IntSet(entities.capacity)
-    this.dropped = new IntSet(entities.capacity)
+    this.fields = new WatchedFields(store, POSE_STRIDE)
+    this.world = store.column(Float64Array, POSE_STRIDE)
+    this.moved = store.intSet()
+    this.written = store.column(Uint8Array)
+    this.found = new IntSet(store.capacity)
+    this.dropped = store.intSet()
   }
 
   /** Clears what the last owner of the id left. */

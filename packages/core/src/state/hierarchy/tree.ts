@@ -1,4 +1,5 @@
 import { PhysicsError } from '../../base/errors.js'
+import type { StateStore } from '../../base/store/state-store.js'
 
 /** The most ancestors that an entity can have. */
 export const MAX_DEPTH = 256
@@ -11,12 +12,12 @@ export class Tree {
   private readonly lastChild: Int32Array
   private readonly previousSibling: Int32Array
 
-  constructor(capacity: number) {
-    this.parent = new Int32Array(capacity)
-    this.firstChild = new Int32Array(capacity)
-    this.nextSibling = new Int32Array(capacity)
-    this.lastChild = new Int32Array(capacity)
-    this.previousSibling = new Int32Array(capacity)
+  constructor(store: StateStore) {
+    this.parent = store.column(Int32Array)
+    this.firstChild = store.column(Int32Array)
+    this.nextSibling = store.column(Int32Array)
+    this.lastChild = store.column(Int32Array)
+    this.previousSibling = store.column(Int32Array)
   }
 
   /** Throws if `child` cannot go under `parent`. */

@@ -1,22 +1,25 @@
-import type { JointSolver } from '../../backend/joint-solver/joint-solver.js'
 import type { JointDescription } from '../../backend/joints.js'
-import { IntSet } from '../../base/collections/int-set.js'
+import type { IntSet } from '../../base/collections/int-set.js'
+import type { StateStore } from '../../base/store/state-store.js'
+import type { IdMultimap, ValueColumn } from '../../base/store/values.js'
+import type { JointBreak } from './settings.js'
 import type { JointValues } from './values.js'
 
+/** Never changed: `JointTable.update` replaces it. */
 export interface JointRecord {
   readonly entity: number
-  values: JointValues
+  readonly values: JointValues
   /** What the engine holds for it. */
-  held: JointDescription | undefined
-  /** Made when it first has to be mended. */
-  solver: JointSolver | undefined
+  readonly held: JointDescription | undefined
   /** The entities of the two bodies that it keeps from colliding. */
-  excluded: [number, number] | undefined
+  readonly excluded: readonly [number, number] | undefined
   /** Whether it is enabled and outside any prefab, as last reviewed. */
-  isOn: boolean
+  readonly isOn: boolean
 }
 
-const NONE: readonly JointRecord[] = []
+function createRecord(entity: number, values: JointValues): JointRecord {
+  return { entity, values, held: undefined, excluded: undefined, isOn: false }
+}
 
 /** Every joint, by its entity and by the entities of its bodies. */
 export class JointTable {
@@ -25,69 +28,67 @@ export class JointTable {
   readonly changed: IntSet
   /** Those that have a rating. */
   readonly breakable: IntSet
-  private readonly records: (JointRecord | undefined)[]
-  private readonly ofBody = new Map<number, JointRecord[]>()
+  /** Those that have broken in this tick, until the game has been told. */
+  readonly broken: Map<number, JointBreak>
+  private readonly records: ValueColumn<JointRecord>
+  private readonly ofBody: IdMultimap
 
-  constructor(capacity: number) {
-    this.all = new IntSet(capacity)
-    this.changed = new IntSet(capacity)
-    this.breakable = new IntSet(capacity)
-    this.records = new Array(capacity)
+  constructor(store: StateStore) {
+    this.all = store.intSet()
+    this.changed = store.intSet()
+    this.breakable = store.intSet()
+    this.broken = store.map()
+    this.records = store.valueColumn()
+    this.ofBody = store.multimap()
   }
 
-  get(entity: number): JointRecord | undefined {
-    return this.records[entity]
+  find(entity: number): JointRecord | undefined {
+    return this.records.get(entity)
   }
 
-  /** The joint at a place in `all`. */
-  at(index: number): JointRecord {
-    const record = this.records[this.all.items[index]]
-    if (!record) throw new Error(`bitphys lost joint ${this.all.items[index]}`)
+  /** The record of an entity that is known to have one. */
+  get(entity: number): JointRecord {
+    const record = this.records.get(entity)
+    if (!record) throw new Error(`bitphys lost joint ${entity}`)
     return record
   }
 
   /** The joints that name `entity` as a body. */
-  of(entity: number): readonly JointRecord[] {
-    return this.ofBody.get(entity) ?? NONE
+  of(entity: number): ReadonlySet<number> {
+    return this.ofBody.get(entity)
   }
 
   set(entity: number, values: JointValues): void {
-    const old = this.records[entity]
-    const record = old ?? { entity, values, held: undefined, solver: undefined, excluded: undefined, isOn: false }
-    const hasNewBodies = values.a !== old?.values.a || values.b !== old.values.b
-    if (old && hasNewBodies) this.unlist(old)
-    record.values = values
-    if (hasNewBodies) this.list(record)
-    this.records[entity] = record
+    const old = this.find(entity)?.values
+    if (old) this.update(entity, { values })
+    else this.records.set(entity, createRecord(entity, values))
+    if (values.a !== old?.a || values.b !== old.b) {
+      if (old) this.unlist(entity, old)
+      this.ofBody.add(values.a, entity)
+      if (values.b !== null) this.ofBody.add(values.b, entity)
+    }
     this.all.add(entity)
     this.changed.add(entity)
     if (values.breakForce === null && values.breakTorque === null) this.breakable.delete(entity)
     else this.breakable.add(entity)
   }
 
-  delete(record: JointRecord): void {
-    this.unlist(record)
-    this.records[record.entity] = undefined
-    this.all.delete(record.entity)
-    this.breakable.delete(record.entity)
-    this.changed.delete(record.entity)
+  update(entity: number, changes: Partial<JointRecord>): void {
+    const old = this.get(entity)
+    this.records.set(entity, Object.assign(createRecord(entity, old.values), old, changes))
   }
 
-  private list(record: JointRecord): void {
-    for (const body of [record.values.a, record.values.b]) {
-      if (body === null) continue
-      const joints = this.ofBody.get(body)
-      if (joints) joints.push(record)
-      else this.ofBody.set(body, [record])
-    }
+  delete(entity: number): void {
+    this.unlist(entity, this.get(entity).values)
+    this.records.set(entity, undefined)
+    this.all.delete(entity)
+    this.breakable.delete(entity)
+    this.changed.delete(entity)
+    this.broken.delete(entity)
   }
 
-  private unlist(record: JointRecord): void {
-    for (const body of [record.values.a, record.values.b]) {
-      const joints = body === null ? undefined : this.ofBody.get(body)
-      if (body === null || !joints) continue
-      joints.splice(joints.lastIndexOf(record), 1)
-      if (joints.length === 0) this.ofBody.delete(body)
-    }
+  private unlist(entity: number, { a, b }: JointValues): void {
+    this.ofBody.delete(a, entity)
+    if (b !== null) this.ofBody.delete(b, entity)
   }
 }

@@ -1,10 +1,13 @@
 import { STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
-import { IntSet } from '../../base/collections/int-set.js'
+import type { IntSet } from '../../base/collections/int-set.js'
 import { PhysicsError } from '../../base/errors.js'
 import type { Faults } from '../../base/faults.js'
 import { createPose, createScaledPose, relativePose, samePose } from '../../base/math/pose.js'
 import { DYNAMIC, FOLLOWER, KINEMATIC, STATIC } from '../../base/roles.js'
+import type { Scalar } from '../../base/store/columns.js'
+import type { StateStore } from '../../base/store/state-store.js'
 import type { BodyRecord, BodyTable } from '../../state/bodies/body-table.js'
+import type { BodyValues } from '../../state/bodies/body-values.js'
 import { STATIC_BODY } from '../../state/bodies/body-values.js'
 import { describeBody, safeTravelOf, sameDescription, turnReachOf } from '../../state/bodies/description.js'
 import type { Forces } from '../../state/bodies/forces.js'
@@ -21,6 +24,10 @@ const MOTIONS = { static: STATIC, kinematic: KINEMATIC, dynamic: DYNAMIC }
 const ORIGIN = createPose()
 const bodyPose = createScaledPose()
 const colliderPose = createScaledPose()
+
+function haveSameItems(a: readonly object[], b: readonly object[]): boolean {
+  return a.length === b.length && a.every((item, index) => item === b[index])
+}
 
 export interface AssemblerParts {
   bodies: BodyTable
@@ -41,27 +48,27 @@ export class Assembler {
   readonly waiting: IntSet
   /** Bodies that are simulated from the next tick on, and until then follow their parent. */
   private readonly newBodies: IntSet
-  private engineBodies = 0
+  private readonly engineBodies: Scalar
 
   constructor(
+    store: StateStore,
     private readonly parts: AssemblerParts,
-    capacity: number,
     private readonly maxBodies: number,
   ) {
-    this.waiting = new IntSet(capacity)
-    this.newBodies = new IntSet(capacity)
+    this.waiting = store.intSet()
+    this.newBodies = store.intSet()
+    this.engineBodies = store.scalar()
   }
 
   get room(): number {
-    return this.maxBodies - this.engineBodies
+    return this.maxBodies - this.engineBodies.value
   }
 
   /** `members` are the entities with a collider that has a shape and belongs to `entity`, enabled or not. */
   build(entity: number, members: readonly number[]): void {
     const { bodies, colliders, transforms, kinematics } = this.parts
     const body = bodies.ofEntity[entity] || bodies.create(entity)
-    const record = bodies.get(body)
-    const values = bodies.rigidbodies[entity] ?? STATIC_BODY
+    const values = bodies.rigidbodies.get(entity) ?? STATIC_BODY
     const motion = MOTIONS[values.motion]
     const previous = bodies.motion[body]
     const keepsItsPose = motion === KINEMATIC && transforms.roles[entity] === KINEMATIC
@@ -72,15 +79,15 @@ export class Assembler {
     const enabled = shaped.filter((member) => colliders.seenEnabled[member] !== 0)
     const isOut = members.length > 0 && enabled.length === 0
 
-    record.values = values
     bodies.motion[body] = motion
-    this.updateInertia(body, isOut ? shaped : enabled)
+    this.updateInertia(body, values, isOut ? shaped : enabled)
+    const record = bodies.get(body)
     for (const member of shaped) colliders.placeInBody(member, record.frame)
     if (!keepsItsPose) bodies.place(body, bodyPose)
 
     const solved = enabled.filter((member) => !colliders.sensor[member] && this.parts.filter.isSolved(member, body))
     const solids = solved.flatMap((member) => colliders.get(member).bodyParts)
-    const isJoined = this.parts.joints.of(entity).length > 0
+    const isJoined = this.parts.joints.of(entity).size > 0
     const description = isOut ? undefined : describeBody(body, record, solids, isJoined)
     if (isOut) this.waiting.delete(entity)
     if (isOut || !this.admit(entity, record, description)) this.withdraw(body)
@@ -89,7 +96,7 @@ export class Assembler {
     if (motion === previous && (motion !== KINEMATIC || keepsItsPose)) return
     bodies.states.fill(0, body * STATE_STRIDE + STATE_LINEAR, (body + 1) * STATE_STRIDE)
     if (motion === KINEMATIC) kinematics.start(body, previous !== KINEMATIC)
-    // A dynamic body's velocity is the engine's doing, so it does not go on to drive a kinematic one.
+    // A body that was dynamic stops when it becomes kinematic: only a velocity that the game wrote is a drive.
     if (previous === DYNAMIC || previous === motion) return
     this.parts.velocities.markWritten(entity, LINEAR)
     this.parts.velocities.markWritten(entity, ANGULAR)
@@ -141,47 +148,38 @@ export class Assembler {
   /** Scales a collider's shape, and finds its place in the body at `bodyPose`. */
   private fitCollider(member: number, owner: number, convexOnly: boolean): void {
     const { colliders, transforms, faults } = this.parts
-    const record = colliders.get(member)
     transforms.readWorld(member, colliderPose)
-    record.owner = owner
-    record.offset = member === owner ? ORIGIN : relativePose(createPose(), bodyPose, colliderPose)
+    colliders.owner[member] = owner
+    colliders.update(member, { offset: member === owner ? ORIGIN : relativePose(createPose(), bodyPose, colliderPose) })
     try {
-      colliders.shape(record, colliderPose.scale, convexOnly)
+      colliders.shape(member, colliderPose.scale, convexOnly)
     } catch (thrown) {
       faults.addCaught(thrown, member)
     }
   }
 
-  private updateInertia(body: number, members: readonly number[]): void {
+  /** Gives a body its new settings, and the mass that they and its colliders make. */
+  private updateInertia(body: number, values: BodyValues, members: readonly number[]): void {
     const { bodies, colliders } = this.parts
-    const record = bodies.get(body)
-    const isKnown = this.hasSameInertiaSources(record, members)
-    if (bodies.motion[body] === STATIC) record.inertia = IMMOVABLE
-    else if (!isKnown) {
+    const old = bodies.get(body)
+    const inertiaSources: object[] = [values]
+    for (const member of members) {
+      const collider = colliders.get(member)
+      inertiaSources.push(collider.values, collider.parts, collider.offset)
+    }
+    let inertia = bodies.motion[body] === STATIC ? IMMOVABLE : old.inertia
+    // A centre of mass that is given also depends on the scale.
+    if (bodies.motion[body] !== STATIC && (values.centerOfMass || !haveSameItems(inertiaSources, old.inertiaSources))) {
       const solids = members.flatMap((member) => {
         const { sensor, density } = colliders.get(member).values
         return sensor ? [] : colliders.partsIn(member, ORIGIN).map((part) => ({ part, density }))
       })
-      record.inertia = computeInertia(record.values, solids, bodyPose.scale)
+      inertia = computeInertia(values, solids, bodyPose.scale)
     }
-    const frame = bodies.motion[body] === DYNAMIC ? record.inertia.frame : ORIGIN
-    if (!samePose(frame, record.frame)) bodies.poseDirty.add(body)
-    record.frame = frame
+    const frame = bodies.motion[body] === DYNAMIC ? inertia.frame : ORIGIN
+    if (!samePose(frame, old.frame)) bodies.poseDirty.add(body)
     bodies.hasFrame[body] = samePose(frame, ORIGIN) ? 0 : 1
-  }
-
-  /** Whether all that a body's inertia comes from is as when this was last asked, as it is when a body is just enabled. */
-  private hasSameInertiaSources(record: BodyRecord, members: readonly number[]): boolean {
-    const before = record.inertiaSources
-    const sources: object[] = [record.values]
-    for (const member of members) {
-      const { values, parts, offset } = this.parts.colliders.get(member)
-      sources.push(values, parts, offset)
-    }
-    record.inertiaSources = sources
-    // A centre of mass that is given also depends on the scale.
-    if (record.values.centerOfMass || before.length !== sources.length) return false
-    return sources.every((source, index) => source === before[index])
+    bodies.update(body, { values, inertia, inertiaSources, frame })
   }
 
   private admit(entity: number, record: BodyRecord, description: BodyRecord['description']): boolean {
@@ -221,7 +219,7 @@ export class Assembler {
     const record = bodies.get(body)
     const staying = record.colliders.length > 0 ? new Set(members) : undefined
     for (const old of record.colliders) if (colliders.body[old] === body && !staying?.has(old)) this.detach(old)
-    record.colliders = members
+    bodies.update(body, { colliders: members })
     for (const member of members) {
       colliders.body[member] = body
       colliders.changed.add(member)
@@ -234,8 +232,8 @@ export class Assembler {
     const { bodies } = this.parts
     const record = bodies.get(body)
     if (sameDescription(record.description, description)) return
-    this.engineBodies += (description ? 1 : 0) - (record.description ? 1 : 0)
-    record.description = description
+    this.engineBodies.value += (description ? 1 : 0) - (record.description ? 1 : 0)
+    bodies.update(body, { description })
     bodies.setAsleep(body, 0)
     bodies.descriptionDirty.add(body)
     bodies.changedByGame.add(body)

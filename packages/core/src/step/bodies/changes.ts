@@ -1,9 +1,10 @@
 import { STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
 import { IntList } from '../../base/collections/int-list.js'
-import { IntSet } from '../../base/collections/int-set.js'
+import type { IntSet } from '../../base/collections/int-set.js'
 import { createScaledPose, nearlyEqual, relativePose, samePose } from '../../base/math/pose.js'
 import { vec3, writeVector } from '../../base/math/vector.js'
 import { DYNAMIC, JUMP, KINEMATIC } from '../../base/roles.js'
+import type { StateStore } from '../../base/store/state-store.js'
 import { ANGULAR, LINEAR } from '../../state/bodies/velocities.js'
 import type { Entities } from '../../state/components/entities.js'
 import type { Tree } from '../../state/hierarchy/tree.js'
@@ -26,15 +27,20 @@ export interface ChangesParts extends Omit<AssemblerParts, 'filter' | 'forces' |
  * components that entities have then, never on the order in which they came.
  */
 export class Changes {
+  /** Whether the game's code has run since live fields were last scanned. Every frame begins by setting it. */
+  gameHasRun = true
   /** Entities whose components, or whose place in the tree, have changed. */
   private readonly restructured: IntSet
   /** Entities whose body must be built, rebuilt or taken away. */
   private readonly stale: IntSet
   private readonly newcomers = new IntList()
 
-  constructor(private readonly parts: ChangesParts) {
-    this.restructured = new IntSet(parts.entities.capacity)
-    this.stale = new IntSet(parts.entities.capacity)
+  constructor(
+    store: StateStore,
+    private readonly parts: ChangesParts,
+  ) {
+    this.restructured = store.intSet()
+    this.stale = store.intSet()
   }
 
   mark(entity: number): void {
@@ -47,13 +53,19 @@ export class Changes {
 
   /** Call before the entity's collider record goes. */
   removeCollider(entity: number): void {
-    this.markStale(this.parts.colliders.get(entity).owner)
+    this.markStale(this.parts.colliders.owner[entity])
     this.parts.assembler.detach(entity)
     this.mark(entity)
   }
 
-  /** Takes in every direct write to a live field. */
-  noticeAll(): void {
+  /** Brings the bodies up to date with all that the game has done, direct writes to live fields included. */
+  catchUp(): void {
+    if (this.gameHasRun) this.noticeAll()
+    this.gameHasRun = false
+    this.apply()
+  }
+
+  private noticeAll(): void {
     const { entities, transforms, velocities, colliders } = this.parts
     transforms.noticeAll()
     velocities.noticeAll(entities.highest)
@@ -77,7 +89,7 @@ export class Changes {
   /** The entity with the `Rigidbody` that `entity` belongs to, or else `entity` itself. */
   ownerOf(entity: number): number {
     const { tree, bodies } = this.parts
-    for (let at = entity; at !== 0; at = tree.parent[at]) if (bodies.rigidbodies[at]) return at
+    for (let at = entity; at !== 0; at = tree.parent[at]) if (bodies.rigidbodies.get(at)) return at
     return entity
   }
 
@@ -111,7 +123,7 @@ export class Changes {
   private noticeEnabled(entity: number): void {
     const { colliders } = this.parts
     colliders.seenEnabled[entity] = colliders.enabled[entity]
-    if (colliders.records[entity]) this.mark(entity)
+    if (colliders.records.get(entity)) this.mark(entity)
   }
 
   private changePrefab(entity: number): void {
@@ -125,27 +137,26 @@ export class Changes {
 
   private markBodiesOf(entity: number): void {
     const { bodies, colliders, joints } = this.parts
-    if (joints.get(entity)) joints.changed.add(entity)
-    const collider = colliders.records[entity]
-    if (collider) {
-      this.markStale(collider.owner)
+    if (joints.find(entity)) joints.changed.add(entity)
+    if (colliders.records.get(entity)) {
+      this.markStale(colliders.owner[entity])
       this.markStale(this.ownerOf(entity))
-      collider.owner = 0
+      colliders.owner[entity] = 0
     }
-    if (bodies.rigidbodies[entity] || bodies.ofEntity[entity] !== 0) this.markStale(entity)
+    if (bodies.rigidbodies.get(entity) || bodies.ofEntity[entity] !== 0) this.markStale(entity)
   }
 
   /** A move changes a body's form if it rescales something, or shifts a collider within the body. */
   private markIfReshaped(entity: number): void {
     const { bodies, colliders, transforms } = this.parts
-    if (bodies.rigidbodies[entity]?.centerOfMass) this.markStale(entity)
-    const collider = colliders.records[entity]
-    if (!collider?.madeFor || collider.owner === 0 || this.stale.has(collider.owner)) return
+    if (bodies.rigidbodies.get(entity)?.centerOfMass) this.markStale(entity)
+    const collider = colliders.records.get(entity)
+    const owner = colliders.owner[entity]
+    if (!collider?.madeFor || owner === 0 || this.stale.has(owner)) return
     transforms.readWorld(entity, pose)
     const shifted =
-      collider.owner !== entity &&
-      !samePose(relativePose(pose, transforms.readWorld(collider.owner, ownerPose), pose), collider.offset)
-    if (shifted || !nearlyEqual(pose.scale, collider.madeFor.scale)) this.markStale(collider.owner)
+      owner !== entity && !samePose(relativePose(pose, transforms.readWorld(owner, ownerPose), pose), collider.offset)
+    if (shifted || !nearlyEqual(pose.scale, collider.madeFor.scale)) this.markStale(owner)
   }
 
   private holdsRoom(entity: number): boolean {
@@ -163,12 +174,12 @@ export class Changes {
 
   private rebuild(entity: number): void {
     const { bodies, colliders, tree, assembler } = this.parts
-    const hasRigidbody = bodies.rigidbodies[entity] !== undefined
+    const hasRigidbody = bodies.rigidbodies.get(entity) !== undefined
     const members: number[] = []
     if (hasRigidbody || this.ownerOf(entity) === entity) {
       tree.walk(entity, (member) => {
-        if (member !== entity && (bodies.rigidbodies[member] || this.isPrefab(member))) return false
-        if (colliders.records[member]?.values.shape) members.push(member)
+        if (member !== entity && (bodies.rigidbodies.get(member) || this.isPrefab(member))) return false
+        if (colliders.records.get(member)?.values.shape) members.push(member)
         return hasRigidbody
       })
     }

@@ -3,6 +3,8 @@ import type { IntSet } from '../../base/collections/int-set.js'
 import type { Faults } from '../../base/faults.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { DYNAMIC, STATIC } from '../../base/roles.js'
+import type { StateStore } from '../../base/store/state-store.js'
+import type { Value, ValueColumn } from '../../base/store/values.js'
 import type { Geometry } from '../../geometry/shapes/geometry.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
@@ -38,33 +40,38 @@ export interface LinkParts {
 
 /** Knows what the engine holds, and sends it what has changed, in an order that depends on ids alone. */
 export class EngineLink {
-  private readonly held = new Map<number, Held>()
-  private readonly isHeld: Uint8Array
-  private readonly described = new Map<number, ColliderDescription>()
+  private readonly held: ValueColumn<Held>
+  private readonly gravity: Value<Vec3>
+  private readonly described: Map<number, ColliderDescription>
   /** For each geometry in the engine, the number of parts that use it. */
-  private readonly shapeUsers = new Map<Geometry, number>()
+  private readonly shapeUsers: Map<Geometry, number>
   /** The parts of the disabled colliders of dynamic bodies. Their shapes are kept ready, so that enabling is quick. */
-  private readonly prepared = new Map<number, readonly BodyPart[]>()
+  private readonly prepared: Map<number, readonly BodyPart[]>
 
   constructor(
+    store: StateStore,
     public engine: Engine,
-    private gravity: Vec3,
+    gravity: Vec3,
     private readonly parts: LinkParts,
   ) {
-    this.isHeld = new Uint8Array(parts.bodies.entity.length)
+    this.held = store.valueColumn(parts.bodies.ids)
+    this.gravity = store.value(gravity)
+    this.described = store.map()
+    this.shapeUsers = store.map()
+    this.prepared = store.map()
     engine.setGravity(gravity)
   }
 
   setGravity(gravity: Vec3): void {
-    this.gravity = gravity
+    this.gravity.value = gravity
     this.engine.setGravity(gravity)
   }
 
   holds(body: number): boolean {
-    return this.isHeld[body] === 1
+    return this.held.get(body) !== undefined
   }
 
-  /** Sends new materials and filters. A body that has any is disturbed. */
+  /** Sends new materials and filters. A body that gets any counts as changed by the game. */
   sendColliders(): void {
     const { bodies, colliders, filter } = this.parts
     const { changed } = colliders
@@ -83,7 +90,7 @@ export class EngineLink {
       if (old && sameCollider(old, description)) continue
       this.described.set(collider, description)
       this.engine.setCollider(collider, description)
-      if (this.isHeld[body] && !bodies.descriptionDirty.has(body)) refiltered.add(body)
+      if (this.holds(body) && !bodies.descriptionDirty.has(body)) refiltered.add(body)
     }
     for (const body of refiltered) {
       this.engine.refilter(body)
@@ -110,9 +117,9 @@ export class EngineLink {
       const old = this.prepared.get(collider)
       if (old) outdated.push(old)
       this.prepared.delete(collider)
-      const record = colliders.records[collider]
+      const record = colliders.records.get(collider)
       if (!record || colliders.seenEnabled[collider] || colliders.sensor[collider]) continue
-      const isDynamic = bodies.motion[bodies.ofEntity[record.owner]] === DYNAMIC
+      const isDynamic = bodies.motion[bodies.ofEntity[colliders.owner[collider]]] === DYNAMIC
       if (isDynamic && this.retainShapes(record.bodyParts)) this.prepared.set(collider, record.bodyParts)
     }
     refitted.clear()
@@ -133,11 +140,8 @@ export class EngineLink {
       const wanted = bodies.descriptionOf(body)
       const fits = wanted !== undefined && this.retainShapes(wanted.parts)
       if (wanted && !fits) this.parts.reject(body)
-      this.isHeld[body] = fits ? 1 : 0
-      if (fits) {
-        this.held.set(body, wanted)
-        coming.push({ ...wanted, asleep: false })
-      } else this.held.delete(body)
+      this.held.set(body, fits ? wanted : undefined)
+      if (fits) coming.push({ ...wanted, asleep: false })
       bodies.poseDirty.delete(body)
       bodies.needsWake.delete(body)
       if (bodies.motion[body] === DYNAMIC) bodies.velocityDirty.delete(body)
@@ -155,8 +159,7 @@ export class EngineLink {
     } catch (thrown) {
       this.parts.faults.addCaught(thrown, this.parts.bodies.entity[coming[0].id])
       for (const { id, parts } of coming) {
-        this.held.delete(id)
-        this.isHeld[id] = 0
+        this.held.set(id, undefined)
         this.releaseShapes(parts, parts.length)
         this.parts.reject(id)
       }
@@ -183,21 +186,17 @@ export class EngineLink {
   replace(engine: Engine): void {
     const { bodies } = this.parts
     // A body that is to be rebuilt may already have another's state, and is added afresh on the next tick anyway.
-    const held = [...this.held.values()].sort((a, b) => a.id - b.id)
+    const held = Array.from({ length: bodies.ids.highest }, (_, index) => this.held.get(index + 1) ?? []).flat()
     const kept = held.filter((body) => !bodies.descriptionDirty.has(body.id))
     const geometries = [...kept.map((body) => body.parts), ...this.prepared.values()]
       .flat()
       .map((part) => part.geometry)
-    engine.setGravity(this.gravity)
+    engine.setGravity(this.gravity.value)
     for (const geometry of new Set(geometries)) engine.createShape(geometry)
     for (const [collider, description] of this.described) engine.setCollider(collider, description)
     if (kept.length > 0) engine.addBodies(kept.map((body) => ({ ...body, asleep: bodies.asleep[body.id] === 1 })))
 
-    for (const { id } of held) {
-      if (!bodies.descriptionDirty.has(id)) continue
-      this.held.delete(id)
-      this.isHeld[id] = 0
-    }
+    for (const { id } of held) if (bodies.descriptionDirty.has(id)) this.held.set(id, undefined)
     this.shapeUsers.clear()
     for (const geometry of geometries) this.shapeUsers.set(geometry, (this.shapeUsers.get(geometry) ?? 0) + 1)
     this.engine.dispose()
@@ -206,7 +205,7 @@ export class EngineLink {
 
   /** Sorts a set of bodies, without those that the engine does not hold, and returns their number. */
   private keepHeld(set: IntSet): number {
-    for (let i = set.count - 1; i >= 0; i--) if (!this.isHeld[set.items[i]]) set.delete(set.items[i])
+    for (let i = set.count - 1; i >= 0; i--) if (!this.holds(set.items[i])) set.delete(set.items[i])
     set.sort()
     return set.count
   }

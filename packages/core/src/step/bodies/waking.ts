@@ -30,7 +30,7 @@ export class Waking {
       if (!bodies.descriptionOf(body) && !bodies.mover[bodies.entity[body]]) continue
       bodies.wake(body)
       this.wakeTouching(body)
-      if (bodies.motion[body] !== DYNAMIC && bodies.sleeperCount > 0) this.wakeNearby(body)
+      if (bodies.motion[body] !== DYNAMIC && bodies.hasSleepers) this.wakeNearby(body)
     }
   }
 

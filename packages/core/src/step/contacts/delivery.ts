@@ -59,11 +59,12 @@ export class ContactDelivery {
   }
 
   private tell(listener: Listener, log: EventLog, event: number, side: number): void {
-    if (listener.firstRound > this.round) return
+    const firstRound = this.listeners.subscriptions.get(listener)?.firstRound
+    if (firstRound === undefined || firstRound > this.round) return
     const { ints, floats } = log.rows
     const at = event * EVENT_INTS
     const kind = ints[at + KIND]
-    const isLate = listener.firstRound === this.round
+    const isLate = firstRound === this.round
     const before = isLate || kind & BEGAN ? NOT_HEARD : sideHeard(listener, ints, at, side, FORMER_BODY, FORMER_LAYER)
     const now = kind & ENDED ? NOT_HEARD : sideHeard(listener, ints, at, side, EVENT_BODY, EVENT_LAYER)
     if (now === NOT_HEARD) {
@@ -71,7 +72,7 @@ export class ContactDelivery {
     } else if (before === NOT_HEARD) {
       const began = (kind & BEGAN) !== 0
       this.call(listener, 'added', log, event, now, began)
-      // Catching up carries no impulse, and a strike of this very tick must not be lost to that.
+      // The `added` of a pair that already touched carries no impulse, so a strike in this tick follows as `persisted`.
       if (!began && floats[event * IMPACT_SIZE + IMPULSE] > 0) this.call(listener, 'persisted', log, event, now, true)
     } else if (kind & AWAKE) this.call(listener, 'persisted', log, event, now, true)
   }
@@ -84,8 +85,8 @@ export class ContactDelivery {
     side: number,
     withImpulse: boolean,
   ): void {
-    const { callbacks } = listener
-    if (listener.isRemoved || !callbacks[name]) return
+    const callbacks = this.listeners.subscriptions.get(listener)?.callbacks
+    if (!callbacks?.[name]) return
     const { contact } = this
     const { ints, floats } = log.rows
     const self = event * EVENT_INTS + side

@@ -1,5 +1,6 @@
 import { CONTACT_RANGE } from '../../backend/engine.js'
 import type { Clock } from '../../base/clock.js'
+import type { StateStore } from '../../base/store/state-store.js'
 import { createTouch } from '../../geometry/touch.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
@@ -7,7 +8,7 @@ import { type Filter, NEVER } from '../../state/colliders/filter.js'
 import type { Entities } from '../../state/components/entities.js'
 import { IMPULSE } from '../../state/contacts/contact.js'
 import { AWAKE, BEGAN, ENDED, EVENT_BODY, EVENT_LAYER, EventLog, OF_SENSOR } from '../../state/contacts/event-log.js'
-import type { ContactListeners } from '../../state/contacts/listeners.js'
+import type { ContactListeners, Listener } from '../../state/contacts/listeners.js'
 import {
   BODY,
   IS_IN_DOUBT,
@@ -45,16 +46,27 @@ export interface ContactLifecycleParts {
 
 /** Decides when a pair has ended, and logs what listeners must hear. */
 export class ContactLifecycle {
-  /** What the next round of callbacks will tell. */
-  private log: EventLog
-  private spareLog: EventLog
+  /** Rounds take turns with these, so that callbacks can end pairs while they are told of the round before. */
+  private readonly logs: readonly EventLog[]
   /** As `ContactListeners.hasAny`, for those that are late in this round. */
   private readonly hasLate: Uint8Array
 
-  constructor(private readonly parts: ContactLifecycleParts) {
-    this.log = new EventLog(parts.pairs, parts.entities.generation)
-    this.spareLog = new EventLog(parts.pairs, parts.entities.generation)
+  constructor(
+    store: StateStore,
+    private readonly parts: ContactLifecycleParts,
+  ) {
+    this.logs = [0, 1].map(() => new EventLog(store, parts.pairs, parts.entities.generation))
     this.hasLate = new Uint8Array(parts.entities.capacity)
+  }
+
+  /** The events of the round that was concluded last. */
+  get events(): EventLog {
+    return this.logs[(this.parts.recorder.round.value + 1) & 1]
+  }
+
+  /** What the next round of callbacks will tell. */
+  private get log(): EventLog {
+    return this.logs[this.parts.recorder.round.value & 1]
   }
 
   /** Ends the pairs of an entity that is being removed. */
@@ -63,7 +75,7 @@ export class ContactLifecycle {
     while (pairs.firstEnd[collider] !== 0) this.endAndWake(pairs.firstEnd[collider] >> 1)
   }
 
-  /** Before a step: ends the pairs that the game's changes rule out, and doubts the others that they touch. */
+  /** Before a step: ends the pairs that the game's changes rule out, and marks the others of changed bodies to be checked. */
   review(): void {
     const { bodies, colliders } = this.parts
     for (let i = 0; i < colliders.changed.count; i++) this.reviewAllOf(colliders.changed.items[i])
@@ -73,23 +85,18 @@ export class ContactLifecycle {
     }
   }
 
-  /** After the last slice: settles every pair that may have changed, and returns the events of this round. */
-  conclude(): EventLog {
+  /** After the last slice: settles every pair that may have changed, and completes the `events` of this round. */
+  conclude(): void {
     const { bodies, pairs, listeners, recorder } = this.parts
     for (let i = 0; i < bodies.wokeThisTick.count; i++) this.activateAllOf(bodies.wokeThisTick.items[i])
-    const late = listeners.late
-    for (let i = 0; i < late.length; i++) this.catchUpListener(i)
+    const { late } = listeners
+    if (late.size > 0) for (const listener of late.keys()) this.catchUpListener(listener)
     for (let i = pairs.active.count - 1; i >= 0; i--) this.settle(pairs.active.items[i])
-    for (let i = 0; i < late.length; i++) this.hasLate[late[i].entity] = 0
-    late.length = 0
-
-    const { log } = this
-    this.log = this.spareLog
-    this.spareLog = log
+    if (late.size > 0) for (const { entity } of late.keys()) this.hasLate[entity] = 0
+    late.clear()
+    this.log.sort()
+    recorder.round.value++
     this.log.order.clear()
-    recorder.round++
-    log.sort()
-    return log
   }
 
   private activateAllOf(body: number): void {
@@ -98,11 +105,11 @@ export class ContactLifecycle {
   }
 
   /** A late listener must hear of all that touches, asleep or not. */
-  private catchUpListener(index: number): void {
+  private catchUpListener(listener: Listener): void {
     const { bodies, pairs, listeners, recorder } = this.parts
-    const listener = listeners.late[index]
+
     const { entity } = listener
-    listener.firstRound = recorder.round
+    listeners.start(listener, recorder.round.value)
     this.hasLate[entity] = 1
     if (entity === 0) {
       for (let pair = 1; pair <= pairs.ids.highest; pair++) if (pairs.exists(pair)) pairs.activate(pair)
@@ -135,8 +142,8 @@ export class ContactLifecycle {
     const a = pairs.colliderAt(2 * pair)
     const b = pairs.colliderAt(2 * pair + 1)
     const isAwake = bodies.stepped.has(colliders.body[a]) || bodies.stepped.has(colliders.body[b])
-    if (ints[at + SEEN_ROUND] === recorder.round) {
-      // What was seen early in the tick may have parted since, with nothing left moving to show that.
+    if (ints[at + SEEN_ROUND] === recorder.round.value) {
+      // A pair seen only in an early slice may have parted since, so check it on the next tick even if both are asleep.
       if (ints[at + SEEN_SLICE] !== clock.slices) pairs.setFlag(pair, IS_IN_DOUBT, true)
     } else {
       floats[pair * PAIR_FLOATS + IMPULSE] = 0
@@ -173,7 +180,7 @@ export class ContactLifecycle {
     const isHeard =
       hasChanged ||
       ((isNew || isAwake) && anyHears(audience, a, b, bodyA, bodyB)) ||
-      (listeners.late.length > 0 && anyHears(this.hasLate, a, b, bodyA, bodyB))
+      (listeners.late.size > 0 && anyHears(this.hasLate, a, b, bodyA, bodyB))
     if (isHeard) {
       const isSensor = pairs.hasFlag(pair, IS_SENSOR)
       if (isSensor && !pairs.hasFlag(pair, IS_SUBMITTED)) overlaps.describe(pair)

@@ -1,7 +1,7 @@
 import { IntList } from '../../base/collections/int-list.js'
 import { IntSet } from '../../base/collections/int-set.js'
 import { addScaled, readVector } from '../../base/math/vector.js'
-import { createTouch, type Touch } from '../../geometry/touch.js'
+import { createTouch, TOUCH_GAP, type Touch } from '../../geometry/touch.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
 import { type Filter, SENSED, WATCHED } from '../../state/colliders/filter.js'
@@ -11,7 +11,7 @@ import type { Paths } from '../../state/paths.js'
 import type { Space } from '../../state/space.js'
 import { type Sweeper, SweepHit } from '../ccd/sweeper.js'
 import type { ContactRecorder } from './recorder.js'
-import { type Strikes, TOUCH_GAP } from './strikes.js'
+import type { Strikes } from './strikes.js'
 
 const touch = createTouch()
 const impact = new Impact()
@@ -46,7 +46,7 @@ export class Overlaps {
   find(isFirstSlice: boolean): void {
     const { bodies, colliders, space } = this.parts
     const { moved } = this
-    if (space.refresh(space.watchers).size === 0) return
+    if (space.refresh(space.watchers).tree.isEmpty) return
     for (let i = 0; i < bodies.steppedInSlice.count; i++) this.addMoved(bodies.steppedInSlice.items[i])
     if (isFirstSlice) {
       for (let i = 0; i < bodies.changedByGame.count; i++) this.addMoved(bodies.changedByGame.items[i])

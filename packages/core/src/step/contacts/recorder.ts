@@ -8,6 +8,10 @@ import {
 import type { Clock } from '../../base/clock.js'
 import { IntList } from '../../base/collections/int-list.js'
 import { dot, readVector, scale, vec3, writeVector } from '../../base/math/vector.js'
+import type { Scalar } from '../../base/store/columns.js'
+import type { StateStore } from '../../base/store/state-store.js'
+import type { Value } from '../../base/store/values.js'
+import { TOUCH_GAP } from '../../geometry/touch.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
 import { APPROACH, IMPULSE, Impact, NORMAL, POINT, VELOCITY_A, VELOCITY_B } from '../../state/contacts/contact.js'
@@ -30,12 +34,12 @@ import {
   SEEN_SLICE,
 } from '../../state/contacts/pair-table.js'
 import { describeIfResting } from './resting-contact.js'
-import { MIN_STRIKE_SPEED, type Strikes, TOUCH_GAP } from './strikes.js'
+import { MIN_STRIKE_SPEED, type Strikes } from './strikes.js'
 
 /** Two strikes whose normals are within 60° of each other can be one blow. */
 const SAME_BLOW = 0.5
 
-/** A speed of which this share was there a step ago, in contact, has built up under a load and is no strike. */
+/** If a touching pair already closed at this share of its speed a step ago, a load built that up, and it is no strike. */
 const BUILT_UP = 1 / 3
 
 const impact = new Impact()
@@ -56,22 +60,26 @@ function closes(contact: Impact, seconds: number): boolean {
 
 /** Writes what is found touching into the table of pairs. */
 export class ContactRecorder {
-  readonly groups = new ContactGroups()
+  readonly groups: ContactGroups
   /** The round of callbacks that will tell of what is recorded now. */
-  round = 0
-  /** Told of each strike that is not the rest of another. `time` is as in `submit`. */
-  onStrike: ((pair: number, strike: Impact, time: number | undefined) => void) | undefined
+  readonly round: Scalar
+  /** Told of each strike that does not continue an earlier one. `time` is as in `submit`. */
+  readonly onStrike: Value<((pair: number, strike: Impact, time: number | undefined) => void) | undefined>
   private readonly finder: PairFinder
   private readonly reported = new IntList()
   private readonly striking = new IntList()
 
   constructor(
+    store: StateStore,
     private readonly pairs: PairTable,
     private readonly bodies: BodyTable,
     private readonly colliders: ColliderTable,
     private readonly strikes: Strikes,
     private readonly clock: Clock,
   ) {
+    this.groups = new ContactGroups(store)
+    this.round = store.scalar()
+    this.onStrike = store.value(undefined)
     this.finder = new PairFinder(pairs)
   }
 
@@ -92,12 +100,12 @@ export class ContactRecorder {
       groups.stageRaw(contactInts, contactFloats, at)
       this.addStaged(found[i], contactInts[at + CONTACT_POINT_COUNT])
     }
-    // The engine's order is not repeatable, so whoever listens to strikes hears of them last, in that of the colliders.
+    // Strikes are measured last and sorted by collider, because the engine's order is not repeatable.
     for (let i = 0; i < reported.count; i++) {
       const pair = reported.items[i]
       if (!describeIfResting(pair, pairs, groups, this.bodies, this.colliders)) striking.push(pair)
     }
-    if (this.onStrike) pairs.sort(striking)
+    if (this.onStrike.value) pairs.sort(striking)
     for (let i = 0; i < striking.count; i++) this.measureStrikes(striking.items[i], seconds)
     reported.clear()
     striking.clear()
@@ -131,11 +139,11 @@ export class ContactRecorder {
   see(pair: number): boolean {
     const { ints, floats } = this.pairs.rows
     const at = pair * PAIR_INTS
-    const isNewRound = ints[at + SEEN_ROUND] !== this.round
+    const isNewRound = ints[at + SEEN_ROUND] !== this.round.value
     if (!isNewRound && ints[at + SEEN_SLICE] === this.clock.slices) return false
     if (isNewRound) floats[pair * PAIR_FLOATS + IMPULSE] = 0
     floats[pair * PAIR_FLOATS + GAP] = Number.POSITIVE_INFINITY
-    ints[at + SEEN_ROUND] = this.round
+    ints[at + SEEN_ROUND] = this.round.value
     ints[at + SEEN_SLICE] = this.clock.slices
     this.groups.free(ints[at + FIRST_GROUP])
     ints[at + FIRST_GROUP] = 0
@@ -244,7 +252,7 @@ export class ContactRecorder {
     }
     floats[at + BLOW_SPEED] = strike.approachSpeed
     writeVector(floats, at + BLOW_NORMAL, strike.normal)
-    this.onStrike?.(pair, strike, time)
+    this.onStrike.value?.(pair, strike, time)
   }
 
   /** Events carry the tick's strongest strike or, without one, the deepest group of its last slice. */

@@ -4,6 +4,7 @@ import { length, readVector, subtract, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
 import { contactPatch, createPatch } from '../../geometry/patches/patch.js'
 import { Placed } from '../../geometry/placed.js'
+import { TOUCH_GAP } from '../../geometry/touch.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import { mobility } from '../../state/bodies/inertia.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
@@ -12,9 +13,6 @@ import type { Space } from '../../state/space.js'
 
 /** m/s. A slower meeting is no strike: resting, rolling and settling all stay below it. */
 export const MIN_STRIKE_SPEED = 0.5
-
-/** Metres. Surfaces this close touch. */
-export const TOUCH_GAP = 0.001
 
 const pose = createPose()
 const arm = vec3()
@@ -73,8 +71,8 @@ export class Strikes {
   }
 
   /**
-   * Whether two colliders that touched before close only where they were already together. An engine lets a light body give
-   * way under a heavy one, at any speed, and that is no strike: a strike needs a place that was open a step ago.
+   * Whether two colliders are only being pressed together: each place that closes was touching a step ago. That is no
+   * strike, though an engine can let a light body give way under a heavy one at any speed.
    */
   isPressing(a: number, b: number, impact: Impact, seconds: number): boolean {
     const { bodies, colliders, space } = this

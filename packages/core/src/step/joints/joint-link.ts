@@ -4,6 +4,7 @@ import { IntSet } from '../../base/collections/int-set.js'
 import { PhysicsError } from '../../base/errors.js'
 import { createPose, createScaledPose, type Pose, relativePose, samePose } from '../../base/math/pose.js'
 import { DYNAMIC } from '../../base/roles.js'
+import type { StateStore } from '../../base/store/state-store.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import { IMMOVABLE } from '../../state/bodies/inertia.js'
 import type { Filter } from '../../state/colliders/filter.js'
@@ -11,6 +12,7 @@ import type { Transforms } from '../../state/hierarchy/transforms.js'
 import { scaleFrame } from '../../state/joints/frames.js'
 import type { JointRecord, JointTable } from '../../state/joints/joint-table.js'
 import type { JointType } from '../../state/joints/settings.js'
+import type { JointValues } from '../../state/joints/values.js'
 import { describeMotion } from '../../state/joints/values.js'
 import type { EngineLink } from '../bodies/engine-link.js'
 
@@ -34,40 +36,41 @@ export interface JointLinkParts {
 /** Keeps the engine's joints in line with the components, and with the bodies as those are rebuilt. */
 export class JointLink {
   /** Joints that the engine holds for components that have gone. */
-  private retired: JointDescription[] = []
+  private readonly retired: Map<number, JointDescription>
   /** Joints to send once the bodies have been. */
   private readonly due: IntSet
 
   constructor(
+    store: StateStore,
     private readonly parts: JointLinkParts,
-    capacity: number,
   ) {
-    this.due = new IntSet(capacity)
+    this.retired = store.map()
+    this.due = new IntSet(store.capacity)
   }
 
   /** Call before the record goes. */
-  retire(record: JointRecord): void {
-    record.isOn = false
-    this.updateExclusion(record)
-    if (record.held) this.retired.push(record.held)
+  retire(entity: number): void {
+    this.switchTo(entity, false)
+    const { held } = this.parts.joints.get(entity)
+    if (held) this.retired.set(entity, held)
   }
 
   /** Takes a joint out of the engine at once. */
-  takeOut(record: JointRecord): void {
-    if (record.held) this.remove(record.held)
-    record.held = undefined
+  takeOut(held: JointDescription): void {
+    this.remove(held)
+    this.parts.joints.update(held.id, { held: undefined })
   }
 
   /** Before colliders and bodies are sent: takes out the joints that have ended, or whose body is about to go. */
   withdraw(): void {
     const { joints, bodies } = this.parts
-    if (this.retired.length > 0) {
-      for (const joint of this.retired.sort((first, second) => first.id - second.id)) this.remove(joint)
-      this.retired = []
+    if (this.retired.size > 0) {
+      for (const joint of [...this.retired.values()].sort((first, second) => first.id - second.id)) this.remove(joint)
+      this.retired.clear()
     }
     const haveBodiesChanged = bodies.descriptionDirty.count + bodies.changedByGame.count + bodies.poseDirty.count > 0
     if (!haveBodiesChanged && joints.changed.count === 0) return
-    for (let i = 0; i < joints.all.count; i++) this.review(joints.at(i))
+    for (let i = 0; i < joints.all.count; i++) this.review(joints.all.items[i])
     joints.changed.clear()
   }
 
@@ -76,7 +79,7 @@ export class JointLink {
     const { due } = this
     due.sort()
     for (let i = 0; i < due.count; i++) {
-      const record = this.parts.joints.get(due.items[i])
+      const record = this.parts.joints.find(due.items[i])
       if (record) this.sendOne(record)
     }
     due.clear()
@@ -85,17 +88,16 @@ export class JointLink {
   /** After the engine has been replaced by one that has the bodies and no joints. Wakes nothing. */
   refill(): void {
     const { joints, bodies, link } = this.parts
-    for (const joint of this.retired) this.wake(joint)
-    this.retired = []
+    for (const joint of this.retired.values()) this.wake(joint)
+    this.retired.clear()
     joints.all.sort()
     for (let i = 0; i < joints.all.count; i++) {
-      const record = joints.at(i)
-      const { held } = record
+      const { held } = joints.get(joints.all.items[i])
       if (!held) continue
       if (bodies.descriptionDirty.has(held.a.body) || bodies.descriptionDirty.has(held.b.body)) {
         this.wake(held)
-        record.held = undefined
-        joints.changed.add(record.entity)
+        joints.update(held.id, { held: undefined })
+        joints.changed.add(held.id)
       } else link.engine.joints?.set(held)
     }
   }
@@ -107,28 +109,24 @@ export class JointLink {
     return a && b && { id: entity, a, b, ...describeMotion(values) }
   }
 
-  private review(record: JointRecord): void {
+  private review(entity: number): void {
     const { joints, bodies, isInPrefab } = this.parts
-    const { entity, values, held } = record
+    const isChanged = joints.changed.has(entity)
+    if (isChanged) this.switchTo(entity, joints.get(entity).values.enabled && !isInPrefab(entity))
+    const { values, held, isOn } = joints.get(entity)
     const bodyA = bodies.ofEntity[values.a]
     const bodyB = values.b === null ? WORLD_BODY : bodies.ofEntity[values.b]
-    const isChanged = joints.changed.has(entity)
-    if (isChanged) {
-      record.isOn = values.enabled && !isInPrefab(entity)
-      this.updateExclusion(record)
-    }
     const isRebuilt = bodies.descriptionDirty.has(bodyA) || bodies.descriptionDirty.has(bodyB)
     const hasLostBody = bodyB === WORLD_BODY && values.b !== null
-    if (held && (isRebuilt || hasLostBody || !record.isOn || bodyA !== held.a.body || bodyB !== held.b.body)) {
-      this.takeOut(record)
-    }
-    if (!record.isOn) return
-    if (isChanged || isRebuilt || (record.held && this.hasShifted(record, record.held))) this.due.add(entity)
+    const stays = held && isOn && !isRebuilt && !hasLostBody && bodyA === held.a.body && bodyB === held.b.body
+    if (held && !stays) this.takeOut(held)
+    if (!isOn) return
+    if (isChanged || isRebuilt || (stays && this.hasShifted(values, held))) this.due.add(entity)
     else if (held && (bodies.changedByGame.has(bodyA) || bodies.changedByGame.has(bodyB))) this.wake(held)
   }
 
-  /** A new scale or centre of mass moves a frame within its body, and need not rebuild that. */
-  private hasShifted({ values }: JointRecord, { a, b }: JointDescription): boolean {
+  /** Whether a new scale or centre of mass has moved a frame within its body. That can happen without a rebuild. */
+  private hasShifted(values: JointValues, { a, b }: JointDescription): boolean {
     return this.hasEndShifted(a, values.frameA, values.type) || this.hasEndShifted(b, values.frameB, values.type)
   }
 
@@ -145,7 +143,7 @@ export class JointLink {
     const { a, b } = joint
     const areHeld = link.holds(a.body) && (b.body === WORLD_BODY || link.holds(b.body))
     if (!areHeld || (bodies.motion[a.body] !== DYNAMIC && bodies.motion[b.body] !== DYNAMIC)) return
-    record.held = joint
+    this.parts.joints.update(joint.id, { held: joint })
     link.engine.joints?.set(joint)
     this.wake(joint)
   }
@@ -165,14 +163,16 @@ export class JointLink {
     return relativePose(out, bodies.get(body).frame, scaleFrame(out, stored, entityPose.scale, type))
   }
 
-  private updateExclusion(record: JointRecord): void {
-    const { a, b, collideConnected } = record.values
-    const { excluded } = record
-    const isWanted = record.isOn && !collideConnected && b !== null
+  /** Switches a joint on or off, and with it the exclusion of its two bodies. */
+  private switchTo(entity: number, isOn: boolean): void {
+    const { joints, filter } = this.parts
+    const { values, excluded } = joints.get(entity)
+    const { a, b, collideConnected } = values
+    const isWanted = isOn && !collideConnected && b !== null
+    joints.update(entity, { isOn, excluded: isWanted ? [a, b] : undefined })
     if (isWanted && excluded?.[0] === a && excluded[1] === b) return
-    if (excluded) this.parts.filter.join(excluded[0], excluded[1], false)
-    record.excluded = isWanted ? [a, b] : undefined
-    if (isWanted) this.parts.filter.join(a, b, true)
+    if (excluded) filter.join(excluded[0], excluded[1], false)
+    if (isWanted) filter.join(a, b, true)
   }
 
   private remove(joint: JointDescription): void {

@@ -30,21 +30,15 @@ function runsMotor(axes: readonly JointAxis[]): boolean {
 
 /** Looks after the joints that the engine holds: wakes what hangs from them, and finds those that break. */
 export class JointMonitor {
-  private broken: { record: JointRecord; event: JointBreak }[] = []
-
   constructor(private readonly parts: JointMonitorParts) {}
 
-  get hasBreaks(): boolean {
-    return this.broken.length > 0
-  }
-
-  /** Before each slice. An engine would let what a slow hand drags, or a slow motor turns, fall asleep. */
+  /** Before each slice: keeps awake what a slow kinematic body drags or a slow motor turns. An engine would let it sleep. */
   wakeJoined(): void {
     const { joints, bodies } = this.parts
     const { needsWake, asleep, motion } = bodies
     if (joints.all.count === 0) return
     for (let i = 0; i < joints.all.count; i++) {
-      const { held } = joints.at(i)
+      const { held } = joints.get(joints.all.items[i])
       if (!held) continue
       const a = held.a.body
       const b = held.b.body
@@ -54,10 +48,11 @@ export class JointMonitor {
       bodies.wake(b)
     }
     // An engine may wake only one more link of a chain in each step. This loop also reaches what it adds to the set.
-    for (let i = 0; i < needsWake.count && bodies.sleeperCount > 0; i++) {
-      const records = joints.of(bodies.entity[needsWake.items[i]])
-      for (let k = 0; k < records.length; k++) {
-        const { held } = records[k]
+    for (let i = 0; i < needsWake.count && bodies.hasSleepers; i++) {
+      const attached = joints.of(bodies.entity[needsWake.items[i]])
+      if (attached.size === 0) continue
+      for (const joint of attached) {
+        const { held } = joints.get(joint)
         if (held && asleep[held.a.body]) bodies.wake(held.a.body)
         if (held && asleep[held.b.body]) bodies.wake(held.b.body)
       }
@@ -69,22 +64,21 @@ export class JointMonitor {
     const { joints, jointLink, link } = this.parts
     for (let i = 0; i < joints.breakable.count; i++) {
       const record = joints.get(joints.breakable.items[i])
-      if (!record?.held) continue
       const { held, values } = record
+      if (!held) continue
       link.engine.joints?.readLoad(held.id, load)
       if (!load.overloaded) continue
-      this.broken.push({ record, event: this.describeBreak(record, held) })
-      jointLink.takeOut(record)
+      joints.broken.set(record.entity, this.describeBreak(record, held))
+      jointLink.takeOut(held)
       joints.set(record.entity, { ...values, enabled: false })
     }
   }
 
-  /** Reports the tick's breaks in order of entity, but for joints that a callback has removed meanwhile. */
+  /** Reports the tick's breaks in order of entity. A joint that a callback has removed meanwhile is skipped. */
   deliver(callbacks: Callbacks<JointBreak, void>): void {
-    const { broken } = this
-    this.broken = []
-    for (const { record, event } of broken.sort((first, second) => first.event.joint - second.event.joint)) {
-      if (this.parts.joints.get(record.entity) === record) callbacks.run(event)
+    const { broken } = this.parts.joints
+    for (const event of [...broken.values()].sort((first, second) => first.joint - second.joint)) {
+      if (broken.delete(event.joint)) callbacks.run(event)
     }
   }
 

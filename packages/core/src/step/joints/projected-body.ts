@@ -18,7 +18,7 @@ import type { Space } from '../../state/space.js'
 const LOOKOUT = 0.15
 /** Metres that a body may sink into an obstacle, unless it began deeper. It is pushed out to half of that. */
 const ALLOWED_DEPTH = 0.008
-/** A body's safe travel is half its radius, so after this many its centre has yet to cross a surface. */
+/** The longest stride. A safe travel is half the body's radius, so its centre cannot cross a surface in one stride. */
 const STRIDE_IN_SAFE_TRAVELS = 1.5
 const MAX_PUSHES = 4
 /** A dynamic body is in the way if it is this many times as heavy. The engine's next step moves a lighter one aside. */
@@ -27,7 +27,7 @@ const HEAVY = 2
 // The columns of an obstacle.
 const OWN = 0
 const OTHER = 1
-/** Metres that the walker can still move without touching it. */
+/** Metres that the body can still move without touching it. */
 const CLEARANCE = 0
 const DEPTH = 1
 

@@ -4,7 +4,7 @@ import { type JointDescription, WORLD_BODY } from '../../backend/joints.js'
 import { IntSet } from '../../base/collections/int-set.js'
 import { createPose, type Pose, readPose, writePose } from '../../base/math/pose.js'
 import { DYNAMIC } from '../../base/roles.js'
-import type { JointRecord, JointTable } from '../../state/joints/joint-table.js'
+import type { JointTable } from '../../state/joints/joint-table.js'
 import type { Paths } from '../../state/paths.js'
 import { ProjectedBody, type ProjectedBodyParts } from './projected-body.js'
 
@@ -12,9 +12,9 @@ import { ProjectedBody, type ProjectedBodyParts } from './projected-body.js'
 const WIDE_GAP = 0.015
 const CLOSED_GAP = 0.01
 const MAX_PASSES = 48
-/** After these, a gap that is still open matters more than an angle past its limit. */
+/** Only these first passes correct angles that are past their limits. The later ones just close gaps. */
 const STRICT_PASSES = 8
-/** Radians by which each of those turns an angle back to its limit. */
+/** Radians by which each strict pass turns an angle back to its limit. */
 const UNBENDING = 0.1
 /** Metres that a body may be moved beyond the sum of its group's gaps. */
 const SPARE_RANGE = 0.05
@@ -38,6 +38,8 @@ export class JointProjection {
   private readonly group: IntSet
   private readonly solvers: JointSolver[] = []
   private solverCount = 0
+  /** Only saves making them again: a solver that just corrects poses remembers nothing. */
+  private readonly solverCache = new WeakMap<JointDescription, JointSolver>()
   private readonly projected: ProjectedBody[] = []
 
   constructor(
@@ -61,7 +63,7 @@ export class JointProjection {
 
   private inspect(body: number): void {
     const { joints, bodies } = this.parts
-    if (this.seen.has(body) || bodies.motion[body] !== DYNAMIC || joints.of(bodies.entity[body]).length === 0) return
+    if (this.seen.has(body) || bodies.motion[body] !== DYNAMIC || joints.of(bodies.entity[body]).size === 0) return
     this.gather(body)
     let widest = 0
     let sum = 0
@@ -82,23 +84,22 @@ export class JointProjection {
     group.add(first)
     for (let i = 0; i < group.count; i++) {
       const body = group.items[i]
-      const records = joints.of(bodies.entity[body])
       seen.add(body)
-      for (let k = 0; k < records.length; k++) {
-        const { held } = records[k]
+      for (const joint of joints.of(bodies.entity[body])) {
+        const { held } = joints.get(joint)
         if (!held) continue
         const other = held.a.body === body ? held.b.body : held.a.body
         if (seen.has(other)) continue
         if (bodies.motion[other] === DYNAMIC) group.add(other)
-        this.solvers[this.solverCount++] = this.solverOf(records[k], held)
+        this.solvers[this.solverCount++] = this.solverOf(held)
       }
     }
   }
 
-  private solverOf(record: JointRecord, held: JointDescription): JointSolver {
-    record.solver ??= new JointSolver(held)
-    if (record.solver.joint !== held) record.solver.change(held)
-    return record.solver
+  private solverOf(joint: JointDescription): JointSolver {
+    const solver = this.solverCache.get(joint) ?? new JointSolver(joint)
+    this.solverCache.set(joint, solver)
+    return solver
   }
 
   private project(range: number): void {

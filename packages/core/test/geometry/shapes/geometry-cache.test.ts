@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { BoxGeometry, Matrix4, PlaneGeometry, Quaternion, TorusGeometry } from 'three'
 import { describe, expect, it } from 'vitest'
 import type { Quat, Vec3 } from '../../../src/base/math/types.js'
+import { StateStore } from '../../../src/base/store/state-store.js'
 import { castRay } from '../../../src/geometry/casts/cast.js'
 import { Placed } from '../../../src/geometry/placed.js'
 import { CheckedShape, checkShape } from '../../../src/geometry/shapes/check-shape.js'
@@ -95,7 +96,7 @@ describe('GeometryCache', () => {
   })
 
   it('shares equal geometry, and lets it go with its last user', () => {
-    const cache = new GeometryCache()
+    const cache = new GeometryCache(new StateStore(1))
     const acquire = (shape: Shape, scale: Vec3 = [1, 1, 1]) =>
       cache.acquire(checkShape(shape, 'shape'), { ...UNMOVED, scale }, false)
     const pairs = [
@@ -112,7 +113,7 @@ describe('GeometryCache', () => {
   })
 
   it('tells apart contents with the same hash', () => {
-    const cache = new GeometryCache()
+    const cache = new GeometryCache(new StateStore(1))
     for (const bumps of [1, 2]) {
       const { form } = checkShape(terrain(3, 3, 1, bumps), 'shape')
       if (form.type === 'heightfield')
@@ -122,7 +123,7 @@ describe('GeometryCache', () => {
   })
 
   it('refuses an unusable size, and keeps nothing of the shape', () => {
-    const cache = new GeometryCache()
+    const cache = new GeometryCache(new StateStore(1))
     const shape = checkShape({ type: 'compound', children: [{ shape: WEDGE }, { shape: box(1, 0.001, 1) }] }, 'shape')
     expect(() => cache.acquire(shape, { ...UNMOVED, scale: [1, 0.01, 1] }, false)).toThrow('the least is 0.0001 m')
     expect(() => cache.acquire(shape, { ...UNMOVED, scale: [1e6, 1, 1] }, false)).toThrow('the most is 100000 m')

@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { type BufferGeometry, Euler, Quaternion } from 'three'
 import type { Quat, Vec3 } from '../../../src/base/math/types.js'
+import { StateStore } from '../../../src/base/store/state-store.js'
 import { checkShape } from '../../../src/geometry/shapes/check-shape.js'
 import type { Part } from '../../../src/geometry/shapes/geometry.js'
 import { GeometryCache, type Placement } from '../../../src/geometry/shapes/geometry-cache.js'
@@ -10,7 +11,11 @@ export const IDENTITY: Quat = [0, 0, 0, 1]
 export const UNMOVED: Placement = { scale: [1, 1, 1], center: [0, 0, 0], rotation: IDENTITY }
 
 export function partsOf(shape: Shape, placement: Partial<Placement> = {}, convexOnly = false): Part[] {
-  return new GeometryCache().acquire(checkShape(shape, 'shape'), { ...UNMOVED, ...placement }, convexOnly)
+  return new GeometryCache(new StateStore(1)).acquire(
+    checkShape(shape, 'shape'),
+    { ...UNMOVED, ...placement },
+    convexOnly,
+  )
 }
 
 export function turned(x: number, y: number, z: number): Quat {
