@@ -18,7 +18,7 @@ import {
 } from '@bitphys/core'
 import { addComponents, getAllEntities, hasComponent, Prefab } from 'bitecs'
 import { seededRandom } from '../parity/context.js'
-import { createJointRig } from '../parity/joint-rig.js'
+import { createJointRig } from '../parity/joints/joint-rig.js'
 import { fieldsOf, Recorder } from './recorder.js'
 
 const FRAMES_PER_CHECKPOINT = 60

@@ -1,7 +1,7 @@
 import { addForce, getStats } from '@bitphys/core'
 import { removeEntity } from 'bitecs'
 import { box, capsule, sphere, turn } from '../../parity/context.js'
-import { gridMesh } from '../../parity/surfaces.js'
+import { gridMesh } from '../../parity/shapes/surfaces.js'
 import type { GoldenScene } from '../stage.js'
 import { BUMPY_FIELD, SHAPES } from './shapes.js'
 

@@ -11,9 +11,9 @@ import {
   teleport,
 } from '@bitphys/core'
 import { removeComponent, removeEntity } from 'bitecs'
-import { boxMesh } from '../../parity/character-context.js'
 import { box, cylinder, sphere, turn } from '../../parity/context.js'
-import { FRAME_RATES } from '../../parity/frames.js'
+import { boxMesh } from '../../parity/features/characters/character-context.js'
+import { FRAME_RATES } from '../../parity/tick/frames.js'
 import type { GoldenScene, Stage } from '../stage.js'
 import { BUMPY_FIELD, BUMPY_MESH, SHAPES } from './shapes.js'
 

@@ -18,7 +18,7 @@ import {
   teleport,
 } from '@bitphys/core'
 import { box, sphere, turn } from '../../parity/context.js'
-import { FRAME_RATES } from '../../parity/frames.js'
+import { FRAME_RATES } from '../../parity/tick/frames.js'
 import type { GoldenScene } from '../stage.js'
 
 /** The same writes in every phase, under uneven frames and then under the exported systems. */

@@ -9,7 +9,7 @@ import {
 } from '@bitphys/core'
 import { entityExists, Prefab, removeComponent, removeEntity } from 'bitecs'
 import { box, capsule, sphere, turn } from '../../parity/context.js'
-import { gridMesh } from '../../parity/surfaces.js'
+import { gridMesh } from '../../parity/shapes/surfaces.js'
 import type { GoldenScene } from '../stage.js'
 import { BUMPY_FIELD, BUMPY_MESH, SHAPES } from './shapes.js'
 

@@ -13,7 +13,7 @@ import { createDummy } from '@bitphys/sandbox/figures/dummy'
 import { ragdollFromSkeleton } from '@bitphys/three-sync'
 import { addEntity, removeComponent, removeEntity } from 'bitecs'
 import { box, sphere, turn } from '../../parity/context.js'
-import { FRAME_RATES } from '../../parity/frames.js'
+import { FRAME_RATES } from '../../parity/tick/frames.js'
 import type { GoldenScene } from '../stage.js'
 
 export const HUMANOID = ragdollFromSkeleton(createDummy())

@@ -1,7 +1,7 @@
 import type { Shape } from '@bitphys/core'
-import { boxMesh } from '../../parity/character-context.js'
 import { box, capsule, cylinder, seededRandom, sphere, turn } from '../../parity/context.js'
-import { gridMesh } from '../../parity/surfaces.js'
+import { boxMesh } from '../../parity/features/characters/character-context.js'
+import { gridMesh } from '../../parity/shapes/surfaces.js'
 
 const random = seededRandom(5)
 

@@ -10,7 +10,7 @@ import {
 } from '@bitphys/core'
 import { addEntity, removeEntity } from 'bitecs'
 import { box, sphere, turn } from '../../parity/context.js'
-import { readFixture } from '../../parity/scene-fixture.js'
+import { readFixture } from '../../parity/scene/scene-fixture.js'
 import type { GoldenScene } from '../stage.js'
 import { HUMANOID } from './ragdolls.js'
 import { BUMPY_FIELD, SHAPES } from './shapes.js'
