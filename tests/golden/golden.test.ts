@@ -1,4 +1,5 @@
 // The stored hashes say that results have not changed, not that they are right. `npm run golden` rewrites them.
+import './portable-pow.js'
 import { ammoBackend } from '@bitphys/ammo-backend'
 import { joltBackend } from '@bitphys/jolt-backend'
 import { describe, expect, test } from 'vitest'
