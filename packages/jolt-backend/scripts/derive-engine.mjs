@@ -1,4 +1,4 @@
-// Derives engine/ from the installed jolt-physics and from listener/. The README says what is changed and why.
+// Derives engine/ from the installed jolt-physics and from wasm/. The README says what is changed and why.
 
 import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
@@ -21,16 +21,16 @@ const BUILDS = [
     source: 'jolt-physics.multithread.wasm',
     patchLoader: patchSimdLoader,
     patchWasm: patchSimdWasm,
-    listener: 'simd.ts',
-    listenerFlags: [...SHARED_MEMORY_FLAGS, '--enable', 'simd'],
+    entry: 'simd.ts',
+    flags: [...SHARED_MEMORY_FLAGS, '--enable', 'simd'],
   },
   {
     name: 'default',
     source: 'jolt-physics.wasm',
     patchLoader: patchDefaultLoader,
     patchWasm: patchDefaultWasm,
-    listener: 'index.ts',
-    listenerFlags: [],
+    entry: 'index.ts',
+    flags: [],
   },
 ]
 
@@ -41,43 +41,43 @@ function hashInputs() {
       .map((file) => join(root, folder, file))
   const manifests = [join(installed, 'package.json'), join(root, 'package.json')]
   const hash = createHash('sha256')
-  for (const file of [...manifests, join(root, 'src/layout.ts'), ...filesIn('scripts'), ...filesIn('listener')]) {
+  for (const file of [...manifests, join(root, 'src/layout.ts'), ...filesIn('scripts'), ...filesIn('wasm')]) {
     hash.update(readFileSync(file))
   }
   return hash.digest('hex')
 }
 
-async function compileListener(entry, flags) {
+async function compileModule(entry, flags) {
   const asc = await import('assemblyscript/asc')
   const files = new Map()
   const { error, stderr } = await asc.main(
     [
-      ...[`listener/${entry}`, '--baseDir', root, '--outFile', 'listener.wasm', '--textFile', 'listener.wat'],
+      ...[`wasm/${entry}`, '--baseDir', root, '--outFile', 'module.wasm', '--textFile', 'module.wat'],
       ...['-O3', '--noAssert', '--runtime', 'stub', '--use', 'abort='],
       ...['--importMemory', '--noExportMemory', '--initialMemory', '1', '--maximumMemory', '32768', ...flags],
     ],
     { writeFile: (name, contents) => void files.set(name, contents) },
   )
-  if (error) throw new Error(`The listener does not compile:\n${stderr}`)
-  if (/\(data |\(elem .*\$\w+\/|__stack_pointer/.test(files.get('listener.wat'))) {
-    throw new Error("The listener has static data, a function pointer or a stack, which would overwrite Jolt's own")
+  if (error) throw new Error(`wasm/${entry} does not compile:\n${stderr}`)
+  if (/\(data |\(elem .*\$\w+\/|__stack_pointer/.test(files.get('module.wat'))) {
+    throw new Error(`wasm/${entry} has static data, a function pointer or a stack, which would overwrite Jolt's own`)
   }
-  return files.get('listener.wasm')
+  return files.get('module.wasm')
 }
 
 async function derive(build) {
   const source = join(installed, 'dist', build.source)
   const target = join(output, `jolt-${build.name}`)
   const loader = build.patchLoader(readFileSync(`${source}.js`, 'utf8'))
-  const listener = await compileListener(build.listener, ['--importTable', ...build.listenerFlags])
+  const stepWasm = await compileModule(build.entry, ['--importTable', ...build.flags])
   const routed = JSON.stringify(ROUTED[build.name].map(({ name }) => name))
-  writeFileSync(`${target}.js`, `${loader}\nexport const listener=new Uint8Array([${listener}]),routed=${routed};\n`)
+  writeFileSync(`${target}.js`, `${loader}\nexport const stepWasm=new Uint8Array([${stepWasm}]),routed=${routed};\n`)
   writeFileSync(`${target}.d.ts`, declareLoader(loader))
   writeFileSync(`${target}.wasm`, build.patchWasm(readFileSync(`${source}.wasm`)))
 }
 
 async function deriveThreads() {
-  const jobs = await compileListener('jobs.ts', SHARED_MEMORY_FLAGS)
+  const jobs = await compileModule('jobs.ts', SHARED_MEMORY_FLAGS)
   writeFileSync(join(output, 'jolt-jobs.js'), `export const jobs=new Uint8Array([${jobs}]);\n`)
   writeFileSync(join(output, 'jolt-jobs.d.ts'), 'export const jobs: Uint8Array<ArrayBuffer>\n')
   writeFileSync(join(output, 'jolt-worker.js'), readFileSync(join(root, 'scripts/worker.js')))

@@ -1,5 +1,5 @@
-// The functions of Jolt's whose calls go through the function table, so that the listener can replace or call them. Each
-// has the name of the listener's export, and is known by the start of the SHA-256 of its code. Jolt's debug builds have
+// The functions of Jolt's whose calls go through the function table, so that the step module can replace or call them. Each
+// has the name of the step module's export, and is known by the start of the SHA-256 of its code. Jolt's debug builds have
 // names, by which to find them in another version.
 
 export const ROUTED = {
@@ -15,8 +15,8 @@ export const ROUTED = {
     { name: 'collideSphereMesh', parameters: 11, hash: '4c1aeb271cb3' },
     // ContactConstraintManager: SortContacts, SolveVelocityConstraints, StoreAppliedImpulses, SolvePositionConstraints.
     { name: 'sortContacts', parameters: 3, hash: '263d49034be6' },
-    { name: 'solveContacts', parameters: 3, hash: 'c493101b793f' },
+    { name: 'solveVelocities', parameters: 3, hash: 'c493101b793f' },
     { name: 'storeImpulses', parameters: 3, hash: '6f11b1c14593' },
-    { name: 'separateContacts', parameters: 3, hash: '0695586ba4d1' },
+    { name: 'solvePositions', parameters: 3, hash: '0695586ba4d1' },
   ],
 }

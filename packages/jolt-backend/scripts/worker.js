@@ -36,7 +36,7 @@ function extend(table, memory, { module, imports, originals = {}, entries }) {
   }
 }
 
-function run({ module, memory, extensions, thread, routine, argument, lastWords }) {
+function run({ module, memory, extensions, thread, routine, argument, crashReason }) {
   const jolt = instantiateJolt(module, memory)
   for (const extension of extensions) extend(jolt.table, memory, extension)
   const words = new Uint32Array(memory.buffer)
@@ -51,7 +51,7 @@ function run({ module, memory, extensions, thread, routine, argument, lastWords 
     jolt.table.get(routine)(argument)
   } catch (error) {
     // The calling thread may be waiting for this one's job, and hears no message until it is woken.
-    lastWords.set(new TextEncoder().encode(String(error)).subarray(0, lastWords.length))
+    crashReason.set(new TextEncoder().encode(String(error)).subarray(0, crashReason.length))
     jolt.reportCrash()
   }
 }

@@ -12,12 +12,12 @@ import {
 } from '@bitphys/core/backend'
 import type { Capacity } from './capacity.js'
 import type { Colliders } from './colliders.js'
-import type { Listener } from './contacts.js'
 import type { Heap } from './heap.js'
 import * as layout from './layout.js'
 import type { Jolt } from './load.js'
 import { colliderSpan, createRecord, markFiltered } from './records.js'
 import type { Shapes } from './shapes.js'
+import type { StepModule } from './step-module.js'
 import type { System } from './system.js'
 
 const MOTION_TYPES = { static: layout.TYPE_STATIC, kinematic: layout.TYPE_KINEMATIC, dynamic: layout.TYPE_DYNAMIC }
@@ -43,15 +43,15 @@ function mayMergeContacts({ parts, motion }: BodyDescription): boolean {
   return motion === 'static' ? parts.length <= 1 : colliderSpan(parts) <= 1
 }
 
-/** The Jolt body of each of core's ids. One with very many parts and triangles is a chain of several, its pieces. */
+/** The Jolt body of each of core's ids. A body with very many parts and triangles is a chain of sub-bodies. */
 export class Bodies {
   private readonly addresses: Int32Array
   private readonly states: Float64Array
   private readonly template: number
   /** Room for the Jolt ids of one batch. */
   private readonly batch: number
-  /** Pieces other than the first of each body. */
-  private extraPieces = 0
+  /** Sub-bodies other than the first of each body. */
+  private extraSubBodies = 0
   /** The solver iterations of the bodies that ask for any. */
   private readonly iterations = new Map<number, number>()
 
@@ -61,7 +61,7 @@ export class Bodies {
     private readonly system: System,
     private readonly shapes: Shapes,
     private readonly colliders: Colliders,
-    private readonly listener: Listener,
+    private readonly stepModule: StepModule,
     settings: EngineSettings,
     capacity: Capacity,
   ) {
@@ -72,7 +72,7 @@ export class Bodies {
   }
 
   get count(): number {
-    return this.jolt.PhysicsSystem_GetNumBodies_0(this.system.address) - this.extraPieces
+    return this.jolt.PhysicsSystem_GetNumBodies_0(this.system.address) - this.extraSubBodies
   }
 
   /** Adds all of them, or throws and adds none. */
@@ -105,7 +105,7 @@ export class Bodies {
   }
 
   refilter(id: number): void {
-    for (let body = this.addresses[id]; body !== 0; body = this.nextPiece(body)) {
+    for (let body = this.addresses[id]; body !== 0; body = this.nextSubBody(body)) {
       markFiltered(this.heap, this.recordOf(body), this.colliders)
       // Pairs that have not moved reuse the hits that the old filters let through.
       this.jolt.BodyInterface_InvalidateContactCache_1(this.system.bodyInterface, body + layout.BODY_JOLT_ID)
@@ -117,7 +117,7 @@ export class Bodies {
     const { bodyInterface } = this.system
     const position = heap.vector(states, id * STATE_STRIDE + STATE_POSITION)
     const rotation = heap.rotation(states, id * STATE_STRIDE + STATE_ROTATION)
-    for (let body = this.addresses[id]; body !== 0; body = this.nextPiece(body)) {
+    for (let body = this.addresses[id]; body !== 0; body = this.nextSubBody(body)) {
       const joltId = body + layout.BODY_JOLT_ID
       jolt.BodyInterface_SetPositionAndRotation_4(bodyInterface, joltId, position, rotation, DONT_ACTIVATE)
     }
@@ -129,7 +129,7 @@ export class Bodies {
     if (type === layout.TYPE_DYNAMIC) this.writeVelocity(first, id)
     if (type !== layout.TYPE_KINEMATIC) return
     // An active kinematic body wakes whatever it touches, so it is active for just as long as it moves.
-    for (let body = first; body !== 0; body = this.nextPiece(body)) {
+    for (let body = first; body !== 0; body = this.nextSubBody(body)) {
       const joltId = body + layout.BODY_JOLT_ID
       if (this.writeVelocity(body, id)) this.jolt.BodyInterface_ActivateBody_1(this.system.bodyInterface, joltId)
       else this.jolt.BodyInterface_DeactivateBody_1(this.system.bodyInterface, joltId)
@@ -153,10 +153,10 @@ export class Bodies {
     return this.addresses[id]
   }
 
-  /** What Jolt is told that the body needs, or 0 for the system's. */
+  /** The body's override of the solver iterations, or 0 if it has none. */
   iterationsOf(id: number): number {
     const count = this.iterations.get(id)
-    // Jolt would also take fewer than the system's.
+    // An override below the system's count would lower it.
     return count === undefined ? 0 : Math.max(count, this.system.iterations)
   }
 
@@ -179,32 +179,32 @@ export class Bodies {
     return this.heap.ints[(body + layout.BODY_RECORD) >> 2]
   }
 
-  private nextPiece(body: number): number {
-    return this.heap.ints[(this.recordOf(body) + layout.RECORD_NEXT_PIECE) >> 2]
+  private nextSubBody(body: number): number {
+    return this.heap.ints[(this.recordOf(body) + layout.RECORD_NEXT_SUB_BODY) >> 2]
   }
 
   /** Appends a body to a batch that has `size` entries, and returns how many it has then. */
   private putInBatch(size: number, id: number): number {
     const { ints } = this.heap
     let end = size
-    for (let body = this.addresses[id]; body !== 0; body = this.nextPiece(body)) {
+    for (let body = this.addresses[id]; body !== 0; body = this.nextSubBody(body)) {
       ints[(this.batch >> 2) + end++] = ints[(body + layout.BODY_JOLT_ID) >> 2]
     }
     return end
   }
 
   private createAll(descriptions: readonly BodyDescription[]): void {
-    const pieces: BodyDescription[] = []
+    const subBodies: BodyDescription[] = []
     for (const description of descriptions) {
-      if (description.parts.length < 2) pieces.push(description)
-      else for (const parts of this.shapes.divide(description.parts)) pieces.push({ ...description, parts })
+      if (description.parts.length < 2) subBodies.push(description)
+      else for (const parts of this.shapes.divide(description.parts)) subBodies.push({ ...description, parts })
     }
     const records: number[] = []
     let created = 0
     try {
       // Records first, so that the bodies lie side by side. A step passes over them several times.
-      for (const piece of pieces) records.push(createRecord(this.heap, piece))
-      for (; created < pieces.length; created++) this.createPiece(pieces[created], records[created])
+      for (const subBody of subBodies) records.push(createRecord(this.heap, subBody))
+      for (; created < subBodies.length; created++) this.createSubBody(subBodies[created], records[created])
     } catch (error) {
       for (const record of records.slice(created)) this.heap.free(record)
       for (const { id } of descriptions) this.destroy(id)
@@ -215,7 +215,7 @@ export class Bodies {
     }
   }
 
-  private createPiece(description: BodyDescription, record: number): void {
+  private createSubBody(description: BodyDescription, record: number): void {
     const { jolt, heap } = this
     const { id } = description
     this.fillTemplate(description)
@@ -224,11 +224,11 @@ export class Bodies {
       throw new PhysicsError('limit-exceeded', 'Jolt has no room for so many bodies with very large meshes')
     }
     const { ints } = heap
-    if (this.addresses[id] !== 0) this.extraPieces++
-    ints[(record + layout.RECORD_NEXT_PIECE) >> 2] = this.addresses[id]
+    if (this.addresses[id] !== 0) this.extraSubBodies++
+    ints[(record + layout.RECORD_NEXT_SUB_BODY) >> 2] = this.addresses[id]
     const index = ints[(body + layout.BODY_JOLT_ID) >> 2] & layout.JOLT_INDEX_MASK
     this.addresses[id] = body
-    ints[(this.listener.tables.bodies >> 2) + index] = body
+    ints[(this.stepModule.tables.bodies >> 2) + index] = body
     ints[(body + layout.BODY_RECORD) >> 2] = record
     ints[(body + layout.BODY_CORE_ID) >> 2] = id
     markFiltered(heap, record, this.colliders)
@@ -243,8 +243,8 @@ export class Bodies {
     this.iterations.delete(id)
     while (addresses[id] !== 0) {
       const body = addresses[id]
-      addresses[id] = this.nextPiece(body)
-      if (addresses[id] !== 0) this.extraPieces--
+      addresses[id] = this.nextSubBody(body)
+      if (addresses[id] !== 0) this.extraSubBodies--
       heap.free(this.recordOf(body))
       heap.ints[batch >> 2] = heap.ints[(body + layout.BODY_JOLT_ID) >> 2]
       this.jolt.BodyInterface_DestroyBody_1(this.system.bodyInterface, batch)
@@ -266,7 +266,7 @@ export class Bodies {
     jolt.BodyCreationSettings_set_mEnhancedInternalEdgeRemoval_1(template, Number(hasSurface(description)))
   }
 
-  /** Jolt would look for principal axes again, and give a very small body the inertia of a ball of 1 m. */
+  /** Writes mass and inertia directly. Jolt's setter would find principal axes again, and give a tiny body a 1 m ball's. */
   private writeDynamics({ id, mass, inertia, lockedAxes, gravityScale, maxSpeed, maxAngularSpeed }: BodyDescription) {
     const { heap } = this
     const { floats } = heap
@@ -300,7 +300,7 @@ export class Bodies {
   }
 }
 
-/** Creation settings with a stand-in mass, so that Jolt never asks a shape for one. */
+/** Creation settings with a placeholder mass, so that Jolt never asks a shape for one. */
 export function createTemplate(jolt: Jolt, heap: Heap): number {
   const template = jolt.BodyCreationSettings_BodyCreationSettings_0()
   jolt.BodyCreationSettings_set_mOverrideMassProperties_1(template, MASS_AND_INERTIA_PROVIDED)

@@ -1,7 +1,7 @@
 import type { Heap } from './heap.js'
 import * as layout from './layout.js'
 
-/** The memory of listener/broad-phase.ts, as listener/imports.ts describes it. */
+/** The memory of wasm/broad-phase.ts, as wasm/imports.ts describes it. */
 export function allocateTrees(heap: Heap, bodySlots: number) {
   const allocate = (bytes: number) => heap.allocate(bytes, 'the broad phase')
   let firstLeaf = 16
@@ -19,5 +19,5 @@ export function allocateTrees(heap: Heap, bodySlots: number) {
   const places = allocate(bodySlots * 4)
   heap.bytes.fill(0, places, places + bodySlots * 4)
   const sortEntries = allocate(bodySlots * layout.SORT_ENTRY_BYTES)
-  return { looseTree: allocateTree(), restingTree: allocateTree(), places, sortEntries, bodySlots, firstLeaf }
+  return { movingTree: allocateTree(), restingTree: allocateTree(), places, sortEntries, bodySlots, firstLeaf }
 }

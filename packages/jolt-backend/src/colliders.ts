@@ -11,7 +11,7 @@ import {
 
 const EVERY_LAYER = -1
 
-/** The materials and filters of all colliders, where the listener can read them. */
+/** The materials and filters of all colliders, where the step module can read them. */
 export class Colliders {
   readonly address: number
   /** The lists of exclusions by collider. Rows of the table hold anything until they are first set. */

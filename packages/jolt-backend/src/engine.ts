@@ -13,14 +13,14 @@ import { Bodies } from './bodies.js'
 import { capacityFor } from './capacity.js'
 import { checkLayout } from './check-layout.js'
 import { Colliders } from './colliders.js'
-import { Listener } from './contacts.js'
 import { Heap } from './heap.js'
 import { Joints } from './joints.js'
-import type { Instance } from './load.js'
+import type { JoltInstance } from './load.js'
 import { Shapes } from './shapes.js'
+import { StepModule } from './step-module.js'
 import { System } from './system.js'
 
-function createWorld(instance: Instance, settings: EngineSettings) {
+function createWorld(instance: JoltInstance, settings: EngineSettings) {
   const { jolt } = instance
   const { maxBodies, maxIds } = settings
   const heap = new Heap(jolt)
@@ -35,10 +35,10 @@ function createWorld(instance: Instance, settings: EngineSettings) {
   const shapes = new Shapes(jolt, heap)
   checkLayout(jolt, heap, system, shapes)
   const colliders = new Colliders(heap, maxIds)
-  const listener = new Listener(instance, heap, system, colliders, capacity, maxBodies)
-  const bodies = new Bodies(jolt, heap, system, shapes, colliders, listener, settings, capacity)
+  const stepModule = new StepModule(instance, heap, system, colliders, capacity, maxBodies)
+  const bodies = new Bodies(jolt, heap, system, shapes, colliders, stepModule, settings, capacity)
   const joints = new Joints(jolt, heap, system, bodies)
-  return { jolt, heap, system, shapes, colliders, listener, bodies, joints }
+  return { jolt, heap, system, shapes, colliders, stepModule, bodies, joints }
 }
 
 type World = ReturnType<typeof createWorld>
@@ -47,7 +47,7 @@ type World = ReturnType<typeof createWorld>
 export class JoltEngine implements Engine {
   private live: World | undefined
 
-  constructor(instance: Instance, settings: EngineSettings) {
+  constructor(instance: JoltInstance, settings: EngineSettings) {
     this.live = createWorld(instance, settings)
     this.setGravity([0, 0, 0])
   }
@@ -58,9 +58,9 @@ export class JoltEngine implements Engine {
   }
 
   setGravity(gravity: Vec3): void {
-    const { jolt, heap, system, listener } = this.world
+    const { jolt, heap, system, stepModule } = this.world
     jolt.PhysicsSystem_SetGravity_1(system.address, heap.vector(gravity))
-    listener.setGravity(gravity)
+    stepModule.setGravity(gravity)
   }
 
   setSolverIterations(count: number): void {
@@ -115,12 +115,12 @@ export class JoltEngine implements Engine {
   }
 
   step(seconds: number, slices: number): StepResult {
-    const { heap, system, listener, joints } = this.world
+    const { heap, system, stepModule, joints } = this.world
     heap.checkIntact()
     joints.seconds = seconds
-    listener.beginStep(seconds)
+    stepModule.beginStep(seconds)
     system.step(seconds, slices)
-    return listener.endStep()
+    return stepModule.endStep()
   }
 
   getStats(): EngineStats {

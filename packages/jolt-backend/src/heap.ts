@@ -53,12 +53,12 @@ export class Heap {
     this.free(this.allocate(bytes, purpose))
   }
 
-  /** Throws if Jolt was cut off in a call. It may hold locks then, and another call would hang. */
+  /** Throws if an earlier call into Jolt was aborted. It may hold locks then, and another call would hang. */
   checkIntact(): void {
     if (this.failure) throw this.failure
   }
 
-  /** Notes that Jolt was cut off, and throws why. */
+  /** Records that a call into Jolt was aborted, and throws the reason. */
   fail(failure: PhysicsError): never {
     this.failure ??= failure
     throw this.failure

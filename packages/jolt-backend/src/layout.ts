@@ -1,4 +1,4 @@
-// Byte offsets in Jolt's heap. The listener compiles this file too, so it holds nothing but whole numbers.
+// Byte offsets in Jolt's heap. The step module compiles this file too, so it holds nothing but whole numbers.
 
 // Jolt's own structures. These belong to one version of jolt-physics, and check-layout.ts checks them.
 
@@ -155,7 +155,7 @@ export const TRIANGLE_BYTES = 20
 export const SETTINGS_TEMP_BYTES = 12
 
 /** Within `JoltInterface`, and then slots in that object's table of methods. */
-export const STEPPER_JOB_SYSTEM = 4
+export const INTERFACE_JOB_SYSTEM = 4
 export const JOBS_COUNT_THREADS = 2
 export const JOBS_CREATE_MANY = 4
 export const JOBS_QUEUE_ONE = 8
@@ -168,25 +168,25 @@ export const SYSTEM_CACHE_2 = 392
 export const CACHE_SIZE = 4
 export const CACHE_USED = 8
 
-// The structures that this backend shares with its listener.
+// The structures that this backend shares with its step module.
 
 /** One for the world. */
 export const WORLD_CONTACT_COUNT = 0
-export const WORLD_SLEEPER_COUNT = 4
+export const WORLD_FELL_ASLEEP_COUNT = 4
 export const WORLD_SECONDS = 8
 export const WORLD_GRAVITY = 12
 export const WORLD_UP = 24
-/** 1 if any contact of this step has a piece's number in its count of points, from this bit up. */
-export const WORLD_HAS_PIECES = 36
+/** 1 if any contact of this step has a sub-body's number in its count of points, from `CONTACT_SUB_BODY_SHIFT` up. */
+export const WORLD_HAS_SUB_BODIES = 36
 /** How many bodies were awake when the step began. */
 export const WORLD_AWAKE_COUNT = 40
 export const WORLD_QUAD_COUNT = 44
-/** How many threads have taken their room. */
+/** How many threads have taken their scratch memory. */
 export const WORLD_THREAD_COUNT = 48
 export const WORLD_BYTES = 52
-export const CONTACT_PIECE_SHIFT = 8
+export const CONTACT_SUB_BODY_SHIFT = 8
 
-/** One for each of the broad phase's trees: the address of the body in each slot, how many are taken, and left again. */
+/** One for each of the broad phase's trees: the address of its list of bodies, its number of slots, and of empty ones. */
 export const TREE_BODIES = 0
 export const TREE_SLOTS = 4
 export const TREE_HOLES = 8
@@ -196,11 +196,11 @@ export const TREE_NODES = 16
 export const NODE_BYTES = 96
 export const SORT_ENTRY_BYTES = 16
 
-/** See listener/solver/quad.ts. A whole number of cache lines. */
+/** See wasm/solver/quad.ts. A whole number of cache lines. */
 export const QUAD_BYTES = 2176
 
 /** A query and four vectors, in whole cache lines. */
-export const THREAD_BYTES = 8704
+export const THREAD_SCRATCH_BYTES = 8704
 
 /** One for each collider id. */
 export const COLLIDER_FRICTION = 0
@@ -232,11 +232,11 @@ export const RECORD_ANGULAR_DAMPING = 20
 /** What it stood on in its last step, and the best found so far in this one. */
 export const RECORD_SUPPORT = 24
 export const RECORD_NEXT_SUPPORT = 56
-/** How far that best one's contact points up, and 1 while a thread is at work on it. */
-export const RECORD_NEXT_UPNESS = 88
+/** The cosine between that best plane's normal and up, and a lock that is 1 while a thread writes the plane. */
+export const RECORD_NEXT_UP_COSINE = 88
 export const RECORD_NEXT_LOCK = 92
 /** The address of the next Jolt body if core's body is made of several, or 0. */
-export const RECORD_NEXT_PIECE = 96
+export const RECORD_NEXT_SUB_BODY = 96
 export const RECORD_PARTS = 100
 
 /** A part's collider, and its bounding box in the body's frame. */

@@ -14,10 +14,10 @@ export const MAX_PAGES = 32768
 /** A module with one SIMD instruction. */
 const SIMD_PROBE = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 8, 1, 6, 0, 65, 0, 253, 15, 11]
 
-/** A fresh Jolt with a heap of its own, and the listener that fits it. */
-export interface Instance {
+/** A fresh Jolt with a heap of its own, and the step module that fits it. */
+export interface JoltInstance {
   readonly jolt: Jolt
-  readonly listener: WebAssembly.Module
+  readonly stepWasm: WebAssembly.Module
   /** The index in the function table of each function that scripts/routed.mjs lists. */
   readonly routed: Record<string, number>
   /** What `jolt` is an instance of. */
@@ -86,14 +86,14 @@ function createSharedMemory(maximum: number): WebAssembly.Memory {
   }
 }
 
-export async function loadJolt(build: JoltBuild, wasmUrl: string | URL = bundledUrl(build)): Promise<Instance> {
+export async function loadJolt(build: JoltBuild, wasmUrl: string | URL = bundledUrl(build)): Promise<JoltInstance> {
   const location = String(wasmUrl)
   try {
     const [loader, module] = await Promise.all([
       importLoader(build),
       compileOnce(location, () => compileFile(location)),
     ])
-    const listener = await compileOnce(`${build} listener`, () => WebAssembly.compile(loader.listener))
+    const stepWasm = await compileOnce(`${build} step module`, () => WebAssembly.compile(loader.stepWasm))
     const jolt = await new Promise<Jolt>((resolve, reject) => {
       const loading = loader.default({
         wasmMemory: build === 'simd' ? createSharedMemory(MAX_PAGES) : undefined,
@@ -105,7 +105,7 @@ export async function loadJolt(build: JoltBuild, wasmUrl: string | URL = bundled
     })
     const firstRouted = jolt.wasmTable.length - loader.routed.length
     const routed = Object.fromEntries(loader.routed.map((name, index) => [name, firstRouted + index]))
-    return { jolt, listener, routed, module }
+    return { jolt, stepWasm, routed, module }
   } catch (cause) {
     compiled.delete(location)
     const reason = cause instanceof Error ? cause.message : String(cause)

@@ -1,4 +1,4 @@
-// What the listener knows of each body, beside what Jolt does.
+// A record holds the data of a body that the step module needs and Jolt does not keep.
 
 import type { BodyDescription, BodyPart } from '@bitphys/core/backend'
 import type { Colliders } from './colliders.js'

@@ -49,7 +49,7 @@ export class Shapes {
   readonly empty: number
   private readonly factory: ShapeFactory
   private readonly shapes = new Map<Geometry, number>()
-  /** Twins with sharp edges for static bodies, since rounded ones leave a groove between flush neighbours. */
+  /** Copies with sharp edges for static bodies, since rounded ones leave a groove between flush neighbours. */
   private readonly sharpShapes = new Map<Geometry, number>()
   private readonly meshes = new Map<MeshData, Mesh & { users: number }>()
 
@@ -94,9 +94,9 @@ export class Shapes {
     const large = parts.filter(isLarge)
     const mostBits = large.reduce((most, { geometry }) => Math.max(most, this.triangleBits(geometry)), 0)
     const size = 2 ** (SUB_SHAPE_BITS - mostBits)
-    const pieces = large.length < parts.length ? [parts.filter((part) => !isLarge(part))] : []
-    for (let start = 0; start < large.length; start += size) pieces.push(large.slice(start, start + size))
-    return pieces
+    const subBodies = large.length < parts.length ? [parts.filter((part) => !isLarge(part))] : []
+    for (let start = 0; start < large.length; start += size) subBodies.push(large.slice(start, start + size))
+    return subBodies
   }
 
   /** The shape of a whole body, which the caller must release. */

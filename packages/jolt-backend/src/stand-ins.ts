@@ -1,18 +1,18 @@
-// The functions of Jolt's that the listener replaces.
+// The functions of Jolt's that the step module replaces.
 
 import type { Heap } from './heap.js'
 import * as layout from './layout.js'
-import type { Instance } from './load.js'
+import type { JoltInstance } from './load.js'
 import type { System } from './system.js'
 
 export interface StandIns {
-  /** The index in the function table of each, by the name of the listener's export. */
+  /** The index in the function table of each, by the name of the step module's export. */
   readonly entries: Record<string, number>
-  /** Those that the listener still calls, by the name of its import. */
+  /** Those that the step module still calls, by the name of its import. */
   readonly originals: Record<string, number>
 }
 
-export function findStandIns({ jolt, listener, routed }: Instance, heap: Heap, system: System): StandIns {
+export function findStandIns({ jolt, stepWasm, routed }: JoltInstance, heap: Heap, system: System): StandIns {
   const methodOf = (object: number, slot: number) => heap.ints[(heap.ints[object >> 2] >> 2) + slot]
   const broadPhase = jolt.PhysicsSystem_GetBroadPhaseQuery_0(system.address)
   const box = jolt.BoxShape_BoxShape_2(heap.vector([1, 1, 1]), 0)
@@ -30,7 +30,7 @@ export function findStandIns({ jolt, listener, routed }: Instance, heap: Heap, s
   jolt.BoxShape___destroy___0(box)
 
   const originals: Record<string, number> = {}
-  const exported = WebAssembly.Module.exports(listener).map(({ name }) => name)
+  const exported = WebAssembly.Module.exports(stepWasm).map(({ name }) => name)
   for (const [name, index] of Object.entries(routed)) {
     if (exported.includes(name)) entries[name] = index
     originals[`jolt${name[0].toUpperCase()}${name.slice(1)}`] = index

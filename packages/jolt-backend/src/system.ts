@@ -15,8 +15,8 @@ const PENETRATION_SLOP = 0.004
 /** The share of an overlap that one of Jolt's position iterations corrects in a whole tick. */
 const BAUMGARTE = 0.2
 /**
- * Jolt starts each step from the impulses of the last, which it scales up by at most this. After a finely sliced tick
- * they are therefore too weak, and stacks would sink unless the solver takes this many times the iterations.
+ * The most by which Jolt scales up the last step's impulses to warm-start a longer step. After a finely sliced tick that
+ * is too little, so the next step takes this many times the iterations. Stacks would sink otherwise.
  */
 const MAX_WARM_START_RATIO = 4
 
@@ -24,11 +24,11 @@ const MAX_WARM_START_RATIO = 4
 export class System {
   readonly address: number
   readonly bodyInterface: number
-  readonly stepper: number
+  readonly joltInterface: number
   private readonly settings: number
   private slices = 1
   iterations = DEFAULT_SOLVER_ITERATIONS
-  private isCold = false
+  private needsMoreIterations = false
 
   constructor(
     private readonly jolt: Jolt,
@@ -41,9 +41,9 @@ export class System {
     jolt.JoltSettings_set_mMaxContactConstraints_1(setup, capacity.contacts)
     heap.ints[(setup + SETTINGS_TEMP_BYTES) >> 2] = capacity.tempBytes
     setUpLayers(jolt, setup)
-    this.stepper = jolt.JoltInterface_JoltInterface_1(setup)
+    this.joltInterface = jolt.JoltInterface_JoltInterface_1(setup)
     jolt.JoltSettings___destroy___0(setup)
-    this.address = jolt.JoltInterface_GetPhysicsSystem_0(this.stepper)
+    this.address = jolt.JoltInterface_GetPhysicsSystem_0(this.joltInterface)
     this.bodyInterface = jolt.PhysicsSystem_GetBodyInterfaceNoLock_0(this.address)
 
     const settings = jolt.PhysicsSettings_PhysicsSettings_0()
@@ -60,22 +60,22 @@ export class System {
 
   setIterations(count: number): void {
     this.iterations = count
-    this.isCold = false
+    this.needsMoreIterations = false
     this.jolt.PhysicsSettings_set_mNumVelocitySteps_1(this.settings, count)
     this.jolt.PhysicsSystem_SetPhysicsSettings_1(this.address, this.settings)
   }
 
   step(seconds: number, slices: number): void {
-    const isCold = this.slices > slices * MAX_WARM_START_RATIO
-    if (slices !== this.slices || isCold !== this.isCold) {
+    const needsMoreIterations = this.slices > slices * MAX_WARM_START_RATIO
+    if (slices !== this.slices || needsMoreIterations !== this.needsMoreIterations) {
       this.slices = slices
-      this.isCold = isCold
-      const iterations = this.iterations * (isCold ? MAX_WARM_START_RATIO : 1)
+      this.needsMoreIterations = needsMoreIterations
+      const iterations = this.iterations * (needsMoreIterations ? MAX_WARM_START_RATIO : 1)
       this.jolt.PhysicsSettings_set_mNumVelocitySteps_1(this.settings, iterations)
       this.jolt.PhysicsSettings_set_mBaumgarte_1(this.settings, BAUMGARTE / slices)
       this.jolt.PhysicsSystem_SetPhysicsSettings_1(this.address, this.settings)
     }
-    this.jolt.JoltInterface_Step_2(this.stepper, seconds, 1)
+    this.jolt.JoltInterface_Step_2(this.joltInterface, seconds, 1)
   }
 
   /** Whether the last step filled the cache that it wrote. The bindings drop the error that Jolt returns for this. */
@@ -88,7 +88,7 @@ export class System {
   }
 }
 
-/** Jolt insists on tables of layers. One is enough, since the listener finds the pairs and applies core's layers. */
+/** Jolt insists on tables of layers. One is enough, since the step module finds the pairs and applies core's layers. */
 function setUpLayers(jolt: Jolt, setup: number): void {
   const pairs = jolt.ObjectLayerPairFilterTable_ObjectLayerPairFilterTable_1(1)
   const trees = jolt.BroadPhaseLayerInterfaceTable_BroadPhaseLayerInterfaceTable_2(1, 1)

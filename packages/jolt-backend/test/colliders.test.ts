@@ -1,4 +1,4 @@
-// The listener's mapping from Jolt's sub-shapes to colliders, which needs bodies of several.
+// The step module's mapping from Jolt's sub-shapes to colliders, which needs bodies of several.
 
 import { expect, test } from 'vitest'
 import { box, createContext, expectNear, sphere, turn } from '../../../tests/parity/context.js'

@@ -1,4 +1,4 @@
-// The listener's search of a mesh's tree, beside Jolt's own.
+// The step module's search of a mesh's tree, beside Jolt's own.
 
 import type { Vec3 } from '@bitphys/core/backend'
 import { expect, test } from 'vitest'

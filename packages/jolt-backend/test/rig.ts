@@ -51,7 +51,7 @@ export class Rig {
     return new Rig(engine, states)
   }
 
-  /** With Jolt's own functions put back in place of the listener's that are named. */
+  /** With Jolt's own functions put back in place of the step module's that are named. */
   static async withJolts(names: string[], maxBodies: number, build: JoltBuild = 'simd'): Promise<Rig> {
     const instance = await loadJolt(build)
     const table = instance.jolt.wasmTable
@@ -60,7 +60,7 @@ export class Rig {
     const engine = new JoltEngine(instance, { maxBodies, maxIds: maxBodies, states })
     for (const [index, name] of names.entries()) {
       if (table.get(instance.routed[name]) === originals[index])
-        throw new Error(`The listener does not replace ${name}`)
+        throw new Error(`The step module does not replace ${name}`)
       table.set(instance.routed[name], originals[index])
     }
     engine.setGravity([0, -9.81, 0])

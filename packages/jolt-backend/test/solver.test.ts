@@ -1,4 +1,4 @@
-// The listener's solver of four contacts at a time, beside Jolt's own.
+// The step module's solver of four contacts at a time, beside Jolt's own.
 
 import type { Vec3 } from '@bitphys/core/backend'
 import { expect, test } from 'vitest'
@@ -8,10 +8,10 @@ import { WORLD_QUAD_COUNT } from '../src/layout.js'
 import { ball, box, Rig, type Spawn, TICK } from './rig.js'
 
 async function createRig(maxBodies: number, isOurs: boolean) {
-  const names = ['sortContacts', 'solveContacts', 'storeImpulses', 'separateContacts']
+  const names = ['sortContacts', 'solveVelocities', 'storeImpulses', 'solvePositions']
   const rig = await Rig.withJolts(isOurs ? [] : names, maxBodies)
-  const { heap, listener } = rig.engine.world
-  return { rig, quads: () => heap.ints[(listener.tables.world + WORLD_QUAD_COUNT) >> 2] }
+  const { heap, stepModule } = rig.engine.world
+  return { rig, quads: () => heap.ints[(stepModule.tables.world + WORLD_QUAD_COUNT) >> 2] }
 }
 
 /** Every pairing of motion types in either order of ids, with and without friction, bounce and locked axes. */

@@ -15,8 +15,8 @@ import { createWorld } from 'bitecs'
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest'
 import type { Shape } from '../../core/src/geometry/shapes/shape.js'
 import { type JoltBackendOptions, joltBackend } from '../src/index.js'
-import { CONTACT_PIECE_SHIFT } from '../src/layout.js'
-import { PieceOrder } from '../src/piece-order.js'
+import { CONTACT_SUB_BODY_SHIFT } from '../src/layout.js'
+import { SubBodyOrder } from '../src/sub-body-order.js'
 import type { Assignment } from '../src/threads/workers.js'
 import { ball, box, Rig } from './rig.js'
 
@@ -78,13 +78,13 @@ test("a body made of several of Jolt's has its contacts in one order, in a heap 
   expect(runs[1]).toEqual(runs[0])
 })
 
-test('contacts that threads bring in any order of pieces are sorted, and keep their order within a piece', () => {
-  const contact = (name: number, piece = 0) =>
+test('contacts that threads bring in any order of sub-bodies are sorted, and keep their order within a sub-body', () => {
+  const contact = (name: number, subBody = 0) =>
     Array.from({ length: CONTACT_STRIDE }, (_, word) =>
-      word === CONTACT_POINT_COUNT ? name | (piece << CONTACT_PIECE_SHIFT) : name,
+      word === CONTACT_POINT_COUNT ? name | (subBody << CONTACT_SUB_BODY_SHIFT) : name,
     )
   const contactInts = Int32Array.from([contact(5, 3), contact(4, 1), contact(2), contact(3, 1), contact(1)].flat())
-  new PieceOrder().sort({ contactInts, contactCount: 5 } as StepResult)
+  new SubBodyOrder().sort({ contactInts, contactCount: 5 } as StepResult)
   expect([...contactInts]).toEqual([2, 1, 4, 3, 5].flatMap((name) => contact(name)))
 })
 
@@ -137,10 +137,10 @@ test.each<[string, JoltBackendOptions, () => unknown]>([
 })
 
 test('a worker that traps fails the step, and the others end', async () => {
-  // Without the listener's method for contacts in its table, a worker traps on the first that it finds.
-  const exits = watchWorkers(({ extensions: [listener, ...others], ...assignment }) => {
-    const entries = new Map([...listener.entries].filter(([, name]) => name !== 'onContact'))
-    return { ...assignment, extensions: [{ ...listener, entries }, ...others] }
+  // Without the step module's method for contacts in its table, a worker traps on the first that it finds.
+  const exits = watchWorkers(({ extensions: [stepModule, ...others], ...assignment }) => {
+    const entries = new Map([...stepModule.entries].filter(([, name]) => name !== 'onContact'))
+    return { ...assignment, extensions: [{ ...stepModule, entries }, ...others] }
   })
   const rig = await createRig({ threads: 3 })
   rig.addFloor()

@@ -1,4 +1,4 @@
-// The listener's exact tests of boxes and capsules against triangles, beside the general one of Jolt's that they replace.
+// The step module's exact tests of boxes and capsules against triangles, beside the general one of Jolt's that they replace.
 
 import {
   CONTACT_GAP,

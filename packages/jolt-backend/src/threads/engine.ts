@@ -3,14 +3,14 @@
 import { type EngineSettings, type EngineStats, PhysicsError, type StepResult } from '@bitphys/core/backend'
 import { jobs } from '../../engine/jolt-jobs.js'
 import { JoltEngine } from '../engine.js'
-import { compileOnce, type Instance, type JoltBuild, loadJolt } from '../load.js'
+import { compileOnce, type JoltBuild, type JoltInstance, loadJolt } from '../load.js'
 import { JobRouting } from './job-routing.js'
 import { type Assignment, type ThreadRequest, Workers } from './workers.js'
 
 /** Jolt's bindings make at most 16 workers. */
 const MAX_THREADS = 17
 const MAX_AUTO_THREADS = 8
-const LAST_WORDS_BYTES = 256
+const CRASH_REASON_BYTES = 256
 
 /** Half of the logical processors, which leaves room for drawing, but both of two. */
 function chooseThreadCount(): number {
@@ -22,14 +22,14 @@ function chooseThreadCount(): number {
 /** A world whose steps workers help with. Between steps they sleep, so everything else is as on one thread. */
 class ThreadedEngine extends JoltEngine {
   private readonly workers = new Workers()
-  private readonly lastWords = new Uint8Array(new SharedArrayBuffer(LAST_WORDS_BYTES))
+  private readonly crashReason = new Uint8Array(new SharedArrayBuffer(CRASH_REASON_BYTES))
   private routing: JobRouting | undefined
 
-  async start({ module }: Instance, jobsModule: WebAssembly.Module, requests: ThreadRequest[]): Promise<void> {
-    const { jolt, heap, system, listener, joints } = this.world
+  async start({ module }: JoltInstance, jobsModule: WebAssembly.Module, requests: ThreadRequest[]): Promise<void> {
+    const { jolt, heap, system, stepModule, joints } = this.world
     this.routing = new JobRouting(jobsModule, jolt, heap, system, joints.awakeFlag)
-    const extensions = [listener.extension, this.routing.extension]
-    const shared = { module, memory: jolt.wasmMemory, extensions, lastWords: this.lastWords }
+    const extensions = [stepModule.extension, this.routing.extension]
+    const shared = { module, memory: jolt.wasmMemory, extensions, crashReason: this.crashReason }
     await this.workers.start(requests.map((request): Assignment => ({ ...shared, ...request })))
   }
 
@@ -58,8 +58,8 @@ class ThreadedEngine extends JoltEngine {
   }
 
   private explain(cause: unknown): PhysicsError {
-    const lastWords = new TextDecoder().decode(this.lastWords.filter((byte) => byte !== 0))
-    const where = lastWords ? `a worker (${lastWords})` : `a step (${cause})`
+    const crashReason = new TextDecoder().decode(this.crashReason.filter((byte) => byte !== 0))
+    const where = crashReason ? `a worker (${crashReason})` : `a step (${cause})`
     return new PhysicsError('backend-failed', `Jolt failed in ${where}, and this world cannot go on`, { cause })
   }
 }

@@ -1,16 +1,22 @@
 import type { Heap } from '../heap.js'
-import { JOBS_COUNT_THREADS, JOBS_CREATE_MANY, JOBS_QUEUE_MANY, JOBS_QUEUE_ONE, STEPPER_JOB_SYSTEM } from '../layout.js'
+import {
+  INTERFACE_JOB_SYSTEM,
+  JOBS_COUNT_THREADS,
+  JOBS_CREATE_MANY,
+  JOBS_QUEUE_MANY,
+  JOBS_QUEUE_ONE,
+} from '../layout.js'
 import type { Extension, Jolt } from '../load.js'
 import type { System } from '../system.js'
 
-/** Each thread can have a job of each of three kinds, and listener/jobs.ts notes two words of each. */
+/** Each thread can have a job of each of three kinds, and wasm/jobs.ts notes two words of each. */
 const NOTED_BYTES_PER_THREAD = 3 * 8
 
 function firstLetters(name: string): bigint {
   return new DataView(new TextEncoder().encode(name).buffer).getBigUint64(0, true)
 }
 
-/** Connects listener/jobs.ts to one world, so that the jobs that solve joints stay on the calling thread. */
+/** Connects wasm/jobs.ts to one world, so that the jobs that solve joints stay on the calling thread. */
 export class JobRouting {
   readonly extension: Extension
   private readonly jointJobs: number
@@ -24,7 +30,7 @@ export class JobRouting {
   ) {
     this.jointJobs = heap.allocate(4 + threads * NOTED_BYTES_PER_THREAD, 'threads')
     const { ints } = heap
-    const jobSystem = ints[(system.stepper + STEPPER_JOB_SYSTEM) >> 2]
+    const jobSystem = ints[(system.joltInterface + INTERFACE_JOB_SYSTEM) >> 2]
     const method = (slot: number) => ints[(ints[jobSystem >> 2] >> 2) + slot]
     if (table.get(method(JOBS_COUNT_THREADS))(jobSystem) !== threads) {
       throw new Error('this build of Jolt lays out its job system in another way than expected')

@@ -16,7 +16,7 @@ export interface Assignment extends ThreadRequest {
   memory: WebAssembly.Memory
   extensions: Extension[]
   /** Shared memory, where a worker that traps leaves the reason in UTF-8. */
-  lastWords: Uint8Array
+  crashReason: Uint8Array
 }
 
 interface Handle {

@@ -1,0 +1,210 @@
+import {
+  CONTACT_COLLIDER_A,
+  CONTACT_COLLIDER_B,
+  CONTACT_GAP,
+  CONTACT_NORMAL,
+  CONTACT_POINT,
+  CONTACT_POINT_COUNT,
+  CONTACT_RANGE,
+  CONTACT_STRIDE,
+  MIN_BOUNCE_SPEED,
+  SLEEP_SPEED,
+  STATE_ANGULAR,
+  STATE_LINEAR,
+  STATE_POSITION,
+  STATE_ROTATION,
+  STATE_STRIDE,
+  type StepResult,
+  type Vec3,
+} from '@bitphys/core/backend'
+import { allocateTrees } from './broad-phase.js'
+import type { Capacity } from './capacity.js'
+import type { Colliders } from './colliders.js'
+import type { Heap } from './heap.js'
+import {
+  ARRAY_DATA,
+  ARRAY_SIZE,
+  QUAD_BYTES,
+  THREAD_SCRATCH_BYTES,
+  WORLD_BYTES,
+  WORLD_CONTACT_COUNT,
+  WORLD_FELL_ASLEEP_COUNT,
+  WORLD_GRAVITY,
+  WORLD_HAS_SUB_BODIES,
+  WORLD_QUAD_COUNT,
+  WORLD_SECONDS,
+  WORLD_UP,
+} from './layout.js'
+import type { Extension, Jolt, JoltInstance } from './load.js'
+import { findStandIns } from './stand-ins.js'
+import { SubBodyOrder } from './sub-body-order.js'
+import type { System } from './system.js'
+
+const CORE_CONSTANTS = {
+  CONTACT_COLLIDER_A,
+  CONTACT_COLLIDER_B,
+  CONTACT_GAP,
+  CONTACT_NORMAL,
+  CONTACT_POINT,
+  CONTACT_POINT_COUNT,
+  CONTACT_RANGE,
+  CONTACT_STRIDE,
+  MIN_BOUNCE_SPEED,
+  SLEEP_SPEED,
+  STATE_ANGULAR,
+  STATE_LINEAR,
+  STATE_POSITION,
+  STATE_ROTATION,
+  STATE_STRIDE,
+}
+
+/** The virtual methods of Jolt's classes in order, as exports of the step module. `null` is one that is never called. */
+const CONTACT_LISTENER = [null, null, 'onValidate', 'onContact', 'onContact', null]
+const ACTIVATION_LISTENER = [null, null, 'onActivated', 'onDeactivated']
+
+/** Jolt's `EBodyType`. */
+const RIGID_BODIES = 0
+
+type BodyLoop = (joltIds: number, count: number) => number
+
+/** One world's instance of wasm/index.ts. It connects that to Jolt, and returns what it gathers in a step. */
+export class StepModule {
+  /** Addresses of the tables that wasm/imports.ts describes. */
+  readonly tables
+  /** What another thread needs to make the same calls. */
+  readonly extension: Extension
+  private readonly subBodyOrder = new SubBodyOrder()
+  private readonly jolt: Jolt
+  private readonly fitDamping: BodyLoop
+  private readonly prepareTrees: BodyLoop
+  private readonly collectBodies: BodyLoop
+  private readonly contactListener: number
+  private readonly awake: number
+  private result: StepResult
+  /** The heap's view when `result` was made: there is a new one whenever the heap has grown. */
+  private viewed: Uint8Array
+
+  constructor(
+    instance: JoltInstance,
+    private readonly heap: Heap,
+    private readonly system: System,
+    colliders: Colliders,
+    private readonly capacity: Capacity,
+    private readonly maxBodies: number,
+  ) {
+    const { jolt, stepWasm } = instance
+    this.jolt = jolt
+    const allocate = (bytes: number) => heap.allocate(bytes, 'the results of a step')
+    this.tables = {
+      world: allocate(WORLD_BYTES),
+      system: system.address,
+      colliders: colliders.address,
+      contacts: allocate(capacity.contacts * CONTACT_STRIDE * 4),
+      bodies: allocate(capacity.bodySlots * 4),
+      fellAsleep: allocate(maxBodies * 4),
+      resultIds: allocate(maxBodies * 4),
+      resultStates: allocate(maxBodies * STATE_STRIDE * 4),
+      resultAsleep: allocate(maxBodies),
+    }
+    const { world } = this.tables
+    heap.bytes.fill(0, world, world + WORLD_BYTES)
+    // Bodies that wake before the first step need some length to fit their damping to.
+    heap.floats[(world + WORLD_SECONDS) >> 2] = 1
+
+    const trees = allocateTrees(heap, capacity.bodySlots)
+    const limits = { maxBodies, maxContacts: capacity.contacts, maxQuads: capacity.quads }
+    const quads = heap.allocateAligned(capacity.quads * QUAD_BYTES, 'the solver')
+    const threadScratch = heap.allocateAligned((jolt.threads ?? 1) * THREAD_SCRATCH_BYTES, 'the narrow phase')
+    const imports = { ...CORE_CONSTANTS, ...this.tables, ...trees, ...limits, quads, threadScratch }
+    const { entries, originals } = findStandIns(instance, heap, system)
+    const functions = Object.entries(originals).map(([name, index]) => [name, jolt.wasmTable.get(index)])
+    this.extension = { module: stepWasm, imports, originals, entries: new Map() }
+    const { exports } = new WebAssembly.Instance(stepWasm, {
+      env: { memory: jolt.wasmMemory, table: jolt.wasmTable },
+      imports: { ...imports, ...Object.fromEntries(functions) },
+    })
+    for (const [name, index] of Object.entries(entries)) this.install(index, exports, name)
+    this.fitDamping = exports.fitDamping as BodyLoop
+    this.collectBodies = exports.collectBodies as BodyLoop
+    this.prepareTrees = exports.prepareTrees as BodyLoop
+    this.contactListener = this.createObject(exports, CONTACT_LISTENER)
+    jolt.PhysicsSystem_SetBodyActivationListener_1(system.address, this.createObject(exports, ACTIVATION_LISTENER))
+    this.awake = jolt.BodyIDVector_BodyIDVector_0()
+    jolt.BodyIDVector_reserve_1(this.awake, maxBodies)
+    this.result = this.createResult()
+    this.viewed = heap.bytes
+  }
+
+  setGravity(gravity: Vec3): void {
+    const strength = Math.hypot(...gravity)
+    const up = strength === 0 ? [0, 1, 0] : gravity.map((value) => -value / strength)
+    this.heap.writeFloats(this.tables.world + WORLD_GRAVITY, gravity, 0, 3)
+    this.heap.writeFloats(this.tables.world + WORLD_UP, up, 0, 3)
+  }
+
+  beginStep(seconds: number): void {
+    const { ints, floats } = this.heap
+    const { world } = this.tables
+    ints[(world + WORLD_CONTACT_COUNT) >> 2] = 0
+    ints[(world + WORLD_FELL_ASLEEP_COUNT) >> 2] = 0
+    ints[(world + WORLD_HAS_SUB_BODIES) >> 2] = 0
+    ints[(world + WORLD_QUAD_COUNT) >> 2] = 0
+    this.jolt.PhysicsSystem_SetContactListener_1(this.system.address, this.contactListener)
+    this.runOnAwakeBodies(this.prepareTrees)
+    if (floats[(world + WORLD_SECONDS) >> 2] === Math.fround(seconds)) return
+    floats[(world + WORLD_SECONDS) >> 2] = seconds
+    this.runOnAwakeBodies(this.fitDamping)
+  }
+
+  endStep(): StepResult {
+    const bodyCount = this.runOnAwakeBodies(this.collectBodies)
+    if (this.viewed !== this.heap.bytes) {
+      this.result = this.createResult()
+      this.viewed = this.heap.bytes
+    }
+    const { result } = this
+    const found = this.heap.ints[(this.tables.world + WORLD_CONTACT_COUNT) >> 2]
+    result.bodyCount = bodyCount
+    result.contactCount = Math.min(found, this.capacity.contacts)
+    result.overflowed = found > this.capacity.contacts || this.system.cacheOverflowed
+    if (this.heap.ints[(this.tables.world + WORLD_HAS_SUB_BODIES) >> 2] !== 0) this.subBodyOrder.sort(result)
+    return result
+  }
+
+  private runOnAwakeBodies(loop: BodyLoop): number {
+    this.jolt.PhysicsSystem_GetActiveBodies_2(this.system.address, RIGID_BODIES, this.awake)
+    const { ints } = this.heap
+    return loop(ints[(this.awake + ARRAY_DATA) >> 2], ints[(this.awake + ARRAY_SIZE) >> 2])
+  }
+
+  /** Puts an export in the function table, on every thread, and returns its index. */
+  private install(index: number, exports: WebAssembly.Exports, name: string): number {
+    this.jolt.wasmTable.set(index, exports[name])
+    this.extension.entries.set(index, name)
+    return index
+  }
+
+  /** Lays out a C++ object: the address of its table of methods, a reference count, and then that table. */
+  private createObject(exports: WebAssembly.Exports, methods: readonly (string | null)[]): number {
+    const object = this.heap.allocate(8 + methods.length * 4, 'the step module')
+    const table = methods.map((name) => (name === null ? 0 : this.install(this.jolt.wasmTable.grow(1), exports, name)))
+    this.heap.ints.set([object + 8, 1, ...table], object >> 2)
+    return object
+  }
+
+  private createResult(): StepResult {
+    const { buffer } = this.heap.bytes
+    const { tables, maxBodies } = this
+    const contactWords = this.capacity.contacts * CONTACT_STRIDE
+    return {
+      bodyCount: 0,
+      bodyIds: new Int32Array(buffer, tables.resultIds, maxBodies),
+      bodyStates: new Float32Array(buffer, tables.resultStates, maxBodies * STATE_STRIDE),
+      bodyAsleep: new Uint8Array(buffer, tables.resultAsleep, maxBodies),
+      contactCount: 0,
+      contactInts: new Int32Array(buffer, tables.contacts, contactWords),
+      contactFloats: new Float32Array(buffer, tables.contacts, contactWords),
+      overflowed: false,
+    }
+  }
+}

@@ -1,0 +1,186 @@
+// Jolt's `ContactListener`.
+
+import {
+  BODY_MOTION,
+  BODY_POSITION,
+  COLLIDER_FRICTION,
+  COLLIDER_RESTITUTION,
+  CONTACT_SUB_BODY_SHIFT,
+  HIT_SUB_SHAPE_1,
+  HIT_SUB_SHAPE_2,
+  MANIFOLD_NORMAL,
+  MANIFOLD_ORIGIN,
+  MANIFOLD_POINT_COUNT,
+  MANIFOLD_POINTS_1,
+  MANIFOLD_POINTS_2,
+  MANIFOLD_SUB_SHAPE_1,
+  MANIFOLD_SUB_SHAPE_2,
+  MOTION_ANGULAR,
+  MOTION_GRAVITY_SCALE,
+  MOTION_LINEAR,
+  MOTION_SLEEP_TIMER,
+  RECORD_FILTERED,
+  RECORD_NEXT_SUB_BODY,
+  RESPONSE_FRICTION,
+  RESPONSE_IS_SENSOR,
+  RESPONSE_RESTITUTION,
+  SYSTEM_CONTACT_LISTENER,
+  TYPE_DYNAMIC,
+  TYPE_STATIC,
+  VECTOR_BYTES,
+  WORLD_CONTACT_COUNT,
+  WORLD_GRAVITY,
+  WORLD_HAS_SUB_BODIES,
+  WORLD_SECONDS,
+} from '../src/layout'
+import { colliderAt, partsMeet } from './colliders'
+import { colliderOf, copyVector, dot, fetchAdd, partOf, recordOf, storeVector, typeOf, x, y, z } from './heap'
+import {
+  CONTACT_COLLIDER_A,
+  CONTACT_COLLIDER_B,
+  CONTACT_GAP,
+  CONTACT_NORMAL,
+  CONTACT_POINT,
+  CONTACT_POINT_COUNT,
+  CONTACT_STRIDE,
+  contacts,
+  MIN_BOUNCE_SPEED,
+  maxContacts,
+  system,
+  world,
+} from './imports'
+import { limitDepths } from './narrow-phase/depths'
+import { isSeam, offerSupport } from './narrow-phase/seams'
+import { correctTriangleHit } from './narrow-phase/triangle-hits'
+
+// Jolt's `ValidateResult`.
+const ACCEPT_WHOLE_PAIR = 0
+const ACCEPT_HIT = 1
+const REJECT_HIT = 2
+
+/** Filters and corrects one hit of the narrow phase. Body 1 is always dynamic. */
+export function onValidate(_listener: usize, body1: usize, body2: usize, _origin: usize, hit: usize): i32 {
+  const filtered = load<u32>(recordOf(body1), RECORD_FILTERED) | load<u32>(recordOf(body2), RECORD_FILTERED)
+  const mayHaveTriangles = typeOf(body2) !== TYPE_DYNAMIC
+  if (filtered === 0 && !mayHaveTriangles) return ACCEPT_WHOLE_PAIR
+  const part1 = partOf(body1, load<u32>(hit, HIT_SUB_SHAPE_1))
+  if (filtered !== 0 && !partsMeet(part1, partOf(body2, load<u32>(hit, HIT_SUB_SHAPE_2)))) return REJECT_HIT
+  return !mayHaveTriangles || correctTriangleHit(hit, part1) ? ACCEPT_HIT : REJECT_HIT
+}
+
+/** The speed of a body's point along a normal, without the gravity that Jolt has already added for this step. */
+function speedAlong(body: usize, normal: usize, point: usize): f32 {
+  if (typeOf(body) === TYPE_STATIC) return 0
+  const motion = load<usize>(body, BODY_MOTION)
+  const armX = x(point) - x(body + BODY_POSITION)
+  const armY = y(point) - y(body + BODY_POSITION)
+  const armZ = z(point) - z(body + BODY_POSITION)
+  const leverX = armY * z(normal) - armZ * y(normal)
+  const leverY = armZ * x(normal) - armX * z(normal)
+  const leverZ = armX * y(normal) - armY * x(normal)
+  const linear = dot(motion + MOTION_LINEAR, x(normal), y(normal), z(normal))
+  const speed = linear + dot(motion + MOTION_ANGULAR, leverX, leverY, leverZ)
+  if (typeOf(body) !== TYPE_DYNAMIC) return speed
+  const gravity = dot(world + WORLD_GRAVITY, x(normal), y(normal), z(normal))
+  return speed - gravity * load<f32>(motion, MOTION_GRAVITY_SCALE) * load<f32>(world, WORLD_SECONDS)
+}
+
+function isZero(vector: usize): bool {
+  return x(vector) === 0 && y(vector) === 0 && z(vector) === 0
+}
+
+/** Notes that a dynamic body touches one that is not. Returns false if the manifold must be ignored. */
+function noteNonDynamicContact(dynamic: usize, other: usize, part: usize, manifold: usize, sign: f32): bool {
+  if (typeOf(other) === TYPE_STATIC) {
+    if (isSeam(dynamic, other, part, manifold, sign)) return false
+    offerSupport(dynamic, other, part, manifold, sign)
+    return true
+  }
+  // The rider of a slow platform would pass Jolt's sleep test, and lose its velocity. While Jolt finds contacts, no
+  // thread reads the timer or writes anything but zero.
+  const motion = load<usize>(other, BODY_MOTION)
+  if (!isZero(motion + MOTION_LINEAR) || !isZero(motion + MOTION_ANGULAR)) {
+    store<f32>(load<usize>(dynamic, BODY_MOTION), 0, MOTION_SLEEP_TIMER)
+  }
+  return true
+}
+
+function writeGeometry(contact: usize, manifold: usize): void {
+  const normal = manifold + MANIFOLD_NORMAL
+  const count = load<u32>(manifold, MANIFOLD_POINT_COUNT)
+  let sumX: f32 = 0
+  let sumY: f32 = 0
+  let sumZ: f32 = 0
+  let gap = f32.MAX_VALUE
+  for (let index: u32 = 0; index < count; index++) {
+    const on1 = manifold + MANIFOLD_POINTS_1 + index * VECTOR_BYTES
+    const on2 = manifold + MANIFOLD_POINTS_2 + index * VECTOR_BYTES
+    sumX += x(on1) + x(on2)
+    sumY += y(on1) + y(on2)
+    sumZ += z(on1) + z(on2)
+    const distance = dot(normal, x(on2) - x(on1), y(on2) - y(on1), z(on2) - z(on1))
+    if (distance < gap) gap = distance
+  }
+  const origin = manifold + MANIFOLD_ORIGIN
+  const share: f32 = 0.5 / f32(count)
+  storeVector(contact + CONTACT_POINT * 4, x(origin) + sumX * share, y(origin) + sumY * share, z(origin) + sumZ * share)
+  copyVector(contact + CONTACT_NORMAL * 4, normal)
+  store<u32>(contact + CONTACT_POINT_COUNT * 4, count)
+  store<f32>(contact + CONTACT_GAP * 4, gap)
+}
+
+/** Marks a contact with the number of sub-bodies that follow `body` in its chain, for src/sub-body-order.ts. */
+function markSubBody(contact: usize, body: usize): void {
+  let number: u32 = 0
+  for (let next = load<usize>(recordOf(body), RECORD_NEXT_SUB_BODY); next !== 0; number++) {
+    next = load<usize>(recordOf(next), RECORD_NEXT_SUB_BODY)
+  }
+  if (number === 0) return
+  const word = contact + CONTACT_POINT_COUNT * 4
+  store<u32>(word, load<u32>(word) | (number << CONTACT_SUB_BODY_SHIFT))
+  store<u32>(world, 1, WORLD_HAS_SUB_BODIES)
+}
+
+/** Records a manifold, new or not, and gives it the materials of its colliders. */
+export function onContact(_listener: usize, body1: usize, body2: usize, manifold: usize, response: usize): void {
+  const part1 = partOf(body1, load<u32>(manifold, MANIFOLD_SUB_SHAPE_1))
+  const part2 = partOf(body2, load<u32>(manifold, MANIFOLD_SUB_SHAPE_2))
+  limitDepths(manifold)
+  let isSolid = true
+  if (typeOf(body1) !== TYPE_DYNAMIC) isSolid = noteNonDynamicContact(body2, body1, part1, manifold, 1)
+  else if (typeOf(body2) !== TYPE_DYNAMIC) isSolid = noteNonDynamicContact(body1, body2, part2, manifold, -1)
+  if (!isSolid) {
+    store<bool>(response, true, RESPONSE_IS_SENSOR)
+    return
+  }
+
+  const index = fetchAdd(world + WORLD_CONTACT_COUNT)
+  // Jolt has no room for it either.
+  if (index >= maxContacts) return
+  const contact = contacts + index * CONTACT_STRIDE * 4
+  store<u32>(contact + CONTACT_COLLIDER_A * 4, colliderOf(part2))
+  store<u32>(contact + CONTACT_COLLIDER_B * 4, colliderOf(part1))
+  writeGeometry(contact, manifold)
+  if (typeOf(body1) !== TYPE_DYNAMIC) markSubBody(contact, body1)
+  else if (typeOf(body2) !== TYPE_DYNAMIC) markSubBody(contact, body2)
+
+  const collider1 = colliderAt(colliderOf(part1))
+  const collider2 = colliderAt(colliderOf(part2))
+  const friction = sqrt(load<f32>(collider1, COLLIDER_FRICTION) * load<f32>(collider2, COLLIDER_FRICTION))
+  let restitution = max(load<f32>(collider1, COLLIDER_RESTITUTION), load<f32>(collider2, COLLIDER_RESTITUTION))
+  if (restitution > 0) {
+    const normal = manifold + MANIFOLD_NORMAL
+    const point = contact + CONTACT_POINT * 4
+    if (speedAlong(body1, normal, point) - speedAlong(body2, normal, point) < MIN_BOUNCE_SPEED) restitution = 0
+  }
+  store<f32>(response, friction, RESPONSE_FRICTION)
+  store<f32>(response, restitution, RESPONSE_RESTITUTION)
+}
+
+/**
+ * `BroadPhase::UpdateFinalize`, which runs once all contacts are found. Core sees for itself which have gone, and without a
+ * listener Jolt does not search for them. The listener is put back before each step.
+ */
+export function stopListening(_broadPhase: usize, _update: usize): void {
+  store<usize>(system, 0, SYSTEM_CONTACT_LISTENER)
+}

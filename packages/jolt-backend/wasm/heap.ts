@@ -1,0 +1,102 @@
+import {
+  BODY_MOTION,
+  BODY_MOTION_TYPE,
+  BODY_RECORD,
+  JOLT_INDEX_MASK,
+  MOTION_AWAKE_INDEX,
+  PART_BYTES,
+  PART_COLLIDER,
+  RECORD_PART_MASK,
+  RECORD_PARTS,
+} from '../src/layout'
+import { bodies } from './imports'
+
+export const NOT_AWAKE = u32.MAX_VALUE
+
+export function x(vector: usize): f32 {
+  return load<f32>(vector)
+}
+
+export function y(vector: usize): f32 {
+  return load<f32>(vector, 4)
+}
+
+export function z(vector: usize): f32 {
+  return load<f32>(vector, 8)
+}
+
+export function dot(vector: usize, otherX: f32, otherY: f32, otherZ: f32): f32 {
+  return x(vector) * otherX + y(vector) * otherY + z(vector) * otherZ
+}
+
+export function storeVector(vector: usize, newX: f32, newY: f32, newZ: f32): void {
+  store<f32>(vector, newX)
+  store<f32>(vector, newY, 4)
+  store<f32>(vector, newZ, 8)
+}
+
+/** For Jolt's own vectors, which repeat z in their fourth lane. */
+export function storeFullVector(vector: usize, newX: f32, newY: f32, newZ: f32): void {
+  storeVector(vector, newX, newY, newZ)
+  store<f32>(vector, newZ, 12)
+}
+
+export function copyVector(to: usize, from: usize): void {
+  storeVector(to, x(from), y(from), z(from))
+}
+
+/** Adds to a counter and returns what it was. */
+export function fetchAdd(counter: usize, amount: u32 = 1): u32 {
+  if (ASC_FEATURE_THREADS) return atomic.add<u32>(counter, amount)
+  const count = load<u32>(counter)
+  store<u32>(counter, count + amount)
+  return count
+}
+
+/** Waits until no other thread holds a lock. It spins, since a page's own thread may not sleep. */
+export function lock(word: usize): void {
+  if (ASC_FEATURE_THREADS) while (atomic.xchg<u32>(word, 1) !== 0) {}
+}
+
+export function unlock(word: usize): void {
+  if (ASC_FEATURE_THREADS) atomic.store<u32>(word, 0)
+}
+
+/** The index in the function table of a virtual method. */
+export function methodOf(object: usize, slot: u32): u32 {
+  return load<u32>(load<usize>(object) + slot * 4)
+}
+
+/** `joltId` is the address of one. */
+export function bodyAt(joltId: usize): usize {
+  return load<usize>(bodies + (load<u32>(joltId) & JOLT_INDEX_MASK) * 4)
+}
+
+export function typeOf(body: usize): i32 {
+  return load<u8>(body, BODY_MOTION_TYPE)
+}
+
+/** A body's place in Jolt's list of awake bodies. Another thread may be waking it, which gives it one at the end. */
+export function awakeIndexOf(body: usize): u32 {
+  const motion = load<usize>(body, BODY_MOTION)
+  if (motion === 0) return NOT_AWAKE
+  return ASC_FEATURE_THREADS ? atomic.load<u32>(motion, MOTION_AWAKE_INDEX) : load<u32>(motion, MOTION_AWAKE_INDEX)
+}
+
+export function recordOf(body: usize): usize {
+  return load<usize>(body, BODY_RECORD)
+}
+
+export function partAt(record: usize, index: u32): usize {
+  return record + RECORD_PARTS + index * PART_BYTES
+}
+
+/** A compound puts the index of its child in the lowest bits of a sub-shape id. */
+export function partOf(body: usize, subShape: u32): usize {
+  const record = recordOf(body)
+  return partAt(record, subShape & load<u32>(record, RECORD_PART_MASK))
+}
+
+export function colliderOf(part: usize): u32 {
+  return load<u32>(part, PART_COLLIDER)
+}

@@ -1,0 +1,91 @@
+// What src/step-module.ts gives each instance. AssemblyScript names the import module after this file.
+
+/** Addresses in Jolt's heap. */
+export declare const world: usize
+export declare const system: usize
+export declare const colliders: usize
+export declare const contacts: usize
+/** The address of each Jolt body, by the index in its Jolt id. */
+export declare const bodies: usize
+/** The Jolt ids of the bodies that fell asleep in this step. */
+export declare const fellAsleep: usize
+export declare const resultIds: usize
+export declare const resultStates: usize
+export declare const resultAsleep: usize
+/** The broad phase's two trees, each body's place in them by the index in its Jolt id, and room to sort one. */
+export declare const movingTree: usize
+export declare const restingTree: usize
+export declare const places: usize
+export declare const sortEntries: usize
+/** Room for the solver's packed contacts. */
+export declare const quads: usize
+/** `THREAD_SCRATCH_BYTES` for each thread, since the module has no stack. */
+export declare const threadScratch: usize
+
+/** The most bodies that Jolt holds, and a power of four that is no less. */
+export declare const bodySlots: u32
+export declare const firstLeaf: u32
+export declare const maxQuads: u32
+export declare const maxContacts: u32
+export declare const maxBodies: u32
+
+/** Jolt's own functions, for the cases that their stand-ins pass on. */
+export declare function joltSolveVelocities(manager: usize, start: usize, end: usize): bool
+export declare function joltSolvePositions(manager: usize, start: usize, end: usize): bool
+export declare function joltSortContacts(start: usize, end: usize, manager: usize): void
+export declare function joltBeginConvex(
+  query: usize,
+  shape: usize,
+  scale1: usize,
+  scale2: usize,
+  transform1: usize,
+  transform2: usize,
+  id1: usize,
+  settings: usize,
+  collector: usize,
+): usize
+export declare function joltBeginSphere(
+  query: usize,
+  shape: usize,
+  scale1: usize,
+  scale2: usize,
+  transform1: usize,
+  transform2: usize,
+  id1: usize,
+  settings: usize,
+  collector: usize,
+): usize
+export declare function joltCollideSphereTriangle(
+  query: usize,
+  first: usize,
+  second: usize,
+  third: usize,
+  activeEdges: u32,
+  subShape: usize,
+): void
+export declare function joltStoreImpulses(manager: usize, start: usize, end: usize): void
+export declare function joltCollideTriangle(
+  query: usize,
+  first: usize,
+  second: usize,
+  third: usize,
+  activeEdges: u32,
+  subShape: usize,
+): void
+
+/** Core's constants. */
+export declare const CONTACT_STRIDE: u32
+export declare const CONTACT_COLLIDER_A: u32
+export declare const CONTACT_COLLIDER_B: u32
+export declare const CONTACT_POINT_COUNT: u32
+export declare const CONTACT_NORMAL: u32
+export declare const CONTACT_POINT: u32
+export declare const CONTACT_GAP: u32
+export declare const STATE_STRIDE: u32
+export declare const STATE_POSITION: u32
+export declare const STATE_ROTATION: u32
+export declare const STATE_LINEAR: u32
+export declare const STATE_ANGULAR: u32
+export declare const CONTACT_RANGE: f32
+export declare const MIN_BOUNCE_SPEED: f32
+export declare const SLEEP_SPEED: f32

@@ -1,0 +1,9 @@
+// The step module: AssemblyScript that Jolt calls during a step. It works in Jolt's own memory, so it may use no arrays,
+// strings or objects. The compiler would put them at addresses that are Jolt's.
+
+export { collectBodies, fitDamping, onActivated, onDeactivated } from './bodies'
+export { addBodies, onBoundsChanged, prepareAddition, prepareTrees, removeBodies } from './broad-phase'
+export { onContact, onValidate, stopListening } from './contacts'
+export { collideTriangle } from './narrow-phase/triangles'
+export { findPairs } from './pairs'
+export { boxBounds, worldBounds } from './shape-bounds'
