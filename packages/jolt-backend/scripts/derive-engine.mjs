@@ -2,33 +2,29 @@
 
 import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
-import { dirname, extname, join } from 'node:path'
+import { extname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { chooseStandIns } from './choose-stand-ins.mjs'
+import { installed, readLoader, readWasms } from './installed.mjs'
 import { declareLoader, patchDefaultLoader, patchSimdLoader } from './patch-loader.mjs'
-import { patchDefaultWasm, patchSimdWasm } from './patch-wasm.mjs'
-import { ROUTED } from './routed.mjs'
+import { patchWasm } from './patch-wasm.mjs'
+import { STAND_INS } from './stand-ins.mjs'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const output = join(root, 'engine')
-const installed = dirname(createRequire(import.meta.url).resolve('jolt-physics/package.json'))
 
 const SHARED_MEMORY_FLAGS = ['--sharedMemory', '--enable', 'threads']
 
 const BUILDS = [
   {
     name: 'simd',
-    source: 'jolt-physics.multithread.wasm',
     patchLoader: patchSimdLoader,
-    patchWasm: patchSimdWasm,
     entry: 'simd.ts',
     flags: [...SHARED_MEMORY_FLAGS, '--enable', 'simd'],
   },
   {
     name: 'default',
-    source: 'jolt-physics.wasm',
     patchLoader: patchDefaultLoader,
-    patchWasm: patchDefaultWasm,
     entry: 'index.ts',
     flags: [],
   },
@@ -65,15 +61,13 @@ async function compileModule(entry, flags) {
   return files.get('module.wasm')
 }
 
-async function derive(build) {
-  const source = join(installed, 'dist', build.source)
+async function derive(build, wasm, standIns) {
   const target = join(output, `jolt-${build.name}`)
-  const loader = build.patchLoader(readFileSync(`${source}.js`, 'utf8'))
+  const loader = build.patchLoader(readLoader(build.name))
   const stepWasm = await compileModule(build.entry, ['--importTable', ...build.flags])
-  const routed = JSON.stringify(ROUTED[build.name].map(({ name }) => name))
-  writeFileSync(`${target}.js`, `${loader}\nexport const stepWasm=new Uint8Array([${stepWasm}]),routed=${routed};\n`)
+  writeFileSync(`${target}.js`, `${loader}\nexport const stepWasm=new Uint8Array([${stepWasm}]);\n`)
   writeFileSync(`${target}.d.ts`, declareLoader(loader))
-  writeFileSync(`${target}.wasm`, build.patchWasm(readFileSync(`${source}.wasm`)))
+  writeFileSync(`${target}.wasm`, patchWasm(build.name, wasm, standIns))
 }
 
 async function deriveThreads() {
@@ -87,7 +81,9 @@ const stampFile = join(output, 'inputs.sha256')
 const stamp = hashInputs()
 if (!existsSync(stampFile) || readFileSync(stampFile, 'utf8') !== stamp) {
   mkdirSync(output, { recursive: true })
-  for (const build of BUILDS) await derive(build)
+  const wasms = readWasms()
+  const standIns = chooseStandIns(STAND_INS, wasms, console.warn)
+  for (const build of BUILDS) await derive(build, wasms[build.name], standIns)
   await deriveThreads()
   writeFileSync(join(output, 'LICENSE'), readFileSync(join(installed, 'LICENSE')))
   writeFileSync(stampFile, stamp)

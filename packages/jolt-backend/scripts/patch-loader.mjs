@@ -107,10 +107,8 @@ export interface Jolt {
   _webidl_free(address: number): void
 ${names.map((name) => `  ${name}: Raw`).join('\n')}
 }
-/** The compiled wasm/ for this build. */
+/** The step module for this build. */
 export const stepWasm: Uint8Array<ArrayBuffer>
-/** The names of the last entries of the function table. */
-export const routed: readonly string[]
 export default function createJolt(options: JoltOptions): Promise<Jolt>
 `
 }

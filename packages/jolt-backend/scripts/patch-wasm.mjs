@@ -1,14 +1,15 @@
 // Changes to Jolt's wasm files. No instruction of theirs is changed.
 
-import { createHash } from 'node:crypto'
-import { ROUTED } from './routed.mjs'
 import {
+  addCustomSection,
   append,
   changeSection,
   decode,
   encode,
   encodeSigned,
+  hashFunctions,
   listFunctions,
+  readSection,
   SECTION,
   withSize,
 } from './wasm-format.mjs'
@@ -40,36 +41,54 @@ function exportTable(section) {
   return append(section, [...withSize(Buffer.from('table')), TABLE_KIND, 0])
 }
 
-/** Makes the calls of one function go through a new last entry of the function table, where it can be replaced. */
-function routeThroughTable(wasm, { name, parameters, hash }) {
+function tableSize(wasm) {
+  return decode(readSection(wasm, SECTION.table), TABLE_SIZE_AT).value
+}
+
+/** Also removes the table's maximum, since the backend adds its listeners and joints at run time. */
+function resizeTable(wasm, size) {
+  return changeSection(wasm, SECTION.table, (section) =>
+    Buffer.from([...section.subarray(0, TABLE_SIZE_AT - 1), NO_MAXIMUM, ...encode(size)]),
+  )
+}
+
+/** Makes the calls of the function at `index` go through an empty entry of the table, where it can be replaced. */
+function routeThroughTable(wasm, index, parameters, entry) {
   const functions = listFunctions(wasm)
-  const found = functions.find(({ body }) => createHash('sha256').update(body).digest('hex').startsWith(hash))
-  if (!found) throw new Error(`The wasm lacks the function for ${name}: has jolt-physics changed?`)
-  const { type, at, end, body } = found
+  const { type, at, end, body } = functions[index]
   const imports = WebAssembly.Module.imports(new WebAssembly.Module(wasm)).filter(({ kind }) => kind === 'function')
   const moved = imports.length + functions.length
 
-  let entry
-  let result = changeSection(wasm, SECTION.table, (section) => {
-    entry = decode(section, TABLE_SIZE_AT).value
-    return Buffer.from([...section.subarray(0, TABLE_SIZE_AT - 1), NO_MAXIMUM, ...encode(entry + 1)])
-  })
   const place = [I32_CONST, ...encodeSigned(entry)]
-  const passOn = Array.from({ length: parameters }, (_, index) => [LOCAL_GET, index]).flat()
+  const passOn = Array.from({ length: parameters }, (_, local) => [LOCAL_GET, local]).flat()
   const forward = withSize([0, ...passOn, ...place, CALL_INDIRECT, ...encode(type), 0, END])
-  result = changeSection(result, SECTION.function, (section) => append(section, encode(type)))
+  let result = changeSection(wasm, SECTION.function, (section) => append(section, encode(type)))
   result = changeSection(result, SECTION.element, (section) => append(section, [0, ...place, END, 1, ...encode(moved)]))
   return changeSection(result, SECTION.code, (section) =>
     append(Buffer.concat([section.subarray(0, at), forward, section.subarray(end)]), withSize(body)),
   )
 }
 
-export function patchSimdWasm(wasm) {
-  const growing = changeSection(wasm, SECTION.import, (section) => allowGrowth(section, HAS_MAXIMUM | SHARED))
-  return ROUTED.simd.reduce(routeThroughTable, growing)
+const PATCH_MEMORY_AND_EXPORTS = {
+  simd: (wasm) => changeSection(wasm, SECTION.import, (section) => allowGrowth(section, HAS_MAXIMUM | SHARED)),
+  default(wasm) {
+    const growing = changeSection(wasm, SECTION.memory, (section) => allowGrowth(section, HAS_MAXIMUM))
+    return changeSection(growing, SECTION.export, exportTable)
+  },
 }
 
-export function patchDefaultWasm(wasm) {
-  const growing = changeSection(wasm, SECTION.memory, (section) => allowGrowth(section, HAS_MAXIMUM))
-  return ROUTED.default.reduce(routeThroughTable, changeSection(growing, SECTION.export, exportTable))
+/** `chosen` comes from `chooseStandIns`. The result names its stand-ins in a custom section, which src/load.ts reads. */
+export function patchWasm(build, wasm, chosen) {
+  const standIns = chosen.filter(({ functions }) => build in functions)
+  const functions = standIns.flatMap((standIn) => standIn.functions[build])
+  const hashes = hashFunctions(wasm)
+  const firstEntry = tableSize(wasm)
+  const routed = {}
+  let result = resizeTable(PATCH_MEMORY_AND_EXPORTS[build](wasm), firstEntry + functions.length)
+  for (const [offset, { name, parameters, hash }] of functions.entries()) {
+    routed[name] = firstEntry + offset
+    const index = hashes.findIndex((found) => found.startsWith(hash))
+    result = routeThroughTable(result, index, parameters, routed[name])
+  }
+  return addCustomSection(result, 'bitphys', JSON.stringify({ standIns: standIns.map(({ name }) => name), routed }))
 }

@@ -1,8 +1,20 @@
-// As much of the binary format of wasm as patch-wasm.mjs needs.
+// As much of the binary format of wasm as the build step needs.
+
+import { createHash } from 'node:crypto'
 
 const HEADER_BYTES = 8
 
-export const SECTION = { type: 1, import: 2, function: 3, table: 4, memory: 5, export: 7, element: 9, code: 10 }
+export const SECTION = {
+  custom: 0,
+  type: 1,
+  import: 2,
+  function: 3,
+  table: 4,
+  memory: 5,
+  export: 7,
+  element: 9,
+  code: 10,
+}
 
 /** Unsigned LEB128. */
 export function encode(value) {
@@ -65,4 +77,14 @@ export function listFunctions(wasm) {
     at = start + size
   }
   return functions
+}
+
+/** The SHA-256 of the code of each function in `listFunctions`. */
+export function hashFunctions(wasm) {
+  return listFunctions(wasm).map(({ body }) => createHash('sha256').update(body).digest('hex'))
+}
+
+export function addCustomSection(wasm, name, text) {
+  const contents = Buffer.concat([withSize(Buffer.from(name)), Buffer.from(text)])
+  return Buffer.concat([wasm, Buffer.from([SECTION.custom]), withSize(contents)])
 }

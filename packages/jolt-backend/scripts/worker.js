@@ -9,13 +9,19 @@ const SPARE_PAGES = 16
 const THREAD_STACK_TOP = 48
 const THREAD_STACK_BYTES = 52
 
-function instantiateJolt(module, memory) {
+/** Fills each import of a module with a function that throws. Real ones replace those that a worker needs. */
+function placeholderImports(module) {
   const imports = {}
   for (const { name } of WebAssembly.Module.imports(module)) {
     imports[name] = () => {
       throw new Error(`Jolt aborted, or called its import ${name}, which a worker lacks`)
     }
   }
+  return imports
+}
+
+function instantiateJolt(module, memory) {
+  const imports = placeholderImports(module)
   const now = () => performance.now()
   function growHeap(bytes) {
     memory.grow(Math.max(Math.ceil(((bytes >>> 0) - memory.buffer.byteLength) / PAGE_BYTES), 0) + SPARE_PAGES)
@@ -28,7 +34,7 @@ function instantiateJolt(module, memory) {
 
 function extend(table, memory, { module, imports, originals = {}, entries }) {
   const functions = Object.entries(originals).map(([name, index]) => [name, table.get(index)])
-  const all = { ...imports, ...Object.fromEntries(functions) }
+  const all = { ...placeholderImports(module), ...imports, ...Object.fromEntries(functions) }
   const { exports } = new WebAssembly.Instance(module, { env: { memory, table }, imports: all, jobs: all })
   for (const [index, name] of entries) {
     if (index >= table.length) table.grow(index + 1 - table.length)

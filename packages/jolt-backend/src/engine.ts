@@ -19,6 +19,7 @@ import type { JoltInstance } from './load.js'
 import { Shapes } from './shapes.js'
 import { StepModule } from './step-module.js'
 import { System } from './system.js'
+import { TreeRebuilds } from './tree-rebuilds.js'
 
 function createWorld(instance: JoltInstance, settings: EngineSettings) {
   const { jolt } = instance
@@ -38,7 +39,10 @@ function createWorld(instance: JoltInstance, settings: EngineSettings) {
   const stepModule = new StepModule(instance, heap, system, colliders, capacity, maxBodies)
   const bodies = new Bodies(jolt, heap, system, shapes, colliders, stepModule, settings, capacity)
   const joints = new Joints(jolt, heap, system, bodies)
-  return { jolt, heap, system, shapes, colliders, stepModule, bodies, joints }
+  const treeRebuilds = instance.standIns.includes('broad phase')
+    ? undefined
+    : new TreeRebuilds(jolt, heap, system, maxBodies)
+  return { jolt, heap, system, shapes, colliders, stepModule, bodies, joints, treeRebuilds }
 }
 
 type World = ReturnType<typeof createWorld>
@@ -91,6 +95,7 @@ export class JoltEngine implements Engine {
   }
 
   addBodies(bodies: readonly BodyDescription[]): void {
+    this.world.treeRebuilds?.beforeAdding(bodies.length)
     this.world.bodies.add(bodies)
   }
 
@@ -115,8 +120,9 @@ export class JoltEngine implements Engine {
   }
 
   step(seconds: number, slices: number): StepResult {
-    const { heap, system, stepModule, joints } = this.world
+    const { heap, system, stepModule, joints, treeRebuilds } = this.world
     heap.checkIntact()
+    treeRebuilds?.beforeStep()
     joints.seconds = seconds
     stepModule.beginStep(seconds)
     system.step(seconds, slices)

@@ -14,12 +14,18 @@ export const MAX_PAGES = 32768
 /** A module with one SIMD instruction. */
 const SIMD_PROBE = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 8, 1, 6, 0, 65, 0, 253, 15, 11]
 
+/** What the build step notes in each wasm file. */
+interface Manifest {
+  /** The names of the stand-ins of scripts/stand-ins.mjs that fit this file. */
+  readonly standIns: readonly string[]
+  /** The index in the function table of each function that those list. */
+  readonly routed: Record<string, number>
+}
+
 /** A fresh Jolt with a heap of its own, and the step module that fits it. */
-export interface JoltInstance {
+export interface JoltInstance extends Manifest {
   readonly jolt: Jolt
   readonly stepWasm: WebAssembly.Module
-  /** The index in the function table of each function that scripts/routed.mjs lists. */
-  readonly routed: Record<string, number>
   /** What `jolt` is an instance of. */
   readonly module: WebAssembly.Module
 }
@@ -76,6 +82,12 @@ export function compileOnce(key: string, compile: () => Promise<WebAssembly.Modu
   return module
 }
 
+function readManifest(module: WebAssembly.Module): Manifest {
+  const [section] = WebAssembly.Module.customSections(module, 'bitphys')
+  if (!section) throw new Error("it is not a copy of the file in this package's engine folder")
+  return JSON.parse(new TextDecoder().decode(section))
+}
+
 /** Shared memory reserves its maximum at once, and phones refuse the largest. */
 function createSharedMemory(maximum: number): WebAssembly.Memory {
   try {
@@ -93,6 +105,7 @@ export async function loadJolt(build: JoltBuild, wasmUrl: string | URL = bundled
       importLoader(build),
       compileOnce(location, () => compileFile(location)),
     ])
+    const manifest = readManifest(module)
     const stepWasm = await compileOnce(`${build} step module`, () => WebAssembly.compile(loader.stepWasm))
     const jolt = await new Promise<Jolt>((resolve, reject) => {
       const loading = loader.default({
@@ -103,9 +116,7 @@ export async function loadJolt(build: JoltBuild, wasmUrl: string | URL = bundled
       })
       loading.then(resolve, reject)
     })
-    const firstRouted = jolt.wasmTable.length - loader.routed.length
-    const routed = Object.fromEntries(loader.routed.map((name, index) => [name, firstRouted + index]))
-    return { jolt, stepWasm, routed, module }
+    return { ...manifest, jolt, stepWasm, module }
   } catch (cause) {
     compiled.delete(location)
     const reason = cause instanceof Error ? cause.message : String(cause)

@@ -36,7 +36,7 @@ import {
   WORLD_UP,
 } from './layout.js'
 import type { Extension, Jolt, JoltInstance } from './load.js'
-import { findStandIns } from './stand-ins.js'
+import { findStandIns, placeholderImports } from './stand-ins.js'
 import { SubBodyOrder } from './sub-body-order.js'
 import type { System } from './system.js'
 
@@ -59,7 +59,7 @@ const CORE_CONSTANTS = {
 }
 
 /** The virtual methods of Jolt's classes in order, as exports of the step module. `null` is one that is never called. */
-const CONTACT_LISTENER = [null, null, 'onValidate', 'onContact', 'onContact', null]
+const CONTACT_LISTENER = [null, null, 'onValidate', 'onContact', 'onContact', 'onContactRemoved']
 const ACTIVATION_LISTENER = [null, null, 'onActivated', 'onDeactivated']
 
 /** Jolt's `EBodyType`. */
@@ -121,7 +121,7 @@ export class StepModule {
     this.extension = { module: stepWasm, imports, originals, entries: new Map() }
     const { exports } = new WebAssembly.Instance(stepWasm, {
       env: { memory: jolt.wasmMemory, table: jolt.wasmTable },
-      imports: { ...imports, ...Object.fromEntries(functions) },
+      imports: { ...placeholderImports(stepWasm), ...imports, ...Object.fromEntries(functions) },
     })
     for (const [name, index] of Object.entries(entries)) this.install(index, exports, name)
     this.fitDamping = exports.fitDamping as BodyLoop

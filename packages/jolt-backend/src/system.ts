@@ -88,9 +88,10 @@ export class System {
   }
 }
 
-/** Jolt insists on tables of layers. One is enough, since the step module finds the pairs and applies core's layers. */
+/** Jolt requires tables of layers. One that collides with itself is enough, since the step module applies core's. */
 function setUpLayers(jolt: Jolt, setup: number): void {
   const pairs = jolt.ObjectLayerPairFilterTable_ObjectLayerPairFilterTable_1(1)
+  jolt.ObjectLayerPairFilterTable_EnableCollision_2(pairs, 0, 0)
   const trees = jolt.BroadPhaseLayerInterfaceTable_BroadPhaseLayerInterfaceTable_2(1, 1)
   const createTreeFilter = jolt.ObjectVsBroadPhaseLayerFilterTable_ObjectVsBroadPhaseLayerFilterTable_4
   jolt.JoltSettings_set_mObjectLayerPairFilter_1(setup, pairs)

@@ -5,6 +5,7 @@ import { capacityFor } from '../src/capacity.js'
 import { Heap } from '../src/heap.js'
 import { loadJolt } from '../src/load.js'
 import { ball, box, Rig, type Spawn } from './rig.js'
+import { without } from './without-stand-ins.js'
 
 const times = <Item>(count: number, make: (index: number) => Item) => Array.from({ length: count }, (_, at) => make(at))
 
@@ -101,8 +102,11 @@ test.each(['simd', 'default'] as const)(
   },
 )
 
-test('filling and emptying a world, with and without steps, never runs out of room', async () => {
-  const rig = await Rig.create(256)
+test.each([
+  ['our', {}],
+  ["Jolt's", without(['broad phase'])],
+])('filling and emptying %s broad phase, with and without steps, never runs out of room', async (_, options) => {
+  const rig = await Rig.create(256, options)
   for (let round = 0; round < 120; round++) {
     const motion = round % 4 < 2 ? 'static' : 'dynamic'
     const ids = times(256, (id) => rig.add({ id, motion, shape: ball(0.2), position: cell(id, 8, 1) }))

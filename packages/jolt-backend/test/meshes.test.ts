@@ -6,6 +6,10 @@ import { seededRandom } from '../../../tests/parity/context.js'
 import type { Shape } from '../../core/src/geometry/shapes/shape.js'
 import { gridMesh } from '../../../tests/parity/shapes/surfaces.js'
 import { ball, box, Rig, type Spawn } from './rig.js'
+import { isDropped, without } from './without-stand-ins.js'
+
+const SEARCHES = ['convex mesh search', 'sphere mesh search']
+const joltsSearch = without(SEARCHES)
 
 const SHAPES: Shape[] = [
   ball(0.3),
@@ -25,7 +29,7 @@ function shifted(mesh: Shape, x: number): Shape {
   return { ...mesh, vertices: mesh.vertices.map((value, index) => (index % 3 === 0 ? value + x : value)) }
 }
 
-test.each<[string, Spawn]>([
+test.skipIf(SEARCHES.every(isDropped)).each<[string, Spawn]>([
   ['a fine mesh', { shape: bumps(60, 0.25) }],
   ['one leaf', { shape: gridMesh(1, 30) }],
   [
@@ -55,7 +59,7 @@ test.each<[string, Spawn]>([
       spin: spread(8),
     }),
   )
-  const rigs = [await Rig.withJolts([], 64), await Rig.withJolts(['collideConvexMesh', 'collideSphereMesh'], 64)]
+  const rigs = [await Rig.create(64), await Rig.create(64, joltsSearch)]
   for (const rig of rigs) rig.addAll([{ ...ground, motion: 'static' }, ...bodies])
   let contacts = 0
   for (let step = 0; step < 120; step++) {

@@ -13,9 +13,7 @@ import { StateStore } from '../../core/src/base/store/state-store.js'
 import { checkShape } from '../../core/src/geometry/shapes/check-shape.js'
 import { GeometryCache } from '../../core/src/geometry/shapes/geometry-cache.js'
 import type { Shape } from '../../core/src/geometry/shapes/shape.js'
-import { JoltEngine } from '../src/engine.js'
 import { type JoltBackendOptions, joltBackend } from '../src/index.js'
-import { type JoltBuild, loadJolt } from '../src/load.js'
 
 export const TICK = 1 / 60
 
@@ -47,22 +45,6 @@ export class Rig {
   static async create(maxBodies = 64, options?: JoltBackendOptions): Promise<Rig> {
     const states = new Float64Array(maxBodies * STATE_STRIDE)
     const engine = await joltBackend(options).createEngine({ maxBodies, maxIds: maxBodies, states })
-    engine.setGravity([0, -9.81, 0])
-    return new Rig(engine, states)
-  }
-
-  /** With Jolt's own functions put back in place of the step module's that are named. */
-  static async withJolts(names: string[], maxBodies: number, build: JoltBuild = 'simd'): Promise<Rig> {
-    const instance = await loadJolt(build)
-    const table = instance.jolt.wasmTable
-    const originals = names.map((name) => table.get(instance.routed[name]))
-    const states = new Float64Array(maxBodies * STATE_STRIDE)
-    const engine = new JoltEngine(instance, { maxBodies, maxIds: maxBodies, states })
-    for (const [index, name] of names.entries()) {
-      if (table.get(instance.routed[name]) === originals[index])
-        throw new Error(`The step module does not replace ${name}`)
-      table.set(instance.routed[name], originals[index])
-    }
     engine.setGravity([0, -9.81, 0])
     return new Rig(engine, states)
   }

@@ -6,10 +6,13 @@ import { seededRandom } from '../../../tests/parity/context.js'
 import { capacityFor } from '../src/capacity.js'
 import { WORLD_QUAD_COUNT } from '../src/layout.js'
 import { ball, box, Rig, type Spawn, TICK } from './rig.js'
+import { isDropped, without } from './without-stand-ins.js'
+
+const joltsSolver = without(['contact sort', 'velocity solver', 'position prefetch'])
+const comparison = test.skipIf(isDropped('velocity solver'))
 
 async function createRig(maxBodies: number, isOurs: boolean) {
-  const names = ['sortContacts', 'solveVelocities', 'storeImpulses', 'solvePositions']
-  const rig = await Rig.withJolts(isOurs ? [] : names, maxBodies)
+  const rig = await Rig.create(maxBodies, isOurs ? {} : joltsSolver)
   const { heap, stepModule } = rig.engine.world
   return { rig, quads: () => heap.ints[(stepModule.tables.world + WORLD_QUAD_COUNT) >> 2] }
 }
@@ -40,7 +43,7 @@ function heap(count: number): Spawn[] {
 // Adding a zero impulse can turn −0 into 0.
 const numbersOf = (states: Float64Array) => Array.from(states, (value) => value + 0)
 
-test.each([24, 250])("a heap of %i moves to the bit as under Jolt's own solver", async (count) => {
+comparison.each([24, 250])("a heap of %i moves to the bit as under Jolt's own solver", async (count) => {
   const [ours, jolts] = [await createRig(256, true), await createRig(256, false)]
   const spawns =
     count === 24
@@ -63,7 +66,7 @@ test.each([24, 250])("a heap of %i moves to the bit as under Jolt's own solver",
   expect(jolts.quads()).toBe(0)
 })
 
-test('contacts that find no room to be packed are solved all the same', async () => {
+comparison('contacts that find no room to be packed are solved all the same', async () => {
   const side = 9
   const [ours, jolts] = [await createRig(side ** 3, true), await createRig(side ** 3, false)]
   const place = (index: number): Vec3 => [index % side, Math.floor(index / side) % side, Math.floor(index / side ** 2)]

@@ -14,10 +14,10 @@ import { seededRandom } from '../../../tests/parity/context.js'
 import type { Shape } from '../../core/src/geometry/shapes/shape.js'
 import type { JoltBuild } from '../src/load.js'
 import { box, Rig } from './rig.js'
+import { isDropped, without } from './without-stand-ins.js'
 
 function createRig(build: JoltBuild, isOurs: boolean) {
-  const replaced = build === 'simd' ? ['collideConvexMesh', 'collideTriangle'] : ['collideTriangle']
-  return Rig.withJolts(isOurs ? [] : replaced, 2, build)
+  return Rig.create(2, isOurs ? { build } : without(['triangle tests'], build))
 }
 
 function meet(rig: Rig, shape: Shape, rotation: Quat, vertices: number[], mirror: number) {
@@ -40,7 +40,7 @@ const SHAPES: Record<string, Shape> = {
   capsule: { type: 'capsule', radius: 0.25, halfHeight: 0.4 },
 }
 
-test.each([
+test.skipIf(isDropped('triangle tests')).each([
   ['box', 'simd'],
   ['box', 'default'],
   ['capsule', 'simd'],

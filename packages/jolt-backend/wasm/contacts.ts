@@ -177,9 +177,12 @@ export function onContact(_listener: usize, body1: usize, body2: usize, manifold
   store<f32>(response, restitution, RESPONSE_RESTITUTION)
 }
 
+/** Does nothing, since core sees for itself which contacts have gone. Jolt calls it unless `stopListening` is in place. */
+export function onContactRemoved(_listener: usize, _pair: usize): void {}
+
 /**
- * `BroadPhase::UpdateFinalize`, which runs once all contacts are found. Core sees for itself which have gone, and without a
- * listener Jolt does not search for them. The listener is put back before each step.
+ * Takes the contact listener away until the next step, which spares Jolt the search for removed contacts. It is part of
+ * the broad phase's stand-in, and replaces `BroadPhase::UpdateFinalize`, which runs once all contacts are found.
  */
 export function stopListening(_broadPhase: usize, _update: usize): void {
   store<usize>(system, 0, SYSTEM_CONTACT_LISTENER)

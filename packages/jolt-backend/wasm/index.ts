@@ -3,7 +3,7 @@
 
 export { collectBodies, fitDamping, onActivated, onDeactivated } from './bodies'
 export { addBodies, onBoundsChanged, prepareAddition, prepareTrees, removeBodies } from './broad-phase'
-export { onContact, onValidate, stopListening } from './contacts'
+export { onContact, onContactRemoved, onValidate, stopListening } from './contacts'
 export { collideTriangle } from './narrow-phase/triangles'
 export { findPairs } from './pairs'
 export { boxBounds, worldBounds } from './shape-bounds'

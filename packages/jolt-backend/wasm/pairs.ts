@@ -46,7 +46,7 @@ function reportLanes(item: u32, tree: usize, node: u32, lanes: u32): void {
     reportIfAwake(bodyOfLeaf(movingTree, item), bodyOfLeaf(tree, 4 * node + ctz(lanes)))
 }
 
-/** Looks for the queryBox among the items of a node that have a bit in `lanes`, all of which overlap it. */
+/** Looks for `queryBox` among the items of a node that have a bit in `lanes`, all of which overlap it. */
 function search(tree: usize, node: u32, lanes: u32): void {
   for (; lanes !== 0; lanes &= lanes - 1) {
     const item = node * 4 + ctz(lanes)

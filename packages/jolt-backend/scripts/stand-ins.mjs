@@ -1,0 +1,63 @@
+// The stand-ins: code in wasm/ that replaces a slow part of Jolt. Each is optional, and Jolt's own code runs without it.
+// To leave one out, remove its entry.
+
+/**
+ * - `functions`: for each build that has the stand-in, the functions of Jolt's that it replaces or calls. Each is found
+ *   by the start of the SHA-256 of its code. The step module replaces one by exporting its name, and calls it by importing
+ *   that name with `jolt` in front. The list is empty for virtual methods, which src/stand-ins.ts finds by their slots.
+ * - `needs`: an earlier stand-in that it calls.
+ */
+export const STAND_INS = [
+  { name: 'broad phase', functions: { simd: [], default: [] } },
+  { name: 'shape bounds', functions: { simd: [], default: [] } },
+  {
+    name: 'triangle tests',
+    // CollideConvexVsTriangles::Collide.
+    functions: {
+      simd: [{ name: 'collideTriangle', parameters: 6, hash: '2095c13238fd' }],
+      default: [{ name: 'collideTriangle', parameters: 6, hash: '011bce15daaa' }],
+    },
+  },
+  {
+    name: 'convex mesh search',
+    needs: 'triangle tests',
+    functions: {
+      // The constructor of CollideConvexVsTriangles, and MeshShape::sCollideConvexVsMesh.
+      simd: [
+        { name: 'beginConvex', parameters: 9, hash: 'e86e279811d5' },
+        { name: 'collideConvexMesh', parameters: 11, hash: 'f6fee335e3ff' },
+      ],
+    },
+  },
+  {
+    name: 'sphere mesh search',
+    functions: {
+      // The constructor of CollideSphereVsTriangles, its Collide, and MeshShape::sCollideSphereVsMesh.
+      simd: [
+        { name: 'beginSphere', parameters: 9, hash: 'd03de734d6ff' },
+        { name: 'collideSphereTriangle', parameters: 6, hash: 'cd1ce4ca7d5b' },
+        { name: 'collideSphereMesh', parameters: 11, hash: '4c1aeb271cb3' },
+      ],
+    },
+  },
+  {
+    name: 'contact sort',
+    // The quicksort of ContactConstraintManager::SortContacts.
+    functions: { simd: [{ name: 'sortContacts', parameters: 3, hash: '263d49034be6' }] },
+  },
+  {
+    name: 'velocity solver',
+    functions: {
+      // ContactConstraintManager::SolveVelocityConstraints, and StoreAppliedImpulses, which must find its impulses.
+      simd: [
+        { name: 'solveVelocities', parameters: 3, hash: 'c493101b793f' },
+        { name: 'storeImpulses', parameters: 3, hash: '6f11b1c14593' },
+      ],
+    },
+  },
+  {
+    name: 'position prefetch',
+    // ContactConstraintManager::SolvePositionConstraints.
+    functions: { simd: [{ name: 'solvePositions', parameters: 3, hash: '0695586ba4d1' }] },
+  },
+]
