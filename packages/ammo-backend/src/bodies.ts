@@ -14,11 +14,11 @@ import {
   STATE_STRIDE,
   vec3,
 } from '@bitphys/core/backend'
-import { Body, FIRST_LOCKED_TURN, Piece } from './body.js'
+import { Body, FIRST_LOCKED_TURN, WorldPart } from './body.js'
 import type { BroadPhase } from './broad-phase.js'
-import { pointToWorld, writeRotation } from './frame.js'
 import { clear, type Heap, loadQuat, store } from './heap.js'
 import { RecordPool } from './pools.js'
+import { pointToWorld, writeRotation } from './pose.js'
 import {
   BODY_ANGULAR,
   BODY_ANGULAR_DAMPING,
@@ -33,8 +33,8 @@ import {
   BODY_RADIUS,
   BODY_ROTATION,
   BODY_WORDS,
-  PIECE_INDEX,
-  PIECE_RADIUS,
+  PART_INDEX,
+  PART_RADIUS,
 } from './records.js'
 import type { Shapes } from './shapes.js'
 
@@ -45,7 +45,7 @@ function isAtIdentity(part: Part): boolean {
   return length(part.position) === 0 && length(part.rotation) === 0
 }
 
-/** The bodies and their pieces, and which of them are awake. */
+/** The bodies and their parts, and which of them are awake. */
 export class Bodies {
   count = 0
   /** The dynamic bodies that are awake: read up to `awakeCount`. */
@@ -53,9 +53,9 @@ export class Bodies {
   awakeCount = 0
   /** By id, 1 where `Body.active`, for a loop that should not fetch the bodies. */
   readonly activeIds: Uint8Array
-  /** By `Piece.index`. */
-  readonly pieces: Piece[] = []
-  private readonly sparePieces = new IntList()
+  /** By `WorldPart.index`. */
+  readonly parts: WorldPart[] = []
+  private readonly spareParts = new IntList()
   private readonly byId: Body[] = []
   private readonly records: RecordPool
 
@@ -83,7 +83,7 @@ export class Bodies {
     body.lockedAxes = 0
     if (motion === 'dynamic') this.setDynamics(body, description)
     for (let index = parts.length - 1; index >= 0; index--) {
-      this.addPiece(body, parts[index], parts.length === 1 && isAtIdentity(parts[0]))
+      this.addPart(body, parts[index], parts.length === 1 && isAtIdentity(parts[0]))
     }
     this.broadPhase.takeGroup(body, parts.length)
     this.movePose(body)
@@ -95,17 +95,17 @@ export class Bodies {
 
   remove(body: Body): void {
     if (body.motion === 'dynamic' && body.active) this.putToSleep(body)
-    for (let piece = body.firstPiece; piece; piece = piece.next) {
-      this.broadPhase.remove(piece)
-      if (piece.at !== body.at) this.records.give(piece.at)
-      piece.hull = undefined
-      this.sparePieces.push(piece.index)
+    for (let part = body.firstPart; part; part = part.next) {
+      this.broadPhase.remove(part)
+      if (part.at !== body.at) this.records.give(part.at)
+      part.hull = undefined
+      this.spareParts.push(part.index)
     }
     this.broadPhase.returnGroup(body)
     this.records.give(body.at)
     body.at = 0
     this.setActive(body, false)
-    body.firstPiece = undefined
+    body.firstPart = undefined
     this.count--
   }
 
@@ -115,7 +115,7 @@ export class Bodies {
     for (let axis = 0; axis < 3; axis++)
       floats[body.at + BODY_ORIGIN + axis] = this.states[state + STATE_POSITION + axis]
     writeRotation(floats, body.at, readQuat(rotation, this.states, state + STATE_ROTATION))
-    this.placePieces(body)
+    this.placeParts(body)
   }
 
   moveVelocity(body: Body): void {
@@ -133,16 +133,16 @@ export class Bodies {
     if (body.motion === 'kinematic') this.setActive(body, moves)
   }
 
-  /** Brings the pieces to where the body now is. */
-  placePieces(body: Body): void {
-    for (let piece = body.firstPiece; piece; piece = piece.next) {
-      if (piece.at !== body.at) {
+  /** Brings the parts to where the body now is. */
+  placeParts(body: Body): void {
+    for (let part = body.firstPart; part; part = part.next) {
+      if (part.at !== body.at) {
         const { floats } = this.heap
-        store(floats, piece.at + BODY_ORIGIN, pointToWorld(position, floats, body.at, piece.position))
+        store(floats, part.at + BODY_ORIGIN, pointToWorld(position, floats, body.at, part.position))
         loadQuat(rotation, floats, body.at + BODY_ROTATION)
-        writeRotation(floats, piece.at, multiplyQuats(rotation, rotation, piece.rotation))
+        writeRotation(floats, part.at, multiplyQuats(rotation, rotation, part.rotation))
       }
-      this.broadPhase.place(piece)
+      this.broadPhase.place(part)
     }
   }
 
@@ -195,22 +195,22 @@ export class Bodies {
     for (let axis = 0; axis < 3; axis++) floats[at + BODY_INVERSE_INERTIA + axis] = 1 / description.inertia[axis]
   }
 
-  private addPiece(body: Body, part: BodyPart, isWholeBody: boolean): void {
-    if (this.sparePieces.count === 0) {
-      this.sparePieces.push(this.pieces.length)
-      this.pieces.push(new Piece(this.pieces.length, body))
+  private addPart(body: Body, description: BodyPart, isWholeBody: boolean): void {
+    if (this.spareParts.count === 0) {
+      this.spareParts.push(this.parts.length)
+      this.parts.push(new WorldPart(this.parts.length, body))
     }
-    const piece = this.pieces[this.sparePieces.pop()]
-    piece.at = isWholeBody ? body.at : this.records.take()
-    piece.body = body
-    piece.describe(part)
-    piece.next = body.firstPiece
-    body.firstPiece = piece
-    piece.shape = this.shapes.addressOf(part.geometry)
+    const part = this.parts[this.spareParts.pop()]
+    part.at = isWholeBody ? body.at : this.records.take()
+    part.body = body
+    part.describe(description)
+    part.next = body.firstPart
+    body.firstPart = part
+    part.shape = this.shapes.addressOf(description.geometry)
     const { floats, ints } = this.heap
-    ints[piece.at + PIECE_INDEX] = piece.index
-    floats[piece.at + PIECE_RADIUS] = piece.isSurface ? Infinity : piece.outerRadius
-    const reach = length(part.position) + part.geometry.outerRadius
+    ints[part.at + PART_INDEX] = part.index
+    floats[part.at + PART_RADIUS] = part.isSurface ? Infinity : part.outerRadius
+    const reach = length(description.position) + description.geometry.outerRadius
     floats[body.at + BODY_RADIUS] = Math.max(floats[body.at + BODY_RADIUS], reach)
   }
 }

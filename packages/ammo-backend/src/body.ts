@@ -9,20 +9,21 @@ import {
   readVector,
   vec3,
 } from '@bitphys/core/backend'
+import { INITIAL_DOUBLE } from './initial-double.js'
 
 /** Among the bits of `lockedAxes`. */
 export const FIRST_LOCKED_TURN = 3
 
 const NO_BOUNDS = new Float64Array(6)
 
-/** What is kept of a body beside its record in the heap. One of these serves each id for good. */
+/** What is kept of a body beside its record in the heap. An id keeps the same object for good. */
 export class Body {
   /** Its record, which holds the pose, the velocity, the forces and the mass. Zero while there is none. */
   at = 0
   motion: Motion = 'static'
   /** Whether its pairs are tested: an awake dynamic body, or a kinematic one that has a velocity. */
   active = false
-  firstPiece: Piece | undefined = undefined
+  firstPart: WorldPart | undefined = undefined
   /** Its bit in the broad phase's filter. */
   group = 0
 
@@ -39,7 +40,7 @@ export class Body {
   wasSolved = false
   canSleep = false
   /** Seconds for which it has stayed near one pose. */
-  stillTime = 0.5
+  stillTime = INITIAL_DOUBLE
 
   constructor(readonly id: number) {}
 }
@@ -48,27 +49,27 @@ export class Body {
  * A part of a body as Bullet sees it: a shape with an entry of its own in the broad phase. Bullet's compound shapes
  * are not used, because each pair with one visits all its children on each step, and cannot filter them.
  */
-export class Piece {
+export class WorldPart {
   /** The record that holds its pose and its box. For a lone part at the identity, the body's own. */
   at = 0
   /** The addresses of its shape, and of its entry in the broad phase. */
   shape = 0
   proxy = 0
   collider = 0
-  next: Piece | undefined = undefined
+  next: WorldPart | undefined = undefined
   /** In the body's frame. */
   readonly position = vec3()
   readonly rotation = quat()
 
-  // Geometries come in many forms, which makes their fields slow to read in a loop. These are copies.
+  // Copies of the geometry's fields. Geometries have many object shapes, so V8 reads their fields slowly in a loop.
   type: Geometry['type'] = 'box'
   /** As a geometry's. Elements 3 to 5 are a box's half extents, and element 3 is the radius of anything round. */
   bounds: Float64Array = NO_BOUNDS
   hull: HullGeometry | undefined = undefined
   isSurface = false
-  /** A surface has no thickness to sink into, which counts as an infinite one. */
-  innerRadius = 0.5
-  outerRadius = 0.5
+  /** Infinite for a surface, which has no thickness to sink into. */
+  innerRadius = INITIAL_DOUBLE
+  outerRadius = INITIAL_DOUBLE
 
   constructor(
     readonly index: number,

@@ -1,6 +1,6 @@
 import { IntList } from '@bitphys/core/backend'
-import type { Body, Piece } from './body.js'
-import { isWithinLeaf, measure } from './bounds.js'
+import type { Body, WorldPart } from './body.js'
+import { isWithinLeaf, writeBounds } from './bounds.js'
 import type { Heap, WasmFunction } from './heap.js'
 import {
   ARRAY_SIZE,
@@ -19,7 +19,7 @@ import {
   PROXY_SPARE,
   VECTOR_WORDS,
 } from './layout.js'
-import { BODY_LINEAR, PIECE_BOX, PIECE_LEAF_BOX } from './records.js'
+import { BODY_LINEAR, PART_BOX, PART_LEAF_BOX } from './records.js'
 
 const OTHER_GROUP = 1
 const DYNAMIC_GROUP = 2
@@ -35,8 +35,8 @@ const LOOK_AHEAD = 0.75
 const MAX_STRETCH = 0.6
 
 /**
- * Bullet moves the entries of the stage after the current one to its tree of things at rest, and takes turns with the
- * stages so that any entry goes there that a step has not set. Here the stage stays, and entries go only when told to.
+ * Bullet moves an entry to its tree of resting things if the entry's stage is the one after the current stage. It
+ * normally cycles the stages, so that any entry goes there unless it moves. Here the stage is fixed, and `settle` decides.
  */
 const MOVING_STAGE = 0
 const SETTLING_STAGE = 1
@@ -45,13 +45,13 @@ const SETTLING_STAGE = 1
 const MAX_REMOVED = 4096
 
 /**
- * Bullet's tree of bounding boxes, and its list of the pairs that overlap. A proxy has its piece's record for an
+ * Bullet's tree of bounding boxes, and its list of the pairs that overlap. A proxy has its part's record for an
  * object, and its body's id in the spare field.
  */
 export class BroadPhase {
   readonly address: number
   private readonly cache: number
-  /** The addresses of two vectors, in which Bullet is shown a box. */
+  /** The addresses of two vectors, which pass a box to Bullet. */
   private readonly min: number
   private readonly max: number
   private freeGroups = ALL_GROUPS & ~SHARED_GROUPS
@@ -85,12 +85,12 @@ export class BroadPhase {
     this.heap.ints[(this.cache >> 2) + CACHE_PAIRS + ARRAY_SIZE] = count
   }
 
-  /** Where the first pair is. It holds until a piece is placed. */
+  /** Where the first pair is. It holds until a part is placed. */
   get pairsAt(): number {
     return this.heap.itemsOf((this.cache >> 2) + CACHE_PAIRS)
   }
 
-  /** Before a body's pieces are first placed. */
+  /** Before a body's parts are first placed. */
   takeGroup(body: Body, partCount: number): void {
     const lowestFree = partCount >= MANY_PARTS ? this.freeGroups & -this.freeGroups : 0
     body.group = body.motion === 'dynamic' ? lowestFree || DYNAMIC_GROUP : OTHER_GROUP
@@ -101,33 +101,33 @@ export class BroadPhase {
     this.freeGroups |= body.group & ~SHARED_GROUPS
   }
 
-  /** Enters a piece, or moves its entry if it has left the wider box that the tree has for it. */
-  place(piece: Piece): void {
+  /** Inserts a part, or moves its entry if it has left the wider box that the tree has for it. */
+  place(part: WorldPart): void {
     const { floats } = this.heap
-    measure(floats, piece)
-    if (piece.proxy === 0) this.enter(piece)
-    else if (isWithinLeaf(floats, piece.at)) return
-    else this.move(piece)
-    this.copyLeaf(piece)
+    writeBounds(floats, part)
+    if (part.proxy === 0) this.insert(part)
+    else if (isWithinLeaf(floats, part.at)) return
+    else this.move(part)
+    this.copyLeaf(part)
   }
 
-  /** For a body that is unlikely to move soon: it goes to a tree of its own, which keeps that of the others small. */
+  /** Moves a body that is unlikely to move soon to the resting tree, which keeps the moving tree small. */
   settle(body: Body): void {
     const { heap } = this
     heap.ints[(this.address >> 2) + BROAD_PHASE_STAGE] = SETTLING_STAGE
-    for (let piece = body.firstPiece; piece; piece = piece.next) {
-      this.move(piece)
+    for (let part = body.firstPart; part; part = part.next) {
+      this.move(part)
       // Its leaf will be made anew, so no box counts as within it.
-      heap.floats[piece.at + PIECE_LEAF_BOX] = Infinity
+      heap.floats[part.at + PART_LEAF_BOX] = Infinity
     }
     heap.ints[(this.address >> 2) + BROAD_PHASE_STAGE] = MOVING_STAGE
   }
 
-  /** Bullet searches all pairs for each entry that it removes, so entries are only switched off here and go together. */
-  remove(piece: Piece): void {
-    this.heap.ints[(piece.proxy >> 2) + PROXY_FILTER] = 0
-    this.removed.push(piece.proxy)
-    piece.proxy = 0
+  /** Switches an entry off. `flush` removes such entries in a batch, since Bullet searches all pairs for each removal. */
+  remove(part: WorldPart): void {
+    this.heap.ints[(part.proxy >> 2) + PROXY_FILTER] = 0
+    this.removed.push(part.proxy)
+    part.proxy = 0
     if (this.removed.count >= MAX_REMOVED) this.flush()
   }
 
@@ -142,7 +142,7 @@ export class BroadPhase {
         this.removePair(this.cache, a, b, this.dispatcher)
       }
     }
-    // No pair that is left has a removed entry, so Bullet is shown an empty list to search.
+    // No pair that is left has a removed entry, so Bullet is given an empty list to search.
     const { pairCount } = this
     this.pairCount = 0
     while (removed.count > 0) this.destroyProxy(this.address, removed.pop(), this.dispatcher)
@@ -156,24 +156,24 @@ export class BroadPhase {
     this.heap.ints[(this.address >> 2) + BROAD_PHASE_STAGE] = MOVING_STAGE
   }
 
-  private enter(piece: Piece): void {
-    const { group } = piece.body
+  private insert(part: WorldPart): void {
+    const { group } = part.body
     const mask = group === DYNAMIC_GROUP ? ALL_GROUPS : ALL_GROUPS & ~group
-    this.showBox(piece)
-    piece.proxy = this.createProxy(this.address, this.min, this.max, 0, piece.at << 2, group, mask, this.dispatcher, 0)
-    this.heap.ints[(piece.proxy >> 2) + PROXY_SPARE] = piece.body.id
+    this.writeBox(part)
+    part.proxy = this.createProxy(this.address, this.min, this.max, 0, part.at << 2, group, mask, this.dispatcher, 0)
+    this.heap.ints[(part.proxy >> 2) + PROXY_SPARE] = part.body.id
   }
 
-  private move(piece: Piece): void {
-    this.showBox(piece)
-    this.setBounds(this.address, piece.proxy, this.min, this.max, this.dispatcher)
+  private move(part: WorldPart): void {
+    this.writeBox(part)
+    this.setBounds(this.address, part.proxy, this.min, this.max, this.dispatcher)
   }
 
-  private showBox({ at, body }: Piece): void {
+  private writeBox({ at, body }: WorldPart): void {
     const { floats } = this.heap
     for (let axis = 0; axis < 3; axis++) {
-      const low = floats[at + PIECE_BOX + axis]
-      const high = floats[at + PIECE_BOX + 3 + axis]
+      const low = floats[at + PART_BOX + axis]
+      const high = floats[at + PART_BOX + 3 + axis]
       const ahead = floats[body.at + BODY_LINEAR + axis] * LOOK_AHEAD
       const stretch = Math.min(Math.abs(ahead), MAX_STRETCH * (high - low))
       floats[(this.min >> 2) + axis] = ahead < 0 ? low - stretch : low
@@ -181,12 +181,12 @@ export class BroadPhase {
     }
   }
 
-  private copyLeaf({ at, proxy }: Piece): void {
+  private copyLeaf({ at, proxy }: WorldPart): void {
     const { floats, ints } = this.heap
     const leaf = ints[(proxy >> 2) + PROXY_LEAF] >> 2
     for (let axis = 0; axis < 3; axis++) {
-      floats[at + PIECE_LEAF_BOX + axis] = floats[leaf + axis]
-      floats[at + PIECE_LEAF_BOX + 3 + axis] = floats[leaf + VECTOR_WORDS + axis]
+      floats[at + PART_LEAF_BOX + axis] = floats[leaf + axis]
+      floats[at + PART_LEAF_BOX + 3 + axis] = floats[leaf + VECTOR_WORDS + axis]
     }
   }
 }

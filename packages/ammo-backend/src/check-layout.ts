@@ -18,18 +18,18 @@ function checkManifold(heap: Heap, manifold: number): void {
   const at = manifold >> 2
   const [first, second] = [0, 1].map((index) => heap.call('btPersistentManifold_getContactPoint_1', manifold, index))
   const offsetOf = (field: string) => (heap.call(`btManifoldPoint_get_m_${field}_0`, first) - first) >> 2
-  expect('PROBE_POINTS', (first >> 2) - at, layout.PROBE_POINTS)
-  expect('PROBE_POINT_WORDS', (second - first) >> 2, layout.PROBE_POINT_WORDS)
-  expect('PROBE_ON_A', offsetOf('positionWorldOnA'), layout.PROBE_ON_A)
-  expect('PROBE_NORMAL', offsetOf('normalWorldOnB'), layout.PROBE_NORMAL)
+  expect('BT_MANIFOLD_POINTS', (first >> 2) - at, layout.BT_MANIFOLD_POINTS)
+  expect('BT_MANIFOLD_POINT_WORDS', (second - first) >> 2, layout.BT_MANIFOLD_POINT_WORDS)
+  expect('BT_MANIFOLD_ON_A', offsetOf('positionWorldOnA'), layout.BT_MANIFOLD_ON_A)
+  expect('BT_MANIFOLD_NORMAL', offsetOf('normalWorldOnB'), layout.BT_MANIFOLD_NORMAL)
 
   // Each word holds its own offset, so a getter tells where it reads.
-  for (let word = 0; word < layout.PROBE_WORDS; word++) heap.ints[at + word] = word
-  expect('PROBE_OBJECT_A', heap.call('btPersistentManifold_getBody0_0', manifold), layout.PROBE_OBJECT_A)
-  expect('PROBE_OBJECT_B', heap.call('btPersistentManifold_getBody1_0', manifold), layout.PROBE_OBJECT_B)
-  expect('PROBE_COUNT', heap.call('btPersistentManifold_getNumContacts_0', manifold), layout.PROBE_COUNT)
-  for (let word = 0; word < layout.PROBE_POINT_WORDS; word++) heap.floats[(first >> 2) + word] = word
-  expect('PROBE_GAP', heap.call('btManifoldPoint_getDistance_0', first), layout.PROBE_GAP)
+  for (let word = 0; word < layout.BT_MANIFOLD_WORDS; word++) heap.ints[at + word] = word
+  expect('BT_MANIFOLD_OBJECT_A', heap.call('btPersistentManifold_getBody0_0', manifold), layout.BT_MANIFOLD_OBJECT_A)
+  expect('BT_MANIFOLD_OBJECT_B', heap.call('btPersistentManifold_getBody1_0', manifold), layout.BT_MANIFOLD_OBJECT_B)
+  expect('BT_MANIFOLD_COUNT', heap.call('btPersistentManifold_getNumContacts_0', manifold), layout.BT_MANIFOLD_COUNT)
+  for (let word = 0; word < layout.BT_MANIFOLD_POINT_WORDS; word++) heap.floats[(first >> 2) + word] = word
+  expect('BT_MANIFOLD_GAP', heap.call('btManifoldPoint_getDistance_0', first), layout.BT_MANIFOLD_GAP)
 }
 
 function checkShapes(heap: Heap, vector: number): void {
@@ -55,7 +55,7 @@ function checkBroadPhase(heap: Heap): void {
 
 /** Plain structures, whose getters can be pointed at any memory. */
 function checkStructures(heap: Heap, memory: number): void {
-  for (let word = 0; word < layout.PROBE_WORDS; word++) heap.ints[(memory >> 2) + word] = word
+  for (let word = 0; word < layout.BT_MANIFOLD_WORDS; word++) heap.ints[(memory >> 2) + word] = word
   expect('ARRAY_SIZE', heap.call('btIntArray_size_0', memory), layout.ARRAY_SIZE)
   expect('ARRAY_DATA', heap.call('btVector3Array_at_1', memory, 0), layout.ARRAY_DATA)
   expect('INFO_ITERATIONS', heap.call('btContactSolverInfo_get_m_numIterations_0', memory), layout.INFO_ITERATIONS)
@@ -72,7 +72,7 @@ export function checkLayout(heap: Heap): void {
   const triangle = heap.call('btTriangleShapeEx_btTriangleShapeEx_3', vector, vector, vector)
   const info = heap.call('btRigidBodyConstructionInfo_btRigidBodyConstructionInfo_3', 0, 0, triangle)
   const body = heap.call('btRigidBody_btRigidBody_1', info)
-  const memory = heap.allocate(layout.PROBE_WORDS)
+  const memory = heap.allocate(layout.BT_MANIFOLD_WORDS)
 
   const margin = heap.call('btCollisionShape_getMargin_0', triangle)
   expect('SHAPE_MARGIN', heap.floats[(triangle >> 2) + layout.SHAPE_MARGIN], margin)

@@ -10,7 +10,7 @@ export class Colliders {
   private readonly layers: Uint8Array
   private readonly masks: Int32Array
   /** 1 for a collider that refuses anything at all. */
-  private readonly choosy: Uint8Array
+  private readonly filtered: Uint8Array
   private readonly excluded = new Map<number, Set<number>>()
 
   constructor(maxIds: number) {
@@ -18,24 +18,24 @@ export class Colliders {
     this.restitution = new Float32Array(maxIds)
     this.layers = new Uint8Array(maxIds)
     this.masks = new Int32Array(maxIds * LAYER_WORDS)
-    this.choosy = new Uint8Array(maxIds)
+    this.filtered = new Uint8Array(maxIds)
   }
 
   set(id: number, { friction, restitution, layer, mask, excluded }: ColliderDescription): void {
     this.rootFriction[id] = Math.sqrt(friction)
     this.restitution[id] = restitution
     this.layers[id] = layer
-    this.choosy[id] = excluded.length > 0 ? 1 : 0
+    this.filtered[id] = excluded.length > 0 ? 1 : 0
     for (let word = 0; word < LAYER_WORDS; word++) {
       this.masks[id * LAYER_WORDS + word] = mask[word]
-      if (mask[word] !== ALL_LAYERS) this.choosy[id] = 1
+      if (mask[word] !== ALL_LAYERS) this.filtered[id] = 1
     }
     if (excluded.length > 0) this.excluded.set(id, new Set(excluded))
     else this.excluded.delete(id)
   }
 
   meet(a: number, b: number): boolean {
-    if ((this.choosy[a] | this.choosy[b]) === 0) return true
+    if ((this.filtered[a] | this.filtered[b]) === 0) return true
     return this.accepts(a, b) && this.accepts(b, a) && !this.excluded.get(a)?.has(b)
   }
 

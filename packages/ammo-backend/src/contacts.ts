@@ -8,7 +8,7 @@ import {
   CONTACT_STRIDE,
   type StepResult,
 } from '@bitphys/core/backend'
-import type { Piece } from './body.js'
+import type { WorldPart } from './body.js'
 import type { Heap } from './heap.js'
 import * as records from './records.js'
 
@@ -30,7 +30,7 @@ export class Contacts {
     result.contactFloats = new Float32Array(result.contactInts.buffer)
   }
 
-  report(at: number, a: Piece, b: Piece): void {
+  report(at: number, a: WorldPart, b: WorldPart): void {
     const { floats, ints } = this.heap
     const { contactInts, contactFloats } = this.result
     const contact = this.result.contactCount++ * CONTACT_STRIDE

@@ -16,9 +16,9 @@ import { BroadPhase } from './broad-phase.js'
 import { Colliders } from './colliders.js'
 import { Contacts } from './contacts.js'
 import type { Heap } from './heap.js'
+import { Integrator } from './integrator.js'
 import { Islands } from './islands.js'
 import { Joints } from './joints.js'
-import { Integrator } from './motion.js'
 import { Detector } from './narrow-phase/detector.js'
 import { NarrowPhase } from './narrow-phase/narrow-phase.js'
 import { Seams } from './narrow-phase/seams.js'
@@ -65,8 +65,8 @@ export class AmmoEngine implements Engine {
     const solver = heap.call('btSequentialImpulseConstraintSolver_btSequentialImpulseConstraintSolver_0')
     this.broadPhase = new BroadPhase(heap, dispatcher)
     // Bullet's world stays empty. It is the only way to get the settings of the dispatcher and of the solver.
-    const parts = [dispatcher, this.broadPhase.address, solver, configuration]
-    const world = heap.call('btDiscreteDynamicsWorld_btDiscreteDynamicsWorld_4', ...parts)
+    const components = [dispatcher, this.broadPhase.address, solver, configuration]
+    const world = heap.call('btDiscreteDynamicsWorld_btDiscreteDynamicsWorld_4', ...components)
     const detector = new Detector(heap, dispatcher, heap.call('btDiscreteDynamicsWorld_getDispatchInfo_0', world))
     const solverInfo = heap.call('btDiscreteDynamicsWorld_getSolverInfo_0', world)
 
@@ -140,7 +140,7 @@ export class AmmoEngine implements Engine {
     this.sleep.seconds = seconds
 
     const manifolds = this.pairs.findManifolds()
-    this.seams.smooth(manifolds)
+    this.seams.hideEdges(manifolds)
     contacts.startReport(manifolds.count)
     this.joints.findAwake()
     this.islands.build(manifolds, this.joints, bodies)
@@ -179,8 +179,8 @@ export class AmmoEngine implements Engine {
       const body = bodies.awake[index]
       if (!hasJoints) integrator.advance(body)
       integrator.writeState(body, result.bodyStates, index * STATE_STRIDE)
-      bodies.placePieces(body)
-      const isStill = this.sleep.watch(body)
+      bodies.placeParts(body)
+      const isStill = this.sleep.updateTimer(body)
       result.bodyIds[index] = body.id
       result.bodyAsleep[index] = isStill ? 1 : 0
       anyStill ||= isStill

@@ -40,8 +40,8 @@ export class Islands {
     fill(this.parents, bodyCount, NONE)
     const grounded = fill(this.grounded, bodyCount, 0)
     for (let index = 0; index < manifolds.count; index++) {
-      const a = manifolds.piecesA[index].body
-      const b = manifolds.piecesB[index].body
+      const a = manifolds.partsA[index].body
+      const b = manifolds.partsB[index].body
       if (a.motion !== 'dynamic') grounded[b.awakeIndex] = 1
       else if (b.motion !== 'dynamic') grounded[a.awakeIndex] = 1
       else this.merge(a, b)
@@ -54,8 +54,8 @@ export class Islands {
     const nexts = fill(this.nextManifolds, manifolds.count, NONE)
     for (let index = manifolds.count - 1; index >= 0; index--) {
       if (ints[manifolds.ats[index] + MANIFOLD_COUNT] === 0) continue
-      const a = manifolds.piecesA[index].body
-      const root = this.rootOf((a.motion === 'dynamic' ? a : manifolds.piecesB[index].body).awakeIndex)
+      const a = manifolds.partsA[index].body
+      const root = this.rootOf((a.motion === 'dynamic' ? a : manifolds.partsB[index].body).awakeIndex)
       nexts[index] = firsts[root]
       firsts[root] = index
       counts[root]++

@@ -14,9 +14,10 @@ import {
 } from '@bitphys/core/backend'
 import type { Bodies } from './bodies.js'
 import { Body } from './body.js'
-import { writeRotation } from './frame.js'
 import { type Heap, load, loadQuat, store } from './heap.js'
+import { INITIAL_DOUBLE } from './initial-double.js'
 import { SOLVER_BODY_CHANGE, SOLVER_BODY_FORCED, SOLVER_BODY_VELOCITY, SOLVER_BODY_WORDS } from './layout.js'
+import { writeRotation } from './pose.js'
 import { BODY_ANGULAR, BODY_LINEAR, BODY_ORIGIN, BODY_ROTATION, BODY_WORDS } from './records.js'
 
 const poseA = createPose()
@@ -51,7 +52,7 @@ export class Joints implements EngineJoints {
   readonly awake: Joint[] = []
   awakeCount = 0
   /** The length of the current step. */
-  seconds = 0.5
+  seconds = INITIAL_DOUBLE
   private readonly solving: Joint[] = []
   private solvingCount = 0
   private readonly all: Joint[] = []

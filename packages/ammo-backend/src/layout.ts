@@ -59,16 +59,16 @@ export const DISPATCHER_FLAGS = bytes(4)
 export const DISPATCHER_MANIFOLDS = bytes(8)
 export const DISPATCHER_NEAR_CALLBACK = bytes(60)
 
-// btPersistentManifold and btManifoldPoint, which only the detector's probes have
-export const PROBE_WORDS = bytes(772)
-export const PROBE_POINTS = bytes(4)
-export const PROBE_OBJECT_A = bytes(740)
-export const PROBE_OBJECT_B = bytes(744)
-export const PROBE_COUNT = bytes(748)
-export const PROBE_POINT_WORDS = bytes(184)
-export const PROBE_ON_A = bytes(48)
-export const PROBE_NORMAL = bytes(64)
-export const PROBE_GAP = bytes(80)
+// btPersistentManifold and btManifoldPoint, which only the detector's scratch pairs have
+export const BT_MANIFOLD_WORDS = bytes(772)
+export const BT_MANIFOLD_POINTS = bytes(4)
+export const BT_MANIFOLD_OBJECT_A = bytes(740)
+export const BT_MANIFOLD_OBJECT_B = bytes(744)
+export const BT_MANIFOLD_COUNT = bytes(748)
+export const BT_MANIFOLD_POINT_WORDS = bytes(184)
+export const BT_MANIFOLD_ON_A = bytes(48)
+export const BT_MANIFOLD_NORMAL = bytes(64)
+export const BT_MANIFOLD_GAP = bytes(80)
 
 // btContactSolverInfo
 export const INFO_ITERATIONS = bytes(20)

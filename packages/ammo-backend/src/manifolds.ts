@@ -1,7 +1,7 @@
 import { vec3 } from '@bitphys/core/backend'
-import type { Piece } from './body.js'
+import type { WorldPart } from './body.js'
 import { clear, type Heap, load, store } from './heap.js'
-import { anchor, follow, hasStayed } from './narrow-phase/anchors.js'
+import { cacheManifold, isCacheValid, refreshManifold } from './narrow-phase/manifold-cache.js'
 import type { Patch } from './narrow-phase/patch.js'
 import { reduce } from './narrow-phase/reduce.js'
 import type { RecordPool } from './pools.js'
@@ -25,13 +25,13 @@ const SAME_CONTACT = 0.95
 
 const other = vec3()
 
-/** The manifolds of one step, each between two pieces, with its normals from B toward A. Those of a pair are in a row. */
+/** The manifolds of one step, each between two parts, with its normals from B toward A. Those of a pair are in a row. */
 export class Manifolds {
   count = 0
   /** Where the record of each is. Those past `count` are spare. */
   readonly ats: number[] = []
-  readonly piecesA: Piece[] = []
-  readonly piecesB: Piece[] = []
+  readonly partsA: WorldPart[] = []
+  readonly partsB: WorldPart[] = []
 
   constructor(
     private readonly heap: Heap,
@@ -39,14 +39,14 @@ export class Manifolds {
   ) {}
 
   /** Adds a manifold of the patch's best points, if it has any. */
-  addPatch(patch: Patch, a: Piece, b: Piece): void {
+  addPatch(patch: Patch, a: WorldPart, b: WorldPart): void {
     reduce(patch)
     if (patch.count === 0) return
     const at = this.append(a, b)
     const { floats, ints } = this.heap
     ints[at + MANIFOLD_COUNT] = patch.count
     store(floats, at + MANIFOLD_NORMAL, patch.normal)
-    // Arms go from the piece that moves, but along world axes, so that they stay the same for a ball that rolls.
+    // Arms go from the part that moves, but along world axes, so that they stay the same for a ball that rolls.
     load(other, floats, (a.body.motion === 'dynamic' ? a.at : b.at) + BODY_ORIGIN)
     for (let index = 0; index < patch.count; index++) {
       const point = at + MANIFOLD_POINTS + index * POINT_WORDS
@@ -57,22 +57,22 @@ export class Manifolds {
       clear(floats, point + POINT_FRICTION)
       for (let axis = 0; axis < 3; axis++) floats[point + POINT_ARM + axis] = onA[axis] - other[axis]
     }
-    anchor(floats, at, patch.count, a, b)
+    cacheManifold(floats, at, patch.count, a, b)
   }
 
-  /** Whether the manifold at `index` is one between these two pieces. */
-  isBetween(index: number, one: Piece, two: Piece): boolean {
+  /** Whether the manifold at `index` is one between these two parts. */
+  isBetween(index: number, one: WorldPart, two: WorldPart): boolean {
     if (index < 0 || index >= this.count) return false
-    const a = this.piecesA[index]
-    const b = this.piecesB[index]
+    const a = this.partsA[index]
+    const b = this.partsB[index]
     return (a === one && b === two) || (a === two && b === one)
   }
 
-  /** Takes over a pair's manifolds from the last step, where they begin at `first`, if its pieces have hardly moved. */
+  /** Takes over a pair's manifolds from the last step, where they begin at `first`, if its parts have hardly moved. */
   reuse(last: Manifolds, first: number): boolean {
-    const a = last.piecesA[first]
-    const b = last.piecesB[first]
-    if (!hasStayed(this.heap.floats, last.ats[first], a, b)) return false
+    const a = last.partsA[first]
+    const b = last.partsB[first]
+    if (!isCacheValid(this.heap.floats, last.ats[first], a, b)) return false
     let end = first
     for (; last.isBetween(end, a, b); end++) if (this.heap.ints[last.ats[end] + MANIFOLD_COUNT] === 0) return false
     for (let old = first; old < end; old++) {
@@ -80,37 +80,37 @@ export class Manifolds {
       last.ats[old] = this.append(a, b)
       this.ats[this.count - 1] = at
       const { floats, ints } = this.heap
-      follow(floats, at, ints[at + MANIFOLD_COUNT], a, b)
+      refreshManifold(floats, at, ints[at + MANIFOLD_COUNT], a, b)
     }
     return true
   }
 
   /**
-   * Lets the solver start from its last answer. The manifolds from `first` on are one pair's, and take over the impulses
+   * Warm-starts the solver. The manifolds from `first` on are one pair's, and take over the impulses
    * of those that the same pair had in `last`, from `lastFirst` on.
    */
-  inherit(first: number, last: Manifolds, lastFirst: number): void {
+  warmStart(first: number, last: Manifolds, lastFirst: number): void {
     const { floats } = this.heap
-    for (let old = lastFirst; last.isBetween(old, this.piecesA[first], this.piecesB[first]); old++) {
+    for (let old = lastFirst; last.isBetween(old, this.partsA[first], this.partsB[first]); old++) {
       load(other, floats, last.ats[old] + MANIFOLD_NORMAL)
-      let heir = 0
+      let match = 0
       let best = 0
       for (let index = first; index < this.count; index++) {
         const normal = this.ats[index] + MANIFOLD_NORMAL
-        const likeness =
+        const margin =
           other[0] * floats[normal] + other[1] * floats[normal + 1] + other[2] * floats[normal + 2] - SAME_CONTACT
-        if (likeness <= best) continue
-        best = likeness
-        heir = this.ats[index]
+        if (margin <= best) continue
+        best = margin
+        match = this.ats[index]
       }
-      if (heir !== 0) this.passImpulses(last.ats[old], heir)
+      if (match !== 0) this.passImpulses(last.ats[old], match)
     }
   }
 
-  private append(a: Piece, b: Piece): number {
+  private append(a: WorldPart, b: WorldPart): number {
     if (this.count === this.ats.length) this.ats.push(this.records.take())
-    this.piecesA[this.count] = a
-    this.piecesB[this.count] = b
+    this.partsA[this.count] = a
+    this.partsB[this.count] = b
     return this.ats[this.count++]
   }
 

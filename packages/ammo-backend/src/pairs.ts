@@ -1,6 +1,6 @@
 import { IntList } from '@bitphys/core/backend'
 import type { Bodies } from './bodies.js'
-import type { Body, Piece } from './body.js'
+import type { Body, WorldPart } from './body.js'
 import { boxesOverlap, spheresMeet } from './bounds.js'
 import type { BroadPhase } from './broad-phase.js'
 import type { Colliders } from './colliders.js'
@@ -12,7 +12,7 @@ import { RecordPool } from './pools.js'
 import * as records from './records.js'
 
 const { PAIR_PROXY_A, PAIR_PROXY_B, PAIR_SPARE, PAIR_WORDS, PROXY_OBJECT, PROXY_SPARE } = layout
-const { MANIFOLD_WORDS, PIECE_INDEX } = records
+const { MANIFOLD_WORDS, PART_INDEX } = records
 
 const NONE = -1
 
@@ -41,7 +41,7 @@ export class Pairs {
     this.firstLinks = new Int32Array(maxIds).fill(NONE)
   }
 
-  /** Every contact of a body that is awake, or that is woken by one. */
+  /** Every contact of a body that is awake, or that one wakes. */
   findManifolds(): Manifolds {
     const { bodies, close, lastManifolds: manifolds } = this
     this.lastManifolds = this.manifolds
@@ -56,7 +56,7 @@ export class Pairs {
     return manifolds
   }
 
-  /** Bullet pairs the wider boxes of its tree, and keeps a pair for a while after even those have parted. */
+  /** Fills `close` and `resting`. Bullet's pairs are of the wider boxes in its tree, and outlast their overlap a while. */
   private sortPairs(): void {
     const { close, resting } = this
     const { ints } = this.heap
@@ -84,14 +84,14 @@ export class Pairs {
     return ints[(ints[proxyField] >> 2) + PROXY_OBJECT] >> 2
   }
 
-  private pieceOf(proxyField: number): Piece {
-    return this.bodies.pieces[this.heap.ints[this.recordOf(proxyField) + PIECE_INDEX]]
+  private partOf(proxyField: number): WorldPart {
+    return this.bodies.parts[this.heap.ints[this.recordOf(proxyField) + PART_INDEX]]
   }
 
   private test(pair: number): void {
     const { heap, manifolds, lastManifolds } = this
-    const a = this.pieceOf(pair + PAIR_PROXY_A)
-    const b = this.pieceOf(pair + PAIR_PROXY_B)
+    const a = this.partOf(pair + PAIR_PROXY_A)
+    const b = this.partOf(pair + PAIR_PROXY_B)
     if (a.body === b.body || !this.colliders.meet(a.collider, b.collider)) return
     const first = manifolds.count
     // The spare field remembers where the pair's manifolds were in the last step's list, counting from 1.
@@ -100,19 +100,19 @@ export class Pairs {
     if (!touchedBefore || !manifolds.reuse(lastManifolds, lastFirst)) {
       this.narrowPhase.collide(a, b, manifolds)
       if (manifolds.count === first) return
-      if (touchedBefore) manifolds.inherit(first, lastManifolds, lastFirst)
+      if (touchedBefore) manifolds.warmStart(first, lastManifolds, lastFirst)
     }
     heap.ints[pair + PAIR_SPARE] = first + 1
-    this.disturb(a.body, b.body)
-    this.disturb(b.body, a.body)
+    this.wakeIfNeeded(a.body, b.body)
+    this.wakeIfNeeded(b.body, a.body)
   }
 
-  private disturb(body: Body, by: Body): void {
+  private wakeIfNeeded(body: Body, by: Body): void {
     if (!body.active || (by.active && by.motion === 'kinematic')) this.bodies.wake(body)
   }
 
-  /** Tests the resting pairs of the bodies that this step has woken, and of those that they wake in turn. */
-  private spreadWaking(firstWoken: number): void {
+  /** Tests the resting pairs of the bodies that woke in this step, and of those that they wake in turn. */
+  private spreadWaking(firstNewlyAwake: number): void {
     const { bodies, resting, firstLinks, nextLinks } = this
     nextLinks.clear()
     for (let link = 0; link < 2 * resting.count; link++) {
@@ -120,12 +120,12 @@ export class Pairs {
       nextLinks.push(firstLinks[id])
       firstLinks[id] = link
     }
-    for (let index = firstWoken; index < bodies.awakeCount; index++) {
+    for (let index = firstNewlyAwake; index < bodies.awakeCount; index++) {
       for (let link = firstLinks[bodies.awake[index].id]; link !== NONE; link = nextLinks.items[link]) {
         const other = bodies.get(this.idOf(link ^ 1))
-        const hadItsTurn = other.active && other.awakeIndex < index
+        const wasTested = other.active && other.awakeIndex < index
         const pair = resting.items[link >> 1]
-        if (!hadItsTurn && this.isClose(pair)) this.test(pair)
+        if (!wasTested && this.isClose(pair)) this.test(pair)
       }
     }
     for (let link = 0; link < 2 * resting.count; link++) firstLinks[this.idOf(link)] = NONE

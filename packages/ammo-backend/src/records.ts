@@ -1,17 +1,17 @@
 // What the backend keeps in the heap for itself, in words. A `btRigidBody` and a `btPersistentManifold` hold the same
 // in more than twice the room, and a step spends much of its time waiting for memory.
 
-// A body, or a piece that is not a whole body. It begins as a btTransform does.
+// A body, or a part that is not a whole body. It begins as a btTransform does.
 export const BODY_BASIS = 0
 export const BODY_ORIGIN = 12
 export const BODY_POSE_WORDS = 16
 export const BODY_ROTATION = 16
-export const PIECE_INDEX = 20
+export const PART_INDEX = 20
 /** Of the sphere around its origin that holds it. Infinite for a surface. */
-export const PIECE_RADIUS = 21
-/** A piece's bounding box, and the wider one that Bullet's tree has for it: min x, y, z, then max x, y, z. */
-export const PIECE_BOX = 22
-export const PIECE_LEAF_BOX = 28
+export const PART_RADIUS = 21
+/** A part's bounding box, and the wider one that Bullet's tree has for it: min x, y, z, then max x, y, z. */
+export const PART_BOX = 22
+export const PART_LEAF_BOX = 28
 export const BODY_LINEAR = 34
 export const BODY_ANGULAR = 37
 export const BODY_FORCE = 40
@@ -26,7 +26,7 @@ export const BODY_MAX_ANGULAR_SPEED = 51
 export const BODY_INVERSE_INERTIA = 52
 /** How far its furthest point is from its origin. */
 export const BODY_RADIUS = 55
-/** The pose that it has stayed near. */
+/** The pose from which the sleep test measures. */
 export const BODY_STILL_ORIGIN = 56
 export const BODY_STILL_ROTATION = 59
 export const BODY_WORDS = 63
@@ -38,11 +38,11 @@ export const POINT_GAP = 3
 /** What the solver ended with, and starts from: the impulse along the normal, and that of friction as a vector. */
 export const POINT_IMPULSE = 4
 export const POINT_FRICTION = 5
-/** From the piece that moves, by which a new point is matched with an old one. */
+/** Its offset from the part that moves. This matches a new point with an old one. */
 export const POINT_ARM = 8
 /** Where it lies on A in A's frame, and how far B's surface is along the normal from B's origin. */
-export const POINT_PLACE = 11
-export const POINT_LEVEL = 14
+export const POINT_LOCAL_ON_A = 11
+export const POINT_HEIGHT_OF_B = 14
 export const POINT_WORDS = 15
 
 // A manifold.
@@ -50,8 +50,8 @@ export const MANIFOLD_COUNT = 0
 /** From B toward A: in the world, and in B's frame. */
 export const MANIFOLD_NORMAL = 1
 export const MANIFOLD_LOCAL_NORMAL = 4
-/** In B's frame when it was made: A's origin, and the ends of two of A's axes at its outer radius. */
-export const MANIFOLD_MARKS = 7
+/** Three reference points, in B's frame when the manifold was made: A's origin, and the ends of two of A's axes at its outer radius. */
+export const MANIFOLD_REFERENCE_POINTS = 7
 export const MANIFOLD_POINTS = 16
 export const MANIFOLD_CAPACITY = 4
 export const MANIFOLD_WORDS = MANIFOLD_POINTS + MANIFOLD_CAPACITY * POINT_WORDS

@@ -2,15 +2,15 @@
 // that already overlap, which makes stacks rock, and on a large box its general one gives a normal that trembles.
 
 import { CONTACT_RANGE, vec3 } from '@bitphys/core/backend'
-import type { Piece } from '../body.js'
-import { pointToLocal } from '../frame.js'
+import type { WorldPart } from '../body.js'
 import { load } from '../heap.js'
 import { VECTOR_WORDS } from '../layout.js'
+import { pointToLocal } from '../pose.js'
 import { BODY_BASIS, BODY_ORIGIN } from '../records.js'
 import type { Witness } from './detector.js'
-import { furthestPoint } from './faces.js'
+import { supportPoint } from './support.js'
 
-/** Metres. Two edges must part the boxes by this much more than any face to count. */
+/** Metres. Two edges must separate the boxes by this much more than any face to count. */
 const FACE_PREFERENCE = 0.0005
 /** Edges whose cross product is shorter than this give no axis. */
 const LEAST_SINE = 0.01
@@ -23,19 +23,19 @@ const turn = new Float64Array(9)
 const size = new Float64Array(9)
 
 /**
- * Whether the face of `box` that `piece` lies before settles the matter: the piece is out of range of its plane, or is
- * nearest to it well within its edges. If so, `witness` is filled.
+ * Whether the face of `box` toward `part` gives the answer without a search: the part is out of range of its plane, or
+ * is nearest to it well within its edges. If so, `witness` is filled.
  */
-export function meetsBoxFace(witness: Witness, floats: Float32Array, piece: Piece, box: Piece): boolean {
+export function meetsBoxFace(witness: Witness, floats: Float32Array, part: WorldPart, box: WorldPart): boolean {
   const { bounds } = box
-  pointToLocal(center, floats, box.at, load(center, floats, piece.at + BODY_ORIGIN))
+  pointToLocal(center, floats, box.at, load(center, floats, part.at + BODY_ORIGIN))
   let axis = 0
   for (let other = 1; other < 3; other++) {
     if (Math.abs(center[other]) - bounds[3 + other] > Math.abs(center[axis]) - bounds[3 + axis]) axis = other
   }
   const side = center[axis] < 0 ? -1 : 1
   for (let row = 0; row < 3; row++) witness.normal[row] = side * floats[box.at + BODY_BASIS + row * VECTOR_WORDS + axis]
-  pointToLocal(local, floats, box.at, furthestPoint(witness.onA, floats, piece, witness.normal, -1))
+  pointToLocal(local, floats, box.at, supportPoint(witness.onA, floats, part, witness.normal, -1))
   witness.gap = side * local[axis] - bounds[3 + axis]
   if (witness.gap > CONTACT_RANGE) return true
   const second = (axis + 1) % 3
@@ -45,10 +45,10 @@ export function meetsBoxFace(witness: Witness, floats: Float32Array, piece: Piec
 }
 
 /**
- * Whether two boxes are out of range, or are parted best by a face of one of them and not by two edges. If so, `witness`
+ * Whether two boxes are out of range, or are separated best by a face of one of them and not by two edges. If so, `witness`
  * has the gap and the normal, but no point.
  */
-export function boxesMeetOnFace(witness: Witness, floats: Float32Array, a: Piece, b: Piece): boolean {
+export function boxesMeetOnFace(witness: Witness, floats: Float32Array, a: WorldPart, b: WorldPart): boolean {
   const boundsA = a.bounds
   const boundsB = b.bounds
   pointToLocal(center, floats, b.at, load(center, floats, a.at + BODY_ORIGIN))
@@ -82,11 +82,11 @@ export function boxesMeetOnFace(witness: Witness, floats: Float32Array, a: Piece
   }
   witness.gap = gap
   for (let row = 0; row < 3; row++) witness.normal[row] = side * floats[axis + row * VECTOR_WORDS]
-  return gap > CONTACT_RANGE || !edgesPartBetter(witness, boundsA, boundsB)
+  return gap > CONTACT_RANGE || !edgesSeparateBetter(witness, boundsA, boundsB)
 }
 
-/** If they part the boxes out of range, that settles the matter too, and the witness says so. */
-function edgesPartBetter(witness: Witness, boundsA: Float64Array, boundsB: Float64Array): boolean {
+/** Whether two edges separate the boxes better than any face. If their gap is out of range: false, with it in `witness`. */
+function edgesSeparateBetter(witness: Witness, boundsA: Float64Array, boundsB: Float64Array): boolean {
   let isBetter = false
   for (let i = 0; i < 3; i++) {
     const i1 = i === 2 ? 0 : i + 1

@@ -1,12 +1,12 @@
 import { CONTACT_RANGE, vec3 } from '@bitphys/core/backend'
-import type { Piece } from '../body.js'
+import type { WorldPart } from '../body.js'
 import type { Heap } from '../heap.js'
 import type { Manifolds } from '../manifolds.js'
 import { boxesMeetOnFace, meetsBoxFace } from './boxes.js'
 import { type Detector, Witness } from './detector.js'
-import { Face, furthestFace } from './faces.js'
 import { GAP_TOLERANCE, Patch } from './patch.js'
 import { areAlike, copy, SAME_NORMAL, signed } from './planes.js'
+import { Face, supportFace } from './support.js'
 import { Triangles } from './triangles.js'
 
 const witness = new Witness()
@@ -15,13 +15,13 @@ const faceA = new Face()
 const faceB = new Face()
 const inwardA = vec3()
 
-/** The piece of higher rank is B: a surface, or else a box. */
-function rank({ type, isSurface }: Piece): number {
+/** The part of higher rank is B: a surface, or else a box. */
+function rank({ type, isSurface }: WorldPart): number {
   if (isSurface) return 2
   return type === 'box' ? 1 : 0
 }
 
-/** Makes the manifolds for a pair of pieces: first a normal, and then the points from the faces on either side of it. */
+/** Makes the manifolds for a pair of parts: first a normal, and then the points from the faces on either side of it. */
 export class NarrowPhase {
   private readonly triangles: Triangles
 
@@ -32,7 +32,7 @@ export class NarrowPhase {
     this.triangles = new Triangles(heap, detector)
   }
 
-  collide(first: Piece, second: Piece, manifolds: Manifolds): void {
+  collide(first: WorldPart, second: WorldPart, manifolds: Manifolds): void {
     const swapped = rank(first) > rank(second)
     const a = swapped ? second : first
     const b = swapped ? first : second
@@ -40,7 +40,7 @@ export class NarrowPhase {
     else if (this.findPatch(a, b)) manifolds.addPatch(patch, a, b)
   }
 
-  private findPatch(a: Piece, b: Piece): boolean {
+  private findPatch(a: WorldPart, b: WorldPart): boolean {
     const { floats } = this.heap
     if (a.type === 'box' && b.type === 'box') {
       if (boxesMeetOnFace(witness, floats, a, b)) {
@@ -51,21 +51,21 @@ export class NarrowPhase {
     } else if (b.type === 'box' && meetsBoxFace(witness, floats, a, b)) {
       return witness.gap <= CONTACT_RANGE && this.surroundWitness(a, b)
     }
-    return this.detector.betweenPieces(witness, a, b) && this.surroundWitness(a, b)
+    return this.detector.betweenParts(witness, a, b) && this.surroundWitness(a, b)
   }
 
-  private surroundWitness(a: Piece, b: Piece): true {
+  private surroundWitness(a: WorldPart, b: WorldPart): true {
     if (a.type === 'sphere' || b.type === 'sphere') patch.start(witness.normal)
     else this.overlapFaces(a, b)
     patch.addWitness(witness)
     return true
   }
 
-  private overlapFaces(a: Piece, b: Piece): void {
+  private overlapFaces(a: WorldPart, b: WorldPart): void {
     const { floats } = this.heap
     const { normal } = witness
-    furthestFace(faceA, floats, a, normal, -1)
-    furthestFace(faceB, floats, b, normal, 1)
+    supportFace(faceA, floats, a, normal, -1)
+    supportFace(faceB, floats, b, normal, 1)
     signed(inwardA, faceA.normal, -1)
     patch.start(normal)
     if (faceB.count > 2 && areAlike(faceB.normal, normal, SAME_NORMAL)) copy(patch.normal, faceB.normal)

@@ -1,7 +1,8 @@
 import { CONTACT_RANGE, type Vec3, vec3 } from '@bitphys/core/backend'
+import { INITIAL_DOUBLE } from '../initial-double.js'
 import type { Witness } from './detector.js'
-import { Face } from './faces.js'
 import { copy, signed } from './planes.js'
+import { Face } from './support.js'
 
 /** Metres. How much deeper than Bullet's rounded shapes the true corners may reach. */
 export const GAP_TOLERANCE = 0.01
@@ -17,15 +18,15 @@ const SAME_POINT = 1e-4
 
 export class PatchPoint {
   readonly onA = vec3()
-  gap = 0.5
+  gap = INITIAL_DOUBLE
 }
 
-/** The side that `cut` keeps. */
+/** The side that `clipFace` keeps. */
 export const inward = vec3()
 const scratchFaces = [new Face(), new Face()]
 
 /** What is left of `face` on the `inward` side of the plane through `origin`. */
-export function cut(face: Face, origin: Vec3): Face {
+export function clipFace(face: Face, origin: Vec3): Face {
   const kept = scratchFaces[face === scratchFaces[0] ? 1 : 0]
   kept.count = 0
   if (face.count === 0) return kept
@@ -57,8 +58,8 @@ export class Patch {
   readonly normal = vec3()
   readonly points: PatchPoint[] = []
   count = 0
-  /** Faces may reach past each other where the shapes do not, so points with a smaller gap than this are left out. */
-  leastGap = 0.5
+  /** Points with a smaller gap than this are left out, since faces may reach past each other where the shapes do not. */
+  leastGap = INITIAL_DOUBLE
 
   start(normal: Vec3): void {
     copy(this.normal, normal)
@@ -111,7 +112,7 @@ export class Patch {
       inward[0] = sign * (normal[1] * (to[2] - from[2]) - normal[2] * (to[1] - from[1]))
       inward[1] = sign * (normal[2] * (to[0] - from[0]) - normal[0] * (to[2] - from[2]))
       inward[2] = sign * (normal[0] * (to[1] - from[1]) - normal[1] * (to[0] - from[0]))
-      kept = cut(kept, from)
+      kept = clipFace(kept, from)
     }
     const level = corners[0][0] * up[0] + corners[0][1] * up[1] + corners[0][2] * up[2]
     for (let index = 0; index < kept.count; index++) {
@@ -138,9 +139,9 @@ export class Patch {
       product += alongA * inward[axis]
     }
     if (product * product < PARALLEL * PARALLEL * squaredA * squaredB) return
-    let kept = cut(lineA, start)
+    let kept = clipFace(lineA, start)
     signed(inward, inward, -1)
-    kept = cut(kept, end)
+    kept = clipFace(kept, end)
     for (let index = 0; index < kept.count; index++) {
       const point = this.spare()
       const onA = copy(point.onA, kept.corners[index])

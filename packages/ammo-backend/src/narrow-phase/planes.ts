@@ -1,7 +1,8 @@
-// A fraction that is passed to or returned by a function that V8 has not inlined becomes an object on the heap. So the
-// narrow phase keeps its numbers in vectors and fields, and its functions answer with yes or no.
+// Vectors and planes for the narrow phase. No function here returns a fraction, because V8 allocates one that passes to
+// or from a function that it has not inlined.
 
 import { type Vec3, vec3 } from '@bitphys/core/backend'
+import { INITIAL_DOUBLE } from '../initial-double.js'
 
 /** The cosine within which Bullet's normal is taken for that of a face. */
 export const SAME_NORMAL = 0.9999
@@ -31,7 +32,7 @@ export function areAlike(a: Vec3, b: Vec3, cosine: number): boolean {
 export class Plane {
   readonly normal = vec3()
   /** How far along the normal it lies. */
-  level = 0.5
+  level = INITIAL_DOUBLE
 
   moveTo(point: Vec3): void {
     const { normal } = this

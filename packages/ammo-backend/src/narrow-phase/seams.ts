@@ -1,10 +1,10 @@
 import { IntList, vec3 } from '@bitphys/core/backend'
-import type { Piece } from '../body.js'
+import type { WorldPart } from '../body.js'
 import { type Heap, load } from '../heap.js'
 import type { Manifolds } from '../manifolds.js'
 import { MANIFOLD_COUNT, MANIFOLD_NORMAL, MANIFOLD_POINTS, POINT_GAP, POINT_ON_A } from '../records.js'
-import { furthestPoint } from './faces.js'
 import { areAlike, Plane, signed } from './planes.js'
+import { supportPoint } from './support.js'
 
 const NONE = -1
 /** The cosine within which two contacts push the same way. */
@@ -15,33 +15,33 @@ const otherPlane = new Plane()
 const point = vec3()
 
 /**
- * Hides the seams of floors and walls that are built from several colliders. A piece that touches one of them lies
+ * Hides the seams of floors and walls that are built from several colliders. A part that touches one of them lies
  * wholly above the plane of that contact, so it cannot really run into the edge of another that lies wholly beneath it.
  */
 export class Seams {
-  /** Lists of the manifolds that each dynamic piece has with pieces that are not. */
+  /** Lists of the manifolds that each dynamic part has with parts that are not. */
   private readonly latest = new IntList()
   private readonly earlier = new IntList()
 
   constructor(private readonly heap: Heap) {}
 
   /** Empties the manifolds of hidden edges. */
-  smooth(manifolds: Manifolds): void {
+  hideEdges(manifolds: Manifolds): void {
     const { latest, earlier } = this
     earlier.clear()
     for (let index = 0; index < manifolds.count; index++) {
-      const piece = loneDynamicPiece(manifolds, index)
-      while (piece && latest.count <= piece.index) latest.push(NONE)
-      earlier.push(piece ? latest.items[piece.index] : NONE)
-      if (!piece) continue
-      latest.items[piece.index] = index
+      const part = loneDynamicPart(manifolds, index)
+      while (part && latest.count <= part.index) latest.push(NONE)
+      earlier.push(part ? latest.items[part.index] : NONE)
+      if (!part) continue
+      latest.items[part.index] = index
       for (let other = earlier.items[index]; other !== NONE; other = earlier.items[other]) {
         this.compare(manifolds, index, other)
       }
     }
     for (let index = 0; index < manifolds.count; index++) {
-      const piece = loneDynamicPiece(manifolds, index)
-      if (piece) latest.items[piece.index] = NONE
+      const part = loneDynamicPart(manifolds, index)
+      if (part) latest.items[part.index] = NONE
     }
   }
 
@@ -58,26 +58,26 @@ export class Seams {
     else if (this.hides(plane, groundOf(manifolds, other))) ints[otherCount] = 0
   }
 
-  /** The plane of a contact, facing the dynamic piece. */
+  /** The plane of a contact, facing the dynamic part. */
   private readPlane(out: Plane, manifolds: Manifolds, index: number): void {
     const { floats } = this.heap
     const at = manifolds.ats[index]
-    const isOnB = groundOf(manifolds, index) === manifolds.piecesB[index]
+    const isOnB = groundOf(manifolds, index) === manifolds.partsB[index]
     signed(out.normal, load(out.normal, floats, at + MANIFOLD_NORMAL), isOnB ? 1 : -1)
     out.moveTo(load(point, floats, at + MANIFOLD_POINTS + POINT_ON_A))
     if (isOnB) out.level -= floats[at + MANIFOLD_POINTS + POINT_GAP]
   }
 
-  private hides(cover: Plane, piece: Piece): boolean {
-    return cover.covers(furthestPoint(point, this.heap.floats, piece, cover.normal, 1))
+  private hides(cover: Plane, part: WorldPart): boolean {
+    return cover.covers(supportPoint(point, this.heap.floats, part, cover.normal, 1))
   }
 }
 
-function groundOf({ piecesA, piecesB }: Manifolds, index: number): Piece {
-  return piecesB[index].body.motion === 'dynamic' ? piecesA[index] : piecesB[index]
+function groundOf({ partsA, partsB }: Manifolds, index: number): WorldPart {
+  return partsB[index].body.motion === 'dynamic' ? partsA[index] : partsB[index]
 }
 
-function loneDynamicPiece({ piecesA, piecesB }: Manifolds, index: number): Piece | undefined {
-  if (piecesB[index].body.motion !== 'dynamic') return piecesA[index]
-  return piecesA[index].body.motion === 'dynamic' ? undefined : piecesB[index]
+function loneDynamicPart({ partsA, partsB }: Manifolds, index: number): WorldPart | undefined {
+  if (partsB[index].body.motion !== 'dynamic') return partsA[index]
+  return partsA[index].body.motion === 'dynamic' ? undefined : partsB[index]
 }

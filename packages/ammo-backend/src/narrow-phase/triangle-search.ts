@@ -1,9 +1,9 @@
 import { CONTACT_RANGE, vec3 } from '@bitphys/core/backend'
-import type { Piece } from '../body.js'
-import { pointToLocal } from '../frame.js'
+import type { WorldPart } from '../body.js'
 import type { Heap, WasmFunction } from '../heap.js'
 import { SURFACE_VISIT_TRIANGLES, VECTOR_WORDS, VISITOR_TRIANGLE } from '../layout.js'
-import { BODY_BASIS, PIECE_BOX } from '../records.js'
+import { pointToLocal } from '../pose.js'
+import { BODY_BASIS, PART_BOX } from '../records.js'
 
 const middle = vec3()
 const halfSize = vec3()
@@ -30,14 +30,14 @@ export class TriangleSearch {
     heap.ints[this.visitor >> 2] = vtable
   }
 
-  /** Has Bullet visit the triangles near the piece's bounding box. */
-  around(piece: Piece, surface: Piece): void {
+  /** Has Bullet visit the triangles near the part's bounding box. */
+  around(part: WorldPart, surface: WorldPart): void {
     const { heap } = this
     const { floats, ints } = heap
     const min = this.bounds >> 2
     for (let axis = 0; axis < 3; axis++) {
-      const low = floats[piece.at + PIECE_BOX + axis]
-      const high = floats[piece.at + PIECE_BOX + 3 + axis]
+      const low = floats[part.at + PART_BOX + axis]
+      const high = floats[part.at + PART_BOX + 3 + axis]
       middle[axis] = (low + high) / 2
       halfSize[axis] = (high - low + CONTACT_RANGE) / 2
     }

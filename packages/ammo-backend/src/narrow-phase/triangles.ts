@@ -1,14 +1,14 @@
 import { CONTACT_RANGE, type Vec3, vec3 } from '@bitphys/core/backend'
-import type { Piece } from '../body.js'
-import { pointToWorld } from '../frame.js'
+import type { WorldPart } from '../body.js'
 import { type Heap, load } from '../heap.js'
 import { VECTOR_WORDS } from '../layout.js'
 import type { Manifolds } from '../manifolds.js'
+import { pointToWorld } from '../pose.js'
 import { BODY_ORIGIN } from '../records.js'
 import { type Detector, Witness } from './detector.js'
-import { Face, furthestFace, furthestPoint } from './faces.js'
 import { GAP_TOLERANCE, Patch } from './patch.js'
 import { areAlike, copy, Plane, SAME_NORMAL } from './planes.js'
+import { Face, supportFace, supportPoint } from './support.js'
 import { TriangleSearch } from './triangle-search.js'
 
 /** Metres. Deeper than this behind a triangle's plane, a shape may be nearer to getting out past an edge. */
@@ -19,18 +19,18 @@ const FROM_BEHIND = -0.01
 /** The cosine within which a triangle bends so gently out of a plane that it has no edge to be caught on. */
 const GENTLE_BEND = Math.cos((12 * Math.PI) / 180)
 
-/** The cosine within which such a triangle adds its points to a contact that is already there, as in Jolt. */
+/** The cosine within which a gently bent triangle adds its points to an existing contact, as in Jolt. */
 const LIKE_NORMAL = Math.cos((5 * Math.PI) / 180)
 
-/** A triangle that the piece is in front of and near. */
+/** A triangle that the part is in front of and near. */
 class Candidate {
   readonly triangle = new Face()
   readonly witness = new Witness()
-  /** Whether the piece's lowest point lies over the triangle. */
+  /** Whether the part's lowest point lies over the triangle. */
   isOver = false
   /** Whether `witness` is the true one, and not just that of the triangle's plane. */
   isMeasured = false
-  /** Whether it only carries on a surface that is already touched, so that its edges need not be measured. */
+  /** Whether it only continues a surface that is already touched, so that its edges need not be measured. */
   isFaceOnly = false
 
   constructor() {
@@ -39,11 +39,11 @@ class Candidate {
 }
 
 /** The contact along one normal. */
-class Group {
+class NormalGroup {
   readonly patch = new Patch()
-  /** The side of the piece that faces it. */
+  /** The side of the part that faces it. */
   readonly face = new Face()
-  /** The whole piece lies above this, but for its overlap. */
+  /** The whole part lies above this, but for its overlap. */
   readonly plane = new Plane()
 }
 
@@ -88,19 +88,19 @@ function cornersBeneath({ corners }: Face, plane: Plane): number {
 }
 
 /**
- * Collides a convex piece with a mesh or a heightfield. Bullet's own algorithm takes each triangle for a solid of its
+ * Collides a convex part with a mesh or a heightfield. Bullet's own algorithm takes each triangle for a solid of its
  * own, with a back and with edges to trip over, and keeps four points for floor and wall together.
  *
- * Here the nearest triangle gives a plane that the whole piece lies above. The triangles beneath that plane can only be
+ * Here the nearest triangle gives a plane that the whole part lies above. The triangles beneath that plane can only be
  * met along its normal, so they join that contact and their edges are never seen. The same is done with those left.
  */
 export class Triangles {
   private readonly candidates: Candidate[] = []
   private candidateCount = 0
-  private readonly groups: Group[] = []
+  private readonly groups: NormalGroup[] = []
   private groupCount = 0
   private readonly search: TriangleSearch
-  private piece!: Piece
+  private part!: WorldPart
   private surfaceAt = 0
 
   constructor(
@@ -110,18 +110,18 @@ export class Triangles {
     this.search = new TriangleSearch(heap, (at) => this.addCandidate(at))
   }
 
-  collide(piece: Piece, surface: Piece, manifolds: Manifolds): void {
-    this.piece = piece
+  collide(part: WorldPart, surface: WorldPart, manifolds: Manifolds): void {
+    this.part = part
     this.surfaceAt = surface.at
     this.candidateCount = 0
     this.groupCount = 0
-    load(center, this.heap.floats, piece.at + BODY_ORIGIN)
-    this.search.around(piece, surface)
+    load(center, this.heap.floats, part.at + BODY_ORIGIN)
+    this.search.around(part, surface)
     while (this.candidateCount > 0) {
       const nearest = this.nearestMeasured(false) ?? this.nearestMeasured(true)
       if (nearest) this.accept(nearest)
     }
-    for (let index = 0; index < this.groupCount; index++) manifolds.addPatch(this.groups[index].patch, piece, surface)
+    for (let index = 0; index < this.groupCount; index++) manifolds.addPatch(this.groups[index].patch, part, surface)
   }
 
   private addCandidate(at: number): void {
@@ -134,7 +134,7 @@ export class Triangles {
       pointToWorld(corners[index], floats, this.surfaceAt, load(point, floats, at + index * VECTOR_WORDS))
     }
     if (!facesCenter(candidate.triangle)) return
-    furthestPoint(witness.onA, floats, this.piece, normal, -1)
+    supportPoint(witness.onA, floats, this.part, normal, -1)
     witness.gap = 0
     for (let axis = 0; axis < 3; axis++) witness.gap += (witness.onA[axis] - corners[0][axis]) * normal[axis]
     if (witness.gap > CONTACT_RANGE) return
@@ -142,7 +142,7 @@ export class Triangles {
     copy(witness.normal, normal)
     candidate.isFaceOnly = false
     candidate.isOver = liesOver(witness.onA, candidate.triangle)
-    candidate.isMeasured = candidate.isOver && (witness.gap > -SHALLOW || this.piece.type === 'sphere')
+    candidate.isMeasured = candidate.isOver && (witness.gap > -SHALLOW || this.part.type === 'sphere')
     this.candidateCount++
   }
 
@@ -169,8 +169,8 @@ export class Triangles {
     const { witness, triangle } = candidate
     candidate.isMeasured = true
     candidate.isFaceOnly = !candidate.isOver && this.bendsOutOfAnyGroup(triangle)
-    if (candidate.isFaceOnly) return this.piece.type !== 'sphere'
-    if (!this.detector.toTriangle(witness, this.piece, triangle)) return false
+    if (candidate.isFaceOnly) return this.part.type !== 'sphere'
+    if (!this.detector.toTriangle(witness, this.part, triangle)) return false
     if (areAlike(witness.normal, triangle.normal, SAME_NORMAL)) copy(witness.normal, triangle.normal)
     return areAlike(witness.normal, triangle.normal, FROM_BEHIND)
   }
@@ -183,7 +183,7 @@ export class Triangles {
     const { patch, face, plane } = this.groupFor(witness, isHidden)
     patch.leastGap = isHidden && isOver ? -Number.MAX_VALUE : witness.gap - GAP_TOLERANCE
     patch.addOverlap(face, triangle)
-    // The piece may reach past the plane of a hidden triangle elsewhere, so that one hides nothing.
+    // The part may reach past the plane of a hidden triangle elsewhere, so that one hides nothing.
     if (isHidden) return
     plane.moveTo(witness.onB(point))
     for (let index = this.candidateCount - 1; index >= 0; index--) {
@@ -209,17 +209,17 @@ export class Triangles {
     return false
   }
 
-  private groupFor({ normal }: Witness, isHidden: boolean): Group {
-    const likeness = isHidden ? LIKE_NORMAL : SAME_NORMAL
+  private groupFor({ normal }: Witness, isHidden: boolean): NormalGroup {
+    const cosine = isHidden ? LIKE_NORMAL : SAME_NORMAL
     for (let index = 0; index < this.groupCount; index++) {
-      if (areAlike(this.groups[index].patch.normal, normal, likeness)) return this.groups[index]
+      if (areAlike(this.groups[index].patch.normal, normal, cosine)) return this.groups[index]
     }
-    if (this.groupCount === this.groups.length) this.groups.push(new Group())
+    if (this.groupCount === this.groups.length) this.groups.push(new NormalGroup())
     const group = this.groups[this.groupCount++]
     group.patch.start(normal)
     copy(group.plane.normal, normal)
     group.plane.level = -Infinity
-    furthestFace(group.face, this.heap.floats, this.piece, normal, -1)
+    supportFace(group.face, this.heap.floats, this.part, normal, -1)
     return group
   }
 }

@@ -1,5 +1,6 @@
+// Keeps a point's friction impulse as a vector, and chooses the tangents from it.
 // Bullet aims a point's friction along its slip. At rest that is noise, and the last step's impulse is then applied in
-// a direction that has nothing to do with it, so that stacks creep. Here the impulse is kept as a vector instead.
+// a direction that has nothing to do with it, so that stacks creep.
 
 import type { Vec3 } from '@bitphys/core/backend'
 

@@ -1,7 +1,8 @@
 import { MIN_BOUNCE_SPEED, type Vec3, vec3 } from '@bitphys/core/backend'
-import type { Piece } from '../body.js'
+import type { WorldPart } from '../body.js'
 import type { Colliders } from '../colliders.js'
 import { clear, type Heap, load } from '../heap.js'
+import { INITIAL_DOUBLE } from '../initial-double.js'
 import * as layout from '../layout.js'
 import { ItemList } from '../pools.js'
 import * as records from '../records.js'
@@ -46,7 +47,7 @@ const MAX_SLOP_SHARE = 0.2
 /** Metres. A deeper overlap is undone no faster than one of this depth, as in Jolt. */
 const MAX_CORRECTED_DEPTH = 0.2
 
-/** In place of a row's point: the impulse of a bounce is no guess at the next step's. */
+/** Stored in place of a row's point, so that the impulse of a bounce does not warm-start the next step. */
 const FORGOTTEN = 0
 
 const contact = new ContactPoint()
@@ -63,8 +64,8 @@ const wanted = vec3()
  */
 export class Rows {
   /** The length of the current step, and the share of an overlap that it corrects. */
-  seconds = 0.5
-  errorReduction = 0.5
+  seconds = INITIAL_DOUBLE
+  errorReduction = INITIAL_DOUBLE
   /** Must not change while there are rows. A second friction row costs half as much again. */
   hasTwoTangents = false
   private readonly contacts: ItemList
@@ -89,7 +90,7 @@ export class Rows {
   }
 
   /** Adds the rows of the manifold at `at`, and its bodies. */
-  add(at: number, a: Piece, b: Piece): void {
+  add(at: number, a: WorldPart, b: WorldPart): void {
     const { heap, contacts, seconds } = this
     this.makeRoom(a, b)
     const { floats, ints } = heap
@@ -144,7 +145,7 @@ export class Rows {
     }
   }
 
-  /** Shows Bullet only the rows that have an overlap to undo. */
+  /** Gives Bullet only the rows that have an overlap to undo. */
   showOverlaps(): void {
     this.contacts.showAs(this.solverAt + SOLVER_CONTACT_ROWS, this.overlaps.count)
     this.overlaps.showAs(this.solverAt + SOLVER_CONTACT_ORDER)
@@ -190,7 +191,7 @@ export class Rows {
   }
 
   /** Does all that may move a list or the heap, and then finds the bodies of `contact`. */
-  private makeRoom({ body: a }: Piece, { body: b }: Piece): void {
+  private makeRoom({ body: a }: WorldPart, { body: b }: WorldPart): void {
     const { bodies } = this
     this.contacts.reserve(MANIFOLD_CAPACITY)
     this.overlaps.reserve(MANIFOLD_CAPACITY)

@@ -1,10 +1,10 @@
 import { vec3 } from '@bitphys/core/backend'
 import { type Body, FIRST_LOCKED_TURN } from '../body.js'
-import { turnBy } from '../frame.js'
 import { clear, type Heap } from '../heap.js'
+import type { Integrator } from '../integrator.js'
 import * as layout from '../layout.js'
-import type { Integrator } from '../motion.js'
 import { ItemList } from '../pools.js'
+import { turnBy } from '../pose.js'
 import * as records from '../records.js'
 
 const {

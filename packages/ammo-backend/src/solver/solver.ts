@@ -14,8 +14,8 @@ const ERROR_REDUCTION = 0.2
 /** For undoing overlaps, which goes on over several steps in any case. Jolt takes 2. */
 const OVERLAP_ITERATIONS = 4
 /**
- * After ten iterations a tower is still springy enough to buckle. So an island gets more for each body that others
- * carry, as far as a fixed amount of work allows: a large pile is wide, and stands without them.
+ * An island gets more iterations for each body that others carry, since a tower buckles with ten. The total work is
+ * capped, because a large pile is wide and stands without them.
  */
 const EXTRA_PER_CARRIED_BODY = 6
 const MAX_EXTRA_ITERATIONS = 60
@@ -61,7 +61,7 @@ export class Solver {
         plainRoots.push(root)
         continue
       }
-      // Joints pull a body in ways that its own velocity does not foretell, so one friction row cannot be aimed.
+      // Joints pull a body in ways that its own velocity does not predict, so one friction row cannot be aimed.
       rows.hasTwoTangents = extra > 0 || hasJoints
       this.enlistManifolds(manifolds, islands, root)
       this.enlistJoints(islands, root)
@@ -82,10 +82,10 @@ export class Solver {
     }
   }
 
-  private enlistManifolds({ ats, piecesA, piecesB }: Manifolds, islands: Islands, root: number): void {
+  private enlistManifolds({ ats, partsA, partsB }: Manifolds, islands: Islands, root: number): void {
     for (let index = islands.firstManifolds.items[root]; index !== NONE; index = islands.nextManifolds.items[index]) {
-      this.contacts.report(ats[index], piecesA[index], piecesB[index])
-      this.rows.add(ats[index], piecesA[index], piecesB[index])
+      this.contacts.report(ats[index], partsA[index], partsB[index])
+      this.rows.add(ats[index], partsA[index], partsB[index])
     }
   }
 

@@ -1,6 +1,5 @@
 import { CONTACT_RANGE, vec3 } from '@bitphys/core/backend'
-import type { Piece } from '../body.js'
-import { pointToLocal, pointToWorld } from '../frame.js'
+import type { WorldPart } from '../body.js'
 import { type Heap, load, store } from '../heap.js'
 import {
   ARRAY_SIZE,
@@ -11,14 +10,15 @@ import {
   SHAPE_MARGIN,
   VECTOR_WORDS,
 } from '../layout.js'
+import { pointToLocal, pointToWorld } from '../pose.js'
 import { BODY_ORIGIN } from '../records.js'
-import type { Face } from './faces.js'
-import { createObject, standFor } from './objects.js'
-import { cut, inward } from './patch.js'
+import { copyToObject, createObject } from './collision-objects.js'
+import { clipFace, inward } from './patch.js'
+import type { Face } from './support.js'
 
-/** A shape is cropped if it reaches this many times as far as the piece. */
+/** A shape is clipped if it reaches this many times as far as the part. */
 const LARGE = 16
-/** What is kept reaches this many of the piece's radii from its centre, so that no new side is the nearest way out. */
+/** What is kept reaches this many of the part's radii from its centre, so that no new side is the nearest way out. */
 const KEPT_RADII = 3
 /** A triangle gains a corner from each side of a cube at most. */
 const MAX_CORNERS = 9
@@ -27,10 +27,10 @@ const center = vec3()
 const wall = vec3()
 
 /**
- * Stand-ins for just that part of a large box or triangle which is near a small piece. Bullet searches for the nearest
+ * Clips a large box or triangle to the region near a small part, before Bullet tests the two. Bullet searches for the nearest
  * points in single precision, and on an edge tens of metres long it ends centimetres from them, or finds nothing.
  */
-export class Crops {
+export class ClippedShapes {
   private readonly box: number
   private readonly polygon: number
   private readonly polygonObject: number
@@ -46,14 +46,14 @@ export class Crops {
     this.polygonObject = createObject(heap, polygon)
   }
 
-  /** Makes `object` stand for `other`, or for what of it is near `piece`. */
-  ofPiece(object: number, other: Piece, piece: Piece): number {
-    standFor(this.heap, object, other)
-    if (other.type !== 'box' || other.outerRadius < LARGE * piece.outerRadius) return object
+  /** Gives `object` the shape and pose of `other`, clipped to the region near `part` if it is a large box. */
+  forPart(object: number, other: WorldPart, part: WorldPart): number {
+    copyToObject(this.heap, object, other)
+    if (other.type !== 'box' || other.outerRadius < LARGE * part.outerRadius) return object
     const { floats, ints } = this.heap
     const skin = floats[(other.shape >> 2) + SHAPE_MARGIN]
-    const reach = KEPT_RADII * piece.outerRadius + CONTACT_RANGE + skin
-    pointToLocal(center, floats, other.at, load(center, floats, piece.at + BODY_ORIGIN))
+    const reach = KEPT_RADII * part.outerRadius + CONTACT_RANGE + skin
+    pointToLocal(center, floats, other.at, load(center, floats, part.at + BODY_ORIGIN))
     for (let axis = 0; axis < 3; axis++) {
       const core = other.bounds[3 + axis] - skin
       const low = Math.min(Math.max(center[axis] - reach, -core), core)
@@ -67,8 +67,8 @@ export class Crops {
     return object
   }
 
-  isLarge({ corners }: Face, piece: Piece): boolean {
-    const reach = LARGE * piece.outerRadius
+  isLarge({ corners }: Face, part: WorldPart): boolean {
+    const reach = LARGE * part.outerRadius
     for (let axis = 0; axis < 3; axis++) {
       const first = corners[0][axis]
       if (Math.abs(corners[1][axis] - first) > reach || Math.abs(corners[2][axis] - first) > reach) return true
@@ -76,19 +76,19 @@ export class Crops {
     return false
   }
 
-  /** The object to test `piece` against in place of a triangle in world space, or 0 if none of it is near. */
-  ofTriangle(triangle: Face, piece: Piece): number {
+  /** The object to test `part` against in place of a triangle in world space, or 0 if none of it is near. */
+  forTriangle(triangle: Face, part: WorldPart): number {
     const { heap, polygon } = this
     const { floats, ints } = heap
-    const reach = KEPT_RADII * piece.outerRadius + CONTACT_RANGE
-    load(center, floats, piece.at + BODY_ORIGIN)
+    const reach = KEPT_RADII * part.outerRadius + CONTACT_RANGE
+    load(center, floats, part.at + BODY_ORIGIN)
     let kept = triangle
     for (let side = 0; side < 6; side++) {
       for (let axis = 0; axis < 3; axis++) {
         inward[axis] = axis === side % 3 ? (side < 3 ? 1 : -1) : 0
         wall[axis] = center[axis] - inward[axis] * reach
       }
-      kept = cut(kept, wall)
+      kept = clipFace(kept, wall)
     }
     if (kept.count === 0) return 0
     const count = Math.min(kept.count, MAX_CORNERS)

@@ -1,8 +1,8 @@
-// The point and the face of a piece that lie furthest in a direction, on its true surface and in world space.
+// The support point and face of a part: those that lie furthest in a direction, on its true surface, in world space.
 
 import { type HullGeometry, type Vec3, vec3 } from '@bitphys/core/backend'
-import type { Piece } from '../body.js'
-import { directionToLocal, directionToWorld, pointToWorld } from '../frame.js'
+import type { WorldPart } from '../body.js'
+import { directionToLocal, directionToWorld, pointToWorld } from '../pose.js'
 import { copy, signed } from './planes.js'
 
 const CAP_CORNERS = 8
@@ -30,7 +30,7 @@ export class Face {
 
 const local = vec3()
 
-function furthestCorner(out: Vec3, { points }: HullGeometry): void {
+function hullSupport(out: Vec3, { points }: HullGeometry): void {
   let best = 0
   let furthest = -Number.MAX_VALUE
   for (let at = 0; at < points.length; at += 3) {
@@ -42,9 +42,9 @@ function furthestCorner(out: Vec3, { points }: HullGeometry): void {
   for (let axis = 0; axis < 3; axis++) out[axis] = points[best + axis]
 }
 
-function furthestLocal(out: Vec3, { type, bounds, hull }: Piece): void {
+function localSupport(out: Vec3, { type, bounds, hull }: WorldPart): void {
   const radius = bounds[3]
-  if (hull) furthestCorner(out, hull)
+  if (hull) hullSupport(out, hull)
   else if (type === 'sphere' || type === 'capsule') {
     for (let axis = 0; axis < 3; axis++) out[axis] = local[axis] * radius
     out[1] += local[1] < 0 ? radius - bounds[4] : bounds[4] - radius
@@ -60,13 +60,13 @@ function furthestLocal(out: Vec3, { type, bounds, hull }: Piece): void {
 }
 
 /** Along the unit `direction` if `sign` is 1, and against it if -1. A mesh or a heightfield counts as its bounds. */
-export function furthestPoint(out: Vec3, floats: Float32Array, piece: Piece, direction: Vec3, sign: number): Vec3 {
-  signed(local, directionToLocal(local, floats, piece.at, direction), sign)
-  furthestLocal(out, piece)
-  return pointToWorld(out, floats, piece.at, out)
+export function supportPoint(out: Vec3, floats: Float32Array, part: WorldPart, direction: Vec3, sign: number): Vec3 {
+  signed(local, directionToLocal(local, floats, part.at, direction), sign)
+  localSupport(out, part)
+  return pointToWorld(out, floats, part.at, out)
 }
 
-function boxFace(face: Face, { bounds }: Piece): void {
+function boxFace(face: Face, { bounds }: WorldPart): void {
   let axis = Math.abs(local[0]) > Math.abs(local[1]) ? 0 : 1
   if (Math.abs(local[2]) > Math.abs(local[axis])) axis = 2
   const side = local[axis] < 0 ? -1 : 1
@@ -83,11 +83,11 @@ function boxFace(face: Face, { bounds }: Piece): void {
 
 function hullFace(face: Face, { points, faces, planes }: HullGeometry): void {
   let best = 0
-  let likest = -Number.MAX_VALUE
+  let bestCosine = -Number.MAX_VALUE
   for (let at = 0; at < planes.length; at += 4) {
-    const likeness = planes[at] * local[0] + planes[at + 1] * local[1] + planes[at + 2] * local[2]
-    if (likeness <= likest) continue
-    likest = likeness
+    const cosine = planes[at] * local[0] + planes[at + 1] * local[1] + planes[at + 2] * local[2]
+    if (cosine <= bestCosine) continue
+    bestCosine = cosine
     best = at
   }
   for (let axis = 0; axis < 3; axis++) face.normal[axis] = planes[best + axis]
@@ -99,7 +99,7 @@ function hullFace(face: Face, { points, faces, planes }: HullGeometry): void {
 }
 
 /** A polygon within the cap, with a corner at the lowest point of the rim. */
-function capFace(face: Face, { bounds }: Piece): void {
+function capFace(face: Face, { bounds }: WorldPart): void {
   const radius = bounds[3]
   const side = local[1] < 0 ? -1 : 1
   const tilt = Math.sqrt(local[0] * local[0] + local[2] * local[2])
@@ -115,25 +115,25 @@ function capFace(face: Face, { bounds }: Piece): void {
 }
 
 /** The line along the side of a capsule or a cylinder. */
-function sideLine(face: Face, piece: Piece): void {
-  const halfHeight = piece.bounds[4] - (piece.type === 'capsule' ? piece.bounds[3] : 0)
+function sideLine(face: Face, part: WorldPart): void {
+  const halfHeight = part.bounds[4] - (part.type === 'capsule' ? part.bounds[3] : 0)
   const first = face.next()
   const second = face.next()
-  furthestLocal(first, piece)
+  localSupport(first, part)
   copy(second, first)
   second[1] += local[1] < 0 ? 2 * halfHeight : -2 * halfHeight
 }
 
-/** As {@link furthestPoint}. A sphere has no face. */
-export function furthestFace(face: Face, floats: Float32Array, piece: Piece, direction: Vec3, sign: number): Face {
-  const { type, hull, at } = piece
+/** As {@link supportPoint}. A sphere has no face. */
+export function supportFace(face: Face, floats: Float32Array, part: WorldPart, direction: Vec3, sign: number): Face {
+  const { type, hull, at } = part
   face.count = 0
   if (type === 'sphere') return face
   signed(local, directionToLocal(local, floats, at, direction), sign)
-  if (type === 'box') boxFace(face, piece)
+  if (type === 'box') boxFace(face, part)
   else if (hull) hullFace(face, hull)
-  else if (type === 'cylinder' && Math.abs(local[1]) > Math.SQRT1_2) capFace(face, piece)
-  else sideLine(face, piece)
+  else if (type === 'cylinder' && Math.abs(local[1]) > Math.SQRT1_2) capFace(face, part)
+  else sideLine(face, part)
   for (let index = 0; index < face.count; index++) pointToWorld(face.corners[index], floats, at, face.corners[index])
   if (face.count > 2) directionToWorld(face.normal, floats, at, face.normal)
   return face

@@ -1,4 +1,4 @@
-// The pose of a body or a piece, in place in the heap. `at` is its record, and any `out` may also be the input.
+// The pose of a body or a part, in place in the heap. `at` is its record, and any `out` may also be the input.
 
 import { type Quat, quat, type Vec3 } from '@bitphys/core/backend'
 import { VECTOR_WORDS } from './layout.js'
