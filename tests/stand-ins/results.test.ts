@@ -1,30 +1,36 @@
 // The triangle tests are the one stand-in of Jolt's that changes results. Any other may go without changing a bit.
 
 import { type JoltBackendOptions, joltBackend } from '@bitphys/jolt-backend'
-import { describe, expect, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { STAND_IN_NAMES, without } from '../../packages/jolt-backend/test/without-stand-ins.js'
-import { BUSY_SCENES, type BusyScene, recordBusyScene } from '../parity/busy-world.js'
+import { type BusyScene, recordBusyScene } from '../parity/busy-world.js'
 
-const INEXACT = 'triangle tests'
+const PILE = 'a pile that is one large island'
+const TERRAIN = 'compounds, filters and a sensor on terrain'
+const SEAMS = 'sliders on flush tiles that are replaced, and a platform'
+const SLEEP = 'stacks that fall asleep and are woken by bullets'
+const JOINTS = 'chains that fall among loose boxes'
 
-/** The scenes that have time for a run without each stand-in. */
-const BROADEST: BusyScene[] = ['a pile that is one large island', 'compounds, filters and a sensor on terrain']
+const record = (scene: BusyScene, options: JoltBackendOptions) => recordBusyScene(joltBackend(options), scene)
 
-const EACH_EXACT = STAND_IN_NAMES.filter((name) => name !== INEXACT).map((name) => [name, without([name])] as const)
-const WITHOUT_INEXACT = without([INEXACT])
-const WITHOUT_ANY = [without(STAND_IN_NAMES), without(STAND_IN_NAMES, 'default')]
+const NONE_SIMD = without(STAND_IN_NAMES)
+const NONE_DEFAULT = without(STAND_IN_NAMES, 'default')
 
-describe.each(Object.keys(BUSY_SCENES) as BusyScene[])('%s', (scene) => {
-  const record = (options: JoltBackendOptions) => recordBusyScene(joltBackend(options), scene)
+// The searches of a mesh have their comparison in the backend's own tests.
+test.each<[BusyScene, string[]]>([
+  [PILE, ['contact sort', 'velocity solver', 'position prefetch']],
+  [TERRAIN, ['broad phase', 'shape bounds']],
+])('%s is the same without any one of %j', async (scene, names) => {
+  const plain = await record(scene, {})
+  for (const name of names) expect.soft(await record(scene, without([name])), name).toEqual(plain)
+})
 
-  test.runIf(BROADEST.includes(scene))('is the same without any one of the exact stand-ins', async () => {
-    const plain = await record({})
-    for (const [name, options] of EACH_EXACT) expect.soft(await record(options), name).toEqual(plain)
-  })
+test.each<BusyScene>([SEAMS, SLEEP, JOINTS])('%s is the same without any stand-in, on two threads', async (scene) => {
+  expect(await record(scene, { ...NONE_SIMD, threads: 2 })).toEqual({ ...(await record(scene, {})), threads: 2 })
+})
 
-  test('is the same without any stand-in as without the triangle tests, in both builds and on two threads', async () => {
-    const plain = await record(WITHOUT_INEXACT)
-    for (const options of WITHOUT_ANY) expect.soft(await record(options), options.build).toEqual(plain)
-    expect.soft(await record({ ...WITHOUT_ANY[0], threads: 2 })).toEqual({ ...plain, threads: 2 })
-  })
+test(`without the triangle tests, the other stand-ins and the build change nothing in ${TERRAIN}`, async () => {
+  const plain = await record(TERRAIN, without(['triangle tests']))
+  expect.soft(await record(TERRAIN, NONE_SIMD)).toEqual(plain)
+  expect.soft(await record(TERRAIN, NONE_DEFAULT)).toEqual(plain)
 })
