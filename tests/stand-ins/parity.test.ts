@@ -5,27 +5,18 @@ import { describe } from 'vitest'
 import { STAND_IN_NAMES, without } from '../../packages/jolt-backend/test/without-stand-ins.js'
 import { backends } from '../parity/context.js'
 
-const SUBJECTS = [
-  'contacts',
-  'grazing',
-  'inner-edges',
-  'joints',
-  'kinematic',
-  'long-edges',
-  'materials',
-  'motion',
-  'shapes',
-  'sleep',
-  'trees',
-]
-
 backends.splice(0, backends.length, joltBackend(without(STAND_IN_NAMES)))
 
-const files = Object.entries(import.meta.glob('../parity/**/*.test.ts'))
-
-describe.each(SUBJECTS)('without stand-ins, %s', async (subject) => {
-  const found = files.filter(([path]) => path.endsWith(`/${subject}.test.ts`))
-  if (found.length !== 1) throw new Error(`There are ${found.length} parity files named ${subject}`)
-  const [[, declareTests]] = found
-  await declareTests()
+describe('without stand-ins', async () => {
+  await import('../parity/bodies/kinematic.test.js')
+  await import('../parity/bodies/materials.test.js')
+  await import('../parity/bodies/motion.test.js')
+  await import('../parity/bodies/sleep.test.js')
+  await import('../parity/contacts/contacts.test.js')
+  await import('../parity/contacts/grazing.test.js')
+  await import('../parity/hierarchy/trees.test.js')
+  await import('../parity/joints/joints.test.js')
+  await import('../parity/shapes/inner-edges.test.js')
+  await import('../parity/shapes/long-edges.test.js')
+  await import('../parity/shapes/shapes.test.js')
 })
