@@ -1,4 +1,5 @@
 import {
+  ANY_DOUBLE,
   type BodyPart,
   type Geometry,
   type HullGeometry,
@@ -9,7 +10,6 @@ import {
   readVector,
   vec3,
 } from '@bitphys/core/backend'
-import { INITIAL_DOUBLE } from './initial-double.js'
 
 /** Among the bits of `lockedAxes`. */
 export const FIRST_LOCKED_TURN = 3
@@ -40,7 +40,7 @@ export class Body {
   wasSolved = false
   canSleep = false
   /** Seconds for which it has stayed near one pose. */
-  stillTime = INITIAL_DOUBLE
+  stillTime = ANY_DOUBLE
 
   constructor(readonly id: number) {}
 }
@@ -68,8 +68,8 @@ export class WorldPart {
   hull: HullGeometry | undefined = undefined
   isSurface = false
   /** Infinite for a surface, which has no thickness to sink into. */
-  innerRadius = INITIAL_DOUBLE
-  outerRadius = INITIAL_DOUBLE
+  innerRadius = ANY_DOUBLE
+  outerRadius = ANY_DOUBLE
 
   constructor(
     readonly index: number,

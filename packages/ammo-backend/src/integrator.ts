@@ -1,7 +1,14 @@
-import { STATE_ANGULAR, STATE_LINEAR, STATE_POSITION, STATE_ROTATION, type Vec3, vec3 } from '@bitphys/core/backend'
+import {
+  ANY_DOUBLE,
+  STATE_ANGULAR,
+  STATE_LINEAR,
+  STATE_POSITION,
+  STATE_ROTATION,
+  type Vec3,
+  vec3,
+} from '@bitphys/core/backend'
 import { type Body, FIRST_LOCKED_TURN } from './body.js'
 import { clear, type Heap, load } from './heap.js'
-import { INITIAL_DOUBLE } from './initial-double.js'
 import { directionToLocal, directionToWorld, turnBy } from './pose.js'
 import * as records from './records.js'
 
@@ -25,8 +32,8 @@ const turn = vec3()
 
 /** The share of a velocity that damping leaves. Most bodies have the same, so the last answer is kept. */
 class Decay {
-  exponent = INITIAL_DOUBLE
-  share = Math.exp(-INITIAL_DOUBLE)
+  exponent = ANY_DOUBLE
+  share = Math.exp(-ANY_DOUBLE)
 }
 
 /**
@@ -36,7 +43,7 @@ class Decay {
 export class Integrator {
   readonly gravity = vec3()
   /** The length of the current step. */
-  seconds = INITIAL_DOUBLE
+  seconds = ANY_DOUBLE
   /** What the last `applyForces` left for its caller to add to the linear velocity. */
   readonly gain = vec3()
   private readonly linearDecay = new Decay()

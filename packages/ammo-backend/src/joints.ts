@@ -1,4 +1,5 @@
 import {
+  ANY_DOUBLE,
   addScaled,
   createPose,
   type EngineJoints,
@@ -15,7 +16,6 @@ import {
 import type { Bodies } from './bodies.js'
 import { Body } from './body.js'
 import { type Heap, load, loadQuat, store } from './heap.js'
-import { INITIAL_DOUBLE } from './initial-double.js'
 import { SOLVER_BODY_CHANGE, SOLVER_BODY_FORCED, SOLVER_BODY_VELOCITY, SOLVER_BODY_WORDS } from './layout.js'
 import { writeRotation } from './pose.js'
 import { BODY_ANGULAR, BODY_LINEAR, BODY_ORIGIN, BODY_ROTATION, BODY_WORDS } from './records.js'
@@ -52,7 +52,7 @@ export class Joints implements EngineJoints {
   readonly awake: Joint[] = []
   awakeCount = 0
   /** The length of the current step. */
-  seconds = INITIAL_DOUBLE
+  seconds = ANY_DOUBLE
   private readonly solving: Joint[] = []
   private solvingCount = 0
   private readonly all: Joint[] = []

@@ -1,7 +1,6 @@
-import { SLEEP_SPEED, SLEEP_TIME } from '@bitphys/core/backend'
+import { ANY_DOUBLE, SLEEP_SPEED, SLEEP_TIME } from '@bitphys/core/backend'
 import type { Body } from './body.js'
 import type { Heap } from './heap.js'
-import { INITIAL_DOUBLE } from './initial-double.js'
 import type { Islands } from './islands.js'
 import * as records from './records.js'
 
@@ -16,7 +15,7 @@ const ENOUGH_TIME = SLEEP_TIME - 1e-6
 /** Decides which bodies fall asleep: by how far they move. Bullet's own test goes by their speed. */
 export class Sleep {
   /** The length of the current step. */
-  seconds = INITIAL_DOUBLE
+  seconds = ANY_DOUBLE
 
   constructor(private readonly heap: Heap) {}
 

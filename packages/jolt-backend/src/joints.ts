@@ -1,4 +1,5 @@
 import {
+  ANY_DOUBLE,
   createPose,
   type EngineJoints,
   JOINT_CORRECTIONS,
@@ -18,9 +19,6 @@ import type { System } from './system.js'
 
 /** An upper bound on what Jolt allocates for a constraint. */
 const BYTES_PER_JOINT = 1024
-
-/** The first value of a field that holds fractions. With a whole number, V8 would change the field's layout later. */
-const INITIAL_DOUBLE = 0.5
 
 const poseA = createPose()
 const poseB = createPose()
@@ -42,7 +40,7 @@ interface Joint {
  */
 export class Joints implements EngineJoints {
   /** The length of the current step. */
-  seconds = INITIAL_DOUBLE
+  seconds = ANY_DOUBLE
   /** The address of a byte that becomes 1 when a step sets up a joint, whose solver no worker can run. */
   readonly awakeFlag: number
   /** By id, which is also the constraint's priority. Jolt solves constraints in that order. */

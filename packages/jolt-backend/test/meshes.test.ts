@@ -3,8 +3,8 @@
 import type { Vec3 } from '@bitphys/core/backend'
 import { expect, test } from 'vitest'
 import { seededRandom } from '../../../tests/parity/context.js'
-import type { Shape } from '../../core/src/geometry/shapes/shape.js'
 import { gridMesh } from '../../../tests/parity/shapes/surfaces.js'
+import type { Shape } from '../../core/src/geometry/shapes/shape.js'
 import { ball, box, Rig, type Spawn } from './rig.js'
 import { isDropped, without } from './without-stand-ins.js'
 

@@ -1,7 +1,6 @@
-import { type Vec3, vec3 } from '@bitphys/core/backend'
+import { ANY_DOUBLE, type Vec3, vec3 } from '@bitphys/core/backend'
 import type { WorldPart } from '../body.js'
 import { type Heap, load, store, type WasmFunction } from '../heap.js'
-import { INITIAL_DOUBLE } from '../initial-double.js'
 import {
   ARRAY_SIZE,
   BT_MANIFOLD_COUNT,
@@ -33,7 +32,7 @@ export class Witness {
   /** From B toward A. */
   readonly normal = vec3()
   readonly onA = vec3()
-  gap = INITIAL_DOUBLE
+  gap = ANY_DOUBLE
 
   onB(out: Vec3): Vec3 {
     for (let axis = 0; axis < 3; axis++) out[axis] = this.onA[axis] - this.gap * this.normal[axis]

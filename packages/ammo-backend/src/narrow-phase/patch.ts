@@ -1,5 +1,4 @@
-import { CONTACT_RANGE, type Vec3, vec3 } from '@bitphys/core/backend'
-import { INITIAL_DOUBLE } from '../initial-double.js'
+import { ANY_DOUBLE, CONTACT_RANGE, type Vec3, vec3 } from '@bitphys/core/backend'
 import type { Witness } from './detector.js'
 import { copy, signed } from './planes.js'
 import { Face } from './support.js'
@@ -18,7 +17,7 @@ const SAME_POINT = 1e-4
 
 export class PatchPoint {
   readonly onA = vec3()
-  gap = INITIAL_DOUBLE
+  gap = ANY_DOUBLE
 }
 
 /** The side that `clipFace` keeps. */
@@ -59,7 +58,7 @@ export class Patch {
   readonly points: PatchPoint[] = []
   count = 0
   /** Points with a smaller gap than this are left out, since faces may reach past each other where the shapes do not. */
-  leastGap = INITIAL_DOUBLE
+  leastGap = ANY_DOUBLE
 
   start(normal: Vec3): void {
     copy(this.normal, normal)

@@ -1,8 +1,7 @@
 // Vectors and planes for the narrow phase. No function here returns a fraction, because V8 allocates one that passes to
 // or from a function that it has not inlined.
 
-import { type Vec3, vec3 } from '@bitphys/core/backend'
-import { INITIAL_DOUBLE } from '../initial-double.js'
+import { ANY_DOUBLE, type Vec3, vec3 } from '@bitphys/core/backend'
 
 /** The cosine within which Bullet's normal is taken for that of a face. */
 export const SAME_NORMAL = 0.9999
@@ -32,7 +31,7 @@ export function areAlike(a: Vec3, b: Vec3, cosine: number): boolean {
 export class Plane {
   readonly normal = vec3()
   /** How far along the normal it lies. */
-  level = INITIAL_DOUBLE
+  level = ANY_DOUBLE
 
   moveTo(point: Vec3): void {
     const { normal } = this

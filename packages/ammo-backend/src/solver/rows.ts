@@ -1,8 +1,7 @@
-import { MIN_BOUNCE_SPEED, type Vec3, vec3 } from '@bitphys/core/backend'
+import { ANY_DOUBLE, MIN_BOUNCE_SPEED, type Vec3, vec3 } from '@bitphys/core/backend'
 import type { WorldPart } from '../body.js'
 import type { Colliders } from '../colliders.js'
 import { clear, type Heap, load } from '../heap.js'
-import { INITIAL_DOUBLE } from '../initial-double.js'
 import * as layout from '../layout.js'
 import { ItemList } from '../pools.js'
 import * as records from '../records.js'
@@ -64,8 +63,8 @@ const wanted = vec3()
  */
 export class Rows {
   /** The length of the current step, and the share of an overlap that it corrects. */
-  seconds = INITIAL_DOUBLE
-  errorReduction = INITIAL_DOUBLE
+  seconds = ANY_DOUBLE
+  errorReduction = ANY_DOUBLE
   /** Must not change while there are rows. A second friction row costs half as much again. */
   hasTwoTangents = false
   private readonly contacts: ItemList
