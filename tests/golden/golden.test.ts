@@ -1,20 +1,10 @@
 // The stored hashes say that results have not changed, not that they are right. `npm run golden` rewrites them.
+import { SCENES } from './scenes/index.js'
 import './portable-pow.js'
 import { ammoBackend } from '@bitphys/ammo-backend'
 import { joltBackend } from '@bitphys/jolt-backend'
 import { describe, expect, test } from 'vitest'
-import { bodies } from './scenes/bodies.js'
-import { ccd } from './scenes/ccd.js'
-import { characters } from './scenes/characters.js'
-import { damage } from './scenes/damage.js'
-import { frames } from './scenes/frames.js'
-import { hierarchy } from './scenes/hierarchy.js'
-import { joints } from './scenes/joints.js'
-import { ragdolls } from './scenes/ragdolls.js'
-import { wholeWorld } from './scenes/whole-world.js'
 import { createStage } from './stage.js'
-
-const SCENES = { bodies, hierarchy, frames, ccd, joints, damage, ragdolls, characters, 'whole-world': wholeWorld }
 
 for (const [name, backend, other] of [
   ['jolt', joltBackend(), ammoBackend()],

@@ -32,7 +32,14 @@ const DAMAGE =
 
 /** A world in which all that a game can see is recorded. */
 export async function createStage(backend: Backend, options: Partial<PhysicsOptions> = {}) {
-  const errors: PhysicsError[] = []
+  /** What the scene itself changes as it plays. */
+  const memory: object[] = []
+  const remember = <T extends object>(values: T) => {
+    memory.push(values)
+    return values
+  }
+  const errors = remember<PhysicsError[]>([])
+  const control = { isRecording: true, beforeFrame: (_frame: number) => {} }
   const onError = (error: PhysicsError) => {
     errors.push(error)
     hear('errors', error.code, error.entity)
@@ -40,8 +47,11 @@ export async function createStage(backend: Backend, options: Partial<PhysicsOpti
   const rig = await createJointRig(backend, { maxEntities: 1024, onError, ...options })
   const { physics, world, Transform, RenderTransform, Collider, Rigidbody, Joint } = rig
   const recorder = new Recorder()
-  const random = seededRandom(1)
-  const happened = new Set<string>()
+  const nextRandom = seededRandom(1)
+  const drawn: number[] = []
+  const draws = remember({ count: 0 })
+  const random = () => (drawn[draws.count++] ??= nextRandom())
+  const happened = remember(new Set<string>())
   const watched: [channel: string, store: object][] = [
     ['bodies', Transform],
     ['bodies', Rigidbody],
@@ -57,7 +67,7 @@ export async function createStage(backend: Backend, options: Partial<PhysicsOpti
 
   function hear(channel: string, what: string, ...values: unknown[]) {
     note(what)
-    recorder.add(channel, frame, what, values)
+    if (control.isRecording) recorder.add(channel, frame, what, values)
   }
 
   /** Contact callbacks that record what they hear as "NAME added" and so on. */
@@ -100,6 +110,9 @@ export async function createStage(backend: Backend, options: Partial<PhysicsOpti
     ...rig,
     backend,
     random,
+    memory,
+    remember,
+    control,
     errors,
     happened,
     note,
@@ -111,7 +124,7 @@ export async function createStage(backend: Backend, options: Partial<PhysicsOpti
     /** Does something in the `onTick` phase of one tick. */
     at: (when: number, act: () => void) => physics.onTick((_, tick) => tick === when && act()),
 
-    /** Installs every gameplay layer, and records its events and live fields. */
+    /** Installs every feature, and records its events and live fields. */
     installFeatures() {
       const damage = installImpactDamage(physics)
       const destructibles = installDestructibles(physics)
@@ -137,6 +150,7 @@ export async function createStage(backend: Backend, options: Partial<PhysicsOpti
     /** Runs frames and records each. `runFrame` is given the frame's number. */
     play(frames: number, runFrame: (frame: number) => void = () => physics.tick()) {
       for (const end = frame + frames; frame < end; ) {
+        control.beforeFrame(frame)
         runFrame(frame++)
         const entities = [...getAllEntities(world)].sort((a, b) => a - b)
         recordLiveFields(entities)

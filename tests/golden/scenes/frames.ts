@@ -42,10 +42,10 @@ export const frames: GoldenScene = {
       const marker = spawn({ position: [0, 3, z] })
       spawn({ parent: marker, position: [1, 0, 0] })
       spawn({ parent: floater, position: [1, 0, 0] })
-      let count = 0
+      const calls = stage.remember({ count: 0 })
       return () => {
         note(phase)
-        count++
+        const count = ++calls.count
         addForce(physics, floater, scatter(10), count % 2 ? undefined : [0, 5, z])
         addTorque(physics, floater, scatter(1))
         if (count % 25 === 0) addImpulse(physics, rider, [0, 4, 0], position(rider))

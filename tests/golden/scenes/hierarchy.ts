@@ -40,8 +40,8 @@ export const hierarchy: GoldenScene = {
     const ball = spawn({ parent: prefab, shape: sphere(0.1), position: [0, -0.7, 0], body: {} })
     add(join({ type: 'point', a: ball, b: prefab, anchor: [0, -0.5, 0] }), Parent.with({ entity: prefab }))
     add(prefab, Prefab)
-    const hammers: number[] = []
-    const heads: number[] = []
+    const hammers = stage.remember<number[]>([])
+    const heads = stage.remember<number[]>([])
     const copy = (x: number) =>
       hammers.push(
         instantiate(physics, prefab, {

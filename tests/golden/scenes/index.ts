@@ -1,0 +1,21 @@
+import { bodies } from './bodies.js'
+import { ccd } from './ccd.js'
+import { characters } from './characters.js'
+import { damage } from './damage.js'
+import { frames } from './frames.js'
+import { hierarchy } from './hierarchy.js'
+import { joints } from './joints.js'
+import { ragdolls } from './ragdolls.js'
+import { wholeWorld } from './whole-world.js'
+
+export const SCENES = {
+  bodies,
+  hierarchy,
+  frames,
+  ccd,
+  joints,
+  damage,
+  ragdolls,
+  characters,
+  'whole-world': wholeWorld,
+}
