@@ -1,6 +1,7 @@
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { dot, readVector, vec3 } from '../../base/math/vector.js'
+import { Advancement } from '../../geometry/casts/advancement.js'
 import { closestPoints } from '../../geometry/distance/closest.js'
 import { TriangleGap } from '../../geometry/distance/triangle-gap.js'
 import { Placed } from '../../geometry/placed.js'
@@ -23,7 +24,7 @@ const edge = vec3()
 const arm = vec3()
 const start = vec3()
 
-/** What obstacles are asked about. Fractions that were passed as arguments would become garbage. */
+/** The arguments of `measure` and `cast`. They are fields, because V8 allocates for a fraction that is passed. */
 export class ObstacleQuery {
   readonly mover = new Placed()
   /** Of a cast; unit length. */
@@ -53,10 +54,7 @@ export class Obstacle {
     const hasPlane = this.measurePlane(mover)
     if (hasPlane && gap.planeGap + Math.min(dot(gap.side, direction), 0) * reach >= -GRAZE) return false
     this.findNearest(mover, hasPlane, out)
-    readVector(start, mover.position)
-    const isHit = this.advance(query, out)
-    readVector(mover.position, start)
-    return isHit
+    return moverCast.cast(query, this, out)
   }
 
   isEdge(normal: Vec3): boolean {
@@ -79,37 +77,58 @@ export class Obstacle {
     return this.shape.core === 'triangle' && dot(normal, this.shape.triangleNormal) < FACE_NORMAL - 1
   }
 
-  /** Newton's method on the distance, from that in `out`. It is convex along the way, so no step overshoots. */
-  private advance({ mover, direction, reach }: ObstacleQuery, out: Touch): boolean {
-    const { normal } = out
-    for (let step = 0, travel = 0; ; step++) {
-      const { distance } = out
-      const closing = -(normal[0] * direction[0] + normal[1] * direction[1] + normal[2] * direction[2])
-      if (distance < -GRAZE && step > 0) {
-        out.distance = closing > 0 ? Math.max(travel + distance / closing, 0) : travel
-        return true
-      }
-      const approach = closing * (reach - travel)
-      if (approach <= ROUNDING || distance - approach >= -GRAZE) return false
-      if (distance < -GRAZE || step === MAX_STEPS) {
-        out.distance = travel
-        return true
-      }
-      travel = Math.min(travel + (distance + AIMED_DEPTH) / closing, reach)
-      for (let axis = 0; axis < 3; axis++) mover.position[axis] = start[axis] + direction[axis] * travel
-      this.findNearest(mover, this.measurePlane(mover), out)
-    }
-  }
-
-  /** Sets `gap`, if it is a triangle and the mover is round. */
-  private measurePlane(mover: Placed): boolean {
+  /** Measures the gap to its plane and returns true, if it is a triangle and the mover is a capsule or a sphere. */
+  measurePlane(mover: Placed): boolean {
     if (this.shape.core !== 'triangle' || mover.rounding === 0) return false
     gap.measurePlane(mover, this.shape)
     return true
   }
 
-  private findNearest(mover: Placed, hasPlane: boolean, out: Touch): void {
+  /** `hasPlane` is what `measurePlane` has just returned. */
+  findNearest(mover: Placed, hasPlane: boolean, out: Touch): void {
     if (hasPlane && gap.axisGap > CROSSING) gap.measure(mover, this.shape, out)
     else closestPoints(mover, this.shape, Number.POSITIVE_INFINITY, out)
   }
 }
+
+/** Casts a mover at one obstacle. A mover that starts in an overlap hits only if the cast leads deeper. */
+class MoverCast extends Advancement<ObstacleQuery, Obstacle> {
+  /** `out` must hold the nearest points at the start. */
+  cast(query: ObstacleQuery, obstacle: Obstacle, out: Touch): boolean {
+    readVector(start, query.mover.position)
+    this.time = 0
+    this.limit = query.reach
+    const isHit = this.run(query, obstacle, out)
+    readVector(query.mover.position, start)
+    if (!isHit) return false
+    if (this.gap < -GRAZE && this.closing > 0) this.backToSurface()
+    out.distance = this.time
+    return true
+  }
+
+  protected measure({ mover, direction }: ObstacleQuery, obstacle: Obstacle, out: Touch): void {
+    if (this.steps > 0) {
+      this.time = Math.min(this.time, this.limit)
+      for (let axis = 0; axis < 3; axis++) mover.position[axis] = start[axis] + direction[axis] * this.time
+      obstacle.findNearest(mover, obstacle.measurePlane(mover), out)
+    }
+    const { normal } = out
+    this.gap = out.distance
+    this.closing = -(normal[0] * direction[0] + normal[1] * direction[1] + normal[2] * direction[2])
+  }
+
+  protected touches(): boolean {
+    return this.gap < -GRAZE && (this.steps > 0 || !this.staysClear())
+  }
+
+  protected staysClear(): boolean {
+    const approach = this.closing * (this.limit - this.time)
+    return approach <= ROUNDING || this.gap - approach >= -GRAZE
+  }
+
+  protected override hitsWhenOutOfSteps(): boolean {
+    return !this.staysClear()
+  }
+}
+
+const moverCast = new MoverCast(MAX_STEPS, AIMED_DEPTH)

@@ -6,6 +6,7 @@ import { isSurface, type SurfaceGeometry } from '../shapes/geometry.js'
 import { convexEdges } from '../shapes/triangles.js'
 import { boxWithin } from '../surface-query.js'
 import { copyTouch, createTouch, MIN_CLOSING, TOUCH_DEPTH, type Touch } from '../touch.js'
+import { Advancement } from './advancement.js'
 import { castRay } from './ray.js'
 import { SurfacePath } from './surface-path.js'
 
@@ -13,7 +14,7 @@ export { castRay }
 
 /** Metres. A cast aims for this depth, a little past a mere touch, so that it gets there in a few steps. */
 const AIMED_DEPTH = 1.25 * TOUCH_DEPTH
-/** A cast that closes in by less than this for each metre hits only if it gets past a mere touch within its reach. */
+/** A cast grazes if it closes in by less than this for each metre. It then hits only if it gets deeper than a touch. */
 const GRAZING = 1e-3
 const MAX_STEPS = 40
 /** The cosine above which a normal is that of the face. */
@@ -39,30 +40,39 @@ function staysClear(gap: number, closing: number, room: number): boolean {
   return gap + (closing < GRAZING ? TOUCH_DEPTH : 0) > closing * room
 }
 
-/**
- * Newton's method on the signed distance, which is convex along the path, so no step overshoots. A hit must get
- * deeper than a touch, which lets a shape slide over seams. If A starts deeper, `out.distance` is minus the depth.
- */
-function advance(a: Placed, b: Placed, maxDistance: number, out: Touch): boolean {
-  readVector(startOffset, pair.set(a, b).offset)
-  let travel = 0
-  for (let step = 0; ; step++) {
+/** Casts one convex shape at another along `forward`. A hit must go deeper than a touch, so shapes slide over seams. */
+class ConvexCast extends Advancement<Placed, Placed> {
+  /** If A starts deeper than a touch, `out.distance` is minus the depth. */
+  cast(a: Placed, b: Placed, maxDistance: number, out: Touch): boolean {
+    readVector(startOffset, pair.set(a, b).offset)
+    this.time = 0
+    this.limit = maxDistance
+    if (!this.run(a, b, out)) return false
+    if (this.steps === 0) this.time = this.gap
+    else if (this.closing > MIN_CLOSING) this.backToSurface()
+    if (this.time > maxDistance) return false
+    pair.describe(out)
+    out.distance = this.time
+    return true
+  }
+
+  protected measure(_a: Placed, _b: Placed, out: Touch): void {
+    if (this.steps > 0) addScaled(pair.offset, startOffset, forward, this.time)
     pair.measure(Infinity, out)
-    const gap = pair.distance
-    const closing = -dot(pair.normal, forward)
-    if (gap < -TOUCH_DEPTH || step === MAX_STEPS) {
-      // Back to where the surfaces first met.
-      const distance = step === 0 ? gap : Math.max(0, closing > MIN_CLOSING ? travel + gap / closing : travel)
-      if (distance > maxDistance) return false
-      pair.describe(out)
-      out.distance = distance
-      return true
-    }
-    if (staysClear(gap, closing, maxDistance - travel)) return false
-    travel += (gap + AIMED_DEPTH) / closing
-    addScaled(pair.offset, startOffset, forward, travel)
+    this.gap = pair.distance
+    this.closing = -dot(pair.normal, forward)
+  }
+
+  protected touches(): boolean {
+    return this.gap < -TOUCH_DEPTH
+  }
+
+  protected staysClear(): boolean {
+    return staysClear(this.gap, this.closing, this.limit - this.time)
   }
 }
+
+const convex = new ConvexCast(MAX_STEPS, AIMED_DEPTH)
 
 /** Bit k is set if `point` is within `margin` of the triangle's edge from corner k to the next, or outside it. */
 function edgesAt({ corners, position, triangleNormal }: Placed, point: Vec3Like, margin: number): number {
@@ -76,7 +86,7 @@ function edgesAt({ corners, position, triangleNormal }: Placed, point: Vec3Like,
   return bits
 }
 
-/** As `advance`, from the front only. Most triangles are settled by their plane alone. */
+/** As `ConvexCast.cast`, but from the front only. Most triangles are settled by their plane alone. */
 function castOnTriangle(a: Placed, b: Placed, maxDistance: number, out: Touch): boolean {
   const normal = b.triangleNormal
   a.coreSupport(scale(arm, normal, -1), lowest)
@@ -92,7 +102,7 @@ function castOnTriangle(a: Placed, b: Placed, maxDistance: number, out: Touch): 
       return true
     }
   }
-  return advance(a, b, maxDistance, out) && (out.distance < 0 || dot(out.normal, normal) >= BEHIND)
+  return convex.cast(a, b, maxDistance, out) && (out.distance < 0 || dot(out.normal, normal) >= BEHIND)
 }
 
 function castOnSurface(
@@ -113,7 +123,7 @@ function castOnSurface(
     for (let at = 0; at < triangles.count; at++) {
       const index = triangles.items[at]
       if (!castOnTriangle(a, triangle.setTriangle(surface, index), limit, candidate)) continue
-      // Of hits at the same time, a face goes before an edge, and the edge that most faces the cast before others.
+      // Ties go to a face first, and then to the edge that most faces the cast.
       let rank = candidate.distance
       if (dot(candidate.normal, face) >= SAME_NORMAL) {
         readVector(candidate.normal, face)
@@ -147,7 +157,7 @@ export function castConvex(a: Placed, direction: Vec3Like, maxDistance: number, 
   let isHit: boolean
   if (isSurface(b.geometry)) isHit = castOnSurface(a, b, b.geometry, maxDistance, out)
   else if (b.core === 'triangle') isHit = castOnTriangle(a, b, maxDistance, out)
-  else isHit = advance(a, b, maxDistance, out)
+  else isHit = convex.cast(a, b, maxDistance, out)
   if (isHit && out.distance < 0) out.distance = 0
   return isHit
 }

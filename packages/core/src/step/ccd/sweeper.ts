@@ -4,6 +4,7 @@ import { ANY_DOUBLE } from '../../base/math/double.js'
 import { composePoses, createPose } from '../../base/math/pose.js'
 import { rotate, rotateBack } from '../../base/math/quaternion.js'
 import { add, addScaled, dot, length, readVector, scale, subtract, vec3 } from '../../base/math/vector.js'
+import { Advancement } from '../../geometry/casts/advancement.js'
 import { closestPoints } from '../../geometry/distance/closest.js'
 import { Placed } from '../../geometry/placed.js'
 import { isSurface } from '../../geometry/shapes/geometry.js'
@@ -14,16 +15,16 @@ import type { ColliderTable } from '../../state/colliders/collider-table.js'
 import type { Moment, Path, Paths } from '../../state/paths.js'
 import { copyTouch } from '../../state/space.js'
 
-/** Metres. A solid hit is one that goes this deep, so that sliding on a floor never catches on the next tile's edge. */
+/** Metres. A solid hit must go this deep, so that a body sliding on a floor never catches on the next tile's edge. */
 const SKIN = 0.01
-/** Metres by which a body that already lies deeper must go further in. */
+/** Metres. A body that already lies deeper than the skin hits only if it goes in this much further. */
 const DEEPER = 0.002
-/** The skin stays within this share of the depth that two parts reach when one's centre passes the other's. */
+/** Caps on the skin for thin parts, as shares of the sum of their inner radii. */
 const MAX_SKIN_SHARE = 0.8
 const USUAL_SKIN_SHARE = 0.5
-/** Metres. */
+/** Metres. How exactly the depth of a hit is found. */
 const TOLERANCE = 0.0004
-/** Radians. Over a longer turn, a corner could dip in and out between the two ends. */
+/** The most radians of turning in one stretch. In more, a corner could dip in and out unseen. */
 const MAX_TURN = 0.35
 const MAX_STRETCHES = 24
 const MAX_ADVANCES = 24
@@ -104,15 +105,18 @@ export class SweptPart {
   }
 }
 
+/** The part that the plane between two parts turns with: a triangle, or else the larger one. */
+function holderOf(a: SweptPart, b: SweptPart): SweptPart {
+  return b.convex !== b.whole || b.part.geometry.outerRadius >= a.part.geometry.outerRadius ? b : a
+}
+
 /** Finds when two moving colliders first meet. Both follow their paths, turning included, so the motion is relative. */
-export class Sweeper {
+export class Sweeper extends Advancement<SweptPart, SweptPart> {
   private swept: [SweptPart, SweptPart] | undefined
   private readonly triangles = new IntList()
   /** The depth at which the parts being swept count as meeting. */
   private skin = ANY_DOUBLE
   private isSolid = false
-  /** The earliest hit so far, or the end of the sweep. */
-  private limit = ANY_DOUBLE
   /** How far the path of the convex one's centre may bulge from a straight line in this stretch. */
   private bulge = ANY_DOUBLE
   /** The separation that counts as a hit. */
@@ -121,11 +125,13 @@ export class Sweeper {
   constructor(
     private readonly colliders: ColliderTable,
     private readonly paths: Paths,
-  ) {}
+  ) {
+    super(MAX_ADVANCES)
+  }
 
   /**
-   * Sweeps between two times. For a solid hit, `depth` is how far they already lie in anything; without it, any touch
-   * counts, and triangles have two sides.
+   * Sweeps between two times. For a solid hit, `depth` is how deep they already lie in anything. Without `depth`, as
+   * for a sensor, any touch counts and triangles have two sides.
    */
   sweep(a: number, b: number, from: number, to: number, depth: number | undefined, out: SweepHit): boolean {
     const partsA = this.colliders.get(a).bodyParts
@@ -151,7 +157,7 @@ export class Sweeper {
     return found
   }
 
-  /** One part of each collider, on its path. They hold until the next call. */
+  /** Puts one part of each collider on its path. The next call reuses the result. */
   place(a: number, partA: number, b: number, partB: number): [SweptPart, SweptPart] {
     const { colliders, paths } = this
     const first = colliders.get(a).bodyParts[partA]
@@ -172,14 +178,14 @@ export class Sweeper {
       const turnEnd = start.time + Math.max(MAX_TURN / spin, shortest, Number.EPSILON)
       end.time = Math.min(this.limit, turnEnd, a.path.nextTurnAfter(start.time), b.path.nextTurnAfter(start.time))
       this.followCentre(a, b)
-      if (this.spheresMeet(a, b) && (b.whole.isSurface ? this.sweepSurface(a, b, out) : this.advance(a, b, out)))
+      if (this.spheresMeet(a, b) && (b.whole.isSurface ? this.sweepSurface(a, b, out) : this.sweepConvex(a, b, out)))
         return true
       start.time = end.time
     }
     return false
   }
 
-  /** Sets `startCentre` and `endCentre` to the path of `a`'s centre as `b` sees it from its pose at `start`, and `bulge`. */
+  /** Sets `startCentre`, `endCentre` and `bulge`: the path of `a`'s centre if `b` stood still at its pose at `start`. */
   private followCentre(a: SweptPart, b: SweptPart): void {
     subtract(endCentre, a.moveTo(end).whole.position, b.moveTo(end).whole.position)
     rotateBack(endCentre, b.whole.rotation, endCentre)
@@ -211,7 +217,7 @@ export class Sweeper {
       b.useTriangle(triangles.items[i])
       end.time = Math.min(end.time, this.limit)
       if (this.isSolid && !this.entersFromFront(a, b)) continue
-      if (this.advance(a, b, out)) found = true
+      if (this.sweepConvex(a, b, out)) found = true
     }
     b.useTriangle(NO_TRIANGLE)
     return found
@@ -223,48 +229,61 @@ export class Sweeper {
     readVector(axis, b.moveTo(start).convex.triangleNormal)
     if (dot(subtract(pointA, a.whole.position, b.convex.support(axis, pointB)), axis) < 0) return false
     rotateBack(heldAxis, b.whole.rotation, axis)
-    this.measure(a, b, b, start)
-    this.measure(a, b, b, end)
+    this.separate(a, b, b, start)
+    this.separate(a, b, b, end)
     return Math.min(start.separation, end.separation) <= TOLERANCE - this.skin
   }
 
-  /**
-   * Advances in time while some plane keeps the two apart: the one between their nearest points, held by the larger of
-   * them. Their distance is never less than their separation along it, so no hit is stepped over.
-   */
-  private advance(a: SweptPart, b: SweptPart, out: SweepHit): boolean {
-    const holder = b.convex !== b.whole || b.part.geometry.outerRadius >= a.part.geometry.outerRadius ? b : a
+  /** Sweeps two convex shapes through the stretch. A hit becomes the new `limit`. */
+  private sweepConvex(a: SweptPart, b: SweptPart, out: SweepHit): boolean {
     this.target = -this.skin
-    reached.time = start.time
-    for (let advances = 0; ; advances++) {
-      closestPoints(a.moveTo(reached).convex, b.moveTo(reached).convex, Number.POSITIVE_INFINITY, touch)
-      reached.separation = touch.distance
-      if (advances === 0 && this.isSolid) this.target = Math.min(this.target, touch.distance - 2 * TOLERANCE)
-      if (touch.distance <= this.target + TOLERANCE) break
-      // Out of patience: stopping a solid body early is safe, and inventing a sensor's contact is not.
-      if (advances === MAX_ADVANCES && this.isSolid) break
-      rotateBack(heldAxis, holder.whole.rotation, touch.normal)
-      this.measure(a, b, holder, end)
-      if (end.separation > this.target || advances === MAX_ADVANCES) return false
-      this.reachCrossing(a, b, holder)
-    }
-    this.limit = reached.time
-    out.time = reached.time
+    this.time = start.time
+    if (!this.run(a, b, touch)) return false
+    this.limit = this.time
+    out.time = this.time
     copyTouch(out.touch, touch)
     return true
   }
 
-  /** Moves `reached` to when the separation falls to the target, by false position and bisection in turn. */
-  private reachCrossing(a: SweptPart, b: SweptPart, holder: SweptPart): void {
+  protected measure(a: SweptPart, b: SweptPart): void {
+    reached.time = this.time
+    closestPoints(a.moveTo(reached).convex, b.moveTo(reached).convex, Number.POSITIVE_INFINITY, touch)
+    this.gap = touch.distance
+    if (this.steps === 0 && this.isSolid) this.target = Math.min(this.target, this.gap - 2 * TOLERANCE)
+  }
+
+  protected touches(): boolean {
+    return this.gap <= this.target + TOLERANCE
+  }
+
+  /** Stopping a solid body early is safe, but a sensor must not report a contact that never was. */
+  protected override hitsWhenOutOfSteps(): boolean {
+    return this.isSolid
+  }
+
+  /**
+   * Whether the plane between their nearest points still keeps them apart at the end of the stretch. Their distance is
+   * never less than their separation along its normal, so no hit is stepped over.
+   */
+  protected staysClear(a: SweptPart, b: SweptPart): boolean {
+    const holder = holderOf(a, b)
+    rotateBack(heldAxis, holder.whole.rotation, touch.normal)
+    this.separate(a, b, holder, end)
+    return end.separation > this.target
+  }
+
+  /** Turning shapes can make Newton's step overshoot. This one brackets the target, by false position and bisection. */
+  protected override advance(a: SweptPart, b: SweptPart): void {
+    const holder = holderOf(a, b)
     let late = end.time
-    let above = reached.separation - this.target
+    let above = this.gap - this.target
     let below = end.separation - this.target
     for (let step = 0; step < MAX_ROOT_STEPS; step++) {
-      guess.time = reached.time + (late - reached.time) * (step % 2 === 0 ? above / (above - below) : 0.5)
-      this.measure(a, b, holder, guess)
+      guess.time = this.time + (late - this.time) * (step % 2 === 0 ? above / (above - below) : 0.5)
+      this.separate(a, b, holder, guess)
       const value = guess.separation - this.target
       if (value >= -TOLERANCE / 2) {
-        reached.time = guess.time
+        this.time = guess.time
         above = value
         if (value <= TOLERANCE / 2) return
       } else {
@@ -274,7 +293,8 @@ export class Sweeper {
     }
   }
 
-  private measure(a: SweptPart, b: SweptPart, holder: SweptPart, sample: Sample): void {
+  /** Sets the sample's separation along `heldAxis`, which turns with `holder`. */
+  private separate(a: SweptPart, b: SweptPart, holder: SweptPart, sample: Sample): void {
     a.moveTo(sample)
     b.moveTo(sample)
     const normal = rotate(axis, holder.whole.rotation, heldAxis)
