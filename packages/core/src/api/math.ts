@@ -1,5 +1,5 @@
-// The arithmetic that core uses on its own vectors and quaternions. Each function writes into its first argument, which
-// may also be one of the others, and so creates no objects.
+// The arithmetic that core uses on its own vectors and quaternions. A function with `out` writes its result there, and so
+// creates no objects. `out` may also be one of its inputs.
 
 export { ANY_DOUBLE } from '../base/math/double.js'
 export {

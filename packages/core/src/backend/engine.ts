@@ -55,7 +55,7 @@ export interface BodyDescription {
   readonly motion: Motion
   /** Empty for a body that moves but touches nothing. Only a body that is not dynamic has meshes or heightfields. */
   readonly parts: readonly BodyPart[]
-  /** The rest is for dynamic bodies. Kilograms. */
+  /** Kilograms. This and the fields below matter only for a dynamic body. */
   readonly mass: number
   /** The moments about the axes of the body's frame, in kg·m². All positive. */
   readonly inertia: Vec3
@@ -68,7 +68,7 @@ export interface BodyDescription {
   readonly maxAngularSpeed: number
   /** Bits 0 to 2 forbid moving along world X, Y and Z, bits 3 to 5 turning about them. All six may be set. */
   readonly lockedAxes: number
-  /** While it is awake, it and all that it touches or is joined to get at least this many. */
+  /** The least number of solver passes for this body and all that it touches or is joined to, while it is awake. */
   readonly solverIterations?: number
   readonly canSleep: boolean
   readonly asleep: boolean
@@ -90,18 +90,18 @@ export interface ColliderDescription {
   readonly excluded: readonly number[]
 }
 
-/** m/s. */
+/** m/s. Nothing that meets more slowly bounces. */
 export const MIN_BOUNCE_SPEED = 1
 
 /** A body may sleep once no point of it has strayed faster than this (m/s) for {@link SLEEP_TIME}. */
 export const SLEEP_SPEED = 0.03
 
-/** Seconds. */
+/** The seconds for which a body must be still before it may sleep. */
 export const SLEEP_TIME = 0.5
 
-/** An engine's solver iterations until it is given others, and the most that it is ever given. */
+/** An engine's solver iterations until `setSolverIterations` is called. */
 export const DEFAULT_SOLVER_ITERATIONS = 10
-/** The most that a world or a body asks for. */
+/** The most solver iterations that a world or a body asks for. */
 export const MAX_SOLVER_ITERATIONS = 255
 
 /** Metres. Surfaces further apart than this have no contact. */
@@ -159,7 +159,8 @@ export interface EngineStats {
 
 /**
  * One world in an engine. It simulates solid contact between dynamic bodies and anything else. Sensors, queries, fast
- * bodies and the table of touching pairs are core's. Core checks every value first, and an engine never calls core.
+ * bodies and the table of touching pairs are core's. Core checks every value first. An engine runs core's `JointSolver`
+ * within its step, but never calls the game or changes core's tables.
  */
 export interface Engine {
   /** m/s². Wakes nothing. */
@@ -175,7 +176,7 @@ export interface Engine {
   /** Called after the last body that used `geometry` has gone. */
   destroyShape(geometry: Geometry): void
 
-  /** Called before a body with this collider is added, and again on each change, which `refilter` then follows. */
+  /** Called before a body with this collider is added, and again on each change. `refilter` follows a change. */
   setCollider(id: number, collider: ColliderDescription): void
   /** The body's colliders have changed: from the next step on, pairs that already touch obey the new values. */
   refilter(body: number): void
@@ -191,7 +192,7 @@ export interface Engine {
   /** Puts a body of any motion at its pose in `states`, at once. Wakes nothing, not even that body. */
   movePose(body: number): void
   /**
-   * Gives a body its velocity in `states`. A dynamic body that is given one is also given `wake`.
+   * Gives a body its velocity in `states`. For a dynamic body, core also calls `wake`.
    *
    * Core owns the pose of a kinematic body. Before every step in which one moves, and once when it has stopped, core
    * calls `movePose` with the pose at the start of that step and then this. The step must find contacts at that pose

@@ -28,7 +28,7 @@ export interface AxisSpring extends Elasticity {
   readonly rest: number
 }
 
-/** Rigid unless it has stiffness or damping. Its limits may be infinite. */
+/** A motor on one axis. It is rigid unless it has stiffness or damping. `maxForce` and `maxSpeed` may be infinite. */
 export interface AxisMotor extends Elasticity {
   readonly velocity: number
   readonly position: number | null
@@ -65,7 +65,7 @@ export interface JointMotion {
   readonly breakTorque: number
 }
 
-/** At least one of its bodies is dynamic. */
+/** A joint as an engine is given it. At least one of its bodies is dynamic. */
 export interface JointDescription extends JointMotion {
   /** Below `maxIds`. */
   readonly id: number
@@ -83,9 +83,9 @@ export interface JointLoad {
   overloaded: boolean
 }
 
-/** The joints of an engine. Bodies that are joined are woken and put to sleep together. */
+/** Runs joints within an engine's step, as a rule with `JointSolver`. Joined bodies wake and sleep together. */
 export interface EngineJoints {
-  /** Adds a joint, or changes the one with this id, whose bodies then are the same. Wakes nothing. */
+  /** Adds a joint, or changes the one with this id. A change keeps its bodies. Wakes nothing. */
   set(joint: JointDescription): void
   /** Called before either of its bodies is removed. Wakes nothing. */
   remove(id: number): void

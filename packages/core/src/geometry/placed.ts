@@ -16,7 +16,7 @@ const extreme = vec3()
 
 /** A geometry at a pose in the world. It is made once and set again for each use. */
 export class Placed {
-  /** After `setSphere` and `setTriangle`, a sphere that holds the shape and that changes with the next such call. */
+  /** After `setSphere` or `setTriangle` this is a bounding sphere, which the next such call overwrites. */
   geometry: Geometry
   /** May be written, to move the shape without turning it. */
   readonly position: Vec3 = vec3()
@@ -54,7 +54,7 @@ export class Placed {
     return this.become(geometry)
   }
 
-  /** As `set`, for hot loops. That one sees so many types of array that V8 allocates for each number that it reads. */
+  /** A copy of `set` for hot loops. `set` is given so many types of array that V8 allocates for each number it reads. */
   setPose(geometry: Geometry, pose: Pose): this {
     for (let axis = 0; axis < 3; axis++) this.position[axis] = pose.position[axis]
     for (let axis = 0; axis < 4; axis++) this.rotation[axis] = pose.rotation[axis]
@@ -159,7 +159,7 @@ export class Placed {
     return this.turnBack(out, subtract(out, world, this.position))
   }
 
-  /** The box around it in the world: min x, y, z, then max x, y, z. For a turned surface, that around its own box. */
+  /** The box around it in the world: min x, y, z, then max x, y, z. It is loose for a turned surface. */
   bounds(out: Float64Array): void {
     const { axes, position, halfSize, core } = this
     const own = this.geometry.bounds
@@ -221,7 +221,7 @@ export class Placed {
     return this.turn(out, out)
   }
 
-  /** Where in `corners` the corner begins that is farthest along a direction of the shape's own space. */
+  /** The offset in `corners` of the corner that is farthest along a direction in the shape's own space. */
   farthestCorner(local: Vec3): number {
     const { corners } = this
     let best = 0
@@ -236,7 +236,7 @@ export class Placed {
     return best
   }
 
-  /** Becomes its own sphere, whose radius is set. */
+  /** Makes `sphere` its geometry. Set that sphere's radius first. */
   private becomeSphere(): this {
     const { sphere } = this
     sphere.innerRadius = sphere.radius

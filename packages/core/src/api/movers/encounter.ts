@@ -41,7 +41,7 @@ function isSeam(edge: Encounter, surface: Encounter): boolean {
   return dot(subtract(offset, edge.point, surface.point), surface.normal) < SEAM
 }
 
-/** Takes out the edges that lie in a nearer surface, whose normals would tilt it. Returns how many of `count` are left. */
+/** Drops the edges that are seams in a nearer surface, since their normals are tilted. Returns how many are left. */
 export function dropSeams(found: Encounter[], count: number): number {
   let kept = 0
   for (let i = 0; i < count; i++) {

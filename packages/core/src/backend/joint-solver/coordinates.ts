@@ -9,14 +9,14 @@ export const CONE = 6
 
 export const FULL_TURN = 2 * Math.PI
 
-/** At a swing of half a turn the twist has no meaning, and rates grow without bound as this cosine goes to zero. */
+/** A floor for the cosine of half the swing. Near a swing of half a turn, the rates would grow without bound. */
 const LEAST_HALF_COSINE = 0.05
 /** Below this sine of half the swing, the swing has no direction. */
 const LEAST_HALF_SINE = 1e-9
 
 const relative = quat()
 
-/** The general `rotate` sees arrays of every type, which makes it several times slower than this. */
+/** A copy of `rotate` for this file. The shared one is called with many types of array, and is several times slower. */
 function findArm(out: Vec3, { rotation }: Pose, { position }: Pose): void {
   const x = 2 * (rotation[1] * position[2] - rotation[2] * position[1])
   const y = 2 * (rotation[2] * position[0] - rotation[0] * position[2])
@@ -40,7 +40,7 @@ export class Coordinates {
   readonly gap = vec3()
   private readonly rotationB = quat()
 
-  /** Each frame is given in the pose before it. */
+  /** `frameA` is in the space of `poseA`, and `frameB` in that of `poseB`. */
   measure(joint: JointMotion, poseA: Pose, frameA: Pose, poseB: Pose, frameB: Pose): void {
     const { rotationB } = this
     this.measureGap(poseA, frameA, poseB, frameB)

@@ -64,7 +64,7 @@ export class JointSolver {
     this.change(joint)
   }
 
-  /** Keeps the impulses of the last step if the joint still makes the same kinds of demand. */
+  /** Takes new settings. The impulses of the last step are kept if the joint still has the same terms. */
   change(joint: JointDescription): void {
     const terms = listTerms(joint)
     const isLike = (old: Term, index: number): boolean =>
@@ -97,7 +97,7 @@ export class JointSolver {
     }
   }
 
-  /** For an engine that solves for changes of velocity: after `prepare`, names velocities that those are added to. */
+  /** Gives the bodies' starting velocities, if the engine's solver holds only changes of them. Call it after `prepare`. */
   rebase(velocities: Float32Array, atA: number, atB: number): void {
     this.rows.rebase(velocities, atA, atB)
   }
@@ -167,7 +167,7 @@ export class JointSolver {
     out.overloaded = this.overloaded
   }
 
-  /** Takes back what is past the joint's rating, so that whatever breaks it is slowed only by that much. */
+  /** Takes back any impulse above the joint's rating, so that a joint that breaks holds with no more than that. */
   private giveWay(velocities: Float32Array, atA: number, atB: number): void {
     const { joint, rows } = this
     this.readLoad(load)
@@ -179,7 +179,7 @@ export class JointSolver {
     for (let row = 0; row < rows.end; row += ROW_STRIDE) rows.data[row + IMPULSE] /= strain
   }
 
-  /** Finds what this pass is to correct of each coordinate, and says whether any of it matters. */
+  /** Fills `errors` with what this pass corrects of each coordinate. Returns whether any is above its slop. */
   private findErrors(): boolean {
     const { terms } = this
     let matters = false

@@ -23,7 +23,7 @@ export const MAX_IMPULSE = 19
 export const IMPULSE = 20
 export const ROW_STRIDE = 21
 
-/** A row that locks leave less than this share of its mobility cannot move anything. */
+/** A row cannot move anything if the locks leave it less than this share of its mobility. */
 const LEAST_FREEDOM = 1e-10
 
 /** The inverse inertia tensors of the two bodies whose rows are being built, in world space. */
@@ -80,7 +80,7 @@ export class JointRows {
     this.end = 0
   }
 
-  /** Starts afresh. Impulses stay where they are. Build no other rows until these are complete. */
+  /** Clears the rows but keeps their impulses. Finish these rows before beginning another joint's. */
   begin(a: JointEnd, rotationA: Quat, b: JointEnd, rotationB: Quat): void {
     this.end = 0
     this.lockedEnd = 0
@@ -117,7 +117,7 @@ export class JointRows {
     }
   }
 
-  /** Adds the row that was aimed, as a rigid one whose range is zero, and returns its place. Locks come first. */
+  /** Adds the row that `aimAlong` or `aimAbout` set up, rigid and with a range of zero. Returns its offset. Add locks first. */
   add(isLock: boolean): number {
     const { data, end: row, inverseMassA, inverseMassB } = this
     let x = data[row + LINEAR]
@@ -183,7 +183,7 @@ export class JointRows {
     return row
   }
 
-  /** For a solver that works on changes of velocity: allows for the velocities that those are added to. */
+  /** Shifts each row's range by these starting velocities, for a solver that holds only changes of velocity. */
   rebase(velocities: Float32Array, atA: number, atB: number): void {
     const { data } = this
     for (let row = 0; row < this.end; row += ROW_STRIDE) {

@@ -5,9 +5,9 @@ import { vec3 } from '../../base/math/vector.js'
 import type { JointEnd } from '../joints.js'
 import { ANGULAR_OFFSET, IMPULSE, JointRows, ROW_STRIDE } from './rows.js'
 
-/** A lock or a limit on each of six axes, and a cone. */
+/** The most rows of a correction: a lock or a limit on each of six axes, and a cone. */
 const MAX_ROWS = 7
-/** Radians. A thin body would otherwise be spun about to close a small gap. */
+/** The most radians by which a correction turns a body. A thin one would otherwise spin to close a small gap. */
 const MAX_TURN = 0.5
 const MOVE_A = 0
 const MOVE_B = 2 * ANGULAR_OFFSET

@@ -9,9 +9,9 @@ const SERVO_SHARE = 0.5
 /** The share of its force with which a rigid motor plans to brake. The rest is for the load. */
 const BRAKING_SHARE = 0.5
 
-/** Radians past a limit that are left to corrections, which give a body no speed and so no bounce. */
+/** Radians. An angle this little past its limit is left to `correct`, which adds no speed and so no bounce. */
 const SMALL_BEND = 0.03
-/** Per second, and rad/s. */
+/** How fast a larger bend is driven back: rad/s for each radian of it, and the most rad/s. */
 const UNBENDING_RATE = 30
 const MAX_UNBENDING_SPEED = 3
 
@@ -95,8 +95,8 @@ export class Targets {
   }
 
   /**
-   * A spring that acts on the position at the end of the step is always stable, but loses energy. One that acts on the
-   * position at its start keeps its energy, but explodes if it is stiff. So it looks as far ahead as it is stiff.
+   * Makes the row a spring. The stiffer it is, the later in the step it takes its position: at the end of the step a
+   * spring is always stable but loses energy, and at the start it keeps its energy but explodes if it is stiff.
    */
   private soften({ stiffness, damping }: Elasticity): void {
     const { data, row, seconds } = this

@@ -11,7 +11,7 @@ export const LIMIT = 4
 
 /** One demand that a joint makes on one coordinate. Each becomes a row. */
 export class Term {
-  // Copies of the axis's limits. Axes come in many forms, so reading a number from one makes garbage.
+  // Copies of the axis's limits. Axis objects vary in shape, so V8 would allocate for each number read from one.
   min = ANY_DOUBLE
   max = ANY_DOUBLE
   readonly isSoft: boolean

@@ -9,7 +9,7 @@ import { MIN_CLOSING, TOUCH_DEPTH, type Touch } from '../touch.js'
 /** Metres. A ray down the seam of two flush shapes hits them, whichever way rounding falls. */
 const SEAM = 1e-9
 
-/** The travel at which the ray has entered everything that it was clipped by, and at which it first leaves. */
+/** The part of the ray that is inside all that has clipped it: the distances at which it enters and leaves. */
 const span = new Float64Array(2)
 const entryNormal = vec3()
 const plane = vec3()
@@ -68,14 +68,14 @@ function clipByCylinder(origin: Vec3, direction: Vec3, radius: number, halfHeigh
   )
 }
 
-/** Takes the entry of the span, if it is a hit and nearer than `out` has. */
+/** Writes the start of `span` to `out`, if that is a hit and nearer than the one in `out`. */
 function takeEntry(out: Touch): void {
   if (span[0] > span[1] || span[1] < 0 || span[0] >= out.distance) return
   out.distance = Math.max(0, span[0])
   readVector(out.normal, entryNormal)
 }
 
-/** How far the origin is outside the shape, with the normal there. Outside a hull, it is that of the highest plane. */
+/** How far the origin is outside the shape, with the normal there. For a hull, the greatest height above a face's plane. */
 function measureOrigin(origin: Vec3, shape: Placed, out: Touch): void {
   if (shape.geometry.type !== 'hull') {
     pointDistance(origin, shape, out)
@@ -91,7 +91,7 @@ function measureOrigin(origin: Vec3, shape: Placed, out: Touch): void {
   }
 }
 
-/** Sets the distance and the normal at which a ray meets a solid, and returns whether it does. Inside is negative. */
+/** Whether a ray hits a solid. Sets the normal, and the distance, which is negative if the ray starts inside. */
 export function rayOnConvex(origin: Vec3, direction: Vec3, shape: Placed, out: Touch): boolean {
   measureOrigin(origin, shape, out)
   if (out.distance < -TOUCH_DEPTH) return true

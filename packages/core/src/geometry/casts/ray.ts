@@ -33,8 +33,8 @@ const side = vec3()
 const normal = vec3()
 
 /**
- * Takes a hit on the front of a triangle if it is no farther than `out.distance`. Triangles that share a corner see it
- * at the very same place, so there is no gap between them.
+ * Takes a hit on the front of a triangle if it is no farther than `out.distance`. A shared corner is projected to the
+ * same bits for each of its triangles, so no ray slips between them.
  */
 function tryTriangle(corners: Float64Array, out: Touch): boolean {
   for (let index = 0; index < 3; index++) {

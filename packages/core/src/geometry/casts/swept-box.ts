@@ -12,7 +12,7 @@ export class SweptBox {
   private readonly values = new Float64Array(9)
   /** How far it travels. */
   reach = ANY_DOUBLE
-  /** After `enters`, the travel at which it does. */
+  /** The distance at which it enters the box, after `enters` has returned true. */
   entry = ANY_DOUBLE
 
   set(origin: Vec3Like, direction: Vec3Like, reach: number, extents: Vec3Like): this {

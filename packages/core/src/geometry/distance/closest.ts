@@ -51,7 +51,7 @@ function closestOnSurface(a: Placed, surface: Placed, maxDistance: number, out: 
 }
 
 /**
- * The signed distance between two shapes, and where it is. Of a surface it is that of the nearest or deepest triangle,
+ * The signed distance between two shapes, and where it is. For a surface, the nearest or deepest triangle counts,
  * from either side. Returns false, and leaves `out` undefined, if they are farther apart than `maxDistance`.
  */
 export function closestPoints(a: Placed, b: Placed, maxDistance: number, out: Touch): boolean {

@@ -19,7 +19,7 @@ export class ConvexPair extends Difference {
   distance = ANY_DOUBLE
   private isOverlapping = false
 
-  /** Sets `distance` and `normal`. Above `far`, they are only those of some plane between the shapes. */
+  /** Sets `distance` and `normal`. Beyond `far` the search stops early, and `distance` is only a lower bound. */
   measure(far: number, scratch: Touch): void {
     const { a, b } = this
     if (this.isSphereAnd(a, b) || this.isSphereAnd(b, a)) {
@@ -32,7 +32,7 @@ export class ConvexPair extends Difference {
     this.distance = this.gap - rounding
   }
 
-  /** Completes `out`, which the last `measure` was given and found within `far`. It ends the use of this pair. */
+  /** Fills in `out`, the scratch of a `measure` that came out within `far`. Call `set` before measuring again. */
   describe(out: Touch): void {
     const { a, b } = this
     out.distance = this.distance
@@ -84,5 +84,5 @@ export class ConvexPair extends Difference {
   }
 }
 
-/** The one pair that every search uses. None of them calls out while it holds it. */
+/** Scratch that every search shares. No search may start another while it uses this. */
 export const pair = new ConvexPair(new Placed())

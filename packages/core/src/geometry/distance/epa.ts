@@ -124,7 +124,7 @@ export function findWayOut(difference: Difference): void {
     readVector(probe, planes, 4 * nearest)
     tryProbe(difference, points[count])
     if (-difference.gap - planes[4 * nearest + 3] <= TOLERANCE) {
-      // A face's own normal is exact, where one that is merely as good may be a little off.
+      // On a tie, prefer the face's normal: it is exact, and an earlier direction may be a little off.
       if (dot(probe, points[count]) >= difference.gap - IN_PLANE) readVector(difference.normal, probe)
       return
     }

@@ -9,7 +9,7 @@ const TOLERANCE = 1e-9
 /** Metres. Cores nearer than this have no direction between them, and count as overlapping. */
 const CONTACT = 1e-8
 const MAX_STEPS = 64
-/** Rounding can hide the progress of a step that still improves the direction. */
+/** How many steps may get no nearer. Rounding can hide the progress of one that still improves the direction. */
 const MAX_STALLS = 2
 
 const opposite = vec3()
@@ -22,7 +22,7 @@ export class Difference {
   /** Where A is taken to be, from B. */
   readonly offset = vec3()
   readonly simplex = new Simplex()
-  /** From B toward A. Before `separate` a guess, and after it the direction in which they are farthest apart. */
+  /** The direction from B toward A in which they are farthest apart. Before `separate`, it is a first guess. */
   readonly normal = vec3()
   /** The gap between the cores along `normal`. */
   gap = ANY_DOUBLE
@@ -47,8 +47,8 @@ export class Difference {
   }
 
   /**
-   * The Gilbert–Johnson–Keerthi search. Returns false if the cores overlap. It stops early once `gap` is known to be
-   * more than `far`, or less than `near`, which also returns false.
+   * The Gilbert–Johnson–Keerthi search. Returns false if the cores overlap. It stops early with true once `gap` is
+   * known to be more than `far`, and with false once it is known to be less than `near`.
    */
   separate(near: number, far: number): boolean {
     const { simplex } = this

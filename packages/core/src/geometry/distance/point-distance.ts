@@ -8,7 +8,7 @@ export function hasClosedForm({ core }: Placed): boolean {
   return core === 'point' || core === 'segment' || core === 'box' || core === 'cylinder'
 }
 
-/** Given the way from the nearest point in `normal`, leaves its length in `distance` and its direction in `normal`. */
+/** Scales `out.normal` to unit length, and sets `out.distance` to the length that it had. */
 function measureNormal(out: Touch): void {
   const { normal } = out
   const size = Math.sqrt(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2])

@@ -10,8 +10,9 @@ import type { Touch } from '../touch.js'
 export class TriangleGap {
   /** The triangle's normal on the side of the capsule's middle. */
   readonly side = vec3()
-  /** Metres from the capsule to the triangle's plane, and from its axis. The second is negative if that crosses it. */
+  /** Metres from the capsule's surface to the triangle's plane. */
   planeGap = ANY_DOUBLE
+  /** Metres from the capsule's axis to that plane; negative if the axis crosses it. */
   axisGap = ANY_DOUBLE
   /** The end of the axis that is nearer to the plane, from the triangle's position, and the way to the other end. */
   private readonly end = vec3()
@@ -58,7 +59,7 @@ export class TriangleGap {
     for (let i = 0; i < 3; i++) out.point[i] += triangle.position[i]
   }
 
-  /** 0 if `end` is over the face. Else a bit for each edge that the axis is not wholly within, at its place in `corners`. */
+  /** The edges that the axis reaches past, as bits numbered by their offsets in `corners`; 0 if `end` is over the face. */
   private findPassedEdges({ corners, triangleNormal: normal }: Placed): number {
     const { end, axis } = this
     let byEnd = 0
@@ -78,7 +79,7 @@ export class TriangleGap {
     return byEnd === 0 ? 0 : byEnd | byOtherEnd
   }
 
-  /** Keeps in `out` the nearest points of the axis and an edge, with their squared distance, if they are the nearest yet. */
+  /** Writes the nearest points of the axis and an edge to `out`, if they are the nearest yet. The distance is squared. */
   private tryEdge(corners: Float64Array, at: number, out: Touch): void {
     const { end, axis } = this
     const next = at === 6 ? 0 : at + 3

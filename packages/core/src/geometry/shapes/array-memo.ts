@@ -1,7 +1,7 @@
 /** Arrays up to this long are compared in full. */
 const SAMPLES = 96
 
-/** Where sample number `sample` is taken. The step within each stretch keeps clear of a grid's rows and columns. */
+/** The index of a sample. The spacing is uneven, so that samples do not line up with a grid's rows or columns. */
 function sampleAt(sample: number, length: number): number {
   if (length <= SAMPLES) return sample
   if (sample === SAMPLES - 1) return length - 1

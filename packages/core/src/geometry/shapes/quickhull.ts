@@ -9,7 +9,7 @@ import { boundsOfPoints, longestSide } from './point-bounds.js'
 const GRID_STEPS = 2 ** 25
 /** Detail below this share of the longest side is noise. */
 const SIZE_TOLERANCE = 1e-6
-/** So is what single precision does to a coordinate, up to a share of the longest side. */
+/** Detail below this share of a coordinate is rounding, up to `MAX_TOLERANCE` of the longest side. */
 const COORDINATE_TOLERANCE = 2.5e-7
 const MAX_TOLERANCE = 1e-4
 /** More than the relative error of a sum of three products. */
@@ -39,7 +39,7 @@ export type Quickhull =
 class Grid {
   readonly count: number
   readonly step: number
-  /** In steps. */
+  /** In steps of the grid. */
   readonly tolerance: number
   readonly values: Int32Array
 

@@ -18,7 +18,7 @@ export interface Made {
   readonly offset?: Vec3
 }
 
-/** How to make a geometry, should none with this key exist yet. */
+/** A geometry's key in the cache, and how to make it if it is not there. */
 export interface Recipe {
   readonly key: string
   make(): Made

@@ -5,7 +5,7 @@ import type { HeightfieldData, MeshData, SurfaceGeometry } from './geometry.js'
 import { boundsOfPoints, farthestPoint } from './point-bounds.js'
 import type { SurfaceSource } from './sources.js'
 
-/** A function of an object that runs once for each object. */
+/** Caches a function's result for each object that it is given. */
 export function once<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
   const made = new WeakMap<Key, Value>()
   return (key) => {
@@ -47,7 +47,7 @@ export function isMirror(factors: Vec3): boolean {
   return factors[0] * factors[1] * factors[2] < 0
 }
 
-/** Any signs of a scale are at most one mirror and a turn. This appends the turn to `rotation`. */
+/** Appends to `rotation` the turn that a scale's signs imply. Any signs amount to a turn and at most one mirror. */
 export function turnForSigns(rotation: Quat, type: SurfaceSource['type'], factors: Vec3): void {
   const flipsY = factors[1] < 0
   const flipsZ = factors[2] < 0

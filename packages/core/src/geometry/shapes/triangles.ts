@@ -130,7 +130,7 @@ function readApex(geometry: SurfaceGeometry, index: number, side: number): boole
 }
 
 /**
- * Which edges of a triangle can be struck. Bit k is set if the edge from corner k to the next is a boundary, or bends
+ * Which edges of a triangle can be hit. Bit k is set if the edge from corner k to the next is a boundary, or bends
  * convexly by more than a degree. The first call on a mesh finds all its neighbours.
  */
 export function convexEdges(geometry: SurfaceGeometry, index: number): number {

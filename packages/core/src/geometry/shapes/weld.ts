@@ -24,7 +24,7 @@ function hasArea(vertices: Float32Array, a: number, b: number, c: number): boole
  */
 export function weld(vertices: Float32Array, indices: Uint32Array): MeshData {
   const sameVertex = firstOccurrences(wordsOf(vertices))
-  // Each triangle from its lowest corner on, which is the same for a repeat but not for an opposite winding.
+  // Each triangle starts at its lowest corner, so that a repeat has the same key and an opposite winding has not.
   const turned = new Int32Array(indices.length)
   for (let at = 0; at < indices.length; at += 3) {
     const a = sameVertex[indices[at]]
