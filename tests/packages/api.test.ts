@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
-import { PACKAGES, ROOT } from './workspace.js'
+import { listDocs, PACKAGES, ROOT } from './workspace.js'
 
 interface Export {
   name: string
@@ -64,3 +64,15 @@ test.each(entries)(
     expect(listed.filter((entry) => !entry.hasComment).map((entry) => entry.name)).toEqual([])
   },
 )
+
+/** The code of each page of the manual: its samples, and what it has in backticks. */
+const pages = listDocs().map((doc) => (readFileSync(join(ROOT, doc), 'utf8').match(/```.*?```|`[^`]+`/gs) ?? []).join())
+
+test.each(entries)('every value of $specifier appears in a page of the manual', ({ specifier, file }) => {
+  // A second entry has names such as `length`, which count only in a page that is about that entry.
+  const isSecondEntry = specifier.split('/').length > 2
+  const code = pages.filter((page) => !isSecondEntry || page.includes(specifier)).join()
+  const isShown = (name: string) => new RegExp(`(?<![\\w.])${name.replace('.', '\\.')}\\b`).test(code)
+  const values = readExports(file).filter((entry) => !entry.isType)
+  expect(values.map((entry) => entry.name).filter((name) => !isShown(name))).toEqual([])
+})
