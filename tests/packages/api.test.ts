@@ -47,7 +47,7 @@ const entries = PACKAGES.flatMap((folder) => {
     }))
 })
 
-test('the public API is the one listed. A name that is listed is promised for good; add one with vitest -u', async () => {
+test('the public API is the one listed. Change the list with vitest -u, and say in the changelog what goes', async () => {
   const sections = entries.map(({ specifier, file }) => {
     const names = readExports(file).map(({ name, isType }) => `  ${isType ? 'type ' : ''}${name}\n`)
     return `${specifier}\n${names.sort().join('')}`
