@@ -15,20 +15,20 @@ import {
   type Vec3,
   type Vec3Like,
 } from '../../api/index.js'
-import { findDamageLayer } from './install.js'
-import { bodyOf, createStrike, positionOf, type Strike } from './strike.js'
+import { type AttackSite, bodyOf, createSite, positionOf } from './attack.js'
+import { findDamage } from './install.js'
 
 /** A blast. The filter says which colliders it reaches, and which can shield others. */
 export interface Explosion extends Omit<QueryFilter, 'sensors'> {
   /** In world space. */
   center: Vec3Like
-  /** Metres. Its strength falls evenly to nothing there, by the distance to the nearest point of each collider. */
+  /** Metres. The strength falls linearly to zero at this distance, measured to each collider's nearest point. */
   radius: number
   /** N·s for each body at the centre. */
   impulse: number
   /** The damage at the centre, to any `Health`. Default: by each one's `ImpactDamage`, from the impulse. */
   damage?: number
-  /** The most m/s that it adds to any body, which keeps splinters from becoming bullets. Default: no limit. */
+  /** The most m/s that it adds to any body, so that light ones do not fly too fast. Default: no limit. */
   maxSpeed?: number
   /** Whether static and kinematic colliders shield what is behind them. Default false. */
   blockedByWalls?: boolean
@@ -74,7 +74,7 @@ function middleOf(physics: Physics, collider: number): Vec3 {
   return isStatic ? positionOf(physics, collider) : getMassProperties(physics, collider).centerOfMass
 }
 
-/** Away from the centre. What holds the centre goes the way that its middle lies, or else up. */
+/** The direction from the centre to `point`. If the two coincide, it is toward the collider's middle, or else up. */
 function awayFrom(physics: Physics, center: Vec3, collider: number, point: Vec3): Vec3 {
   const away = math.subtract(math.vec3(), point, center)
   if (math.normalize(away) > 0) return away
@@ -87,13 +87,13 @@ function awayFrom(physics: Physics, center: Vec3, collider: number, point: Vec3)
  */
 export function explode(physics: Physics, explosion: Explosion): number[] {
   const { center, radius, impulse, damage, maxSpeed, blockedByWalls, source, ...filter } = checkExplosion(explosion)
-  const attacks = findDamageLayer(physics)?.attacks
+  const attacks = findDamage(physics)?.attacks
   const sphere = { shape: { type: 'sphere', radius }, position: center } as const
-  const shares = new Map<Strike, number>()
-  const strongest = new Map<number, Strike>()
+  const shares = new Map<AttackSite, number>()
+  const strongest = new Map<number, AttackSite>()
   for (const collider of overlapShape(physics, { ...filter, ...sphere, sensors: true })) {
     const isSensor: boolean = getComponent(physics.world, collider, physics.components.Collider).sensor
-    const nearest = isSensor && !attacks?.exposes(collider) ? null : getClosestPoint(physics, collider, center)
+    const nearest = isSensor && !attacks?.acceptsSensor(collider) ? null : getClosestPoint(physics, collider, center)
     if (!nearest || nearest.distance >= radius) continue
     const point = nearest.distance > CLEARANCE ? nearest.point : math.vec3(...center)
     if (blockedByWalls) {
@@ -101,27 +101,26 @@ export function explode(physics: Physics, explosion: Explosion): number[] {
       if ([point, middle].every((target) => isShielded(physics, filter, center, collider, target))) continue
     }
     const share = 1 - Math.max(nearest.distance, 0) / radius
-    const strike: Strike = {
-      ...createStrike(physics, 'explosion', collider, point),
+    const site: AttackSite = {
+      ...createSite(physics, 'explosion', collider, point),
       source: source ?? null,
       sourceLayer: 'explosion',
       normal: awayFrom(physics, center, collider, point),
       impulse: impulse * share,
       approachSpeed: maxSpeed ?? 0,
     }
-    shares.set(strike, share)
+    shares.set(site, share)
     const body = bodyOf(physics, collider)
-    if (strike.impulse > (strongest.get(body)?.impulse ?? -1)) strongest.set(body, strike)
+    if (site.impulse > (strongest.get(body)?.impulse ?? -1)) strongest.set(body, site)
   }
 
-  for (const strike of strongest.values()) {
-    const { collider, point, normal } = strike
-    if (strike.impulse === 0 || !isPushable(physics, collider)) continue
-    const limit =
-      maxSpeed === undefined ? strike.impulse : maxSpeed * getEffectiveMass(physics, collider, point, normal)
-    addImpulse(physics, collider, math.scale(math.vec3(), normal, Math.min(strike.impulse, limit)), point)
+  for (const site of strongest.values()) {
+    const { collider, point, normal } = site
+    if (site.impulse === 0 || !isPushable(physics, collider)) continue
+    const limit = maxSpeed === undefined ? site.impulse : maxSpeed * getEffectiveMass(physics, collider, point, normal)
+    addImpulse(physics, collider, math.scale(math.vec3(), normal, Math.min(site.impulse, limit)), point)
   }
-  const damageOf = damage === undefined ? undefined : (strike: Strike) => damage * (shares.get(strike) ?? 0)
-  attacks?.launch([{ strikes: [...shares.keys()], damageOf }])
+  const damageOf = damage === undefined ? undefined : (site: AttackSite) => damage * (shares.get(site) ?? 0)
+  attacks?.launch([{ sites: [...shares.keys()], damageOf }])
   return [...strongest.keys()]
 }

@@ -1,5 +1,4 @@
-// What another layer needs to have attacks take effect on it. Users get index.ts.
+// What another feature needs to receive attacks. Users get index.ts.
 
-export { installDamageLayer } from './install.js'
-export { Listeners } from './listeners.js'
-export { type Attack, bodyOf, createStrike, type DamageCause, type Strike, type Target } from './strike.js'
+export { type Attack, type AttackReceiver, type AttackSite, bodyOf, createSite, type DamageCause } from './attack.js'
+export { installDamage } from './install.js'

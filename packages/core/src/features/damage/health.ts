@@ -1,14 +1,16 @@
 import {
   afterContacts,
+  type Callbacks,
   type Component,
   check,
+  createCallbacks,
   defineComponent,
+  type FeatureState,
   onDispose,
   type Physics,
   reportError,
 } from '../../api/index.js'
-import { Listeners } from './listeners.js'
-import { createStrike, positionOf, type Strike } from './strike.js'
+import { type AttackSite, createSite, positionOf } from './attack.js'
 
 /** The live field of `Health`, indexed by entity. */
 export interface HealthFields {
@@ -18,7 +20,7 @@ export interface HealthFields {
 
 /** What `Health.with` takes, in the game's own points. */
 export interface HealthSettings {
-  /** Default 100. Changing it keeps full health full, and cuts any other down to it. */
+  /** Default 100. When it changes, full health stays full, and any other is clamped to it. */
   max?: number
   /** Default: `max`. */
   current?: number
@@ -28,132 +30,145 @@ export interface HealthSettings {
 export type HealthComponent = Component<HealthFields, HealthSettings>
 
 /** Damage or a death. The object is the game's to keep. */
-export interface DamageEvent extends Strike {
+export interface DamageEvent extends AttackSite {
   /** The entity with the `Health`. */
   entity: number
-  /** In full, also where that is more than the health that was left. */
+  /** The whole damage, even if less health was left. */
   amount: number
 }
 
 /** Returns a new amount, or `false` to cancel the damage. It may also write `event.amount`. */
 export type DamageFilter = (event: DamageEvent) => unknown
 
-/** One entity's health. A new owner of its id has another, so this also tells whether the entity is still there. */
-export interface Life {
+/** Identifies one `Health` from its adding to its removal. The next one on the same entity id gets another handle. */
+export interface HealthHandle {
   readonly entity: number
-  max: number
-  /** `Health.current` when it was last looked at. The entity is dead if this is not above 0. */
-  seen: number
-  /** False until its first tick or damage: what is made with no health has not died. */
-  hasLived: boolean
 }
 
 const DEFAULT_MAX = 100
 
-/** `Health`, and the events that come of it. */
-export class Lives {
+/** The `Health` component, and the events of damage and death. */
+export class HealthTable {
   readonly Health: HealthComponent
-  readonly ofEntity = new Map<number, Life>()
-  readonly beforeDamage: Listeners<DamageEvent, unknown>
-  readonly onDamage: Listeners<DamageEvent>
-  readonly onDeath: Listeners<DamageEvent>
-  private readonly written: Life[] = []
+  /** In the order of adding, which is the order in which deaths by a write are reported. */
+  readonly handles: Map<number, HealthHandle>
+  readonly beforeDamage: Callbacks<DamageEvent, void, unknown>
+  readonly onDamage: Callbacks<DamageEvent>
+  readonly onDeath: Callbacks<DamageEvent>
+  private readonly max: Float64Array
+  /** `Health.current` when it was last checked. The entity is dead if this is not above 0. */
+  private readonly lastSeen: Float64Array
+  /** 0 until the entity's first tick or damage, so that one that is made with no health reports no death. */
+  private readonly hasLived: Uint8Array
+  /** Scratch: the healths that `findWrites` has just found to need a closer look. */
+  private readonly written: HealthHandle[] = []
 
-  constructor(private readonly physics: Physics) {
-    const current = new Float64Array(physics.maxEntities + 1)
-    this.beforeDamage = new Listeners(physics, 'beforeDamage')
-    this.onDamage = new Listeners(physics, 'onDamage')
-    this.onDeath = new Listeners(physics, 'onDeath')
+  constructor(
+    private readonly physics: Physics,
+    state: FeatureState,
+  ) {
+    const current = state.column(Float64Array)
+    const entityOf = (event: DamageEvent): number => event.entity
+    this.handles = state.map()
+    this.max = state.column(Float64Array)
+    this.lastSeen = state.column(Float64Array)
+    this.hasLived = state.column(Uint8Array)
+    this.beforeDamage = createCallbacks(physics, 'beforeDamage', entityOf)
+    this.onDamage = createCallbacks(physics, 'onDamage', entityOf)
+    this.onDeath = createCallbacks(physics, 'onDeath', entityOf)
     this.Health = defineComponent(physics, {
       name: 'Health',
       live: { current },
       check: check.settings<HealthSettings>({ max: check.positive, current: check.finite }),
       add: (entity) => {
-        this.ofEntity.set(entity, { entity, max: DEFAULT_MAX, seen: DEFAULT_MAX, hasLived: false })
-        current[entity] = DEFAULT_MAX
+        this.handles.set(entity, { entity })
+        for (const column of [current, this.max, this.lastSeen]) column[entity] = DEFAULT_MAX
+        this.hasLived[entity] = 0
       },
       set: (entity, settings) => this.set(entity, settings),
-      get: (entity): HealthSettings => ({ max: this.ofEntity.get(entity)?.max, current: current[entity] }),
-      remove: (entity) => this.ofEntity.delete(entity),
+      get: (entity): HealthSettings => ({ max: this.max[entity], current: current[entity] }),
+      remove: (entity) => this.handles.delete(entity),
     })
     afterContacts(physics, this.findWrites, () => {
-      for (const life of this.written.splice(0)) this.notice(life)
+      for (const health of this.written.splice(0)) this.noticeWrite(health)
     })
     onDispose(physics, () => {
-      this.ofEntity.clear()
-      for (const listeners of [this.beforeDamage, this.onDamage, this.onDeath]) listeners.clear()
+      this.handles.clear()
+      for (const callbacks of [this.beforeDamage, this.onDamage, this.onDeath]) callbacks.clear()
     })
   }
 
   /** Returns the damage that was done. */
-  hurt(life: Life, strike: Strike, amount: number): number {
-    const { entity } = life
+  hurt(health: HealthHandle, site: AttackSite, amount: number): number {
+    const { entity } = health
     const { current } = this.Health
-    if (!this.notice(life)) return 0
-    const event: DamageEvent = { ...strike, entity, amount }
-    let lastGood = amount
-    this.beforeDamage.tell(event, (result) => {
+    if (!this.noticeWrite(health)) return 0
+    const event: DamageEvent = { ...site, entity, amount }
+    let lastValid = amount
+    this.beforeDamage.run(event, undefined, (result) => {
       const changed = typeof result === 'number' ? result : event.amount
-      event.amount = lastGood
-      lastGood = result === false || lastGood === 0 ? 0 : check.nonNegative(changed, 'beforeDamage: amount')
-      event.amount = lastGood
+      // If the check throws, the next callback sees the last valid amount.
+      event.amount = lastValid
+      lastValid = result === false || lastValid === 0 ? 0 : check.nonNegative(changed, 'beforeDamage: amount')
+      event.amount = lastValid
     })
-    event.amount = lastGood
-    if (lastGood === 0 || !this.notice(life)) return 0
+    event.amount = lastValid
+    if (lastValid === 0 || !this.noticeWrite(health)) return 0
 
-    current[entity] = Math.max(current[entity] - lastGood, 0)
-    life.seen = current[entity]
-    const isFatal = life.seen === 0
-    this.onDamage.tell(event)
-    if (isFatal && this.exists(life)) this.onDeath.tell(event)
-    return lastGood
+    current[entity] = Math.max(current[entity] - lastValid, 0)
+    this.lastSeen[entity] = current[entity]
+    const isFatal = current[entity] === 0
+    this.onDamage.run(event)
+    if (isFatal && this.exists(health)) this.onDeath.run(event)
+    return lastValid
   }
 
-  private exists(life: Life): boolean {
-    return this.ofEntity.get(life.entity) === life
+  private exists(health: HealthHandle): boolean {
+    return this.handles.get(health.entity) === health
   }
 
   private set(entity: number, settings: HealthSettings): void {
-    const life = this.ofEntity.get(entity)
-    if (!life) return
     const { current } = this.Health
     const { max } = settings
     if (max !== undefined) {
-      current[entity] = current[entity] === life.max ? max : Math.min(current[entity], max)
-      life.max = max
+      current[entity] = current[entity] === this.max[entity] ? max : Math.min(current[entity], max)
+      this.max[entity] = max
     }
     current[entity] = settings.current ?? current[entity]
-    // Setting it to nothing is left to be noticed as a death.
-    if (current[entity] > 0 || (!life.hasLived && Number.isFinite(current[entity]))) life.seen = current[entity]
+    // A living entity that is set to 0 keeps its `lastSeen`, so that the next tick reports its death.
+    const value = current[entity]
+    if (value > 0 || (!this.hasLived[entity] && Number.isFinite(value))) this.lastSeen[entity] = value
   }
 
   private readonly findWrites = (): boolean => {
-    if (this.ofEntity.size > 0) this.ofEntity.forEach(this.findWrite)
+    if (this.handles.size > 0) this.handles.forEach(this.findWrite)
     return this.written.length > 0
   }
 
-  private readonly findWrite = (life: Life): void => {
-    const value = this.Health.current[life.entity]
-    life.hasLived = true
-    if (value > 0 && value <= life.max) life.seen = value
-    else if (value !== life.seen) this.written.push(life)
+  private readonly findWrite = (health: HealthHandle, entity: number): void => {
+    const value = this.Health.current[entity]
+    this.hasLived[entity] = 1
+    if (value > 0 && value <= this.max[entity]) this.lastSeen[entity] = value
+    else if (value !== this.lastSeen[entity]) this.written.push(health)
   }
 
-  /** Takes in a write to `current`, which may be a death. Returns whether the entity is there and alive. */
-  private notice(life: Life): boolean {
-    if (!this.exists(life)) return false
-    const { physics } = this
-    const { entity, seen } = life
+  /** Checks what the game has written to `current`, and reports a death. Returns whether the entity exists and is alive. */
+  private noticeWrite(health: HealthHandle): boolean {
+    if (!this.exists(health)) return false
+    const { physics, lastSeen } = this
+    const { entity } = health
     const { current } = this.Health
-    life.hasLived = true
+    const before = lastSeen[entity]
+    this.hasLived[entity] = 1
     try {
-      life.seen = check.finite(current[entity], 'Health.current')
+      lastSeen[entity] = check.finite(current[entity], 'Health.current')
     } catch (thrown) {
-      current[entity] = seen
+      current[entity] = before
       reportError(physics, thrown, entity)
     }
-    if (seen <= 0 || life.seen > 0) return life.seen > 0
-    this.onDeath.tell({ ...createStrike(physics, 'direct', entity, positionOf(physics, entity)), entity, amount: 0 })
+    if (lastSeen[entity] > 0) return true
+    if (before <= 0) return false
+    this.onDeath.run({ ...createSite(physics, 'direct', entity, positionOf(physics, entity)), entity, amount: 0 })
     return false
   }
 }

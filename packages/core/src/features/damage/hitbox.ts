@@ -6,8 +6,10 @@ import {
   type Contact,
   check,
   defineComponent,
+  type FeatureState,
   getMassProperties,
   getWorldTransform,
+  type IdMultimap,
   isPushable,
   math,
   onDispose,
@@ -15,9 +17,9 @@ import {
   type Vec3,
   type Vec3Like,
 } from '../../api/index.js'
-import type { Attacks } from './attacks.js'
-import { createStrike, type Strike } from './strike.js'
-import type { Wounds } from './wounds.js'
+import { type AttackSite, createSite } from './attack.js'
+import type { AttackDispatcher } from './attack-dispatcher.js'
+import type { DamageReceiver } from './damage-receiver.js'
 
 /** What `Hitbox.with` takes. */
 export interface HitboxSettings {
@@ -25,39 +27,49 @@ export interface HitboxSettings {
   damage?: number
   /** N·s; default 0. */
   impulse?: number
-  /** Which way it pushes, in its entity's space. Default `null`: the way that it swings into the body, or else away. */
+  /** Which way it pushes, in its entity's space. Default `null`: along its swing, or away from it if it is slow. */
   direction?: Vec3Like | null
 }
 
-/** The store of `Hitbox`, which makes a sensor strike what it meets. */
+/** The store of `Hitbox`, which makes a sensor attack what it meets. */
 export type HitboxComponent = Component<object, HitboxSettings>
 
 /** m/s. A hitbox that closes more slowly was switched on over its victim, so the contact's normal says little. */
 const SWING_SPEED = 0.5
 
-interface Swing {
-  settings: Required<HitboxSettings>
-  /** The bodies that it has pushed since it was enabled, and whatever it has hurt. */
-  readonly pushed: Set<number>
-  readonly spared: Set<object>
-  /** What it has met in this tick, each with its body. */
-  met: { strike: Strike; body: number }[]
-  stop(): void
+interface HitboxRecord {
+  readonly settings: Readonly<Required<HitboxSettings>>
+  /** The healths that it has hurt since it was enabled. */
+  readonly alreadyHurt: ReadonlySet<object>
+  readonly stopListening: () => void
 }
 
-/** Sensors that strike what they meet, once for each time that they are enabled. */
-export class Hitboxes {
+/** A collider that a hitbox has met in this tick. */
+interface PendingSite {
+  site: AttackSite
+  body: number
+}
+
+/** The `Hitbox` component: sensors that attack what they meet, once for each time that they are enabled. */
+export class HitboxTable {
   readonly Hitbox: HitboxComponent
-  private readonly swings = new Map<number, Swing>()
-  private hasMet = false
+  /** In the order of adding, which is the order in which they attack. */
+  private readonly records: Map<number, HitboxRecord>
+  /** For each hitbox, the bodies that it has attacked since it was enabled. */
+  private readonly attacked: IdMultimap
+  /** Scratch, by hitbox: the contact listeners fill it, and `attackAll` empties it in the same tick. */
+  private readonly pending = new Map<number, PendingSite[]>()
 
   constructor(
     private readonly physics: Physics,
-    private readonly wounds: Wounds,
-    private readonly attacks: Attacks,
+    state: FeatureState,
+    private readonly receiver: DamageReceiver,
+    private readonly attacks: AttackDispatcher,
   ) {
-    const { swings } = this
+    const records = state.map<number, HitboxRecord>()
     const { nonNegative } = check
+    this.records = records
+    this.attacked = state.multimap()
     this.Hitbox = defineComponent(physics, {
       name: 'Hitbox',
       live: {},
@@ -68,89 +80,93 @@ export class Hitboxes {
       }),
       add: (entity) => this.add(entity),
       set(entity, settings) {
-        const swing = swings.get(entity)
-        if (swing) swing.settings = { ...swing.settings, ...settings }
+        const record = records.get(entity)
+        if (record) records.set(entity, { ...record, settings: { ...record.settings, ...settings } })
       },
       get(entity): HitboxSettings {
-        const { direction, ...amounts } = swings.get(entity)?.settings ?? {}
+        const { direction, ...amounts } = records.get(entity)?.settings ?? {}
         return { ...amounts, direction: direction ? Array.from(direction) : null }
       },
-      remove(entity) {
-        swings.get(entity)?.stop()
-        swings.delete(entity)
+      remove: (entity) => {
+        records.get(entity)?.stopListening()
+        records.delete(entity)
+        this.pending.delete(entity)
+        this.clearAttacked(entity)
       },
     })
-    afterContacts(physics, this.isDue, () => {
-      this.hasMet = false
-      for (const swing of swings.values()) if (swing.met.length > 0) this.land(swing)
-    })
-    onDispose(physics, () => swings.clear())
+    afterContacts(physics, this.isDue, this.attackAll)
+    onDispose(physics, () => records.clear())
     for (const component of [physics.components.Collider, physics.components.Rigidbody]) {
       onDispose(physics, observe(physics.world, onRemove(component), this.forget))
     }
   }
 
-  /** Counts `bodies` as struck by `hitbox`, if it is one, until it is enabled again. */
-  spare(hitbox: number, bodies: readonly number[]): void {
-    for (const body of bodies) this.swings.get(hitbox)?.pushed.add(body)
+  /** Makes `hitbox`, if it is one, skip `bodies` until it is enabled again. */
+  markAttacked(hitbox: number, bodies: readonly number[]): void {
+    if (this.records.has(hitbox)) for (const body of bodies) this.attacked.add(hitbox, body)
+  }
+
+  private clearAttacked(hitbox: number): void {
+    for (const body of this.attacked.get(hitbox)) this.attacked.delete(hitbox, body)
   }
 
   private add(entity: number): void {
-    const meet = (contact: Contact): void => {
-      if (contact.self === entity) this.meet(swing, contact)
+    const added = (contact: Contact): void => {
+      const record = this.records.get(entity)
+      if (record && contact.self === entity) this.meet(record, contact)
     }
-    const swing: Swing = {
+    this.records.set(entity, {
       settings: { damage: 0, impulse: 0, direction: null },
-      pushed: new Set(),
-      spared: new Set(),
-      met: [],
-      stop: this.physics.addContactListener({ added: meet }, { entity }),
-    }
-    this.swings.set(entity, swing)
+      alreadyHurt: new Set(),
+      stopListening: this.physics.addContactListener({ added }, { entity }),
+    })
   }
 
-  /** The next owner of an id has not been struck. */
+  /** Forgets a removed collider or body, so that the next owner of its id can be attacked. */
   private readonly forget = (entity: number): void => {
-    for (const swing of this.swings.values()) {
-      swing.pushed.delete(entity)
-      if (swing.met.length > 0) swing.met = swing.met.filter((met) => met.strike.collider !== entity)
-    }
+    if (!this.attacked.isEmpty) for (const hitbox of this.records.keys()) this.attacked.delete(hitbox, entity)
+    for (const [hitbox, met] of this.pending)
+      this.pending.set(
+        hitbox,
+        met.filter(({ site }) => site.collider !== entity),
+      )
   }
 
   private readonly isDue = (): boolean => {
-    if (this.swings.size > 0) this.swings.forEach(this.rearm)
-    return this.hasMet
+    if (!this.attacked.isEmpty) this.records.forEach(this.resetIfDisabled)
+    return this.pending.size > 0
   }
 
-  private readonly rearm = (swing: Swing, entity: number): void => {
-    if (swing.pushed.size === 0 || this.physics.components.Collider.enabled[entity] !== 0) return
-    swing.pushed.clear()
-    swing.spared.clear()
+  private readonly resetIfDisabled = (record: HitboxRecord, entity: number): void => {
+    if (this.physics.components.Collider.enabled[entity] !== 0 || this.attacked.get(entity).size === 0) return
+    this.clearAttacked(entity)
+    this.records.set(entity, { ...record, alreadyHurt: new Set() })
   }
 
-  private meet(swing: Swing, contact: Contact): void {
+  private meet(record: HitboxRecord, contact: Contact): void {
     const { physics } = this
     const { self, other, otherBody } = contact
-    if (contact.otherRemoved || swing.pushed.has(otherBody) || this.wounds.shareHealth(self, other)) return
+    if (contact.otherRemoved || this.attacked.get(self).has(otherBody) || this.receiver.shareHealth(self, other)) return
     const { Collider } = physics.components
     if (!hasComponent(physics.world, other, Collider) || !hasComponent(physics.world, self, Collider)) return
     const isSensor: boolean = getComponent(physics.world, other, Collider).sensor
-    if (isSensor && (this.swings.has(other) || !this.attacks.exposes(other))) return
-    const strike: Strike = {
-      ...createStrike(physics, 'hitbox', other, math.vec3(...contact.point)),
+    if (isSensor && (this.records.has(other) || !this.attacks.acceptsSensor(other))) return
+    const site: AttackSite = {
+      ...createSite(physics, 'hitbox', other, math.vec3(...contact.point)),
       source: self,
       sourceBody: contact.selfBody,
       sourceLayer: getComponent(physics.world, self, Collider).layer,
-      normal: this.directionOf(swing, contact),
-      impulse: swing.settings.impulse,
+      normal: this.directionOf(record, contact),
+      impulse: record.settings.impulse,
       approachSpeed: contact.approachSpeed,
       sourceVelocity: math.vec3(...contact.selfVelocity),
     }
-    swing.met.push({ strike, body: otherBody })
-    this.hasMet = true
+    const met = this.pending.get(self) ?? []
+    met.push({ site, body: otherBody })
+    this.pending.set(self, met)
   }
 
-  private directionOf({ settings }: Swing, contact: Contact): Vec3 {
+  private directionOf({ settings }: HitboxRecord, contact: Contact): Vec3 {
     const { physics } = this
     const { position, rotation } = getWorldTransform(physics, contact.self)
     if (settings.direction) return math.rotate(math.vec3(), rotation, settings.direction)
@@ -160,17 +176,28 @@ export class Hitboxes {
     return math.normalize(away) > 0 ? away : along
   }
 
-  private land(swing: Swing): void {
-    const { physics } = this
-    const { met, pushed, spared } = swing
-    swing.met = []
-    for (const { strike, body } of met) {
-      if (!pushed.has(body) && strike.impulse > 0 && isPushable(physics, strike.collider)) {
-        addImpulse(physics, strike.collider, math.scale(math.vec3(), strike.normal, strike.impulse), strike.point)
-      }
-      pushed.add(body)
+  private readonly attackAll = (): void => {
+    try {
+      for (const [entity, record] of this.records) this.attack(entity, record)
+    } finally {
+      this.pending.clear()
     }
-    const strikes = met.map(({ strike }) => strike)
-    this.attacks.launch([{ strikes, damageOf: () => swing.settings.damage, spared }])
+  }
+
+  private attack(entity: number, record: HitboxRecord): void {
+    const { physics } = this
+    const met = this.pending.get(entity)
+    if (!met?.length) return
+    // The attack adds to this set, so it must be a new one: saved states share the old.
+    const alreadyHurt = new Set(record.alreadyHurt)
+    this.records.set(entity, { ...record, alreadyHurt })
+    for (const { site, body } of met) {
+      if (!this.attacked.get(entity).has(body) && site.impulse > 0 && isPushable(physics, site.collider)) {
+        addImpulse(physics, site.collider, math.scale(math.vec3(), site.normal, site.impulse), site.point)
+      }
+      this.markAttacked(entity, [body])
+    }
+    const sites = met.map(({ site }) => site)
+    this.attacks.launch([{ sites, damageOf: () => record.settings.damage, alreadyHurt }])
   }
 }

@@ -1,3 +1,4 @@
+export type { DamageCause } from './attack.js'
 export { type Explosion, explode } from './explode.js'
 export type { DamageEvent, DamageFilter, HealthComponent, HealthFields, HealthSettings } from './health.js'
 export type { HitboxComponent, HitboxSettings } from './hitbox.js'
@@ -9,4 +10,3 @@ export type {
   ImpactDamageComponent,
   ImpactDamageSettings,
 } from './rules.js'
-export type { DamageCause } from './strike.js'

@@ -1,11 +1,21 @@
 import { entityExists } from 'bitecs'
-import { check, type Physics, PhysicsError, type Vec3, type Vec3Like } from '../../api/index.js'
-import { Attacks } from './attacks.js'
+import {
+  check,
+  type FeatureKey,
+  type FeatureState,
+  findFeature,
+  installFeature,
+  type Physics,
+  PhysicsError,
+  type Vec3,
+  type Vec3Like,
+} from '../../api/index.js'
+import { createSite, positionOf } from './attack.js'
+import { AttackDispatcher } from './attack-dispatcher.js'
+import { DamageReceiver } from './damage-receiver.js'
 import type { DamageEvent, DamageFilter, HealthComponent } from './health.js'
-import { type HitboxComponent, Hitboxes } from './hitbox.js'
+import { type HitboxComponent, HitboxTable } from './hitbox.js'
 import type { DamageScaleComponent, ImpactDamageComponent } from './rules.js'
-import { createStrike, positionOf } from './strike.js'
-import { Wounds } from './wounds.js'
 
 /** What `applyDamage` passes on to its events. It pushes nothing. */
 export interface DamageDetails {
@@ -26,7 +36,7 @@ export interface ImpactDamages {
   readonly ImpactDamage: ImpactDamageComponent
   /** On a collider: a head takes more, a blade deals more. */
   readonly DamageScale: DamageScaleComponent
-  /** On a sensor: it strikes and pushes each body that it meets, once for each time that its collider is enabled. */
+  /** On a sensor: it hurts and pushes each body that it meets, once for each time that its collider is enabled. */
   readonly Hitbox: HitboxComponent
   /** Hurts the nearest `Health` at or above `entity` now, unscaled. Returns the damage that was done. */
   applyDamage(entity: number, amount: number, details?: DamageDetails): number
@@ -37,16 +47,22 @@ export interface ImpactDamages {
   onDeath(callback: (event: DamageEvent) => void): () => void
 }
 
-/** The layer, with what other layers build on. */
-export interface DamageLayer {
+/** The damage feature, with the parts that other features build on. */
+export interface DamageFeature {
   api: ImpactDamages
-  attacks: Attacks
-  hitboxes: Hitboxes
+  attacks: AttackDispatcher
+  hitboxes: HitboxTable
 }
 
-const installed = /* @__PURE__ */ new WeakMap<Physics, DamageLayer>()
+const DAMAGE: FeatureKey<DamageFeature> = { name: 'damage' }
 
-function applyDamage(physics: Physics, wounds: Wounds, entity: number, amount: number, details: DamageDetails): number {
+function applyDamage(
+  physics: Physics,
+  receiver: DamageReceiver,
+  entity: number,
+  amount: number,
+  details: DamageDetails,
+): number {
   check.nonNegative(amount, 'applyDamage: amount')
   const given = check.settings<DamageDetails & { point: Vec3; normal: Vec3 }>({
     source: check.nonNegative,
@@ -57,40 +73,41 @@ function applyDamage(physics: Physics, wounds: Wounds, entity: number, amount: n
   if (!entityExists(physics.world, entity)) {
     check.refuse('applyDamage: entity', 'an entity that exists', entity, 'no-entity')
   }
-  const life = wounds.lifeOf(entity)
-  if (!life) throw new PhysicsError('invalid-value', 'applyDamage needs a Health on the entity or above it', { entity })
-  const strike = createStrike(physics, 'direct', entity, positionOf(physics, entity))
-  return amount > 0 ? wounds.lives.hurt(life, { ...strike, ...given }, amount) : 0
+  const health = receiver.healthOf(entity)
+  if (!health)
+    throw new PhysicsError('invalid-value', 'applyDamage needs a Health on the entity or above it', { entity })
+  const site = createSite(physics, 'direct', entity, positionOf(physics, entity))
+  return amount > 0 ? receiver.healths.hurt(health, { ...site, ...given }, amount) : 0
 }
 
-export function findDamageLayer(physics: Physics): DamageLayer | undefined {
-  return installed.get(physics)
-}
-
-export function installDamageLayer(physics: Physics): DamageLayer {
-  const known = installed.get(physics)
-  if (known) return known
-  const wounds = new Wounds(physics)
-  const attacks = new Attacks(physics)
-  attacks.addTarget(wounds)
-  const hitboxes = new Hitboxes(physics, wounds, attacks)
-  const { lives } = wounds
+function createDamage(physics: Physics, state: FeatureState): DamageFeature {
+  const receiver = new DamageReceiver(physics, state)
+  const attacks = new AttackDispatcher(physics, state)
+  attacks.addReceiver(receiver)
+  const hitboxes = new HitboxTable(physics, state, receiver, attacks)
+  const { healths } = receiver
   const api: ImpactDamages = {
-    Health: lives.Health,
-    ImpactDamage: wounds.rules.component,
-    DamageScale: wounds.scales.component,
+    Health: healths.Health,
+    ImpactDamage: receiver.rules.component,
+    DamageScale: receiver.scales.component,
     Hitbox: hitboxes.Hitbox,
-    applyDamage: (entity, amount, details = {}) => applyDamage(physics, wounds, entity, amount, details),
-    beforeDamage: lives.beforeDamage.add,
-    onDamage: lives.onDamage.add,
-    onDeath: lives.onDeath.add,
+    applyDamage: (entity, amount, details = {}) => applyDamage(physics, receiver, entity, amount, details),
+    beforeDamage: healths.beforeDamage.add,
+    onDamage: healths.onDamage.add,
+    onDeath: healths.onDeath.add,
   }
-  const layer = { api, attacks, hitboxes }
-  installed.set(physics, layer)
-  return layer
+  return { api, attacks, hitboxes }
+}
+
+export function findDamage(physics: Physics): DamageFeature | undefined {
+  return findFeature(physics, DAMAGE)
+}
+
+export function installDamage(physics: Physics): DamageFeature {
+  return installFeature(physics, DAMAGE, (state) => createDamage(physics, state))
 }
 
 /** Switches health and impact damage on. Calling it again returns the same. */
 export function installImpactDamage(physics: Physics): ImpactDamages {
-  return installDamageLayer(physics).api
+  return installDamage(physics).api
 }

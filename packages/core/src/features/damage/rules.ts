@@ -1,5 +1,5 @@
-import { type Component, check, defineComponent, type Physics } from '../../api/index.js'
-import type { Strike } from './strike.js'
+import { type Component, check, defineComponent, type FeatureState, type Physics } from '../../api/index.js'
+import type { AttackSite } from './attack.js'
 
 /** Damage is (impulse − `minImpulse`) × `damagePerImpulse`. */
 export interface DamageRule {
@@ -13,13 +13,13 @@ export interface DamageRule {
 
 /** What `ImpactDamage.with` takes. */
 export interface ImpactDamageSettings extends DamageRule {
-  /** Rules for sources on these layers. What one leaves out is as for any other source. */
+  /** Rules for sources on these layers. A field that one leaves out falls back to the general rule. */
   layers?: Readonly<Record<string, DamageRule>>
 }
 
 /** What `DamageScale.with` takes: plain factors. */
 export interface DamageScaleSettings {
-  /** Multiplies the damage of what strikes this collider. Default 1. */
+  /** Multiplies the damage that is taken through this collider. Default 1. */
   taken?: number
   /** Multiplies the damage that this collider, hitbox or projectile does. Default 1. */
   dealt?: number
@@ -38,11 +38,12 @@ export interface SettingsStore<Settings extends object> {
 
 function defineSettings<Settings extends object>(
   physics: Physics,
+  state: FeatureState,
   name: string,
   defaults: Required<Settings>,
   checks: check.Checks<Settings>,
 ): SettingsStore<Settings> {
-  const values = new Map<number, Required<Settings>>()
+  const values = state.map<number, Required<Settings>>()
   const checkSettings = check.settings<Settings>(checks)
   const component = defineComponent<object, Settings, Partial<Settings>>(physics, {
     name,
@@ -57,7 +58,7 @@ function defineSettings<Settings extends object>(
   return { component, values }
 }
 
-export function defineImpactDamage(physics: Physics): SettingsStore<ImpactDamageSettings> {
+export function defineImpactDamage(physics: Physics, state: FeatureState): SettingsStore<ImpactDamageSettings> {
   const { nonNegative } = check
   const ruleChecks = { minImpulse: nonNegative, damagePerImpulse: nonNegative, minSpeed: nonNegative }
   const checkRule = check.settings<DamageRule>(ruleChecks)
@@ -66,19 +67,19 @@ export function defineImpactDamage(physics: Physics): SettingsStore<ImpactDamage
       ? Object.fromEntries(Object.entries(value).map(([layer, rule]) => [layer, checkRule(rule, `${field}.${layer}`)]))
       : check.refuse(field, 'an object with a rule for each layer', value)
   const defaults = { minImpulse: 0, damagePerImpulse: 1, minSpeed: 0, layers: {} }
-  return defineSettings<ImpactDamageSettings>(physics, 'ImpactDamage', defaults, { ...ruleChecks, layers })
+  return defineSettings<ImpactDamageSettings>(physics, state, 'ImpactDamage', defaults, { ...ruleChecks, layers })
 }
 
-export function defineDamageScale(physics: Physics): SettingsStore<DamageScaleSettings> {
+export function defineDamageScale(physics: Physics, state: FeatureState): SettingsStore<DamageScaleSettings> {
   const checks = { taken: check.nonNegative, dealt: check.nonNegative }
-  return defineSettings<DamageScaleSettings>(physics, 'DamageScale', { taken: 1, dealt: 1 }, checks)
+  return defineSettings<DamageScaleSettings>(physics, state, 'DamageScale', { taken: 1, dealt: 1 }, checks)
 }
 
-/** The damage of a strike before it is scaled. */
-export function damageBy(settings: Required<ImpactDamageSettings>, strike: Strike): number {
-  const { sourceLayer, cause } = strike
+/** The damage at a site before it is scaled. */
+export function damageBy(settings: Required<ImpactDamageSettings>, site: AttackSite): number {
+  const { sourceLayer, cause } = site
   const hasOwnRule = sourceLayer !== null && Object.hasOwn(settings.layers, sourceLayer)
   const rule = hasOwnRule ? { ...settings, ...settings.layers[sourceLayer] } : settings
-  if (cause !== 'explosion' && strike.approachSpeed < rule.minSpeed) return 0
-  return Math.max(strike.impulse - rule.minImpulse, 0) * rule.damagePerImpulse
+  if (cause !== 'explosion' && site.approachSpeed < rule.minSpeed) return 0
+  return Math.max(site.impulse - rule.minImpulse, 0) * rule.damagePerImpulse
 }

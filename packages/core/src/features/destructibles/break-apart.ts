@@ -11,16 +11,16 @@ import {
   setParent,
 } from '../../api/index.js'
 import { bodyOf } from '../damage/extension.js'
-import type { DebrisPool } from './debris.js'
+import type { DebrisTable } from './debris.js'
 import type { DestructibleSettings } from './destructible.js'
 import { type Piece, readPieces } from './pieces.js'
-import { type Breaking, scatter } from './scatter.js'
+import { type BreakSite, scatter } from './scatter.js'
 
-/** Metres. What merely lies on or under the whole sinks in less than this, and must go on touching the pieces. */
+/** Metres. A body that overlaps a piece by less than this only rests against it, and must go on colliding with it. */
 const RESTING_DEPTH = 0.01
 
 /** Whether the engine has one body less once this entity's collider is gone. */
-function holdsRoom(physics: Physics, entity: number): boolean {
+function takesBodySlot(physics: Physics, entity: number): boolean {
   const { world, components } = physics
   if (!hasComponent(world, entity, components.Collider) || !components.Collider.enabled[entity]) return false
   if (bodyOf(physics, entity) !== entity) return false
@@ -30,24 +30,24 @@ function holdsRoom(physics: Physics, entity: number): boolean {
 function checkRoom(physics: Physics, whole: number, pieces: readonly Piece[], leaving: readonly number[]): void {
   const free = getRoomForBodies(physics)
   if (pieces.length <= free) return
-  const room = free + [whole, ...leaving].filter((entity) => holdsRoom(physics, entity)).length
+  const room = free + [whole, ...leaving].filter((entity) => takesBodySlot(physics, entity)).length
   if (pieces.length <= room) return
   const message = `A Destructible cannot break: it has ${pieces.length} pieces, and maxBodies leaves room for ${room}`
   throw new PhysicsError('limit-exceeded', message, { field: 'maxBodies', entity: whole })
 }
 
 /**
- * The overlaps that an engine would throw apart. What the whole has run into is left out, however deep it is in: the
- * pieces of a pot that was dropped must not fall through the table.
+ * The overlaps to ignore until they end, since an engine would throw them apart. What the whole itself has run into is
+ * never one of them, so that the pieces of a dropped pot do not fall through the table.
  */
-function findClashes(physics: Physics, whole: number, pieces: readonly Piece[], strike: Breaking): Overlap[] {
-  const { sourceBody, normal } = strike
-  const cameAtIt = math.dot(strike.sourceVelocity, normal) > -math.dot(strike.velocity, normal)
+function findPieceOverlaps(physics: Physics, whole: number, pieces: readonly Piece[], site: BreakSite): Overlap[] {
+  const { sourceBody, normal } = site
+  const hitterWasFaster = math.dot(site.sourceVelocity, normal) > -math.dot(site.velocity, normal)
   const isHitter = (collider: number): boolean => bodyOf(physics, collider) === sourceBody
   const colliders = pieces.flatMap((piece) => piece.colliders)
   const overlaps = findOverlaps(physics, colliders, (other) => {
     if (other === whole) return false
-    return isHitter(other) ? cameAtIt : getMotion(physics, other) === 'dynamic'
+    return isHitter(other) ? hitterWasFaster : getMotion(physics, other) === 'dynamic'
   })
   const own = new Set(colliders)
   return overlaps.filter(({ b, depth }) => own.has(b) || depth > RESTING_DEPTH || isHitter(b))
@@ -56,8 +56,8 @@ function findClashes(physics: Physics, whole: number, pieces: readonly Piece[], 
 /** Swaps a whole for its pieces, and returns them. If that cannot be done it throws, and nothing has changed. */
 export function breakApart(
   physics: Physics,
-  debris: DebrisPool,
-  strike: Breaking,
+  debris: DebrisTable,
+  site: BreakSite,
   whole: number,
   { burst, debrisLifetime }: Required<DestructibleSettings>,
 ): number[] {
@@ -67,9 +67,9 @@ export function breakApart(
   const surplus = debris.surplus(pieces.length, whole)
   checkRoom(physics, whole, pieces, surplus)
 
-  const clashes = findClashes(physics, whole, pieces, strike)
-  scatter(physics, whole, pieces, strike, burst)
-  const { angularVelocity } = strike
+  const overlaps = findPieceOverlaps(physics, whole, pieces, site)
+  scatter(physics, whole, pieces, site, burst)
+  const { angularVelocity } = site
   const enable = Collider.with({ enabled: true })
   for (const { entity, colliders, velocity } of pieces) {
     setParent(physics, entity, null)
@@ -77,9 +77,9 @@ export function breakApart(
     addComponent(world, entity, Rigidbody.with({ linearVelocity: velocity, angularVelocity }))
   }
   if (hasComponent(world, whole, Collider)) addComponent(world, whole, Collider.with({ enabled: false }))
-  for (const { a, b } of clashes) ignoreUntilParted(physics, a, b)
+  for (const { a, b } of overlaps) ignoreUntilParted(physics, a, b)
   const entities = pieces.map((piece) => piece.entity)
-  debris.adopt(whole, entities, debrisLifetime)
+  debris.addPieces(whole, entities, debrisLifetime)
   debris.remove(surplus)
   return entities
 }

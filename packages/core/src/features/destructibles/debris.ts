@@ -1,5 +1,13 @@
 import { addComponent, removeEntity } from 'bitecs'
-import { afterContacts, type Component, check, defineComponent, type Physics } from '../../api/index.js'
+import {
+  afterContacts,
+  type Component,
+  check,
+  defineComponent,
+  type FeatureState,
+  type Physics,
+  type Scalar,
+} from '../../api/index.js'
 
 /** What `Debris.with` takes. */
 export interface DebrisSettings {
@@ -10,74 +18,86 @@ export interface DebrisSettings {
 /** The store of `Debris`, for what is removed by age or by the budget. */
 export type DebrisComponent = Component<object, DebrisSettings>
 
-/** The pieces of one whole, and the pieces of those. */
-interface Brood {
-  /** Until this time they are still parting, and do each other no harm. */
-  partsUntil: number
-}
-
-interface Scrap {
+interface DebrisRecord {
   /** `Infinity` if it stays. */
-  expiresAt: number
-  brood: Brood | undefined
+  readonly expiresAt: number
+  /** Shared by the pieces of one whole, and by the pieces of those. 0 for debris that did not come from a break. */
+  readonly family: number
 }
 
-/** Seconds. */
+/** Seconds after a break during which the pieces of its family do each other no harm. */
 const PARTING_TIME = 0.5
 /** Seconds. A lifetime that is a whole number of ticks must not last one more through rounding. */
 const ROUNDING = 1e-9
+/** Seconds. Only differences of times are used, but their last bits depend on this. */
+const START_TIME = 0.5
 
-/** The pieces that have broken off, oldest first. */
-export class DebrisPool {
+/** The `Debris` component: it removes pieces that are too old, or too many. */
+export class DebrisTable {
   readonly Debris: DebrisComponent
-  budget = Number.POSITIVE_INFINITY
-  private readonly scraps = new Map<number, Scrap>()
+  readonly budget: Scalar
+  /** Oldest first. */
+  private readonly records: Map<number, DebrisRecord>
+  /** For each family that broke lately, the time until which it is parting. Earliest first. */
+  private readonly partingUntil: Map<number, number>
+  private readonly lastFamily: Scalar
   /** Simulated seconds. */
-  private time = 0.5
-  private nextExpiry = Number.POSITIVE_INFINITY
+  private readonly time: Scalar
+  /** No debris expires before this time. */
+  private readonly nextExpiry: Scalar
 
-  constructor(private readonly physics: Physics) {
-    const { scraps } = this
+  constructor(
+    private readonly physics: Physics,
+    state: FeatureState,
+  ) {
+    this.budget = state.scalar(Number.POSITIVE_INFINITY)
+    this.records = state.map()
+    this.partingUntil = state.map()
+    this.lastFamily = state.scalar()
+    this.time = state.scalar(START_TIME)
+    this.nextExpiry = state.scalar(Number.POSITIVE_INFINITY)
+    const { records, time } = this
     this.Debris = defineComponent(physics, {
       name: 'Debris',
       live: {},
       check: check.settings<DebrisSettings>({ lifetime: check.orNull(check.nonNegative) }),
-      add: (entity) => scraps.set(entity, { expiresAt: Number.POSITIVE_INFINITY, brood: undefined }),
+      add: (entity) => records.set(entity, { expiresAt: Number.POSITIVE_INFINITY, family: 0 }),
       set: (entity, { lifetime }) => {
-        if (lifetime !== undefined) this.expire(entity, this.time + (lifetime ?? Number.POSITIVE_INFINITY))
+        if (lifetime === undefined) return
+        const expiresAt = time.value + (lifetime ?? Number.POSITIVE_INFINITY)
+        this.setRecord(entity, { expiresAt, family: this.familyOf(entity) })
       },
-      get: (entity): DebrisSettings => {
-        const left = (scraps.get(entity)?.expiresAt ?? Number.POSITIVE_INFINITY) - this.time
+      get(entity): DebrisSettings {
+        const left = (records.get(entity)?.expiresAt ?? Number.POSITIVE_INFINITY) - time.value
         return { lifetime: Number.isFinite(left) ? Math.max(left, 0) : null }
       },
-      remove: (entity) => scraps.delete(entity),
+      remove: (entity) => records.delete(entity),
     })
-    afterContacts(physics, this.isDue, () => this.clearUp())
+    afterContacts(physics, this.isDue, () => this.removeDue())
   }
 
   /** Makes debris of the pieces of `whole`. With no `lifetime` they last as long as the whole would have. */
-  adopt(whole: number, pieces: readonly number[], lifetime: number | null): void {
-    const parent = this.scraps.get(whole)
-    const brood = parent?.brood ?? { partsUntil: 0 }
-    brood.partsUntil = this.time + PARTING_TIME
-    const expiresAt = lifetime === null ? (parent?.expiresAt ?? Number.POSITIVE_INFINITY) : this.time + lifetime
+  addPieces(whole: number, pieces: readonly number[], lifetime: number | null): void {
+    const inherited = this.records.get(whole)?.expiresAt ?? Number.POSITIVE_INFINITY
+    const family = this.familyOf(whole) || ++this.lastFamily.value
+    const record = { expiresAt: lifetime === null ? inherited : this.time.value + lifetime, family }
+    this.startParting(family)
     for (const piece of pieces) {
       addComponent(this.physics.world, piece, this.Debris)
-      this.scraps.set(piece, { expiresAt, brood })
+      this.setRecord(piece, record)
     }
-    this.nextExpiry = Math.min(this.nextExpiry, expiresAt)
   }
 
   areParting(a: number, b: number): boolean {
-    const brood = this.scraps.get(a)?.brood
-    return brood !== undefined && brood === this.scraps.get(b)?.brood && this.time < brood.partsUntil
+    const family = this.familyOf(a)
+    return family !== 0 && family === this.familyOf(b) && this.time.value < (this.partingUntil.get(family) ?? 0)
   }
 
   /** The oldest debris that must go if `count` more are to fit the budget, other than `kept`. */
   surplus(count: number, kept = 0): number[] {
     const oldest: number[] = []
-    for (const entity of this.scraps.keys()) {
-      if (this.scraps.size + count - oldest.length <= this.budget) break
+    for (const entity of this.records.keys()) {
+      if (this.records.size + count - oldest.length <= this.budget.value) break
       if (entity !== kept) oldest.push(entity)
     }
     return oldest
@@ -85,26 +105,42 @@ export class DebrisPool {
 
   remove(entities: readonly number[]): void {
     // Removing one may remove another that has been put below it.
-    for (const entity of entities) if (this.scraps.has(entity)) removeEntity(this.physics.world, entity)
+    for (const entity of entities) if (this.records.has(entity)) removeEntity(this.physics.world, entity)
   }
 
-  private expire(entity: number, expiresAt: number): void {
-    const scrap = this.scraps.get(entity)
-    if (scrap) scrap.expiresAt = expiresAt
-    this.nextExpiry = Math.min(this.nextExpiry, expiresAt)
+  private familyOf(entity: number): number {
+    return this.records.get(entity)?.family ?? 0
+  }
+
+  private setRecord(entity: number, record: DebrisRecord): void {
+    this.records.set(entity, record)
+    this.nextExpiry.value = Math.min(this.nextExpiry.value, record.expiresAt)
+  }
+
+  /** Also drops the families that have finished parting. */
+  private startParting(family: number): void {
+    const { partingUntil, time } = this
+    for (const [other, until] of partingUntil) {
+      if (until > time.value) break
+      partingUntil.delete(other)
+    }
+    // Deleting it first moves it to the end.
+    partingUntil.delete(family)
+    partingUntil.set(family, time.value + PARTING_TIME)
   }
 
   private readonly isDue = (dt: number): boolean => {
-    this.time += dt
-    return this.nextExpiry <= this.time + ROUNDING || this.scraps.size > this.budget
+    this.time.value += dt
+    return this.nextExpiry.value <= this.time.value + ROUNDING || this.records.size > this.budget.value
   }
 
-  private clearUp(): void {
+  private removeDue(): void {
+    const { time, nextExpiry } = this
     const expired: number[] = []
-    this.nextExpiry = Number.POSITIVE_INFINITY
-    for (const [entity, { expiresAt }] of this.scraps) {
-      if (expiresAt <= this.time + ROUNDING) expired.push(entity)
-      else this.nextExpiry = Math.min(this.nextExpiry, expiresAt)
+    nextExpiry.value = Number.POSITIVE_INFINITY
+    for (const [entity, { expiresAt }] of this.records) {
+      if (expiresAt <= time.value + ROUNDING) expired.push(entity)
+      else nextExpiry.value = Math.min(nextExpiry.value, expiresAt)
     }
     this.remove(expired)
     this.remove(this.surplus(0))

@@ -26,10 +26,10 @@ export interface ShatterEvent {
   pieces: number[]
   /** `'entry'` is into a sensor, and `'direct'` is `shatter` or the game's own damage. */
   cause: DamageCause | 'entry'
-  /** What struck it, as in a damage event. */
+  /** What broke it, as in a damage event. */
   source: number | null
   point: Vec3
-  /** N·s: the strength of what struck it. */
+  /** N·s: the strength of the attack. */
   impulse: number
 }
 

@@ -1,10 +1,22 @@
 import { entityExists } from 'bitecs'
-import { check, isInPrefab, math, type Physics, PhysicsError, type Vec3, type Vec3Like } from '../../api/index.js'
-import { createStrike, installDamageLayer } from '../damage/extension.js'
+import {
+  check,
+  type FeatureKey,
+  type FeatureState,
+  findFeature,
+  installFeature,
+  isInPrefab,
+  math,
+  type Physics,
+  PhysicsError,
+  type Vec3,
+  type Vec3Like,
+} from '../../api/index.js'
+import { createSite, installDamage } from '../damage/extension.js'
 import type { DebrisComponent } from './debris.js'
 import type { DestructibleComponent, ShatterEvent } from './destructible.js'
+import { DestructibleTable } from './destructible-table.js'
 import { centerOf, readPieces } from './pieces.js'
-import { Wholes } from './wholes.js'
 
 /** What `installDestructibles` gives. */
 export interface Destructibles {
@@ -18,37 +30,43 @@ export interface Destructibles {
   setDebrisBudget(count: number): void
 }
 
-/** Where and how hard `shatter` strikes. */
+/** Where and how hard `shatter` pushes. */
 export interface ShatterOptions {
   /** In world space. Default: the centre of mass of the pieces. */
   point?: Vec3Like
-  /** N·s for all the pieces together: a vector for a blow at `point`, or a number to throw them outward from it. */
+  /** N·s for all the pieces together: a vector for a push at `point`, or a number to throw them outward from it. */
   impulse?: Vec3Like | number
 }
 
-const installed = /* @__PURE__ */ new WeakMap<Physics, { api: Destructibles; wholes: Wholes }>()
+interface DestructibleFeature {
+  api: Destructibles
+  table: DestructibleTable
+}
+
+const DESTRUCTIBLES: FeatureKey<DestructibleFeature> = { name: 'destructibles' }
+
+function createDestructibles(physics: Physics, state: FeatureState): DestructibleFeature {
+  const damage = installDamage(physics)
+  const table = new DestructibleTable(physics, state)
+  damage.attacks.addReceiver(table)
+  damage.api.onDeath(table.shatterByDeath)
+  // A hitbox that has broken the whole does not attack its pieces in the same swing.
+  table.onShatter.add(({ source, pieces }) => damage.hitboxes.markAttacked(source ?? 0, pieces))
+  const api: Destructibles = {
+    Destructible: table.Destructible,
+    Debris: table.debris.Debris,
+    onShatter: table.onShatter.add,
+    setDebrisBudget(count) {
+      if (count !== Number.POSITIVE_INFINITY) check.wholeNumber(0, Number.MAX_SAFE_INTEGER)(count, 'setDebrisBudget')
+      table.debris.budget.value = count
+    },
+  }
+  return { api, table }
+}
 
 /** Switches destructibles on, and impact damage with them. Calling it again returns the same. */
 export function installDestructibles(physics: Physics): Destructibles {
-  const known = installed.get(physics)
-  if (known) return known.api
-  const damage = installDamageLayer(physics)
-  const wholes = new Wholes(physics)
-  damage.attacks.addTarget(wholes)
-  damage.api.onDeath(wholes.shatterByDeath)
-  // A swing that has struck the whole has struck its pieces.
-  wholes.onShatter.add(({ source, pieces }) => damage.hitboxes.spare(source ?? 0, pieces))
-  const api: Destructibles = {
-    Destructible: wholes.Destructible,
-    Debris: wholes.debris.Debris,
-    onShatter: wholes.onShatter.add,
-    setDebrisBudget(count) {
-      if (count !== Number.POSITIVE_INFINITY) check.wholeNumber(0, Number.MAX_SAFE_INTEGER)(count, 'setDebrisBudget')
-      wholes.debris.budget = count
-    },
-  }
-  installed.set(physics, { api, wholes })
-  return api
+  return installFeature(physics, DESTRUCTIBLES, (state) => createDestructibles(physics, state)).api
 }
 
 /** Breaks a `Destructible` now, and returns its pieces: none if it has broken before. */
@@ -60,14 +78,14 @@ export function shatter(physics: Physics, entity: number, options: ShatterOption
   })(options, 'shatter')
   if (!entityExists(physics.world, entity))
     check.refuse('shatter: entity', 'an entity that exists', entity, 'no-entity')
-  const wholes = installed.get(physics)?.wholes
-  const whole = wholes?.ofEntity.get(entity)
-  if (!wholes || !whole)
+  const table = findFeature(physics, DESTRUCTIBLES)?.table
+  const settings = table?.settingsOf(entity)
+  if (!table || !settings)
     throw new PhysicsError('invalid-value', 'shatter needs an entity with a Destructible', { entity })
   if (isInPrefab(physics, entity)) throw new PhysicsError('invalid-state', 'A prefab cannot be shattered', { entity })
-  if (whole.settings.broken) return []
+  if (settings.broken) return []
   const normal = typeof impulse === 'number' ? math.vec3() : impulse
   const strength = typeof impulse === 'number' ? impulse : math.normalize(normal)
-  const strike = createStrike(physics, 'direct', entity, point ?? centerOf(readPieces(physics, entity)))
-  return wholes.shatter(whole, { ...strike, normal, impulse: strength })
+  const site = createSite(physics, 'direct', entity, point ?? centerOf(readPieces(physics, entity)))
+  return table.shatter(entity, { ...site, normal, impulse: strength })
 }

@@ -8,17 +8,17 @@ import {
   type Physics,
   type Vec3,
 } from '../../api/index.js'
-import { bodyOf, type Strike } from '../damage/extension.js'
+import { type AttackSite, bodyOf } from '../damage/extension.js'
 import { centerOf, massOf, type Piece } from './pieces.js'
 
-/** A strike, or the entry of something solid into a sensor. */
-export type Breaking = Omit<Strike, 'cause'> & { cause: Strike['cause'] | 'entry' }
+/** Where and how a whole is broken: by an attack, or by something solid that enters a sensor. */
+export type BreakSite = Omit<AttackSite, 'cause'> & { cause: AttackSite['cause'] | 'entry' }
 
-/** The distance from the point at which a piece takes half as much of a blow, as a share of how far the pieces spread. */
+/** The reach, as a share of the pieces' spread. A piece that far from the point takes half as much of the impulse. */
 const REACH_SHARE = 0.6
 /** Metres. The reach of a whole that is one piece. */
 const MIN_REACH = 1e-3
-/** How far to the side a piece at that distance or more is thrown, for each metre forward. */
+/** How far to the side a piece at the reach or beyond is thrown, for each metre forward. */
 const FAN = 0.6
 /** Metres. A blast that is this deep in the whole goes off inside it. */
 const INSIDE = 0.01
@@ -26,18 +26,18 @@ const INSIDE = 0.01
 /** How a push along a normal is shared out: the change of each piece's velocity for each N·s. */
 interface Spray {
   changes: Vec3[]
-  /** The kilograms that the push meets: it gives the pieces an energy of impulse² / (2 × mass). */
+  /** The effective mass, in kilograms: the push gives the pieces an energy of impulse² / (2 × mass). */
   mass: number
 }
 
-/** Gives each piece the velocity that its place in the whole had before the strike. */
-function inherit(physics: Physics, whole: number, pieces: readonly Piece[], strike: Breaking): void {
+/** Gives each piece the velocity that its place in the whole had before the attack. */
+function inherit(physics: Physics, whole: number, pieces: readonly Piece[], site: BreakSite): void {
   const body = bodyOf(physics, whole)
   const isDynamic = getMotion(physics, whole) === 'dynamic'
   const pivot = isDynamic ? getMassProperties(physics, body).centerOfMass : getWorldTransform(physics, body).position
   for (const { center, velocity } of pieces) {
-    math.cross(velocity, strike.angularVelocity, math.subtract(velocity, center, pivot))
-    math.add(velocity, velocity, strike.velocity)
+    math.cross(velocity, site.angularVelocity, math.subtract(velocity, center, pivot))
+    math.add(velocity, velocity, site.velocity)
   }
 }
 
@@ -69,16 +69,16 @@ function sprayOf(pieces: readonly Piece[], point: Vec3, normal: Vec3): Spray {
   return { changes, mass: 1 / inverseMass }
 }
 
-/** The N·s along the normal that the pieces get. A body that struck goes on, slowed by as much. */
-function takeImpulse(physics: Physics, strike: Breaking, mass: number): number {
-  const { cause, impulse, approachSpeed } = strike
-  if (cause === 'blow' || cause === 'entry') return math.length(followThrough(physics, strike, mass))
-  // Neither can make the pieces faster than it is itself.
+/** Returns the N·s that the pieces get along the normal. An attacking body loses that much, instead of bouncing. */
+function takeImpulse(physics: Physics, site: BreakSite, mass: number): number {
+  const { cause, impulse, approachSpeed } = site
+  if (cause === 'blow' || cause === 'entry') return math.length(followThrough(physics, site, mass))
+  // A projectile or a blast cannot make the pieces faster than its own speed.
   const hasSpeed = cause === 'projectile' || (cause === 'explosion' && approachSpeed > 0)
   return hasSpeed ? Math.min(impulse, mass * approachSpeed) : impulse
 }
 
-function isFromWithin(physics: Physics, { cause, collider, point, normal }: Breaking): boolean {
+function isFromWithin(physics: Physics, { cause, collider, point, normal }: BreakSite): boolean {
   if (math.length(normal) === 0) return true
   return cause === 'explosion' && (getClosestPoint(physics, collider, point)?.distance ?? 0) < -INSIDE
 }
@@ -88,21 +88,21 @@ export function scatter(
   physics: Physics,
   whole: number,
   pieces: readonly Piece[],
-  strike: Breaking,
+  site: BreakSite,
   burst: number,
 ): void {
-  inherit(physics, whole, pieces, strike)
+  inherit(physics, whole, pieces, site)
   let outwardSpeed = burst
-  if (isFromWithin(physics, strike)) outwardSpeed += takeImpulse(physics, strike, massOf(pieces)) / massOf(pieces)
+  if (isFromWithin(physics, site)) outwardSpeed += takeImpulse(physics, site, massOf(pieces)) / massOf(pieces)
   else {
-    const { changes, mass } = sprayOf(pieces, strike.point, strike.normal)
-    const impulse = takeImpulse(physics, strike, mass)
+    const { changes, mass } = sprayOf(pieces, site.point, site.normal)
+    const impulse = takeImpulse(physics, site, mass)
     for (const [index, { velocity }] of pieces.entries()) math.addScaled(velocity, velocity, changes[index], impulse)
   }
   if (outwardSpeed === 0) return
   const away = math.vec3()
   for (const { center, velocity } of pieces) {
-    math.normalize(math.subtract(away, center, strike.point))
+    math.normalize(math.subtract(away, center, site.point))
     math.addScaled(velocity, velocity, away, outwardSpeed)
   }
 }

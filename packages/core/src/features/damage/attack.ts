@@ -12,10 +12,10 @@ import {
 /** What did the damage: a contact, a `Projectile`, a `Hitbox`, `explode`, or the game itself. */
 export type DamageCause = 'blow' | 'projectile' | 'hitbox' | 'explosion' | 'direct'
 
-/** An attack as it lands on one collider, in world space. Whatever it pushes has been pushed already. */
-export interface Strike {
+/** Where and how hard an attack lands on one collider, in world space. Its impulse has been applied already. */
+export interface AttackSite {
   cause: DamageCause
-  /** The collider that was struck. */
+  /** The collider that was attacked. */
   collider: number
   /** The other collider, the projectile, the hitbox, or what the game named. */
   source: number | null
@@ -30,32 +30,32 @@ export interface Strike {
   impulse: number
   /** m/s along the normal. For a blast it is its `maxSpeed`, if it has one. */
   approachSpeed: number
-  /** Of the struck body before the strike, in m/s and rad/s. */
+  /** Of the attacked body just before the attack, in m/s and rad/s. */
   velocity: Vec3
   angularVelocity: Vec3
-  /** Of the source before the strike, in m/s. */
+  /** Of the source just before the attack, in m/s. */
   sourceVelocity: Vec3
 }
 
-/** The strikes of one blow, shot, swing or blast. It hurts each `Health` once. */
+/** One blow, shot, swing or blast, with every site where it lands. It hurts each `Health` once. */
 export interface Attack {
-  strikes: Strike[]
-  /** The damage of a strike, for an attack that does not go by `ImpactDamage`. */
-  damageOf?: (strike: Strike) => number
-  /** What it has hurt on earlier ticks, and so spares. It is added to. */
-  spared?: Set<object>
+  sites: AttackSite[]
+  /** The damage at a site, for an attack that does not go by `ImpactDamage`. */
+  damageOf?: (site: AttackSite) => number
+  /** The healths that it has hurt on earlier ticks, and now skips. Planning adds those that it will hurt now. */
+  alreadyHurt?: Set<object>
 }
 
-/** A layer that attacks have an effect on. */
-export interface Target {
-  /** Whether an attack on this collider may have any. */
+/** A feature that attacks have an effect on. */
+export interface AttackReceiver {
+  /** Whether an attack on this collider may have an effect. */
   concerns(collider: number): boolean
-  /** Whether this sensor is struck as if it were solid. */
-  exposes(sensor: number): boolean
-  /** Whether a strike is to have no effect on any layer. */
-  excuses?(strike: Strike): boolean
-  /** Looks at an attack before any callback has changed the world, and returns what is to be done about it. */
-  plan(attack: Attack): (() => void)[]
+  /** Whether attacks land on this sensor as if it were solid. */
+  acceptsSensor(sensor: number): boolean
+  /** Whether to drop this site, so that no receiver sees it. */
+  cancels?(site: AttackSite): boolean
+  /** Returns the effects of attacks that happen together, to be run later. It must not change the world itself. */
+  plan(attacks: readonly Attack[]): (() => void)[]
 }
 
 /** The nearest entity at or above `entity` that is a key of `entries`, or 0. */
@@ -73,7 +73,7 @@ export function bodyOf(physics: Physics, entity: number): number {
 }
 
 /** The velocities of the body that `entity` belongs to. */
-export function velocitiesOf(physics: Physics, entity: number): Pick<Strike, 'velocity' | 'angularVelocity'> {
+export function velocitiesOf(physics: Physics, entity: number): Pick<AttackSite, 'velocity' | 'angularVelocity'> {
   const { Rigidbody } = physics.components
   const body = bodyOf(physics, entity)
   if (!hasComponent(physics.world, body, Rigidbody)) return { velocity: math.vec3(), angularVelocity: math.vec3() }
@@ -85,8 +85,8 @@ export function velocitiesOf(physics: Physics, entity: number): Pick<Strike, 've
   }
 }
 
-/** A strike with no source and no direction, for the caller to fill in. */
-export function createStrike(physics: Physics, cause: DamageCause, collider: number, point: Vec3): Strike {
+/** A site with no source and no direction, for the caller to fill in. */
+export function createSite(physics: Physics, cause: DamageCause, collider: number, point: Vec3): AttackSite {
   return {
     cause,
     collider,
