@@ -1,4 +1,12 @@
-import { type Component, check, defineComponent, type Physics } from '../api/index.js'
+import {
+  type Component,
+  check,
+  defineComponent,
+  type FeatureKey,
+  type FeatureState,
+  installFeature,
+  type Physics,
+} from '../api/index.js'
 import { simulationOf } from '../api/physics.js'
 import type { SceneCodec } from './codec.js'
 import { BUILT_IN_CODECS } from './codecs/built-in.js'
@@ -34,8 +42,8 @@ export const checkNodeName: check.Check<string> = (value, field) => {
     : name
 }
 
-function defineNodeInfo(physics: Physics): Scenes['NodeInfo'] {
-  const infos = new Map<number, NodeInfoSettings>()
+function defineNodeInfo(physics: Physics, state: FeatureState): Scenes['NodeInfo'] {
+  const infos = state.map<number, NodeInfoSettings>()
   const checkMesh = check.orNull(checkMeshWith(checkGeometry))
   return defineComponent(physics, {
     name: 'NodeInfo',
@@ -53,24 +61,32 @@ function defineNodeInfo(physics: Physics): Scenes['NodeInfo'] {
 }
 
 /** The codecs of one `physics`. */
-export class Codecs {
-  private readonly own = new Map<string, SceneCodec>()
-  private readonly builtIn = new Map<string, SceneCodec>()
+export class CodecRegistry {
+  /** The game's codecs, in the order of adding. */
+  private readonly own: Map<string, SceneCodec>
+  /** The library's codecs that have been made so far. Each holds a component, so a restore must drop it with its feature. */
+  private readonly builtIn: Map<string, SceneCodec>
 
-  constructor(private readonly physics: Physics) {}
+  constructor(
+    private readonly physics: Physics,
+    state: FeatureState,
+  ) {
+    this.own = state.map()
+    this.builtIn = state.map()
+  }
 
   /** In the order of loading. */
   get names(): string[] {
     return [...Object.keys(BUILT_IN_CODECS).filter((name) => !this.own.has(name)), ...this.own.keys()]
   }
 
-  /** Those whose components exist, so that saving installs nothing. */
+  /** The codecs whose components are defined already. Saving uses only these, so that it installs no feature. */
   get inUse(): SceneCodec[] {
     const defined = new Set(simulationOf(this.physics).registry.all.map((component) => component.name))
     return this.names.filter((name) => defined.has(name) || this.own.has(name)).flatMap((name) => this.find(name) ?? [])
   }
 
-  /** Installs the gameplay layer that the component belongs to. */
+  /** Installs the feature that the component belongs to. */
   find(name: string): SceneCodec | undefined {
     if (!this.own.has(name) && !this.builtIn.has(name) && Object.hasOwn(BUILT_IN_CODECS, name)) {
       this.builtIn.set(name, BUILT_IN_CODECS[name](this.physics))
@@ -92,18 +108,21 @@ export class Codecs {
   }
 }
 
-const installed = /* @__PURE__ */ new WeakMap<Physics, { api: Scenes; codecs: Codecs }>()
-
-export function installSceneLayer(physics: Physics): { api: Scenes; codecs: Codecs } {
-  const known = installed.get(physics)
-  if (known) return known
-  const codecs = new Codecs(physics)
-  const api: Scenes = { NodeInfo: defineNodeInfo(physics), addCodec: (codec) => codecs.add(codec) }
-  installed.set(physics, { api, codecs })
-  return { api, codecs }
+interface SceneFeature {
+  api: Scenes
+  codecs: CodecRegistry
 }
 
-/** Gives what joins the game to its scenes: names and data on entities, and codecs. Calling it again returns the same. */
+const SCENES: FeatureKey<SceneFeature> = { name: 'scenes' }
+
+export function installSceneFeature(physics: Physics): SceneFeature {
+  return installFeature(physics, SCENES, (state) => {
+    const codecs = new CodecRegistry(physics, state)
+    return { api: { NodeInfo: defineNodeInfo(physics, state), addCodec: (codec) => codecs.add(codec) }, codecs }
+  })
+}
+
+/** Gives the `NodeInfo` component, and a way to add the game's own codecs. Calling it again returns the same. */
 export function installScenes(physics: Physics): Scenes {
-  return installSceneLayer(physics).api
+  return installSceneFeature(physics).api
 }

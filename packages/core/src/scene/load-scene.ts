@@ -13,9 +13,9 @@ import { simulationOf } from '../api/physics.js'
 import type { RagdollDefinition } from '../features/ragdolls/definition.js'
 import type { SceneData, SceneFile, SceneNode, SceneSettings } from './format.js'
 import { checkText } from './json.js'
-import { Paths } from './paths.js'
-import { atNode, type Plan, readNodes } from './read-nodes.js'
-import { readTables, type Tables } from './read-tables.js'
+import { NodePathIndex } from './paths.js'
+import { atNode, type LoadPlan, readNodes } from './read-nodes.js'
+import { readTables, type SceneTables } from './read-tables.js'
 
 /** `position` and `rotation` say where the scene's origin is put. */
 export interface LoadSceneOptions extends WorldPose {
@@ -23,14 +23,14 @@ export interface LoadSceneOptions extends WorldPose {
   applySettings?: boolean
   /** Called for each node, parents first, once all have their components. If it throws, nothing stays loaded. */
   onNode?: (entity: number, node: SceneNode, index: number) => void
-  /** With it, a component that has no codec is told of and left out, rather than refused. */
+  /** Called for a component that has no codec, which is then left out. Without this, the scene is refused. */
   onUnknownComponent?: (name: string, index: number) => void
 }
 
 /** A ragdoll definition that a scene carries. */
 export interface LoadedRagdoll {
   name: string
-  /** That of the node that it was made for, if the scene says. */
+  /** The entity of the node that it was made for, if the scene says. */
   entity: number | null
   definition: RagdollDefinition
 }
@@ -72,7 +72,12 @@ function assertRoom(physics: Physics, count: number): void {
 }
 
 /** Checks all that can be checked without entities. A refused scene uses up none of the world's layers. */
-function read(physics: Physics, scene: unknown, pose: math.Pose, options: LoadSceneOptions): Tables & { plan: Plan } {
+function read(
+  physics: Physics,
+  scene: unknown,
+  pose: math.Pose,
+  options: LoadSceneOptions,
+): SceneTables & { plan: LoadPlan } {
   const { layers } = simulationOf(physics)
   const layerCount = layers.names.length
   try {
@@ -88,13 +93,13 @@ function read(physics: Physics, scene: unknown, pose: math.Pose, options: LoadSc
 }
 
 /** The entities of one load. An id that has since passed to another owner is no longer one of them. */
-class Members {
+class LoadedEntities {
   readonly entities: number[] = []
   private readonly generations: number[] = []
 
   constructor(private readonly physics: Physics) {}
 
-  add({ nodes, loaders }: Plan): void {
+  add({ nodes, loaders }: LoadPlan): void {
     const { physics, entities } = this
     const { world, components } = physics
     const known = simulationOf(physics).entities
@@ -118,27 +123,33 @@ class Members {
     }
   }
 
-  /** Returns the function that removes them, which is harmless at any time. */
+  /** Returns the function that removes those that are left. It does not remember a call, so it works after a restore. */
   createRemover(): () => void {
     const { entities, generations } = this
     const { world, status, entities: known } = simulationOf(this.physics)
+    // An observer of the removal may call it again.
+    let isRemoving = false
     return () => {
-      if (status.isDisposed) return
-      const owned = generations.splice(0)
-      for (let node = owned.length - 1; node >= 0; node--) {
-        const entity = entities[node]
-        if (known.generation[entity] === owned[node] && entityExists(world, entity)) removeEntity(world, entity)
+      if (status.isDisposed || isRemoving) return
+      isRemoving = true
+      try {
+        for (let node = generations.length - 1; node >= 0; node--) {
+          const entity = entities[node]
+          if (known.generation[entity] === generations[node] && entityExists(world, entity)) removeEntity(world, entity)
+        }
+      } finally {
+        isRemoving = false
       }
     }
   }
 }
 
-function createLookups(plan: Plan['nodes'], entities: readonly number[]) {
-  let paths: Paths | undefined
+function createLookups(plan: LoadPlan['nodes'], entities: readonly number[]) {
+  let paths: NodePathIndex | undefined
   let indices: Map<number, number> | undefined
   // Many games look nothing up, so the index is made when first asked for.
-  const index = (): Paths => {
-    paths ??= new Paths(names)
+  const index = (): NodePathIndex => {
+    paths ??= new NodePathIndex(names)
     return paths
   }
   const names = plan.map(({ name, parent }) => ({ name, parent }))
@@ -157,7 +168,7 @@ function createLookups(plan: Plan['nodes'], entities: readonly number[]) {
 
 /**
  * Adds the entities of a scene, given as parsed JSON: all of them, or none and an error that names the node. It installs
- * the gameplay layers that the scene uses.
+ * the features that the scene uses.
  */
 export function loadScene(physics: Physics, scene: unknown, options: LoadSceneOptions = {}): LoadedScene {
   const given = check.settings<LoadSceneOptions & math.Pose>({
@@ -168,14 +179,14 @@ export function loadScene(physics: Physics, scene: unknown, options: LoadSceneOp
   })(options, 'loadScene')
   const pose = { position: given.position ?? math.vec3(), rotation: given.rotation ?? math.quat() }
   const { plan, settings, ragdolls, ignoredPairs, partingPairs, data } = read(physics, scene, pose, given)
-  // It has passed every check of one.
+  // `read` has checked all that the type says.
   const file = scene as SceneFile
 
-  const members = new Members(physics)
-  const { entities } = members
-  const unload = members.createRemover()
+  const loaded = new LoadedEntities(physics)
+  const { entities } = loaded
+  const unload = loaded.createRemover()
   try {
-    members.add(plan)
+    loaded.add(plan)
     for (const [a, b] of ignoredPairs) ignoreCollision(physics, entities[a], entities[b])
     for (const [a, b] of partingPairs) ignoreUntilParted(physics, entities[a], entities[b])
     if (given.onNode) for (const [node, entity] of entities.entries()) given.onNode(entity, file.nodes[node], node)

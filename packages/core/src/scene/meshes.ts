@@ -5,15 +5,15 @@ import { checkScale } from '../state/hierarchy/transforms.js'
 import type { SceneGeometry, SceneInlineMesh, SceneMesh } from './format.js'
 import { checkRecord, checkText, indexBelow, listUpTo } from './json.js'
 
-/** A `SceneMesh` outside a file: inline triangles are there themselves, in place of their index. */
+/** A `SceneMesh` outside a file: an inline mesh holds its geometry itself, not an index. */
 export type NodeMesh = Exclude<SceneMesh, SceneInlineMesh> | (Omit<SceneInlineMesh, 'geometry'> & NodeTriangles)
 
 interface NodeTriangles {
   geometry: SceneGeometry
 }
 
-/** Geometries that have been checked, and frozen, so that many meshes may share one at no cost. */
-const approved = /* @__PURE__ */ new WeakMap<object, SceneGeometry>()
+/** A cache of checked, frozen geometries, so that one that many meshes share is checked and copied once. */
+const checkedGeometries = /* @__PURE__ */ new WeakMap<object, SceneGeometry>()
 
 function numbersUpTo(limit: number): check.Check<number[]> {
   return (value, field) =>
@@ -23,7 +23,7 @@ function numbersUpTo(limit: number): check.Check<number[]> {
 }
 
 export const checkGeometry: check.Check<SceneGeometry> = (value, field) => {
-  const known = approved.get(checkRecord(value, field))
+  const known = checkedGeometries.get(checkRecord(value, field))
   if (known) return known
   const perVertex = numbersUpTo(3 * MAX_VERTICES)
   const checks = { vertices: perVertex, indices: numbersUpTo(3 * MAX_TRIANGLES), normals: perVertex, uvs: perVertex }
@@ -41,7 +41,7 @@ export const checkGeometry: check.Check<SceneGeometry> = (value, field) => {
   const bad = indices.findIndex((index) => !Number.isInteger(index) || index < 0 || index >= count)
   if (bad >= 0) indexBelow(count, 'a vertex')(indices[bad], `${field}.indices[${bad}]`)
   const geometry = Object.freeze({ ...given, vertices, indices })
-  approved.set(geometry, geometry)
+  checkedGeometries.set(geometry, geometry)
   return geometry
 }
 

@@ -18,16 +18,16 @@ const STEP = /((?:[^\\/]|\\[\s\S])*)(?:\/|$)/gy
  * Finds nodes by name and by path. A path is the names from a root down, joined by `/`. In a name, `/`, `[` and `\` have
  * a `\` before them. The second sibling of one name is `name[1]`, and so on, so that every node has a path of its own.
  */
-export class Paths {
+export class NodePathIndex {
   private readonly byName = new Map<string, number[]>()
   private readonly byStep = new Map<string, number>()
   private readonly steps: string[] = []
 
   constructor(private readonly nodes: readonly NamedNode[]) {
-    const namesakes = new Map<string, number[]>()
+    const siblingsByName = new Map<string, number[]>()
     for (const [node, { name, parent }] of nodes.entries()) {
       addTo(this.byName, name, node)
-      const rank = addTo(namesakes, `${parent}/${name}`, node)
+      const rank = addTo(siblingsByName, `${parent}/${name}`, node)
       this.steps[node] = name.replace(/[\\/[]/g, '\\$&') + (rank > 0 ? `[${rank}]` : '')
       this.byStep.set(`${parent}/${this.steps[node]}`, node)
     }
@@ -54,5 +54,5 @@ export class Paths {
 
 /** A node as an error message names it. */
 export function describeNode(nodes: readonly NamedNode[], node: number): string {
-  return nodes[node]?.name ? `scene.nodes[${node}] at '${new Paths(nodes).of(node)}'` : `scene.nodes[${node}]`
+  return nodes[node]?.name ? `scene.nodes[${node}] at '${new NodePathIndex(nodes).of(node)}'` : `scene.nodes[${node}]`
 }

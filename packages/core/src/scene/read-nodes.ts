@@ -5,11 +5,11 @@ import { samePose } from '../base/math/pose.js'
 import type { ComponentLoader } from './codec.js'
 import { readTransform } from './codecs/transform.js'
 import { SCENE_LIMITS } from './format.js'
-import { checkNodeName, installSceneLayer } from './install.js'
+import { checkNodeName, installSceneFeature } from './install.js'
 import { checkData, checkRecord, indexBelow, refuseExcess, type Stored } from './json.js'
 import { checkMeshWith } from './meshes.js'
 import { describeNode, type NamedNode } from './paths.js'
-import type { Tables } from './read-tables.js'
+import type { SceneTables } from './read-tables.js'
 
 /** A node that has been checked. */
 export interface NodePlan extends NamedNode {
@@ -19,7 +19,7 @@ export interface NodePlan extends NamedNode {
   info?: Setter
 }
 
-export interface Plan {
+export interface LoadPlan {
   nodes: NodePlan[]
   /** Each component's loaders, in the order in which they must run. */
   loaders: { node: number; load: ComponentLoader }[]
@@ -38,12 +38,12 @@ export function atNode(thrown: unknown, nodes: readonly NamedNode[], node: numbe
 /** Checks every node, and makes no entity. */
 export function readNodes(
   physics: Physics,
-  { nodes: stored, reader, geometryOf }: Tables,
+  { nodes: stored, reader, geometryOf }: SceneTables,
   onUnknown: ((name: string, node: number) => void) | undefined,
-): Plan {
-  const { api, codecs } = installSceneLayer(physics)
+): LoadPlan {
+  const { api, codecs } = installSceneFeature(physics)
   const nodes: NodePlan[] = []
-  const loaders = new Map<string, Plan['loaders']>(codecs.names.map((name) => [name, []]))
+  const loaders = new Map<string, LoadPlan['loaders']>(codecs.names.map((name) => [name, []]))
   const pose = samePose(reader.pose, math.createPose()) ? undefined : reader.pose
   const checkMesh = checkMeshWith(geometryOf)
   const later: check.Check<unknown> = (value) => value

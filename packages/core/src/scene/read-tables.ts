@@ -17,7 +17,7 @@ export interface ReadRagdoll {
   definition: RagdollDefinition
 }
 
-export interface Tables {
+export interface SceneTables {
   settings: SceneSettings
   nodes: readonly unknown[]
   ragdolls: ReadRagdoll[]
@@ -72,7 +72,7 @@ function readShapes(stored: readonly unknown[]): Shape[] {
   return shapes
 }
 
-export function readTables(value: unknown, pose: math.Pose): Tables {
+export function readTables(value: unknown, pose: math.Pose): SceneTables {
   checkVersion(value)
   const entries = listUpTo(SCENE_LIMITS.entries)
   const file = check.settings({

@@ -5,7 +5,7 @@ import { simulationOf } from '../api/physics.js'
 import type { SceneCodec } from './codec.js'
 import { writeTransform } from './codecs/transform.js'
 import { SCENE_VERSION, type SceneData, type SceneFile, type SceneSettings } from './format.js'
-import { installSceneLayer, type NodeInfoSettings } from './install.js'
+import { installSceneFeature, type NodeInfoSettings } from './install.js'
 import { checkData, type Stored, toStored, withoutDefaults } from './json.js'
 import { TableWriter } from './write-tables.js'
 
@@ -19,7 +19,7 @@ export interface SaveSceneOptions {
 
 const BARE_NODE = { name: '', prefab: false, components: {}, mesh: null, data: null }
 
-/** Each entity's index. Roots come in the order of their making, which a load keeps, and not by id, which it does not. */
+/** Gives each saved entity its node index. Roots are in order of creation, since a load keeps that order but not ids. */
 function listNodes(physics: Physics, components: readonly object[], filter: SaveSceneOptions['filter']) {
   const { world, tree, entities } = simulationOf(physics)
   const nodes = new Map<number, number>()
@@ -83,7 +83,7 @@ export function saveScene(physics: Physics, options: SaveSceneOptions = {}): Sce
     data: checkData,
   })(options, 'saveScene')
   const { world, tree } = simulationOf(physics)
-  const { api, codecs: allCodecs } = installSceneLayer(physics)
+  const { api, codecs: allCodecs } = installSceneFeature(physics)
   const codecs = allCodecs.inUse
   const stores = [physics.components.Transform, api.NodeInfo, ...codecs.map((codec) => codec.component)]
   const indices = listNodes(physics, stores, filter)

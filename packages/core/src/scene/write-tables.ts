@@ -5,44 +5,44 @@ import { writeDefinition } from './codecs/ragdoll.js'
 import type { SceneGeometry } from './format.js'
 import { NO_POSE, shorten, toStored, withoutDefaults } from './json.js'
 
-/** A list in which equal entries are one. */
-class Table {
+/** A list that stores equal entries once. */
+class UniqueList {
   readonly entries: unknown[] = []
   private readonly byText = new Map<string, number>()
-  private readonly bySource = new Map<unknown, number>()
+  private readonly byKey = new Map<unknown, number>()
 
-  /** `describe` is not called for a `source` that has been seen, which spares going through a large mesh again. */
-  add(source: unknown, describe: () => unknown): number {
-    const seen = this.bySource.get(source)
+  /** Returns the entry's index. `describe` is skipped for a known `key`, so that a large mesh is gone through once. */
+  add(key: unknown, describe: () => unknown): number {
+    const seen = this.byKey.get(key)
     if (seen !== undefined) return seen
     const entry = describe()
     const text = JSON.stringify(entry)
     const index = this.byText.get(text) ?? this.entries.push(entry) - 1
     this.byText.set(text, index)
-    this.bySource.set(source, index)
+    this.byKey.set(key, index)
     return index
   }
 }
 
-/** Building a hull reorders its points and may drop one that is nearly flat, so this gives those that come back. */
-function settleHull(points: ArrayLike<number>): number[] {
+/** The points as a load and a second save would give them. Building a hull reorders them, and may drop a nearly flat one. */
+function stableHullPoints(points: ArrayLike<number>): number[] {
   const corners = Array.from({ length: points.length / 3 }, (_, at) => [0, 1, 2].map((axis) => points[3 * at + axis]))
   const sorted = corners.sort((a, b) => a[0] - b[0] || a[1] - b[1] || a[2] - b[2]).flat()
   const rebuilt = check.shape({ type: 'hull', points: sorted }, 'shape')
-  return rebuilt.type === 'hull' && rebuilt.points.length < sorted.length ? settleHull(rebuilt.points) : sorted
+  return rebuilt.type === 'hull' && rebuilt.points.length < sorted.length ? stableHullPoints(rebuilt.points) : sorted
 }
 
-/** What a shape is known by. Colliders with one mesh or hull read back the same array. */
-function sourceOf(shape: Shape): unknown {
+/** Colliders that share a mesh or a hull read back the same array, so that array identifies the shape. */
+function cacheKeyOf(shape: Shape): unknown {
   if (shape.type === 'mesh') return shape.indices
   return shape.type === 'hull' ? shape.points : shape
 }
 
 /** Gathers what the nodes of a scene name by index. */
 export class TableWriter implements SceneWriter {
-  readonly shapes = new Table()
-  readonly geometries = new Table()
-  readonly ragdolls = new Table()
+  readonly shapes = new UniqueList()
+  readonly geometries = new UniqueList()
+  readonly ragdolls = new UniqueList()
 
   constructor(private readonly nodes: ReadonlyMap<number, number>) {}
 
@@ -50,7 +50,7 @@ export class TableWriter implements SceneWriter {
 
   readonly shape = (given: Shape): number => {
     const shape = check.shape(given, 'shape')
-    return this.shapes.add(sourceOf(shape), () => toStored(this.describe(shape)))
+    return this.shapes.add(cacheKeyOf(shape), () => toStored(this.describe(shape)))
   }
 
   readonly ragdoll = (definition: RagdollDefinition): number =>
@@ -63,7 +63,7 @@ export class TableWriter implements SceneWriter {
   private describe(shape: Shape): object {
     switch (shape.type) {
       case 'hull':
-        return { ...shape, points: settleHull(shape.points) }
+        return { ...shape, points: stableHullPoints(shape.points) }
       case 'mesh':
         return { ...shape, vertices: Array.from(shape.vertices, shorten) }
       case 'heightfield':

@@ -10,7 +10,7 @@ import { createRagdollCodec, createRagdollPartCodec } from './ragdoll.js'
 
 /**
  * The library's components, in the order in which they are loaded: each may need those before it on any node. Making
- * a codec installs its gameplay layer. `Transform` and `Parent` are part of the node itself.
+ * a codec installs its feature. `Transform` and `Parent` are part of the node itself.
  */
 export const BUILT_IN_CODECS: Readonly<Record<string, (physics: Physics) => SceneCodec>> = {
   Collider: createColliderCodec,

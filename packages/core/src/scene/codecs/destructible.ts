@@ -5,7 +5,7 @@ import { type DebrisSettings, installDestructibles } from '../../features/destru
 import type { SceneCodec } from '../codec.js'
 import { createSceneCodec } from '../settings-codec.js'
 
-/** Decimals of a second. What is left of a lifetime is a difference of two times, whose last bits a load changes. */
+/** A saved lifetime is rounded to this many decimals, because a load changes its last bits. */
 const LIFETIME_DECIMALS = 6
 
 export function createDestructibleCodec(physics: Physics): SceneCodec {

@@ -23,7 +23,7 @@ function mapAxes(axes: Stored, convert: (axis: Stored) => Stored): Stored {
   return Object.fromEntries(Object.entries(axes).map(([name, axis]) => [name, isRecord(axis) ? convert(axis) : axis]))
 }
 
-/** A joint's limits are finite, so an open end is as far away as a number may be. */
+/** Reads an infinite limit as the largest allowed number, since a joint's limits must be finite. */
 function readEnd(stored: unknown): unknown {
   const end = readInfinite(stored)
   return end === stored ? end : Math.sign(Number(end)) * MAX_MAGNITUDE
@@ -43,7 +43,7 @@ function writeAxis(axis: Stored): Stored {
   return stored
 }
 
-/** Takes what is given in the space of the scene into that of the world. */
+/** Converts a joint from the space of the scene to world space. */
 function place(joint: GivenJoint, pose: math.Pose): GivenJoint {
   const { frameA, frameB, b, anchor, anchorB, axis, normal } = joint
   if (frameB && typeof b !== 'number') return { ...joint, frameB: math.composePoses(math.createPose(), pose, frameB) }
