@@ -1,5 +1,5 @@
 import { getWorldTransform, installProjectiles, instantiate } from '@bitphys/core'
-import { addComponent, addComponents, addPrefab, entityExists, getComponent } from 'bitecs'
+import { addComponent, addComponents, addPrefab, entityExists, getComponent, removeEntity } from 'bitecs'
 import { expect, test } from 'vitest'
 import { box, createContext, expectNear, NO_GRAVITY, onEachBackend, sphere } from '../../context.js'
 
@@ -77,6 +77,22 @@ onEachBackend('projectiles', (backend) => {
     Transform.positionY[gun] = 0
     run(2)
     expectNear([...position(prefab), ...position(copy)], [0, 0, 0, 4, 5, 0], 1e-5)
+  })
+
+  test('a hit removes a projectile that its callback changed, but not a new one with the same id', async () => {
+    const { world, spawn, run, fire, position, Projectile } = await createRange(backend)
+    spawn({ shape: box(), position: [1, 0, 0] })
+    let heir = 0
+    const replace = ({ projectile }) => {
+      removeEntity(world, projectile)
+      heir = fire([0, 5, 0], { velocity: [60, 0, 0] })
+    }
+    const change = ({ projectile }) => addComponent(world, projectile, Projectile.with({ mass: 1 }))
+    const [replaced, changed] = [replace, change].map((onHit) => fire([0, 0, 0], { velocity: [60, 0, 0], onHit }))
+    run(2)
+    expect(heir).toBe(replaced)
+    expectNear(position(heir), [2, 5, 0], 1e-5)
+    expect(entityExists(world, changed)).toBe(false)
   })
 
   test('bad settings, a NaN velocity and a callback that throws harm no other', async () => {

@@ -1,6 +1,6 @@
-import { type Caster, type Component, check, type QueryFilter, type Vec3, type Vec3Like } from '../../api/index.js'
+import { type Component, check, type QueryFilter, type Vec3, type Vec3Like } from '../../api/index.js'
 
-/** A projectile's strike, in world space. */
+/** A projectile's hit, in world space. */
 export interface ProjectileHit {
   /** The projectile, which is removed once the callbacks have run. */
   projectile: number
@@ -24,7 +24,7 @@ export interface ProjectileHit {
   impulse: number
 }
 
-/** In world space, in m/s. */
+/** The live fields of `Projectile`, in world space and m/s. */
 export interface ProjectileFields {
   velocityX: Float32Array
   velocityY: Float32Array
@@ -43,7 +43,7 @@ export interface ProjectileSettings extends QueryFilter {
   lifetime?: number
   /** Metres. Default 0: it is a ray. */
   radius?: number
-  /** An entity that it passes through, with all that is below that. */
+  /** It passes through this entity and its descendants. */
   shooter?: number | null
   onHit?: ((hit: ProjectileHit) => void) | null
 }
@@ -51,14 +51,17 @@ export interface ProjectileSettings extends QueryFilter {
 /** The store of `Projectile`: a bullet without a body. */
 export type ProjectileComponent = Component<ProjectileFields, ProjectileSettings>
 
-/** One projectile. Its velocity is in the live fields. */
-export interface Flight extends Required<Omit<ProjectileSettings, keyof QueryFilter | 'velocity'>> {
-  filter: QueryFilter
-  cast: Caster
-  /** It is known to be no prefab and to have no parent. */
-  isLaunched: boolean
-  /** The last velocity that was known to be good. */
-  readonly velocity: Vec3
+/** A projectile's settings without the filter, complete. */
+export type ProjectileValues = Required<Omit<ProjectileSettings, keyof QueryFilter>>
+
+export const DEFAULTS: Readonly<ProjectileValues> = {
+  velocity: [0, 0, 0],
+  mass: 0.01,
+  gravityScale: 1,
+  lifetime: 5,
+  radius: 0,
+  shooter: null,
+  onHit: null,
 }
 
 export const checkProjectile: check.Check<ProjectileSettings> = /* @__PURE__ */ check.settings<ProjectileSettings>({

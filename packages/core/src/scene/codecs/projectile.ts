@@ -1,6 +1,6 @@
 import type { Physics } from '../../api/index.js'
-import { installProjectiles } from '../../features/projectiles/install.js'
-import type { ProjectileSettings } from '../../features/projectiles/projectile.js'
+import { installProjectiles, type ProjectileSettings } from '../../features/projectiles/index.js'
+import { DEFAULTS } from '../../features/projectiles/projectile.js'
 import type { SceneCodec } from '../codec.js'
 import { createSceneCodec } from '../settings-codec.js'
 
@@ -8,7 +8,7 @@ export function createProjectileCodec(physics: Physics): SceneCodec {
   return createSceneCodec<ProjectileSettings>(physics, {
     name: 'Projectile',
     component: installProjectiles(physics).Projectile,
-    defaults: { velocity: [0, 0, 0], mass: 0.01, gravityScale: 1, lifetime: 5, radius: 0, shooter: null, onHit: null },
+    defaults: DEFAULTS,
     kinds: { velocity: 'vector', lifetime: 'limit', shooter: 'entity', exclude: 'entity' },
   })
 }

@@ -1,0 +1,95 @@
+import { addComponent, hasComponent, removeEntity } from 'bitecs'
+import {
+  type Callbacks,
+  getGravity,
+  type Hit,
+  isInPrefab,
+  math,
+  type Physics,
+  reportError,
+  setParent,
+  type Vec3,
+} from '../../api/index.js'
+import { applyHit } from './hit.js'
+import type { ProjectileHit } from './projectile.js'
+import type { ProjectileRecord, ProjectileTable } from './table.js'
+import type { SensorTargets } from './targets.js'
+
+/** Seconds. Less lifetime than this counts as none, so that rounding cannot add a tick. */
+const EXPIRED = 1e-9
+
+/** Moves the projectiles through a tick. It has no state: its fields are scratch space, which each use overwrites. */
+export class FlightSystem {
+  private dt = math.ANY_DOUBLE
+  private gravity: Vec3 = math.vec3()
+  private readonly origin: Vec3 = math.vec3()
+  private readonly velocity: Vec3 = math.vec3()
+
+  constructor(
+    private readonly physics: Physics,
+    private readonly table: ProjectileTable,
+    private readonly targets: SensorTargets,
+    private readonly hitCallbacks: Callbacks<ProjectileHit>,
+  ) {}
+
+  run(dt: number): void {
+    this.dt = dt
+    this.gravity = getGravity(this.physics)
+    this.table.records.forEach(this.runOne)
+  }
+
+  /** An error is set aside until the frame has finished, so that the other projectiles still fly. */
+  private readonly runOne = (record: ProjectileRecord, entity: number): void => {
+    try {
+      if (this.table.isLaunched[entity] || this.launch(entity)) this.fly(entity, record)
+    } catch (thrown) {
+      reportError(this.physics, thrown, entity)
+    }
+  }
+
+  /** Detaches it from its parent, so that its `Transform` is in world space. Returns false if it is in a prefab. */
+  private launch(entity: number): boolean {
+    const { physics } = this
+    const { Transform, Parent } = physics.components
+    if (isInPrefab(physics, entity)) return false
+    addComponent(physics.world, entity, Transform)
+    if (hasComponent(physics.world, entity, Parent)) setParent(physics, entity, null)
+    this.table.isLaunched[entity] = 1
+    return true
+  }
+
+  private fly(entity: number, record: ProjectileRecord): void {
+    const { physics, table, dt, gravity, origin, velocity } = this
+    const { positionX, positionY, positionZ } = physics.components.Transform
+    table.readVelocity(velocity, entity)
+    for (let axis = 0; axis < 3; axis++) velocity[axis] += gravity[axis] * record.gravityScale * dt
+    table.writeVelocity(entity, velocity)
+
+    origin[0] = positionX[entity]
+    origin[1] = positionY[entity]
+    origin[2] = positionZ[entity]
+    const speed = Math.sqrt(velocity[0] ** 2 + velocity[1] ** 2 + velocity[2] ** 2)
+    const seconds = Math.min(dt, table.lifetime[entity])
+    const hit = speed > 0 ? record.cast(origin, velocity, speed * seconds) : null
+    const secondsFlown = hit ? hit.distance / speed : seconds
+    positionX[entity] += velocity[0] * secondsFlown
+    positionY[entity] += velocity[1] * secondsFlown
+    positionZ[entity] += velocity[2] * secondsFlown
+    table.lifetime[entity] -= dt
+
+    if (hit) this.handleHit(entity, record, hit)
+    // A callback may have removed it and given its id to a new projectile, which has not been launched.
+    if ((hit || table.lifetime[entity] < EXPIRED) && table.isLaunched[entity]) removeEntity(physics.world, entity)
+  }
+
+  private handleHit(entity: number, record: ProjectileRecord, hit: Hit): void {
+    const event = applyHit(this.physics, entity, record, this.velocity, hit, this.targets.has(hit.entity))
+    const { onHit } = record
+    try {
+      onHit?.(event)
+    } catch (thrown) {
+      reportError(this.physics, thrown, entity)
+    }
+    this.hitCallbacks.run(event)
+  }
+}
