@@ -7,7 +7,17 @@ import {
   PhysicsError,
   raycast,
 } from '@bitphys/core'
-import { addComponent, addEntity, addPrefab, getComponent, hasComponent, removeComponent, removeEntity } from 'bitecs'
+import {
+  addComponent,
+  addEntity,
+  addPrefab,
+  getComponent,
+  hasComponent,
+  observe,
+  onSet,
+  removeComponent,
+  removeEntity,
+} from 'bitecs'
 import { expect, it } from 'vitest'
 import { backends, box, expectNear, onEachBackend } from '../../context.js'
 import { createCharacterContext } from './character-context.js'
@@ -138,6 +148,38 @@ onEachBackend('Character', (backend) => {
     const crate = spawn({ shape: box(), position: [0, 1, 0], body: {} })
     play(1)
     expectNear(position(crate)[1], 0.5, 0.01)
+  })
+
+  it('keeps what an observer does to it, and to another, in the middle of its move', async () => {
+    const { world, physics, ground, character, set, play, Character, Collider } = await createCharacterContext(backend)
+    ground()
+    const [rising, other] = [character([0, 0, 0], { height: 1 }), character([5, 0, 0])]
+    play(0.1)
+    set(rising, { height: 1.8 })
+    observe(world, onSet(Collider), () => {
+      jump(physics, other, 1)
+      addExternalVelocity(physics, rising, [5, 0, 0])
+    })
+    physics.tick()
+    expectNear(Character.currentHeight[rising], 1.8, 1e-6)
+    expect(getComponent(world, rising, Character).externalVelocity[0]).toBeGreaterThan(4)
+    expect([Character.grounded[rising], Character.grounded[other]]).toEqual([1, 0])
+  })
+
+  it('leaves nothing to a character that an observer adds in its place, in the middle of a change', async () => {
+    const { world, ground, spawn, character, set, play, position, Character, Rigidbody } =
+      await createCharacterContext(backend)
+    ground()
+    const [leaving, heir] = [character(), spawn({ position: [5, 0, 0] })]
+    play(0.1)
+    const stop = observe(world, onSet(Rigidbody), () => {
+      stop()
+      removeComponent(world, leaving, Character)
+      set(heir, {})
+    })
+    set(leaving, { mass: 10, externalVelocity: [9, 0, 0] })
+    play(0.5)
+    expectNear(position(heir), [5, 0, 0], 1e-3)
   })
 
   it('is scaled with its entity', async () => {

@@ -1,7 +1,7 @@
-import { addComponent, getComponent, hasComponent, removeComponent } from 'bitecs'
+import { addComponent, addComponents, getComponent, hasComponent, removeComponent } from 'bitecs'
 import { type Physics, PhysicsError, type Setter } from '../../api/index.js'
 import type { CharacterValues } from './character.js'
-import { type Tick, UP, type Walker } from './walker.js'
+import { type CharacterState, type MoveContext, UP } from './state.js'
 
 // A character is a kinematic body with a capsule, made of core's own components on the same entity.
 
@@ -15,7 +15,7 @@ export function bodyOf(physics: Physics, { mass }: CharacterValues): Setter {
   return physics.components.Rigidbody.with({ motion: 'kinematic', mass })
 }
 
-/** The error to give, if the entity has a `Rigidbody` that a character cannot use. */
+/** The error to report, if the entity has a `Rigidbody` that a character cannot use. */
 export function findConflict({ world, components }: Physics, entity: number): PhysicsError | undefined {
   if (!hasComponent(world, entity, components.Rigidbody)) return undefined
   const { motion } = getComponent(world, entity, components.Rigidbody)
@@ -24,16 +24,20 @@ export function findConflict({ world, components }: Physics, entity: number): Ph
   return new PhysicsError('invalid-value', message, { field: 'Rigidbody.motion', value: motion, entity })
 }
 
+export function addBody(physics: Physics, { entity, values, height }: CharacterState): void {
+  addComponents(physics.world, entity, bodyOf(physics, values), capsuleOf(physics, values, height))
+}
+
 export function removeBody({ world, components }: Physics, entity: number): void {
   removeComponent(world, entity, components.Collider, components.Rigidbody)
 }
 
 /** Lets a crouching character take its full height, if there is room above it. */
-export function standUp({ physics, around }: Tick, walker: Walker): void {
-  const { entity, values } = walker
-  const rise = ((values.height - walker.height) * around.moverRadius) / values.radius
-  if (around.cast(walker.position, UP, rise)) return
-  walker.height = values.height
+export function standUp({ physics, around }: MoveContext, character: CharacterState): void {
+  const { entity, values } = character
+  const rise = ((values.height - character.height) * around.moverRadius) / values.radius
+  if (around.cast(character.position, UP, rise)) return
+  character.height = values.height
   addComponent(physics.world, entity, capsuleOf(physics, values, values.height))
   around.begin(entity)
 }

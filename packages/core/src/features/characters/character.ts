@@ -1,6 +1,6 @@
 import { type Component, check, type Vec3, type Vec3Like } from '../../api/index.js'
 
-/** In world space. Only `move` may be written; the rest is as of the last tick. */
+/** The live fields of `Character`, in world space. Only `move` may be written; the rest is as of the last tick. */
 export interface CharacterFields {
   /** The wanted velocity in m/s, kept until it is changed. Its vertical part counts only without gravity. */
   moveX: Float32Array
@@ -68,7 +68,7 @@ export interface CharacterValues {
 interface Velocities<Vector> {
   /** The wanted velocity. */
   move: Vector
-  /** What it has in the air from falling, from a jump and from the ground that it left. */
+  /** Its velocity in the air: from falling, from a jump and from the ground that it left. */
   airVelocity: Vector
   /** What is left of dashes and knock-back. */
   externalVelocity: Vector

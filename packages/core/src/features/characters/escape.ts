@@ -18,12 +18,12 @@ const planes = new Planes()
 const probe = vec3()
 
 /** Toward the faces, edges and corners of a cube, from the top down. */
-const COMPASS: readonly Vec3[] = [1, 0, -1]
+const SEARCH_DIRECTIONS: readonly Vec3[] = [1, 0, -1]
   .flatMap((y) => [0, 1, -1].flatMap((x) => [0, 1, -1].map((z) => vec3(x, y, z))))
   .filter((direction) => normalize(direction) > 0)
 
 /** The deepest overlap at a place. */
-const deepest = { depth: 0.5, isBehind: false }
+const deepest = { depth: math.ANY_DOUBLE, isBehind: false }
 
 function measureDepth(around: Surroundings, position: Vec3): number {
   deepest.depth = 0
@@ -64,7 +64,7 @@ function findExit(around: Surroundings, from: Vec3, direction: Vec3, limit: numb
   return limit
 }
 
-/** The way from `position` to the nearest place that the surfaces around an exit leave free, if they went on flat. */
+/** Improves an exit's direction: treats the surfaces around the exit as planes, and aims at the nearest free place. */
 function straighten(around: Surroundings, position: Vec3, direction: Vec3, exit: number): Vec3 {
   const way = scale(vec3(), direction, exit)
   planes.clear()
@@ -87,7 +87,7 @@ export function moveOut(around: Surroundings, position: Vec3): boolean {
     .slice(0, around.measure(position, 0))
     .filter(({ distance }) => distance < -OVERLAP)
     .sort((a, b) => a.distance - b.distance)
-    .slice(0, COMPASS.length)
+    .slice(0, SEARCH_DIRECTIONS.length)
     .map(({ normal, isBehind }) => scale(vec3(), normal, isBehind ? -1 : 1))
   let shortest = reach
   let best: Vec3 | undefined
@@ -97,7 +97,7 @@ export function moveOut(around: Surroundings, position: Vec3): boolean {
     shortest = exit
     best = direction
   }
-  for (const direction of [...normals, ...COMPASS]) tryWay(direction)
+  for (const direction of [...normals, ...SEARCH_DIRECTIONS]) tryWay(direction)
   for (let i = 0; i < REFINEMENTS && best; i++) tryWay(straighten(around, position, best, shortest))
   if (best) readVector(position, addScaled(probe, position, best, shortest))
   return best !== undefined

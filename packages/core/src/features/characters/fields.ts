@@ -1,21 +1,21 @@
-import { check, math, type Physics, reportError } from '../../api/index.js'
+import { check, type FeatureState, math, type Physics, reportError } from '../../api/index.js'
 import type { CharacterFields } from './character.js'
-import { type Walker, ZERO } from './walker.js'
+import { type CharacterState, ZERO } from './state.js'
 
-/** m/s. What core's checks accept. */
+/** m/s. The most that core's checks accept. */
 const MAX_MAGNITUDE = 1e15
 
-export function createFields(capacity: number): CharacterFields {
-  const field = (): Float32Array => new Float32Array(capacity)
+export function createFields(state: FeatureState): CharacterFields {
+  const field = (): Float32Array => state.column(Float32Array)
   return {
     moveX: field(),
     moveY: field(),
     moveZ: field(),
-    grounded: new Uint8Array(capacity),
+    grounded: state.column(Uint8Array),
     velocityX: field(),
     velocityY: field(),
     velocityZ: field(),
-    groundEntity: new Uint32Array(capacity),
+    groundEntity: new Uint32Array(state.column(Int32Array).buffer),
     groundNormalX: field(),
     groundNormalY: field(),
     groundNormalZ: field(),
@@ -23,15 +23,15 @@ export function createFields(capacity: number): CharacterFields {
   }
 }
 
-export function writeMove({ moveX, moveY, moveZ }: CharacterFields, { entity, move }: Walker): void {
+export function writeMove({ moveX, moveY, moveZ }: CharacterFields, { entity, move }: CharacterState): void {
   moveX[entity] = move[0]
   moveY[entity] = move[1]
   moveZ[entity] = move[2]
 }
 
-/** Takes in the game's `move`. A bad one is reported and undone. */
-export function readMove(physics: Physics, fields: CharacterFields, walker: Walker): void {
-  const { entity, move } = walker
+/** Reads the game's `move` from the live fields. A bad one is reported and undone. */
+export function readMove(physics: Physics, fields: CharacterFields, character: CharacterState): void {
+  const { entity, move } = character
   const x = fields.moveX[entity]
   const y = fields.moveY[entity]
   const z = fields.moveZ[entity]
@@ -39,13 +39,14 @@ export function readMove(physics: Physics, fields: CharacterFields, walker: Walk
     if (Math.abs(x) + Math.abs(y) + Math.abs(z) <= MAX_MAGNITUDE) math.setVector(move, x, y, z)
     else math.readVector(move, check.vector([x, y, z], 'Character.move'))
   } catch (thrown) {
-    writeMove(fields, walker)
+    writeMove(fields, character)
     reportError(physics, thrown, entity)
   }
 }
 
-export function writeState(fields: CharacterFields, walker: Walker): void {
-  const { entity, velocity, ground, isGrounded } = walker
+/** Writes the live fields that the game only reads. */
+export function writeFields(fields: CharacterFields, character: CharacterState): void {
+  const { entity, velocity, ground, isGrounded } = character
   const normal = isGrounded ? ground.normal : ZERO
   fields.grounded[entity] = isGrounded ? 1 : 0
   fields.velocityX[entity] = velocity[0]
@@ -55,5 +56,5 @@ export function writeState(fields: CharacterFields, walker: Walker): void {
   fields.groundNormalX[entity] = normal[0]
   fields.groundNormalY[entity] = normal[1]
   fields.groundNormalZ[entity] = normal[2]
-  fields.currentHeight[entity] = walker.height
+  fields.currentHeight[entity] = character.height
 }

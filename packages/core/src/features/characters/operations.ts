@@ -1,5 +1,20 @@
-import { check, math, type Physics, type Vec3Like } from '../../api/index.js'
-import { requireWalker } from './install.js'
+import { check, findFeature, math, type Physics, PhysicsError, type Vec3Like } from '../../api/index.js'
+import { CHARACTERS } from './install.js'
+import type { CharacterState } from './state.js'
+
+/** Changes a character, unless it is disabled. `name` is the caller's, for the error. */
+function editEnabled(
+  physics: Physics,
+  entity: number,
+  name: string,
+  change: (character: CharacterState) => void,
+): void {
+  const table = findFeature(physics, CHARACTERS)?.table
+  if (!table?.has(entity)) throw new PhysicsError('no-body', `${name} needs an entity with a Character`, { entity })
+  table.edit(entity, (character) => {
+    if (character.values.enabled) change(character)
+  })
+}
 
 /**
  * Makes a character jump `height` metres on the next tick. In the air that works within its `coyoteTime` of leaving the
@@ -7,10 +22,10 @@ import { requireWalker } from './install.js'
  */
 export function jump(physics: Physics, entity: number, height: number): void {
   const checked = check.positive(height, 'jump: height')
-  const walker = requireWalker(physics, entity, 'jump')
-  if (!walker.values.enabled) return
-  walker.jumpHeight = checked
-  walker.jumpLeft = walker.values.jumpBuffer
+  editEnabled(physics, entity, 'jump', (character) => {
+    character.jumpHeight = checked
+    character.jumpBufferLeft = character.values.jumpBuffer
+  })
 }
 
 /**
@@ -19,6 +34,7 @@ export function jump(physics: Physics, entity: number, height: number): void {
  */
 export function addExternalVelocity(physics: Physics, entity: number, velocity: Vec3Like): void {
   const checked = check.vector(velocity, 'addExternalVelocity: velocity')
-  const { external, values } = requireWalker(physics, entity, 'addExternalVelocity')
-  if (values.enabled) math.add(external, external, checked)
+  editEnabled(physics, entity, 'addExternalVelocity', ({ externalVelocity }) => {
+    math.add(externalVelocity, externalVelocity, checked)
+  })
 }

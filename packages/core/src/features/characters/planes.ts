@@ -30,8 +30,8 @@ export class Planes {
 
   /**
    * Moves `vector` to the nearest one within all limits, or returns false and makes it zero if there is none. The answer
-   * is exact, which is why a character comes to rest in a corner: a plane that is broken must hold the answer, so the
-   * search goes on within that plane, and then within a line.
+   * is exact, which is why a character comes to rest in a corner: if the vector breaks a limit, the answer lies in
+   * that limit's plane, so the search goes on there, and then within a line.
    */
   confine(vector: Vec3): boolean {
     readVector(wanted, vector)

@@ -1,6 +1,6 @@
 import { type Encounter, math, type Surroundings, type Vec3 } from '../../api/index.js'
 import { Planes } from './planes.js'
-import { TOUCH_GAP, type Walker, ZERO } from './walker.js'
+import { type CharacterState, TOUCH_GAP, ZERO } from './state.js'
 
 const { add, dot, length, readVector, setVector, subtract, vec3 } = math
 
@@ -8,17 +8,17 @@ const { add, dot, length, readVector, setVector, subtract, vec3 } = math
 export const OVERLAP = 2e-4
 /** Metres. A character that cannot get further out than this is crushed. */
 export const CRUSH_DEPTH = 0.02
-/** Nothing gets deeper into the capsule at a time than this share of its radius, so the way out is the way in. */
+/** A body enters the capsule by at most this share of its radius at a time, so the shortest way out is the way in. */
 const SAFE_SHARE = 0.5
 const MAX_PARTS = 256
-/** A character moves out by at most this many times the depth. A narrower wedge would shoot it out like a pip. */
+/** A character moves out by at most this many times the depth. A narrower wedge would shoot it out. */
 const MAX_LEVERAGE = 4
 const MAX_ROUNDS = 4
 const HALVINGS = 10
 /** Metres. Ground that was this far away at the start of the tick no longer carries it. */
 const GROUND_REACH = 0.1
 
-// Where not all can be kept out, the highest rank gives way first.
+// The ranks of obstacles. Where there is no room, the highest rank is the first that may overlap the character.
 const STATIC = 0
 const GROUND = 1
 const PUSHER = 2
@@ -31,54 +31,54 @@ const anchor = vec3()
 const carried = vec3()
 const travel = vec3()
 
-function rankOf(walker: Walker, { motion, body }: Encounter): number {
+function rankOf(character: CharacterState, { motion, body }: Encounter): number {
   if (motion === 'static') return STATIC
-  return walker.isGrounded && body === walker.ground.body ? GROUND : PUSHER
+  return character.isGrounded && body === character.ground.body ? GROUND : PUSHER
 }
 
-/** Other characters and dynamic bodies push by velocity, except for a body that is underfoot. */
-function displaces(walker: Walker, found: Encounter): boolean {
+/** Whether an overlap moves it directly. Characters and dynamic bodies change its velocity instead, unless underfoot. */
+function displaces(character: CharacterState, found: Encounter): boolean {
   if (found.motion !== 'dynamic') return found.motion !== 'mover'
-  return found.normal[1] >= walker.minGroundY && (!walker.isGrounded || found.body === walker.ground.body)
+  return found.normal[1] >= character.minGroundY && (!character.isGrounded || found.body === character.ground.body)
 }
 
 /** Sets `pressing` to what may displace it within `range`, and returns their number. */
-function gatherPressing(around: Surroundings, walker: Walker, range: number): number {
+function gatherPressing(around: Surroundings, character: CharacterState, range: number): number {
   let count = 0
-  for (let i = 0, found = around.measure(walker.position, range); i < found; i++) {
-    if (displaces(walker, around.found[i])) pressing[count++] = around.found[i]
+  for (let i = 0, found = around.measure(character.position, range); i < found; i++) {
+    if (displaces(character, around.found[i])) pressing[count++] = around.found[i]
   }
   return count
 }
 
 /** Sets `way` to a move within `limit` that leaves those of `rank` at most `slack` deep, and lower ranks not at all. */
-function findWay(walker: Walker, count: number, limit: number, rank: number, slack: number): boolean {
+function findWay(character: CharacterState, count: number, limit: number, rank: number, slack: number): boolean {
   planes.clear()
   for (let i = 0; i < count; i++) {
     const { normal, distance } = pressing[i]
-    const own = rankOf(walker, pressing[i])
-    if (own <= rank)
-      planes.add(normal, distance < -OVERLAP || distance > 0 ? -distance - (own === rank ? slack : 0) : 0)
+    const ownRank = rankOf(character, pressing[i])
+    if (ownRank <= rank)
+      planes.add(normal, distance < -OVERLAP || distance > 0 ? -distance - (ownRank === rank ? slack : 0) : 0)
   }
   return planes.confine(setVector(way, 0, 0, 0)) && length(way) <= limit
 }
 
 /** Sets `way` where there is no room, leaving as little overlap as it can. */
-function giveWay(walker: Walker, count: number, limit: number, depth: number): void {
+function findLeastOverlap(character: CharacterState, count: number, limit: number, depth: number): void {
   let rank = PUSHER
-  while (rank > STATIC && !findWay(walker, count, limit, rank, depth)) rank--
+  while (rank > STATIC && !findWay(character, count, limit, rank, depth)) rank--
   let tooLittle = 0
   let enough = depth
   for (let i = 0; i < HALVINGS; i++) {
     const slack = (tooLittle + enough) / 2
-    if (findWay(walker, count, limit, rank, slack)) enough = slack
+    if (findWay(character, count, limit, rank, slack)) enough = slack
     else tooLittle = slack
   }
-  findWay(walker, count, limit, rank, enough)
+  findWay(character, count, limit, rank, enough)
 }
 
-/** Notes what pushes it along `way`, and what is left crushing it. Returns false if it is stuck in something static. */
-function takePushes(around: Surroundings, walker: Walker, count: number, pushed: Vec3): boolean {
+/** Records what pushes it along `way`, and what still crushes it. Returns false if it is stuck in something static. */
+function takePushes(around: Surroundings, character: CharacterState, count: number, pushed: Vec3): boolean {
   let isPushed = false
   let isFree = true
   for (let i = 0; i < count; i++) {
@@ -87,43 +87,43 @@ function takePushes(around: Surroundings, walker: Walker, count: number, pushed:
     if (found.motion === 'static' && left > CRUSH_DEPTH) isFree = false
     if (found.motion === 'static' || found.distance >= -OVERLAP) continue
     isPushed = true
-    const isNew = rankOf(walker, found) === PUSHER && !walker.touches.find(found.entity, found.normal)
-    if (isNew) walker.meet(around, found, walker.readPassiveVelocity(passive))
-    if (left <= Math.max(walker.crushDepth, CRUSH_DEPTH)) continue
-    walker.crusher = found.entity
-    walker.crushDepth = left
+    const isNew = rankOf(character, found) === PUSHER && !character.contacts.find(found.entity, found.normal)
+    if (isNew) character.addBlockingContact(around, found, character.readPassiveVelocity(passive))
+    if (left <= Math.max(character.crushDepth, CRUSH_DEPTH)) continue
+    character.crusher = found.entity
+    character.crushDepth = left
   }
   if (isPushed) add(pushed, pushed, way)
   return isFree
 }
 
 /** Moves it out of what overlaps it. Returns false if that needs a wider search. */
-function separate(around: Surroundings, walker: Walker, pushed: Vec3): boolean {
+function separate(around: Surroundings, character: CharacterState, pushed: Vec3): boolean {
   const radius = around.moverRadius
   for (let round = 0; round < MAX_ROUNDS; round++) {
     let depth = 0
-    for (let i = 0, count = gatherPressing(around, walker, 0); i < count; i++) {
+    for (let i = 0, count = gatherPressing(around, character, 0); i < count; i++) {
       if (pressing[i].motion === 'static' && pressing[i].distance <= -radius) return false
       depth = Math.max(depth, -pressing[i].distance)
     }
     if (depth <= OVERLAP) break
     const limit = Math.min(depth * MAX_LEVERAGE, radius)
-    const count = gatherPressing(around, walker, limit + TOUCH_GAP)
-    const hasRoom = findWay(walker, count, limit, PUSHER, 0)
-    if (!hasRoom) giveWay(walker, count, limit, depth)
-    add(walker.position, walker.position, way)
-    const isFree = takePushes(around, walker, count, pushed)
+    const count = gatherPressing(around, character, limit + TOUCH_GAP)
+    const hasRoom = findWay(character, count, limit, PUSHER, 0)
+    if (!hasRoom) findLeastOverlap(character, count, limit, depth)
+    add(character.position, character.position, way)
+    const isFree = takePushes(around, character, count, pushed)
     if (!hasRoom) return isFree
   }
   return true
 }
 
 /** Whether moving ground is still underfoot. It may have been teleported, or its id given to another. */
-export function isStillOnGround(around: Surroundings, walker: Walker, dt: number): boolean {
+export function isStillOnGround(around: Surroundings, character: CharacterState, dt: number): boolean {
   around.setTime(0)
-  const count = around.measure(walker.position, GROUND_REACH)
+  const count = around.measure(character.position, GROUND_REACH)
   around.setTime(dt)
-  for (let i = 0; i < count; i++) if (around.found[i].entity === walker.ground.entity) return true
+  for (let i = 0; i < count; i++) if (around.found[i].entity === character.ground.entity) return true
   return false
 }
 
@@ -131,11 +131,11 @@ export function isStillOnGround(around: Surroundings, walker: Walker, dt: number
  * Lets the world move through the tick: the ground carries the character, and kinematic bodies push it, by `pushed`.
  * Returns false if it is stuck in something static.
  */
-export function ride(around: Surroundings, walker: Walker, dt: number, pushed: Vec3): boolean {
-  const { position, ground, groundVelocity } = walker
+export function ride(around: Surroundings, character: CharacterState, dt: number, pushed: Vec3): boolean {
+  const { position, ground, groundVelocity } = character
   readVector(pushed, ZERO)
-  if (walker.isClear && around.isUnchanged(position)) return true
-  const groundSpeed = walker.isGrounded ? length(groundVelocity) : 0
+  if (character.isClear && around.isUnchanged(position)) return true
+  const groundSpeed = character.isGrounded ? length(groundVelocity) : 0
   const passing = (around.getKinematicSpeed(position) + groundSpeed) * dt
   const parts = Math.min(Math.ceil(passing / (around.moverRadius * SAFE_SHARE)), MAX_PARTS) || 1
   readVector(anchor, position)
@@ -149,8 +149,8 @@ export function ride(around: Surroundings, walker: Walker, dt: number, pushed: V
       subtract(position, add(position, position, travel), carried)
       readVector(carried, travel)
     }
-    isFree = separate(around, walker, pushed)
+    isFree = separate(around, character, pushed)
   }
-  add(walker.footing, walker.footing, subtract(travel, position, anchor))
+  add(character.footing, character.footing, subtract(travel, position, anchor))
   return isFree
 }

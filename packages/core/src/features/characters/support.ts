@@ -1,10 +1,10 @@
 import { type Encounter, math, type Surroundings, type Vec3 } from '../../api/index.js'
 import { Planes } from './planes.js'
-import { DOWN, type Ground, TOUCH_GAP, UP, type Walker } from './walker.js'
+import { type CharacterState, DOWN, type Support, TOUCH_GAP, UP } from './state.js'
 
 const { addScaled, dot, length, normalize, readVector, setVector, subtract, vec3 } = math
 
-/** Metres. A step of exactly `stepHeight` must not fail by the rounding of its pose. */
+/** Metres. Keeps a step of exactly `stepHeight` climbable, however its pose is rounded. */
 const STEP_ROUNDING = 1e-3
 /** A normal with less of an upward part than this is a wall's, which holds nothing up. */
 export const WALL_Y = 1e-3
@@ -22,27 +22,30 @@ const probe = vec3()
 const landing = vec3()
 
 /** The height of the highest step that it can climb from where it stands. */
-export function stepLimit(walker: Walker): number {
-  return walker.footing[1] + walker.values.stepHeight + STEP_ROUNDING
+export function stepLimit(character: CharacterState): number {
+  return character.footing[1] + character.values.stepHeight + STEP_ROUNDING
 }
 
 /** Whether a contact can be walked on. A capsule meets even a high edge at a gentle angle, so there height counts too. */
-export function isFloor(walker: Walker, { normal, point, isEdge }: Encounter): boolean {
-  if (normal[1] < walker.minGroundY) return false
-  if (!isEdge || !walker.isGrounded || point[1] <= stepLimit(walker)) return true
-  return dot(subtract(slide, point, walker.footing), walker.ground.normal) <= walker.values.stepHeight + STEP_ROUNDING
+export function isFloor(character: CharacterState, { normal, point, isEdge }: Encounter): boolean {
+  if (normal[1] < character.minGroundY) return false
+  if (!isEdge || !character.isGrounded || point[1] <= stepLimit(character)) return true
+  return (
+    dot(subtract(slide, point, character.footing), character.ground.normal) <=
+    character.values.stepHeight + STEP_ROUNDING
+  )
 }
 
 /** Moves `position` along a unit `direction` for as far as it can, and returns what stopped it. */
-export function advance(around: Surroundings, position: Vec3, direction: Vec3, distance: number): Encounter | null {
+export function sweep(around: Surroundings, position: Vec3, direction: Vec3, distance: number): Encounter | null {
   const hit = around.cast(position, direction, distance)
   addScaled(position, position, direction, hit ? hit.distance : distance)
   return hit
 }
 
 /** Finds what holds it up where it is: walkable ground, or steep faces that it is wedged between. */
-export function findSupport(around: Surroundings, walker: Walker, out: Ground): boolean {
-  const count = around.measure(walker.position, TOUCH_GAP)
+export function findSupport(around: Surroundings, character: CharacterState, out: Support): boolean {
+  const count = around.measure(character.position, TOUCH_GAP)
   let flattest: Encounter | undefined
   planes.clear()
   for (let i = 0; i < count; i++) {
@@ -52,59 +55,59 @@ export function findSupport(around: Surroundings, walker: Walker, out: Ground): 
   }
   if (!flattest) return false
   out.set(flattest)
-  if (flattest.normal[1] >= walker.minGroundY) return true
+  if (flattest.normal[1] >= character.minGroundY) return true
   // What is left of the way down is as long as the sine of the slope that it would slide on.
   planes.confine(readVector(slide, DOWN))
-  if (length(slide) ** 2 > 1 - walker.minGroundY ** 2) return false
+  if (length(slide) ** 2 > 1 - character.minGroundY ** 2) return false
   normalize(subtract(out.normal, slide, DOWN))
   out.isFace = false
   return true
 }
 
 /** Lowers a character that was on the ground by up to `reach`. Returns false, and leaves it, if it cannot stand there. */
-export function settle(around: Surroundings, walker: Walker, reach: number, out: Ground): boolean {
-  const { position } = walker
+export function settle(around: Surroundings, character: CharacterState, reach: number, out: Support): boolean {
+  const { position } = character
   const height = position[1]
   // The ground is nearly always close, and a short cast has far less to look at.
   const near = Math.min(NEAR_GROUND, reach)
-  const hit = advance(around, position, DOWN, near) ?? advance(around, position, DOWN, reach - near)
-  if (hit && hit.normal[1] >= walker.minGroundY) {
+  const hit = sweep(around, position, DOWN, near) ?? sweep(around, position, DOWN, reach - near)
+  if (hit && hit.normal[1] >= character.minGroundY) {
     out.set(hit)
     return true
   }
-  if (hit && (findSupport(around, walker, out) || perch(around, walker, out.set(hit)))) return true
+  if (hit && (findSupport(around, character, out) || perch(around, character, out.set(hit)))) return true
   position[1] = height
   return false
 }
 
-/** A steep contact holds a character up if it is the edge of a step: there is ground to stand on above it and below. */
-function perch(around: Surroundings, walker: Walker, contact: Ground): boolean {
-  const { stepHeight, snapDistance } = walker.values
-  const sine = normalize(setVector(outward, contact.normal[0], 0, contact.normal[2]))
-  const { ground } = walker
-  // An edge that has borne it goes on doing so, also when someone has got in the way to the top.
-  const isSameEdge = ground.entity === contact.entity && Math.abs(ground.point[1] - contact.point[1]) < SAME_HEIGHT
-  if (contact.point[1] > stepLimit(walker) || !((isSameEdge && ground.isPerched) || hasTop(around, walker)))
+/** Whether a steep contact is the edge of a step, with ground above and below it. If so, it makes `edge` level ground. */
+function perch(around: Surroundings, character: CharacterState, edge: Support): boolean {
+  const { stepHeight, snapDistance } = character.values
+  const sine = normalize(setVector(outward, edge.normal[0], 0, edge.normal[2]))
+  const { ground } = character
+  // An edge that held it in the last tick still does, even if something now blocks the way to the top.
+  const isSameEdge = ground.entity === edge.entity && Math.abs(ground.point[1] - edge.point[1]) < SAME_HEIGHT
+  if (edge.point[1] > stepLimit(character) || !((isSameEdge && ground.isPerched) || hasTop(around, character)))
     return false
-  addScaled(probe, walker.position, outward, around.moverRadius * (1 - sine) + TOUCH_GAP)
+  addScaled(probe, character.position, outward, around.moverRadius * (1 - sine) + TOUCH_GAP)
   if (!around.cast(probe, DOWN, Math.max(stepHeight, snapDistance) + STEP_ROUNDING)) return false
-  readVector(contact.normal, UP)
-  contact.isFace = false
-  contact.isPerched = true
+  readVector(edge.normal, UP)
+  edge.isFace = false
+  edge.isPerched = true
   return true
 }
 
 /** Whether going on against `outward` would bring it onto walkable ground that is no higher than a step. */
-function hasTop(around: Surroundings, walker: Walker): boolean {
-  const { position } = walker
-  const limit = stepLimit(walker)
+function hasTop(around: Surroundings, character: CharacterState): boolean {
+  const { position } = character
+  const limit = stepLimit(character)
   if (limit <= position[1]) return false
   setVector(inward, -outward[0], 0, -outward[2])
-  advance(around, readVector(probe, position), UP, limit - position[1])
+  sweep(around, readVector(probe, position), UP, limit - position[1])
   for (let i = 0; i < TOP_PROBES; i++) {
-    const isBlocked = advance(around, probe, inward, around.moverRadius / TOP_PROBES) !== null
-    const top = advance(around, readVector(landing, probe), DOWN, probe[1] - position[1])
-    if (top && top.normal[1] >= walker.minGroundY && top.point[1] <= limit) return true
+    const isBlocked = sweep(around, probe, inward, around.moverRadius / TOP_PROBES) !== null
+    const top = sweep(around, readVector(landing, probe), DOWN, probe[1] - position[1])
+    if (top && top.normal[1] >= character.minGroundY && top.point[1] <= limit) return true
     if (isBlocked) break
   }
   return false

@@ -1,7 +1,7 @@
 import { math, type Surroundings, type Vec3 } from '../../api/index.js'
 import { Planes } from './planes.js'
-import { advance, isFloor, settle, stepLimit, WALL_Y } from './support.js'
-import { Ground, UP, type Walker } from './walker.js'
+import { type CharacterState, Support, UP } from './state.js'
+import { isFloor, settle, stepLimit, sweep, WALL_Y } from './support.js'
 
 const { dot, length, normalize, readVector, scale, setVector, subtract, vec3 } = math
 
@@ -23,7 +23,7 @@ const MIN_REACH = 0.005
 const planes = new Planes()
 const floors = Array.from({ length: MAX_SLIDES + 1 }, () => vec3())
 const walls = Array.from({ length: MAX_SLIDES }, () => vec3())
-const found = new Ground()
+const found = new Support()
 const remaining = vec3()
 const direction = vec3()
 const flattened = vec3()
@@ -68,10 +68,10 @@ function steer(floorCount: number, wallCount: number): number {
 }
 
 /**
- * Makes a level `move`, up and down what can be walked on, starting on `floor`, and along all else. Returns true if it
+ * Makes a level `move` that starts on `floor`. It follows walkable slopes and slides along all else. Returns true if it
  * ran into something that may be a step.
  */
-export function slide(around: Surroundings, walker: Walker, move: Vec3, floor: Vec3): boolean {
+export function slide(around: Surroundings, character: CharacterState, move: Vec3, floor: Vec3): boolean {
   let floorCount = 1
   let wallCount = 0
   let mayStep = false
@@ -79,59 +79,59 @@ export function slide(around: Surroundings, walker: Walker, move: Vec3, floor: V
   readVector(remaining, move)
   for (let i = 0; i < MAX_SLIDES; i++) {
     const distance = steer(floorCount, wallCount)
-    const hit = distance > MIN_TRAVEL ? advance(around, walker.position, direction, distance) : null
+    const hit = distance > MIN_TRAVEL ? sweep(around, character.position, direction, distance) : null
     if (!hit) break
     scale(remaining, remaining, 1 - hit.distance / distance)
-    if (isFloor(walker, hit)) {
+    if (isFloor(character, hit)) {
       readVector(floors[floorCount++], hit.normal)
       continue
     }
     readVector(walls[wallCount++], hit.normal)
-    walker.meet(around, hit, walker.readPassiveVelocity(passive))
+    character.addBlockingContact(around, hit, character.readPassiveVelocity(passive))
     // Against an upright face, the point may be anywhere along the capsule.
-    mayStep ||= hit.normal[1] > WALL_Y ? hit.point[1] <= stepLimit(walker) : hit.normal[1] >= -WALL_Y
+    mayStep ||= hit.normal[1] > WALL_Y ? hit.point[1] <= stepLimit(character) : hit.normal[1] >= -WALL_Y
   }
   return mayStep
 }
 
 /** Tries the stride from `start` again as up, forward and down. If that is no better, it stays where it was stopped. */
-function step(around: Surroundings, walker: Walker, firstTouch: number, reach: number): boolean {
-  const { position, touches } = walker
-  const limit = stepLimit(walker)
-  const blockedTouches = touches.count
+function step(around: Surroundings, character: CharacterState, firstContact: number, reach: number): boolean {
+  const { position, contacts } = character
+  const limit = stepLimit(character)
+  const blockedContacts = contacts.count
   if (limit <= start[1]) return false
   readVector(blockedAt, position)
-  advance(around, readVector(position, start), UP, limit - start[1])
-  slide(around, walker, stride, UP)
+  sweep(around, readVector(position, start), UP, limit - start[1])
+  slide(around, character, stride, UP)
   const isFurther = dot(subtract(gain, position, blockedAt), stride) > MIN_GAIN * length(stride)
-  if (isFurther && settle(around, walker, position[1] - start[1] + reach, found) && found.point[1] <= limit) {
-    touches.drop(firstTouch, blockedTouches)
+  if (isFurther && settle(around, character, position[1] - start[1] + reach, found) && found.point[1] <= limit) {
+    contacts.drop(firstContact, blockedContacts)
     return true
   }
-  touches.count = blockedTouches
+  contacts.count = blockedContacts
   readVector(position, blockedAt)
   return false
 }
 
 /** Makes a level `move` on the ground, over steps and down slopes. It may end in the air. */
-export function walk(around: Surroundings, walker: Walker, move: Vec3): void {
-  const { values, position, ground, touches } = walker
+export function walk(around: Surroundings, character: CharacterState, move: Vec3): void {
+  const { values, position, ground, contacts } = character
   const strides = Math.min(Math.ceil(length(move) / (around.moverRadius * STRIDE_SHARE)), MAX_STRIDES) || 1
   scale(stride, move, 1 / strides)
   const descent = Math.min(Math.tan(values.maxSlope), MAX_DESCENT) * length(stride)
   const reach = Math.max(values.snapDistance, MIN_REACH) + (values.snapDistance > 0 ? descent : 0)
   for (let i = 0; i < strides; i++) {
-    if (!walker.isGrounded) {
-      slide(around, walker, stride, UP)
+    if (!character.isGrounded) {
+      slide(around, character, stride, UP)
       continue
     }
-    const firstTouch = touches.count
+    const firstContact = contacts.count
     readVector(start, position)
-    const mayStep = slide(around, walker, stride, ground.normal)
-    const hasStepped = mayStep && step(around, walker, firstTouch, reach)
+    const mayStep = slide(around, character, stride, ground.normal)
+    const hasStepped = mayStep && step(around, character, firstContact, reach)
     // Following a slope beyond its crest, or the curve over an edge, leaves it above the ground.
     const overshoot = Math.max(position[1] - start[1], 0)
-    if (hasStepped || settle(around, walker, reach + overshoot, found)) walker.stand(found)
-    else walker.leaveGround(values.coyoteTime)
+    if (hasStepped || settle(around, character, reach + overshoot, found)) character.stand(found)
+    else character.leaveGround(values.coyoteTime)
   }
 }

@@ -1,8 +1,8 @@
 import { hasComponent } from 'bitecs'
-import type { Physics } from '../../api/index.js'
-import { simulationOf } from '../../api/physics.js'
+import { findFeature, type Physics } from '../../api/index.js'
 import { DEFAULTS } from '../../features/characters/character.js'
 import { type CharacterSettings, installCharacters } from '../../features/characters/index.js'
+import { CHARACTERS } from '../../features/characters/install.js'
 import type { SceneCodec } from '../codec.js'
 import { createSceneCodec } from '../settings-codec.js'
 
@@ -17,8 +17,8 @@ export function createCharacterCodec(physics: Physics): SceneCodec {
   })
 }
 
-/** Installs nothing. */
+/** Whether an entity has a `Character`. Asking does not install the feature. */
 export function isCharacter(physics: Physics, entity: number): boolean {
-  const isInstalled = simulationOf(physics).registry.all.some(({ name }) => name === 'Character')
-  return isInstalled && hasComponent(physics.world, entity, installCharacters(physics).Character)
+  const installed = findFeature(physics, CHARACTERS)
+  return installed !== undefined && hasComponent(physics.world, entity, installed.characters.Character)
 }

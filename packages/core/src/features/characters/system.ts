@@ -1,0 +1,101 @@
+import {
+  type Callbacks,
+  createSurroundings,
+  getGravity,
+  isInPrefab,
+  math,
+  type Physics,
+  reportError,
+} from '../../api/index.js'
+import { addBody, findConflict, standUp } from './body.js'
+import type { CharacterFields, Crush } from './character.js'
+import { readMove, writeFields } from './fields.js'
+import { advanceCharacter } from './motor.js'
+import { type CharacterState, MoveContext } from './state.js'
+import type { CharacterTable } from './table.js'
+
+const { add, createPose, readQuat, readVector, vec3 } = math
+
+/** A position that differs by less than this share of its size has only been rounded by a `Transform`. */
+const SINGLE_PRECISION = 2 ** -22
+
+const pose = createPose()
+const travel = vec3()
+
+/** Moves all characters through a tick. It has no state of its own. */
+export class CharacterSystem {
+  private readonly context: MoveContext
+
+  constructor(
+    private readonly physics: Physics,
+    private readonly table: CharacterTable,
+    private readonly fields: CharacterFields,
+    private readonly crushCallbacks: Callbacks<Crush>,
+  ) {
+    this.context = new MoveContext(physics, createSurroundings(physics))
+  }
+
+  run(dt: number): void {
+    const { physics, table, context } = this
+    const { entities } = table
+    if (entities.length === 0) return
+    context.dt = dt
+    context.gravity = getGravity(physics)[1]
+    for (let i = 0; i < entities.length; i++) table.edit(entities[i], this.prepare)
+    for (let i = 0; i < entities.length; i++) table.edit(entities[i], this.move)
+    for (let i = 0; i < entities.length; i++) {
+      const crush = table.findCrush(entities[i])
+      if (crush) this.crushCallbacks.run(crush)
+    }
+  }
+
+  /** Reads where the game has put it, and lets the other characters see it where its platform will take it. */
+  private readonly prepare = (character: CharacterState): void => {
+    const { mover, position, ground } = character
+    character.crusher = 0
+    if (!mover.isSimulated) return
+    mover.readPose(pose)
+    readQuat(character.pose.rotation, pose.rotation)
+    const rounding = SINGLE_PRECISION * (1 + Math.abs(position[0]) + Math.abs(position[1]) + Math.abs(position[2]))
+    const shift = math.length(math.subtract(travel, pose.position, position))
+    if (character.wasTeleported || shift > rounding) {
+      character.markTeleported()
+      readVector(position, pose.position)
+    }
+    if (!character.isGrounded || ground.motion === 'static') return
+    add(pose.position, position, this.context.around.getTravel(travel, ground.entity, position, this.context.dt))
+    mover.moveTo(pose, character.velocity, character.lift)
+  }
+
+  private readonly move = (character: CharacterState): void => {
+    const { physics, context, fields } = this
+    try {
+      if (!character.mover.isSimulated) {
+        this.idle(character)
+        return
+      }
+      readMove(physics, fields, character)
+      context.around.begin(character.entity)
+      if (character.height < character.values.height) standUp(context, character)
+      advanceCharacter(context, character)
+      writeFields(fields, character)
+    } catch (thrown) {
+      reportError(physics, thrown, character.entity)
+    }
+  }
+
+  /** Stops a character that is not simulated. If the game has changed its body's motion, that is undone and thrown. */
+  private idle(character: CharacterState): void {
+    const { physics } = this
+    const { entity } = character
+    if (!character.wasTeleported) {
+      character.stop()
+      writeFields(this.fields, character)
+    }
+    if (!character.values.enabled || isInPrefab(physics, entity)) return
+    const conflict = findConflict(physics, entity)
+    if (!conflict) return
+    addBody(physics, character)
+    throw conflict
+  }
+}
