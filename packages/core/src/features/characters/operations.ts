@@ -10,7 +10,7 @@ function editEnabled(
   change: (character: CharacterState) => void,
 ): void {
   const table = findFeature(physics, CHARACTERS)?.table
-  if (!table?.has(entity)) throw new PhysicsError('no-body', `${name} needs an entity with a Character`, { entity })
+  if (!table?.find(entity)) throw new PhysicsError('no-body', `${name} needs an entity with a Character`, { entity })
   table.edit(entity, (character) => {
     if (character.values.enabled) change(character)
   })

@@ -1,4 +1,4 @@
-import type { Encounter, FeatureState, IdPool, Rows, Vec3 } from '../../api/index.js'
+import type { Encounter, FeatureState, IdPool, Quat, Rows, Vec3 } from '../../api/index.js'
 import type { Crush } from './character.js'
 import type { ContactList } from './contacts.js'
 import { type CharacterState, VECTOR_COUNT } from './state.js'
@@ -30,7 +30,7 @@ const JUMP_BUFFER_LEFT = 7
 const LIFT = 8
 const LIFT_SPEED = 9
 const ROTATION = 10
-/** All of `CharacterState.vectors`, one after the other. */
+/** All of `CharacterState.vectors`, one after the other. The position is the first. */
 const VECTORS = 14
 const FLOATS = VECTORS + VECTOR_COUNT * 3
 
@@ -92,6 +92,29 @@ export class CharacterRows {
     return other === 0 ? undefined : { entity, other, depth: this.rows.floats[row * FLOATS + CRUSH_DEPTH] }
   }
 
+  /** Forgets the last tick's crush. */
+  clearCrush(row: number): void {
+    this.rows.ints[row * INTS + CRUSHER] = 0
+  }
+
+  setRotation(row: number, rotation: Quat): void {
+    for (let k = 0; k < 4; k++) this.rows.floats[row * FLOATS + ROTATION + k] = rotation[k]
+  }
+
+  readPosition(out: Vec3, row: number): void {
+    loadVector(out, this.rows.floats, row * FLOATS + VECTORS)
+  }
+
+  wasTeleported(row: number): boolean {
+    return this.rows.ints[row * INTS + WAS_TELEPORTED] === 1
+  }
+
+  /** Whether it stands on something that is not static. */
+  isRiding(row: number): boolean {
+    const { ints } = this.rows
+    return ints[row * INTS + GROUND_ENTITY] !== 0 && MOTIONS[ints[row * INTS + GROUND_MOTION]] !== 'static'
+  }
+
   load(row: number, out: CharacterState): void {
     const { ints, floats } = this.rows
     const { ground, pose, vectors } = out
@@ -143,7 +166,7 @@ export class CharacterRows {
     floats[f + JUMP_BUFFER_LEFT] = character.jumpBufferLeft
     floats[f + LIFT] = character.lift
     floats[f + LIFT_SPEED] = character.liftSpeed
-    for (let k = 0; k < 4; k++) floats[f + ROTATION + k] = pose.rotation[k]
+    this.setRotation(row, pose.rotation)
     for (let k = 0; k < vectors.length; k++) storeVector(floats, f + VECTORS + k * 3, vectors[k])
     this.storeContacts(row, character.contacts)
   }

@@ -14,12 +14,13 @@ import { advanceCharacter } from './motor.js'
 import { type CharacterState, MoveContext } from './state.js'
 import type { CharacterTable } from './table.js'
 
-const { add, createPose, readQuat, readVector, vec3 } = math
+const { add, createPose, readVector, vec3 } = math
 
 /** A position that differs by less than this share of its size has only been rounded by a `Transform`. */
 const SINGLE_PRECISION = 2 ** -22
 
 const pose = createPose()
+const feet = vec3()
 const travel = vec3()
 
 /** Moves all characters through a tick. It has no state of its own. */
@@ -41,7 +42,7 @@ export class CharacterSystem {
     if (entities.length === 0) return
     context.dt = dt
     context.gravity = getGravity(physics)[1]
-    for (let i = 0; i < entities.length; i++) table.edit(entities[i], this.prepare)
+    for (let i = 0; i < entities.length; i++) this.prepare(entities[i])
     for (let i = 0; i < entities.length; i++) table.edit(entities[i], this.move)
     for (let i = 0; i < entities.length; i++) {
       const crush = table.findCrush(entities[i])
@@ -49,20 +50,31 @@ export class CharacterSystem {
     }
   }
 
-  /** Reads where the game has put it, and lets the other characters see it where its platform will take it. */
-  private readonly prepare = (character: CharacterState): void => {
-    const { mover, position, ground } = character
-    character.crusher = 0
+  /** Reads where the game has put it. Most characters need no more than that, so it loads only the others. */
+  private prepare(entity: number): void {
+    const { table } = this
+    const { rows } = table
+    const record = table.find(entity)
+    if (!record) return
+    const { row, mover } = record
+    rows.clearCrush(row)
     if (!mover.isSimulated) return
-    mover.readPose(pose)
-    readQuat(character.pose.rotation, pose.rotation)
-    const rounding = SINGLE_PRECISION * (1 + Math.abs(position[0]) + Math.abs(position[1]) + Math.abs(position[2]))
-    const shift = math.length(math.subtract(travel, pose.position, position))
-    if (character.wasTeleported || shift > rounding) {
-      character.markTeleported()
-      readVector(position, pose.position)
-    }
-    if (!character.isGrounded || ground.motion === 'static') return
+    rows.setRotation(row, mover.readPose(pose).rotation)
+    rows.readPosition(feet, row)
+    const rounding = SINGLE_PRECISION * (1 + Math.abs(feet[0]) + Math.abs(feet[1]) + Math.abs(feet[2]))
+    const shift = math.length(math.subtract(travel, pose.position, feet))
+    if (rows.wasTeleported(row) || shift > rounding) table.edit(entity, this.takeTeleport)
+    else if (rows.isRiding(row)) table.edit(entity, this.previewRide)
+  }
+
+  private readonly takeTeleport = (character: CharacterState): void => {
+    character.markTeleported()
+    readVector(character.position, pose.position)
+  }
+
+  /** Lets the characters that move before it see it where its platform will take it. */
+  private readonly previewRide = (character: CharacterState): void => {
+    const { mover, position, ground } = character
     add(pose.position, position, this.context.around.getTravel(travel, ground.entity, position, this.context.dt))
     mover.moveTo(pose, character.velocity, character.lift)
   }

@@ -15,8 +15,9 @@ export interface CharacterRecord {
 
 /** The state of all characters: a record and a row of numbers for each. */
 export class CharacterTable {
+  /** Use these directly only while no edit is in progress. */
+  readonly rows: CharacterRows
   private readonly records: Map<number, CharacterRecord>
-  private readonly rows: CharacterRows
   /** The keys of `records` in rising order, or `undefined` after they have changed. */
   private readonly sorted: Value<readonly number[] | undefined>
   /** Working copies, of which the edits in progress use the first `depth`. */
@@ -35,8 +36,8 @@ export class CharacterTable {
     return this.sorted.value
   }
 
-  has(entity: number): boolean {
-    return this.records.has(entity)
+  find(entity: number): CharacterRecord | undefined {
+    return this.records.get(entity)
   }
 
   /** Adds a character with the defaults. */
