@@ -5,7 +5,7 @@ import type { RagdollDefinition } from './definition.js'
 const MAX_PARTS = 256
 const DEFAULT_FRICTION = 0.6
 
-export interface PartPlan extends math.Pose {
+export interface BlueprintPart extends math.Pose {
   name: string
   bone: string
   shape: Shape
@@ -16,7 +16,7 @@ export interface PartPlan extends math.Pose {
   damageScale: number
 }
 
-export interface JointPlan {
+export interface BlueprintJoint {
   type: 'hinge' | 'coneTwist'
   a: string
   b: string
@@ -28,22 +28,22 @@ export interface JointPlan {
 }
 
 /** A joint with the indices of its parts. */
-export interface Link {
+export interface PartLink {
   child: number
   parent: number
-  joint: JointPlan
+  joint: BlueprintJoint
 }
 
 /** A checked definition, with every default filled in. */
 export interface Blueprint {
-  definition: { parts: PartPlan[]; joints: JointPlan[]; forward: Vec3 }
+  definition: { parts: BlueprintPart[]; joints: BlueprintJoint[]; forward: Vec3 }
   /** Parents first. */
-  links: Link[]
+  links: PartLink[]
   /** Kilograms. */
   mass: number
 }
 
-type GivenJoint = Omit<JointPlan, 'frameB'> & Partial<JointPlan>
+type GivenJoint = Omit<BlueprintJoint, 'frameB'> & Partial<BlueprintJoint>
 
 const checkPose: check.Check<math.Pose> = (value, field) => ({
   ...math.createPose(),
@@ -62,8 +62,8 @@ const checkRange: check.Check<number[]> = (value, field) => {
   return range[0] <= range[1] ? range : check.refuse(field, '[min, max] with min no greater than max', value)
 }
 
-const checkPart: check.Check<PartPlan> = (value, field) => {
-  const given = check.settings<PartPlan>({
+const checkPart: check.Check<BlueprintPart> = (value, field) => {
+  const given = check.settings<BlueprintPart>({
     name: check.name,
     bone: check.name,
     position: check.vector,
@@ -83,7 +83,7 @@ const checkPart: check.Check<PartPlan> = (value, field) => {
 }
 
 const checkJoint: check.Check<GivenJoint> = (value, field) => {
-  const given = check.settings<JointPlan>({
+  const given = check.settings<BlueprintJoint>({
     type: check.oneOf(['hinge', 'coneTwist']),
     a: check.name,
     b: check.name,
@@ -101,7 +101,7 @@ const checkJoint: check.Check<GivenJoint> = (value, field) => {
   return { type, a, b, frameA: math.createPose(), friction: 0, ...given }
 }
 
-function linkParts(parts: readonly PartPlan[], joints: readonly GivenJoint[], field: string): Link[] {
+function linkParts(parts: readonly BlueprintPart[], joints: readonly GivenJoint[], field: string): PartLink[] {
   const names = parts.map((part) => part.name)
   const indexOf = (name: string, where: string): number =>
     names.includes(name) ? names.indexOf(name) : check.refuse(where, `one of the parts ${names.join(', ')}`, name)
@@ -120,7 +120,7 @@ function linkParts(parts: readonly PartPlan[], joints: readonly GivenJoint[], fi
   })
 }
 
-function sortFromHip(parts: readonly PartPlan[], links: readonly Link[], field: string): Link[] {
+function sortFromHip(parts: readonly BlueprintPart[], links: readonly PartLink[], field: string): PartLink[] {
   const sorted = links.filter((link) => link.parent === 0)
   for (const { child } of sorted) sorted.push(...links.filter((link) => link.parent === child))
   const loose = parts.filter((_, part) => part > 0 && !sorted.some((link) => link.child === part))
@@ -132,7 +132,7 @@ function sortFromHip(parts: readonly PartPlan[], links: readonly Link[], field: 
 
 /** Checks a {@link RagdollDefinition}. */
 export const checkDefinition: check.Check<Blueprint> = (value, field) => {
-  const given = check.settings<{ parts: PartPlan[]; joints: GivenJoint[]; forward: Vec3 }>({
+  const given = check.settings<{ parts: BlueprintPart[]; joints: GivenJoint[]; forward: Vec3 }>({
     parts: check.listOf(checkPart),
     joints: check.listOf(checkJoint),
     forward: check.direction,

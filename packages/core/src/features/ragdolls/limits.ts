@@ -1,5 +1,5 @@
 import { math, type Quat } from '../../api/index.js'
-import type { JointPlan } from './blueprint.js'
+import type { BlueprintJoint } from './blueprint.js'
 
 const IDENTITY = math.quat()
 const FULL_TURN = 2 * Math.PI
@@ -12,7 +12,7 @@ function clampAngle(angle: number, [min, max]: readonly number[]): number {
 }
 
 /** A rotation near `rotation`, of frame A in frame B, that a joint allows. */
-export function clampToLimits(rotation: Quat, { type, limits, swingLimits }: JointPlan): Quat {
+export function clampToLimits(rotation: Quat, { type, limits, swingLimits }: BlueprintJoint): Quat {
   const twistBy = (angle: number): Quat => math.quat(Math.sin(angle / 2), 0, 0, Math.cos(angle / 2))
   const angle = 2 * Math.atan2(rotation[0], rotation[3])
   const twist = twistBy(limits ? clampAngle(angle, limits) : angle)

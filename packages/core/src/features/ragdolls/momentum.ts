@@ -8,21 +8,21 @@ import {
   type Physics,
   type Vec3,
 } from '../../api/index.js'
-import type { Animation } from './animation.js'
+import type { AnimatedPose } from './animated-pose.js'
 import { MAX_PART_SPIN, type Rig } from './rig.js'
-import type { Travel } from './travel.js'
+import type { EntityVelocity } from './velocity-tracker.js'
 
-/** m/s: the most that a blow adds to the point that it lands on, over the rest of the ragdoll. */
+/** m/s: the most that a blow speeds up the point that it lands on, relative to the rest of the ragdoll. */
 const MAX_KICK = 8
 
-interface Motion {
+interface BoneMotion {
   /** Of the bone's origin. */
   velocity: Vec3
   spin: Vec3
   origin: Vec3
 }
 
-function velocityAt({ velocity, spin, origin }: Motion, point: Vec3): Vec3 {
+function velocityAt({ velocity, spin, origin }: BoneMotion, point: Vec3): Vec3 {
   const arm = math.subtract(math.vec3(), point, origin)
   return math.add(arm, velocity, math.cross(arm, spin, arm))
 }
@@ -31,11 +31,16 @@ function velocityAt({ velocity, spin, origin }: Motion, point: Vec3): Vec3 {
  * Gives the parts the motion that their bones had. Each takes its velocity from the place where it hangs on its parent,
  * so that the joints have nothing to correct.
  */
-export function inheritMotion(physics: Physics, rig: Rig, carrier: ReturnType<Travel['read']>, animation: Animation) {
+export function inheritMotion(
+  physics: Physics,
+  rig: Rig,
+  entityVelocity: EntityVelocity,
+  animation: AnimatedPose,
+): void {
   const { position, rotation, scale } = getWorldTransform(physics, rig.entity)
-  const whole = { ...carrier, origin: position }
-  const animated = animation.measure()
-  const motions = rig.parts.map((part, index): Motion => {
+  const whole = { ...entityVelocity, origin: position }
+  const animated = animation.measureVelocities()
+  const motions = rig.parts.map((part, index): BoneMotion => {
     const spin = math.rotate(math.vec3(), rotation, animated?.spins[index] ?? math.vec3())
     const origin = getWorldTransform(physics, part).position
     return { velocity: math.vec3(), spin: math.clampLength(math.add(spin, spin, whole.spin), MAX_PART_SPIN), origin }
@@ -55,10 +60,10 @@ export function inheritMotion(physics: Physics, rig: Rig, carrier: ReturnType<Tr
 }
 
 /**
- * Adds `impulse` to a limp ragdoll. A light part cannot take a heavy blow without being torn from its joints, so what is
- * too much for `part` moves the whole instead, as all of it does if there is no part.
+ * Adds `impulse` to a limp ragdoll. `part` takes as much as `MAX_KICK` allows, since more would tear it from its joints.
+ * The rest, or all of it if there is no part, is shared among the parts by mass.
  */
-export function push(physics: Physics, rig: Rig, impulse: Vec3, part?: number, point?: Vec3): void {
+export function pushRagdoll(physics: Physics, rig: Rig, impulse: Vec3, part?: number, point?: Vec3): void {
   const rest = math.vec3(...impulse)
   if (math.length(impulse) === 0) return
   if (part !== undefined) {

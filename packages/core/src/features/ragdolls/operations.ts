@@ -1,10 +1,10 @@
 import { check, type Physics, PhysicsError, type Vec3, type Vec3Like } from '../../api/index.js'
-import { POSE_LENGTH } from './animation.js'
-import type { Doll } from './doll.js'
-import { isFaceUp } from './footing.js'
-import { findTroupe, requireTroupe } from './install.js'
-import { nearestPart, push } from './momentum.js'
+import { findRagdollTable, requireRagdollTable } from './install.js'
+import { nearestPart, pushRagdoll } from './momentum.js'
 import type { RagdollState } from './ragdoll.js'
+import type { RagdollInstance } from './ragdoll-instance.js'
+import { isFaceUp } from './standing-pose.js'
+import { POSE_LENGTH } from './storage.js'
 
 /** A blow that a ragdoll takes as it goes limp, in world space. */
 export interface RagdollBlow {
@@ -25,7 +25,7 @@ export interface RecoveryOptions {
 const DEFAULT_RECOVERY_TIME = 0.5
 const MIN_ROTATION_LENGTH_SQUARED = 1e-12
 
-function checkPartOf({ rig }: Doll): check.Check<number> {
+function checkPartOf({ rig }: RagdollInstance): check.Check<number> {
   const names = rig.blueprint.definition.parts.map((part) => part.name)
   return (value, field) =>
     rig.parts.find((part, index) => part === value || names[index] === value) ??
@@ -37,16 +37,17 @@ function checkPartOf({ rig }: Doll): check.Check<number> {
  * just takes the blow.
  */
 export function activateRagdoll(physics: Physics, entity: number, blow: RagdollBlow = {}): void {
-  const troupe = requireTroupe(physics, 'activateRagdoll')
-  const doll = troupe.require(entity, 'activateRagdoll')
+  const table = requireRagdollTable(physics, 'activateRagdoll')
+  const instance = table.require(entity, 'activateRagdoll')
   const { part, impulse, point } = check.settings<{ part: number; impulse: Vec3; point: Vec3 }>({
-    part: checkPartOf(doll),
+    part: checkPartOf(instance),
     impulse: check.vector,
     point: check.vector,
   })(blow, 'activateRagdoll')
-  if (doll.state !== 'limp') doll.goLimp()
-  if (impulse) push(physics, doll.rig, impulse, part ?? (point && nearestPart(physics, doll.rig, point)), point)
-  troupe.announce(entity)
+  if (instance.state !== 'limp') instance.goLimp()
+  if (impulse)
+    pushRagdoll(physics, instance.rig, impulse, part ?? (point && nearestPart(physics, instance.rig, point)), point)
+  table.announce(entity)
 }
 
 /**
@@ -54,15 +55,17 @@ export function activateRagdoll(physics: Physics, entity: number, blow: RagdollB
  * that it would get up. `faceUp` says whether it lies on its back, and so which clip to play.
  */
 export function recoverRagdoll(physics: Physics, entity: number, options: RecoveryOptions = {}): { faceUp: boolean } {
-  const troupe = requireTroupe(physics, 'recoverRagdoll')
-  const doll = troupe.require(entity, 'recoverRagdoll')
+  const table = requireRagdollTable(physics, 'recoverRagdoll')
+  const instance = table.require(entity, 'recoverRagdoll')
   const { duration } = check.settings<RecoveryOptions>({ duration: check.nonNegative })(options, 'recoverRagdoll')
-  if (doll.state !== 'limp') {
-    throw new PhysicsError('invalid-state', `recoverRagdoll needs a limp ragdoll, but it is ${doll.state}`, { entity })
+  if (instance.state !== 'limp') {
+    throw new PhysicsError('invalid-state', `recoverRagdoll needs a limp ragdoll, but it is ${instance.state}`, {
+      entity,
+    })
   }
-  const faceUp = isFaceUp(physics, doll.rig)
-  doll.recover(duration ?? DEFAULT_RECOVERY_TIME)
-  troupe.announce(entity)
+  const faceUp = isFaceUp(physics, instance.rig)
+  instance.recover(duration ?? DEFAULT_RECOVERY_TIME)
+  table.announce(entity)
   return { faceUp }
 }
 
@@ -71,27 +74,27 @@ export function recoverRagdoll(physics: Physics, entity: number, options: Recove
  * space of the ragdoll's entity. `seconds` have passed since the last pose. `bindRagdoll` does this on every frame.
  */
 export function poseRagdoll(physics: Physics, entity: number, poses: ArrayLike<number>, seconds: number): void {
-  const doll = requireTroupe(physics, 'poseRagdoll').require(entity, 'poseRagdoll')
-  const length = doll.rig.parts.length * POSE_LENGTH
+  const instance = requireRagdollTable(physics, 'poseRagdoll').require(entity, 'poseRagdoll')
+  const length = instance.rig.parts.length * POSE_LENGTH
   if (poses?.length !== length) check.refuse('poseRagdoll: poses', `${length} numbers, seven for each part`, poses)
   for (let at = 0; at < length; at += POSE_LENGTH) {
     const distance = poses[at] ** 2 + poses[at + 1] ** 2 + poses[at + 2] ** 2
     const size = poses[at + 3] ** 2 + poses[at + 4] ** 2 + poses[at + 5] ** 2 + poses[at + 6] ** 2
     if (Number.isFinite(Math.fround(distance + size)) && size > MIN_ROTATION_LENGTH_SQUARED) continue
-    const field = `poseRagdoll: the pose of '${doll.rig.blueprint.definition.parts[at / POSE_LENGTH].name}'`
+    const field = `poseRagdoll: the pose of '${instance.rig.blueprint.definition.parts[at / POSE_LENGTH].name}'`
     check.refuse(field, 'finite, with a rotation that is not zero', Array.from(poses).slice(at, at + POSE_LENGTH))
   }
-  doll.pose(poses, check.nonNegative(seconds, 'poseRagdoll: seconds'))
+  instance.pose(poses, check.nonNegative(seconds, 'poseRagdoll: seconds'))
 }
 
 /** The state of an entity's ragdoll, or `undefined` if it has none. */
 export function getRagdollState(physics: Physics, entity: number): RagdollState | undefined {
-  return findTroupe(physics)?.find(entity)?.state
+  return findRagdollTable(physics)?.find(entity)?.state
 }
 
 /** From 0 to 1: how far a ragdoll has blended into being limp, or back out of it. It is 1 while animated. */
 export function getRagdollBlend(physics: Physics, entity: number): number {
-  return requireTroupe(physics, 'getRagdollBlend').require(entity, 'getRagdollBlend').drawnBlend
+  return requireRagdollTable(physics, 'getRagdollBlend').require(entity, 'getRagdollBlend').drawnBlend
 }
 
 /** A part of a ragdoll. */
@@ -106,7 +109,7 @@ export interface RagdollPartInfo {
 
 /** The parts of a ragdoll, in the order of its definition. */
 export function getRagdollParts(physics: Physics, entity: number): RagdollPartInfo[] {
-  const { rig } = requireTroupe(physics, 'getRagdollParts').require(entity, 'getRagdollParts')
+  const { rig } = requireRagdollTable(physics, 'getRagdollParts').require(entity, 'getRagdollParts')
   return rig.blueprint.definition.parts.map(({ name, bone }, index) => {
     return { name, bone, entity: rig.parts[index], joint: rig.joints[index] ?? null }
   })

@@ -79,12 +79,14 @@ export const DEFAULT_RAGDOLL: RagdollValues = {
   solverIterations: 20,
 }
 
+export const DEFAULT_RAGDOLL_PART: Required<RagdollPartSettings> = { name: 'part', joint: false }
+
 export function createRagdollCheck({ components }: Physics): check.Check<Partial<CheckedRagdoll>> {
   const checkFilter: check.Check<RagdollFilter> = (value, field) => {
     const names = check.listOf(check.name)
     const checks = { layer: check.name, collidesWith: check.orNull(names), ignores: names }
     const filter = { ...OPEN_FILTER, ...check.settings<RagdollFilter>(checks)(value, field) }
-    // This names the layers, and so refuses one too many now rather than when the ragdoll goes limp.
+    // Registers the layers now, so that one too many is refused here and not when the ragdoll goes limp.
     components.Collider.with(filter)
     return filter
   }

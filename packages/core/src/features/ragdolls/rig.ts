@@ -1,36 +1,38 @@
 import { addComponent, addComponents, addEntity, getComponent, hasComponent, removeEntity } from 'bitecs'
 import { getChildren, getMassProperties, ignoreCollision, type math, type Physics } from '../../api/index.js'
 import { installImpactDamage } from '../damage/index.js'
-import type { Blueprint, PartPlan } from './blueprint.js'
+import type { Blueprint, BlueprintPart } from './blueprint.js'
 import type { RagdollPartComponent, RagdollPartSettings, RagdollValues } from './ragdoll.js'
 
-/** rad/s. A part that turns further in a tick swings its anchors out of the solver's reach, and its joints open. */
+/** rad/s. The joints of a part that spins faster come apart, since its anchors move too far in one tick. */
 export const MAX_PART_SPIN = 20
 
 const AT_REST = { linearVelocity: [0, 0, 0], angularVelocity: [0, 0, 0] }
 
-/** The entities of one ragdoll: a body for each part and the joints between them, all children of its entity. */
+/** The entities of one ragdoll: a body for each part and the joints between them, all children of its entity. Immutable. */
 export class Rig {
   readonly parts: number[] = []
   /** By the index of the part that hangs from each. The hip has none. */
   readonly joints: number[] = []
   /** Whether the entities were all there already, as they are in a copy. */
-  isAdopted = true
+  readonly isAdopted: boolean
 
   constructor(
     private readonly physics: Physics,
     private readonly RagdollPart: RagdollPartComponent,
     readonly entity: number,
     readonly blueprint: Blueprint,
-  ) {}
+  ) {
+    this.isAdopted = this.build() === 0
+  }
 
-  /** Takes the children that are marked as its parts and joints, and makes those that are missing: all, or none. */
-  build(): void {
+  /** Adopts the children marked as its parts and joints, and returns how many it had to add. If it throws, it adds none. */
+  private build(): number {
     const { physics, entity, RagdollPart, parts, joints } = this
     const { world, components } = physics
     const marked = getChildren(physics, entity).filter((child) => hasComponent(world, child, RagdollPart))
     const made: number[] = []
-    const findOrAdd = (name: string, joint: boolean, furnish: (member: number) => void): number => {
+    const findOrAdd = (name: string, joint: boolean, setUp: (member: number) => void): number => {
       const found = marked.find((child) => {
         const mark: RagdollPartSettings = getComponent(world, child, RagdollPart)
         return mark.name === name && mark.joint === joint
@@ -39,26 +41,26 @@ export class Rig {
       const member = addEntity(world)
       made.push(member)
       addComponents(world, member, components.Parent.with({ entity }), RagdollPart.with({ name, joint }))
-      furnish(member)
+      setUp(member)
       return member
     }
 
     try {
       addComponent(world, entity, components.Transform)
       for (const plan of this.blueprint.definition.parts) {
-        parts.push(findOrAdd(plan.name, false, (part) => this.furnishPart(part, plan)))
+        parts.push(findOrAdd(plan.name, false, (part) => this.addPartComponents(part, plan)))
       }
       for (const { child, parent, joint } of this.blueprint.links) {
         const settings = { ...joint, a: parts[child], b: parts[parent] }
-        const furnish = (member: number) => addComponent(world, member, components.Joint.with(settings))
-        joints[child] = findOrAdd(joint.a, true, furnish)
+        const setUp = (member: number) => addComponent(world, member, components.Joint.with(settings))
+        joints[child] = findOrAdd(joint.a, true, setUp)
       }
     } catch (thrown) {
       for (const member of made.reverse()) removeEntity(world, member)
       throw thrown
     }
     for (const part of parts) ignoreCollision(physics, part, entity)
-    this.isAdopted = made.length === 0
+    return made.length
   }
 
   /** Makes the parts dynamic, or else kinematic and switched on or off as hitboxes. */
@@ -102,7 +104,7 @@ export class Rig {
     return [...this.parts, ...this.joints.slice(1)]
   }
 
-  private furnishPart(part: number, plan: PartPlan): void {
+  private addPartComponents(part: number, plan: BlueprintPart): void {
     const { physics } = this
     const { Transform, Collider, Rigidbody } = physics.components
     const { position, rotation, shape, offset, mass, friction, restitution, damageScale } = plan

@@ -1,41 +1,49 @@
 import { getSeparation, ignoreCollision, isSleeping, type Physics } from '../../api/index.js'
 import type { Rig } from './rig.js'
+import { OVERLAP_WAIT, type PartPair, type RagdollStorage, type Row } from './storage.js'
 
-/** Seconds between looks at whether overlapping parts have come apart. */
-const LOOK_INTERVAL = 0.1
+/** Seconds between tests of whether overlapping parts have come apart. */
+const TEST_INTERVAL = 0.1
 
-/** Decides which parts of one ragdoll meet. Parts that overlap would be thrown apart, so they wait until they part. */
+/** Decides which parts of one ragdoll collide. Overlapping parts would be thrown apart, so they wait until they separate. */
 export class SelfCollision {
-  private overlapping: [a: number, b: number][] = []
-  private wait = 0
+  constructor(
+    private readonly physics: Physics,
+    private readonly rig: Rig,
+    private readonly storage: RagdollStorage,
+    private readonly row: Row,
+  ) {}
 
-  constructor(private readonly physics: Physics) {}
-
-  /** For the parts of a limp ragdoll as they stand. */
-  begin({ parts, blueprint }: Rig, isOn: boolean): void {
+  /** Sets up every pair of parts of a limp ragdoll, from where they are now. */
+  begin(isOn: boolean): void {
+    const { parts, blueprint } = this.rig
     const parents = new Map(blueprint.links.map(({ child, parent }) => [child, parent]))
-    this.overlapping = []
-    this.wait = LOOK_INTERVAL
+    const overlapping: PartPair[] = []
     for (let a = 0; a < parts.length; a++) {
       for (let b = a + 1; b < parts.length; b++) {
-        const mayMeet = isOn && parents.get(a) !== b && parents.get(b) !== a
-        const overlaps = mayMeet && getSeparation(this.physics, parts[a], parts[b]) !== null
-        if (overlaps) this.overlapping.push([parts[a], parts[b]])
-        ignoreCollision(this.physics, parts[a], parts[b], overlaps || !mayMeet)
+        const mayCollide = isOn && parents.get(a) !== b && parents.get(b) !== a
+        const overlaps = mayCollide && getSeparation(this.physics, parts[a], parts[b]) !== null
+        if (overlaps) overlapping.push([parts[a], parts[b]])
+        ignoreCollision(this.physics, parts[a], parts[b], overlaps || !mayCollide)
       }
     }
+    this.storage.overlaps.set(this.row.id, overlapping)
+    this.row.set(OVERLAP_WAIT, TEST_INTERVAL)
   }
 
   advance(seconds: number): void {
-    const { physics, overlapping } = this
-    this.wait -= seconds
-    if (overlapping.length === 0 || this.wait > 0) return
-    this.wait = LOOK_INTERVAL
+    const { physics, storage, row } = this
+    row.set(OVERLAP_WAIT, row.get(OVERLAP_WAIT) - seconds)
+    if (row.get(OVERLAP_WAIT) > 0) return
+    let overlapping = storage.overlaps.get(row.id)
+    if (!overlapping || overlapping.length === 0) return
+    row.set(OVERLAP_WAIT, TEST_INTERVAL)
     if (isSleeping(physics, overlapping[0][0])) return
     for (let i = overlapping.length - 1; i >= 0; i--) {
       if (getSeparation(physics, overlapping[i][0], overlapping[i][1])) continue
       ignoreCollision(physics, overlapping[i][0], overlapping[i][1], false)
-      overlapping.splice(i, 1)
+      overlapping = [...overlapping.slice(0, i), ...overlapping.slice(i + 1)]
+      storage.overlaps.set(row.id, overlapping)
     }
   }
 }

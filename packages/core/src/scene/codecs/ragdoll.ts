@@ -2,7 +2,7 @@ import { check, type Physics, type Shape } from '../../api/index.js'
 import { checkDefinition } from '../../features/ragdolls/blueprint.js'
 import type { RagdollDefinition } from '../../features/ragdolls/definition.js'
 import { installRagdolls } from '../../features/ragdolls/install.js'
-import { DEFAULT_RAGDOLL, type RagdollSettings } from '../../features/ragdolls/ragdoll.js'
+import { DEFAULT_RAGDOLL, DEFAULT_RAGDOLL_PART, type RagdollSettings } from '../../features/ragdolls/ragdoll.js'
 import type { SceneCodec } from '../codec.js'
 import { checkRecord, NO_POSE, type Stored, toStored, withoutDefaults } from '../json.js'
 import { createSceneCodec } from '../settings-codec.js'
@@ -20,7 +20,7 @@ export function createRagdollCodec(physics: Physics): SceneCodec {
 
 export function createRagdollPartCodec(physics: Physics): SceneCodec {
   const component = installRagdolls(physics).RagdollPart
-  return createSceneCodec(physics, { name: 'RagdollPart', component, defaults: { name: 'part', joint: false } })
+  return createSceneCodec(physics, { name: 'RagdollPart', component, defaults: DEFAULT_RAGDOLL_PART })
 }
 
 export function readDefinition(stored: Stored, field: string, shapeOf: check.Check<Shape>): RagdollDefinition {

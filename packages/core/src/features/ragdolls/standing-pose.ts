@@ -5,25 +5,29 @@ import type { Rig } from './rig.js'
 const UP = math.vec3(0, 1, 0)
 const DOWN = math.vec3(0, -1, 0)
 
-/** An axis of the ragdoll at rest, as its hip now holds it in world space. */
-function carriedAxis(physics: Physics, rig: Rig, axis: Vec3): Vec3 {
+/** Where an axis of the rest pose points in world space, now that the hip has turned. */
+function axisInWorld(physics: Physics, rig: Rig, axis: Vec3): Vec3 {
   const onHip = math.rotateBack(math.vec3(), rig.blueprint.definition.parts[0].rotation, axis)
   return math.rotate(onHip, getWorldTransform(physics, rig.parts[0]).rotation, onHip)
 }
 
 /** Whether its belly points above the horizon. */
 export function isFaceUp(physics: Physics, rig: Rig): boolean {
-  return carriedAxis(physics, rig, rig.blueprint.definition.forward)[1] > 0
+  return axisInWorld(physics, rig, rig.blueprint.definition.forward)[1] > 0
 }
 
 /**
  * Where a limp ragdoll's entity is to stand: on the ground under its hip, and facing the way that it would after the
  * shortest turn upright. That is toward its feet if it lies on its back, and toward its head if on its belly.
  */
-export function findFooting(physics: Physics, rig: Rig, filter: RagdollFilter): { position: Vec3; rotation: Quat } {
+export function findStandingPose(
+  physics: Physics,
+  rig: Rig,
+  filter: RagdollFilter,
+): { position: Vec3; rotation: Quat } {
   const { parts, forward } = rig.blueprint.definition
-  const belly = carriedAxis(physics, rig, forward)
-  const head = carriedAxis(physics, rig, UP)
+  const belly = axisInWorld(physics, rig, forward)
+  const head = axisInWorld(physics, rig, UP)
   const heading = math.addScaled(math.vec3(), math.scale(math.vec3(), belly, 1 + head[1]), head, -belly[1])
   const yaw = Math.atan2(heading[0], heading[2]) - Math.atan2(forward[0], forward[2])
 

@@ -1,0 +1,113 @@
+import { math, type Quat, type Vec3 } from '../../api/index.js'
+import type { Blueprint } from './blueprint.js'
+import { CURRENT_POSE, IS_POSED, POSE_AGE, POSE_INTERVAL, POSE_LENGTH, PREVIOUS_POSE, type Row } from './storage.js'
+
+/** rad/s. A faster spin of a bone counts as a cut to another clip, not as motion. */
+const CUT_SPIN = 80
+/** Seconds. After this long without a new pose, the animation counts as stopped. */
+const STOPPED_AFTER = 0.1
+
+const turn = math.vec3()
+const previous = math.createPose()
+const from = math.createPose()
+const to = math.createPose()
+
+/** Smoothstep: goes from 0 to 1 over `duration`, with no speed at either end. */
+export function ease(elapsed: number, duration: number): number {
+  if (elapsed >= duration) return 1
+  const share = elapsed / duration
+  return share * share * (3 - 2 * share)
+}
+
+export function slerp(out: Quat, a: Quat, b: Quat, share: number): Quat {
+  return math.integrateQuat(out, a, math.turnBetween(turn, a, b), share)
+}
+
+function blend(out: math.Pose, a: math.Pose, b: math.Pose, share: number): math.Pose {
+  slerp(out.rotation, a.rotation, b.rotation, share)
+  math.addScaled(out.position, a.position, math.subtract(turn, b.position, a.position), share)
+  return out
+}
+
+/** The poses that the game's animation gives one ragdoll's bones, in its entity's space. Lists of poses are reused. */
+export class AnimatedPose {
+  /** Scratch. */
+  private readonly poses: readonly math.Pose[]
+  private readonly blended: readonly math.Pose[]
+
+  /** Starts in the rest pose. */
+  constructor(
+    private readonly blueprint: Blueprint,
+    private readonly row: Row,
+    private readonly partRows: readonly Row[],
+  ) {
+    const { parts } = blueprint.definition
+    this.poses = parts.map(math.createPose)
+    this.blended = parts.map(math.createPose)
+    for (const [index, part] of parts.entries()) partRows[index].writePose(CURRENT_POSE, part)
+  }
+
+  get isPosed(): boolean {
+    return this.row.get(IS_POSED) === 1
+  }
+
+  read(): readonly math.Pose[] {
+    const { poses, partRows } = this
+    for (let part = 0; part < poses.length; part++) partRows[part].readPose(poses[part], CURRENT_POSE)
+    return poses
+  }
+
+  /** Stores poses that come `seconds` after the last, and returns them as `read` would. */
+  write(numbers: ArrayLike<number>, seconds: number): readonly math.Pose[] {
+    const { poses, row, partRows } = this
+    // A frame that takes no time keeps the previous pose, so that a pause does not lose the bones' velocities.
+    const hasTimePassed = seconds > 0
+    for (let part = 0; part < poses.length; part++) {
+      const partRow = partRows[part]
+      if (hasTimePassed) partRow.writePose(PREVIOUS_POSE, partRow.readPose(previous, CURRENT_POSE))
+      const pose = math.readPose(poses[part], numbers, part * POSE_LENGTH)
+      math.normalizeQuat(pose.rotation, pose.rotation)
+      partRow.writePose(CURRENT_POSE, pose)
+    }
+    if (hasTimePassed) row.set(POSE_INTERVAL, this.isPosed ? seconds : 0)
+    row.set(POSE_AGE, 0)
+    row.set(IS_POSED, 1)
+    return poses
+  }
+
+  passTime(seconds: number): void {
+    this.row.set(POSE_AGE, this.row.get(POSE_AGE) + seconds)
+  }
+
+  /** The poses `share` of the way from `start`. Each part turns on its parent, so that no limb changes its length. */
+  blendFrom(start: readonly math.Pose[], share: number): readonly math.Pose[] {
+    const { blended } = this
+    const current = this.read()
+    blend(blended[0], start[0], current[0], share)
+    for (const { child, parent } of this.blueprint.links) {
+      math.relativePose(from, start[parent], start[child])
+      math.relativePose(to, current[parent], current[child])
+      math.composePoses(blended[child], blended[parent], blend(to, from, to, share))
+    }
+    return blended
+  }
+
+  /** The hip's velocity and every part's spin, in the entity's space; `undefined` if the animation stopped or was cut. */
+  measureVelocities(): { velocity: Vec3; spins: Vec3[] } | undefined {
+    const { row, partRows } = this
+    const interval = row.get(POSE_INTERVAL)
+    if (interval === 0 || row.get(POSE_AGE) > interval + STOPPED_AFTER) return undefined
+    const current = this.read()
+    const spins = current.map(({ rotation }, part) => {
+      partRows[part].readPose(previous, PREVIOUS_POSE)
+      return math.scale(math.vec3(), math.turnBetween(turn, previous.rotation, rotation), 1 / interval)
+    })
+    if (spins.some((spin) => math.length(spin) > CUT_SPIN)) return undefined
+    const shift = math.subtract(
+      math.vec3(),
+      current[0].position,
+      partRows[0].readPose(previous, PREVIOUS_POSE).position,
+    )
+    return { velocity: math.scale(shift, shift, 1 / interval), spins }
+  }
+}

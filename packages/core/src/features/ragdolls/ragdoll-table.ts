@@ -1,0 +1,296 @@
+import { entityExists, removeEntity } from 'bitecs'
+import {
+  afterContacts,
+  type Callbacks,
+  check,
+  createCallbacks,
+  defineComponent,
+  type FeatureState,
+  getChildren,
+  isInPrefab,
+  onDispose,
+  onFrame,
+  onRenderTransforms,
+  type Physics,
+  PhysicsError,
+  reportError,
+  type Scalar,
+} from '../../api/index.js'
+import { type Blueprint, copyDefinition } from './blueprint.js'
+import {
+  type CheckedRagdoll,
+  createRagdollCheck,
+  DEFAULT_RAGDOLL,
+  DEFAULT_RAGDOLL_PART,
+  type RagdollChange,
+  type RagdollComponent,
+  type RagdollPartComponent,
+  type RagdollPartSettings,
+  type RagdollSettings,
+  type RagdollState,
+  type RagdollValues,
+} from './ragdoll.js'
+import { RagdollInstance } from './ragdoll-instance.js'
+import { Rig } from './rig.js'
+import { RagdollStorage } from './storage.js'
+
+/** An entity's `Ragdoll`. A change replaces the whole record. */
+interface RagdollRecord {
+  readonly values: RagdollValues
+  readonly blueprint: Blueprint | undefined
+  /** Made when it is first needed, since the parts of a copy or a loaded scene may come after the component. */
+  readonly instance: RagdollInstance | undefined
+  readonly startsLimp: boolean
+  /** What `onRagdollChange` last reported. */
+  readonly announced: Readonly<Pick<RagdollChange, 'state' | 'hitboxes'>>
+}
+
+const NEW_RECORD: RagdollRecord = {
+  values: DEFAULT_RAGDOLL,
+  blueprint: undefined,
+  instance: undefined,
+  startsLimp: false,
+  announced: { state: null, hitboxes: false },
+}
+
+/** Stands for the length of a frame that began before the install. Any positive number lets it record the first poses. */
+const UNKNOWN_FRAME_TIME = 1
+
+/** All the ragdolls of one `physics`. Its maps are keyed by entity. */
+export class RagdollTable {
+  readonly Ragdoll: RagdollComponent
+  readonly RagdollPart: RagdollPartComponent
+  readonly changeCallbacks: Callbacks<RagdollChange>
+  private readonly storage: RagdollStorage
+  private readonly records: Map<number, RagdollRecord>
+  /** The ragdolls that wait for their parts, in the order in which they are to be built. */
+  private readonly unbuilt: Map<number, true>
+  /** The ragdolls of which the game has removed a part or a joint, in the order in which they are to be rebuilt. */
+  private readonly incomplete: Map<number, true>
+  private readonly partSettings: Map<number, Readonly<RagdollPartSettings>>
+  /** The ragdoll of each part and joint. */
+  private readonly owners: Map<number, number>
+  /** The seconds of the present frame, or 0 once it has been drawn. */
+  private readonly frameTime: Scalar
+  /** Scratch: the ragdolls that this tick advances. */
+  private readonly busy: number[] = []
+  private isDisposed = false
+
+  constructor(
+    private readonly physics: Physics,
+    state: FeatureState,
+  ) {
+    this.changeCallbacks = createCallbacks(physics, 'onRagdollChange', (change) => change.entity)
+    this.storage = new RagdollStorage(state)
+    this.records = state.map()
+    this.unbuilt = state.map()
+    this.incomplete = state.map()
+    this.partSettings = state.map()
+    this.owners = state.map()
+    this.frameTime = state.scalar(UNKNOWN_FRAME_TIME)
+    const { records, partSettings, frameTime } = this
+    this.Ragdoll = defineComponent(physics, {
+      name: 'Ragdoll',
+      live: {},
+      check: createRagdollCheck(physics),
+      add: (entity) => records.set(entity, NEW_RECORD),
+      set: (entity, settings) => this.set(entity, settings),
+      get: (entity) => this.get(entity),
+      remove: (entity) => this.remove(entity),
+    })
+    this.RagdollPart = defineComponent(physics, {
+      name: 'RagdollPart',
+      live: {},
+      check: check.settings<RagdollPartSettings>({ name: check.name, joint: check.boolean }),
+      add: (entity) => partSettings.set(entity, DEFAULT_RAGDOLL_PART),
+      set: (entity, settings) => partSettings.set(entity, { ...partSettings.get(entity), ...settings }),
+      get: (entity): RagdollPartSettings => ({ ...partSettings.get(entity) }),
+      remove: (entity) => this.removeMember(entity),
+    })
+    onFrame(physics, (seconds) => this.beginFrame(seconds))
+    afterContacts(physics, this.findBusy, (dt) => this.endTick(dt))
+    onRenderTransforms(physics, () => {
+      if (frameTime.value > 0) records.forEach(this.sampleVelocity)
+      // A frame may be drawn twice, and must be sampled only once.
+      frameTime.value = 0
+    })
+    onDispose(physics, () => {
+      this.isDisposed = true
+    })
+  }
+
+  /** The ragdoll of an entity, if it has one that can be simulated. Builds it if that is still to do. */
+  find(entity: number): RagdollInstance | undefined {
+    if (this.incomplete.has(entity)) this.invalidate(entity)
+    if (this.unbuilt.has(entity)) this.build(entity)
+    return this.records.get(entity)?.instance
+  }
+
+  require(entity: number, call: string): RagdollInstance {
+    const instance = this.find(entity)
+    if (instance) return instance
+    const message = `${call} needs an entity that has a Ragdoll with a definition and is no prefab`
+    const code = typeof entity === 'number' && entityExists(this.physics.world, entity) ? 'no-body' : 'no-entity'
+    throw new PhysicsError(code, message, { field: `${call}: entity`, value: entity, entity })
+  }
+
+  /** The ragdolls of an entity and of all below it. */
+  findBelow(entity: number): RagdollInstance[] {
+    const instance = this.find(entity)
+    return instance ? [instance] : getChildren(this.physics, entity).flatMap((child) => this.findBelow(child))
+  }
+
+  /** Runs the `onRagdollChange` callbacks if the ragdoll has changed since they last ran for it. */
+  announce(entity: number): void {
+    const record = this.records.get(entity)
+    if (!record?.instance) return
+    const { instance } = record
+    this.notify(entity, record, instance.state, instance.state !== 'limp' && record.values.hitboxes)
+    // A callback may have removed or replaced it.
+    if (this.records.get(entity)?.instance === instance) instance.updateEntityCollider(instance.state !== 'animated')
+  }
+
+  /** Replaces an entity's record, if it still has one. */
+  private update(entity: number, changes: Partial<RagdollRecord>): void {
+    const record = this.records.get(entity)
+    if (record) this.records.set(entity, { ...record, ...changes })
+  }
+
+  private readonly valuesOf = (entity: number): RagdollValues => (this.records.get(entity) ?? NEW_RECORD).values
+
+  private set(entity: number, { definition, limp, ...values }: Partial<CheckedRagdoll>): void {
+    this.update(entity, { values: { ...this.valuesOf(entity), ...values } })
+    if (definition) {
+      this.update(entity, { blueprint: definition })
+      this.invalidate(entity)
+    }
+    const instance = this.records.get(entity)?.instance
+    if (!instance) {
+      if (limp !== undefined) this.update(entity, { startsLimp: limp })
+      return
+    }
+    if (limp === true && instance.state !== 'limp') instance.goLimp()
+    else if (limp === false && instance.state === 'limp') instance.recover(0)
+    else instance.configure()
+    this.announce(entity)
+  }
+
+  private get(entity: number): RagdollSettings {
+    const record = this.records.get(entity)
+    if (!record) return {}
+    const { values, blueprint, instance, startsLimp } = record
+    const copyFilter = ({ layer, collidesWith, ignores }: RagdollValues['whileLimp']) => ({
+      layer,
+      collidesWith: collidesWith && [...collidesWith],
+      ignores: ignores && [...ignores],
+    })
+    return {
+      ...values,
+      ...(blueprint && { definition: copyDefinition(blueprint) }),
+      whileAnimated: copyFilter(values.whileAnimated),
+      whileLimp: copyFilter(values.whileLimp),
+      limp: instance ? instance.state === 'limp' : startsLimp,
+    }
+  }
+
+  private remove(entity: number): void {
+    const record = this.records.get(entity)
+    if (!record) return
+    this.records.delete(entity)
+    this.unbuilt.delete(entity)
+    // A callback may give this id to a new ragdoll in the middle of `endTick`.
+    if (this.busy.includes(entity)) this.busy[this.busy.indexOf(entity)] = 0
+    if (this.isDisposed) return
+    this.dismantle(entity, record.instance)
+    this.notify(entity, record, null, false)
+  }
+
+  private build(entity: number): void {
+    const { physics } = this
+    const record = this.records.get(entity)
+    if (!record?.blueprint || isInPrefab(physics, entity)) return
+    this.unbuilt.delete(entity)
+    const rig = new Rig(physics, this.RagdollPart, entity, record.blueprint)
+    const instance = new RagdollInstance(physics, this.storage, rig, this.valuesOf)
+    this.update(entity, { instance })
+    for (const member of rig.members) this.owners.set(member, entity)
+    if (!record.startsLimp) instance.configure()
+    else if (rig.isAdopted && instance.hasDynamicParts) instance.resumeLimp()
+    else instance.goLimp()
+    this.announce(entity)
+  }
+
+  /** Removes a ragdoll's parts and joints. */
+  private dismantle(entity: number, instance: RagdollInstance | undefined): void {
+    this.incomplete.delete(entity)
+    if (!instance) return
+    this.update(entity, { instance: undefined, startsLimp: instance.state === 'limp' })
+    for (const member of instance.rig.members.reverse()) {
+      if (this.owners.get(member) !== entity) continue
+      this.owners.delete(member)
+      removeEntity(this.physics.world, member)
+    }
+    instance.updateEntityCollider(false)
+    instance.release()
+  }
+
+  /** Dismantles a ragdoll, to be built again when it is next needed. */
+  private invalidate(entity: number): void {
+    this.dismantle(entity, this.records.get(entity)?.instance)
+    const record = this.records.get(entity)
+    if (!record) return
+    this.unbuilt.set(entity, true)
+    this.notify(entity, record, null, false)
+  }
+
+  private removeMember(member: number): void {
+    const owner = this.owners.get(member)
+    this.partSettings.delete(member)
+    this.owners.delete(member)
+    if (owner !== undefined) this.incomplete.set(owner, true)
+  }
+
+  private notify(entity: number, { announced }: RagdollRecord, state: RagdollState | null, hitboxes: boolean): void {
+    if (announced.state === state && announced.hitboxes === hitboxes) return
+    this.update(entity, { announced: { state, hitboxes } })
+    this.changeCallbacks.run({ entity, state, previous: announced.state, hitboxes })
+  }
+
+  private beginFrame(seconds: number): void {
+    this.frameTime.value = seconds
+    this.incomplete.forEach(this.tryToBuild)
+    this.unbuilt.forEach(this.tryToBuild)
+  }
+
+  private readonly tryToBuild = (_: true, entity: number): void => {
+    try {
+      this.find(entity)
+    } catch (thrown) {
+      reportError(this.physics, thrown, entity)
+    }
+  }
+
+  private readonly sampleVelocity = ({ instance }: RagdollRecord): void => {
+    if (instance && instance.state !== 'limp') instance.velocityTracker.sample(this.frameTime.value)
+  }
+
+  private readonly findBusy = (dt: number): boolean => {
+    this.busy.length = 0
+    for (const { instance } of this.records.values()) {
+      if (!instance) continue
+      const { entity } = instance.rig
+      instance.animation.passTime(dt)
+      if (!this.incomplete.has(entity) && instance.isBusy) this.busy.push(entity)
+    }
+    return this.busy.length > 0
+  }
+
+  private endTick(dt: number): void {
+    for (const entity of this.busy) {
+      const record = this.records.get(entity)
+      if (!record?.instance || this.incomplete.has(entity)) continue
+      record.instance.advance(dt)
+      if (record.instance.state !== record.announced.state) this.announce(entity)
+    }
+  }
+}
