@@ -1,7 +1,7 @@
 import { check, type Physics, PhysicsError } from '@bitphys/core'
 import { entityExists, hasComponent } from 'bitecs'
 
-/** Goes by three.js's own flags, since `instanceof` fails when a bundle holds two copies of it. */
+/** Tests three.js's `isObject3D` and similar flags, since `instanceof` fails when a bundle holds two copies of it. */
 export function checkObject(value: unknown, field: string, type: 'Object3D' | 'InstancedMesh' = 'Object3D'): void {
   if (typeof value !== 'object' || value === null || !(`is${type}` in value))
     check.refuse(field, `a three.js ${type}`, value)

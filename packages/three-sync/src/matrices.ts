@@ -35,7 +35,7 @@ export function composeMatrix(out: TypedArray, at: number, pose: Float64Array): 
 
 const scratch = new Float32Array(16)
 
-/** Goes by way of a `Float32Array`, because `composeMatrix` is slower once it has seen a second kind of array. */
+/** Composes into a scratch `Float32Array`, because `composeMatrix` is slower once it has seen a second kind of array. */
 export function poseToMatrix(out: Matrix4, pose: Float64Array): Matrix4 {
   composeMatrix(scratch, 0, pose)
   return out.fromArray(scratch)

@@ -4,7 +4,7 @@ import { checkObject } from '../checks.js'
 import { type Fit, fitPrimitive, recognizePrimitive } from './fit.js'
 import { PRIMITIVE_KINDS } from './primitives.js'
 import { isConvex, solidOf } from './solid.js'
-import { collectPieces, mergePieces, type Piece } from './triangles.js'
+import { collectTriangleSets, mergeTriangleSets, type TriangleSet } from './triangles.js'
 
 /** A hull keeps at most this many corners, so a finer solid is more exact as a mesh. */
 const MAX_HULL_CORNERS = 256
@@ -28,44 +28,44 @@ export interface ObjectCollider {
 export function colliderFromObject(object: Object3D, kind: ColliderKind = 'auto'): ObjectCollider {
   checkObject(object, 'colliderFromObject.object')
   check.oneOf(KINDS)(kind, 'colliderFromObject.kind')
-  const pieces = collectPieces(object)
-  if (pieces.length === 0) {
+  const sets = collectTriangleSets(object)
+  if (sets.length === 0) {
     const message = `colliderFromObject: the object '${object.name}' has no triangles`
     throw new PhysicsError('invalid-shape', message, { field: 'colliderFromObject.object', value: object })
   }
-  const { shape, center, rotation } = fitKind(pieces, kind, object.getWorldScale(new Vector3()))
+  const { shape, center, rotation } = fitKind(sets, kind, object.getWorldScale(new Vector3()))
   return { shape, center: center.toArray(), rotation: [rotation.x, rotation.y, rotation.z, rotation.w] }
 }
 
-function fitKind(pieces: Piece[], kind: ColliderKind, scale: Vector3): Fit {
-  const whole = mergePieces(pieces)
+function fitKind(sets: TriangleSet[], kind: ColliderKind, scale: Vector3): Fit {
+  const whole = mergeTriangleSets(sets)
   if (kind === 'mesh') return meshOf(whole)
   if (kind === 'hull') return hullOf(whole.vertices)
   // The whole comes first, because loaders split one model into a mesh for each material.
-  if (kind === 'auto') return fitSolid(whole, scale) ?? (pieces.length > 1 ? fitEach(pieces, scale) : meshOf(whole))
+  if (kind === 'auto') return fitSolid(whole, scale) ?? (sets.length > 1 ? fitEach(sets, scale) : meshOf(whole))
   const solid = solidOf(whole)
   return (solid && recognizePrimitive(solid, [kind], scale)) ?? fitPrimitive(whole, kind, scale)
 }
 
-/** The primitive or hull that matches a piece, if there is one. */
-function fitSolid(piece: Piece, scale: Vector3): Fit | null {
-  const solid = solidOf(piece)
+/** The primitive or hull that matches a triangle set, if there is one. */
+function fitSolid(set: TriangleSet, scale: Vector3): Fit | null {
+  const solid = solidOf(set)
   if (!solid) return null
   const primitive = recognizePrimitive(solid, PRIMITIVE_KINDS, scale)
   if (primitive) return primitive
   return solid.corners.length <= MAX_HULL_CORNERS && isConvex(solid) ? hullOf(solid.corners) : null
 }
 
-/** A compound of the pieces that are solids, and of one mesh for all the rest. */
-function fitEach(pieces: Piece[], scale: Vector3): Fit {
+/** A compound of the triangle sets that are solids, and of one mesh for all the rest. */
+function fitEach(sets: TriangleSet[], scale: Vector3): Fit {
   const fits: Fit[] = []
-  const rest: Piece[] = []
-  for (const piece of pieces) {
-    const fit = fitSolid(piece, scale)
+  const rest: TriangleSet[] = []
+  for (const set of sets) {
+    const fit = fitSolid(set, scale)
     if (fit) fits.push(fit)
-    else rest.push(piece)
+    else rest.push(set)
   }
-  if (rest.length > 0) fits.push(meshOf(mergePieces(rest)))
+  if (rest.length > 0) fits.push(meshOf(mergeTriangleSets(rest)))
   if (fits.length === 1) return fits[0]
   const children = fits.map(({ shape, center, rotation }) => ({
     shape,
@@ -79,7 +79,7 @@ function hullOf(points: Vector3[]): Fit {
   return atOrigin({ type: 'hull', points: flatten(points) })
 }
 
-function meshOf({ vertices, indices, backIndices }: Piece): Fit {
+function meshOf({ vertices, indices, backIndices }: TriangleSet): Fit {
   return atOrigin({ type: 'mesh', vertices: flatten(vertices), indices: new Uint32Array(indices.concat(backIndices)) })
 }
 

@@ -2,7 +2,7 @@ import type { Shape } from '@bitphys/core'
 import { Box3, Matrix4, Quaternion, Vector3 } from 'three'
 import { enclose, type PrimitiveKind } from './primitives.js'
 import { type Face, facesOf, type Solid } from './solid.js'
-import type { Piece } from './triangles.js'
+import type { TriangleSet } from './triangles.js'
 
 /** How far a vertex may lie below a primitive's surface, as a share of its inner radius. Quantising needs some. */
 const SURFACE_TOLERANCE = 0.02
@@ -26,10 +26,10 @@ export interface Fit {
   rotation: Quaternion
 }
 
-/** The primitive that a solid is, if it is one and stays one under `scale`. */
+/** The primitive that matches a solid, or `null` if none does or `scale` would distort it. */
 export function recognizePrimitive(solid: Solid, kinds: readonly PrimitiveKind[], scale: Vector3): Fit | null {
   const { corners, faces, center } = solid
-  // The wall of a hole or a notch looks toward the centre, however little volume it takes away.
+  // A face that points toward the centre reveals a hole or a notch, however little volume that takes away.
   if (faces.some(({ normal, corner }) => normal.dot(corner) < normal.dot(center))) return null
 
   const tilts = [new Quaternion(), ...tiltsOf(corners, faces, center)]
@@ -45,16 +45,16 @@ export function recognizePrimitive(solid: Solid, kinds: readonly PrimitiveKind[]
   return null
 }
 
-/** A primitive that holds all of a piece, along the object's axes unless a tilted one is much tighter. */
-export function fitPrimitive(piece: Piece, kind: PrimitiveKind, scale: Vector3): Fit {
-  const { vertices } = piece
+/** A primitive that holds all of a triangle set, along the object's axes unless a tilted one is much tighter. */
+export function fitPrimitive(set: TriangleSet, kind: PrimitiveKind, scale: Vector3): Fit {
+  const { vertices } = set
   const fitAt = (rotation: Quaternion, handicap: number) => {
     const center = middleOf(seenFrom(vertices, new Vector3(), rotation)).applyQuaternion(rotation)
     const { shape, volume } = enclose[kind](seenFrom(vertices, center, rotation))
     return { shape, center, rotation, cost: volume * handicap }
   }
   const upright = rotationsOf(kind, new Quaternion()).map((rotation) => fitAt(rotation, 1))
-  const tilted = tiltsOf(vertices, facesOf(piece), middleOf(vertices))
+  const tilted = tiltsOf(vertices, facesOf(set), middleOf(vertices))
     .flatMap((tilt) => rotationsOf(kind, tilt))
     .filter((rotation) => survivesScale(kind, rotation, scale))
     .map((rotation) => fitAt(rotation, 1 / TILT_GAIN))

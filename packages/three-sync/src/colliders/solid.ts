@@ -1,5 +1,5 @@
 import { Box3, Vector3 } from 'three'
-import type { Piece } from './triangles.js'
+import type { TriangleSet } from './triangles.js'
 
 /** Vertices closer than this share of the whole size are one corner. */
 const WELD_DISTANCE = 1e-5
@@ -23,7 +23,7 @@ export interface Solid {
   size: number
 }
 
-export function facesOf({ vertices, indices }: Piece): Face[] {
+export function facesOf({ vertices, indices }: TriangleSet): Face[] {
   const faces: Face[] = []
   const edge = new Vector3()
   for (let i = 0; i < indices.length; i += 3) {
@@ -36,11 +36,11 @@ export function facesOf({ vertices, indices }: Piece): Face[] {
   return faces
 }
 
-/** `null` if the piece is open or inside out, as a floor, a tube or a room is. */
-export function solidOf(piece: Piece): Solid | null {
-  const bounds = new Box3().setFromPoints(piece.vertices)
+/** `null` if the triangle set is open or inside out, as a floor, a tube or a room is. */
+export function solidOf(set: TriangleSet): Solid | null {
+  const bounds = new Box3().setFromPoints(set.vertices)
   const size = bounds.getSize(new Vector3()).length()
-  const welded = weld(piece, size * WELD_DISTANCE)
+  const welded = weld(set, size * WELD_DISTANCE)
   if (!isClosed(welded)) return null
 
   // The volume is the sum of the tetrahedra between each triangle and one apex.
@@ -69,26 +69,26 @@ export function isConvex({ corners, faces, size }: Solid): boolean {
 }
 
 /** Joins the vertices that were split for normals or texture seams, and drops the triangles that collapse. */
-function weld(piece: Piece, distance: number): Piece {
-  const welded: Piece = { vertices: [], indices: [], backIndices: [] }
+function weld(set: TriangleSet, distance: number): TriangleSet {
+  const welded: TriangleSet = { vertices: [], indices: [], backIndices: [] }
   const cells = new Map<string, number>()
-  const renumbered = piece.vertices.map((vertex) => {
+  const renumbered = set.vertices.map((vertex) => {
     const cell = `${Math.round(vertex.x / distance)},${Math.round(vertex.y / distance)},${Math.round(vertex.z / distance)}`
     const index = cells.get(cell) ?? welded.vertices.push(vertex) - 1
     cells.set(cell, index)
     return index
   })
-  for (let i = 0; i < piece.indices.length; i += 3) {
-    const a = renumbered[piece.indices[i]]
-    const b = renumbered[piece.indices[i + 1]]
-    const c = renumbered[piece.indices[i + 2]]
+  for (let i = 0; i < set.indices.length; i += 3) {
+    const a = renumbered[set.indices[i]]
+    const b = renumbered[set.indices[i + 1]]
+    const c = renumbered[set.indices[i + 2]]
     if (a !== b && b !== c && c !== a) welded.indices.push(a, b, c)
   }
   return welded
 }
 
 /** A surface is closed if each edge is walked as often one way as the other. */
-function isClosed({ vertices, indices }: Piece): boolean {
+function isClosed({ vertices, indices }: TriangleSet): boolean {
   const unmatched = new Map<number, number>()
   for (let i = 0; i < indices.length; i++) {
     const from = indices[i]

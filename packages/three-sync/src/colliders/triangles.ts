@@ -2,7 +2,7 @@ import { PhysicsError } from '@bitphys/core'
 import { BackSide, DoubleSide, type InstancedMesh, Matrix4, type Mesh, type Object3D, Vector3 } from 'three'
 
 /** The triangles of one mesh, or of one instance of it, in the space of the object that was asked about. */
-export interface Piece {
+export interface TriangleSet {
   /** Only those that a triangle uses. */
   vertices: Vector3[]
   /** Three for each triangle, anticlockwise from the side that is drawn. */
@@ -15,27 +15,27 @@ const isMesh = (node: Object3D): node is Mesh => 'isMesh' in node
 const isInstanced = (mesh: Mesh): mesh is InstancedMesh => 'isInstancedMesh' in mesh
 
 /** Every mesh at or below `object`, hidden ones too, since collision proxies are usually hidden. */
-export function collectPieces(object: Object3D): Piece[] {
+export function collectTriangleSets(object: Object3D): TriangleSet[] {
   // This refreshes the local matrices, and the bones that skinned vertices are read through.
   object.updateWorldMatrix(true, false)
   object.updateMatrixWorld(true)
 
-  const pieces: Piece[] = []
+  const sets: TriangleSet[] = []
   const visit = (node: Object3D, matrix: Matrix4) => {
-    if (isMesh(node)) for (const placement of placementsOf(node, matrix)) pieces.push(readPiece(node, placement))
+    if (isMesh(node)) for (const placement of placementsOf(node, matrix)) sets.push(readTriangleSet(node, placement))
     for (const child of node.children) visit(child, matrix.clone().multiply(child.matrix))
   }
   visit(object, new Matrix4())
-  return pieces.filter((piece) => piece.indices.length > 0)
+  return sets.filter((set) => set.indices.length > 0)
 }
 
-export function mergePieces(pieces: readonly Piece[]): Piece {
-  const merged: Piece = { vertices: [], indices: [], backIndices: [] }
-  for (const piece of pieces) {
+export function mergeTriangleSets(sets: readonly TriangleSet[]): TriangleSet {
+  const merged: TriangleSet = { vertices: [], indices: [], backIndices: [] }
+  for (const set of sets) {
     const first = merged.vertices.length
-    for (const vertex of piece.vertices) merged.vertices.push(vertex)
-    for (const index of piece.indices) merged.indices.push(first + index)
-    for (const index of piece.backIndices) merged.backIndices.push(first + index)
+    for (const vertex of set.vertices) merged.vertices.push(vertex)
+    for (const index of set.indices) merged.indices.push(first + index)
+    for (const index of set.backIndices) merged.backIndices.push(first + index)
   }
   return merged
 }
@@ -49,12 +49,12 @@ function placementsOf(mesh: Mesh, matrix: Matrix4): Matrix4[] {
   return instances.filter((instance) => instance.getMaxScaleOnAxis() > 0)
 }
 
-function readPiece(mesh: Mesh, matrix: Matrix4): Piece {
+function readTriangleSet(mesh: Mesh, matrix: Matrix4): TriangleSet {
   if ('isBatchedMesh' in mesh) refuseMesh(mesh, 'is a BatchedMesh; pass the meshes that it was made from')
   const { geometry, material } = mesh
   const { index, drawRange } = geometry
   const vertexCount = geometry.getAttribute('position')?.count ?? 0
-  const piece: Piece = { vertices: [], indices: [], backIndices: [] }
+  const set: TriangleSet = { vertices: [], indices: [], backIndices: [] }
 
   const renumbered = new Int32Array(vertexCount).fill(-1)
   const readCorner = (corner: number) => {
@@ -63,7 +63,7 @@ function readPiece(mesh: Mesh, matrix: Matrix4): Piece {
     if (renumbered[source] < 0) {
       const vertex = mesh.getVertexPosition(source, new Vector3()).applyMatrix4(matrix)
       if (!Number.isFinite(vertex.lengthSq())) refuseMesh(mesh, `has vertex ${source} at [${vertex.toArray()}]`)
-      renumbered[source] = piece.vertices.push(vertex) - 1
+      renumbered[source] = set.vertices.push(vertex) - 1
     }
     return renumbered[source]
   }
@@ -79,11 +79,11 @@ function readPiece(mesh: Mesh, matrix: Matrix4): Piece {
       const a = readCorner(corner)
       const b = readCorner(corner + (reversed ? 2 : 1))
       const c = readCorner(corner + (reversed ? 1 : 2))
-      piece.indices.push(a, b, c)
-      if (side === DoubleSide) piece.backIndices.push(a, c, b)
+      set.indices.push(a, b, c)
+      if (side === DoubleSide) set.backIndices.push(a, c, b)
     }
   }
-  return piece
+  return set
 }
 
 function refuseMesh(mesh: Mesh, fault: string): never {

@@ -174,7 +174,7 @@ export function createDebugView(physics: Physics, switches: Partial<DebugSwitche
     isDisposed = true
     stopWatching()
     object.removeFromParent()
-    // A frame in which nothing was drawn frees every outline.
+    // Ending a frame with nothing drawn frees every outline.
     lines.finish()
     marks.finish()
     lineMaterial.dispose()

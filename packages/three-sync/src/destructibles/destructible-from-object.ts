@@ -14,8 +14,8 @@ import { addComponent, addComponents, addEntity, hasComponent, removeEntity } fr
 import type { Object3D } from 'three'
 import { checkEntity, checkObject } from '../checks.js'
 import { type ColliderKind, colliderFromObject } from '../colliders/collider-from-object.js'
-import { partsOfView, type ThreeSync } from '../sync/three-sync.js'
-import { frameOf } from './frames.js'
+import { internalsOfView, type ThreeSync } from '../sync/three-sync.js'
+import { posedObjectOf } from './posed-object.js'
 import { revealOnBreak } from './reveal.js'
 
 /** What `destructibleFromObject` takes. */
@@ -87,7 +87,7 @@ export function destructibleFromObject(
   group: Object3D,
   options: DestructibleOptions = {},
 ): BuiltDestructible {
-  const { physics } = partsOfView(view, `${NAME}.view`)
+  const { physics } = internalsOfView(view, `${NAME}.view`)
   checkOptions(physics, group, options)
   const { world } = physics
   const { Transform, Collider, Rigidbody } = physics.components
@@ -100,7 +100,7 @@ export function destructibleFromObject(
 
   // Setters check their settings, so whatever is wrong is found before there are any entities.
   const { sensor: _sensor, shape, center: _center, rotation: _rotation, ...material } = options.collider ?? {}
-  const outline = frameOf(options.whole ?? group)
+  const outline = posedObjectOf(options.whole ?? group)
   const isNew = options.entity === undefined
   const wholeSetters = [
     Destructible.with(options.destructible),
@@ -111,8 +111,8 @@ export function destructibleFromObject(
     const fitted = shape ? {} : colliderFromObject(outline.object, options.whole ? 'auto' : 'hull')
     wholeSetters.push(Collider.with({ ...fitted, ...options.collider }))
   }
-  const frames = children.map(frameOf)
-  const pieceSetters = frames.map(({ object, pose }) => [
+  const posed = children.map(posedObjectOf)
+  const pieceSetters = posed.map(({ object, pose }) => [
     Transform.with(pose),
     Collider.with({ ...colliderFromObject(object, options.pieceKind ?? 'hull'), ...material, enabled: false }),
     Rigidbody.with(options.pieceBody),
@@ -136,7 +136,7 @@ export function destructibleFromObject(
     throw thrown
   }
 
-  const objects = frames.map(({ object }) => object)
+  const objects = posed.map(({ object }) => object)
   for (const [index, piece] of pieces.entries()) view.bind(piece, objects[index])
   if (options.whole) {
     view.bind(entity, outline.object)

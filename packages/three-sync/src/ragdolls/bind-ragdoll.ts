@@ -1,8 +1,8 @@
 import type { Object3D } from 'three'
 import { checkEntity, checkObject } from '../checks.js'
 import type { BindOptions } from '../sync/binding.js'
-import { partsOfView, type ThreeSync } from '../sync/three-sync.js'
-import { pairUp, RagdollBinding } from './ragdoll-binding.js'
+import { internalsOfView, type ThreeSync } from '../sync/three-sync.js'
+import { pairBonesWithParts, RagdollBinding } from './ragdoll-binding.js'
 import { ownMatrixOf } from './rest-pose.js'
 
 /**
@@ -11,12 +11,12 @@ import { ownMatrixOf } from './rest-pose.js'
  * its mixer before `physics.update`.
  */
 export function bindRagdoll(view: ThreeSync, entity: number, model: Object3D, options: BindOptions = {}): void {
-  const parts = partsOfView(view, 'bindRagdoll.view')
-  checkEntity(parts.physics, entity, 'bindRagdoll.entity')
+  const internals = internalsOfView(view, 'bindRagdoll.view')
+  checkEntity(internals.physics, entity, 'bindRagdoll.entity')
   checkObject(model, 'bindRagdoll.model')
   const own = ownMatrixOf(model)
-  const pairing = pairUp(parts, entity, model, own)
-  parts.attach(entity, model, options, 'bindRagdoll', (onRemove) => {
-    return new RagdollBinding(parts, entity, model, onRemove, own, pairing)
+  const pairing = pairBonesWithParts(internals, entity, model, own)
+  internals.attach(entity, model, options, 'bindRagdoll', (onRemove) => {
+    return new RagdollBinding(internals, entity, model, onRemove, own, pairing)
   })
 }

@@ -1,7 +1,7 @@
 import { Matrix4, Quaternion, Vector3 } from 'three'
 import { POSITION, ROTATION, SCALE } from '../matrices.js'
-import type { Poses } from '../sync/poses.js'
-import { copyLocal, createLocal, fromMatrix, type Local, toMatrix } from './puppet-node.js'
+import type { DrawnPoses } from '../sync/drawn-poses.js'
+import { copyLocal, createLocal, fromMatrix, type LocalTransform, toMatrix } from './skeleton-node.js'
 
 /** Metres. A part that is further than this from its bone has been teleported, and is drawn there at once. */
 const MAX_OFFSET = 1
@@ -10,7 +10,7 @@ const local = createLocal()
 const matrix = new Matrix4()
 const turn = new Quaternion()
 
-export function readLocal(out: Local, pose: Float64Array): Local {
+export function readLocal(out: LocalTransform, pose: Float64Array): LocalTransform {
   out.position.fromArray(pose, POSITION)
   out.quaternion.fromArray(pose, ROTATION).normalize()
   out.scale.fromArray(pose, SCALE)
@@ -18,16 +18,16 @@ export function readLocal(out: Local, pose: Float64Array): Local {
 }
 
 /**
- * Where the parts of a limp ragdoll are drawn. Bodies are drawn up to a tick behind an animation, and start to fall at
- * once, so each begins with the offset that puts it on its bone, and loses that gradually.
+ * Where the parts of a limp ragdoll are drawn. Each starts with an offset that puts it on its bone and then fades out.
+ * Without it the picture would jump, since bodies are drawn up to a tick behind an animation and start to fall at once.
  */
 export class DrawnParts {
   /** In the entity's space, as of the last `seenFrom`. */
   private readonly matrices: Matrix4[]
-  private readonly parts: { entity: number; world: Local; shift: Vector3; twist: Quaternion }[]
+  private readonly parts: { entity: number; world: LocalTransform; shift: Vector3; twist: Quaternion }[]
 
   constructor(
-    private readonly poses: Poses,
+    private readonly poses: DrawnPoses,
     entities: readonly number[],
   ) {
     this.matrices = entities.map(() => new Matrix4())
@@ -37,7 +37,7 @@ export class DrawnParts {
   }
 
   /** Sets the offsets that draw the parts on `bones`, which are in the space of an entity at `entityPose`. */
-  startOn(bones: readonly { matrix: Matrix4 }[], entityPose: Local): void {
+  startOn(bones: readonly { matrix: Matrix4 }[], entityPose: LocalTransform): void {
     for (const [index, { entity, world, shift, twist }] of this.parts.entries()) {
       readLocal(world, this.poses.read(entity))
       fromMatrix(local, bones[index].matrix)
@@ -63,7 +63,7 @@ export class DrawnParts {
   }
 
   /** The poses of the last `update`, in the space of an entity at `entityPose`. The result is reused. */
-  seenFrom(entityPose: Local): readonly Matrix4[] {
+  seenFrom(entityPose: LocalTransform): readonly Matrix4[] {
     const { parts, matrices } = this
     toMatrix(matrix, entityPose).invert()
     for (let index = 0; index < parts.length; index++) {
@@ -74,14 +74,14 @@ export class DrawnParts {
 }
 
 /** The last two poses that an entity was drawn at. */
-export class Course {
+export class PoseHistory {
   readonly latest = createLocal()
   private readonly earlier = createLocal()
   /** The seconds between the two, or 0 if only the latest is known. */
   private interval = 0
   isKnown = false
 
-  record(pose: Local, seconds: number): void {
+  record(pose: LocalTransform, seconds: number): void {
     if (seconds > 0) {
       copyLocal(this.earlier, this.latest)
       this.interval = this.isKnown ? seconds : 0
@@ -90,8 +90,8 @@ export class Course {
     this.isKnown = true
   }
 
-  /** Where it would be drawn `seconds` later, had it gone on as it did. */
-  predict(seconds: number): Local {
+  /** Extrapolates the pose `seconds` ahead. */
+  predict(seconds: number): LocalTransform {
     const { earlier, latest, interval } = this
     const ahead = copyLocal(createLocal(), latest)
     if (interval === 0) return ahead

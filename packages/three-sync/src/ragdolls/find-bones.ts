@@ -19,7 +19,7 @@ const LIMBS: readonly Limb[] = ['UpperArm', 'LowerArm', 'Hand', 'UpperLeg', 'Low
 /** The bones that a humanoid ragdoll is made from. Each but the hands becomes the part of that name. */
 export type HumanoidBone = 'hips' | 'spine' | 'chest' | 'head' | `${Side}${Limb}`
 
-/** The name in the model of each bone that is not to be guessed. */
+/** The model's names for bones. Those that are left out are guessed. */
 export type HumanoidBoneNames = { [Role in HumanoidBone]?: string }
 
 type OptionalBone = 'spine' | `${Side}${'Hand' | 'Foot'}`
@@ -35,7 +35,7 @@ const ROLES: readonly HumanoidBone[] = [
 ]
 const OPTIONAL: readonly HumanoidBone[] = ['spine', 'leftHand', 'rightHand', 'leftFoot', 'rightFoot']
 
-/** What Mixamo, Rigify, VRoid and 3ds Max put before every name, once it is plain. */
+/** The prefixes that Mixamo, Rigify, VRoid and 3ds Max give every name, in the form that `plain` leaves. */
 const KNOWN_PREFIX = /^(mixamorig\d*|def|jbipc?(?=hips|spine|chest|upperchest|head)|jbip|bip\d+)/
 const MAX_LISTED_BONES = 24
 const FIELD = 'ragdollFromSkeleton.bones'

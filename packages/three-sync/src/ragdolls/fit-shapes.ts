@@ -2,7 +2,7 @@ import type { Shape } from '@bitphys/core'
 import { Quaternion, Vector3 } from 'three'
 
 /** A shape, and where it lies in the entity's space. */
-export interface Fit {
+export interface PartShape {
   shape: Shape
   position: Vector3
   rotation: Quaternion
@@ -16,14 +16,14 @@ function percentile(values: number[], share: number): number {
 }
 
 /** A box that is turned by `rotation`. */
-export interface Bounds {
+export interface OrientedBox {
   position: Vector3
   rotation: Quaternion
   halfExtents: Vector3
 }
 
 /** The box around most of `points`. No half extent is below `least` metres. */
-export function boundsOf(points: readonly Vector3[], rotation: Quaternion, least: number): Bounds {
+export function boundsOf(points: readonly Vector3[], rotation: Quaternion, least: number): OrientedBox {
   const inverse = rotation.clone().invert()
   const turned = points.map((point) => point.clone().applyQuaternion(inverse))
   const corner = (share: number) =>
@@ -44,7 +44,7 @@ export function boundsOf(points: readonly Vector3[], rotation: Quaternion, least
 }
 
 /** Lengthens `bounds` along their Y axis until they are level with each of `ends`. */
-export function stretchTo(bounds: Bounds, ends: readonly Vector3[]): Bounds {
+export function stretchTo(bounds: OrientedBox, ends: readonly Vector3[]): OrientedBox {
   const { position, rotation, halfExtents } = bounds
   const axis = new Vector3(0, 1, 0).applyQuaternion(rotation)
   const heights = [-halfExtents.y, halfExtents.y, ...ends.map((end) => end.clone().sub(position).dot(axis))]
@@ -54,17 +54,17 @@ export function stretchTo(bounds: Bounds, ends: readonly Vector3[]): Bounds {
   return bounds
 }
 
-export function fitBox({ position, rotation, halfExtents }: Bounds): Fit {
+export function fitBox({ position, rotation, halfExtents }: OrientedBox): PartShape {
   return { shape: { type: 'box', halfExtents: halfExtents.toArray() }, position, rotation }
 }
 
-export function fitSphere({ position, halfExtents: { x, y, z } }: Bounds): Fit {
+export function fitSphere({ position, halfExtents: { x, y, z } }: OrientedBox): PartShape {
   return { shape: { type: 'sphere', radius: (x + y + z) / 3 }, position, rotation: new Quaternion() }
 }
 
 /** Along the Y axis of the bounds. */
-export function fitCapsule({ position, rotation, halfExtents: { x, y, z } }: Bounds): Fit {
-  // The bounds are those of the thickest place, which most of a limb stays inside.
+export function fitCapsule({ position, rotation, halfExtents: { x, y, z } }: OrientedBox): PartShape {
+  // The bounds fit the limb's thickest place, so most of it is thinner.
   const radius = Math.min(0.45 * (x + z), 0.9 * y)
   return { shape: { type: 'capsule', radius, halfHeight: y - radius }, position, rotation }
 }

@@ -4,7 +4,7 @@ import { type Humanoid, type HumanoidBone, SIDES, type Side } from './find-bones
 import type { RestPose } from './rest-pose.js'
 
 /** A joint in the entity's space at rest, with its angles in radians. */
-export interface Articulation {
+export interface SegmentJoint {
   type: 'hinge' | 'coneTwist'
   parent: HumanoidBone
   /** The joint's frame as the part holds it. */
@@ -26,9 +26,9 @@ export interface Segment {
   rotation: Quaternion
   /** Half its width and depth as shares of the length of the back, for when it has no skin. */
   girth: [number, number]
-  /** Of the whole, before the parts that are absent are made up for. */
+  /** Its share of the whole mass, before that of absent parts is shared out. */
   massShare: number
-  joint?: Articulation
+  joint?: SegmentJoint
 }
 
 /** In degrees. `flex` is the swing that the anatomy favours, `splay` the one across it. */
@@ -45,7 +45,7 @@ const HIP: Cone = { flex: 65, splay: 40, twist: 30 }
 const ANKLE: Cone = { flex: 35, splay: 20, twist: 15 }
 const KNEE_DEGREES = 140
 const ELBOW_DEGREES = 140
-/** The sine of a bend at rest from which on it shows the plane that a limb bends in. */
+/** The sine of the least bend at rest that shows which plane a limb bends in. */
 const CLEAR_BEND = 0.2
 /** Metres. Bones that are nearer than this give no direction. */
 const SAME_PLACE = 1e-6
@@ -63,7 +63,7 @@ function mix(...terms: [Vector3, number][]): Vector3 {
 }
 
 /** `axis` is the part's own, `middle` that of its range, and it flexes about `across`. */
-function cone(parent: HumanoidBone, axis: Vector3, middle: Vector3, across: Vector3, range: Cone): Articulation {
+function cone(parent: HumanoidBone, axis: Vector3, middle: Vector3, across: Vector3, range: Cone): SegmentJoint {
   const frameA = frameAlong(axis, across)
   const frameB = new Quaternion().setFromUnitVectors(axis, middle).multiply(frameA)
   const limits = [-range.twist, range.twist].map(MathUtils.degToRad)
@@ -72,7 +72,7 @@ function cone(parent: HumanoidBone, axis: Vector3, middle: Vector3, across: Vect
 }
 
 /** A limb that is straight at 0, and bends right-handed about `usual`, or about what its rest pose shows. */
-function hinge(parent: HumanoidBone, upper: Vector3, lower: Vector3, usual: Vector3, degrees: number): Articulation {
+function hinge(parent: HumanoidBone, upper: Vector3, lower: Vector3, usual: Vector3, degrees: number): SegmentJoint {
   const shown = new Vector3().crossVectors(upper, lower)
   const isClear = shown.length() > CLEAR_BEND && shown.angleTo(usual) < Math.PI / 3
   const axis = (isClear ? shown : usual.clone().projectOnPlane(lower)).normalize()

@@ -2,7 +2,7 @@ import { check, type RagdollDefinition, type RagdollJointDefinition, type Ragdol
 import { type Object3D, Quaternion, Vector3 } from 'three'
 import { checkObject } from '../checks.js'
 import { checkBoneNames, findHumanoid, type HumanoidBoneNames } from './find-bones.js'
-import { boundsOf, type Fit, fitBox, fitCapsule, fitSphere, stretchTo } from './fit-shapes.js'
+import { boundsOf, fitBox, fitCapsule, fitSphere, type PartShape, stretchTo } from './fit-shapes.js'
 import { Anatomy, type Segment } from './humanoid.js'
 import { RestPose } from './rest-pose.js'
 
@@ -45,7 +45,7 @@ function outline({ end, rotation, girth: [width, depth] }: Segment, start: Vecto
   return [start, end].flatMap((point) => [point.clone().add(corner), point.clone().sub(corner)])
 }
 
-function fit(segment: Segment, start: Vector3, skin: Vector3[], backLength: number): Fit {
+function fit(segment: Segment, start: Vector3, skin: Vector3[], backLength: number): PartShape {
   const points = skin.length >= MIN_VERTICES ? skin : outline(segment, start, backLength)
   const bounds = boundsOf(points, segment.rotation, THINNEST * backLength)
   // A hand has so many vertices that all those at the elbow can pass for outliers.

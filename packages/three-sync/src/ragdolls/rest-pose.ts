@@ -1,7 +1,7 @@
 import { Matrix4, type Object3D, type SkinnedMesh, Vector3 } from 'three'
 import { isBelow, nodesOf } from './find-bones.js'
 
-/** More vertices of one mesh than this change no fit, and only take time. */
+/** The most vertices that are sampled from one mesh. More would take longer and give the same fit. */
 const MAX_VERTICES = 20_000
 const WEIGHTS_PER_VERTEX = 4
 
@@ -9,15 +9,15 @@ export function isSkinnedMesh(node: Object3D): node is SkinnedMesh {
   return 'isSkinnedMesh' in node
 }
 
-/** Writes a node's matrix in its parent, which `node.matrix` only holds as of the last picture. */
+/** Computes a node's local matrix, since `node.matrix` is only as new as the last render. */
 export function localMatrixOf(out: Matrix4, node: Object3D): Matrix4 {
   return node.matrixAutoUpdate ? out.compose(node.position, node.quaternion, node.scale) : out.copy(node.matrix)
 }
 
-/** What each model's own matrix was before it was bound, since when it has had its entity's pose as well. */
+/** Each bound model's matrix from before it was bound. Its present matrix includes its entity's pose. */
 export const boundMatrices = /* @__PURE__ */ new WeakMap<Object3D, Matrix4>()
 
-/** The model in its entity's space: its position is the entity's to give, and its rotation and scale are its own. */
+/** The model's matrix in its entity's space: its own rotation and scale, with no translation. */
 export function ownMatrixOf(model: Object3D): Matrix4 {
   return boundMatrices.get(model) ?? localMatrixOf(new Matrix4(), model).setPosition(0, 0, 0)
 }

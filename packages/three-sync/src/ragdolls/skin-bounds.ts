@@ -2,13 +2,13 @@ import { Matrix4, type Object3D, type SkinnedMesh, Sphere, type Vector3 } from '
 import { nodesOf } from './find-bones.js'
 import { isSkinnedMesh, localMatrixOf } from './rest-pose.js'
 
-/** The skin lies beyond its bones: a head above its joint, a hand beyond a forearm. */
+/** How far the skin reaches, as a multiple of the bones' reach. A head or a hand extends beyond its part's bone. */
 const SKIN_REACH = 2.5
 
 const matrix = new Matrix4()
 const local = new Matrix4()
 
-/** three.js measures a skinned mesh once, and would cull it by where it stood. These bounds go along with the hip. */
+/** Bounds that follow the hip. three.js measures a skinned mesh only once, and would cull it by where it stood. */
 export class SkinBounds {
   private readonly meshes: {
     mesh: SkinnedMesh

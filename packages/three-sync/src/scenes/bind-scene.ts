@@ -3,8 +3,8 @@ import { entityExists } from 'bitecs'
 import { Group, type Object3D } from 'three'
 import { clone } from 'three/addons/utils/SkeletonUtils.js'
 import { checkObject } from '../checks.js'
-import { partsOfView, type ThreeSync } from '../sync/three-sync.js'
-import { Breakage } from './breakage.js'
+import { internalsOfView, type ThreeSync } from '../sync/three-sync.js'
+import { BreakVisibility } from './break-visibility.js'
 import { type GltfMatch, isHalfTurned, type LoadedGltf, matchByIndex, matchByPath } from './match-gltf.js'
 import { RecordedMeshes, type RecordedMeshOptions } from './recorded-meshes.js'
 
@@ -15,7 +15,7 @@ export interface BindSceneOptions extends RecordedMeshOptions {
    * is cloned, and goes before the meshes that the scene has recorded.
    */
   gltf?: LoadedGltf
-  /** Whether a glTF that is matched by path was mirrored along another axis than the scene. Default: found out. */
+  /** Whether a glTF that is matched by path was mirrored along another axis than the scene. Default: detected. */
   halfTurn?: boolean
 }
 
@@ -56,7 +56,7 @@ function checkOptions(options: BindSceneOptions): BindSceneOptions {
   })(options, 'bindScene')
 }
 
-/** A binding writes its object's whole pose, so one that lies off its node's origin goes inside another. */
+/** Wraps an object that is offset from its node, since a binding overwrites its object's whole pose. */
 function hold(object: Object3D): Object3D {
   const { position, quaternion, scale } = object
   const isAtOrigin = position.lengthSq() === 0 && quaternion.w === 1 && scale.x === 1 && scale.y === 1 && scale.z === 1
@@ -117,7 +117,7 @@ function makeObjects(loaded: LoadedScene, options: BindSceneOptions, meshes: Rec
 
 /** Makes a level visible. Call it straight after `loadScene`, while all of its entities are there. */
 export function bindScene(view: ThreeSync, loaded: LoadedScene, options: BindSceneOptions = {}): BoundScene {
-  const { physics } = partsOfView(view, 'bindScene: view')
+  const { physics } = internalsOfView(view, 'bindScene: view')
   if (!Array.isArray(loaded?.entities)) check.refuse('bindScene: loaded', 'what loadScene returned', loaded)
   const meshes = new RecordedMeshes(loaded.scene.geometries ?? [], checkOptions(options))
   const { objects, unmatched, rest } = makeObjects(loaded, options, meshes)
@@ -140,8 +140,9 @@ export function bindScene(view: ThreeSync, loaded: LoadedScene, options: BindSce
     else objects.delete(entity)
   }
   const breaks = loaded.scene.nodes.some(({ components }) => components?.Destructible || components?.Debris)
-  const breakage = breaks ? new Breakage(physics, objects) : undefined
-  if (breakage) for (const entity of loaded.entities) if (entityExists(physics.world, entity)) breakage.begin(entity)
+  const breakVisibility = breaks ? new BreakVisibility(physics, objects) : undefined
+  if (breakVisibility)
+    for (const entity of loaded.entities) if (entityExists(physics.world, entity)) breakVisibility.begin(entity)
 
   return {
     object: group,
@@ -152,7 +153,7 @@ export function bindScene(view: ThreeSync, loaded: LoadedScene, options: BindSce
       if (object) draw(copy, clone(object))
     },
     dispose() {
-      breakage?.stop()
+      breakVisibility?.stop()
       for (const entity of objects.keys()) view.unbind(entity)
       objects.clear()
       group.removeFromParent()

@@ -17,12 +17,12 @@ export interface GltfMatch {
   strays: string[]
 }
 
-/** The loader makes `name` unique and fit for animation tracks, and keeps the real one aside. */
+/** The name in the file. The loader changes `name` to be unique and valid in animation tracks. */
 function nameOf(object: Object3D): string {
   return typeof object.userData.name === 'string' ? object.userData.name : object.name
 }
 
-/** A clone, so that one glTF serves many loads. The parts of a mesh with several materials are no nodes. */
+/** A clone, so that one glTF serves many loads. The parts of a multi-material mesh do not count as nodes. */
 function cloneNodes({ scene, parser }: LoadedGltf): { root: Object3D; indices: Map<Object3D, number> } {
   const root = clone(scene)
   const indices = new Map<Object3D, number>()
@@ -53,7 +53,7 @@ function draws(object: Object3D): boolean {
   return 'isMesh' in object || object.children.some(draws)
 }
 
-/** For a glTF that was exported apart. Siblings of one name are paired in order. */
+/** For a glTF that was exported separately. Siblings of one name are paired in order. */
 export function matchByPath(gltf: LoadedGltf, nodes: readonly SceneNode[]): GltfMatch {
   const { root, indices } = cloneNodes(gltf)
   const free = new Map<string, number[]>()

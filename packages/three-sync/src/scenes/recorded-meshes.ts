@@ -65,7 +65,7 @@ export class RecordedMeshes {
     private readonly options: RecordedMeshOptions,
   ) {}
 
-  /** The object as it lies in its node's space, or `undefined` for a model that is not to be had. */
+  /** The object as it lies in its node's space, or `undefined` if its model is not available. */
   make(mesh: RecordedMesh, entity: number): Object3D | undefined {
     const source = this.sourceOf(mesh)
     if (!source) return undefined

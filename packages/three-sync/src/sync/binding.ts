@@ -20,10 +20,10 @@ export interface Binding {
   readonly object: Object3D
   /** Which instance of `object`, if it is not all of it. */
   readonly index: number | undefined
-  /** Puts it at a world pose. */
+  /** Puts the object or instance at a world pose. */
   write(pose: Float64Array): void
-  /** Takes it out of sight. */
+  /** Detaches the object, or scales the instance to nothing. */
   hide(): void
-  /** Gives it back to the game. */
+  /** Ends the binding, and leaves the object or instance where it is. */
   release(): void
 }

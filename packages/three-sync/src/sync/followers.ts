@@ -45,7 +45,7 @@ export class Followers {
     object.matrixWorld.decompose(position, rotation, scale)
     position.toArray(pose.position)
     rotation.toArray(pose.rotation)
-    // The way from wherever the entity was made to the object is no real motion, and must fling nothing.
+    // The first move is a teleport, so that the entity hits nothing on its way to the object.
     if (follower.hasStarted) setWorldTransform(this.physics, entity, pose)
     else teleport(this.physics, entity, pose)
     follower.hasStarted = true

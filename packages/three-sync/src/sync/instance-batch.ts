@@ -14,7 +14,7 @@ const STRETCH = 6
 export class InstanceBatch {
   /** The entity that each bound instance follows. */
   readonly owners = new Map<number, number>()
-  /** The mesh's own, once an instance is bound. */
+  /** The mesh's local space, once an instance is bound. */
   space = new Space(null)
   private readonly extent = new Float64Array(7)
   private writes = 0
@@ -71,7 +71,7 @@ export class InstanceBatch {
     mesh.boundingBox = null
   }
 
-  /** Goes past `mesh.count`, which the game may raise at any time. */
+  /** Measures all instances, also those past `mesh.count`, which the game may raise at any time. */
   private refit(): void {
     const matrices = this.mesh.instanceMatrix.array
     this.extent.fill(Number.POSITIVE_INFINITY, MIN, MAX).fill(Number.NEGATIVE_INFINITY, MAX)
@@ -81,7 +81,7 @@ export class InstanceBatch {
 
   private include(matrices: ArrayLike<number>, at: number): void {
     const { extent } = this
-    // The sum of squares of a matrix is never less than its greatest stretch squared, even with shear.
+    // The sum of a matrix's squares is an upper bound on its greatest stretch squared, even with shear.
     let stretch = 0
     for (let axis = 0; axis < 3; axis++) {
       const position = matrices[at + 12 + axis]

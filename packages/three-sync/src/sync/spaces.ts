@@ -1,6 +1,6 @@
 import { Matrix4, type Object3D } from 'three'
 import { poseToMatrix } from '../matrices.js'
-import type { Poses } from './poses.js'
+import type { DrawnPoses } from './drawn-poses.js'
 
 const IDENTITY = new Matrix4()
 
@@ -15,24 +15,24 @@ export class Space {
   constructor(readonly node: Object3D | null) {}
 }
 
-/** Notices when a space moves, so that what is at rest in it can be held still in the world. */
+/** Detects spaces that have moved. The objects in them must be written again to stay where they are in the world. */
 export class Spaces {
   /** The entity that each bound object follows. */
   private readonly owners = new Map<Object3D, number>()
   private readonly byNode = new Map<Object3D | null, Space>()
   /** The spaces whose nodes the game may move. A bound node moves only with its entity, and costs nothing at rest. */
   private readonly watched: Space[] = []
-  /** For each entity, the space of its bound object, once that has been taken off the watch. */
-  private readonly carried: (Space | undefined)[]
+  /** For each entity, the space of its bound object, while that is not in `watched`. It returns when the entity moves. */
+  private readonly unwatched: (Space | undefined)[]
   private readonly world = new Matrix4()
   private readonly ancestor = new Matrix4()
 
   constructor(
-    private readonly poses: Poses,
+    private readonly poses: DrawnPoses,
     private readonly markStale: (entity: number) => void,
     maxEntities: number,
   ) {
-    this.carried = new Array(maxEntities).fill(undefined)
+    this.unwatched = new Array(maxEntities).fill(undefined)
   }
 
   join(node: Object3D | null, entity: number): Space {
@@ -66,9 +66,9 @@ export class Spaces {
   }
 
   entityMoved(entity: number): void {
-    const space = this.carried[entity]
+    const space = this.unwatched[entity]
     if (!space) return
-    this.carried[entity] = undefined
+    this.unwatched[entity] = undefined
     if (space.entities.size > 0) this.watched.push(space)
   }
 
@@ -82,7 +82,7 @@ export class Spaces {
       this.measure(space)
       const owner = this.owners.get(space.node)
       if (owner === undefined) watched[kept++] = space
-      else this.carried[owner] = space
+      else this.unwatched[owner] = space
     }
     watched.length = kept
   }
@@ -97,7 +97,7 @@ export class Spaces {
     space.entities.forEach(this.markStale)
   }
 
-  /** `matrixWorld` is a frame old, so this multiplies upward until it meets a node whose place is known. */
+  /** Multiplies local matrices upward to a node whose world pose is known, since `matrixWorld` is a frame old. */
   private worldMatrixOf(start: Object3D | null): Matrix4 {
     const world = this.world.identity()
     for (let node = start; node; node = node.parent) {

@@ -3,11 +3,11 @@ import { hasComponent, observe, onAdd, onRemove } from 'bitecs'
 import type { InstancedMesh, Object3D } from 'three'
 import { checkEntity, checkObject } from '../checks.js'
 import type { Binding, BindOptions, OnRemove } from './binding.js'
+import { DrawnPoses } from './drawn-poses.js'
 import { Followers } from './followers.js'
 import { InstanceBatch } from './instance-batch.js'
 import { InstanceBinding, Instances } from './instance-binding.js'
 import { ObjectBinding } from './object-binding.js'
-import { Poses } from './poses.js'
 import { Spaces } from './spaces.js'
 
 /** Keeps three.js objects where their entities are. */
@@ -32,10 +32,10 @@ export interface ThreeSync {
   dispose(): void
 }
 
-/** What a binding of another kind needs from its view. */
-export interface ViewParts {
+/** What a binding that is made elsewhere, such as a ragdoll's, needs from its view. */
+export interface ViewInternals {
   physics: Physics
-  poses: Poses
+  poses: DrawnPoses
   spaces: Spaces
   /** Run at the end of each `update`. */
   afterUpdate: Set<() => void>
@@ -43,10 +43,10 @@ export interface ViewParts {
   attach(entity: number, object: Object3D, options: BindOptions, call: string, make: (on: OnRemove) => Binding): void
 }
 
-const viewParts = /* @__PURE__ */ new WeakMap<ThreeSync, ViewParts>()
+const viewInternals = /* @__PURE__ */ new WeakMap<ThreeSync, ViewInternals>()
 
-export function partsOfView(view: ThreeSync, field: string): ViewParts {
-  return viewParts.get(view) ?? check.refuse(field, 'what createThreeSync returned', view)
+export function internalsOfView(view: ThreeSync, field: string): ViewInternals {
+  return viewInternals.get(view) ?? check.refuse(field, 'what createThreeSync returned', view)
 }
 
 /** Makes a view that draws the entities of `physics` with three.js. `options` are the defaults for its bindings. */
@@ -63,7 +63,7 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
   let staleCount = 0
   let isDisposed = false
 
-  const poses = new Poses(physics)
+  const poses = new DrawnPoses(physics)
   const spaces = new Spaces(poses, markStale, capacity)
   const followers = new Followers(physics)
   const batches = new WeakMap<InstancedMesh, InstanceBatch>()
@@ -105,7 +105,7 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
     if (isDisposed) throw new PhysicsError('disposed', 'This three.js view has been disposed')
   }
 
-  const attach: ViewParts['attach'] = (entity, object, options, call, make) => {
+  const attach: ViewInternals['attach'] = (entity, object, options, call, make) => {
     checkLive()
     checkEntity(physics, entity, `${call}.entity`)
     checkObject(object, `${call}.object`)
@@ -174,7 +174,7 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
   }
 
   const view = { bind, bindInstance, unbind, follow, update, dispose }
-  viewParts.set(view, { physics, poses, spaces, afterUpdate, attach })
+  viewInternals.set(view, { physics, poses, spaces, afterUpdate, attach })
   return view
 }
 

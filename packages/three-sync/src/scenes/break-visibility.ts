@@ -7,7 +7,7 @@ function hasMesh(object: Object3D | undefined): boolean {
 }
 
 /** Shows a destructible's own mesh until it breaks, and its pieces from then on. */
-export class Breakage {
+export class BreakVisibility {
   readonly stop: () => void
 
   constructor(
@@ -20,7 +20,7 @@ export class Breakage {
     })
   }
 
-  /** For an entity that has just got its object, as have those below it. */
+  /** Sets what is visible at first. Call it once the entity and all below it have their objects. */
   begin(entity: number): void {
     const { physics } = this
     const { Destructible, Debris } = installDestructibles(physics)

@@ -1,11 +1,12 @@
 import { PhysicsError } from '@bitphys/core'
 import { Matrix4, type Object3D } from 'three'
 import { findNode, isBelow, isBone, nodesOf } from './find-bones.js'
-import { blendLocals, copyLocal, createLocal, fromMatrix, PuppetNode, toMatrix, UNDRIVEN } from './puppet-node.js'
+import { blendLocals, copyLocal, createLocal, fromMatrix, SkeletonNode, toMatrix, UNDRIVEN } from './skeleton-node.js'
 
-const POSE_LENGTH = 7
+/** The numbers that `poseRagdoll` takes for each part. */
+const BONE_POSE_LENGTH = 7
 const HIP = 0
-/** rad/s. A bone that turns faster than this has not moved: its animation was cut. */
+/** rad/s. A faster spin of a bone counts as a cut to another clip, not as motion. */
 const CUT_SPIN = 80
 
 const local = createLocal()
@@ -23,13 +24,13 @@ function findBones(model: Object3D, names: readonly string[]): Object3D[] {
 }
 
 /** Reads and writes the bones of one model, in the space of its entity. */
-export class Puppet {
+export class BoundSkeleton {
   /** The bone of each part. */
-  readonly bones: PuppetNode[]
+  readonly bones: SkeletonNode[]
   /** Parents first. */
-  private readonly nodes: PuppetNode[]
+  private readonly nodes: SkeletonNode[]
   /** The nodes that are driven, and those above them. */
-  private readonly chain: PuppetNode[]
+  private readonly chain: SkeletonNode[]
   private readonly poses: Float64Array
 
   /** `own` is the model's matrix in its entity's space. */
@@ -41,9 +42,9 @@ export class Puppet {
     const tops = moving.filter((object) => !moving.some((higher) => isBelow(object, higher)))
     const leadsTo = (object: Object3D, ends: Object3D[]) => ends.some((end) => end === object || isBelow(end, object))
 
-    const byObject = new Map<Object3D | null, PuppetNode>()
+    const byObject = new Map<Object3D | null, SkeletonNode>()
     for (const object of all.filter((candidate) => leadsTo(candidate, moving))) {
-      const node = new PuppetNode(object, byObject.get(object.parent)?.matrix ?? own)
+      const node = new SkeletonNode(object, byObject.get(object.parent)?.matrix ?? own)
       if (tops.includes(object)) node.part = HIP
       if (bones.includes(object)) node.part = bones.indexOf(object)
       byObject.set(object, node)
@@ -51,10 +52,10 @@ export class Puppet {
     this.nodes = [...byObject.values()]
     this.chain = this.nodes.filter(({ object }) => leadsTo(object, [...bones, ...tops]))
     this.bones = bones.flatMap((bone) => byObject.get(bone) ?? [])
-    this.poses = new Float64Array(bones.length * POSE_LENGTH)
+    this.poses = new Float64Array(bones.length * BONE_POSE_LENGTH)
   }
 
-  /** `isOverwritten` says that what was last shown was not the animation. */
+  /** `isOverwritten` is true if the last pose shown was not the animation's. */
   noticeAnimation(isOverwritten: boolean): void {
     for (const node of this.nodes) {
       if (isOverwritten) node.noticeAnimation()
@@ -68,8 +69,8 @@ export class Puppet {
     for (const node of this.chain) node.measure(node.animated)
     for (let part = 0; part < bones.length; part++) {
       fromMatrix(local, bones[part].matrix)
-      local.position.toArray(poses, part * POSE_LENGTH)
-      local.quaternion.toArray(poses, part * POSE_LENGTH + 3)
+      local.position.toArray(poses, part * BONE_POSE_LENGTH)
+      local.quaternion.toArray(poses, part * BONE_POSE_LENGTH + 3)
     }
     return poses
   }
@@ -81,14 +82,14 @@ export class Puppet {
     return bones.some(({ animated, shown }) => animated.quaternion.angleTo(shown.quaternion) > CUT_SPIN * seconds)
   }
 
-  /** Makes the bones keep their `animated` or their last `shown` places, on the parts that carry them. */
+  /** Fixes each bone to the part that carries it, in its `animated` or its last `shown` pose. */
   hold(which: 'animated' | 'shown'): void {
     for (const node of this.nodes) copyLocal(node.held, node[which])
     for (const node of this.chain) node.measure(node.held)
     for (const node of this.chain) {
       if (node.part === UNDRIVEN) continue
       fromMatrix(local, this.bones[node.part].matrix).scale.setScalar(1)
-      toMatrix(node.carry, local).invert().multiply(node.matrix)
+      toMatrix(node.inPart, local).invert().multiply(node.matrix)
     }
   }
 
@@ -102,15 +103,15 @@ export class Puppet {
     for (const node of this.nodes) copyLocal(node.object, node.held)
     for (const node of this.chain) {
       if (node.part === UNDRIVEN) node.measure(node.object)
-      else place(node, node.matrix.multiplyMatrices(parts[node.part], node.carry))
+      else place(node, node.matrix.multiplyMatrices(parts[node.part], node.inPart))
     }
     this.commit(true)
   }
 
-  /** Takes what is shown as the pose that a recovery comes from. */
+  /** Stores the shown pose as the start of a recovery. */
   holdFallen(): void {
     for (const node of this.nodes) copyLocal(node.held, node.shown)
-    for (const node of this.chain) node.carry.copy(node.matrix)
+    for (const node of this.chain) node.inPart.copy(node.matrix)
   }
 
   /** Shows `share` of the way to the animation. The hip goes there in a straight line, and the rest turn on their parents. */
@@ -120,14 +121,14 @@ export class Puppet {
     for (const node of this.chain) {
       if (node.part !== HIP) node.measure(node.object)
       else {
-        blendLocals(local, fromMatrix(local, node.carry), fromMatrix(other, node.matrix), share)
+        blendLocals(local, fromMatrix(local, node.inPart), fromMatrix(other, node.matrix), share)
         place(node, toMatrix(node.matrix, local))
       }
     }
     this.commit(true)
   }
 
-  /** The metres from the hip that no bone of a part can get beyond. */
+  /** The greatest distance that a part's bone can have from the hip, in metres. */
   measureReach(): number {
     const reaches = new Map<Matrix4, number>()
     for (const { matrix: own, above, object } of this.chain) {
@@ -145,7 +146,7 @@ export class Puppet {
 }
 
 /** Writes the position and rotation that give a node the matrix `target` in the entity's space. */
-function place({ object, above }: PuppetNode, target: Matrix4): void {
+function place({ object, above }: SkeletonNode, target: Matrix4): void {
   // A bone that is scaled to nothing shows nothing, and has no rotation.
   if (target.determinant() === 0) return
   fromMatrix(local, matrix.copy(above).invert().multiply(target))

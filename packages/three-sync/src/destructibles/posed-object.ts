@@ -5,16 +5,16 @@ import { Group, Matrix4, type Object3D, Quaternion, Vector3 } from 'three'
 const SAME_MATRIX = 1e-5
 
 /** An object with a world matrix that a `Transform` can hold. */
-export interface Frame {
+export interface PosedObject {
   object: Object3D
   pose: TransformSettings
 }
 
 /**
- * An object as an entity can draw it. One that is turned under an uneven scale is sheared, which no `Transform` is, so it
- * is put in a group that takes its place and leaves the shear to it.
+ * The object to bind to an entity, and its world pose. A `Transform` cannot hold shear, so a sheared object (one turned
+ * under an uneven scale) is wrapped in a group without shear, and that group is returned.
  */
-export function frameOf(object: Object3D): Frame {
+export function posedObjectOf(object: Object3D): PosedObject {
   object.updateWorldMatrix(true, true)
   const world = object.matrixWorld.clone()
   const [position, rotation, scale] = [new Vector3(), new Quaternion(), new Vector3()]

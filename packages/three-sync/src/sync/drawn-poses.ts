@@ -2,20 +2,20 @@ import { getWorldTransform, type Physics } from '@bitphys/core'
 import { POSE_LENGTH, POSITION, ROTATION, SCALE } from '../matrices.js'
 
 /** Reads where entities are to be drawn. */
-export class Poses {
+export class DrawnPoses {
   private readonly pose = new Float64Array(POSE_LENGTH)
   private readonly store: Physics['components']['RenderTransform']
   /** For each entity, the frame in which it got its `Transform`. */
-  private readonly births: Uint32Array
+  private readonly addedInFrame: Uint32Array
   private frame = 0
 
   constructor(private readonly physics: Physics) {
     this.store = physics.components.RenderTransform
-    this.births = new Uint32Array(physics.maxEntities + 1)
+    this.addedInFrame = new Uint32Array(physics.maxEntities + 1)
   }
 
   entityAdded(entity: number): void {
-    this.births[entity] = this.frame
+    this.addedInFrame[entity] = this.frame
   }
 
   frameEnded(): void {
@@ -24,7 +24,7 @@ export class Poses {
 
   /** The result is overwritten by the next call. */
   read(entity: number): Float64Array {
-    if (this.births[entity] === this.frame) return this.readNewborn(entity)
+    if (this.addedInFrame[entity] === this.frame) return this.readJustAdded(entity)
     const { pose, store } = this
     pose[POSITION] = store.positionX[entity]
     pose[POSITION + 1] = store.positionY[entity]
@@ -40,7 +40,7 @@ export class Poses {
   }
 
   /** An entity made since the last frame has no `RenderTransform` yet, and would flash up in the wrong place. */
-  private readNewborn(entity: number): Float64Array {
+  private readJustAdded(entity: number): Float64Array {
     const { position, rotation, scale } = getWorldTransform(this.physics, entity)
     this.pose.set(position, POSITION)
     this.pose.set(rotation, ROTATION)
