@@ -1,6 +1,6 @@
 import { math, type Quat, type Vec3 } from '../../api/index.js'
 import type { Blueprint } from './blueprint.js'
-import { CURRENT_POSE, IS_POSED, POSE_AGE, POSE_INTERVAL, POSE_LENGTH, PREVIOUS_POSE, type Row } from './storage.js'
+import { IS_POSED, LATEST_POSE, POSE_A, POSE_AGE, POSE_B, POSE_INTERVAL, POSE_LENGTH, type Row } from './storage.js'
 
 /** rad/s. A faster spin of a bone counts as a cut to another clip, not as motion. */
 const CUT_SPIN = 80
@@ -44,16 +44,24 @@ export class AnimatedPose {
     const { parts } = blueprint.definition
     this.poses = parts.map(math.createPose)
     this.blended = parts.map(math.createPose)
-    for (const [index, part] of parts.entries()) partRows[index].writePose(CURRENT_POSE, part)
+    for (const [index, part] of parts.entries()) partRows[index].writePose(POSE_A, part)
   }
 
   get isPosed(): boolean {
     return this.row.get(IS_POSED) === 1
   }
 
+  private get latestField(): number {
+    return this.row.get(LATEST_POSE) === POSE_A ? POSE_A : POSE_B
+  }
+
+  private get previousField(): number {
+    return this.row.get(LATEST_POSE) === POSE_A ? POSE_B : POSE_A
+  }
+
   read(): readonly math.Pose[] {
     const { poses, partRows } = this
-    for (let part = 0; part < poses.length; part++) partRows[part].readPose(poses[part], CURRENT_POSE)
+    for (let part = 0; part < poses.length; part++) partRows[part].readPose(poses[part], this.latestField)
     return poses
   }
 
@@ -61,15 +69,16 @@ export class AnimatedPose {
   write(numbers: ArrayLike<number>, seconds: number): readonly math.Pose[] {
     const { poses, row, partRows } = this
     // A frame that takes no time keeps the previous pose, so that a pause does not lose the bones' velocities.
-    const hasTimePassed = seconds > 0
+    if (seconds > 0) {
+      row.set(LATEST_POSE, this.previousField)
+      row.set(POSE_INTERVAL, this.isPosed ? seconds : 0)
+    }
+    const field = this.latestField
     for (let part = 0; part < poses.length; part++) {
-      const partRow = partRows[part]
-      if (hasTimePassed) partRow.writePose(PREVIOUS_POSE, partRow.readPose(previous, CURRENT_POSE))
       const pose = math.readPose(poses[part], numbers, part * POSE_LENGTH)
       math.normalizeQuat(pose.rotation, pose.rotation)
-      partRow.writePose(CURRENT_POSE, pose)
+      partRows[part].writePose(field, pose)
     }
-    if (hasTimePassed) row.set(POSE_INTERVAL, this.isPosed ? seconds : 0)
     row.set(POSE_AGE, 0)
     row.set(IS_POSED, 1)
     return poses
@@ -99,14 +108,14 @@ export class AnimatedPose {
     if (interval === 0 || row.get(POSE_AGE) > interval + STOPPED_AFTER) return undefined
     const current = this.read()
     const spins = current.map(({ rotation }, part) => {
-      partRows[part].readPose(previous, PREVIOUS_POSE)
+      partRows[part].readPose(previous, this.previousField)
       return math.scale(math.vec3(), math.turnBetween(turn, previous.rotation, rotation), 1 / interval)
     })
     if (spins.some((spin) => math.length(spin) > CUT_SPIN)) return undefined
     const shift = math.subtract(
       math.vec3(),
       current[0].position,
-      partRows[0].readPose(previous, PREVIOUS_POSE).position,
+      partRows[0].readPose(previous, this.previousField).position,
     )
     return { velocity: math.scale(shift, shift, 1 / interval), spins }
   }

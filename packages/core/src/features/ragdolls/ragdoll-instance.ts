@@ -106,7 +106,7 @@ export class RagdollInstance {
     const { physics, rig, animation } = this
     const poses = this.jumpToPose()
     this.enter('limp')
-    this.row.write(HIP_OFFSET, poses[0].position)
+    this.row.writeVector(HIP_OFFSET, poses[0].position)
     this.easing.begin(poses)
     this.configure()
     inheritMotion(physics, rig, entityVelocity, animation)
@@ -199,7 +199,7 @@ export class RagdollInstance {
     const { entity } = this.rig
     const hip = this.rig.parts[0]
     math.setVector(toHip, Transform.positionX[hip], Transform.positionY[hip], Transform.positionZ[hip])
-    math.addScaled(toHip, toHip, this.row.read(hipOffset, HIP_OFFSET), this.blend - 1)
+    math.addScaled(toHip, toHip, this.row.readVector(hipOffset, HIP_OFFSET), this.blend - 1)
     for (const part of this.rig.parts) {
       // Hold a pinned part still in the world. Otherwise it would move with the entity and drag the hip for ever.
       if (getMotion(this.physics, part) === 'dynamic') continue

@@ -1,4 +1,4 @@
-import type { FeatureState, IdPool, math, Quat, Rows } from '../../api/index.js'
+import { type FeatureState, type IdPool, math, type Quat, type Rows, type Vec3 } from '../../api/index.js'
 import type { BlueprintJoint } from './blueprint.js'
 
 /** The numbers in a pose: position, then rotation. */
@@ -24,27 +24,30 @@ export class Row {
     this.rows.floats[this.start + field] = value
   }
 
-  /** Fills `out`, a vector or a quaternion, from `field` on. */
-  read<T extends number[]>(out: T, field: number): T {
-    const { floats } = this.rows
-    for (let i = 0; i < out.length; i++) out[i] = floats[this.start + field + i]
-    return out
+  readVector(out: Vec3, field: number): Vec3 {
+    return math.readVector(out, this.rows.floats, this.start + field)
   }
 
-  write(field: number, values: readonly number[]): void {
+  writeVector(field: number, vector: Vec3): void {
     const { floats } = this.rows
-    for (let i = 0; i < values.length; i++) floats[this.start + field + i] = values[i]
+    const at = this.start + field
+    floats[at] = vector[0]
+    floats[at + 1] = vector[1]
+    floats[at + 2] = vector[2]
   }
 
   readPose(out: math.Pose, field: number): math.Pose {
-    this.read(out.position, field)
-    this.read(out.rotation, field + 3)
-    return out
+    return math.readPose(out, this.rows.floats, this.start + field)
   }
 
   writePose(field: number, { position, rotation }: math.Pose): void {
-    this.write(field, position)
-    this.write(field + 3, rotation)
+    const { floats } = this.rows
+    const at = this.start + field
+    this.writeVector(field, position)
+    floats[at + 3] = rotation[0]
+    floats[at + 4] = rotation[1]
+    floats[at + 5] = rotation[2]
+    floats[at + 6] = rotation[3]
   }
 }
 
@@ -106,12 +109,13 @@ export const VELOCITY = 21
 export const SPIN = 24
 /** A vector: the hip's position in the entity's space when it went limp. */
 export const HIP_OFFSET = 27
-const RAGDOLL_WIDTH = 30
+/** The field of the parts' rows that holds the latest pose: `POSE_A` or `POSE_B`. */
+export const LATEST_POSE = 30
+const RAGDOLL_WIDTH = 31
 
-// The fields of a part's row: the last two animated poses of its bone.
-
-export const CURRENT_POSE = 0
-export const PREVIOUS_POSE = 7
+/** The two fields of a part's row, which take turns to hold the latest animated pose of its bone and the one before. */
+export const POSE_A = 0
+export const POSE_B = 7
 const PART_WIDTH = 14
 
 /** A joint that is still being turned back inside its limits. */

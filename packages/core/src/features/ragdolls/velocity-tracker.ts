@@ -41,11 +41,11 @@ export class VelocityTracker {
     if (row.get(HAS_DRAWN_POSE) === 1) {
       row.readPose(lastDrawn, DRAWN_POSE)
       math.scale(measured, math.subtract(measured, drawn.position, lastDrawn.position), 1 / seconds)
-      if (math.length(math.subtract(change, measured, row.read(change, RAW_VELOCITY))) < TELEPORT_SPEED_CHANGE) {
-        row.write(VELOCITY, measured)
-        row.write(SPIN, math.scale(spin, math.turnBetween(spin, lastDrawn.rotation, drawn.rotation), 1 / seconds))
+      if (math.length(math.subtract(change, measured, row.readVector(change, RAW_VELOCITY))) < TELEPORT_SPEED_CHANGE) {
+        row.writeVector(VELOCITY, measured)
+        row.writeVector(SPIN, math.scale(spin, math.turnBetween(spin, lastDrawn.rotation, drawn.rotation), 1 / seconds))
       }
-      row.write(RAW_VELOCITY, measured)
+      row.writeVector(RAW_VELOCITY, measured)
     }
     row.writePose(DRAWN_POSE, drawn)
     row.set(HAS_DRAWN_POSE, 1)
@@ -53,14 +53,14 @@ export class VelocityTracker {
 
   reset(): void {
     this.row.set(HAS_DRAWN_POSE, 0)
-    for (const field of [RAW_VELOCITY, VELOCITY, SPIN]) this.row.write(field, ZERO)
+    for (const field of [RAW_VELOCITY, VELOCITY, SPIN]) this.row.writeVector(field, ZERO)
   }
 
   read(): EntityVelocity {
     const { physics, entity, row } = this
     const { Rigidbody: body } = physics.components
     if (!hasComponent(physics.world, entity, body) || getMotion(physics, entity) === 'static') {
-      return { velocity: row.read(math.vec3(), VELOCITY), spin: row.read(math.vec3(), SPIN) }
+      return { velocity: row.readVector(math.vec3(), VELOCITY), spin: row.readVector(math.vec3(), SPIN) }
     }
     return {
       velocity: math.vec3(body.linearVelocityX[entity], body.linearVelocityY[entity], body.linearVelocityZ[entity]),
