@@ -13,6 +13,7 @@ import { box, seededRandom } from '../parity/context.js'
 import { copyInPlace } from './copy-in-place.js'
 import { SCENES } from './scenes/index.js'
 import { createStage, type Stage } from './stage.js'
+import { guessWrongAboutDamage } from './wrong-damage.js'
 
 const FRAMES_BETWEEN_DETOURS = 17
 const FRAMES_OF_DETOUR = 12
@@ -73,6 +74,7 @@ for (const [title, scene] of Object.entries(SCENES)) {
       for (let step = 0; step < FRAMES_OF_DETOUR; step++) {
         if (step >= FRAMES_OF_DETOUR / 2) guessWrong(stage, random)
         physics.update(random() / 25)
+        if (step === FRAMES_OF_DETOUR - 4) guessWrongAboutDamage(stage, random)
       }
       returns.push(save(stage))
       link.engine.dispose()
