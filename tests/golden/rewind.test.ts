@@ -4,9 +4,21 @@
 import './portable-pow.js'
 import { readFileSync } from 'node:fs'
 import { ammoBackend } from '@bitphys/ammo-backend'
-import { addImpulse, explode, getMotion, grab, ignoreCollision, ignoreUntilParted, teleport } from '@bitphys/core'
+import {
+  addExternalVelocity,
+  addImpulse,
+  explode,
+  getMotion,
+  grab,
+  ignoreCollision,
+  ignoreUntilParted,
+  installCharacters,
+  installProjectiles,
+  jump,
+  teleport,
+} from '@bitphys/core'
 import { joltBackend } from '@bitphys/jolt-backend'
-import { $internal, getAllEntities, hasComponent, removeEntity } from 'bitecs'
+import { $internal, getAllEntities, hasComponent, removeComponent, removeEntity } from 'bitecs'
 import { expect, test } from 'vitest'
 import { simulationOf } from '../../packages/core/src/api/physics.js'
 import { box, seededRandom } from '../parity/context.js'
@@ -43,6 +55,32 @@ function guessWrong(
   guesses[Math.floor(random() * guesses.length)]()
 }
 
+function guessWrongAboutCharactersAndProjectiles(
+  { physics, world, spawn, add, hear, position }: Stage,
+  random: () => number,
+) {
+  const { Character, onCrush } = installCharacters(physics)
+  const { Projectile, onProjectileHit, addProjectileTargets } = installProjectiles(physics)
+  onCrush(() => hear('characters', 'stray crush'))
+  onProjectileHit(() => hear('damage', 'stray hit'))
+  addProjectileTargets(() => true)
+  for (const entity of [...getAllEntities(world)]) {
+    if (hasComponent(world, entity, Projectile)) add(entity, Projectile.with({ mass: 5, lifetime: random() / 10 }))
+    if (!hasComponent(world, entity, Character)) continue
+    const above = position(entity).map((value) => value + 2 * random())
+    const guesses = [
+      () => jump(physics, entity, 2),
+      () => addExternalVelocity(physics, entity, [5, 0, 5]),
+      () => add(entity, Character.with({ move: [0, 0, 3], maxSlope: random(), height: 1 + random() })),
+      () => add(entity, Character.with({ enabled: false })),
+      () => removeComponent(world, entity, Character),
+      () => add(spawn({ position: above }), Character.with()),
+      () => add(spawn({ position: above }), Projectile.with({ velocity: [0, -20, 0], shooter: entity })),
+    ]
+    guesses[Math.floor(random() * guesses.length)]()
+  }
+}
+
 /** Returns the function that puts core, bitECS and the scene's own variables back as they are now. */
 function save({ physics, world, memory }: Stage) {
   const { store } = simulationOf(physics)
@@ -73,6 +111,7 @@ for (const [title, scene] of Object.entries(SCENES)) {
       jointLink.refill()
       for (let step = 0; step < FRAMES_OF_DETOUR; step++) {
         if (step >= FRAMES_OF_DETOUR / 2) guessWrong(stage, random)
+        if (step === FRAMES_OF_DETOUR / 2) guessWrongAboutCharactersAndProjectiles(stage, random)
         physics.update(random() / 25)
         if (step === FRAMES_OF_DETOUR - 4) guessWrongAboutDamage(stage, random)
       }
