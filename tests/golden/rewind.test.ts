@@ -23,6 +23,7 @@ import { expect, test } from 'vitest'
 import { simulationOf } from '../../packages/core/src/api/physics.js'
 import { box, seededRandom } from '../parity/context.js'
 import { copyInPlace } from './copy-in-place.js'
+import { guessWrongOfRagdoll } from './ragdoll-guesses.js'
 import { SCENES } from './scenes/index.js'
 import { createStage, type Stage } from './stage.js'
 import { guessWrongAboutDamage } from './wrong-damage.js'
@@ -112,6 +113,7 @@ for (const [title, scene] of Object.entries(SCENES)) {
       for (let step = 0; step < FRAMES_OF_DETOUR; step++) {
         if (step >= FRAMES_OF_DETOUR / 2) guessWrong(stage, random)
         if (step === FRAMES_OF_DETOUR / 2) guessWrongAboutCharactersAndProjectiles(stage, random)
+        if (step >= FRAMES_OF_DETOUR / 2) guessWrongOfRagdoll(stage, random)
         physics.update(random() / 25)
         if (step === FRAMES_OF_DETOUR - 4) guessWrongAboutDamage(stage, random)
       }
