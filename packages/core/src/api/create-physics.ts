@@ -37,7 +37,7 @@ export async function createPhysics<W extends World>(world: W, options: PhysicsO
   try {
     const store = new StateStore(checked.maxEntities + 1)
     const settings = store.value<CheckedSettings>(checked)
-    const clock = new Clock(store, settings)
+    const clock = store.add(new Clock(settings))
     const bodies = new BodyTable(store, clock)
     const engine = await loadEngine(checked.backend, checked, bodies)
     engine.setSolverIterations?.(checked.solverIterations)

@@ -1,50 +1,30 @@
-import type { Scalar } from './store/columns.js'
-import type { StateStore } from './store/state-store.js'
+import type { StatePart } from './store/state-part.js'
 
 /** The share of a tick by which frame times may fall short and still make it due: 144 × (1 / 144) is not quite 1. */
 export const TICK_ROUNDING = 1e-6
 
+type ClockCopy = Pick<Clock, 'dt' | 'ticks' | 'slices' | 'backlog'>
+
 /** Turns the seconds of frames into whole ticks. */
-export class Clock {
+export class Clock implements StatePart<ClockCopy> {
+  // Plain fields and not scalars of the store: they are read for every body, and getters cost a swarm 10%.
+  /** The length of the tick that is running, or else of the last one, in seconds. */
+  dt: number
+  /** The number of ticks begun. */
+  ticks = 0
+  /** The number of slices begun. */
+  slices = 0
+  /** The time that frames have brought and ticks have not used, in ticks. */
+  backlog = 0
   /** False while the game's code runs between frames. */
   inFrame = false
-  private readonly tickLength: Scalar
-  private readonly tickCount: Scalar
-  private readonly sliceCount: Scalar
-  private readonly unusedTicks: Scalar
 
-  constructor(
-    store: StateStore,
-    private readonly settings: { readonly value: { readonly tickRate: number } },
-  ) {
-    this.tickLength = store.scalar(1 / this.tickRate)
-    this.tickCount = store.scalar()
-    this.sliceCount = store.scalar()
-    this.unusedTicks = store.scalar()
+  constructor(private readonly settings: { readonly value: { readonly tickRate: number } }) {
+    this.dt = 1 / this.tickRate
   }
 
   get tickRate(): number {
     return this.settings.value.tickRate
-  }
-
-  /** The length of the tick that is running, or else of the last one, in seconds. */
-  get dt(): number {
-    return this.tickLength.value
-  }
-
-  /** The number of ticks begun. */
-  get ticks(): number {
-    return this.tickCount.value
-  }
-
-  /** The number of slices begun. */
-  get slices(): number {
-    return this.sliceCount.value
-  }
-
-  /** The time that frames have brought and ticks have not used, in ticks. */
-  get backlog(): number {
-    return this.unusedTicks.value
   }
 
   get isTickDue(): boolean {
@@ -57,17 +37,22 @@ export class Clock {
 
   beginFrame(seconds: number): void {
     this.inFrame = true
-    this.unusedTicks.value += seconds * this.tickRate
+    this.backlog += seconds * this.tickRate
   }
 
   beginTick(): void {
-    this.tickLength.value = 1 / this.tickRate
-    this.unusedTicks.value -= 1
-    this.tickCount.value++
+    this.dt = 1 / this.tickRate
+    this.backlog -= 1
+    this.ticks++
   }
 
-  beginSlice(): void {
-    this.sliceCount.value++
+  save(): ClockCopy {
+    const { dt, ticks, slices, backlog } = this
+    return { dt, ticks, slices, backlog }
+  }
+
+  restore(copy: ClockCopy): void {
+    Object.assign(this, copy)
   }
 }
 

@@ -49,7 +49,7 @@ function planTick({ kinematics, forces, waking, slicer, ccd, clock, settings }: 
 
 /** Begins a slice, and has the engine take it. */
 function stepEngine({ bodies, link, jointMonitor, forces, paths, clock }: Simulation, slices: number): StepResult {
-  clock.beginSlice()
+  clock.slices++
   bodies.steppedInSlice.clear()
   paths.seconds = clock.dt / slices
   jointMonitor.wakeJoined()

@@ -3,7 +3,7 @@ import type { IdRange } from './ids.js'
 import type { StatePart } from './state-part.js'
 
 /** The typed arrays that a column can be. */
-export type NumberArray = Uint8Array | Int32Array | Float32Array | Float64Array
+export type NumberArray = Uint8Array | Int32Array | Uint32Array | Float32Array | Float64Array
 
 /** A typed array with `width` numbers for each id. Only the ids in use are copied, so the rest is never touched. */
 export class Column implements StatePart<NumberArray> {

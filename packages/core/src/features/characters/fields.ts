@@ -15,7 +15,7 @@ export function createFields(state: FeatureState): CharacterFields {
     velocityX: field(),
     velocityY: field(),
     velocityZ: field(),
-    groundEntity: new Uint32Array(state.column(Int32Array).buffer),
+    groundEntity: state.column(Uint32Array),
     groundNormalX: field(),
     groundNormalY: field(),
     groundNormalZ: field(),
