@@ -3,6 +3,7 @@ import {
   type BodyPart,
   IntList,
   length,
+  MAX_EFFORT,
   multiplyQuats,
   type Part,
   quat,
@@ -185,6 +186,8 @@ export class Bodies {
     const { at } = body
     body.lockedAxes = description.lockedAxes
     body.solverIterations = description.solverIterations ?? 0
+    body.effort = 0
+    body.effortLimit = MAX_EFFORT
     body.canSleep = description.canSleep
     floats[at + BODY_INVERSE_MASS] = 1 / description.mass
     floats[at + BODY_GRAVITY_SCALE] = description.gravityScale

@@ -4,6 +4,7 @@ import {
   type Geometry,
   type HullGeometry,
   isSurface,
+  MAX_EFFORT,
   type Motion,
   quat,
   readQuat,
@@ -29,6 +30,9 @@ export class Body {
 
   lockedAxes = 0
   solverIterations = 0
+  /** What core has given to `setEffort`. */
+  effort = 0
+  effortLimit = MAX_EFFORT
   /** The dynamic bodies that it is joined to, once for each joint. */
   readonly joined: Body[] = []
 

@@ -93,6 +93,12 @@ export class AmmoEngine implements Engine {
     this.solver.iterations = count
   }
 
+  setEffort(id: number, iterations: number, limit: number): void {
+    const body = this.bodies.get(id)
+    body.effort = iterations
+    body.effortLimit = limit
+  }
+
   createShape(geometry: Geometry): void {
     this.shapes.create(geometry)
   }

@@ -47,7 +47,15 @@ export async function createRig(maxBodies = 16_384, backend: Backend = ammoBacke
       ...settings,
     }
     bodies.set(id, body)
-    engine.setCollider(id, { friction: 0.5, restitution: 0, layer: 0, mask: new Int32Array(4).fill(-1), excluded: [] })
+    engine.setCollider(id, {
+      friction: 0.5,
+      restitution: 0,
+      frictionRule: 0,
+      restitutionRule: 0,
+      layer: 0,
+      mask: new Int32Array(4).fill(-1),
+      excluded: [],
+    })
     engine.addBodies([body])
   }
 

@@ -12,6 +12,7 @@ import {
 } from '@bitphys/core/backend'
 import type { Capacity } from './capacity.js'
 import type { Colliders } from './colliders.js'
+import type { Effort } from './effort.js'
 import type { Heap } from './heap.js'
 import * as layout from './layout.js'
 import type { Jolt } from './load.js'
@@ -52,8 +53,6 @@ export class Bodies {
   private readonly batch: number
   /** Sub-bodies other than the first of each body. */
   private extraSubBodies = 0
-  /** The solver iterations of the bodies that ask for any. */
-  private readonly iterations = new Map<number, number>()
 
   constructor(
     private readonly jolt: Jolt,
@@ -62,6 +61,7 @@ export class Bodies {
     private readonly shapes: Shapes,
     private readonly colliders: Colliders,
     private readonly stepModule: StepModule,
+    private readonly effort: Effort,
     settings: EngineSettings,
     capacity: Capacity,
   ) {
@@ -153,24 +153,6 @@ export class Bodies {
     return this.addresses[id]
   }
 
-  /** The body's override of the solver iterations, or 0 if it has none. */
-  iterationsOf(id: number): number {
-    const count = this.iterations.get(id)
-    // An override below the system's count would lower it.
-    return count === undefined ? 0 : Math.max(count, this.system.iterations)
-  }
-
-  /** Call when the system's iterations have changed. */
-  updateIterations(): void {
-    for (const [id, count] of this.iterations) this.writeIterations(id, count)
-  }
-
-  private writeIterations(id: number, count: number): void {
-    const motion = this.motionOf(this.addresses[id])
-    this.iterations.set(id, count)
-    this.jolt.MotionProperties_SetNumVelocityStepsOverride_1(motion, this.iterationsOf(id))
-  }
-
   private motionOf(body: number): number {
     return this.heap.ints[(body + layout.BODY_MOTION) >> 2]
   }
@@ -234,13 +216,13 @@ export class Bodies {
     markFiltered(heap, record, this.colliders)
     if (description.motion !== 'dynamic') return
     this.writeDynamics(description)
-    if (description.solverIterations) this.writeIterations(id, description.solverIterations)
+    this.effort.add(body, description.solverIterations ?? 0)
     if (!description.asleep) this.writeVelocity(body, id)
   }
 
   private destroy(id: number): void {
     const { heap, addresses, batch } = this
-    this.iterations.delete(id)
+    this.effort.remove(addresses[id])
     while (addresses[id] !== 0) {
       const body = addresses[id]
       addresses[id] = this.nextSubBody(body)

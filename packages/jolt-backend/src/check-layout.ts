@@ -46,6 +46,12 @@ class LayoutCheck {
     this.expect('BODY_FLAGS', jolt.Body_IsInBroadPhase_0(body) !== 0)
     heap.bytes[body + layout.BODY_FLAGS] ^= layout.FLAG_IN_BROAD_PHASE
     this.motion(motion)
+    jolt.MotionProperties_SetNumVelocityStepsOverride_1(motion, 37)
+    jolt.MotionProperties_SetNumPositionStepsOverride_1(motion, 41)
+    this.expect('MOTION_VELOCITY_ITERATIONS', heap.bytes[motion + layout.MOTION_VELOCITY_ITERATIONS] === 37)
+    this.expect('MOTION_POSITION_ITERATIONS', heap.bytes[motion + layout.MOTION_POSITION_ITERATIONS] === 41)
+    const settings = jolt.PhysicsSystem_GetPhysicsSettings_0(system.address)
+    this.integer('PHYSICS_VELOCITY_ITERATIONS', settings, jolt.PhysicsSettings_get_mNumVelocitySteps_0)
     heap.floats[(motion + layout.MOTION_SLEEP_TIMER) >> 2] = 1
     jolt.Body_ResetSleepTimer_0(body)
     this.expect('MOTION_SLEEP_TIMER', heap.floats[(motion + layout.MOTION_SLEEP_TIMER) >> 2] === 0)

@@ -13,6 +13,7 @@ import { Bodies } from './bodies.js'
 import { capacityFor } from './capacity.js'
 import { checkLayout } from './check-layout.js'
 import { Colliders } from './colliders.js'
+import { Effort } from './effort.js'
 import { Heap } from './heap.js'
 import { Joints } from './joints.js'
 import type { JoltInstance } from './load.js'
@@ -37,12 +38,13 @@ function createWorld(instance: JoltInstance, settings: EngineSettings) {
   checkLayout(jolt, heap, system, shapes)
   const colliders = new Colliders(heap, maxIds)
   const stepModule = new StepModule(instance, heap, system, colliders, capacity, maxBodies)
-  const bodies = new Bodies(jolt, heap, system, shapes, colliders, stepModule, settings, capacity)
-  const joints = new Joints(jolt, heap, system, bodies)
+  const effort = new Effort(heap, system.iterationsAt)
+  const bodies = new Bodies(jolt, heap, system, shapes, colliders, stepModule, effort, settings, capacity)
+  const joints = new Joints(jolt, heap, system, bodies, effort)
   const treeRebuilds = instance.standIns.includes('broad phase')
     ? undefined
     : new TreeRebuilds(jolt, heap, system, maxBodies)
-  return { jolt, heap, system, shapes, colliders, stepModule, bodies, joints, treeRebuilds }
+  return { jolt, heap, system, shapes, colliders, stepModule, effort, bodies, joints, treeRebuilds }
 }
 
 type World = ReturnType<typeof createWorld>
@@ -68,10 +70,14 @@ export class JoltEngine implements Engine {
   }
 
   setSolverIterations(count: number): void {
-    const { system, bodies, joints } = this.world
-    system.setIterations(count)
-    bodies.updateIterations()
+    const { effort, joints } = this.world
+    effort.setWorldIterations(count)
     joints.updateIterations()
+  }
+
+  setEffort(body: number, iterations: number, limit: number): void {
+    const { effort, bodies } = this.world
+    effort.set(bodies.addressOf(body), iterations, limit)
   }
 
   get joints(): Joints {
@@ -120,10 +126,11 @@ export class JoltEngine implements Engine {
   }
 
   step(seconds: number, slices: number): StepResult {
-    const { heap, system, stepModule, joints, treeRebuilds } = this.world
+    const { heap, system, stepModule, effort, joints, treeRebuilds } = this.world
     heap.checkIntact()
     treeRebuilds?.beforeStep()
     joints.seconds = seconds
+    if (effort.beginStep(slices)) joints.updateIterations()
     stepModule.beginStep(seconds)
     system.step(seconds, slices)
     return stepModule.endStep()

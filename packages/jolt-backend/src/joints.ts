@@ -11,6 +11,7 @@ import {
   WORLD_BODY,
 } from '@bitphys/core/backend'
 import type { Bodies } from './bodies.js'
+import type { Effort } from './effort.js'
 import type { Heap } from './heap.js'
 import { addJointCalls } from './joint-calls.js'
 import * as layout from './layout.js'
@@ -55,6 +56,7 @@ export class Joints implements EngineJoints {
     private readonly heap: Heap,
     private readonly system: System,
     private readonly bodies: Bodies,
+    private readonly effort: Effort,
   ) {
     this.settings = jolt.PointConstraintSettings_PointConstraintSettings_0()
     this.awakeFlag = heap.allocate(1, 'joints')
@@ -102,14 +104,13 @@ export class Joints implements EngineJoints {
     this.byId[id]?.solver.readLoad(out)
   }
 
-  /** Call when the system's iterations have changed. */
+  /** Call when the iterations of bodies have changed. */
   updateIterations(): void {
     for (const joint of this.byId) if (joint) this.writeIterations(joint)
   }
 
-  /** Jolt looks at a body's own iterations only while it touches something. */
-  private writeIterations({ constraint, solver }: Joint): void {
-    const count = Math.max(this.bodies.iterationsOf(solver.joint.a.body), this.bodies.iterationsOf(solver.joint.b.body))
+  private writeIterations({ constraint, a, b }: Joint): void {
+    const count = Math.max(this.effort.iterationsOf(a), this.effort.iterationsOf(b))
     this.jolt.Constraint_SetNumVelocityStepsOverride_1(constraint, count)
     this.jolt.Constraint_SetNumPositionStepsOverride_1(constraint, JOINT_CORRECTIONS)
   }

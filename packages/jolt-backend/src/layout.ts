@@ -41,6 +41,9 @@ export const MOTION_GRAVITY_SCALE = 108
 export const MOTION_AWAKE_INDEX = 112
 /** One byte, with the bits of `lockedAxes` inverted. */
 export const MOTION_FREE_AXES = 122
+/** One byte each. With 0, an island takes the count in the system's settings if that is higher. */
+export const MOTION_VELOCITY_ITERATIONS = 123
+export const MOTION_POSITION_ITERATIONS = 124
 export const MOTION_SLEEP_TIMER = 176
 
 export const MANIFOLD_ORIGIN = 0
@@ -161,6 +164,9 @@ export const JOBS_CREATE_MANY = 4
 export const JOBS_QUEUE_ONE = 8
 export const JOBS_QUEUE_MANY = 9
 
+/** Within `PhysicsSettings`. */
+export const PHYSICS_VELOCITY_ITERATIONS = 60
+
 export const SYSTEM_CONTACT_LISTENER = 452
 /** The allocators of the two contact caches, within the physics system. */
 export const SYSTEM_CACHE_1 = 348
@@ -183,7 +189,10 @@ export const WORLD_AWAKE_COUNT = 40
 export const WORLD_QUAD_COUNT = 44
 /** How many threads have taken their scratch memory. */
 export const WORLD_THREAD_COUNT = 48
-export const WORLD_BYTES = 52
+/** The address of the system's count of iterations, and a lock that is 1 while a thread changes any count. */
+export const WORLD_SYSTEM_ITERATIONS = 52
+export const WORLD_EFFORT_LOCK = 56
+export const WORLD_BYTES = 60
 export const CONTACT_SUB_BODY_SHIFT = 8
 
 /** One for each of the broad phase's trees: the address of its list of bodies, its number of slots, and of empty ones. */
@@ -237,7 +246,10 @@ export const RECORD_NEXT_UP_COSINE = 88
 export const RECORD_NEXT_LOCK = 92
 /** The address of the next Jolt body if core's body is made of several, or 0. */
 export const RECORD_NEXT_SUB_BODY = 96
-export const RECORD_PARTS = 100
+/** The two bytes that `MOTION_VELOCITY_ITERATIONS` begins each step with, and then core's `limit` in two more. */
+export const RECORD_ITERATIONS = 100
+export const RECORD_EFFORT_LIMIT = 102
+export const RECORD_PARTS = 104
 
 /** A part's collider, and its bounding box in the body's frame. */
 export const PART_COLLIDER = 0

@@ -7,7 +7,12 @@ import {
   CONTACT_POINT_COUNT,
   CONTACT_RANGE,
   CONTACT_STRIDE,
+  HEAVY_IMPACT_SPEED,
+  HEAVY_MASS_RATIO,
+  IMPACT_SHARE_OF_LIMIT,
+  ITERATIONS_PER_MASS_RATIO,
   MIN_BOUNCE_SPEED,
+  OVERLAP_SHARE_OF_EFFORT,
   SLEEP_SPEED,
   STATE_ANGULAR,
   STATE_LINEAR,
@@ -33,6 +38,7 @@ import {
   WORLD_HAS_SUB_BODIES,
   WORLD_QUAD_COUNT,
   WORLD_SECONDS,
+  WORLD_SYSTEM_ITERATIONS,
   WORLD_UP,
 } from './layout.js'
 import type { Extension, Jolt, JoltInstance } from './load.js'
@@ -41,6 +47,11 @@ import { SubBodyOrder } from './sub-body-order.js'
 import type { System } from './system.js'
 
 const CORE_CONSTANTS = {
+  HEAVY_IMPACT_SPEED,
+  HEAVY_MASS_RATIO,
+  IMPACT_SHARE_OF_LIMIT,
+  ITERATIONS_PER_MASS_RATIO,
+  OVERLAP_SHARE_OF_EFFORT,
   CONTACT_COLLIDER_A,
   CONTACT_COLLIDER_B,
   CONTACT_GAP,
@@ -108,6 +119,7 @@ export class StepModule {
     }
     const { world } = this.tables
     heap.bytes.fill(0, world, world + WORLD_BYTES)
+    heap.ints[(world + WORLD_SYSTEM_ITERATIONS) >> 2] = system.iterationsAt
     // Bodies that wake before the first step need some length to fit their damping to.
     heap.floats[(world + WORLD_SECONDS) >> 2] = 1
 

@@ -1,24 +1,20 @@
-import {
-  CONTACT_RANGE,
-  DEFAULT_SOLVER_ITERATIONS,
-  MIN_BOUNCE_SPEED,
-  SLEEP_SPEED,
-  SLEEP_TIME,
-} from '@bitphys/core/backend'
+import { CONTACT_RANGE, MIN_BOUNCE_SPEED, SLEEP_SPEED, SLEEP_TIME } from '@bitphys/core/backend'
 import type { Capacity } from './capacity.js'
 import type { Heap } from './heap.js'
-import { CACHE_SIZE, CACHE_USED, SETTINGS_TEMP_BYTES, SYSTEM_CACHE_1, SYSTEM_CACHE_2 } from './layout.js'
+import {
+  CACHE_SIZE,
+  CACHE_USED,
+  PHYSICS_VELOCITY_ITERATIONS,
+  SETTINGS_TEMP_BYTES,
+  SYSTEM_CACHE_1,
+  SYSTEM_CACHE_2,
+} from './layout.js'
 import type { Jolt } from './load.js'
 
 /** Metres of overlap that Jolt leaves alone. Its own 2 cm show on screen. */
 const PENETRATION_SLOP = 0.004
 /** The share of an overlap that one of Jolt's position iterations corrects in a whole tick. */
 const BAUMGARTE = 0.2
-/**
- * The most by which Jolt scales up the last step's impulses to warm-start a longer step. After a finely sliced tick that
- * is too little, so the next step takes this many times the iterations. Stacks would sink otherwise.
- */
-const MAX_WARM_START_RATIO = 4
 
 /** Jolt's physics system, with its settings. */
 export class System {
@@ -27,8 +23,8 @@ export class System {
   readonly joltInterface: number
   private readonly settings: number
   private slices = 1
-  iterations = DEFAULT_SOLVER_ITERATIONS
-  private needsMoreIterations = false
+  /** The address of its count of velocity iterations, which src/effort.ts writes before each step. */
+  readonly iterationsAt: number
 
   constructor(
     private readonly jolt: Jolt,
@@ -46,7 +42,7 @@ export class System {
     this.address = jolt.JoltInterface_GetPhysicsSystem_0(this.joltInterface)
     this.bodyInterface = jolt.PhysicsSystem_GetBodyInterfaceNoLock_0(this.address)
 
-    const settings = jolt.PhysicsSettings_PhysicsSettings_0()
+    const settings = jolt.PhysicsSystem_GetPhysicsSettings_0(this.address)
     jolt.PhysicsSettings_set_mBaumgarte_1(settings, BAUMGARTE)
     jolt.PhysicsSettings_set_mPenetrationSlop_1(settings, PENETRATION_SLOP)
     jolt.PhysicsSettings_set_mSpeculativeContactDistance_1(settings, CONTACT_RANGE)
@@ -54,27 +50,13 @@ export class System {
     jolt.PhysicsSettings_set_mTimeBeforeSleep_1(settings, SLEEP_TIME)
     // Jolt limits the radius of a sphere around the path of each point, which is half of the way travelled.
     jolt.PhysicsSettings_set_mPointVelocitySleepThreshold_1(settings, SLEEP_SPEED / 2)
-    jolt.PhysicsSystem_SetPhysicsSettings_1(this.address, settings)
     this.settings = settings
-  }
-
-  setIterations(count: number): void {
-    this.iterations = count
-    this.needsMoreIterations = false
-    this.jolt.PhysicsSettings_set_mNumVelocitySteps_1(this.settings, count)
-    this.jolt.PhysicsSystem_SetPhysicsSettings_1(this.address, this.settings)
+    this.iterationsAt = settings + PHYSICS_VELOCITY_ITERATIONS
   }
 
   step(seconds: number, slices: number): void {
-    const needsMoreIterations = this.slices > slices * MAX_WARM_START_RATIO
-    if (slices !== this.slices || needsMoreIterations !== this.needsMoreIterations) {
-      this.slices = slices
-      this.needsMoreIterations = needsMoreIterations
-      const iterations = this.iterations * (needsMoreIterations ? MAX_WARM_START_RATIO : 1)
-      this.jolt.PhysicsSettings_set_mNumVelocitySteps_1(this.settings, iterations)
-      this.jolt.PhysicsSettings_set_mBaumgarte_1(this.settings, BAUMGARTE / slices)
-      this.jolt.PhysicsSystem_SetPhysicsSettings_1(this.address, this.settings)
-    }
+    if (slices !== this.slices) this.jolt.PhysicsSettings_set_mBaumgarte_1(this.settings, BAUMGARTE / slices)
+    this.slices = slices
     this.jolt.JoltInterface_Step_2(this.joltInterface, seconds, 1)
   }
 

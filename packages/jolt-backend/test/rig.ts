@@ -74,7 +74,16 @@ export class Rig {
 
   setCollider(id: number, settings?: Partial<ColliderDescription>): void {
     const mask = new Int32Array(LAYER_WORDS).fill(-1)
-    this.engine.setCollider(id, { friction: 0.5, restitution: 0, layer: 0, mask, excluded: [], ...settings })
+    this.engine.setCollider(id, {
+      friction: 0.5,
+      restitution: 0,
+      frictionRule: 0,
+      restitutionRule: 0,
+      layer: 0,
+      mask,
+      excluded: [],
+      ...settings,
+    })
   }
 
   step(seconds = TICK): StepResult {

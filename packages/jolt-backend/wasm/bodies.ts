@@ -18,6 +18,7 @@ import {
   WORLD_SECONDS,
 } from '../src/layout'
 import { updateLeaf } from './broad-phase'
+import { resetEffort } from './effort'
 import { bodyAt, copyVector, dot, fetchAdd, recordOf, typeOf, x, y, z } from './heap'
 import {
   fellAsleep,
@@ -95,6 +96,7 @@ function collect(joltIds: usize, count: u32, asleep: bool, written: u32): u32 {
 
     const record = recordOf(body)
     commitSupport(record)
+    resetEffort(record, motion)
     // Jolt's sleep test watches points on the shape, so it cannot see a body without one turn. Watch a point 1 m out.
     if (load<u32>(record, RECORD_PART_COUNT) === 0) {
       const spin = sqrt(dot(angular, x(angular), y(angular), z(angular)))

@@ -34,6 +34,7 @@ import {
   WORLD_SECONDS,
 } from '../src/layout'
 import { colliderAt, partsMeet } from './colliders'
+import { fitEffort } from './effort'
 import { colliderOf, copyVector, dot, fetchAdd, partOf, recordOf, storeVector, typeOf, x, y, z } from './heap'
 import {
   CONTACT_COLLIDER_A,
@@ -149,6 +150,7 @@ export function onContact(_listener: usize, body1: usize, body2: usize, manifold
   let isSolid = true
   if (typeOf(body1) !== TYPE_DYNAMIC) isSolid = noteNonDynamicContact(body2, body1, part1, manifold, 1)
   else if (typeOf(body2) !== TYPE_DYNAMIC) isSolid = noteNonDynamicContact(body1, body2, part2, manifold, -1)
+  else fitEffort(body1, body2, manifold + MANIFOLD_NORMAL)
   if (!isSolid) {
     store<bool>(response, true, RESPONSE_IS_SENSOR)
     return

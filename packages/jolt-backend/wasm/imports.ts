@@ -89,3 +89,8 @@ export declare const STATE_ANGULAR: u32
 export declare const CONTACT_RANGE: f32
 export declare const MIN_BOUNCE_SPEED: f32
 export declare const SLEEP_SPEED: f32
+export declare const HEAVY_IMPACT_SPEED: f32
+export declare const HEAVY_MASS_RATIO: f32
+export declare const IMPACT_SHARE_OF_LIMIT: f32
+export declare const ITERATIONS_PER_MASS_RATIO: f32
+export declare const OVERLAP_SHARE_OF_EFFORT: f32

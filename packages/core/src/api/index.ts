@@ -1,6 +1,7 @@
 // All of core's public API but the features, which are built on this and nothing else.
 
 export type { Backend, Motion } from '../backend/engine.js'
+export type { CombineRule } from '../backend/materials.js'
 export type { Callbacks } from '../base/callbacks.js'
 export type { IntList } from '../base/collections/int-list.js'
 export type { IntSet } from '../base/collections/int-set.js'

@@ -1,6 +1,7 @@
 import type { Vec3 } from '../base/math/types.js'
 import type { Geometry, Part } from '../geometry/shapes/geometry.js'
 import type { EngineJoints } from './joints.js'
+import type { Material } from './materials.js'
 
 /** A physics engine that bitphys can run on. One value may serve any number of worlds. */
 export interface Backend {
@@ -78,20 +79,13 @@ export interface BodyDescription {
 export const LAYER_WORDS = 4
 
 /** Two colliders meet if each one's `mask` has the other's `layer`, and neither has the other in `excluded`. */
-export interface ColliderDescription {
-  /** A pair's friction is √(ab). */
-  readonly friction: number
-  /** A pair's restitution is the larger, and nothing bounces below {@link MIN_BOUNCE_SPEED}. */
-  readonly restitution: number
+export interface ColliderDescription extends Material {
   readonly layer: number
   /** {@link LAYER_WORDS} words, with a bit for each layer that it accepts. */
   readonly mask: Int32Array
   /** Collider ids. Always mutual. */
   readonly excluded: readonly number[]
 }
-
-/** m/s. Nothing that meets more slowly bounces. */
-export const MIN_BOUNCE_SPEED = 1
 
 /** A body may sleep once no point of it has strayed faster than this (m/s) for {@link SLEEP_TIME}. */
 export const SLEEP_SPEED = 0.03
@@ -167,6 +161,13 @@ export interface Engine {
   setGravity(gravity: Vec3): void
   /** The least number of passes over contacts and joints in a step. */
   setSolverIterations?(count: number): void
+
+  /**
+   * Until it is removed, a dynamic body and all that it touches get at least `iterations`. `limit` is the most that its
+   * island can afford: when a step joins two islands, the lower limit should cap what core asked for the other. See also
+   * `HEAVY_MASS_RATIO`. Without this method, tall stacks and heavy loads hold only as well as the engine makes them.
+   */
+  setEffort?(body: number, iterations: number, limit: number): void
 
   /** Without it, adding a `Joint` is refused. */
   readonly joints?: EngineJoints

@@ -9,6 +9,8 @@ export { integrateQuat, multiplyQuats, quat, readQuat } from '../base/math/quate
 export type { Quat, Vec3 } from '../base/math/types.js'
 export { addScaled, clampLength, dot, length, readVector, vec3 } from '../base/math/vector.js'
 export * from '../geometry/shapes/geometry.js'
+export * from './effort.js'
 export * from './engine.js'
 export { JOINT_CORRECTIONS, JointSolver } from './joint-solver/joint-solver.js'
 export * from './joints.js'
+export * from './materials.js'

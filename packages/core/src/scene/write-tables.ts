@@ -34,7 +34,7 @@ function stableHullPoints(points: ArrayLike<number>): number[] {
 
 /** Colliders that share a mesh or a hull read back the same array, so that array identifies the shape. */
 function cacheKeyOf(shape: Shape): unknown {
-  if (shape.type === 'mesh') return shape.indices
+  if (shape.type === 'mesh') return shape.sides ? shape : shape.indices
   return shape.type === 'hull' ? shape.points : shape
 }
 

@@ -1,3 +1,4 @@
+import { COMBINE_RULES, type CombineRule } from '../../backend/materials.js'
 import * as check from '../../base/checks.js'
 import type { QuatLike, Vec3Like } from '../../base/math/types.js'
 import { checkShape } from '../../geometry/shapes/check-shape.js'
@@ -23,10 +24,17 @@ export interface ColliderSettings {
   center?: Vec3Like
   /** How the shape is turned in the entity's space. */
   rotation?: QuatLike
-  /** Default 0.5. A pair has √(ab). */
+  /** Default 0.5. */
   friction?: number
-  /** From 0, the default, to 1. A pair has the larger. */
+  /** From 0, the default, to 1. */
   restitution?: number
+  /**
+   * How a pair's friction follows from those of its colliders. If both name a rule, the later of `'average'`, `'min'`,
+   * `'multiply'` and `'max'` wins. Default `null`: the other's rule, or else √(ab).
+   */
+  frictionCombine?: CombineRule | null
+  /** As `frictionCombine`. If neither collider names a rule, a pair has the larger restitution. */
+  restitutionCombine?: CombineRule | null
   /** kg/m³; default 1000. */
   density?: number
   /** A sensor reports what overlaps it, blocks nothing and weighs nothing. Default false. */
@@ -63,6 +71,8 @@ export function defineCollider(
       rotation: check.rotation,
       friction: check.nonNegative,
       restitution: check.between(0, 1),
+      frictionCombine: check.orNull(check.oneOf(COMBINE_RULES)),
+      restitutionCombine: check.orNull(check.oneOf(COMBINE_RULES)),
       density: check.positive,
       sensor: check.boolean,
       standIn: check.boolean,

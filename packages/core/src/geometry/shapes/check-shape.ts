@@ -17,7 +17,7 @@ import { quat } from '../../base/math/quaternion.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
 import { vec3 } from '../../base/math/vector.js'
 import { MAX_COMPOUND_DEPTH, MAX_COMPOUND_PARTS } from './limits.js'
-import type { CapsuleShape, CylinderShape, Shape, SphereShape } from './shape.js'
+import type { CapsuleShape, CylinderShape, Shape, Sides, SphereShape } from './shape.js'
 import {
   checkHeightfield,
   checkHull,
@@ -42,8 +42,13 @@ export type Form =
   | { readonly type: 'box'; readonly halfExtents: Vec3 }
   | Readonly<SphereShape | CapsuleShape | CylinderShape>
   | { readonly type: 'hull'; readonly source: HullSource }
-  | { readonly type: 'mesh'; readonly source: MeshSource }
-  | { readonly type: 'heightfield'; readonly source: HeightfieldSource; readonly cellSize: readonly [number, number] }
+  | { readonly type: 'mesh'; readonly source: MeshSource; readonly sides: Sides }
+  | {
+      readonly type: 'heightfield'
+      readonly source: HeightfieldSource
+      readonly cellSize: readonly [number, number]
+      readonly sides: Sides
+    }
   | { readonly type: 'compound'; readonly children: readonly CheckedChild[] }
 
 /** The copies of compounds that were handed out, which need no second check. */
@@ -79,6 +84,11 @@ function frozen<T>(items: readonly T[]): readonly T[] {
   return Object.freeze([...items])
 }
 
+/** The default is left out. */
+function describeSides({ sides }: { sides: Sides }): { sides?: Sides } {
+  return sides === 'both' ? {} : { sides }
+}
+
 function describe(form: Form): Shape {
   switch (form.type) {
     case 'box':
@@ -86,7 +96,7 @@ function describe(form: Form): Shape {
     case 'hull':
       return { type: 'hull', points: copyOfPoints(form.source) }
     case 'mesh':
-      return { type: 'mesh', ...copyOfMesh(form.source) }
+      return { type: 'mesh', ...copyOfMesh(form.source), ...describeSides(form) }
     case 'heightfield': {
       const { columns, rows } = form.source.data
       const [x, z] = form.cellSize
@@ -96,6 +106,7 @@ function describe(form: Form): Shape {
         columns,
         rows,
         cellSize: x === z ? x : frozen([x, z]),
+        ...describeSides(form),
       }
     }
     case 'compound': {
@@ -115,8 +126,8 @@ const KEYS = {
   capsule: ['type', 'radius', 'halfHeight'],
   cylinder: ['type', 'radius', 'halfHeight'],
   hull: ['type', 'points'],
-  mesh: ['type', 'vertices', 'indices'],
-  heightfield: ['type', 'heights', 'columns', 'rows', 'cellSize'],
+  mesh: ['type', 'vertices', 'indices', 'sides'],
+  heightfield: ['type', 'heights', 'columns', 'rows', 'cellSize', 'sides'],
   compound: ['type', 'children'],
 }
 const CHILD_KEYS = ['shape', 'position', 'rotation']
@@ -128,6 +139,10 @@ function checkKeys(value: Record<string, unknown>, keys: readonly string[], fiel
     const message = `${field} has no setting ${show(key)}; it takes ${keys.join(', ')}`
     throw new PhysicsError('unknown-setting', message, { field: `${field}.${key}`, value: value[key] })
   }
+}
+
+function checkSides({ sides = 'both' }: Record<string, unknown>, field: string): Sides {
+  return oneOf(['both', 'front'])(sides, `${field}.sides`)
 }
 
 function checkCellSize(value: unknown, field: string): [number, number] {
@@ -181,11 +196,12 @@ function checkForm(value: Record<string, unknown>, field: string, above: readonl
     case 'hull':
       return { type, source: checkHull(value.points, `${field}.points`) }
     case 'mesh':
-      return { type, source: checkMesh(value.vertices, value.indices, field) }
+      return { type, sides: checkSides(value, field), source: checkMesh(value.vertices, value.indices, field) }
     case 'heightfield':
       return {
         type,
         cellSize: checkCellSize(value.cellSize, `${field}.cellSize`),
+        sides: checkSides(value, field),
         source: checkHeightfield(value, field),
       }
     case 'compound':

@@ -124,7 +124,8 @@ export class GeometryCache {
     let entry: Entry
     if ('source' in form) {
       const content = this.contentOf(form.source)
-      entry = this.use(sourceRecipe(content.source, content.id, factors, convexOnly), content)
+      const isTwoSided = 'sides' in form && form.sides === 'both'
+      entry = this.use(sourceRecipe(content.source, isTwoSided, content.id, factors, convexOnly), content)
     } else {
       entry = this.use(primitiveRecipe(form, factors), undefined)
     }

@@ -68,6 +68,8 @@ export interface MeshData {
 export interface MeshGeometry extends Measures {
   readonly type: 'mesh'
   readonly data: MeshData
+  /** False if only the front of its triangles is solid. */
+  readonly isTwoSided: boolean
   /** Multiplies the vertices. Always positive: a mirrored mesh has data of its own. */
   readonly scale: Vec3
 }
@@ -89,11 +91,13 @@ export interface HeightfieldData {
 export interface HeightfieldGeometry extends Measures {
   readonly type: 'heightfield'
   readonly data: HeightfieldData
+  /** False if only the front of its triangles is solid. */
+  readonly isTwoSided: boolean
   /** Always positive. It includes the cell size. */
   readonly scale: Vec3
 }
 
-/** Triangles, which collide from the front only. Never on a dynamic body. */
+/** Triangles. Never on a dynamic body. */
 export type SurfaceGeometry = MeshGeometry | HeightfieldGeometry
 
 /** A shape as it is simulated: checked, scaled, and not compound. It never changes, and equal ones are one object. */

@@ -51,7 +51,13 @@ export function primitiveRecipe(form: Exclude<Form, { source: Source } | { type:
 }
 
 /** `id` stands for the content of `source`. */
-export function sourceRecipe(source: Source, id: number, factors: Vec3, convexOnly: boolean): Recipe {
+export function sourceRecipe(
+  source: Source,
+  isTwoSided: boolean,
+  id: number,
+  factors: Vec3,
+  convexOnly: boolean,
+): Recipe {
   if (source.type === 'hull') {
     const make = () => ({
       geometry: scaleHull(source.data, factors),
@@ -60,8 +66,8 @@ export function sourceRecipe(source: Source, id: number, factors: Vec3, convexOn
     return { key: `hull ${id} ${factors}`, make }
   }
   if (convexOnly) return { key: `hull ${id} ${factors}`, make: () => hullOfSurface(source, factors) }
-  const key = `surface ${id} ${factors.map(Math.abs)} ${isMirror(factors)}`
-  return { key, make: () => ({ geometry: scaleSurface(source, factors) }) }
+  const key = `surface ${id} ${factors.map(Math.abs)} ${isMirror(factors)} ${isTwoSided}`
+  return { key, make: () => ({ geometry: scaleSurface(source, factors, isTwoSided) }) }
 }
 
 function refuseSize(type: string, fault: string, value: number, scale: Vec3): never {

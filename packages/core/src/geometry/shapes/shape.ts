@@ -32,17 +32,25 @@ export interface HullShape {
   points: ArrayLike<number>
 }
 
-/** Triangles that collide from the front, where they wind anticlockwise. On a dynamic body it counts as its hull. */
+/**
+ * Which sides of triangles are solid. The front is the side from which they wind anticlockwise, and the top of a
+ * heightfield. Characters are stopped by both sides either way.
+ */
+export type Sides = 'both' | 'front'
+
+/** Triangles. On a dynamic body it counts as its hull. */
 export interface MeshShape {
   type: 'mesh'
   /** x, y, z, x, y, z… */
   vertices: ArrayLike<number>
   /** Three for each triangle. */
   indices: ArrayLike<number>
+  /** Default `'both'`. */
+  sides?: Sides
 }
 
 /**
- * A grid of heights that collides from above, centred on the origin in X and Z. It has the vertex order and the
+ * A grid of heights, centred on the origin in X and Z. It has the vertex order and the
  * triangles of a three.js `PlaneGeometry` after `rotateX(-Math.PI / 2)`.
  */
 export interface HeightfieldShape {
@@ -55,6 +63,8 @@ export interface HeightfieldShape {
   rows: number
   /** Metres between samples: one number, or `[x, z]`. Default 1. */
   cellSize?: number | ArrayLike<number>
+  /** Default `'both'`. */
+  sides?: Sides
 }
 
 /** One shape of a compound, placed in the compound's space. */

@@ -59,7 +59,7 @@ export function turnForSigns(rotation: Quat, type: SurfaceSource['type'], factor
 const meshBounds = once((data: MeshData) => boundsOfPoints(data.vertices))
 
 /** The surface at the size of `factors`, to be turned by {@link turnForSigns}. */
-export function scaleSurface(source: SurfaceSource, factors: Vec3): SurfaceGeometry {
+export function scaleSurface(source: SurfaceSource, factors: Vec3, isTwoSided: boolean): SurfaceGeometry {
   const [x, y, z] = factors.map(Math.abs)
   const mirrored = isMirror(factors)
   if (source.type === 'mesh') {
@@ -67,7 +67,7 @@ export function scaleSurface(source: SurfaceSource, factors: Vec3): SurfaceGeome
     const scale = vec3(x, y, z)
     const bounds = meshBounds(data).map((value, at) => value * scale[at % 3])
     const outerRadius = x === y && y === z ? x * meshRadius(source.data) : farthestPoint(data.vertices, x, y, z)
-    return { type: 'mesh', bounds, innerRadius: 0, outerRadius, data, scale }
+    return { type: 'mesh', bounds, innerRadius: 0, outerRadius, data, scale, isTwoSided }
   }
   const data = mirrored ? mirrorHeightfield(source.data) : source.data
   const scale = mirrored ? vec3(z, y, x) : vec3(x, y, z)
@@ -81,6 +81,7 @@ export function scaleSurface(source: SurfaceSource, factors: Vec3): SurfaceGeome
     outerRadius: Math.hypot(halfWidth, Math.max(-data.minHeight, data.maxHeight) * y, halfDepth),
     data,
     scale,
+    isTwoSided,
   }
 }
 

@@ -1,4 +1,5 @@
 import { type BodyPart, LAYER_WORDS } from '../../backend/engine.js'
+import { COMBINE_RULES, type CombineRule, type Material } from '../../backend/materials.js'
 import type { IntSet } from '../../base/collections/int-set.js'
 import { composePoses, createPose, nearlyEqual, type Pose, relativePose } from '../../base/math/pose.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
@@ -17,6 +18,8 @@ export interface ColliderValues {
   rotation: Quat
   friction: number
   restitution: number
+  frictionCombine: CombineRule | null
+  restitutionCombine: CombineRule | null
   density: number
   sensor: boolean
   standIn: boolean
@@ -33,6 +36,8 @@ const DEFAULTS: ColliderValues = {
   rotation: ORIGIN.rotation,
   friction: 0.5,
   restitution: 0,
+  frictionCombine: null,
+  restitutionCombine: null,
   density: 1000,
   sensor: false,
   standIn: false,
@@ -44,6 +49,7 @@ const DEFAULTS: ColliderValues = {
 /** Never changed: `ColliderTable.update` replaces it. */
 export interface ColliderRecord {
   readonly values: ColliderValues
+  readonly material: Material
   /** Its entity's pose in the owner's frame. */
   readonly offset: Pose
   /** What `parts` were made for, or `null` if they are out of date. */
@@ -54,8 +60,20 @@ export interface ColliderRecord {
   readonly bodyParts: readonly BodyPart[]
 }
 
+function materialOf({ friction, restitution, frictionCombine, restitutionCombine }: ColliderValues): Material {
+  const numberOf = (rule: CombineRule | null): number => (rule === null ? 0 : COMBINE_RULES.indexOf(rule) + 1)
+  return {
+    friction,
+    restitution,
+    frictionRule: numberOf(frictionCombine),
+    restitutionRule: numberOf(restitutionCombine),
+  }
+}
+
+const DEFAULT_MATERIAL = materialOf(DEFAULTS)
+
 function createRecord(): ColliderRecord {
-  return { values: DEFAULTS, offset: ORIGIN, madeFor: null, parts: [], bodyParts: [] }
+  return { values: DEFAULTS, material: DEFAULT_MATERIAL, offset: ORIGIN, madeFor: null, parts: [], bodyParts: [] }
 }
 
 export const SPHERE_STRIDE = 4
@@ -123,7 +141,8 @@ export class ColliderTable {
   change(collider: number, changes: Partial<ColliderValues>): void {
     const values = { ...this.get(collider).values, ...changes }
     const isReshaped = changes.shape !== undefined || changes.center || changes.rotation
-    this.update(collider, isReshaped ? { values, madeFor: null } : { values })
+    const material = materialOf(values)
+    this.update(collider, isReshaped ? { values, material, madeFor: null } : { values, material })
     this.sensor[collider] = values.sensor ? 1 : 0
     this.layer[collider] = this.layers.indexOf(values.layer)
     this.layers.writeMask(this.masks, collider * LAYER_WORDS, values.collidesWith, values.ignores)

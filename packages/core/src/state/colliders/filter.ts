@@ -118,13 +118,15 @@ export class Filter {
   /** A simulated collider as an engine needs it. */
   describe(collider: number): ColliderDescription {
     const { colliders, exclusions } = this
-    const { values } = colliders.get(collider)
+    const { material } = colliders.get(collider)
     const owner = colliders.owner[collider]
     const partners = exclusions.isEmpty ? [] : [...exclusions.partnersOf(collider), ...exclusions.partnersOf(owner)]
     const excluded = partners.flatMap((partner) => this.collidersOf(partner))
     return {
-      friction: values.friction,
-      restitution: values.restitution,
+      friction: material.friction,
+      restitution: material.restitution,
+      frictionRule: material.frictionRule,
+      restitutionRule: material.restitutionRule,
       layer: colliders.layer[collider],
       mask: colliders.masks.slice(collider * LAYER_WORDS, (collider + 1) * LAYER_WORDS),
       excluded: excluded.length < 2 ? excluded : [...new Set(excluded)].sort((a, b) => a - b),

@@ -23,6 +23,8 @@ function sameCollider(a: ColliderDescription, b: ColliderDescription): boolean {
   return (
     a.friction === b.friction &&
     a.restitution === b.restitution &&
+    a.frictionRule === b.frictionRule &&
+    a.restitutionRule === b.restitutionRule &&
     a.layer === b.layer &&
     sameNumbers(a.mask, b.mask) &&
     sameNumbers(a.excluded, b.excluded)

@@ -1,4 +1,5 @@
-import { CONTACT_RANGE, MIN_BOUNCE_SPEED, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
+import { CONTACT_RANGE, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
+import { combineFriction, MIN_BOUNCE_SPEED } from '../../backend/materials.js'
 import { createPose } from '../../base/math/pose.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { addScaled, dot, normalize, readVector, scale, subtract, vec3 } from '../../base/math/vector.js'
@@ -90,7 +91,7 @@ export class HitSolver {
 
     const slide = this.relativeVelocity()
     const slideSpeed = normalize(addScaled(slide, slide, normal, -dot(slide, normal)))
-    const friction = Math.sqrt(this.colliders.get(a).values.friction * this.colliders.get(b).values.friction)
+    const friction = combineFriction(this.colliders.get(a).material, this.colliders.get(b).material)
     if (slideSpeed > 0) this.apply(slide, -Math.min(friction * pressing, slideSpeed / this.mobilityAlong(slide)))
 
     impact.gap = 0

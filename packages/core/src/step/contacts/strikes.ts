@@ -1,4 +1,5 @@
 import { CONTACT_RANGE, STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
+import { combineRestitution } from '../../backend/materials.js'
 import { createPose, readPose } from '../../base/math/pose.js'
 import { length, readVector, subtract, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
@@ -52,7 +53,7 @@ export class Strikes {
   }
 
   restitutionOf(a: number, b: number): number {
-    return Math.max(this.colliders.get(a).values.restitution, this.colliders.get(b).values.restitution)
+    return combineRestitution(this.colliders.get(a).material, this.colliders.get(b).material)
   }
 
   /**
