@@ -71,6 +71,7 @@ export class WorldPart {
   bounds: Float64Array = NO_BOUNDS
   hull: HullGeometry | undefined = undefined
   isSurface = false
+  isTwoSided = false
   /** Infinite for a surface, which has no thickness to sink into. */
   innerRadius = ANY_DOUBLE
   outerRadius = ANY_DOUBLE
@@ -88,6 +89,7 @@ export class WorldPart {
     this.bounds = geometry.bounds
     this.hull = geometry.type === 'hull' ? geometry : undefined
     this.isSurface = isSurface(geometry)
+    this.isTwoSided = isSurface(geometry) && geometry.isTwoSided
     this.innerRadius = this.isSurface ? Infinity : geometry.innerRadius
     this.outerRadius = geometry.outerRadius
   }

@@ -92,8 +92,13 @@ export class Patch {
     const { onA, gap } = this.points[this.count]
     if (gap > CONTACT_RANGE || gap < this.leastGap) return
     for (let index = 0; index < this.count; index++) {
-      const other = this.points[index].onA
-      if (Math.abs(other[0] - onA[0]) + Math.abs(other[1] - onA[1]) + Math.abs(other[2] - onA[2]) < SAME_POINT) return
+      const kept = this.points[index]
+      const other = kept.onA
+      if (Math.abs(other[0] - onA[0]) + Math.abs(other[1] - onA[1]) + Math.abs(other[2] - onA[2]) >= SAME_POINT)
+        continue
+      // Both walls of a thin mesh may lie under one point, and the nearer counts.
+      kept.gap = Math.min(kept.gap, gap)
+      return
     }
     this.count++
   }

@@ -7,7 +7,7 @@ import { pointToWorld } from '../pose.js'
 import { BODY_ORIGIN } from '../records.js'
 import { type Detector, Witness } from './detector.js'
 import { GAP_TOLERANCE, Patch } from './patch.js'
-import { areAlike, copy, Plane, SAME_NORMAL } from './planes.js'
+import { areAlike, copy, Plane, SAME_NORMAL, signed } from './planes.js'
 import { Face, supportFace, supportPoint } from './support.js'
 import { TriangleSearch } from './triangle-search.js'
 
@@ -22,7 +22,7 @@ const GENTLE_BEND = Math.cos((12 * Math.PI) / 180)
 /** The cosine within which a gently bent triangle adds its points to an existing contact, as in Jolt. */
 const LIKE_NORMAL = Math.cos((5 * Math.PI) / 180)
 
-/** A triangle that the part is in front of and near. */
+/** A triangle near the part, which faces the part's centre. */
 class Candidate {
   readonly triangle = new Face()
   readonly witness = new Witness()
@@ -65,6 +65,13 @@ function facesCenter({ corners, normal }: Face): boolean {
   return (center[0] - a[0]) * x + (center[1] - a[1]) * y + (center[2] - a[2]) * z > 0
 }
 
+function turnOver({ corners, normal }: Face): void {
+  const second = corners[1]
+  corners[1] = corners[2]
+  corners[2] = second
+  signed(normal, normal, -1)
+}
+
 function liesOver(place: Vec3, { corners, normal }: Face): boolean {
   for (let index = 0; index < 3; index++) {
     const from = corners[index]
@@ -89,9 +96,10 @@ function cornersBeneath({ corners }: Face, plane: Plane): number {
 
 /**
  * Collides a convex part with a mesh or a heightfield. Bullet's own algorithm takes each triangle for a solid of its
- * own, with a back and with edges to trip over, and keeps four points for floor and wall together.
+ * own, with edges to trip over, and keeps four points for floor and wall together.
  *
- * Here the nearest triangle gives a plane that the whole part lies above. The triangles beneath that plane can only be
+ * Here a triangle pushes toward the side that the part's centre is on, or not at all if that is a back which is not solid.
+ * The nearest triangle gives a plane that the whole part lies above. The triangles beneath that plane can only be
  * met along its normal, so they join that contact and their edges are never seen. The same is done with those left.
  */
 export class Triangles {
@@ -102,6 +110,7 @@ export class Triangles {
   private readonly search: TriangleSearch
   private part!: WorldPart
   private surfaceAt = 0
+  private isTwoSided = false
 
   constructor(
     private readonly heap: Heap,
@@ -113,6 +122,7 @@ export class Triangles {
   collide(part: WorldPart, surface: WorldPart, manifolds: Manifolds): void {
     this.part = part
     this.surfaceAt = surface.at
+    this.isTwoSided = surface.isTwoSided
     this.candidateCount = 0
     this.groupCount = 0
     load(center, this.heap.floats, part.at + BODY_ORIGIN)
@@ -129,17 +139,17 @@ export class Triangles {
     if (this.candidateCount === this.candidates.length) this.candidates.push(new Candidate())
     const candidate = this.candidates[this.candidateCount]
     const { witness } = candidate
-    const { corners, normal } = candidate.triangle
+    const { corners } = candidate.triangle
     for (let index = 0; index < 3; index++) {
       pointToWorld(corners[index], floats, this.surfaceAt, load(point, floats, at + index * VECTOR_WORDS))
     }
-    if (!facesCenter(candidate.triangle)) return
-    supportPoint(witness.onA, floats, this.part, normal, -1)
-    witness.gap = 0
-    for (let axis = 0; axis < 3; axis++) witness.gap += (witness.onA[axis] - corners[0][axis]) * normal[axis]
+    if (!facesCenter(candidate.triangle)) {
+      if (!this.isTwoSided) return
+      turnOver(candidate.triangle)
+    }
+    this.measureToPlane(candidate)
     if (witness.gap > CONTACT_RANGE) return
 
-    copy(witness.normal, normal)
     candidate.isFaceOnly = false
     candidate.isOver = liesOver(witness.onA, candidate.triangle)
     candidate.isMeasured = candidate.isOver && (witness.gap > -SHALLOW || this.part.type === 'sphere')
@@ -172,7 +182,28 @@ export class Triangles {
     if (candidate.isFaceOnly) return this.part.type !== 'sphere'
     if (!this.detector.toTriangle(witness, this.part, triangle)) return false
     if (areAlike(witness.normal, triangle.normal, SAME_NORMAL)) copy(witness.normal, triangle.normal)
-    return areAlike(witness.normal, triangle.normal, FROM_BEHIND)
+    return (
+      areAlike(witness.normal, triangle.normal, FROM_BEHIND) || (this.isTwoSided && this.meetsFromBehind(candidate))
+    )
+  }
+
+  /** For a part whose nearest way out of a two-sided triangle is away from its centre's side. False to ignore the triangle. */
+  private meetsFromBehind(candidate: Candidate): boolean {
+    const { witness, triangle } = candidate
+    if (liesOver(center, triangle) && candidate.isOver) {
+      // The part is stuck through the face.
+      this.measureToPlane(candidate)
+      return true
+    }
+    // It leans on an edge, as a plank does on the rim of a sheet.
+    return witness.gap > -SHALLOW && !this.isBeneathAnyGroup(witness)
+  }
+
+  private measureToPlane({ witness, triangle: { corners, normal } }: Candidate): void {
+    supportPoint(witness.onA, this.heap.floats, this.part, normal, -1)
+    copy(witness.normal, normal)
+    witness.gap = 0
+    for (let axis = 0; axis < 3; axis++) witness.gap += (witness.onA[axis] - corners[0][axis]) * normal[axis]
   }
 
   private accept({ witness, triangle, isOver, isFaceOnly }: Candidate): void {

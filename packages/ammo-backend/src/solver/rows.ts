@@ -41,7 +41,7 @@ const {
 
 /** Metres. An overlap this shallow is left alone, so that a resting contact does not come and go. */
 const MAX_SLOP = 0.001
-/** Of the inner radius: a thin shape must keep its middle above a triangle, which has no back. */
+/** Of the inner radius: a thin shape must keep its middle on its own side of a triangle. */
 const MAX_SLOP_SHARE = 0.2
 /** Metres. A deeper overlap is undone no faster than one of this depth, as in Jolt. */
 const MAX_CORRECTED_DEPTH = 0.2
