@@ -39,6 +39,9 @@ import {
 } from './records.js'
 import type { Shapes } from './shapes.js'
 
+/** Moments whose ratio is below this differ only by rounding. */
+const EQUAL_MOMENTS = 1.00001
+
 const position = vec3()
 const rotation = quat()
 
@@ -189,6 +192,8 @@ export class Bodies {
     body.effort = 0
     body.effortLimit = MAX_EFFORT
     body.canSleep = description.canSleep
+    const [x, y, z] = description.inertia
+    body.canTumble = Math.max(x, y, z) > Math.min(x, y, z) * EQUAL_MOMENTS
     floats[at + BODY_INVERSE_MASS] = 1 / description.mass
     floats[at + BODY_GRAVITY_SCALE] = description.gravityScale
     floats[at + BODY_LINEAR_DAMPING] = description.linearDamping

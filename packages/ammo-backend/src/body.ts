@@ -29,6 +29,8 @@ export class Body {
   group = 0
 
   lockedAxes = 0
+  /** Whether its moments differ, so that its angular velocity changes as it turns. */
+  canTumble = false
   solverIterations = 0
   /** What core has given to `setEffort`. */
   effort = 0

@@ -1,12 +1,33 @@
-import { type ColliderDescription, LAYER_WORDS } from '@bitphys/core/backend'
+import {
+  ANY_DOUBLE,
+  type ColliderDescription,
+  combineFriction,
+  combineRestitution,
+  LAYER_WORDS,
+  type Material,
+} from '@bitphys/core/backend'
 
 const ALL_LAYERS = -1
 
+class LoadedMaterial implements Material {
+  friction = ANY_DOUBLE
+  restitution = ANY_DOUBLE
+  frictionRule = 0
+  restitutionRule = 0
+}
+
+const materialA = new LoadedMaterial()
+const materialB = new LoadedMaterial()
+
 /** The material and the filter of each collider. Bullet sees neither: they are looked up for each pair on each step. */
 export class Colliders {
-  /** The square root of each friction, so that a pair's is a product. */
-  readonly rootFriction: Float32Array
-  readonly restitution: Float32Array
+  /** Of the pair that was last given to `combine`. */
+  pairFriction = ANY_DOUBLE
+  pairRestitution = ANY_DOUBLE
+  private readonly frictions: Float32Array
+  private readonly restitutions: Float32Array
+  private readonly frictionRules: Uint8Array
+  private readonly restitutionRules: Uint8Array
   private readonly layers: Uint8Array
   private readonly masks: Int32Array
   /** 1 for a collider that refuses anything at all. */
@@ -14,16 +35,21 @@ export class Colliders {
   private readonly excluded = new Map<number, Set<number>>()
 
   constructor(maxIds: number) {
-    this.rootFriction = new Float32Array(maxIds)
-    this.restitution = new Float32Array(maxIds)
+    this.frictions = new Float32Array(maxIds)
+    this.restitutions = new Float32Array(maxIds)
+    this.frictionRules = new Uint8Array(maxIds)
+    this.restitutionRules = new Uint8Array(maxIds)
     this.layers = new Uint8Array(maxIds)
     this.masks = new Int32Array(maxIds * LAYER_WORDS)
     this.filtered = new Uint8Array(maxIds)
   }
 
-  set(id: number, { friction, restitution, layer, mask, excluded }: ColliderDescription): void {
-    this.rootFriction[id] = Math.sqrt(friction)
-    this.restitution[id] = restitution
+  set(id: number, collider: ColliderDescription): void {
+    const { layer, mask, excluded } = collider
+    this.frictions[id] = collider.friction
+    this.restitutions[id] = collider.restitution
+    this.frictionRules[id] = collider.frictionRule
+    this.restitutionRules[id] = collider.restitutionRule
     this.layers[id] = layer
     this.filtered[id] = excluded.length > 0 ? 1 : 0
     for (let word = 0; word < LAYER_WORDS; word++) {
@@ -37,6 +63,20 @@ export class Colliders {
   meet(a: number, b: number): boolean {
     if ((this.filtered[a] | this.filtered[b]) === 0) return true
     return this.accepts(a, b) && this.accepts(b, a) && !this.excluded.get(a)?.has(b)
+  }
+
+  combine(a: number, b: number): void {
+    this.loadMaterial(materialA, a)
+    this.loadMaterial(materialB, b)
+    this.pairFriction = combineFriction(materialA, materialB)
+    this.pairRestitution = combineRestitution(materialA, materialB)
+  }
+
+  private loadMaterial(out: LoadedMaterial, id: number): void {
+    out.friction = this.frictions[id]
+    out.restitution = this.restitutions[id]
+    out.frictionRule = this.frictionRules[id]
+    out.restitutionRule = this.restitutionRules[id]
   }
 
   private accepts(collider: number, other: number): boolean {

@@ -21,6 +21,7 @@ import { Islands } from './islands.js'
 import { Joints } from './joints.js'
 import { Detector } from './narrow-phase/detector.js'
 import { NarrowPhase } from './narrow-phase/narrow-phase.js'
+import { NearMisses } from './narrow-phase/near-misses.js'
 import { Seams } from './narrow-phase/seams.js'
 import { Pairs } from './pairs.js'
 import { Shapes } from './shapes.js'
@@ -28,6 +29,7 @@ import { Sleep } from './sleep.js'
 import { Rows } from './solver/rows.js'
 import { Solver } from './solver/solver.js'
 import { SolverBodies } from './solver/solver-bodies.js'
+import { Wedges } from './solver/wedges.js'
 
 /** One world. It runs Bullet's broad phase, narrow phase and solver in turn, and does its own work between them. */
 export class AmmoEngine implements Engine {
@@ -49,6 +51,8 @@ export class AmmoEngine implements Engine {
   readonly joints: Joints
   private readonly pairs: Pairs
   private readonly seams: Seams
+  private readonly nearMisses: NearMisses
+  private readonly wedges: Wedges
   private readonly contacts: Contacts
   private readonly integrator: Integrator
   private readonly islands: Islands
@@ -74,13 +78,16 @@ export class AmmoEngine implements Engine {
     this.colliders = new Colliders(maxIds)
     this.bodies = new Bodies(heap, this.shapes, this.broadPhase, states, maxIds)
     this.joints = new Joints(heap, this.bodies)
-    this.pairs = new Pairs(heap, this.bodies, this.colliders, this.broadPhase, new NarrowPhase(heap, detector), maxIds)
+    const narrowPhase = new NarrowPhase(heap, detector)
+    this.pairs = new Pairs(heap, this.bodies, this.colliders, this.broadPhase, narrowPhase, maxIds)
     this.seams = new Seams(heap)
+    this.nearMisses = new NearMisses(heap, narrowPhase)
+    this.wedges = new Wedges(heap)
     this.contacts = new Contacts(heap, this.result)
     this.integrator = new Integrator(heap)
     this.islands = new Islands(heap)
     const solverBodies = new SolverBodies(heap, solver, this.integrator)
-    const rows = new Rows(heap, solver, solverBodies, this.colliders)
+    const rows = new Rows(heap, solver, solverBodies, this.colliders, this.integrator)
     this.solver = new Solver(heap, solver, solverInfo, solverBodies, rows, this.contacts, this.joints)
     this.sleep = new Sleep(heap)
   }
@@ -144,9 +151,12 @@ export class AmmoEngine implements Engine {
     integrator.seconds = seconds
     this.joints.seconds = seconds
     this.sleep.seconds = seconds
+    this.nearMisses.seconds = seconds
 
     const manifolds = this.pairs.findManifolds()
     this.seams.hideEdges(manifolds)
+    this.nearMisses.drop(manifolds)
+    this.wedges.mark(manifolds, bodies.awakeCount)
     contacts.startReport(manifolds.count)
     this.joints.findAwake()
     this.islands.build(manifolds, this.joints, bodies)

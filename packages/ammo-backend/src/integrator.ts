@@ -8,6 +8,7 @@ import {
   vec3,
 } from '@bitphys/core/backend'
 import { type Body, FIRST_LOCKED_TURN } from './body.js'
+import { turnFreely, turnWithLock } from './free-rotation.js'
 import { clear, type Heap, load } from './heap.js'
 import { directionToLocal, directionToWorld, turnBy } from './pose.js'
 import * as records from './records.js'
@@ -28,6 +29,9 @@ const {
   BODY_TORQUE,
 } = records
 
+/** Radians in a step, squared. What touches or is joined and turns less than this is turned as a ball is, which is cheaper. */
+const SETTLED_TURN_SQUARED = 1e-6
+
 const turn = vec3()
 
 /** The share of a velocity that damping leaves. Most bodies have the same, so the last answer is kept. */
@@ -37,8 +41,8 @@ class Decay {
 }
 
 /**
- * Moves dynamic bodies, as Jolt does. Bullet's own integration caps a turn at 45° a step, has no speed limits, and
- * visits every sleeping body several times.
+ * Moves dynamic bodies. Bullet's own integration caps a turn at 45° a step, has no speed limits, loses angular
+ * momentum, and visits every sleeping body several times.
  */
 export class Integrator {
   readonly gravity = vec3()
@@ -92,8 +96,8 @@ export class Integrator {
   advance(body: Body): void {
     const { floats } = this.heap
     const { gain, seconds } = this
-    const { at, lockedAxes } = body
-    if (body.wasSolved) {
+    const { at, lockedAxes, wasSolved } = body
+    if (wasSolved) {
       body.wasSolved = false
     } else {
       this.applyForces(body)
@@ -109,7 +113,17 @@ export class Integrator {
     turn[0] = floats[at + BODY_ANGULAR] * seconds
     turn[1] = floats[at + BODY_ANGULAR + 1] * seconds
     turn[2] = floats[at + BODY_ANGULAR + 2] * seconds
-    turnBy(floats, at, turn)
+    const lockedTurns = lockedAxes >> FIRST_LOCKED_TURN
+    // About a single free axis, the moment never changes.
+    const hasTwoLocks = (lockedTurns & (lockedTurns - 1)) !== 0
+    const squared = turn[0] * turn[0] + turn[1] * turn[1] + turn[2] * turn[2]
+    if (!body.canTumble || hasTwoLocks || squared <= (wasSolved ? SETTLED_TURN_SQUARED : 0)) {
+      turnBy(floats, at, turn)
+      return
+    }
+    if (lockedTurns === 0) turnFreely(floats, at, this)
+    else turnWithLock(floats, at, lockedTurns >> 1, this)
+    limitVelocity(floats, at + BODY_ANGULAR, at + BODY_MAX_ANGULAR_SPEED, 0)
   }
 
   writeState({ at }: Body, states: Float32Array, state: number): void {

@@ -114,6 +114,7 @@ export const ROW_IMPULSE = bytes(100)
 export const ROW_FRICTION = bytes(104)
 export const ROW_MASS = bytes(108)
 export const ROW_TARGET = bytes(112)
+export const ROW_LEAST_IMPULSE = bytes(120)
 export const ROW_PUSH_TARGET = bytes(128)
 /** A pointer that iterations do not read. */
 export const ROW_POINT = bytes(132)

@@ -10,8 +10,9 @@ const Z = BODY_BASIS + 2 * VECTOR_WORDS
 const ORIGIN = BODY_ORIGIN
 const ROTATION = BODY_ROTATION
 
-/** Radians, squared. Below this, three terms of the series for the tangent are exact in single precision. */
-const SMALL_TURN_SQUARED = 0.02
+/** Radians, squared. Below this, four terms of the series for the sine and the cosine are exact to 15 digits. */
+const SMALL_TURN_SQUARED = 0.01
+const MAX_HALVINGS = 64
 
 const turned = quat()
 
@@ -70,26 +71,41 @@ export function writeRotation(floats: Float32Array, at: number, rotation: Quat):
   floats[at + Z + 2] = 1 - 2 * (x * x + y * y)
 }
 
+/** The quaternion of a turn about an axis whose length is the angle. It calls no sine, which browsers round differently. */
+export function quatOfTurn(out: Quat, turn: Vec3): Quat {
+  let squared = turn[0] * turn[0] + turn[1] * turn[1] + turn[2] * turn[2]
+  let halvings = 0
+  let share = 1
+  for (; squared > SMALL_TURN_SQUARED && halvings < MAX_HALVINGS; halvings++) {
+    squared /= 4
+    share /= 2
+  }
+  // The sine is that of half the angle, divided by the length of `turn`.
+  let sine = share * (1 / 2 - squared * (1 / 48 - squared * (1 / 3840 - squared * (1 / 645120))))
+  let cosine = 1 - squared * (1 / 8 - squared * (1 / 384 - squared * (1 / 46080)))
+  for (; halvings > 0; halvings--) {
+    sine *= 2 * cosine
+    cosine = 2 * cosine * cosine - 1
+  }
+  out[0] = turn[0] * sine
+  out[1] = turn[1] * sine
+  out[2] = turn[2] * sine
+  out[3] = cosine
+  return out
+}
+
 /** Turns about an axis in world space, whose length is the angle. */
 export function turnBy(floats: Float32Array, at: number, turn: Vec3): void {
-  const squared = turn[0] * turn[0] + turn[1] * turn[1] + turn[2] * turn[2]
-  if (squared === 0) return
-  // The result is normalised, so a small turn needs only the ratio of the two.
-  let sine = 1 / 2 + squared * (1 / 24 + squared * (1 / 240))
-  let cosine = 1
-  if (squared > SMALL_TURN_SQUARED) {
-    const angle = Math.sqrt(squared)
-    sine = Math.sin(angle / 2) / angle
-    cosine = Math.cos(angle / 2)
-  }
+  if (turn[0] === 0 && turn[1] === 0 && turn[2] === 0) return
+  const by = quatOfTurn(turned, turn)
   const x = floats[at + ROTATION]
   const y = floats[at + ROTATION + 1]
   const z = floats[at + ROTATION + 2]
   const w = floats[at + ROTATION + 3]
-  const newX = cosine * x + sine * (turn[0] * w + turn[1] * z - turn[2] * y)
-  const newY = cosine * y + sine * (turn[1] * w + turn[2] * x - turn[0] * z)
-  const newZ = cosine * z + sine * (turn[2] * w + turn[0] * y - turn[1] * x)
-  const newW = cosine * w - sine * (turn[0] * x + turn[1] * y + turn[2] * z)
+  const newX = by[3] * x + by[0] * w + by[1] * z - by[2] * y
+  const newY = by[3] * y + by[1] * w + by[2] * x - by[0] * z
+  const newZ = by[3] * z + by[2] * w + by[0] * y - by[1] * x
+  const newW = by[3] * w - by[0] * x - by[1] * y - by[2] * z
   const factor = 1 / Math.sqrt(newX * newX + newY * newY + newZ * newZ + newW * newW)
   turned[0] = newX * factor
   turned[1] = newY * factor

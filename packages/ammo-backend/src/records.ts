@@ -54,4 +54,6 @@ export const MANIFOLD_LOCAL_NORMAL = 4
 export const MANIFOLD_REFERENCE_POINTS = 7
 export const MANIFOLD_POINTS = 16
 export const MANIFOLD_CAPACITY = 4
-export const MANIFOLD_WORDS = MANIFOLD_POINTS + MANIFOLD_CAPACITY * POINT_WORDS
+/** 1 in a step in which locked axes keep its bodies from parting. */
+export const MANIFOLD_IS_WEDGED = MANIFOLD_POINTS + MANIFOLD_CAPACITY * POINT_WORDS
+export const MANIFOLD_WORDS = MANIFOLD_IS_WEDGED + 1

@@ -1,4 +1,4 @@
-import { type Vec3, vec3 } from '@bitphys/core/backend'
+import { ANY_DOUBLE, type Vec3, vec3 } from '@bitphys/core/backend'
 import type { Heap } from '../heap.js'
 import * as layout from '../layout.js'
 import * as records from '../records.js'
@@ -28,6 +28,10 @@ const { POINT_GAP, POINT_ON_A } = records
 /** A row that locks leave less than this share of its freedom cannot move anything. */
 const LEAST_FREEDOM = 1e-6
 
+/** Radians in a step. Nothing rides on what turns faster than this, and the drift on what turns slower is too small to see. */
+const MAX_CARRYING_TURN = 0.5
+const MIN_CARRYING_TURN = 1e-4
+
 /** One of the two bodies at a contact point. */
 class Side {
   /** Among the solver's bodies: its index, and where it is. */
@@ -35,6 +39,8 @@ class Side {
   at = 0
   /** From its origin to the point. */
   readonly arm = vec3()
+  /** Radians that it turns about the normal in this step. */
+  twist = ANY_DOUBLE
 }
 
 /** The point that rows are being written for. A row is a `btSolverConstraint`: one axis at one point. */
@@ -70,6 +76,40 @@ export class ContactPoint {
     this.velocity[0] = x
     this.velocity[1] = y
     this.velocity[2] = z
+  }
+
+  /** Sets each side's `twist`, and says whether the heavier body turns under the other as a turntable does. */
+  measureTwists(floats: Float32Array, normal: Vec3, { seconds }: { seconds: number }): boolean {
+    const { a, b } = this
+    // A static body turns nothing.
+    if (a.index === 0 || b.index === 0) return false
+    for (let sign = 1; sign >= -1; sign -= 2) {
+      const side = sign > 0 ? a : b
+      const spin = side.at + SOLVER_BODY_VELOCITY + VECTOR_WORDS
+      side.twist = (floats[spin] * normal[0] + floats[spin + 1] * normal[1] + floats[spin + 2] * normal[2]) * seconds
+      if (Math.abs(side.twist) > MAX_CARRYING_TURN) return false
+    }
+    const carrier = floats[a.at + SOLVER_BODY_FREE_INVERSE_MASS] < floats[b.at + SOLVER_BODY_FREE_INVERSE_MASS] ? a : b
+    return Math.abs(carrier.twist) > MIN_CARRYING_TURN
+  }
+
+  /**
+   * Makes `velocity` that of the chords along which the two points move as their bodies twist. A body moves in a straight
+   * line for a whole step, so a rider with the velocity of the tangent would spiral outward.
+   */
+  followChords(normal: Vec3, { seconds }: { seconds: number }): void {
+    const { velocity } = this
+    for (let sign = 1; sign >= -1; sign -= 2) {
+      const { arm, twist } = sign > 0 ? this.a : this.b
+      const squared = twist * twist
+      // The series of cos(twist) − 1 and of sin(twist) − twist.
+      const outward = (-sign * squared * (1 / 2 - squared * (1 / 24 - squared / 720))) / seconds
+      const forward = (-sign * squared * twist * (1 / 6 - squared * (1 / 120 - squared / 5040))) / seconds
+      const height = arm[0] * normal[0] + arm[1] * normal[1] + arm[2] * normal[2]
+      velocity[0] += outward * (arm[0] - height * normal[0]) + forward * (normal[1] * arm[2] - normal[2] * arm[1])
+      velocity[1] += outward * (arm[1] - height * normal[1]) + forward * (normal[2] * arm[0] - normal[0] * arm[2])
+      velocity[2] += outward * (arm[2] - height * normal[2]) + forward * (normal[0] * arm[1] - normal[1] * arm[0])
+    }
   }
 
   /**

@@ -1,10 +1,12 @@
-import { ANY_DOUBLE, MIN_BOUNCE_SPEED, type Vec3, vec3 } from '@bitphys/core/backend'
+import { ANY_DOUBLE, type Vec3, vec3 } from '@bitphys/core/backend'
 import type { WorldPart } from '../body.js'
 import type { Colliders } from '../colliders.js'
 import { clear, type Heap, load } from '../heap.js'
+import type { Integrator } from '../integrator.js'
 import * as layout from '../layout.js'
 import { ItemList } from '../pools.js'
 import * as records from '../records.js'
+import { Bounces } from './bounces.js'
 import { ContactPoint } from './contact-point.js'
 import { aimFriction } from './friction.js'
 import type { SolverBodies } from './solver-bodies.js'
@@ -14,6 +16,7 @@ const {
   ROW_CONTACT,
   ROW_FRICTION,
   ROW_IMPULSE,
+  ROW_LEAST_IMPULSE,
   ROW_MASS,
   ROW_POINT,
   ROW_PUSH_IMPULSE,
@@ -31,6 +34,7 @@ const {
 const {
   MANIFOLD_CAPACITY,
   MANIFOLD_COUNT,
+  MANIFOLD_IS_WEDGED,
   MANIFOLD_NORMAL,
   MANIFOLD_POINTS,
   POINT_FRICTION,
@@ -49,6 +53,12 @@ const MAX_CORRECTED_DEPTH = 0.2
 /** Stored in place of a row's point, so that the impulse of a bounce does not warm-start the next step. */
 const FORGOTTEN = 0
 
+/**
+ * N·s. Bullet skips the friction of a point whose impulse is zero, and so leaves in force what the point started from.
+ * A point that starts from an impulse therefore keeps at least this one.
+ */
+const TOKEN_IMPULSE = 2 ** -60
+
 const contact = new ContactPoint()
 const normal = vec3()
 const along = vec3()
@@ -65,7 +75,7 @@ export class Rows {
   /** The length of the current step, and the share of an overlap that it corrects. */
   seconds = ANY_DOUBLE
   errorReduction = ANY_DOUBLE
-  /** Must not change while there are rows. A second friction row costs half as much again. */
+  /** Whether every point gets two friction rows. The second costs half as much again. */
   hasTwoTangents = false
   private readonly contacts: ItemList
   private readonly frictions: ItemList
@@ -74,28 +84,32 @@ export class Rows {
   /** 0, 1, 2 and so on. */
   private readonly inOrder: ItemList
   private readonly solverAt: number
+  private readonly bounces: Bounces
 
   constructor(
     private readonly heap: Heap,
     solver: number,
     private readonly bodies: SolverBodies,
     private readonly colliders: Colliders,
+    integrator: Integrator,
   ) {
     this.solverAt = solver >> 2
     this.contacts = new ItemList(heap, ROW_WORDS)
     this.frictions = new ItemList(heap, ROW_WORDS)
     this.overlaps = new ItemList(heap, 1)
     this.inOrder = new ItemList(heap, 1)
+    this.bounces = new Bounces(heap, integrator, bodies.list, this.contacts, this.frictions)
   }
 
   /** Adds the rows of the manifold at `at`, and its bodies. */
   add(at: number, a: WorldPart, b: WorldPart): void {
-    const { heap, contacts, seconds } = this
+    const { heap, contacts, colliders, seconds } = this
     this.makeRoom(a, b)
     const { floats, ints } = heap
-    const { rootFriction, restitution } = this.colliders
-    const friction = rootFriction[a.collider] * rootFriction[b.collider]
-    const bounciness = Math.max(restitution[a.collider], restitution[b.collider])
+    colliders.combine(a.collider, b.collider)
+    const isWedged = ints[at + MANIFOLD_IS_WEDGED] === 1
+    const friction = isWedged ? 0 : colliders.pairFriction
+    const bounciness = isWedged ? 0 : colliders.pairRestitution
     const slop = Math.min(MAX_SLOP, MAX_SLOP_SHARE * Math.min(a.innerRadius, b.innerRadius))
     const count = ints[at + MANIFOLD_COUNT]
     const atA = contact.a.at
@@ -108,13 +122,20 @@ export class Rows {
     for (let axis = 0; axis < 3; axis++) {
       gain[axis] = floats[atA + SOLVER_BODY_FORCED + axis] - floats[atB + SOLVER_BODY_FORCED + axis]
     }
+    if (bounciness > 0) this.bounces.findThreshold(a.body, b.body, normal, gain)
+    const isCarried = contact.measureTwists(floats, normal, this)
+    // The friction that holds a rider on a turntable keeps turning, so one row cannot be aimed at it.
+    const hasTwoTangents = this.hasTwoTangents || (isCarried && a.body.motion !== b.body.motion)
+    const firstFriction = this.frictions.count
+    let anyBounces = false
 
     for (let index = 0; index < count; index++) {
       const point = at + MANIFOLD_POINTS + index * POINT_WORDS
       const gap = floats[point + POINT_GAP]
       contact.measure(floats, point, normal)
       const approach = -(velocity[0] * normal[0] + velocity[1] * normal[1] + velocity[2] * normal[2])
-      const bounces = bounciness > 0 && approach > MIN_BOUNCE_SPEED && approach * seconds > gap
+      const bounces = bounciness > 0 && approach > this.bounces.threshold && approach * seconds > gap
+      if (isCarried) contact.followChords(normal, this)
       for (let axis = 0; axis < 3; axis++) {
         velocity[axis] += gain[axis]
         wanted[axis] = floats[point + POINT_FRICTION + axis] - velocity[axis] * massPerPoint
@@ -123,12 +144,14 @@ export class Rows {
       const row = contacts.add()
       ints[row + ROW_POINT] = bounces ? FORGOTTEN : point
       floats[row + ROW_IMPULSE] = floats[point + POINT_IMPULSE]
+      floats[row + ROW_LEAST_IMPULSE] = floats[point + POINT_IMPULSE] > 0 ? TOKEN_IMPULSE : 0
       contact.writeRow(heap, row, normal)
       const mass = floats[row + ROW_MASS]
       if (bounces) floats[row + ROW_TARGET] += mass * bounciness * approach
       else if (gap > 0) floats[row + ROW_TARGET] -= mass * gap * perSecond
-      // An overlap is undone by moving the bodies, which gives them no speed.
-      if (gap < -slop) {
+      // An overlap is undone by moving the bodies, which gives them no speed. A rebound undoes its own, and lifting
+      // the body as well would add energy.
+      if (gap < -slop && !bounces && !isWedged) {
         const depth = Math.min(MAX_CORRECTED_DEPTH, -gap - slop)
         floats[row + ROW_PUSH_TARGET] = mass * depth * this.errorReduction * perSecond
         floats[row + ROW_PUSH_IMPULSE] = 0
@@ -137,11 +160,17 @@ export class Rows {
 
       aimFriction(along, across, normal, wanted)
       floats[this.addFriction(point, along) + ROW_FRICTION] = friction
-      if (this.hasTwoTangents) floats[this.addFriction(point, across) + ROW_FRICTION] = friction
+      if (hasTwoTangents) floats[this.addFriction(point, across) + ROW_FRICTION] = friction
       if (!bounces) continue
       floats[point + POINT_IMPULSE] = 0
       clear(floats, point + POINT_FRICTION)
+      anyBounces = true
     }
+    if (!anyBounces) return
+    this.bounces.add(contacts.count - count, firstFriction)
+    // Under weak gravity, hops can be so low that the body would fall asleep in the air.
+    a.body.stillTime = 0
+    b.body.stillTime = 0
   }
 
   /** Gives Bullet only the rows that have an overlap to undo. */
@@ -164,25 +193,27 @@ export class Rows {
   finish(): void {
     const { contacts, frictions } = this
     const { floats, ints } = this.heap
-    const tangents = this.hasTwoTangents ? 2 : 1
+    this.bounces.finish()
+    const frictionsEnd = frictions.at + frictions.count * ROW_WORDS
+    let friction = frictions.at
     for (let index = 0; index < contacts.count; index++) {
       const row = contacts.at + index * ROW_WORDS
       const point = ints[row + ROW_POINT]
-      if (point === FORGOTTEN) continue
       let x = 0
       let y = 0
       let z = 0
-      for (let tangent = 0; tangent < tangents; tangent++) {
-        const friction = frictions.at + (index * tangents + tangent) * ROW_WORDS
+      for (; friction < frictionsEnd && ints[friction + ROW_CONTACT] === index; friction += ROW_WORDS) {
         const impulse = floats[friction + ROW_IMPULSE]
         x += impulse * floats[friction + ROW_AXIS_A]
         y += impulse * floats[friction + ROW_AXIS_A + 1]
         z += impulse * floats[friction + ROW_AXIS_A + 2]
       }
-      floats[point + POINT_IMPULSE] = floats[row + ROW_IMPULSE]
-      floats[point + POINT_FRICTION] = x
-      floats[point + POINT_FRICTION + 1] = y
-      floats[point + POINT_FRICTION + 2] = z
+      if (point === FORGOTTEN) continue
+      const kept = floats[row + ROW_IMPULSE] > TOKEN_IMPULSE ? 1 : 0
+      floats[point + POINT_IMPULSE] = kept * floats[row + ROW_IMPULSE]
+      floats[point + POINT_FRICTION] = kept * x
+      floats[point + POINT_FRICTION + 1] = kept * y
+      floats[point + POINT_FRICTION + 2] = kept * z
     }
     contacts.count = 0
     frictions.count = 0
