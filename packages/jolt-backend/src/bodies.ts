@@ -18,6 +18,7 @@ import * as layout from './layout.js'
 import type { Jolt } from './load.js'
 import { colliderSpan, createRecord, markFiltered } from './records.js'
 import type { Shapes } from './shapes.js'
+import { PENETRATION_SLOP } from './slop.js'
 import type { StepModule } from './step-module.js'
 import type { System } from './system.js'
 
@@ -214,7 +215,13 @@ export class Bodies {
     ints[(body + layout.BODY_RECORD) >> 2] = record
     ints[(body + layout.BODY_CORE_ID) >> 2] = id
     markFiltered(heap, record, this.colliders)
+    // Jolt's bounces allow for the gravity on both bodies, even on one that does not fall.
+    if (description.motion === 'kinematic') heap.floats[(this.motionOf(body) + layout.MOTION_GRAVITY_SCALE) >> 2] = 0
     if (description.motion !== 'dynamic') return
+    // Jolt reuses a pair's contacts until it has moved by 1 mm or 2°, which is too coarse for a thin body.
+    if (heap.floats[(record + layout.RECORD_SLOP) >> 2] < Math.fround(PENETRATION_SLOP)) {
+      heap.bytes[body + layout.BODY_FLAGS] |= layout.FLAG_CACHE_INVALID
+    }
     this.writeDynamics(description)
     this.effort.add(body, description.solverIterations ?? 0)
     if (!description.asleep) this.writeVelocity(body, id)

@@ -90,6 +90,12 @@ class LayoutCheck {
     this.member('HIT_FACE_2_CORNERS', hit, () => jolt.CollideShapeResultFace_at_1(face2, 0))
     jolt.CollideShapeResult___destroy___0(hit)
 
+    const search = jolt.CollideShapeSettings_CollideShapeSettings_0()
+    this.float('SEARCH_TOLERANCE', search, jolt.CollideShapeSettings_get_mCollisionTolerance_0)
+    this.heap.bytes[search + layout.SEARCH_BACKS] = 1
+    this.expect('SEARCH_BACKS', jolt.CollideShapeSettings_get_mBackFaceMode_0(search) === 1)
+    jolt.CollideShapeSettings___destroy___0(search)
+
     const response = jolt.ContactSettings_ContactSettings_0()
     this.float('RESPONSE_FRICTION', response, jolt.ContactSettings_get_mCombinedFriction_0)
     this.float('RESPONSE_RESTITUTION', response, jolt.ContactSettings_get_mCombinedRestitution_0)
@@ -108,6 +114,20 @@ class LayoutCheck {
     this.vector('BOX_HALF_EXTENTS', box, jolt.BoxShape_GetHalfExtent_0)
     this.float('CAPSULE_RADIUS', capsule, jolt.CapsuleShape_GetRadius_0)
     this.float('CAPSULE_HALF_HEIGHT', capsule, jolt.CapsuleShape_GetHalfHeightOfCylinder_0)
+    const sphere = jolt.SphereShape_SphereShape_1(1)
+    const cylinder = jolt.CylinderShape_CylinderShape_3(1, 1, 0)
+    this.expect('SHAPE_SPHERE', heap.bytes[sphere + layout.SHAPE_TYPE] === layout.SHAPE_SPHERE)
+    this.expect('SHAPE_CYLINDER', heap.bytes[cylinder + layout.SHAPE_TYPE] === layout.SHAPE_CYLINDER)
+    this.expect('SHAPE_HULL', jolt.enum_EShapeSubType_EShapeSubType_ConvexHull() === layout.SHAPE_HULL)
+    this.expect('SHAPE_MESH', jolt.enum_EShapeSubType_EShapeSubType_Mesh() === layout.SHAPE_MESH)
+    this.expect('SHAPE_HEIGHTFIELD', jolt.enum_EShapeSubType_EShapeSubType_HeightField() === layout.SHAPE_HEIGHTFIELD)
+    this.float('SPHERE_RADIUS', sphere, jolt.SphereShape_GetRadius_0)
+    this.float('CYLINDER_RADIUS', cylinder, jolt.CylinderShape_GetRadius_0)
+    this.float('CYLINDER_HALF_HEIGHT', cylinder, jolt.CylinderShape_GetHalfHeight_0)
+    this.integer('SHAPE_SLOP', box, jolt.Shape_GetUserData_0)
+    this.integer('SHAPE_IS_TWO_SIDED', box, jolt.Shape_GetUserData_0)
+    jolt.SphereShape___destroy___0(sphere)
+    jolt.CylinderShape___destroy___0(cylinder)
     jolt.BoxShape___destroy___0(box)
     jolt.CapsuleShape___destroy___0(capsule)
   }

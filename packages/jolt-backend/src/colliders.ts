@@ -4,9 +4,11 @@ import {
   COLLIDER_BYTES,
   COLLIDER_EXCLUDED,
   COLLIDER_FRICTION,
+  COLLIDER_FRICTION_RULE,
   COLLIDER_LAYER,
   COLLIDER_MASK,
   COLLIDER_RESTITUTION,
+  COLLIDER_RESTITUTION_RULE,
 } from './layout.js'
 
 const EVERY_LAYER = -1
@@ -27,10 +29,12 @@ export class Colliders {
   set(id: number, collider: ColliderDescription): void {
     const excluded = this.replaceList(id, collider.excluded)
     const row = this.address + id * COLLIDER_BYTES
-    const { ints, floats } = this.heap
+    const { bytes, ints, floats } = this.heap
     floats[(row + COLLIDER_FRICTION) >> 2] = collider.friction
     floats[(row + COLLIDER_RESTITUTION) >> 2] = collider.restitution
-    ints[(row + COLLIDER_LAYER) >> 2] = collider.layer
+    bytes[row + COLLIDER_LAYER] = collider.layer
+    bytes[row + COLLIDER_FRICTION_RULE] = collider.frictionRule
+    bytes[row + COLLIDER_RESTITUTION_RULE] = collider.restitutionRule
     ints[(row + COLLIDER_EXCLUDED) >> 2] = excluded
     for (let word = 0; word < LAYER_WORDS; word++) ints[((row + COLLIDER_MASK) >> 2) + word] = collider.mask[word]
   }

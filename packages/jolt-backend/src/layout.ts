@@ -3,6 +3,8 @@
 // Jolt's own structures. These belong to one version of jolt-physics, and check-layout.ts checks them.
 
 export const VECTOR_BYTES = 16
+/** A transform is three axes, and then this. */
+export const MATRIX_POSITION = 48
 
 /** The centre of mass. */
 export const BODY_POSITION = 0
@@ -18,6 +20,8 @@ export const BODY_JOLT_ID = 100
 export const BODY_MOTION_TYPE = 110
 export const BODY_FLAGS = 111
 export const FLAG_IN_BROAD_PHASE = 4
+/** Jolt finds the body's contacts anew in each step. It clears the flag only if it has set it itself. */
+export const FLAG_CACHE_INVALID = 8
 
 export const TYPE_STATIC = 0
 export const TYPE_KINEMATIC = 1
@@ -71,10 +75,27 @@ export const HIT_FACE_2_SIZE = 592
 export const HIT_FACE_2_CORNERS = 608
 export const HIT_BYTES = 1120
 
+/** Jolt's `CollideShapeSettings`. The second is one byte. */
+export const SEARCH_TOLERANCE = 4
+export const SEARCH_BACKS = 36
+
+/** The two halves of a shape's user data: two floats of a convex shape, or one byte of a mesh or a heightfield. */
+export const SHAPE_SLOP = 8
+export const SHAPE_INNER_RADIUS = 12
+export const SHAPE_IS_TWO_SIDED = 8
 /** One byte, with Jolt's `EShapeSubType`. */
 export const SHAPE_TYPE = 17
+export const SHAPE_SPHERE = 0
 export const SHAPE_BOX = 1
 export const SHAPE_CAPSULE = 3
+export const SHAPE_CYLINDER = 5
+export const SHAPE_HULL = 6
+export const SHAPE_MESH = 12
+export const SHAPE_HEIGHTFIELD = 13
+export const SHAPE_TYPE_COUNT = 34
+export const SPHERE_RADIUS = 28
+export const CYLINDER_HALF_HEIGHT = 28
+export const CYLINDER_RADIUS = 32
 export const BOX_HALF_EXTENTS = 32
 export const CAPSULE_RADIUS = 28
 export const CAPSULE_HALF_HEIGHT = 32
@@ -84,6 +105,7 @@ export const SHAPE_WORLD_BOUNDS = 6
 export const SHAPE_SUPPORTING_FACE = 12
 
 /** Jolt's `CollideConvexVsTriangles`, where shape 1 is the convex one. It has no getters: test/triangles.test.ts checks it. */
+export const QUERY_SETTINGS = 0
 export const QUERY_COLLECTOR = 4
 export const QUERY_SHAPE_1 = 8
 export const QUERY_SCALE_2 = 32
@@ -140,6 +162,8 @@ export const CONSTRAINT_PRIORITY = 12
 export const CONSTRAINT_FIRST_SOLVER_METHOD = 7
 export const CONSTRAINT_METHOD_COUNT = 18
 
+export const COLLECTOR_EARLY_OUT = 4
+export const COLLECTOR_CONTEXT = 8
 /** Slots in the tables of methods of a collector, and of the broad phase. */
 export const COLLECTOR_ADD_HIT = 6
 export const BROAD_PHASE_FINISH_UPDATE = 14
@@ -192,7 +216,9 @@ export const WORLD_THREAD_COUNT = 48
 /** The address of the system's count of iterations, and a lock that is 1 while a thread changes any count. */
 export const WORLD_SYSTEM_ITERATIONS = 52
 export const WORLD_EFFORT_LOCK = 56
-export const WORLD_BYTES = 60
+/** The address of the table of methods of the collector that corrects hits. */
+export const WORLD_HIT_METHODS = 60
+export const WORLD_BYTES = 64
 export const CONTACT_SUB_BODY_SHIFT = 8
 
 /** One for each of the broad phase's trees: the address of its list of bodies, its number of slots, and of empty ones. */
@@ -208,13 +234,20 @@ export const SORT_ENTRY_BYTES = 16
 /** See wasm/solver/quad.ts. A whole number of cache lines. */
 export const QUAD_BYTES = 2176
 
-/** A query and four vectors, in whole cache lines. */
-export const THREAD_SCRATCH_BYTES = 8704
+/** One for each thread, in whole cache lines. It begins with a query and four vectors, for the search of a mesh. */
+export const SCRATCH_QUERY = 0
+export const SCRATCH_COLLECTOR = 8656
+/** Six vectors, for the arguments of one call. */
+export const SCRATCH_VECTORS = 8672
+export const THREAD_SCRATCH_BYTES = 8768
 
 /** One for each collider id. */
 export const COLLIDER_FRICTION = 0
 export const COLLIDER_RESTITUTION = 4
+/** One byte each. */
 export const COLLIDER_LAYER = 8
+export const COLLIDER_FRICTION_RULE = 9
+export const COLLIDER_RESTITUTION_RULE = 10
 /** The address of a count that is followed by that many ids in rising order, or 0. */
 export const COLLIDER_EXCLUDED = 12
 export const COLLIDER_MASK = 16
@@ -249,11 +282,18 @@ export const RECORD_NEXT_SUB_BODY = 96
 /** The two bytes that `MOTION_VELOCITY_ITERATIONS` begins each step with, and then core's `limit` in two more. */
 export const RECORD_ITERATIONS = 100
 export const RECORD_EFFORT_LIMIT = 102
-export const RECORD_PARTS = 104
+/** The least slop of its parts, if it is dynamic. */
+export const RECORD_SLOP = 104
+/** Metres by which it is moved after this step, and a lock that is 1 while a thread writes that. */
+export const RECORD_PUSH = 108
+export const RECORD_LOCK = 120
+export const RECORD_PARTS = 124
 
 /** A part's collider, and its bounding box in the body's frame. */
 export const PART_COLLIDER = 0
 export const PART_CENTER = 4
 export const PART_ROTATION = 16
 export const PART_HALF_EXTENTS = 32
-export const PART_BYTES = 44
+/** That of a sphere, a capsule or a cylinder, or 0. */
+export const PART_ROLLING_RADIUS = 44
+export const PART_BYTES = 48

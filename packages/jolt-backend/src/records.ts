@@ -8,19 +8,18 @@ import {
   PART_CENTER,
   PART_COLLIDER,
   PART_HALF_EXTENTS,
+  PART_ROLLING_RADIUS,
   PART_ROTATION,
   RECORD_ANGULAR_DAMPING,
   RECORD_COLLIDER_SPAN,
   RECORD_FILTERED,
   RECORD_LINEAR_DAMPING,
-  RECORD_NEXT_LOCK,
-  RECORD_NEXT_SUPPORT,
   RECORD_PART_COUNT,
   RECORD_PART_MASK,
   RECORD_PARTS,
-  RECORD_SUPPORT,
-  SUPPORT_PART,
+  RECORD_SLOP,
 } from './layout.js'
+import { PENETRATION_SLOP, slopOf } from './slop.js'
 
 /** How many parts, from the first, must be looked at to see every collider. More than one if there are several. */
 export function colliderSpan(parts: readonly BodyPart[]): number {
@@ -33,6 +32,7 @@ function writePart(heap: Heap, address: number, { collider, geometry, position, 
   const { bounds } = geometry
   const { floats } = heap
   heap.ints[(address + PART_COLLIDER) >> 2] = collider
+  floats[(address + PART_ROLLING_RADIUS) >> 2] = 'radius' in geometry ? geometry.radius : 0
   heap.writeFloats(address + PART_ROTATION, rotation, 0, 4)
   for (let axis = 0; axis < 3; axis++) {
     floats[((address + PART_HALF_EXTENTS) >> 2) + axis] = (bounds[axis + 3] - bounds[axis]) / 2
@@ -55,17 +55,18 @@ function writePart(heap: Heap, address: number, { collider, geometry, position, 
 export function createRecord(heap: Heap, { parts, motion, linearDamping, angularDamping }: BodyDescription): number {
   const record = heap.allocate(RECORD_PARTS + parts.length * PART_BYTES, 'a body')
   const { ints, floats } = heap
+  ints.fill(0, record >> 2, (record + RECORD_PARTS) >> 2)
   ints[(record + RECORD_PART_COUNT) >> 2] = parts.length
   ints[(record + RECORD_PART_MASK) >> 2] = parts.length < 2 ? 0 : -1 >>> Math.clz32(parts.length - 1)
   ints[(record + RECORD_COLLIDER_SPAN) >> 2] = colliderSpan(parts)
   floats[(record + RECORD_LINEAR_DAMPING) >> 2] = motion === 'dynamic' ? linearDamping : 0
   floats[(record + RECORD_ANGULAR_DAMPING) >> 2] = motion === 'dynamic' ? angularDamping : 0
-  ints[(record + RECORD_SUPPORT + SUPPORT_PART) >> 2] = 0
-  ints[(record + RECORD_NEXT_SUPPORT + SUPPORT_PART) >> 2] = 0
-  ints[(record + RECORD_NEXT_LOCK) >> 2] = 0
+  let slop = PENETRATION_SLOP
   for (let index = 0; index < parts.length; index++) {
+    if (motion === 'dynamic') slop = Math.min(slop, slopOf(parts[index].geometry))
     writePart(heap, record + RECORD_PARTS + index * PART_BYTES, parts[index])
   }
+  floats[(record + RECORD_SLOP) >> 2] = slop
   return record
 }
 

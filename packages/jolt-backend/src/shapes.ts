@@ -8,9 +8,10 @@ import {
   PhysicsError,
 } from '@bitphys/core/backend'
 import type { Heap } from './heap.js'
-import { VECTOR_BYTES } from './layout.js'
+import { SHAPE_INNER_RADIUS, SHAPE_SLOP, VECTOR_BYTES } from './layout.js'
 import type { Jolt } from './load.js'
 import { enlargement, ShapeFactory } from './shape-factory.js'
+import { slopOf } from './slop.js'
 import { createHeightfield, createMesh, type Mesh } from './surfaces.js'
 
 /** Metres by which Jolt rounds edges, inward. Overlaps within this take its fast path, so it exceeds the slop. */
@@ -43,6 +44,9 @@ function isAtOrigin({ position, rotation }: Part): boolean {
   return !moved && rotation[0] === 0 && rotation[1] === 0 && rotation[2] === 0
 }
 
+/** One Jolt mesh serves every scale of the same data. */
+type Meshes = Map<MeshData, Mesh & { users: number }>
+
 /** One Jolt shape for each geometry, each with its centre of mass at its origin. */
 export class Shapes {
   /** For bodies without parts. */
@@ -51,7 +55,8 @@ export class Shapes {
   private readonly shapes = new Map<Geometry, number>()
   /** Copies with sharp edges for static bodies, since rounded ones leave a groove between flush neighbours. */
   private readonly sharpShapes = new Map<Geometry, number>()
-  private readonly meshes = new Map<MeshData, Mesh & { users: number }>()
+  private readonly oneSidedMeshes: Meshes = new Map()
+  private readonly twoSidedMeshes: Meshes = new Map()
 
   constructor(
     private readonly jolt: Jolt,
@@ -76,10 +81,10 @@ export class Shapes {
     if (sharp !== undefined) this.factory.release(sharp)
     this.sharpShapes.delete(geometry)
     if (geometry.type !== 'mesh') return
-    const mesh = this.meshes.get(geometry.data)
+    const mesh = this.meshesFor(geometry).get(geometry.data)
     if (mesh && --mesh.users === 0) {
       this.factory.release(mesh.shape)
-      this.meshes.delete(geometry.data)
+      this.meshesFor(geometry).delete(geometry.data)
     }
   }
 
@@ -139,13 +144,22 @@ export class Shapes {
     heap.reserve(CONVEX_BYTES, `a ${geometry.type}`)
     switch (geometry.type) {
       case 'box':
-        return factory.retain(jolt.BoxShape_BoxShape_2(heap.vector(geometry.halfExtents), rounding))
+        return this.describe(
+          factory.retain(jolt.BoxShape_BoxShape_2(heap.vector(geometry.halfExtents), rounding)),
+          geometry,
+        )
       case 'sphere':
-        return factory.retain(jolt.SphereShape_SphereShape_1(geometry.radius))
+        return this.describe(factory.retain(jolt.SphereShape_SphereShape_1(geometry.radius)), geometry)
       case 'capsule':
-        return factory.retain(jolt.CapsuleShape_CapsuleShape_2(geometry.halfHeight, geometry.radius))
+        return this.describe(
+          factory.retain(jolt.CapsuleShape_CapsuleShape_2(geometry.halfHeight, geometry.radius)),
+          geometry,
+        )
       case 'cylinder':
-        return factory.retain(jolt.CylinderShape_CylinderShape_3(geometry.halfHeight, geometry.radius, rounding))
+        return this.describe(
+          factory.retain(jolt.CylinderShape_CylinderShape_3(geometry.halfHeight, geometry.radius, rounding)),
+          geometry,
+        )
       case 'hull':
         return this.buildHull(geometry, rounding)
       case 'mesh':
@@ -153,6 +167,13 @@ export class Shapes {
       case 'heightfield':
         return createHeightfield(factory, geometry)
     }
+  }
+
+  /** Leaves what the step module must know of a convex shape in its user data. */
+  private describe(shape: number, geometry: Geometry): number {
+    this.heap.floats[(shape + SHAPE_SLOP) >> 2] = slopOf(geometry)
+    this.heap.floats[(shape + SHAPE_INNER_RADIUS) >> 2] = geometry.innerRadius
+    return shape
   }
 
   private buildHull(geometry: HullGeometry, rounding: number): number {
@@ -173,14 +194,21 @@ export class Shapes {
         heap.writeVector(first + index * VECTOR_BYTES, points[index * 3], points[index * 3 + 1], points[index * 3 + 2])
       }
       const hull = factory.tryCreate(settings)
-      if (hull !== 0) return factory.centered(factory.scaled(hull, [1 / factor, 1 / factor, 1 / factor]))
+      if (hull === 0) continue
+      return factory.centered(factory.scaled(this.describe(hull, geometry), [1 / factor, 1 / factor, 1 / factor]))
     }
     throw new PhysicsError('invalid-shape', `Jolt cannot build a hull from these ${count} points`)
   }
 
-  private buildMesh({ data, scale }: MeshGeometry): number {
-    const mesh = this.meshes.get(data) ?? { ...createMesh(this.factory, data), users: 0 }
-    this.meshes.set(data, mesh)
+  private meshesFor({ isTwoSided }: MeshGeometry): Meshes {
+    return isTwoSided ? this.twoSidedMeshes : this.oneSidedMeshes
+  }
+
+  private buildMesh(geometry: MeshGeometry): number {
+    const { data, scale } = geometry
+    const meshes = this.meshesFor(geometry)
+    const mesh = meshes.get(data) ?? { ...createMesh(this.factory, geometry), users: 0 }
+    meshes.set(data, mesh)
     mesh.users++
     const { shape, factor } = mesh
     return this.factory.scaled(this.factory.retain(shape), [scale[0] / factor, scale[1] / factor, scale[2] / factor])

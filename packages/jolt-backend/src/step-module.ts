@@ -1,4 +1,5 @@
 import {
+  BOUNCE_FALL_TIME,
   CONTACT_COLLIDER_A,
   CONTACT_COLLIDER_B,
   CONTACT_GAP,
@@ -14,6 +15,7 @@ import {
   MIN_BOUNCE_SPEED,
   OVERLAP_SHARE_OF_EFFORT,
   SLEEP_SPEED,
+  SLOWEST_BOUNCE_SPEED,
   STATE_ANGULAR,
   STATE_LINEAR,
   STATE_POSITION,
@@ -25,10 +27,12 @@ import {
 import { allocateTrees } from './broad-phase.js'
 import type { Capacity } from './capacity.js'
 import type { Colliders } from './colliders.js'
+import { Dispatch } from './dispatch.js'
 import type { Heap } from './heap.js'
 import {
   ARRAY_DATA,
   ARRAY_SIZE,
+  COLLECTOR_ADD_HIT,
   QUAD_BYTES,
   THREAD_SCRATCH_BYTES,
   WORLD_BYTES,
@@ -36,17 +40,21 @@ import {
   WORLD_FELL_ASLEEP_COUNT,
   WORLD_GRAVITY,
   WORLD_HAS_SUB_BODIES,
+  WORLD_HIT_METHODS,
   WORLD_QUAD_COUNT,
   WORLD_SECONDS,
   WORLD_SYSTEM_ITERATIONS,
   WORLD_UP,
 } from './layout.js'
 import type { Extension, Jolt, JoltInstance } from './load.js'
+import { PENETRATION_SLOP } from './slop.js'
 import { findStandIns, placeholderImports } from './stand-ins.js'
 import { SubBodyOrder } from './sub-body-order.js'
 import type { System } from './system.js'
 
 const CORE_CONSTANTS = {
+  BOUNCE_FALL_TIME,
+  SLOWEST_BOUNCE_SPEED,
   HEAVY_IMPACT_SPEED,
   HEAVY_MASS_RATIO,
   IMPACT_SHARE_OF_LIMIT,
@@ -72,6 +80,7 @@ const CORE_CONSTANTS = {
 /** The virtual methods of Jolt's classes in order, as exports of the step module. `null` is one that is never called. */
 const CONTACT_LISTENER = [null, null, 'onValidate', 'onContact', 'onContact', 'onContactRemoved']
 const ACTIVATION_LISTENER = [null, null, 'onActivated', 'onDeactivated']
+const collector = (addHit: string) => [...new Array<null>(COLLECTOR_ADD_HIT).fill(null), addHit]
 
 /** Jolt's `EBodyType`. */
 const RIGID_BODIES = 0
@@ -127,7 +136,9 @@ export class StepModule {
     const limits = { maxBodies, maxContacts: capacity.contacts, maxQuads: capacity.quads }
     const quads = heap.allocateAligned(capacity.quads * QUAD_BYTES, 'the solver')
     const threadScratch = heap.allocateAligned((jolt.threads ?? 1) * THREAD_SCRATCH_BYTES, 'the narrow phase')
-    const imports = { ...CORE_CONSTANTS, ...this.tables, ...trees, ...limits, quads, threadScratch }
+    const dispatch = new Dispatch(jolt, heap)
+    const addresses = { ...this.tables, ...trees, quads, threadScratch, joltDispatch: dispatch.original }
+    const imports = { ...CORE_CONSTANTS, PENETRATION_SLOP, ...addresses, ...limits }
     const { entries, originals } = findStandIns(instance, heap, system)
     const functions = Object.entries(originals).map(([name, index]) => [name, jolt.wasmTable.get(index)])
     this.extension = { module: stepWasm, imports, originals, entries: new Map() }
@@ -136,6 +147,8 @@ export class StepModule {
       imports: { ...placeholderImports(stepWasm), ...imports, ...Object.fromEntries(functions) },
     })
     for (const [name, index] of Object.entries(entries)) this.install(index, exports, name)
+    dispatch.route(this.install(jolt.wasmTable.grow(1), exports, 'collideShapes'))
+    this.shareMethods(WORLD_HIT_METHODS, exports, collector('onHit'))
     this.fitDamping = exports.fitDamping as BodyLoop
     this.collectBodies = exports.collectBodies as BodyLoop
     this.prepareTrees = exports.prepareTrees as BodyLoop
@@ -202,6 +215,12 @@ export class StepModule {
     const table = methods.map((name) => (name === null ? 0 : this.install(this.jolt.wasmTable.grow(1), exports, name)))
     this.heap.ints.set([object + 8, 1, ...table], object >> 2)
     return object
+  }
+
+  /** Puts the address of a table of methods in a field of the world, for the objects that each thread lays out itself. */
+  private shareMethods(field: number, exports: WebAssembly.Exports, methods: readonly (string | null)[]): void {
+    const object = this.createObject(exports, methods)
+    this.heap.ints[(this.tables.world + field) >> 2] = this.heap.ints[object >> 2]
   }
 
   private createResult(): StepResult {

@@ -1,5 +1,5 @@
-import { type HeightfieldGeometry, type MeshData, PhysicsError, type Quat } from '@bitphys/core/backend'
-import { FLOAT3_BYTES, TRIANGLE_BYTES } from './layout.js'
+import { type HeightfieldGeometry, type MeshGeometry, PhysicsError, type Quat } from '@bitphys/core/backend'
+import { FLOAT3_BYTES, SHAPE_IS_TWO_SIDED, TRIANGLE_BYTES } from './layout.js'
 import { enlargement, type PlacedShape, type ShapeFactory } from './shape-factory.js'
 
 /** Metres. A smaller mesh is built at least this large, and scaled back. */
@@ -33,7 +33,8 @@ function extentOf(vertices: Float32Array): number {
   return extent
 }
 
-export function createMesh(factory: ShapeFactory, { vertices, indices }: MeshData): Mesh {
+export function createMesh(factory: ShapeFactory, { data, isTwoSided }: MeshGeometry): Mesh {
+  const { vertices, indices } = data
   const { jolt, heap } = factory
   const triangleCount = indices.length / 3
   const vertexCount = vertices.length / 3
@@ -58,8 +59,10 @@ export function createMesh(factory: ShapeFactory, { vertices, indices }: MeshDat
   // Jolt rounds the vertices, which can flatten a sliver.
   jolt.MeshShapeSettings_Sanitize_0(settings)
   const shape = factory.tryCreate(settings)
-  if (shape !== 0) return { shape, factor }
-  throw new PhysicsError('invalid-shape', `Jolt cannot build a mesh from these ${triangleCount} triangles`)
+  if (shape === 0)
+    throw new PhysicsError('invalid-shape', `Jolt cannot build a mesh from these ${triangleCount} triangles`)
+  heap.bytes[shape + SHAPE_IS_TWO_SIDED] = Number(isTwoSided)
+  return { shape, factor }
 }
 
 /** Neighbouring tiles share a line of samples. */
@@ -70,7 +73,7 @@ interface Tile {
   readonly rows: number
 }
 
-function createTile(factory: ShapeFactory, { data, scale }: HeightfieldGeometry, tile: Tile): PlacedShape {
+function createTile(factory: ShapeFactory, { data, scale, isTwoSided }: HeightfieldGeometry, tile: Tile): PlacedShape {
   const { jolt, heap } = factory
   const size = Math.max(tile.columns, tile.rows, 2 * BLOCK_SIZE)
   const purpose = `a heightfield of ${data.columns} by ${data.rows} samples`
@@ -95,6 +98,7 @@ function createTile(factory: ShapeFactory, { data, scale }: HeightfieldGeometry,
 
   const shape = factory.tryCreate(settings)
   if (shape === 0) throw new PhysicsError('limit-exceeded', `Jolt cannot build ${purpose}`)
+  heap.bytes[shape + SHAPE_IS_TWO_SIDED] = Number(isTwoSided)
   const cornerX = (tile.column - (data.columns - 1) / 2) * scale[0]
   const cornerZ = (lastRow - (data.rows - 1) / 2) * scale[2]
   return { shape, position: [cornerX, 0, cornerZ], rotation: QUARTER_TURN }

@@ -1,4 +1,4 @@
-import { CONTACT_RANGE, MIN_BOUNCE_SPEED, SLEEP_SPEED, SLEEP_TIME } from '@bitphys/core/backend'
+import { CONTACT_RANGE, SLEEP_SPEED, SLEEP_TIME, SLOWEST_BOUNCE_SPEED } from '@bitphys/core/backend'
 import type { Capacity } from './capacity.js'
 import type { Heap } from './heap.js'
 import {
@@ -10,9 +10,8 @@ import {
   SYSTEM_CACHE_2,
 } from './layout.js'
 import type { Jolt } from './load.js'
+import { PENETRATION_SLOP } from './slop.js'
 
-/** Metres of overlap that Jolt leaves alone. Its own 2 cm show on screen. */
-const PENETRATION_SLOP = 0.004
 /** The share of an overlap that one of Jolt's position iterations corrects in a whole tick. */
 const BAUMGARTE = 0.2
 
@@ -46,7 +45,7 @@ export class System {
     jolt.PhysicsSettings_set_mBaumgarte_1(settings, BAUMGARTE)
     jolt.PhysicsSettings_set_mPenetrationSlop_1(settings, PENETRATION_SLOP)
     jolt.PhysicsSettings_set_mSpeculativeContactDistance_1(settings, CONTACT_RANGE)
-    jolt.PhysicsSettings_set_mMinVelocityForRestitution_1(settings, MIN_BOUNCE_SPEED)
+    jolt.PhysicsSettings_set_mMinVelocityForRestitution_1(settings, SLOWEST_BOUNCE_SPEED)
     jolt.PhysicsSettings_set_mTimeBeforeSleep_1(settings, SLEEP_TIME)
     // Jolt limits the radius of a sphere around the path of each point, which is half of the way travelled.
     jolt.PhysicsSettings_set_mPointVelocitySleepThreshold_1(settings, SLEEP_SPEED / 2)

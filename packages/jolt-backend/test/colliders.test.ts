@@ -17,18 +17,27 @@ test('coplanar colliders of one body keep their own contacts and filters', async
   expect(log.of('removed')).toEqual([])
 })
 
-test('one small mesh serves several scales, and collides from the front only', async () => {
+test('one small mesh serves several scales, and both choices of sides', async () => {
   const { spawn, run, position } = await createContext(joltBackend())
   const vertices = [-0.01, 0.01, -0.01, -0.01, 0.01, 0.03, 0.03, 0.01, -0.01]
-  const shape = { type: 'mesh', vertices, indices: [0, 1, 2] } as const
+  const shape = { type: 'mesh', vertices, indices: [0, 1, 2], sides: 'front' } as const
   spawn({ shape, scale: [100, 100, 100] })
   spawn({ shape, scale: [100, 50, 200], position: [10, 0, 0] })
   spawn({ shape, scale: [100, 100, 100], position: [20, 2, 0], rotation: turn([1, 0, 0], Math.PI) })
-  const [high, low, behind] = [0, 10, 20].map((x) => spawn({ shape: sphere(0.25), position: [x, 2, 0], body: {} }))
+  spawn({
+    shape: { ...shape, sides: 'both' },
+    scale: [100, 100, 100],
+    position: [30, 2, 0.5],
+    rotation: turn([1, 0, 0], Math.PI),
+  })
+  const [high, low, behind, held] = [0, 10, 20, 30].map((x) =>
+    spawn({ shape: sphere(0.25), position: [x, 2, 0], body: {} }),
+  )
   run(60)
   expectNear(position(high), [0, 1.25, 0], 0.005)
   expectNear(position(low), [10, 0.75, 0], 0.005)
   expect(position(behind)[1]).toBeLessThan(-2)
+  expectNear(position(held), [30, 1.25, 0], 0.005)
 })
 
 test('a ramp that starts flush with the floor is no seam', async () => {

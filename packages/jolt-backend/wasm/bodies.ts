@@ -35,6 +35,7 @@ import {
   world,
 } from './imports'
 import { commitSupport } from './narrow-phase/seams'
+import { applyPush } from './rolling'
 
 /** e^(−this) is zero as far as a float can tell. */
 const MAX_EXPONENT: f64 = 30
@@ -82,6 +83,7 @@ function collect(joltIds: usize, count: u32, asleep: bool, written: u32): u32 {
     const body = bodyAt(joltIds + index * 4)
     updateLeaf(body)
     if (typeOf(body) !== TYPE_DYNAMIC) continue
+    applyPush(body)
     const motion = load<usize>(body, BODY_MOTION)
     const angular = motion + MOTION_ANGULAR
     const state = resultStates + written * STATE_STRIDE * 4

@@ -10,7 +10,7 @@ export function colliderAt(id: u32): usize {
 }
 
 function accepts(collider: usize, other: usize): bool {
-  const layer = load<u32>(other, COLLIDER_LAYER)
+  const layer = u32(load<u8>(other, COLLIDER_LAYER))
   return ((load<u32>(collider + (layer >> 5) * 4, COLLIDER_MASK) >> (layer & 31)) & 1) !== 0
 }
 

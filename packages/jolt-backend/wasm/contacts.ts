@@ -2,9 +2,6 @@
 
 import {
   BODY_MOTION,
-  BODY_POSITION,
-  COLLIDER_FRICTION,
-  COLLIDER_RESTITUTION,
   CONTACT_SUB_BODY_SHIFT,
   HIT_SUB_SHAPE_1,
   HIT_SUB_SHAPE_2,
@@ -16,11 +13,11 @@ import {
   MANIFOLD_SUB_SHAPE_1,
   MANIFOLD_SUB_SHAPE_2,
   MOTION_ANGULAR,
-  MOTION_GRAVITY_SCALE,
   MOTION_LINEAR,
   MOTION_SLEEP_TIMER,
   RECORD_FILTERED,
   RECORD_NEXT_SUB_BODY,
+  RECORD_SLOP,
   RESPONSE_FRICTION,
   RESPONSE_IS_SENSOR,
   RESPONSE_RESTITUTION,
@@ -29,13 +26,11 @@ import {
   TYPE_STATIC,
   VECTOR_BYTES,
   WORLD_CONTACT_COUNT,
-  WORLD_GRAVITY,
   WORLD_HAS_SUB_BODIES,
-  WORLD_SECONDS,
 } from '../src/layout'
 import { colliderAt, partsMeet } from './colliders'
 import { fitEffort } from './effort'
-import { colliderOf, copyVector, dot, fetchAdd, partOf, recordOf, storeVector, typeOf, x, y, z } from './heap'
+import { colliderOf, copyVector, dot, fetchAdd, isZero, partOf, recordOf, storeVector, typeOf, x, y, z } from './heap'
 import {
   CONTACT_COLLIDER_A,
   CONTACT_COLLIDER_B,
@@ -45,49 +40,27 @@ import {
   CONTACT_POINT_COUNT,
   CONTACT_STRIDE,
   contacts,
-  MIN_BOUNCE_SPEED,
   maxContacts,
+  PENETRATION_SLOP,
   system,
   world,
 } from './imports'
-import { limitDepths } from './narrow-phase/depths'
+import { fitRestitution, frictionOf, restitutionOf } from './materials'
+import { limitDepths, narrowSlop } from './narrow-phase/depths'
 import { isSeam, offerSupport } from './narrow-phase/seams'
-import { correctTriangleHit } from './narrow-phase/triangle-hits'
+import { offerPush } from './rolling'
 
 // Jolt's `ValidateResult`.
 const ACCEPT_WHOLE_PAIR = 0
 const ACCEPT_HIT = 1
 const REJECT_HIT = 2
 
-/** Filters and corrects one hit of the narrow phase. Body 1 is always dynamic. */
+/** Filters one hit of the narrow phase. Body 1 is always dynamic. */
 export function onValidate(_listener: usize, body1: usize, body2: usize, _origin: usize, hit: usize): i32 {
   const filtered = load<u32>(recordOf(body1), RECORD_FILTERED) | load<u32>(recordOf(body2), RECORD_FILTERED)
-  const mayHaveTriangles = typeOf(body2) !== TYPE_DYNAMIC
-  if (filtered === 0 && !mayHaveTriangles) return ACCEPT_WHOLE_PAIR
+  if (filtered === 0) return ACCEPT_WHOLE_PAIR
   const part1 = partOf(body1, load<u32>(hit, HIT_SUB_SHAPE_1))
-  if (filtered !== 0 && !partsMeet(part1, partOf(body2, load<u32>(hit, HIT_SUB_SHAPE_2)))) return REJECT_HIT
-  return !mayHaveTriangles || correctTriangleHit(hit, part1) ? ACCEPT_HIT : REJECT_HIT
-}
-
-/** The speed of a body's point along a normal, without the gravity that Jolt has already added for this step. */
-function speedAlong(body: usize, normal: usize, point: usize): f32 {
-  if (typeOf(body) === TYPE_STATIC) return 0
-  const motion = load<usize>(body, BODY_MOTION)
-  const armX = x(point) - x(body + BODY_POSITION)
-  const armY = y(point) - y(body + BODY_POSITION)
-  const armZ = z(point) - z(body + BODY_POSITION)
-  const leverX = armY * z(normal) - armZ * y(normal)
-  const leverY = armZ * x(normal) - armX * z(normal)
-  const leverZ = armX * y(normal) - armY * x(normal)
-  const linear = dot(motion + MOTION_LINEAR, x(normal), y(normal), z(normal))
-  const speed = linear + dot(motion + MOTION_ANGULAR, leverX, leverY, leverZ)
-  if (typeOf(body) !== TYPE_DYNAMIC) return speed
-  const gravity = dot(world + WORLD_GRAVITY, x(normal), y(normal), z(normal))
-  return speed - gravity * load<f32>(motion, MOTION_GRAVITY_SCALE) * load<f32>(world, WORLD_SECONDS)
-}
-
-function isZero(vector: usize): bool {
-  return x(vector) === 0 && y(vector) === 0 && z(vector) === 0
+  return partsMeet(part1, partOf(body2, load<u32>(hit, HIT_SUB_SHAPE_2))) ? ACCEPT_HIT : REJECT_HIT
 }
 
 /** Notes that a dynamic body touches one that is not. Returns false if the manifold must be ignored. */
@@ -146,7 +119,8 @@ function markSubBody(contact: usize, body: usize): void {
 export function onContact(_listener: usize, body1: usize, body2: usize, manifold: usize, response: usize): void {
   const part1 = partOf(body1, load<u32>(manifold, MANIFOLD_SUB_SHAPE_1))
   const part2 = partOf(body2, load<u32>(manifold, MANIFOLD_SUB_SHAPE_2))
-  limitDepths(manifold)
+  const slop = min(load<f32>(recordOf(body1), RECORD_SLOP), load<f32>(recordOf(body2), RECORD_SLOP))
+  limitDepths(manifold, slop)
   let isSolid = true
   if (typeOf(body1) !== TYPE_DYNAMIC) isSolid = noteNonDynamicContact(body2, body1, part1, manifold, 1)
   else if (typeOf(body2) !== TYPE_DYNAMIC) isSolid = noteNonDynamicContact(body1, body2, part2, manifold, -1)
@@ -168,15 +142,18 @@ export function onContact(_listener: usize, body1: usize, body2: usize, manifold
 
   const collider1 = colliderAt(colliderOf(part1))
   const collider2 = colliderAt(colliderOf(part2))
-  const friction = sqrt(load<f32>(collider1, COLLIDER_FRICTION) * load<f32>(collider2, COLLIDER_FRICTION))
-  let restitution = max(load<f32>(collider1, COLLIDER_RESTITUTION), load<f32>(collider2, COLLIDER_RESTITUTION))
+  let restitution = restitutionOf(collider1, collider2)
   if (restitution > 0) {
-    const normal = manifold + MANIFOLD_NORMAL
-    const point = contact + CONTACT_POINT * 4
-    if (speedAlong(body1, normal, point) - speedAlong(body2, normal, point) < MIN_BOUNCE_SPEED) restitution = 0
+    restitution = fitRestitution(restitution, body1, body2, manifold + MANIFOLD_NORMAL, contact + CONTACT_POINT * 4)
   }
-  store<f32>(response, friction, RESPONSE_FRICTION)
+  store<f32>(response, frictionOf(collider1, collider2), RESPONSE_FRICTION)
   store<f32>(response, restitution, RESPONSE_RESTITUTION)
+  const depth = -load<f32>(contact + CONTACT_GAP * 4)
+  if (depth > slop) {
+    offerPush(body1, part1, body2, manifold + MANIFOLD_NORMAL, -1, depth, slop)
+    offerPush(body2, part2, body1, manifold + MANIFOLD_NORMAL, 1, depth, slop)
+  }
+  if (slop < PENETRATION_SLOP) narrowSlop(manifold, slop)
 }
 
 /** Does nothing, since core sees for itself which contacts have gone. Jolt calls it unless `stopListening` is in place. */

@@ -8,6 +8,7 @@ import {
   PART_COLLIDER,
   RECORD_PART_MASK,
   RECORD_PARTS,
+  SHAPE_SLOP,
 } from '../src/layout'
 import { bodies } from './imports'
 
@@ -27,6 +28,14 @@ export function z(vector: usize): f32 {
 
 export function dot(vector: usize, otherX: f32, otherY: f32, otherZ: f32): f32 {
   return x(vector) * otherX + y(vector) * otherY + z(vector) * otherZ
+}
+
+export function isZero(vector: usize): bool {
+  return x(vector) === 0 && y(vector) === 0 && z(vector) === 0
+}
+
+export function lengthOf(vector: usize): f32 {
+  return sqrt(dot(vector, x(vector), y(vector), z(vector)))
 }
 
 export function storeVector(vector: usize, newX: f32, newY: f32, newZ: f32): void {
@@ -95,6 +104,11 @@ export function partAt(record: usize, index: u32): usize {
 export function partOf(body: usize, subShape: u32): usize {
   const record = recordOf(body)
   return partAt(record, subShape & load<u32>(record, RECORD_PART_MASK))
+}
+
+/** For a convex shape. */
+export function slopOf(shape: usize): f32 {
+  return load<f32>(shape, SHAPE_SLOP)
 }
 
 export function colliderOf(part: usize): u32 {

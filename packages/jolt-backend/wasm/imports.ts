@@ -21,6 +21,11 @@ export declare const sortEntries: usize
 export declare const quads: usize
 /** `THREAD_SCRATCH_BYTES` for each thread, since the module has no stack. */
 export declare const threadScratch: usize
+/** A copy of Jolt's table of collision functions, with its own entries. */
+export declare const joltDispatch: usize
+
+/** See src/slop.ts. */
+export declare const PENETRATION_SLOP: f32
 
 /** The most bodies that Jolt holds, and a power of four that is no less. */
 export declare const bodySlots: u32
@@ -88,6 +93,8 @@ export declare const STATE_LINEAR: u32
 export declare const STATE_ANGULAR: u32
 export declare const CONTACT_RANGE: f32
 export declare const MIN_BOUNCE_SPEED: f32
+export declare const SLOWEST_BOUNCE_SPEED: f32
+export declare const BOUNCE_FALL_TIME: f32
 export declare const SLEEP_SPEED: f32
 export declare const HEAVY_IMPACT_SPEED: f32
 export declare const HEAVY_MASS_RATIO: f32

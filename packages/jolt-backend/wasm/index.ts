@@ -4,6 +4,7 @@
 export { collectBodies, fitDamping, onActivated, onDeactivated } from './bodies'
 export { addBodies, onBoundsChanged, prepareAddition, prepareTrees, removeBodies } from './broad-phase'
 export { onContact, onContactRemoved, onValidate, stopListening } from './contacts'
+export { collideShapes, onHit } from './narrow-phase/dispatch'
 export { collideTriangle } from './narrow-phase/triangles'
 export { findPairs } from './pairs'
 export { boxBounds, worldBounds } from './shape-bounds'

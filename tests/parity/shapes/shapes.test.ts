@@ -132,9 +132,9 @@ onEachBackend('shapes', (backend) => {
     expectNear(await heightsOf({ shape, scale }, [[1, 0.3]]), [height], 0.006)
   })
 
-  test.each(['mesh', 'heightfield'] as const)('a %s collides from the front only', async (floor) => {
+  test.each(['mesh', 'heightfield'] as const)('a one-sided %s collides from the front only', async (floor) => {
     const { spawn, run, position } = await createContext(backend, NO_GRAVITY)
-    spawn(floors[floor])
+    spawn({ ...floors[floor], shape: { ...floors[floor].shape, sides: 'front' } as Shape })
     const launch = (shape: Shape, x: number, side: number) =>
       spawn({ shape, position: [x, side, 0.2], body: { linearVelocity: [0, -2 * side, 0] } })
     const fromBelow = [launch(box(0.25), -4, -1), launch(sphere(0.25), -2, -1)]

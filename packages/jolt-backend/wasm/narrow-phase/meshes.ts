@@ -6,28 +6,19 @@ import {
   QUERY_BOUNDS_IN_2,
   QUERY_BYTES,
   QUERY_TRANSFORM_2_TO_1,
+  SCRATCH_QUERY,
   SHAPE_CAPSULE,
   SHAPE_TYPE,
   SPHERE_QUERY_CENTER,
   SPHERE_QUERY_RADIUS,
-  THREAD_SCRATCH_BYTES,
   VECTOR_BYTES,
-  WORLD_THREAD_COUNT,
 } from '../../src/layout'
-import { fetchAdd } from '../heap'
-import { CONTACT_RANGE, joltBeginConvex, joltBeginSphere, threadScratch, world } from '../imports'
+import { CONTACT_RANGE, joltBeginConvex, joltBeginSphere } from '../imports'
+import { scratchAt } from '../scratch'
 import { searchMesh, setBounds } from './triangle-search'
 
 /** Bounds are widened by this share of their distance from the mesh's origin, so that rounding loses no triangle. */
 const ROUNDING: f32 = 2e-6
-
-/** This thread's scratch memory: a query, and then a triangle. */
-let scratch: usize = 0
-
-function ownScratch(): usize {
-  if (scratch === 0) scratch = threadScratch + fetchAdd(world + WORLD_THREAD_COUNT) * THREAD_SCRATCH_BYTES
-  return scratch
-}
 
 /** The box is in the frame of the mesh, and `scale` is that of the mesh. */
 function setSearchBox(middle: v128, half: v128, scale: usize): void {
@@ -59,7 +50,7 @@ export function collideConvexMesh(
   collector: usize,
   _filter: usize,
 ): void {
-  const query = ownScratch()
+  const query = scratchAt(SCRATCH_QUERY)
   joltBeginConvex(query, shape, scale1, scale2, transform1, transform2, id1, settings, collector)
   const least = v128.load(query, QUERY_BOUNDS_IN_2)
   const half = f32x4.mul(f32x4.sub(v128.load(query, QUERY_BOUNDS_IN_2 + VECTOR_BYTES), least), f32x4.splat(0.5))
@@ -81,7 +72,7 @@ export function collideSphereMesh(
   collector: usize,
   _filter: usize,
 ): void {
-  const query = ownScratch()
+  const query = scratchAt(SCRATCH_QUERY)
   joltBeginSphere(query, shape, scale1, scale2, transform1, transform2, id1, settings, collector)
   setSearchBox(
     v128.load(query, SPHERE_QUERY_CENTER),

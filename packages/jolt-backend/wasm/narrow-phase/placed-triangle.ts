@@ -126,6 +126,22 @@ export function placeTriangle(query: usize, first: usize, second: usize, third: 
   return true
 }
 
+/** Swaps the triangle's front and back. */
+export function turnOver(): void {
+  const oldX = bX
+  const oldY = bY
+  const oldZ = bZ
+  bX = cX
+  bY = cY
+  bZ = cZ
+  cX = oldX
+  cY = oldY
+  cZ = oldZ
+  normalX = -normalX
+  normalY = -normalY
+  normalZ = -normalZ
+}
+
 /** How far a point lies in front of the triangle's plane. */
 export function heightOf(atX: f64, atY: f64, atZ: f64): f64 {
   return (atX - aX) * normalX + (atY - aY) * normalY + (atZ - aZ) * normalZ

@@ -1,52 +1,84 @@
-// Corrects the hits that Jolt's narrow phase finds on a triangle, before it makes manifolds of them.
+// Corrects a hit on a triangle, before Jolt removes those on inner edges.
 
 import {
   HIT_AXIS,
+  HIT_DEPTH,
   HIT_FACE_1_SIZE,
-  HIT_FACE_2_CORNERS,
   HIT_FACE_2_SIZE,
-  HIT_POINT_1,
-  HIT_POINT_2,
-  PART_HALF_EXTENTS,
+  MATRIX_POSITION,
+  SHAPE_CAPSULE,
+  SHAPE_CYLINDER,
+  SHAPE_INNER_RADIUS,
   VECTOR_BYTES,
 } from '../../src/layout'
-import { dot, storeVector, x, y, z } from '../heap'
+import { dot, lengthOf, slopOf, storeFullVector, x, y, z } from '../heap'
+import { isFaceAsGood } from './convex-hits'
+import {
+  alignWithFace,
+  cornerOf,
+  faceX,
+  faceY,
+  faceZ,
+  flipTriangle,
+  heightAbove,
+  isOver,
+  isRound,
+  measureFace,
+  shapeTypeOf,
+} from './faces'
 
 /** Jolt removes the hits on inner edges, except those within 1° of the face. At 20 m/s even they make a ball hop. */
 const NEARLY_FACE_COSINE: f32 = 0.9998
-/** A deep overlap is sometimes resolved through the back of the triangle. */
-const FROM_BEHIND_COSINE: f32 = -0.5
+/** A hit that pushes further than 60° from the face's normal pushes sideways, and past 120° it pushes from behind. */
+const SIDEWAYS_COSINE: f32 = 0.5
+/** Two directions within 11° of each other run along each other. */
+const ALONG_COSINE: f32 = 0.98
 
-function shift(point: usize, byX: f32, byY: f32, byZ: f32): void {
-  storeVector(point, x(point) + byX, y(point) + byY, z(point) + byZ)
+/** Whether a deep overlap would be undone through the triangle or along it, instead of toward the shape's centre. */
+function leadsAstray(hit: usize, cosine: f32, shape: usize, center: usize): bool {
+  if (cosine < -NEARLY_FACE_COSINE) return true
+  if (cosine >= SIDEWAYS_COSINE) return false
+  const isPierced = load<f32>(hit, HIT_DEPTH) > load<f32>(shape, SHAPE_INNER_RADIUS)
+  return (cosine < 0 || isPierced) && isOver(hit + HIT_FACE_2_SIZE, center)
 }
 
-/** Returns false if the hit must be dropped. `part` is the dynamic one. */
-export function correctTriangleHit(hit: usize, part: usize): bool {
-  if (load<u32>(hit, HIT_FACE_2_SIZE) !== 3) return true
-  const a = hit + HIT_FACE_2_CORNERS
-  const b = a + VECTOR_BYTES
-  const c = b + VECTOR_BYTES
-  const crossX = (y(b) - y(a)) * (z(c) - z(a)) - (z(b) - z(a)) * (y(c) - y(a))
-  const crossY = (z(b) - z(a)) * (x(c) - x(a)) - (x(b) - x(a)) * (z(c) - z(a))
-  const crossZ = (x(b) - x(a)) * (y(c) - y(a)) - (y(b) - y(a)) * (x(c) - x(a))
-  const axis = hit + HIT_AXIS
-  const faceSize = sqrt(crossX * crossX + crossY * crossY + crossZ * crossZ)
-  const axisSize = sqrt(dot(axis, x(axis), y(axis), z(axis)))
-  if (faceSize === 0 || axisSize === 0) return true
-  const cosine = -dot(axis, crossX, crossY, crossZ) / (faceSize * axisSize)
-  if (cosine < FROM_BEHIND_COSINE) return false
-  if (cosine < NEARLY_FACE_COSINE) return true
-
-  // A round shape has no face to clip, so its points must move to where the new normal passes through its middle.
-  if (load<u32>(hit, HIT_FACE_1_SIZE) < 3) {
-    const radius = x(part + PART_HALF_EXTENTS)
-    const byX = (-crossX / faceSize - x(axis) / axisSize) * radius
-    const byY = (-crossY / faceSize - y(axis) / axisSize) * radius
-    const byZ = (-crossZ / faceSize - z(axis) / axisSize) * radius
-    shift(hit + HIT_POINT_1, byX, byY, byZ)
-    shift(hit + HIT_POINT_2, byX, byY, byZ)
+/** Whether a unit direction is nearly that of one of a triangle's edges. */
+function liesAlongEdge(face: usize, shaft: usize): bool {
+  for (let index: u32 = 0; index < 3; index++) {
+    const from = cornerOf(face, index)
+    const to = cornerOf(face, (index + 1) % 3)
+    const edgeX = x(to) - x(from)
+    const edgeY = y(to) - y(from)
+    const edgeZ = z(to) - z(from)
+    if (abs(dot(shaft, edgeX, edgeY, edgeZ)) > ALONG_COSINE * sqrt(edgeX * edgeX + edgeY * edgeY + edgeZ * edgeZ))
+      return true
   }
-  storeVector(axis, -crossX / faceSize, -crossY / faceSize, -crossZ / faceSize)
+  return false
+}
+
+/** Returns false if the hit must be dropped. `shape` is the convex one. */
+export function correctTriangleHit(hit: usize, shape: usize, scale: usize, transform: usize, isTwoSided: bool): bool {
+  const face = hit + HIT_FACE_2_SIZE
+  const axis = hit + HIT_AXIS
+  const axisSize = lengthOf(axis)
+  if (axisSize === 0 || !measureFace(face)) return true
+  const center = transform + MATRIX_POSITION
+  // Jolt tells a face from an edge by the order of the corners, so the side that the shape is on becomes the front.
+  if (isTwoSided && heightAbove(face, center) < 0) flipTriangle(face)
+
+  const cosine = -dot(axis, faceX, faceY, faceZ) / axisSize
+  if (!isTwoSided && cosine < -SIDEWAYS_COSINE) return false
+  const type = shapeTypeOf(shape)
+  if (cosine >= NEARLY_FACE_COSINE && !isRound(type)) storeFullVector(axis, -faceX, -faceY, -faceZ)
+  else if (
+    cosine >= NEARLY_FACE_COSINE ||
+    leadsAstray(hit, cosine, shape, center) ||
+    (type === SHAPE_CYLINDER && isFaceAsGood(hit, face, shape, transform, slopOf(shape)))
+  ) {
+    alignWithFace(hit, true, shape, scale, transform)
+  } else if (type === SHAPE_CAPSULE && cosine < ALONG_COSINE && !liesAlongEdge(face, transform + VECTOR_BYTES)) {
+    // It touches at one point. Jolt would clip its side against the triangle, and that can miss a corner.
+    store<u32>(hit, 0, HIT_FACE_1_SIZE)
+  }
   return true
 }

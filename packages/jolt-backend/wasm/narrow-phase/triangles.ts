@@ -1,6 +1,6 @@
 // Jolt's `CollideConvexVsTriangles::Collide`, which iterates for any convex shape. Boxes and capsules have an exact answer
-// that takes a fraction of the time. It relies on what this backend always asks for: shapes that are not scaled, hits on
-// the front only, with their faces, and on every edge, since Jolt removes those on inner ones afterwards.
+// that takes a fraction of the time. It relies on what this backend always asks for: shapes that are not scaled, hits
+// with their faces, and on every edge, since Jolt removes those on inner ones afterwards.
 
 import {
   BOX_HALF_EXTENTS,
@@ -20,9 +20,11 @@ import {
   HIT_SUB_SHAPE_2,
   QUERY_COLLECTOR,
   QUERY_SCRATCH,
+  QUERY_SETTINGS,
   QUERY_SHAPE_1,
   QUERY_SUB_SHAPE_1,
   QUERY_TRANSFORM_1,
+  SEARCH_BACKS,
   SHAPE_BOX,
   SHAPE_CAPSULE,
   SHAPE_SUPPORTING_FACE,
@@ -57,6 +59,7 @@ import {
   pointZ,
   TOUCHING,
   turned,
+  turnOver,
   UNSURE,
 } from './placed-triangle'
 
@@ -109,7 +112,11 @@ function test(query: usize, first: usize, second: usize, third: usize): i32 {
   const shape = load<usize>(query, QUERY_SHAPE_1)
   const type = i32(load<u8>(shape, SHAPE_TYPE))
   if (type !== SHAPE_BOX && type !== SHAPE_CAPSULE) return UNSURE
-  if (!placeTriangle(query, first, second, third) || heightOf(0, 0, 0) < 0) return APART
+  if (!placeTriangle(query, first, second, third)) return APART
+  if (heightOf(0, 0, 0) < 0) {
+    if (!load<bool>(load<usize>(query, QUERY_SETTINGS), SEARCH_BACKS)) return APART
+    turnOver()
+  }
   if (type === SHAPE_BOX) return testBox(shape + BOX_HALF_EXTENTS)
   return testCapsule(loadDouble(shape + CAPSULE_RADIUS), loadDouble(shape + CAPSULE_HALF_HEIGHT))
 }
