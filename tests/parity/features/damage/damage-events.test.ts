@@ -177,6 +177,22 @@ onEachBackend('a hitbox', (backend) => {
     })
   })
 
+  test('hurts a health again on its next swing, though the body that it struck is gone', async () => {
+    const { victim, spawn, run, world, Hitbox, Collider, amountsOf } = await createArena(backend, NO_GRAVITY)
+    const enemy = victim({ position: [0, 9, 0], body: { motion: 'kinematic' } })
+    const blade = spawn({ shape: sphere(1), collider: { ...SENSOR, enabled: false }, body: { motion: 'kinematic' } })
+    addComponent(world, blade, Hitbox.with({ damage: 7 }))
+    for (let swing = 0; swing < 2; swing++) {
+      const limb = spawn({ parent: enemy, shape: sphere(0.2), position: [0, -9, 0], body: { mass: 1 } })
+      Collider.enabled[blade] = 1
+      run(2)
+      removeEntity(world, limb)
+      Collider.enabled[blade] = 0
+      run(2)
+    }
+    expect(amountsOf(enemy)).toEqual([7, 7])
+  })
+
   test('that swings through a body within one tick pushes it the way that it swings', async () => {
     const { victim, spawn, run, world, Hitbox, velocity, amountsOf } = await createArena(backend, NO_GRAVITY)
     const body = { motion: 'kinematic', linearVelocity: [0, 0, 200] } as const

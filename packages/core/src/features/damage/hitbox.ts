@@ -133,12 +133,14 @@ export class HitboxTable {
   }
 
   private readonly isDue = (): boolean => {
-    if (!this.attacked.isEmpty) this.records.forEach(this.resetIfDisabled)
+    this.records.forEach(this.resetIfDisabled)
     return this.pending.size > 0
   }
 
   private readonly resetIfDisabled = (record: HitboxRecord, entity: number): void => {
-    if (this.physics.components.Collider.enabled[entity] !== 0 || this.attacked.get(entity).size === 0) return
+    if (this.physics.components.Collider.enabled[entity] !== 0) return
+    // A health can outlive every body through which it was hurt.
+    if (record.alreadyHurt.size === 0 && this.attacked.get(entity).size === 0) return
     this.clearAttacked(entity)
     this.records.set(entity, { ...record, alreadyHurt: new Set() })
   }
