@@ -60,6 +60,7 @@ export {
   isGrounded,
   type Touching,
 } from './contacts/ground.js'
+export { getPairMaterial, type PairMaterial } from './contacts/materials.js'
 export { forEachContact, ignoreCollision, type SubmittedContact, submitContact } from './contacts/operations.js'
 export { ignoreUntilParted } from './contacts/temporary-exclusions.js'
 export { createPhysics, getPhysics } from './create-physics.js'
@@ -79,7 +80,7 @@ export { type ColliderState, forEachCenterOfMass, forEachPart, type PartView } f
 export { forEachJoint, getJointState, type JointView, onJointBreak } from './joints/operations.js'
 export * as math from './math.js'
 export type { Encounter } from './movers/encounter.js'
-export { afterTargets, createMover, getMover, type Mover, type MoverContact } from './movers/mover.js'
+export { afterMoves, afterTargets, createMover, getMover, type Mover, type MoverContact } from './movers/mover.js'
 export { createSurroundings, type Surroundings } from './movers/surroundings.js'
 export type { ListenerOptions, Physics, PhysicsComponents, TickSystem } from './physics.js'
 export { getClosestPoint, getSeparation, type Separation } from './queries/distance.js'

@@ -4,6 +4,7 @@ import {
   installCharacters,
   type PhysicsOptions,
   type Shape,
+  type Sides,
   type Vec3,
 } from '@bitphys/core'
 import { addComponent } from 'bitecs'
@@ -132,9 +133,9 @@ export function measureWander({ play }: CharacterContext, seconds: number, read:
 }
 
 /** A box as twelve triangles that face outward. */
-export function boxMesh(x: number, y: number, z: number): Shape {
+export function boxMesh(x: number, y: number, z: number, sides?: Sides): Shape {
   const corners = [0, 1, 2, 3, 4, 5, 6, 7]
   const vertices = corners.flatMap((bits) => [bits & 1 ? x : -x, bits & 2 ? y : -y, bits & 4 ? z : -z])
   const faces = ['0462', '1375', '0154', '2673', '0231', '4576']
-  return { type: 'mesh', vertices, indices: faces.flatMap(([a, b, c, d]) => [a, b, c, a, c, d].map(Number)) }
+  return { type: 'mesh', vertices, indices: faces.flatMap(([a, b, c, d]) => [a, b, c, a, c, d].map(Number)), sides }
 }

@@ -220,7 +220,7 @@ onEachBackend('a character that is spawned inside geometry', (backend) => {
     async (kind, _, start, end) => {
       const { ground, spawn, character, play, position, velocity } = await createCharacterContext(backend)
       ground()
-      spawn({ shape: kind === 'box' ? box(1, 1.5, 1) : boxMesh(1, 1.5, 1), position: [0, 1.5, 0] })
+      spawn({ shape: kind === 'box' ? box(1, 1.5, 1) : boxMesh(1, 1.5, 1, 'front'), position: [0, 1.5, 0] })
       const walker = character(start)
       play(0.3, () => {
         expectNear(position(walker), end, 0.01)

@@ -19,13 +19,16 @@ export interface Encounter {
   readonly normal: Vec3
   /** The point is on an edge or a corner, so `normal` is not that of a face. */
   isEdge: boolean
-  /** The mover is behind a triangle. */
+  /** The mover is behind a triangle of a shape with `sides: 'front'`. */
   isBehind: boolean
+  /** The piece is a triangle that is the same from both sides. */
+  isTwoSided: boolean
 }
 
 export function createEncounter(): Encounter {
   const [point, normal] = [vec3(), vec3()]
-  return { entity: 0, body: 0, motion: 'static', distance: ANY_DOUBLE, point, normal, isEdge: false, isBehind: false }
+  const flags = { isEdge: false, isBehind: false, isTwoSided: false }
+  return { entity: 0, body: 0, motion: 'static', distance: ANY_DOUBLE, point, normal, ...flags }
 }
 
 /** Metres. An edge that stands out from a surface by less than this is a seam in it. */

@@ -1,3 +1,4 @@
+import { STATE_STRIDE } from '../../backend/engine.js'
 import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import { POSE_STRIDE, type Pose, readPose, writePose } from '../../base/math/pose.js'
@@ -84,6 +85,23 @@ export class Mover {
     interpolation.land(entity, flatPose, 0)
   }
 
+  /** Changes where the step has taken it, from a system given to `afterMoves`. It is drawn as if it had gone there. */
+  correct(pose: Pose): void {
+    const { bodies, transforms, interpolation, space } = this.simulation
+    const { entity } = this
+    if (!check.isUsableVector(pose.position)) check.vector(pose.position, 'correct: position')
+    if (!check.isUsable(dot(pose.rotation, pose.rotation) + pose.rotation[3]))
+      check.rotation(pose.rotation, 'correct: rotation')
+    if (!this.isSimulated) return
+    const body = bodies.ofEntity[entity]
+    writePose(flatPose, 0, pose)
+    if (transforms.land(entity, flatPose, 0)) transforms.landInTree(entity)
+    interpolation.land(entity, flatPose, 0)
+    writePose(bodies.states, body * STATE_STRIDE, pose)
+    bodies.poseDirty.add(body)
+    space.outdate(body)
+  }
+
   /** As `submitContact`, without creating objects. Nothing happens unless both colliders are simulated. */
   submit(contact: MoverContact): void {
     const { colliders, recorder, pairs } = this.simulation
@@ -142,4 +160,20 @@ export function getMover(physics: Physics, entity: number): number | undefined {
  */
 export function afterTargets(physics: Physics, system: TickSystem): () => void {
   return simulationOf(physics).hooks.afterTargets.add(system)
+}
+
+/**
+ * Runs `system` after the step and before the contact listeners, on the ticks for which `isDue` returns true. That must
+ * change nothing. `Surroundings` then have everything where the step has left it, at a time of 0.
+ */
+export function afterMoves(physics: Physics, isDue: () => boolean, system: TickSystem): () => void {
+  const { hooks, changes } = simulationOf(physics)
+  check.callback(isDue, 'afterMoves: isDue')
+  check.callback(system, 'afterMoves: system')
+  return hooks.beforeListeners.add(isDue, (dt, tick) => {
+    // The game's own systems and `onBlows` may have written to live fields since the step.
+    changes.gameHasRun = true
+    changes.catchUp()
+    system(dt, tick)
+  })
 }

@@ -38,6 +38,8 @@ export class Obstacle {
   readonly shape = new Placed()
   readonly bounds = new Float64Array(6)
   collider = 0
+  /** It is a triangle with no back. */
+  isTwoSided = false
 
   /** Finds the nearest points, unless they are out of reach. A triangle counts from both sides. */
   measure(query: ObstacleQuery, out: Touch): boolean {
@@ -74,7 +76,8 @@ export class Obstacle {
   }
 
   isBehind(normal: Vec3): boolean {
-    return this.shape.core === 'triangle' && dot(normal, this.shape.triangleNormal) < FACE_NORMAL - 1
+    const { core, triangleNormal } = this.shape
+    return core === 'triangle' && !this.isTwoSided && dot(normal, triangleNormal) < FACE_NORMAL - 1
   }
 
   /** Measures the gap to its plane and returns true, if it is a triangle and the mover is a capsule or a sphere. */

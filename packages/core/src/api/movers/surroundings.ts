@@ -84,6 +84,16 @@ export class Surroundings {
     return this.mover.geometry.innerRadius
   }
 
+  /** Whether any dynamic body that is awake was near the mover at the last question. */
+  get hasAwakeBodies(): boolean {
+    const { bodies, colliders } = this.simulation
+    for (let i = 0; i < this.colliders.count; i++) {
+      const body = colliders.body[this.colliders.items[i]]
+      if (bodies.motion[body] === DYNAMIC && !bodies.asleep[body]) return true
+    }
+    return false
+  }
+
   /** Forgets what was gathered, and answers for `entity` from now on, as things will stand at the end of the step. */
   begin(entity: number): void {
     const { colliders, changes, clock } = this.simulation
@@ -285,14 +295,14 @@ export class Surroundings {
     const { triangles } = this
     if (!isSurface(geometry)) {
       this.spareObstacle().shape.set(geometry, partPose.position, partPose.rotation)
-      this.keepObstacle(collider)
+      this.keepObstacle(collider, false)
       return
     }
     triangles.clear()
     collectTriangles(target.set(geometry, partPose.position, partPose.rotation), this.region, triangles)
     for (let i = 0; i < triangles.count; i++) {
       this.spareObstacle().shape.setTriangle(target, triangles.items[i])
-      this.keepObstacle(collider)
+      this.keepObstacle(collider, geometry.isTwoSided)
     }
   }
 
@@ -301,9 +311,10 @@ export class Surroundings {
     return this.obstacles[this.obstacleCount]
   }
 
-  private keepObstacle(collider: number): void {
+  private keepObstacle(collider: number, isTwoSided: boolean): void {
     const obstacle = this.obstacles[this.obstacleCount]
     obstacle.collider = collider
+    obstacle.isTwoSided = isTwoSided
     obstacle.shape.bounds(obstacle.bounds)
     if (meet(obstacle.bounds, this.region)) this.obstacleCount++
   }
@@ -322,6 +333,7 @@ export class Surroundings {
     copyTouch(out, found)
     out.isEdge = obstacle?.isEdge(found.normal) ?? false
     out.isBehind = obstacle?.isBehind(found.normal) ?? false
+    out.isTwoSided = obstacle?.isTwoSided ?? false
     return out
   }
 }

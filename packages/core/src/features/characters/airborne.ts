@@ -70,10 +70,10 @@ export function sweepThroughAir(
   }
 }
 
-/** Lands a character that rests on something, though no sweep has hit a floor. */
-export function landIfSupported(around: Surroundings, character: CharacterState): void {
+/** Lands a character that rests on something, though no sweep has hit a floor. It may rise by `allowance` m/s. */
+export function landIfSupported(around: Surroundings, character: CharacterState, allowance: number): void {
   if (!findSupport(around, character, found)) return
   around.getVelocity(surface, found.entity, found.point)
-  if (character.airVelocity[1] + character.externalVelocity[1] + character.ownVelocity[1] - surface[1] <= RISING)
-    land(around, character, found)
+  const rise = character.airVelocity[1] + character.externalVelocity[1] + character.ownVelocity[1] - surface[1]
+  if (rise <= RISING + allowance) land(around, character, found)
 }

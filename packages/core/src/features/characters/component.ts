@@ -13,7 +13,7 @@ import { readMove, writeFields, writeMove } from './fields.js'
 import type { CharacterState } from './state.js'
 import type { CharacterTable } from './table.js'
 
-const { addScaled, dot, readVector } = math
+const { dot, readVector } = math
 
 /** The settings that its `Collider` is made from. */
 const CAPSULE_SETTINGS = ['enabled', 'radius', 'layer', 'collidesWith', 'ignores'] as const
@@ -24,8 +24,8 @@ export function defineCharacter(physics: Physics, table: CharacterTable, fields:
     if (conflict) throw conflict
     const mover = createMover(physics, entity)
     const stopImpulses = takeImpulses(physics, entity, (impulse) => {
-      table.edit(entity, ({ values, externalVelocity }) => {
-        if (values.enabled) addScaled(externalVelocity, externalVelocity, impulse, 1 / values.mass)
+      table.edit(entity, (character) => {
+        if (character.values.enabled) character.addVelocity(impulse, 1 / character.values.mass)
       })
     })
     table.add(mover, stopImpulses)

@@ -30,9 +30,9 @@ export class ContactList {
   readonly items: CharacterContact[] = []
   count = 0
 
-  /** The contact with a collider with about this normal. */
-  find(other: number, normal: Vec3): CharacterContact | undefined {
-    for (let i = 0; i < this.count; i++) {
+  /** The first contact from `start` on with a collider, and with about this normal. */
+  find(other: number, normal: Vec3, start = 0): CharacterContact | undefined {
+    for (let i = start; i < this.count; i++) {
       const contact = this.items[i]
       if (contact.other === other && dot(contact.normal, normal) > LIKE_NORMALS) return contact
     }

@@ -1,10 +1,10 @@
-import { getComponent } from 'bitecs'
 import {
   addForce,
   addImpulse,
   type Encounter,
   getEffectiveMass,
   getMassProperties,
+  getPairMaterial,
   getWorldTransform,
   math,
   type Physics,
@@ -13,24 +13,27 @@ import {
 } from '../../api/index.js'
 import type { CharacterContact } from './contacts.js'
 import { Planes } from './planes.js'
-import { type CharacterState, DOWN, type MoveContext } from './state.js'
+import { pushers } from './pushers.js'
+import { type CharacterState, DOWN, type MoveContext, ZERO } from './state.js'
 
 // No engine solves a character's contacts, because it would take the capsule for infinitely heavy. They are solved here.
 
 const { add, addScaled, dot, length, normalize, readVector, scale, setVector, subtract, vec3 } = math
 
-/** m/s. As between bodies, nothing bounces below this. */
-const MIN_BOUNCE_SPEED = 1
 /** m/s. A body that comes on more slowly than this is at rest. */
 const MIN_SPEED = 0.01
 /** Metres that a body may overlap a character. Of the rest, a share is undone in each tick, up to a speed in m/s. */
-const SLOP = 0.01
+export const SLOP = 0.01
 const PARTING_SHARE = 0.3
 const MAX_PARTING_SPEED = 2
+/** Metres. A body that begins a tick deeper than this was put there, or has no way out. */
+const DEEP = 0.05
 /** Metres. A body that is still further away than this is brought to the character before it bounces off. */
 const NEAR = 0.01
 /** A body bears at most this many times the mass that it has underfoot. Engines cannot hold a pebble still under more. */
 const MAX_LOAD = 20
+/** A body with less than this share of a character's mass never moves it aside. It is held back instead. */
+const MIN_PUSHER_SHARE = 0.05
 
 const planes = new Planes()
 const passive = vec3()
@@ -38,6 +41,11 @@ const velocity = vec3()
 const free = vec3()
 const push = vec3()
 const point = vec3()
+const surface = vec3()
+/** The colliders that would reach the character in this tick, if nothing else stopped them first. */
+const shielded: number[] = []
+/** The colliders that reach it on its way. */
+const arrived: number[] = []
 
 /** Sets `free` to the part of a push along `normal` that the ground and the walls do not take. */
 function findFreeWay(character: CharacterState, { normal }: CharacterContact): void {
@@ -46,6 +54,12 @@ function findFreeWay(character: CharacterState, { normal }: CharacterContact): v
   if (character.isGrounded) planes.add(character.ground.normal)
   for (let i = 0; i < count; i++) if (items[i].motion !== 'dynamic') planes.add(items[i].normal)
   planes.confine(readVector(free, normal))
+}
+
+/** The pair's restitution, or 0 if they meet too slowly to bounce. */
+function restitutionOf(physics: Physics, character: CharacterState, contact: CharacterContact): number {
+  const { restitution, minBounceSpeed } = getPairMaterial(physics, character.entity, contact.other, contact.normal)
+  return contact.approachSpeed >= minBounceSpeed ? restitution : 0
 }
 
 /** Changes the speed at which a body and a character close by `speed`, pushing the body at `point`. Returns the N·s. */
@@ -94,11 +108,12 @@ function collideWithArrival(
   if (speed + parting <= 0 || (parting === 0 && bodySpeed < MIN_SPEED)) return false
   addScaled(point, contact.point, contact.surfaceVelocity, -seconds)
   const isFar = bodySpeed * seconds > NEAR
-  if (isFar && isShielded(physics, character, arrival.body, contact, seconds)) return false
+  if (isFar && isShielded(physics, character, arrival.body, contact, seconds)) {
+    shielded.push(contact.other)
+    return false
+  }
 
-  const { Collider } = physics.components
-  const bounces = speed >= MIN_BOUNCE_SPEED
-  const restitution = bounces ? getComponent(physics.world, contact.other, Collider).restitution : 0
+  const restitution = restitutionOf(physics, character, contact)
   const change = speed * (1 + restitution) + parting
   const impulse = exchangeImpulse(physics, character, contact, change)
   contact.impulse = (impulse * Math.max(change - parting, 0)) / change
@@ -121,24 +136,84 @@ function collideWithArrival(
   return true
 }
 
-/** Lets the dynamic bodies that reach a character in this tick knock it back and bounce off. Runs before it moves. */
-export function collideWithArrivals(context: MoveContext, character: CharacterState): void {
+/** Whether it stands on a body, or is about to. */
+export function isUnderfoot(
+  { isGrounded, ground, minGroundY }: CharacterState,
+  { body, entity, normal }: Encounter,
+): boolean {
+  return (!isGrounded || body === ground.body) && (normal[1] >= minGroundY || entity === ground.entity)
+}
+
+/** Lists as `pushers` the bodies that, after their impulses, still come through the place where it is now. */
+function findPushers({ physics, around, dt }: MoveContext, character: CharacterState): void {
+  const { mass } = character.values
+  add(velocity, character.readPassiveVelocity(passive), character.ownVelocity)
+  for (let i = 0, count = around.findArrivals(character.position, ZERO); i < count; i++) {
+    const arrival = around.found[i]
+    const { entity, normal } = arrival
+    if (isUnderfoot(character, arrival) || shielded.includes(entity)) continue
+    around.setTime(Math.max(arrival.distance, 0))
+    around.getVelocity(surface, entity, arrival.point)
+    // It dodges a body that it neither meets nor keeps ahead of.
+    if (!arrived.includes(entity) && dot(surface, normal) > dot(velocity, normal)) continue
+    const bodyMass = getMassProperties(physics, entity).mass
+    if (bodyMass < mass * MIN_PUSHER_SHARE) continue
+    // Of an overlap that is there already, it undoes its share by mass.
+    const depth = Math.max(-arrival.distance, 0)
+    const undone = Math.min((Math.max(depth - SLOP, 0) * bodyMass) / (bodyMass + mass), MAX_PARTING_SPEED * dt)
+    pushers.add(entity, depth - undone)
+    const spin = length(around.getAngularVelocity(push, entity))
+    pushers.speed = Math.max(pushers.speed, length(surface) + spin * character.height)
+  }
+}
+
+/**
+ * Lets the dynamic bodies that reach a character in this tick knock it back and bounce off, and lists the `pushers`. Runs
+ * before it moves. Returns false if no body comes near it.
+ */
+export function collideWithArrivals(context: MoveContext, character: CharacterState): boolean {
   const { around } = context
-  const { contacts, ground } = character
+  const { contacts } = character
+  pushers.clear()
+  shielded.length = 0
+  arrived.length = 0
   const count = around.findArrivals(
     character.position,
     add(velocity, character.readPassiveVelocity(passive), character.ownVelocity),
   )
   for (let i = 0; i < count; i++) {
     const arrival = around.found[i]
-    const isUnderfoot = character.isGrounded ? arrival.body === ground.body : true
-    if (isUnderfoot && (arrival.normal[1] >= character.minGroundY || arrival.entity === ground.entity)) continue
+    if (arrival.distance < -DEEP) context.deepPairs.push(character.entity, arrival.entity)
+    if (isUnderfoot(character, arrival)) continue
+    arrived.push(arrival.entity)
     around.setTime(Math.max(arrival.distance, 0))
     const contact = character.addBlockingContact(around, arrival, character.readPassiveVelocity(passive))
     if (!collideWithArrival(context, character, arrival, contact)) contacts.count--
   }
-  around.setTime(context.dt)
   if (contacts.count > 0) around.begin(character.entity)
+  if (contacts.count > 0 || around.hasAwakeBodies) findPushers(context, character)
+  around.setTime(context.dt)
+  return arrived.length + pushers.count > 0
+}
+
+/** Slows the bodies that would still end the tick inside it, as when it has a wall behind it. Runs after the move. */
+export function holdBack({ physics, around, dt }: MoveContext, character: CharacterState): void {
+  let isChanged = false
+  for (let i = 0, count = around.measure(character.position, 0); i < count; i++) {
+    const found = around.found[i]
+    const { entity, normal, distance } = found
+    if (found.motion !== 'dynamic' || distance >= -SLOP || isUnderfoot(character, found)) continue
+    if (shielded.includes(entity)) continue
+    around.getVelocity(surface, entity, found.point)
+    const speed = Math.min((-distance - SLOP) / dt, dot(surface, normal))
+    if (speed <= 0) continue
+    addScaled(point, found.point, around.getVelocity(surface, entity), -dt)
+    const mass = getEffectiveMass(physics, entity, point, normal)
+    if (mass === Number.POSITIVE_INFINITY) continue
+    addImpulse(physics, entity, scale(push, normal, -mass * speed), point)
+    isChanged = true
+  }
+  if (isChanged) around.begin(character.entity)
 }
 
 /** Pushes a body with at most `pushForce`, at the height of its centre of mass so that it does not tip over. */
@@ -166,15 +241,17 @@ export function pushBody(
   const { physics } = context
   const { other, normal, approachSpeed } = contact
   addScaled(point, contact.point, contact.surfaceVelocity, -context.dt)
-  if (approachSpeed > MIN_SPEED && wasGrounded)
-    contact.impulse = exchangeImpulse(physics, character, contact, approachSpeed)
-  else if (approachSpeed > MIN_SPEED) {
+  const hits = approachSpeed > MIN_SPEED && character.contacts.find(other, normal) === contact
+  const isLanding = normal[1] >= character.minGroundY
+  const change = hits && !isLanding ? approachSpeed * (1 + restitutionOf(physics, character, contact)) : approachSpeed
+  if (hits && wasGrounded) contact.impulse = exchangeImpulse(physics, character, contact, change)
+  else if (hits) {
     const mass = 1 / (1 / character.values.mass + 1 / getEffectiveMass(physics, other, point, normal))
-    addImpulse(physics, other, scale(push, normal, -mass * approachSpeed), point)
+    addImpulse(physics, other, scale(push, normal, -mass * change), point)
     // A landing stops the character dead, however light the thing that lies on the floor.
-    contact.impulse = (normal[1] >= character.minGroundY ? character.values.mass : mass) * approachSpeed
+    contact.impulse = (isLanding ? character.values.mass : mass) * change
   }
-  if (normal[1] < character.minGroundY) pushByWalking(context, character, contact)
+  if (!isLanding) pushByWalking(context, character, contact)
 }
 
 /**

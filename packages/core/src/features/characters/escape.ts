@@ -1,5 +1,7 @@
 import { math, type Surroundings, type Vec3 } from '../../api/index.js'
 import { Planes } from './planes.js'
+import { DOWN } from './state.js'
+import { WALL_Y } from './support.js'
 
 const { add, addScaled, normalize, readVector, scale, vec3 } = math
 
@@ -13,6 +15,8 @@ const REFINEMENTS = 3
 const REACH = 12
 const STRIDE_SHARE = 0.25
 const HALVINGS = 12
+/** Metres. With nothing within this distance below it, a character has fallen out of the world. */
+const LONGEST_FALL = 1000
 
 const planes = new Planes()
 const probe = vec3()
@@ -23,20 +27,24 @@ const SEARCH_DIRECTIONS: readonly Vec3[] = [1, 0, -1]
   .filter((direction) => normalize(direction) > 0)
 
 /** The deepest overlap at a place. */
-const deepest = { depth: math.ANY_DOUBLE, isBehind: false }
+const deepest = { depth: math.ANY_DOUBLE, isBehind: false, isOverhead: false }
 
 function measureDepth(around: Surroundings, position: Vec3): number {
   deepest.depth = 0
   for (let i = 0, count = around.measure(position, 0); i < count; i++) {
-    const { distance, isBehind } = around.found[i]
+    const { distance, normal, isBehind, isTwoSided } = around.found[i]
     if (-distance <= deepest.depth) continue
     deepest.depth = -distance
     deepest.isBehind = isBehind
+    deepest.isOverhead = isTwoSided && normal[1] < -WALL_Y
   }
   return deepest.depth
 }
 
-/** Narrows down where an overlap ends. Returns `Infinity` if that is behind a triangle, and so inside or under a mesh. */
+/**
+ * Narrows down where an overlap ends. Returns `Infinity` if that is inside or under a mesh: behind a one-sided triangle,
+ * or below a two-sided one with nothing to land on.
+ */
 function findSurface(around: Surroundings, from: Vec3, direction: Vec3, inside: number, outside: number): number {
   let low = inside
   let high = outside
@@ -46,7 +54,8 @@ function findSurface(around: Surroundings, from: Vec3, direction: Vec3, inside: 
     else high = middle
   }
   measureDepth(around, addScaled(probe, from, direction, low))
-  return deepest.isBehind ? Number.POSITIVE_INFINITY : high
+  const isLost = deepest.isOverhead && !around.cast(addScaled(probe, from, direction, high), DOWN, LONGEST_FALL)
+  return deepest.isBehind || isLost ? Number.POSITIVE_INFINITY : high
 }
 
 /** The distance along `direction` to the first free place, if that is less than `limit`. */
@@ -88,7 +97,9 @@ export function moveOut(around: Surroundings, position: Vec3): boolean {
     .filter(({ distance }) => distance < -OVERLAP)
     .sort((a, b) => a.distance - b.distance)
     .slice(0, SEARCH_DIRECTIONS.length)
-    .map(({ normal, isBehind }) => scale(vec3(), normal, isBehind ? -1 : 1))
+    .flatMap(({ normal, isBehind, isTwoSided }) =>
+      (isTwoSided ? [1, -1] : [isBehind ? -1 : 1]).map((sign) => scale(vec3(), normal, sign)),
+    )
   let shortest = reach
   let best: Vec3 | undefined
   const tryWay = (direction: Vec3): void => {

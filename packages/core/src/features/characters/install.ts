@@ -1,4 +1,5 @@
 import {
+  afterMoves,
   afterTargets,
   check,
   createCallbacks,
@@ -40,6 +41,7 @@ function createCharacters(physics: Physics, state: FeatureState): CharacterFeatu
   const system = new CharacterSystem(physics, table, fields, crushCallbacks)
   const Character = defineCharacter(physics, table, fields)
   afterTargets(physics, (dt) => system.run(dt))
+  afterMoves(physics, system.hasIntruders, system.correct)
 
   function onCrush(callback: (crush: Crush) => void): () => void {
     check.callback(callback, 'onCrush')

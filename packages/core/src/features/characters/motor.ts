@@ -1,6 +1,6 @@
 import { math, teleport, type Vec3 } from '../../api/index.js'
 import { landIfSupported, sweepThroughAir } from './airborne.js'
-import { collideWithArrivals, weighDown } from './dynamics.js'
+import { collideWithArrivals, holdBack, weighDown } from './dynamics.js'
 import { isInside, moveOut } from './escape.js'
 import { addNearbyContacts, respondToContacts, submitContacts } from './response.js'
 import { isStillOnGround, ride } from './riding.js'
@@ -9,8 +9,10 @@ import { riseOf, slide, walk } from './walking.js'
 
 const { add, addScaled, clampLength, dot, integrateQuat, length, readVector, scale, setVector, subtract, vec3 } = math
 
-/** m/s. External velocity that leaves the ground more slowly than this stays on it. */
+/** m/s. External velocity that leaves the ground faster than this launches it at once. */
 const MIN_LAUNCH_SPEED = 0.5
+/** Metres: a little above the hop of that speed on Earth. Anything slower launches it once it would have risen this far. */
+const MIN_LAUNCH_RISE = 0.013
 /** m/s. External velocity that has faded to this is gone. */
 const FADED = 1e-3
 /** m/s. No part of its velocity exceeds this, as for a body by default. */
@@ -46,13 +48,14 @@ export function advanceCharacter(context: MoveContext, character: CharacterState
   character.crushDepth = 0
   if (character.wasTeleported) {
     escapeOverlap(context, character, 0)
-    landIfSupported(around, character)
+    // A push that would not launch it from the ground does not keep it from starting there.
+    landIfSupported(around, character, Math.min(Math.max(character.externalVelocity[1], 0), MIN_LAUNCH_SPEED))
     around.setTime(dt)
   }
 
   if (character.isGrounded) followGround(context, character)
   accelerate(context, character)
-  collideWithArrivals(context, character)
+  const meetsBodies = collideWithArrivals(context, character)
   takeOff(context, character)
   readVector(start, position)
   const isFree = ride(around, character, dt, pushed)
@@ -66,12 +69,13 @@ export function advanceCharacter(context: MoveContext, character: CharacterState
   const wasGrounded = character.isGrounded
   const stepped = wasGrounded ? moveOnGround(context, character) : moveInAir(context, character)
   respondToContacts(context, character, wasGrounded)
-  if (!wasGrounded && !character.isGrounded) landIfSupported(around, character)
+  if (!wasGrounded && !character.isGrounded) landIfSupported(around, character, 0)
   applyDrag(character, dt)
 
   scale(character.velocity, subtract(change, position, start), 1 / dt)
   if (wasGrounded) character.velocity[1] -= stepped / dt
   else character.velocity[1] = character.readPassiveVelocity(passive)[1] + character.ownVelocity[1]
+  if (meetsBodies) holdBack(context, character)
   addNearbyContacts(context, character)
   if (character.isGrounded && ground.motion === 'dynamic') weighDown(context, character)
   else character.sinkSpeed = 0
@@ -119,8 +123,9 @@ function accelerate({ dt, gravity }: MoveContext, character: CharacterState): vo
 }
 
 /** Leaves the ground for a jump, a launch or a lack of weight. */
-function takeOff({ dt, gravity }: MoveContext, character: CharacterState): void {
-  const { externalVelocity, ground, values } = character
+function takeOff(context: MoveContext, character: CharacterState): void {
+  const { dt, gravity } = context
+  const { externalVelocity, values } = character
   const weight = -gravity * values.gravityScale
   if (character.jumpHeight > 0 && (character.isGrounded || character.coyoteTimeLeft > TIME_ROUNDING)) {
     if (character.isGrounded) character.leaveGround(0)
@@ -129,13 +134,26 @@ function takeOff({ dt, gravity }: MoveContext, character: CharacterState): void 
     character.coyoteTimeLeft = 0
     character.jumpHeight = 0
   } else if (character.isGrounded) {
-    const isLaunched = Math.min(externalVelocity[1], dot(externalVelocity, ground.normal)) > MIN_LAUNCH_SPEED
-    if (isLaunched || weight < 0 || character.ownVelocity[1] > 0) character.leaveGround(0)
-    else externalVelocity[1] = 0
+    if (weight < 0 || character.ownVelocity[1] > 0 || !holdOn(context, character)) character.leaveGround(0)
   }
   character.coyoteTimeLeft -= dt
   character.jumpBufferLeft -= dt
   if (character.jumpBufferLeft < -TIME_ROUNDING) character.jumpHeight = 0
+}
+
+/**
+ * Keeps it on the ground under a small upward external velocity, which its weight then wears down. Returns false if it is
+ * launched. So a bump is no hop, while a steady push of more than its weight adds up.
+ */
+function holdOn({ dt, gravity }: MoveContext, character: CharacterState): boolean {
+  const { externalVelocity, ground, values } = character
+  const speed = Math.min(externalVelocity[1], dot(externalVelocity, ground.normal))
+  if (speed > MIN_LAUNCH_SPEED) return false
+  const left = Math.max(Math.min(externalVelocity[1], MIN_LAUNCH_SPEED) + gravity * values.gravityScale * dt, 0)
+  character.heldRise = speed > 0 && left > 0 ? character.heldRise + left * dt : 0
+  if (character.heldRise > MIN_LAUNCH_RISE) return false
+  externalVelocity[1] = left
+  return true
 }
 
 function dragOf({ isGrounded, values }: CharacterState): number {
@@ -148,24 +166,30 @@ function findDrift(character: CharacterState, dt: number): Vec3 {
   return scale(drift, character.externalVelocity, drag > 0 ? -Math.expm1(-drag * dt) / drag : dt)
 }
 
-/** Shortens `drift` by as much as a push has already moved it that way. */
-function discountPush(): void {
-  const size = length(pushed)
-  if (size > 0) addScaled(drift, drift, pushed, -Math.min(Math.max(dot(drift, pushed) / size ** 2, 0), 1))
+/** Shortens a part of its move by as much as a push has already moved it that way, and uses that much of the push up. */
+function discountPush(part: Vec3): void {
+  const sizeSquared = dot(pushed, pushed)
+  if (sizeSquared === 0) return
+  const share = Math.min(Math.max(dot(part, pushed) / sizeSquared, 0), 1)
+  addScaled(part, part, pushed, -share)
+  scale(pushed, pushed, 1 - share)
 }
 
 function applyDrag(character: CharacterState, dt: number): void {
   const { externalVelocity } = character
   const speed = length(externalVelocity)
-  if (speed > 0) scale(externalVelocity, externalVelocity, speed < FADED ? 0 : Math.exp(-dragOf(character) * dt))
+  if (speed === 0) return
+  const rise = externalVelocity[1]
+  scale(externalVelocity, externalVelocity, speed < FADED ? 0 : Math.exp(-dragOf(character) * dt))
+  // The ground's drag acts along the ground.
+  if (character.isGrounded) externalVelocity[1] = rise
 }
 
 /** Returns the metres that it went up or down by steps, leaving out slopes. */
 function moveOnGround({ around, dt }: MoveContext, character: CharacterState): number {
   const { position } = character
-  findDrift(character, dt)
-  discountPush()
-  addScaled(move, drift, character.ownVelocity, dt)
+  addScaled(move, findDrift(character, dt), character.ownVelocity, dt)
+  discountPush(move)
   move[1] = 0
   readVector(walkStart, position)
   readVector(oldFaceNormal, character.faceNormal)
@@ -182,10 +206,12 @@ function moveInAir({ around, dt, gravity }: MoveContext, character: CharacterSta
   const acceleration = gravity * character.values.gravityScale
   scale(move, ownVelocity, dt)
   move[1] = 0
+  discountPush(move)
+  move[1] = 0
   slide(around, character, move, UP)
   addScaled(drift, findDrift(character, dt), airVelocity, dt)
   drift[1] += (ownVelocity[1] + (acceleration * dt) / 2) * dt
-  discountPush()
+  discountPush(drift)
   character.readPassiveVelocity(passive)
   airVelocity[1] += acceleration * dt
   sweepThroughAir(around, character, drift, passive, acceleration)

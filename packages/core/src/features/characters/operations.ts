@@ -1,4 +1,4 @@
-import { check, findFeature, math, type Physics, PhysicsError, type Vec3Like } from '../../api/index.js'
+import { check, findFeature, type Physics, PhysicsError, type Vec3Like } from '../../api/index.js'
 import { CHARACTERS } from './install.js'
 import type { CharacterState } from './state.js'
 
@@ -30,11 +30,10 @@ export function jump(physics: Physics, entity: number, height: number): void {
 
 /**
  * Gives a character `velocity` m/s on top of its own move, for a dash, a jump pad or knock-back. That fades by its
- * `groundDrag` and `airDrag`, and loses the part that runs into a wall.
+ * `groundDrag` and `airDrag`, and loses the part that runs into a wall. Given on every tick it acts as a force,
+ * which lifts the character if it is more than its weight.
  */
 export function addExternalVelocity(physics: Physics, entity: number, velocity: Vec3Like): void {
   const checked = check.vector(velocity, 'addExternalVelocity: velocity')
-  editEnabled(physics, entity, 'addExternalVelocity', ({ externalVelocity }) => {
-    math.add(externalVelocity, externalVelocity, checked)
-  })
+  editEnabled(physics, entity, 'addExternalVelocity', (character) => character.addVelocity(checked, 1))
 }

@@ -42,12 +42,14 @@ function keepAhead(character: CharacterState, { normal, surfaceVelocity }: Chara
 /** Pushes the dynamic bodies that a move has met, and removes from each velocity the part that ran into something. */
 export function respondToContacts(context: MoveContext, character: CharacterState, wasGrounded: boolean): void {
   const { items, count } = character.contacts
+  // The bodies that came to it are first in the list, and are solved.
+  let first = 0
+  while (first < count && items[first].isSolved) first++
   planes.clear()
-  for (let i = 0; i < count; i++) {
+  for (let i = first; i < count; i++) {
     const contact = items[i]
-    if (contact.isSolved) continue
     if (contact.motion === 'dynamic') {
-      if (character.contacts.find(contact.other, contact.normal) === contact)
+      if (character.contacts.find(contact.other, contact.normal, first) === contact)
         pushBody(context, character, contact, wasGrounded)
       if (wasGrounded) continue
     } else if (contact.approachSpeed >= MIN_STRIKE_SPEED) {

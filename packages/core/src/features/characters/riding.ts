@@ -1,5 +1,6 @@
 import { type Encounter, math, type Surroundings, type Vec3 } from '../../api/index.js'
 import { Planes } from './planes.js'
+import { pushers } from './pushers.js'
 import { type CharacterState, TOUCH_GAP, ZERO } from './state.js'
 
 const { add, dot, length, readVector, setVector, subtract, vec3 } = math
@@ -36,17 +37,21 @@ function rankOf(character: CharacterState, { motion, body }: Encounter): number 
   return character.isGrounded && body === character.ground.body ? GROUND : PUSHER
 }
 
-/** Whether an overlap moves it directly. Characters and dynamic bodies change its velocity instead, unless underfoot. */
+/** Whether an overlap always moves it. That of a character never does, and that of a dynamic body only from underfoot. */
 function displaces(character: CharacterState, found: Encounter): boolean {
   if (found.motion !== 'dynamic') return found.motion !== 'mover'
-  return found.normal[1] >= character.minGroundY && (!character.isGrounded || found.body === character.ground.body)
+  return character.isGrounded ? found.body === character.ground.body : found.normal[1] >= character.minGroundY
 }
 
 /** Sets `pressing` to what may displace it within `range`, and returns their number. */
 function gatherPressing(around: Surroundings, character: CharacterState, range: number): number {
   let count = 0
   for (let i = 0, found = around.measure(character.position, range); i < found; i++) {
-    if (displaces(character, around.found[i])) pressing[count++] = around.found[i]
+    const encounter = around.found[i]
+    const slack = displaces(character, encounter) ? 0 : pushers.slackOf(encounter)
+    if (slack < 0) continue
+    encounter.distance += slack
+    pressing[count++] = encounter
   }
   return count
 }
@@ -75,6 +80,8 @@ function findLeastOverlap(character: CharacterState, count: number, limit: numbe
     else tooLittle = slack
   }
   findWay(character, count, limit, rank, enough)
+  // A dynamic body is never quite parallel to a wall, and the character would slide far along that wedge for little gain.
+  if (pushers.count > 0 && rank === PUSHER) findWay(character, count, limit, rank, enough + length(way) / MAX_LEVERAGE)
 }
 
 /** Records what pushes it along `way`, and what still crushes it. Returns false if it is stuck in something static. */
@@ -87,6 +94,8 @@ function takePushes(around: Surroundings, character: CharacterState, count: numb
     if (found.motion === 'static' && left > CRUSH_DEPTH) isFree = false
     if (found.motion === 'static' || found.distance >= -OVERLAP) continue
     isPushed = true
+    // A dynamic pusher has had its impulse, and is held back if there is no room.
+    if (!displaces(character, found)) continue
     const isNew = rankOf(character, found) === PUSHER && !character.contacts.find(found.entity, found.normal)
     if (isNew) character.addBlockingContact(around, found, character.readPassiveVelocity(passive))
     if (left <= Math.max(character.crushDepth, CRUSH_DEPTH)) continue
@@ -118,6 +127,20 @@ function separate(around: Surroundings, character: CharacterState, pushed: Vec3)
   return true
 }
 
+/** Moves it out of the `pushers`, as far as there is room, outside its own move. */
+export function giveWay(around: Surroundings, character: CharacterState): void {
+  const { position, contacts, crusher, crushDepth } = character
+  const { count } = contacts
+  readVector(anchor, position)
+  separate(around, character, readVector(carried, ZERO))
+  add(character.footing, character.footing, subtract(travel, position, anchor))
+  character.isClear = false
+  // The tick's contacts and its crush have been reported already.
+  contacts.count = count
+  character.crusher = crusher
+  character.crushDepth = crushDepth
+}
+
 /** Whether moving ground is still underfoot. It may have been teleported, or its id given to another. */
 export function isStillOnGround(around: Surroundings, character: CharacterState, dt: number): boolean {
   around.setTime(0)
@@ -128,15 +151,15 @@ export function isStillOnGround(around: Surroundings, character: CharacterState,
 }
 
 /**
- * Lets the world move through the tick: the ground carries the character, and kinematic bodies push it, by `pushed`.
- * Returns false if it is stuck in something static.
+ * Lets the world move through the tick: the ground carries the character, and kinematic bodies and `pushers` push it,
+ * by `pushed`. Returns false if it is stuck in something static.
  */
 export function ride(around: Surroundings, character: CharacterState, dt: number, pushed: Vec3): boolean {
   const { position, ground, groundVelocity } = character
   readVector(pushed, ZERO)
   if (character.isClear && around.isUnchanged(position)) return true
   const groundSpeed = character.isGrounded ? length(groundVelocity) : 0
-  const passing = (around.getKinematicSpeed(position) + groundSpeed) * dt
+  const passing = (Math.max(around.getKinematicSpeed(position), pushers.speed) + groundSpeed) * dt
   const parts = Math.min(Math.ceil(passing / (around.moverRadius * SAFE_SHARE)), MAX_PARTS) || 1
   readVector(anchor, position)
   readVector(carried, ZERO)

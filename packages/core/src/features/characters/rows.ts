@@ -29,9 +29,10 @@ const JUMP_HEIGHT = 6
 const JUMP_BUFFER_LEFT = 7
 const LIFT = 8
 const LIFT_SPEED = 9
-const ROTATION = 10
+const HELD_RISE = 10
+const ROTATION = 11
 /** All of `CharacterState.vectors`, one after the other. The position is the first. */
-const VECTORS = 14
+const VECTORS = 15
 const FLOATS = VECTORS + VECTOR_COUNT * 3
 
 // A contact's integers and floats: only what the next tick asks about.
@@ -136,6 +137,7 @@ export class CharacterRows {
     out.coyoteTimeLeft = floats[f + COYOTE_TIME_LEFT]
     out.jumpHeight = floats[f + JUMP_HEIGHT]
     out.jumpBufferLeft = floats[f + JUMP_BUFFER_LEFT]
+    out.heldRise = floats[f + HELD_RISE]
     out.lift = floats[f + LIFT]
     out.liftSpeed = floats[f + LIFT_SPEED]
     for (let k = 0; k < 4; k++) pose.rotation[k] = floats[f + ROTATION + k]
@@ -164,6 +166,7 @@ export class CharacterRows {
     floats[f + COYOTE_TIME_LEFT] = character.coyoteTimeLeft
     floats[f + JUMP_HEIGHT] = character.jumpHeight
     floats[f + JUMP_BUFFER_LEFT] = character.jumpBufferLeft
+    floats[f + HELD_RISE] = character.heldRise
     floats[f + LIFT] = character.lift
     floats[f + LIFT_SPEED] = character.liftSpeed
     this.setRotation(row, pose.rotation)

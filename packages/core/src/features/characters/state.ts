@@ -2,7 +2,7 @@ import { type Encounter, type Mover, math, type Physics, type Surroundings, type
 import { type CharacterValues, DEFAULTS } from './character.js'
 import { type CharacterContact, ContactList } from './contacts.js'
 
-const { add, createPose, dot, readVector, setVector, subtract, vec3 } = math
+const { add, addScaled, createPose, dot, readVector, setVector, subtract, vec3 } = math
 
 export const UP: Vec3 = vec3(0, 1, 0)
 export const DOWN: Vec3 = vec3(0, -1, 0)
@@ -56,11 +56,20 @@ export class MoveContext {
   dt = math.ANY_DOUBLE
   /** The world's gravity along Y, in m/s². */
   gravity = math.ANY_DOUBLE
+  /** Pairs of a character and a dynamic collider that began the tick deep in each other, and so part gently. */
+  readonly deepPairs: number[] = []
 
   constructor(
     readonly physics: Physics,
     readonly around: Surroundings,
   ) {}
+
+  wasInside(character: number, collider: number): boolean {
+    const { deepPairs } = this
+    for (let i = 0; i < deepPairs.length; i += 2)
+      if (deepPairs[i] === character && deepPairs[i + 1] === collider) return true
+    return false
+  }
 }
 
 /** The length of `CharacterState.vectors`. */
@@ -108,6 +117,8 @@ export class CharacterState {
   readonly faceNormal = vec3(0, 1, 0)
   /** How fast it would be sinking, if the dynamic body that it stands on had not stopped it. */
   sinkSpeed = math.ANY_DOUBLE
+  /** How far upward external velocity would have lifted it by now, if it did not hold on to the ground. */
+  heldRise = math.ANY_DOUBLE
 
   /** For how much longer it can jump, now that it has left the ground. */
   coyoteTimeLeft = math.ANY_DOUBLE
@@ -160,6 +171,7 @@ export class CharacterState {
     this.escapeWait = 0
     this.ground.entity = 0
     this.coyoteTimeLeft = -1
+    this.heldRise = 0
     this.lift = 0
     this.liftSpeed = 0
     this.contacts.count = 0
@@ -179,10 +191,23 @@ export class CharacterState {
     return add(out, this.externalVelocity, this.isGrounded ? this.groundVelocity : this.airVelocity)
   }
 
+  /**
+   * Adds `velocity` × `factor` to its external velocity. An upward part first cancels its fall: external velocity fades
+   * and a fall does not, so gravity would otherwise win against any updraft in the end.
+   */
+  addVelocity(velocity: Vec3, factor: number): void {
+    const { externalVelocity, airVelocity } = this
+    const cancelled = this.isGrounded ? 0 : Math.max(Math.min(velocity[1] * factor, -airVelocity[1]), 0)
+    addScaled(externalVelocity, externalVelocity, velocity, factor)
+    externalVelocity[1] -= cancelled
+    airVelocity[1] += cancelled
+  }
+
   /** Puts it in the air, with the velocity of the ground that it leaves. */
   leaveGround(coyoteTime: number): void {
     this.ground.entity = 0
     this.coyoteTimeLeft = coyoteTime
+    this.heldRise = 0
     readVector(this.airVelocity, this.groundVelocity)
   }
 

@@ -6,9 +6,11 @@ import {
   math,
   type Physics,
   reportError,
+  type Vec3,
 } from '../../api/index.js'
 import { addBody, findConflict, standUp } from './body.js'
 import type { CharacterFields, Crush } from './character.js'
+import { findIntruder, removeIntruders } from './correction.js'
 import { readMove, writeFields } from './fields.js'
 import { advanceCharacter } from './motor.js'
 import { type CharacterState, MoveContext } from './state.js'
@@ -23,9 +25,16 @@ const pose = createPose()
 const feet = vec3()
 const travel = vec3()
 
-/** Moves all characters through a tick. It has no state of its own. */
+function isShifted(position: Vec3, from: Vec3): boolean {
+  const rounding = SINGLE_PRECISION * (1 + Math.abs(from[0]) + Math.abs(from[1]) + Math.abs(from[2]))
+  return math.length(math.subtract(travel, position, from)) > rounding
+}
+
+/** Moves all characters through a tick. It keeps nothing from one tick to the next. */
 export class CharacterSystem {
   private readonly context: MoveContext
+  /** The characters that have ended this tick's move near a body that is awake. */
+  private readonly amongBodies: number[] = []
 
   constructor(
     private readonly physics: Physics,
@@ -39,6 +48,8 @@ export class CharacterSystem {
   run(dt: number): void {
     const { physics, table, context } = this
     const { entities } = table
+    this.amongBodies.length = 0
+    context.deepPairs.length = 0
     if (entities.length === 0) return
     context.dt = dt
     context.gravity = getGravity(physics)[1]
@@ -48,6 +59,30 @@ export class CharacterSystem {
       const crush = table.findCrush(entities[i])
       if (crush) this.crushCallbacks.run(crush)
     }
+  }
+
+  /** Whether the step has left a body inside any character. */
+  readonly hasIntruders = (): boolean => {
+    const { amongBodies, table } = this
+    for (let i = 0; i < amongBodies.length; i++) if (table.edit(amongBodies[i], this.hasIntruder)) return true
+    return false
+  }
+
+  readonly correct = (): void => {
+    for (const entity of this.amongBodies) {
+      this.table.edit(entity, (character) => {
+        if (this.isWhereItMoved(character)) removeIntruders(this.context, character)
+      })
+    }
+  }
+
+  private readonly hasIntruder = (character: CharacterState): boolean =>
+    this.isWhereItMoved(character) && findIntruder(this.context, character) !== undefined
+
+  /** False if the game has moved or disabled it since. */
+  private isWhereItMoved({ mover, position, values, wasTeleported }: CharacterState): boolean {
+    if (wasTeleported || !values.enabled || !mover.isSimulated) return false
+    return !isShifted(mover.readPose(pose).position, position)
   }
 
   /** Reads where the game has put it. Most characters need no more than that, so it loads only the others. */
@@ -61,9 +96,7 @@ export class CharacterSystem {
     if (!mover.isSimulated) return
     rows.setRotation(row, mover.readPose(pose).rotation)
     rows.readPosition(feet, row)
-    const rounding = SINGLE_PRECISION * (1 + Math.abs(feet[0]) + Math.abs(feet[1]) + Math.abs(feet[2]))
-    const shift = math.length(math.subtract(travel, pose.position, feet))
-    if (rows.wasTeleported(row) || shift > rounding) table.edit(entity, this.takeTeleport)
+    if (rows.wasTeleported(row) || isShifted(pose.position, feet)) table.edit(entity, this.takeTeleport)
     else if (rows.isRiding(row)) table.edit(entity, this.previewRide)
   }
 
@@ -90,6 +123,7 @@ export class CharacterSystem {
       context.around.begin(character.entity)
       if (character.height < character.values.height) standUp(context, character)
       advanceCharacter(context, character)
+      if (context.around.hasAwakeBodies) this.amongBodies.push(character.entity)
       writeFields(fields, character)
     } catch (thrown) {
       reportError(physics, thrown, character.entity)
