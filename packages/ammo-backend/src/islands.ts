@@ -1,10 +1,17 @@
-import { IntList } from '@bitphys/core/backend'
+import {
+  HEAVY_IMPACT_SPEED,
+  HEAVY_MASS_RATIO,
+  IMPACT_SHARE_OF_LIMIT,
+  IntList,
+  ITERATIONS_PER_MASS_RATIO,
+  MAX_EFFORT,
+} from '@bitphys/core/backend'
 import type { Bodies } from './bodies.js'
 import type { Body } from './body.js'
 import type { Heap } from './heap.js'
 import type { Joints } from './joints.js'
 import type { Manifolds } from './manifolds.js'
-import { MANIFOLD_COUNT } from './records.js'
+import { BODY_INVERSE_MASS, BODY_LINEAR, MANIFOLD_COUNT, MANIFOLD_NORMAL } from './records.js'
 
 export const NONE = -1
 
@@ -30,6 +37,9 @@ export class Islands {
   readonly nextJoints = new IntList()
   /** At each root, the most iterations that any of its bodies asks for. */
   readonly iterations = new IntList()
+  /** At each root, the most that core or a heavy impact asks for, and the least of its bodies' limits. */
+  readonly efforts = new IntList()
+  readonly effortLimits = new IntList()
   private readonly parents = new IntList()
   private readonly grounded = new IntList()
 
@@ -51,6 +61,8 @@ export class Islands {
     const firsts = fill(this.firstManifolds, bodyCount, NONE)
     const counts = fill(this.manifoldCounts, bodyCount, 0)
     const carried = fill(this.carriedCounts, bodyCount, 0)
+    const efforts = fill(this.efforts, bodyCount, 0)
+    const limits = fill(this.effortLimits, bodyCount, MAX_EFFORT)
     const nexts = fill(this.nextManifolds, manifolds.count, NONE)
     for (let index = manifolds.count - 1; index >= 0; index--) {
       if (ints[manifolds.ats[index] + MANIFOLD_COUNT] === 0) continue
@@ -59,6 +71,7 @@ export class Islands {
       nexts[index] = firsts[root]
       firsts[root] = index
       counts[root]++
+      efforts[root] = Math.max(efforts[root], this.effortOfImpact(manifolds, index))
     }
     const iterations = fill(this.iterations, bodyCount, 0)
     for (let body = 0; body < bodyCount; body++) {
@@ -66,12 +79,35 @@ export class Islands {
       if (this.isAlone(root)) continue
       carried[root] += 1 - grounded[body]
       iterations[root] = Math.max(iterations[root], awake[body].solverIterations)
+      efforts[root] = Math.max(efforts[root], awake[body].effort)
+      limits[root] = Math.min(limits[root], awake[body].effortLimit)
     }
   }
 
   /** Whether the island is one body with nothing to solve. Its other entries are not filled in then. */
   isAlone(root: number): boolean {
     return this.manifoldCounts.items[root] === 0 && this.firstJoints.items[root] === NONE
+  }
+
+  /** The iterations for a manifold in which a heavy body runs into a light one, or else 0. */
+  private effortOfImpact({ ats, partsA, partsB }: Manifolds, index: number): number {
+    const a = partsA[index].body
+    const b = partsB[index].body
+    if (a.motion !== 'dynamic' || b.motion !== 'dynamic') return 0
+    const { floats } = this.heap
+    const quotient = floats[a.at + BODY_INVERSE_MASS] / floats[b.at + BODY_INVERSE_MASS]
+    const ratio = Math.max(quotient, 1 / quotient)
+    if (ratio <= HEAVY_MASS_RATIO) return 0
+    let closing = 0
+    for (let axis = 0; axis < 3; axis++) {
+      closing +=
+        (floats[b.at + BODY_LINEAR + axis] - floats[a.at + BODY_LINEAR + axis]) *
+        floats[ats[index] + MANIFOLD_NORMAL + axis]
+    }
+    if (closing < HEAVY_IMPACT_SPEED) return 0
+    return (
+      Math.min(ratio * ITERATIONS_PER_MASS_RATIO, Math.min(a.effortLimit, b.effortLimit) * IMPACT_SHARE_OF_LIMIT) | 0
+    )
   }
 
   private addJoints({ awake, awakeCount }: Joints, bodyCount: number): void {

@@ -1,4 +1,9 @@
-import { DEFAULT_SOLVER_ITERATIONS, IntList } from '@bitphys/core/backend'
+import {
+  DEFAULT_SOLVER_ITERATIONS,
+  IntList,
+  MAX_SOLVER_ITERATIONS,
+  OVERLAP_SHARE_OF_EFFORT,
+} from '@bitphys/core/backend'
 import type { Contacts } from '../contacts.js'
 import type { Heap, WasmFunction } from '../heap.js'
 import { type Islands, NONE } from '../islands.js'
@@ -56,16 +61,20 @@ export class Solver {
       if (islands.isAlone(root)) continue
       const hasJoints = islands.firstJoints.items[root] !== NONE
       const extra = extraIterations(islands, root)
-      const iterations = Math.max(this.iterations + extra, islands.iterations.items[root])
+      const effort = Math.min(islands.efforts.items[root], islands.effortLimits.items[root])
+      const iterations = Math.max(this.iterations + extra, effort, islands.iterations.items[root])
       if (!hasJoints && iterations === this.iterations) {
         plainRoots.push(root)
         continue
       }
       // Joints pull a body in ways that its own velocity does not predict, so one friction row cannot be aimed.
-      rows.hasTwoTangents = extra > 0 || hasJoints
+      rows.hasTwoTangents = extra > 0 || effort > 0 || hasJoints
       this.enlistManifolds(manifolds, islands, root)
       this.enlistJoints(islands, root)
-      this.solveEnlisted(iterations, extra)
+      this.solveEnlisted(
+        iterations,
+        Math.max(extra, Math.min(effort * OVERLAP_SHARE_OF_EFFORT, MAX_SOLVER_ITERATIONS) | 0),
+      )
     }
     this.solveInBatches(manifolds, islands)
   }

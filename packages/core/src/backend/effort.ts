@@ -6,7 +6,7 @@
 export const MAX_EFFORT = 4096
 
 /** Two dynamic bodies make a heavy impact if one has over this many times the other's mass, and they close fast enough. */
-export const HEAVY_MASS_RATIO = 8
+export const HEAVY_MASS_RATIO = 4
 
 /** m/s. The closing speed of their centres, along the normal, from which it counts. */
 export const HEAVY_IMPACT_SPEED = 0.3
@@ -18,4 +18,4 @@ export const ITERATIONS_PER_MASS_RATIO = 5
 export const IMPACT_SHARE_OF_LIMIT = 1 / 8
 
 /** An island that gets more iterations also gets this share of them for undoing overlaps, up to 255. */
-export const OVERLAP_SHARE_OF_EFFORT = 1 / 8
+export const OVERLAP_SHARE_OF_EFFORT = 1 / 4

@@ -38,7 +38,9 @@ import { ContactDelivery } from '../step/contacts/delivery.js'
 import { ContactLifecycle } from '../step/contacts/lifecycle.js'
 import { Overlaps } from '../step/contacts/overlaps.js'
 import { ContactRecorder } from '../step/contacts/recorder.js'
+import { RollingResistance } from '../step/contacts/rolling-resistance.js'
 import { Strikes } from '../step/contacts/strikes.js'
+import { Effort } from '../step/effort/effort.js'
 import { JointLink } from '../step/joints/joint-link.js'
 import { JointMonitor } from '../step/joints/joint-monitor.js'
 import { JointProjection } from '../step/joints/projection.js'
@@ -114,6 +116,9 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const hitSolver = new HitSolver(bodies, colliders, sweeper, strikes, recorder)
   const ccd = new ContinuousCollision({ ...contactParts, paths, sweeper, hitSolver })
   const projection = new JointProjection({ ...contactParts, joints, paths }, capacity)
+  const solverParts = { ...bodyParts, pairs, groups: recorder.groups, link, clock }
+  const effort = new Effort(store, solverParts)
+  const rollingResistance = new RollingResistance(capacity, { ...solverParts, forces })
   const slicer = new Slicer({ bodies, colliders, filter, space, paths })
 
   entities.onAdopt.push((entity) => transforms.reset(entity))
@@ -185,5 +190,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
     waking,
     ccd,
     slicer,
+    effort,
+    rollingResistance,
   }
 }

@@ -7,6 +7,7 @@ import { now } from './stats.js'
 export function step(simulation: Simulation): void {
   const { bodies, colliders, forces, lifecycle, meter } = simulation
   sendChanges(simulation)
+  simulation.effort.plan(simulation.settings.value)
   bodies.stepped.clear()
   bodies.wokeThisTick.clear()
   meter.slices = planTick(simulation)
@@ -35,13 +36,15 @@ function sendChanges({ changes, assembler, lifecycle, link, jointLink, waking }:
 }
 
 /** Gives this tick's motion to kinematic bodies and its forces to dynamic ones. Returns its number of slices. */
-function planTick({ kinematics, forces, waking, slicer, ccd, clock, settings }: Simulation): number {
+function planTick(simulation: Simulation): number {
+  const { kinematics, forces, rollingResistance, waking, slicer, ccd, clock, settings } = simulation
   kinematics.planTick()
   for (let i = 0; i < kinematics.awake.count; i++) {
     // An engine would let the riders of a slow platform fall asleep.
     if (kinematics.isMoving(kinematics.awake.items[i])) waking.wakeTouching(kinematics.awake.items[i])
   }
   forces.planTick()
+  rollingResistance.planTick(settings.value.gravity)
   const { slicing, substeps } = settings.value
   ccd.sweepsAll = slicing > 0
   return Math.max(substeps, slicing > 0 ? slicer.count(clock.dt, slicing) : 1)

@@ -35,6 +35,11 @@ export interface ColliderSettings {
   frictionCombine?: CombineRule | null
   /** As `frictionCombine`. If neither collider names a rule, a pair has the larger restitution. */
   restitutionCombine?: CombineRule | null
+  /**
+   * Brakes a sphere, a capsule or a cylinder that rolls, with this share of its weight: about 0.01 for a billiard ball and
+   * 0.1 for a ball on grass. A pair has the larger, but no more than its friction. Default 0.
+   */
+  rollingResistance?: number
   /** kg/m³; default 1000. */
   density?: number
   /** A sensor reports what overlaps it, blocks nothing and weighs nothing. Default false. */
@@ -73,6 +78,7 @@ export function defineCollider(
       restitution: check.between(0, 1),
       frictionCombine: check.orNull(check.oneOf(COMBINE_RULES)),
       restitutionCombine: check.orNull(check.oneOf(COMBINE_RULES)),
+      rollingResistance: check.nonNegative,
       density: check.positive,
       sensor: check.boolean,
       standIn: check.boolean,

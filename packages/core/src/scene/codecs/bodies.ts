@@ -10,7 +10,14 @@ const OPEN_FILTER = { layer: 'default', collidesWith: null, ignores: [] }
 
 export function createColliderCodec(physics: Physics): SceneCodec {
   const placement = { center: [0, 0, 0], rotation: [0, 0, 0, 1] }
-  const material = { friction: 0.5, restitution: 0, frictionCombine: null, restitutionCombine: null, density: 1000 }
+  const material = {
+    friction: 0.5,
+    restitution: 0,
+    frictionCombine: null,
+    restitutionCombine: null,
+    rollingResistance: 0,
+    density: 1000,
+  }
   const codec = createSceneCodec<ColliderSettings>(physics, {
     name: 'Collider',
     component: physics.components.Collider,

@@ -1,3 +1,4 @@
+import { MAX_EFFORT } from '../../backend/effort.js'
 import { type BodyDescription, STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
 import type { Clock } from '../../base/clock.js'
 import { IntList } from '../../base/collections/int-list.js'
@@ -61,6 +62,12 @@ export class BodyTable {
   readonly safeTravel: Float32Array
   /** The metres that its surface can move for each radian that it turns. */
   readonly turnReach: Float32Array
+  /** Kilograms, and the inner radius of its thinnest solid part, for loops that should not fetch its record. */
+  readonly mass: Float64Array
+  readonly thinnest: Float32Array
+  /** The solver iterations that it needs, and the most that its island can afford. See `Engine.setEffort`. */
+  readonly effort: Int32Array
+  readonly effortLimit: Int32Array
 
   readonly states: Float64Array
   /** The state at the start of the slice `steppedAt`. */
@@ -106,6 +113,10 @@ export class BodyTable {
     this.watches = store.column(Uint8Array, 1, ids)
     this.safeTravel = store.column(Float32Array, 1, ids)
     this.turnReach = store.column(Float32Array, 1, ids)
+    this.mass = store.column(Float64Array, 1, ids)
+    this.thinnest = store.column(Float32Array, 1, ids)
+    this.effort = store.column(Int32Array, 1, ids)
+    this.effortLimit = store.column(Int32Array, 1, ids)
     this.states = store.column(Float64Array, STATE_STRIDE, ids)
     this.before = store.column(Float64Array, STATE_STRIDE, ids)
     this.steppedAt = store.column(Int32Array, 1, ids)
@@ -140,6 +151,8 @@ export class BodyTable {
     this.entity[body] = entity
     this.motion[body] = STATIC
     this.steppedAt[body] = -1
+    this.effort[body] = 0
+    this.effortLimit[body] = MAX_EFFORT
     return body
   }
 

@@ -50,6 +50,11 @@ export class Forces {
     }
   }
 
+  /** The newtons on a body in this tick, once that is planned. */
+  readForce(out: Vec3, body: number): Vec3 {
+    return readVector(out, this.values, body * STRIDE + TICK)
+  }
+
   drop(body: number): void {
     if (!this.pushed.has(body)) return
     this.pushed.delete(body)

@@ -20,6 +20,7 @@ export interface ColliderValues {
   restitution: number
   frictionCombine: CombineRule | null
   restitutionCombine: CombineRule | null
+  rollingResistance: number
   density: number
   sensor: boolean
   standIn: boolean
@@ -38,6 +39,7 @@ const DEFAULTS: ColliderValues = {
   restitution: 0,
   frictionCombine: null,
   restitutionCombine: null,
+  rollingResistance: 0,
   density: 1000,
   sensor: false,
   standIn: false,
@@ -100,6 +102,8 @@ export class ColliderTable {
   readonly changed: IntSet
   /** Colliders whose body has been built, or that have been removed, since the engine was last told. */
   readonly refitted: IntSet
+  /** The colliders whose `rollingResistance` is not zero. */
+  readonly resistingRolling: IntSet
   readonly geometries: GeometryCache
 
   constructor(
@@ -118,6 +122,7 @@ export class ColliderTable {
     this.spheres = store.column(Float64Array, SPHERE_STRIDE)
     this.changed = store.intSet()
     this.refitted = store.intSet()
+    this.resistingRolling = store.intSet()
   }
 
   /** The record of an entity that is known to have one. */
@@ -143,6 +148,8 @@ export class ColliderTable {
     const isReshaped = changes.shape !== undefined || changes.center || changes.rotation
     const material = materialOf(values)
     this.update(collider, isReshaped ? { values, material, madeFor: null } : { values, material })
+    if (values.rollingResistance > 0) this.resistingRolling.add(collider)
+    else this.resistingRolling.delete(collider)
     this.sensor[collider] = values.sensor ? 1 : 0
     this.layer[collider] = this.layers.indexOf(values.layer)
     this.layers.writeMask(this.masks, collider * LAYER_WORDS, values.collidesWith, values.ignores)
@@ -156,6 +163,7 @@ export class ColliderTable {
   remove(collider: number): void {
     this.geometries.release(this.get(collider).parts)
     this.records.set(collider, undefined)
+    this.resistingRolling.delete(collider)
     this.refitted.add(collider)
   }
 

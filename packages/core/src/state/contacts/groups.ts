@@ -39,6 +39,11 @@ export class ContactGroups {
     return this.rows.ints[group]
   }
 
+  /** Whether a group was made from at least this many points. */
+  hasPoints(group: number, count: number): boolean {
+    return group !== 0 && this.rows.floats[group * GROUP_FLOATS + WEIGHT] >= count
+  }
+
   /** Fills in the point, normal and gap of `out`. */
   read(group: number, out: Impact): void {
     const { floats } = this.rows

@@ -207,6 +207,11 @@ export class Assembler {
     bodies.watches[body] = bodies.watchesSolids[body] || (members.some((member) => colliders.sensor[member]) ? 1 : 0)
     bodies.safeTravel[body] = safeTravelOf(parts, motion === KINEMATIC)
     bodies.turnReach[body] = parts.reduce((reach, part) => Math.max(reach, turnReachOf(part)), 0)
+    bodies.mass[body] = bodies.get(body).inertia.mass
+    bodies.thinnest[body] = (description?.parts ?? []).reduce(
+      (least, { geometry }) => Math.min(least, geometry.innerRadius),
+      Number.POSITIVE_INFINITY,
+    )
     this.setColliders(body, members)
     this.setDescription(body, description)
     space.refile(body)

@@ -1,3 +1,4 @@
+import { MAX_EFFORT } from '../../backend/effort.js'
 import type { BodyDescription, BodyPart, ColliderDescription, Engine } from '../../backend/engine.js'
 import type { IntSet } from '../../base/collections/int-set.js'
 import type { Faults } from '../../base/faults.js'
@@ -158,6 +159,7 @@ export class EngineLink {
   private add(coming: readonly BodyDescription[]): void {
     try {
       this.engine.addBodies(coming)
+      for (const body of coming) this.restoreEffort(this.engine, body)
     } catch (thrown) {
       this.parts.faults.addCaught(thrown, this.parts.bodies.entity[coming[0].id])
       for (const { id, parts } of coming) {
@@ -166,6 +168,18 @@ export class EngineLink {
         this.parts.reject(id)
       }
     }
+  }
+
+  sendEffort(body: number): void {
+    const { effort, effortLimit } = this.parts.bodies
+    if (this.held.get(body)?.motion === 'dynamic') this.engine.setEffort?.(body, effort[body], effortLimit[body])
+  }
+
+  /** An engine forgets a body's effort with the body. */
+  private restoreEffort(engine: Engine, { id, motion }: Held): void {
+    const { effort, effortLimit } = this.parts.bodies
+    const isUsual = effort[id] === 0 && effortLimit[id] === MAX_EFFORT
+    if (motion === 'dynamic' && !isUsual) engine.setEffort?.(id, effort[id], effortLimit[id])
   }
 
   /** Sends poses and velocities that core has set, and wakes bodies. */
@@ -198,6 +212,7 @@ export class EngineLink {
     for (const [collider, description] of this.described) engine.setCollider(collider, description)
     if (kept.length > 0) engine.addBodies(kept.map((body) => ({ ...body, asleep: bodies.asleep[body.id] === 1 })))
 
+    for (const body of kept) this.restoreEffort(engine, body)
     for (const { id } of held) if (bodies.descriptionDirty.has(id)) this.held.set(id, undefined)
     this.shapeUsers.clear()
     for (const geometry of geometries) this.shapeUsers.set(geometry, (this.shapeUsers.get(geometry) ?? 0) + 1)
