@@ -53,16 +53,17 @@ onEachBackend('shapes', (backend) => {
     expectNear(position(body)[1], height, 0.005)
   })
 
-  test('a dynamic mesh is simulated as its hull', async () => {
+  test('a dynamic mesh rests on a mesh, and keeps its hollow', async () => {
     const { spawn, run, position } = await createContext(backend)
     spawn(floors.mesh)
-    // An open tray, 2 m wide and 0.5 m deep, which a ball would fall into.
+    // An open tray, 2 m wide and 0.5 m deep.
     const tray = gridMesh(4, 0.5, (x, z) => (Math.max(Math.abs(x), Math.abs(z)) === 1 ? 0.5 : 0))
     const body = spawn({ shape: tray, position: [0, 0.01, 0], body: {} })
-    const ball = spawn({ shape: sphere(0.1), position: [0, 0.62, 0], body: {} })
+    const ball = spawn({ shape: sphere(0.1), position: [0, 0.14, 0], body: {} })
     run(60)
     expectNear(position(body)[1], 0, ON_SURFACE)
-    expectNear(position(ball)[1], 0.6, 2 * ON_SURFACE)
+    // Its floor is given a thickness of 1% of its width.
+    expectNear(position(ball)[1], 0.12, 2 * ON_SURFACE)
   })
 
   test('a compound rests on its lowest parts, and has a real gap between them', async () => {

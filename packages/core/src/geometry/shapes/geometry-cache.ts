@@ -8,6 +8,7 @@ import type { CheckedShape, Form } from './check-shape.js'
 import { type Geometry, isSurface, type Part } from './geometry.js'
 import { checkSize, type Made, primitiveRecipe, type Recipe, sourceRecipe } from './recipes.js'
 import { haveEqualContent, type Source } from './sources.js'
+import { hullRecipes } from './surface-hulls.js'
 import { turnForSigns } from './surfaces.js'
 
 /** Where a shape lies on its entity. `scale` is the entity's, in world space. */
@@ -16,6 +17,9 @@ export interface Placement {
   readonly center: Vec3
   readonly rotation: Quat
 }
+
+/** What a mesh or heightfield becomes. */
+type SurfaceUse = 'triangles' | 'hull' | 'hulls'
 
 /** The one source that stands for all of equal content. */
 interface Content {
@@ -77,12 +81,14 @@ export class GeometryCache {
 
   /**
    * The parts of a shape, in its entity's frame without the scale. With `convexOnly`, a mesh or heightfield becomes its
-   * hull. Throws, and changes nothing, if the scaled shape is too small or too large.
+   * hull, or with `keepsHollows` too as many hulls as that takes. Throws, and changes nothing, if the scaled shape is too
+   * small or too large.
    */
-  acquire(shape: CheckedShape, placement: Placement, convexOnly: boolean): Part[] {
+  acquire(shape: CheckedShape, placement: Placement, convexOnly: boolean, keepsHollows = false): Part[] {
     const parts: Part[] = []
     try {
-      this.collect(shape.form, placement, convexOnly, parts)
+      this.collect(shape.form, placement, convexOnly ? (keepsHollows ? 'hulls' : 'hull') : 'triangles', parts)
+      for (const { geometry, position } of parts) checkSize(geometry, length(position), placement.scale)
     } catch (error) {
       this.release(parts)
       throw error
@@ -106,7 +112,7 @@ export class GeometryCache {
     }
   }
 
-  private collect(form: Form, placement: Placement, convexOnly: boolean, parts: Part[]): void {
+  private collect(form: Form, placement: Placement, use: SurfaceUse, parts: Part[]): void {
     const { scale } = placement
     if (form.type === 'compound') {
       // Poses are combined without the scale, which then applies once, however deep the shape lies.
@@ -114,23 +120,27 @@ export class GeometryCache {
         const center = rotate(vec3(), placement.rotation, child.position)
         add(center, center, placement.center)
         const rotation = multiplyQuats(quat(), placement.rotation, child.rotation)
-        this.collect(child.shape.form, { scale, center, rotation }, convexOnly, parts)
+        this.collect(child.shape.form, { scale, center, rotation }, use, parts)
       }
       return
     }
 
     const factors = factorsAlong(placement.rotation, scale)
-    if (form.type === 'heightfield') multiply(factors, factors, [form.cellSize[0], 1, form.cellSize[1]])
-    let entry: Entry
-    if ('source' in form) {
-      const content = this.contentOf(form.source)
-      const isTwoSided = 'sides' in form && form.sides === 'both'
-      entry = this.use(sourceRecipe(content.source, isTwoSided, content.id, factors, convexOnly), content)
-    } else {
-      entry = this.use(primitiveRecipe(form, factors), undefined)
+    if (!('source' in form)) {
+      parts.push(this.place(primitiveRecipe(form, factors), undefined, placement, factors))
+      return
     }
+    const content = this.contentOf(form.source)
+    const pieces = use === 'hulls' ? hullRecipes(form, content.source, content.id, factors) : undefined
+    if (form.type === 'heightfield') multiply(factors, factors, [form.cellSize[0], 1, form.cellSize[1]])
+    const isTwoSided = 'sides' in form && form.sides === 'both'
+    const recipes = pieces ?? [sourceRecipe(content.source, isTwoSided, content.id, factors, use !== 'triangles')]
+    for (const recipe of recipes) parts.push(this.place(recipe, content, placement, factors))
+  }
 
-    const { geometry, offset } = entry
+  private place(recipe: Recipe, content: Content | undefined, placement: Placement, factors: Vec3): Part {
+    const { scale } = placement
+    const { geometry, offset } = this.use(recipe, content)
     const position = multiply(vec3(), placement.center, scale)
     const rotation = mirrorQuat(quat(), placement.rotation, scale)
     if (offset) add(position, position, rotate(axis, rotation, offset))
@@ -140,8 +150,7 @@ export class GeometryCache {
       position[index] += 0
       rotation[index] += 0
     }
-    parts.push({ geometry, position, rotation })
-    checkSize(geometry, length(position), scale)
+    return { geometry, position, rotation }
   }
 
   private contentOf(source: Source): Content {

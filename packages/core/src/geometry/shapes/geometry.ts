@@ -53,6 +53,11 @@ export interface HullGeometry extends Solid {
   readonly faces: readonly (readonly number[])[]
   /** For each face its outward normal and its distance from the origin: x, y, z, d. */
   readonly planes: Float64Array
+  /**
+   * For a piece of a concave mesh, what it weighs in place of its own volume: an equal share of the mesh's solid, with
+   * that solid's centre. The pieces themselves overlap and fill some air.
+   */
+  readonly massShare?: { readonly volume: number; readonly center: Vec3; readonly inertia: Float64Array }
 }
 
 /** What a dynamic body can be made of. */

@@ -16,33 +16,40 @@ import type { HullGeometry } from './geometry.js'
 import { mergeFaces } from './hull-faces.js'
 import { MAX_HULL_CORNERS } from './limits.js'
 import { boundsOfPoints, farthestPoint } from './point-bounds.js'
-import { type HullTriangle, quickhull } from './quickhull.js'
+import { quickhull } from './quickhull.js'
 
-/** A hull before it is scaled. */
-export interface HullData {
-  /** Where they were given, and in that order. */
-  readonly corners: Float64Array
-  readonly faces: readonly (readonly number[])[]
-  readonly normals: readonly Vec3[]
+/** How a solid's volume is spread. */
+export interface VolumeMoments {
   readonly center: Vec3
   readonly volume: number
   /** The integrals of xx, yy, zz, xy, xz and yz over the volume, about `center`. */
   readonly moments: Float64Array
 }
 
+/** A hull before it is scaled. */
+export interface HullData extends VolumeMoments {
+  /** Where they were given, and in that order. */
+  readonly corners: Float64Array
+  readonly faces: readonly (readonly number[])[]
+  readonly normals: readonly Vec3[]
+}
+
 /** The row and the column of each of the six entries of a symmetric tensor. */
 export const TENSOR_ROW = [0, 1, 2, 0, 0, 1]
 export const TENSOR_COLUMN = [0, 1, 2, 1, 2, 2]
 
-/** Sums over the tetrahedra between each triangle and one corner. */
-function measure(points: ArrayLike<number>, triangles: readonly HullTriangle[]) {
-  const origin = readVector(vec3(), points, 3 * triangles[0].corners[0])
+/** Measures what closed triangles hold, by the tetrahedra between each of them and one corner. */
+export function measureSolid(points: ArrayLike<number>, indices: readonly number[]): VolumeMoments {
+  const origin = readVector(vec3(), points, 3 * indices[0])
+  const [a, b, c] = [vec3(), vec3(), vec3()]
   const center = vec3()
   const sum = vec3()
   const moments = new Float64Array(6)
   let volume = 0
-  for (const { corners } of triangles) {
-    const [a, b, c] = corners.map((index) => subtract(vec3(), readVector(sum, points, 3 * index), origin))
+  for (let at = 0; at < indices.length; at += 3) {
+    subtract(a, readVector(a, points, 3 * indices[at]), origin)
+    subtract(b, readVector(b, points, 3 * indices[at + 1]), origin)
+    subtract(c, readVector(c, points, 3 * indices[at + 2]), origin)
     const share = dot(a, cross(sum, b, c)) / 6
     add(sum, add(sum, a, b), c)
     volume += share
@@ -70,8 +77,20 @@ export function buildHull(points: ArrayLike<number>): HullData | { readonly flat
     corners: Float64Array.from(used.flatMap((index) => readVector(vec3(), points, 3 * index))),
     faces: faces.map((face) => face.corners.map((index) => used.indexOf(index))),
     normals: faces.map((face) => face.normal),
-    ...measure(points, hull.triangles),
+    ...measureSolid(
+      points,
+      hull.triangles.flatMap((triangle) => triangle.corners),
+    ),
   }
+}
+
+/** A solid's volume once it is scaled, and its inertia tensor about its centre at a density of 1. */
+export function scaleSolid(solid: VolumeMoments, factors: Vec3Like): { volume: number; inertia: Float64Array } {
+  const growth = Math.abs(factors[0] * factors[1] * factors[2])
+  const [xx, yy, zz, xy, xz, yz] = solid.moments.map(
+    (moment, entry) => moment * growth * factors[TENSOR_ROW[entry]] * factors[TENSOR_COLUMN[entry]],
+  )
+  return { volume: solid.volume * growth, inertia: Float64Array.of(yy + zz, xx + zz, xx + yy, -xy, -xz, -yz) }
 }
 
 /** The hull about its centre of volume. `factors` may mirror it. */
@@ -93,16 +112,12 @@ export function scaleHull(hull: HullData, factors: Vec3Like): HullGeometry {
   })
 
   const growth = factors[0] * factors[1] * factors[2]
-  const [xx, yy, zz, xy, xz, yz] = hull.moments.map(
-    (moment, entry) => moment * Math.abs(growth) * factors[TENSOR_ROW[entry]] * factors[TENSOR_COLUMN[entry]],
-  )
   return {
     type: 'hull',
     bounds: boundsOfPoints(points),
     innerRadius,
     outerRadius: farthestPoint(points),
-    volume: hull.volume * Math.abs(growth),
-    inertia: Float64Array.of(yy + zz, xx + zz, xx + yy, -xy, -xz, -yz),
+    ...scaleSolid(hull, factors),
     points,
     faces: growth < 0 ? hull.faces.map((face) => face.toReversed()) : hull.faces,
     planes,

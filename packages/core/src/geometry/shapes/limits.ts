@@ -29,3 +29,12 @@ export const MAX_OFFSET = 1e6
 
 /** Metres. What a flat mesh or heightfield is given where it must be a solid. */
 export const FLAT_THICKNESS = 0.01
+
+/** How far the hulls of a mesh on a dynamic body may stray from it, as a share of its longest side. */
+export const MESH_TOLERANCE = 0.02
+
+/** Hulls for one mesh on a dynamic body. One that needs more is followed less closely. */
+export const MAX_MESH_HULLS = 128
+
+/** What a concave mesh on a dynamic body is given where it has no thickness, as a share of its longest side. */
+export const SHELL_THICKNESS = 0.01

@@ -1,6 +1,6 @@
 import { multiplyQuats, normalizeQuat, quat, rotate, rotateBack } from '../../base/math/quaternion.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
-import { addScaled, dot, setVector, subtract, vec3 } from '../../base/math/vector.js'
+import { add, addScaled, dot, setVector, subtract, vec3 } from '../../base/math/vector.js'
 import { isSurface, type Part } from './geometry.js'
 import { TENSOR_COLUMN, TENSOR_ROW } from './hull.js'
 
@@ -39,6 +39,18 @@ function setAxes(turn: typeof rotate, rotation: Quat): void {
   }
 }
 
+/** What a part weighs at a density of 1, with `center` in the frame that the part lies in. */
+function solidOf({
+  geometry,
+  position,
+  rotation,
+}: Part): { volume: number; center: Vec3; inertia: Float64Array } | null {
+  if (isSurface(geometry)) return null
+  const share = geometry.type === 'hull' && geometry.massShare
+  if (!share) return { volume: geometry.volume, center: position, inertia: geometry.inertia }
+  return { ...share, center: add(vec3(), position, rotate(vec3(), rotation, share.center)) }
+}
+
 /** The mass of several parts together. Meshes and heightfields have none. */
 export function combineMass(items: readonly { part: Part; density: number }[]): CombinedMass {
   let mass = 0
@@ -46,20 +58,22 @@ export function combineMass(items: readonly { part: Part; density: number }[]): 
   const tensor = new Float64Array(6)
   const arm = vec3()
   for (const { part, density } of items) {
-    if (isSurface(part.geometry) || density === 0) continue
+    const solid = solidOf(part)
+    if (!solid || density === 0) continue
     // A running mean, so that a lone part's centre is its position to the last bit.
-    const share = part.geometry.volume * density
+    const share = solid.volume * density
     mass += share
-    addScaled(center, center, subtract(arm, part.position, center), share / mass)
+    addScaled(center, center, subtract(arm, solid.center, center), share / mass)
   }
   for (const { part, density } of items) {
-    if (isSurface(part.geometry)) continue
+    const solid = solidOf(part)
+    if (!solid) continue
     setAxes(rotateBack, part.rotation)
-    alongAxes(turned, part.geometry.inertia)
-    subtract(arm, part.position, center)
+    alongAxes(turned, solid.inertia)
+    subtract(arm, solid.center, center)
     for (let entry = 0; entry < 6; entry++) {
       const shift = (entry < 3 ? dot(arm, arm) : 0) - arm[TENSOR_ROW[entry]] * arm[TENSOR_COLUMN[entry]]
-      tensor[entry] += density * (turned[entry] + part.geometry.volume * shift)
+      tensor[entry] += density * (turned[entry] + solid.volume * shift)
     }
   }
   return { mass, center, tensor }

@@ -150,19 +150,24 @@ function cone(grid: Grid, seen: readonly Facet[], eye: number): Facet[] {
   return facets
 }
 
-/** The hull of x, y, z triples as triangles. The farthest point is always added next, until `maxCorners` are in. */
-export function quickhull(points: ArrayLike<number>, maxCorners: number): Quickhull {
+/**
+ * The hull of x, y, z triples as triangles. The farthest point is always added next, until `maxCorners` are in or none
+ * lies outside by more than `slack`, which is a share of the hull's thickness.
+ */
+export function quickhull(points: ArrayLike<number>, maxCorners: number, slack = 0): Quickhull {
   const grid = new Grid(points)
   const start = firstTetrahedron(grid)
   if (!Array.isArray(start)) return start
   let facets = start
+  // The first facet is the widest, and the second one's last corner is the farthest from it.
+  const enough = Math.max(grid.tolerance, -slack * grid.height(start[0], start[1].corners[2]))
   const next = new Int32Array(grid.count)
   for (let index = 0; index < grid.count; index++) assign(grid, facets, next, index)
 
   // A closed surface of triangles has half as many corners as triangles, and two more.
   while (facets.length / 2 + 2 < maxCorners) {
     const { farthest: eye, height } = facets.reduce((best, facet) => (facet.height > best.height ? facet : best))
-    if (height <= grid.tolerance) break
+    if (height <= enough) break
     const seen: Facet[] = []
     const kept: Facet[] = []
     for (const facet of facets) (grid.isAbove(facet, eye) ? seen : kept).push(facet)

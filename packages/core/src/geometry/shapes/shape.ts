@@ -38,7 +38,7 @@ export interface HullShape {
  */
 export type Sides = 'both' | 'front'
 
-/** Triangles. On a dynamic body it counts as its hull. */
+/** Triangles. On a dynamic body it is split into hulls that keep its hollows, within 2% of its size. */
 export interface MeshShape {
   type: 'mesh'
   /** x, y, z, x, y, z… */

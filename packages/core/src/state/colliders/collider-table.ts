@@ -174,7 +174,7 @@ export class ColliderTable {
     const { shape, center, rotation } = values
     let parts: readonly Part[] = []
     try {
-      if (shape) parts = this.geometries.acquire(shape, { scale: worldScale, center, rotation }, convexOnly)
+      if (shape) parts = this.geometries.acquire(shape, { scale: worldScale, center, rotation }, convexOnly, true)
     } finally {
       this.update(collider, { parts, madeFor: { scale: vec3(...worldScale), convexOnly } })
       this.geometries.release(oldParts)
