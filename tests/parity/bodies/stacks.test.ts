@@ -107,6 +107,31 @@ onEachBackend('stacks', (backend) => {
     expectToStand(copy, entities.slice(1), 0.03, 120)
   })
 
+  test('a tower stands on a mesh, among thousands of things that are made with it', async () => {
+    const context = await createContext(backend, { maxBodies: 4096 })
+    context.spawn({
+      shape: { type: 'mesh', vertices: [-9, 0, -9, -9, 0, 9, 9, 0, 9, 9, 0, -9], indices: [0, 1, 2, 0, 2, 3] },
+    })
+    times(3000, (index) =>
+      context.spawn({ shape: box(0.01), position: [1 + (index % 60) / 10, 0.01, index / 600], body: {} }),
+    )
+    expectToStand(context, buildTower(context, 0.015), 0.015, 120)
+  })
+
+  test('a tower stands when it is built a piece at a time, and when it rides a lift', async () => {
+    const { ground, spawn, run, position, Rigidbody } = await createContext(backend)
+    ground()
+    const lift = spawn({ shape: box(1, 0.1, 1), position: [0, 0.9, 0], body: { motion: 'kinematic' } })
+    const pieces = times(15, (level) => {
+      const piece = spawn({ shape: box(0.025), position: [0.001 * Math.sin(level), 1.03 + level * 0.05, 0], body: {} })
+      run(level % 3 ? 10 : 45)
+      return piece
+    })
+    Rigidbody.linearVelocityY[lift] = 0.3
+    run(300)
+    expectNear(position(pieces[14]), [0, 1.725 + 1.5, 0], 0.015)
+  })
+
   test('a tower that is out of balance still falls', async () => {
     const { ground, spawn, run, position } = await createContext(backend)
     ground()

@@ -5,7 +5,6 @@ import {
   ITERATIONS_PER_MASS_RATIO,
   MAX_EFFORT,
 } from '../../backend/effort.js'
-import { STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
 import type { Clock } from '../../base/clock.js'
 import { IntList } from '../../base/collections/int-list.js'
 import type { IntSet } from '../../base/collections/int-set.js'
@@ -32,7 +31,8 @@ import type { JointTable } from '../../state/joints/joint-table.js'
 import type { Space } from '../../state/space.js'
 import type { EngineLink } from '../bodies/engine-link.js'
 import { Islands } from './islands.js'
-import { HEAVY_NEED, Loads, TOWER_NEED } from './loads.js'
+import { Loads } from './loads.js'
+import { findNewStacks } from './new-stacks.js'
 
 /** Iterations times contacts: the most that one island gets in a step, and that all get together. */
 const ISLAND_BUDGET = 2 ** 18
@@ -41,8 +41,6 @@ const WORLD_BUDGET = 2 ** 20
 const JOINT_COST = 8
 /** The contacts that a body is expected to have, before its first step has found them. */
 const EXPECTED_CONTACTS = 3
-/** Until then, bodies that are put down together are taken for a tower of up to this many. */
-const TOWER_HEIGHT = 15
 /** An island that costs more than this gets no more iterations until it needs four times the world's. A wide pile stands. */
 const LARGE_ISLAND = 512
 
@@ -90,7 +88,7 @@ export class Effort {
   private readonly loads: Loads
   /** The bodies whose iterations or limit are not the usual ones. A sleeper keeps them for the step in which it wakes. */
   private readonly unusual: IntSet
-  private readonly placed = new IntList()
+
   private readonly nearby = new IntList()
   private worldIterations = 0
   /** The share of their need that all islands get. */
@@ -115,8 +113,8 @@ export class Effort {
     if (islands.members.count > 0) this.addJoints()
     loads.settle(islands)
     this.planIslands()
-    this.planPlaced()
     islands.clear()
+    this.planNewStacks()
   }
 
   private addContacts(): void {
@@ -218,35 +216,18 @@ export class Effort {
     return (Math.min(Math.ceil(wanted / 8) * 8, limit) * this.share) & ~7
   }
 
-  /** Bodies that the game has just put down at rest have no contacts yet. Any that are near others may be a stack. */
-  private planPlaced(): void {
-    const { bodies } = this.parts
-    const { placed } = this
-    const { changedByGame, states } = bodies
-    let thinnest = Number.POSITIVE_INFINITY
-    let lightest = Number.POSITIVE_INFINITY
-    let heaviest = 0
-    placed.clear()
-    for (let i = 0; i < changedByGame.count; i++) {
-      const body = changedByGame.items[i]
-      const at = body * STATE_STRIDE + STATE_LINEAR
-      if (bodies.motion[body] !== DYNAMIC || !bodies.simulated[body]) continue
-      if (states[at] !== 0 || states[at + 1] !== 0 || states[at + 2] !== 0) continue
-      placed.push(body)
-      thinnest = Math.min(thinnest, bodies.thinnest[body])
-      lightest = Math.min(lightest, bodies.mass[body])
-      heaviest = Math.max(heaviest, bodies.mass[body])
+  private planNewStacks(): void {
+    const stacks = findNewStacks(this.parts.bodies, this.islands, this.loads)
+    let budget = WORLD_BUDGET
+    for (let i = 0; i < stacks.length; i++) {
+      const { bodies, need } = stacks[i]
+      const cost = EXPECTED_CONTACTS * bodies.length
+      if (Math.min(need, limitOf(cost), budget / cost) <= this.enoughFor(cost)) continue
+      const limit = bodies.reduce((least, body) => Math.min(least, this.limitAround(body)), limitOf(cost))
+      const iterations = Math.floor(Math.min(need, limit, budget / cost))
+      budget -= iterations * cost
+      for (const body of bodies) this.set(body, iterations, limit)
     }
-    if (placed.count < 2) return
-    const height = Math.min(placed.count, TOWER_HEIGHT)
-    const need =
-      this.loads.fall * Math.max((TOWER_NEED * height * height * height) / thinnest, (HEAVY_NEED * heaviest) / lightest)
-    const cost = EXPECTED_CONTACTS * placed.count
-    let limit = limitOf(cost)
-    if (Math.min(need, limit) <= this.enoughFor(cost)) return
-    for (let i = 0; i < placed.count; i++) limit = Math.min(limit, this.limitAround(placed.items[i]))
-    const iterations = Math.ceil(Math.min(need, limit))
-    for (let i = 0; i < placed.count; i++) this.set(placed.items[i], iterations, limit)
   }
 
   /** The least limit of a body and those near it, whose islands it may join. */

@@ -84,6 +84,12 @@ export class Loads {
     this.supportCount = 0
   }
 
+  /** The need of a tower of cubes, or of one cube under another that has `ratio` times its mass, whichever is more. */
+  guess(levels: number, halfSize: number, ratio: number): number {
+    const buckling = (BUCKLING_FACTOR * levels * (levels * levels - 1)) / (2 * halfSize)
+    return this.fall * Math.max(buckling, ratio / MAX_SINKING)
+  }
+
   private include(body: number): void {
     if (this.members.has(body)) return
     this.members.add(body)
@@ -120,9 +126,3 @@ export class Loads {
     }
   }
 }
-
-/** The need of a tower of cubes is this × their number³ × `Loads.fall` / their half size. */
-export const TOWER_NEED = BUCKLING_FACTOR / 2
-
-/** The need of a body under a heavy one, for each metre of `Loads.fall` and each unit of their mass ratio. */
-export const HEAVY_NEED = 1 / MAX_SINKING
