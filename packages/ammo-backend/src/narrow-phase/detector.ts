@@ -14,7 +14,9 @@ import {
   DISPATCHER_FLAGS,
   DISPATCHER_MANIFOLDS,
   DISPATCHER_NEAR_CALLBACK,
+  OBJECT_BASIS,
   OBJECT_ORIGIN,
+  OBJECT_SHAPE,
   PAIR_PROXY_A,
   PAIR_PROXY_B,
   PAIR_WORDS,
@@ -22,9 +24,10 @@ import {
   TRIANGLE_CORNERS,
   VECTOR_WORDS,
 } from '../layout.js'
+import { directionToWorld, pointToWorld } from '../pose.js'
 import { BODY_ORIGIN } from '../records.js'
 import { ClippedShapes } from './clipped-shapes.js'
-import { copyToObject, createObject } from './collision-objects.js'
+import { copyRelative, copyToObject, createObject } from './collision-objects.js'
 import type { Face } from './support.js'
 
 /** The witness point of two shapes: where they are nearest, or overlap most deeply. */
@@ -57,6 +60,9 @@ export class Detector {
   private readonly clippedShapes: ClippedShapes
   private readonly objectA: number
   private readonly objectB: number
+  /** The first stays at the identity. */
+  private readonly relativeA: number
+  private readonly relativeB: number
   private readonly triangleShape: number
   private readonly triangleObject: number
 
@@ -80,6 +86,8 @@ export class Detector {
     this.triangleObject = createObject(heap, shape)
     this.objectA = createObject(heap, shape)
     this.objectB = createObject(heap, shape)
+    this.relativeA = createObject(heap, shape)
+    this.relativeB = createObject(heap, shape)
 
     // A scratch pair keeps the algorithm of its first pair, which must be the general one and not that for two boxes.
     heap.floats[this.objectA + OBJECT_ORIGIN] = 1
@@ -88,20 +96,17 @@ export class Detector {
 
   /** For two convex parts. False if they are out of range. */
   betweenParts(out: Witness, a: WorldPart, b: WorldPart): boolean {
-    const scratch = a.type === 'sphere' && b.type === 'sphere' ? this.spheresPair : this.convexPair
-    return this.run(
-      out,
-      scratch,
-      this.clippedShapes.forPart(this.objectA, a, b),
-      this.clippedShapes.forPart(this.objectB, b, a),
-    )
+    const objectA = this.clippedShapes.forPart(this.objectA, a, b)
+    const objectB = this.clippedShapes.forPart(this.objectB, b, a)
+    if (a.type === 'sphere' && b.type === 'sphere') return this.run(out, this.spheresPair, objectA, objectB)
+    return this.runConvex(out, objectA, objectB)
   }
 
   toTriangle(out: Witness, part: WorldPart, triangle: Face): boolean {
     copyToObject(this.heap, this.objectA, part)
     if (part.type !== 'sphere' && this.clippedShapes.isLarge(triangle, part)) {
       const near = this.clippedShapes.forTriangle(triangle, part)
-      return near !== 0 && this.run(out, this.convexPair, this.objectA, near)
+      return near !== 0 && this.runConvex(out, this.objectA, near)
     }
     const { floats } = this.heap
     // Bullet works in single precision, so the triangle is given an origin close by.
@@ -110,8 +115,22 @@ export class Detector {
       const corner = this.triangleShape + TRIANGLE_CORNERS + index * VECTOR_WORDS
       for (let axis = 0; axis < 3; axis++) floats[corner + axis] = triangle.corners[index][axis] - origin[axis]
     }
-    const scratch = part.type === 'sphere' ? this.sphereTrianglePair : this.convexPair
-    return this.run(out, scratch, this.objectA, this.triangleObject)
+    if (part.type === 'sphere') return this.run(out, this.sphereTrianglePair, this.objectA, this.triangleObject)
+    return this.runConvex(out, this.objectA, this.triangleObject)
+  }
+
+  /**
+   * Runs the general algorithm in A's frame. For shapes less than a centimetre apart, Bullet may take its answer from a second
+   * search, whose normal it forgets to turn from that frame into the world's.
+   */
+  private runConvex(out: Witness, a: number, b: number): boolean {
+    const { heap, relativeA, relativeB } = this
+    heap.ints[relativeA + OBJECT_SHAPE] = heap.ints[a + OBJECT_SHAPE]
+    copyRelative(heap, relativeB, b, a)
+    if (!this.run(out, this.convexPair, relativeA, relativeB)) return false
+    directionToWorld(out.normal, heap.floats, a + OBJECT_BASIS, out.normal)
+    pointToWorld(out.onA, heap.floats, a + OBJECT_BASIS, out.onA)
+    return true
   }
 
   private createScratchPair(): ScratchPair {

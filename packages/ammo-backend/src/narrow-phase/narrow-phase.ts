@@ -4,6 +4,7 @@ import type { Heap } from '../heap.js'
 import type { Manifolds } from '../manifolds.js'
 import { boxesMeetOnFace, meetsBoxFace } from './boxes.js'
 import { type Detector, Witness } from './detector.js'
+import { meetsHullFace } from './hulls.js'
 import { GAP_TOLERANCE, Patch } from './patch.js'
 import { areAlike, copy, SAME_NORMAL, signed } from './planes.js'
 import { Face, supportFace } from './support.js'
@@ -15,10 +16,18 @@ const faceA = new Face()
 const faceB = new Face()
 const inwardA = vec3()
 
-/** The part of higher rank is B: a surface, or else a box. */
-function rank({ type, isSurface }: WorldPart): number {
-  if (isSurface) return 2
-  return type === 'box' ? 1 : 0
+/** A hull is large if it reaches this many times as far as the part that it meets. */
+const LARGE_HULL = 3
+
+/** The part of higher rank is B: a surface, or else a large hull, or else a box. */
+function rank(part: WorldPart, other: WorldPart): number {
+  if (part.isSurface) return 3
+  if (isLargeHull(part, other)) return 2
+  return part.type === 'box' ? 1 : 0
+}
+
+function isLargeHull(part: WorldPart, other: WorldPart): boolean {
+  return part.type === 'hull' && part.outerRadius > LARGE_HULL * other.outerRadius
 }
 
 /** Makes the manifolds for a pair of parts: first a normal, and then the points from the faces on either side of it. */
@@ -33,7 +42,7 @@ export class NarrowPhase {
   }
 
   collide(first: WorldPart, second: WorldPart, manifolds: Manifolds): void {
-    const swapped = rank(first) > rank(second)
+    const swapped = rank(first, second) > rank(second, first)
     const a = swapped ? second : first
     const b = swapped ? first : second
     if (b.isSurface) this.triangles.collide(a, b, manifolds)
@@ -48,10 +57,16 @@ export class NarrowPhase {
         this.overlapFaces(a, b)
         if (patch.count > 0 || witness.gap >= 0) return true
       }
-    } else if (b.type === 'box' && meetsBoxFace(witness, floats, a, b)) {
+    } else if (this.meetsFace(a, b)) {
       return witness.gap <= CONTACT_RANGE && this.surroundWitness(a, b)
     }
     return this.detector.betweenParts(witness, a, b) && this.surroundWitness(a, b)
+  }
+
+  private meetsFace(a: WorldPart, b: WorldPart): boolean {
+    const { floats } = this.heap
+    if (b.type === 'box') return meetsBoxFace(witness, floats, a, b)
+    return b.hull !== undefined && isLargeHull(b, a) && meetsHullFace(witness, floats, a, b, b.hull)
   }
 
   private surroundWitness(a: WorldPart, b: WorldPart): true {

@@ -2,8 +2,9 @@ import { IntList, vec3 } from '@bitphys/core/backend'
 import type { WorldPart } from '../body.js'
 import { type Heap, load } from '../heap.js'
 import type { Manifolds } from '../manifolds.js'
-import { MANIFOLD_COUNT, MANIFOLD_NORMAL, MANIFOLD_POINTS, POINT_GAP, POINT_ON_A } from '../records.js'
+import { MANIFOLD_COUNT, MANIFOLD_NORMAL, MANIFOLD_POINTS, POINT_GAP, POINT_ON_A, POINT_WORDS } from '../records.js'
 import { areAlike, Plane, signed } from './planes.js'
+import { RisingTriangles } from './rising-triangles.js'
 import { supportPoint } from './support.js'
 
 const NONE = -1
@@ -22,8 +23,11 @@ export class Seams {
   /** Lists of the manifolds that each dynamic part has with parts that are not. */
   private readonly latest = new IntList()
   private readonly earlier = new IntList()
+  private readonly rising: RisingTriangles
 
-  constructor(private readonly heap: Heap) {}
+  constructor(private readonly heap: Heap) {
+    this.rising = new RisingTriangles(heap)
+  }
 
   /** Empties the manifolds of hidden edges. */
   hideEdges(manifolds: Manifolds): void {
@@ -54,8 +58,8 @@ export class Seams {
     this.readPlane(plane, manifolds, one)
     this.readPlane(otherPlane, manifolds, other)
     if (areAlike(plane.normal, otherPlane.normal, SAME_PLANE)) return
-    if (this.hides(otherPlane, groundOf(manifolds, one))) ints[count] = 0
-    else if (this.hides(plane, groundOf(manifolds, other))) ints[otherCount] = 0
+    if (this.hides(otherPlane, plane, manifolds, one)) ints[count] = 0
+    else if (this.hides(plane, otherPlane, manifolds, other)) ints[otherCount] = 0
   }
 
   /** The plane of a contact, facing the dynamic part. */
@@ -68,8 +72,22 @@ export class Seams {
     if (isOnB) out.level -= floats[at + MANIFOLD_POINTS + POINT_GAP]
   }
 
-  private hides(cover: Plane, part: WorldPart): boolean {
-    return cover.covers(supportPoint(point, this.heap.floats, part, cover.normal, 1))
+  /** Whether `cover` hides the contact at `index`, whose plane is `own`. */
+  private hides(cover: Plane, own: Plane, manifolds: Manifolds, index: number): boolean {
+    const { floats, ints } = this.heap
+    const ground = groundOf(manifolds, index)
+    if (cover.covers(supportPoint(point, floats, ground, cover.normal, 1))) return true
+    if (!ground.isSurface) return false
+    // A mesh may rise elsewhere, so only what lies at the contact counts. It is always B.
+    const at = manifolds.ats[index]
+    for (let place = 0; place < ints[at + MANIFOLD_COUNT]; place++) {
+      const record = at + MANIFOLD_POINTS + place * POINT_WORDS
+      for (let axis = 0; axis < 3; axis++) {
+        point[axis] = floats[record + POINT_ON_A + axis] - floats[record + POINT_GAP] * own.normal[axis]
+      }
+      if (!cover.covers(point)) return false
+    }
+    return !this.rising.anyAt(point, own.normal, cover, manifolds.partsA[index], ground)
   }
 }
 

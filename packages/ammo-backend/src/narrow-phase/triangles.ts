@@ -19,6 +19,9 @@ const FROM_BEHIND = -0.01
 /** The cosine within which a triangle bends so gently out of a plane that it has no edge to be caught on. */
 const GENTLE_BEND = Math.cos((12 * Math.PI) / 180)
 
+/** The cosine beyond which two triangles meet at a sharp edge. */
+const SHARP_BEND = Math.SQRT1_2
+
 /** The cosine within which a gently bent triangle adds its points to an existing contact, as in Jolt. */
 const LIKE_NORMAL = Math.cos((5 * Math.PI) / 180)
 
@@ -49,6 +52,7 @@ class NormalGroup {
 
 const center = vec3()
 const point = vec3()
+const cover = new Plane()
 
 /** Sets the triangle's normal, and says whether `center` lies in front of it. */
 function facesCenter({ corners, normal }: Face): boolean {
@@ -72,7 +76,8 @@ function turnOver({ corners, normal }: Face): void {
   signed(normal, normal, -1)
 }
 
-function liesOver(place: Vec3, { corners, normal }: Face): boolean {
+/** With `deep`, it must also lie further inside the edges than that witness overlaps. */
+function liesOver(place: Vec3, { corners, normal }: Face, deep?: Witness): boolean {
   for (let index = 0; index < 3; index++) {
     const from = corners[index]
     const to = corners[index === 2 ? 0 : index + 1]
@@ -84,6 +89,7 @@ function liesOver(place: Vec3, { corners, normal }: Face): boolean {
       (normal[2] * x - normal[0] * z) * (place[1] - from[1]) +
       (normal[0] * y - normal[1] * x) * (place[2] - from[2])
     if (inward < 0) return false
+    if (deep && deep.gap < 0 && inward * inward < deep.gap * deep.gap * (x * x + y * y + z * z)) return false
   }
   return true
 }
@@ -152,7 +158,9 @@ export class Triangles {
 
     candidate.isFaceOnly = false
     candidate.isOver = liesOver(witness.onA, candidate.triangle)
-    candidate.isMeasured = candidate.isOver && (witness.gap > -SHALLOW || this.part.type === 'sphere')
+    candidate.isMeasured =
+      candidate.isOver &&
+      (this.part.type === 'sphere' || (witness.gap > -SHALLOW && liesOver(witness.onA, candidate.triangle, witness)))
     this.candidateCount++
   }
 
@@ -171,8 +179,26 @@ export class Triangles {
       if (measureAll && !this.measure(candidate)) this.discard(index)
       else if (candidate.isMeasured && (!nearest || candidate.witness.gap < nearest.witness.gap)) nearest = candidate
     }
-    if (nearest) this.discard(this.candidates.indexOf(nearest))
+    if (!nearest || (!measureAll && this.mayBeHidden(nearest))) return undefined
+    this.discard(this.candidates.indexOf(nearest))
     return nearest
+  }
+
+  /** Whether a triangle at a sharp angle to this one may be nearer, as the top of a block is to the side just beneath it. */
+  private mayBeHidden({ witness, triangle }: Candidate): boolean {
+    for (let index = 0; index < this.candidateCount; index++) {
+      const other = this.candidates[index]
+      if (other.isMeasured || other.witness.gap >= witness.gap) continue
+      if (!areAlike(other.triangle.normal, triangle.normal, SHARP_BEND) && this.covers(other.triangle, triangle))
+        return true
+    }
+    return false
+  }
+
+  private covers({ corners, normal }: Face, triangle: Face): boolean {
+    copy(cover.normal, normal)
+    cover.moveTo(corners[0])
+    return cornersBeneath(triangle, cover) === 3
   }
 
   private measure(candidate: Candidate): boolean {

@@ -45,8 +45,8 @@ const {
 
 /** Metres. An overlap this shallow is left alone, so that a resting contact does not come and go. */
 const MAX_SLOP = 0.001
-/** Of the inner radius: a thin shape must keep its middle on its own side of a triangle. */
-const MAX_SLOP_SHARE = 0.2
+/** Of the inner radius, so that a stack of thin things loses only 2.5% of its height. */
+const MAX_SLOP_SHARE = 0.05
 /** Metres. A deeper overlap is undone no faster than one of this depth, as in Jolt. */
 const MAX_CORRECTED_DEPTH = 0.2
 
