@@ -5,7 +5,7 @@ import { Ajv } from 'ajv'
 import { getAllEntities, getComponent } from 'bitecs'
 import { describe, expect, it } from 'vitest'
 import { backends, createContext, seededRandom } from '../context.js'
-import { installEverything, readFixture, sceneOf } from './scene-fixture.js'
+import { FIXTURES, installEverything, readFixture, sceneOf } from './scene-fixture.js'
 
 const [backend] = backends
 const schema = JSON.parse(
@@ -177,8 +177,8 @@ describe('a scene file', () => {
 })
 
 describe('the JSON Schema', () => {
-  it('takes the fixture, and refuses malformed files', () => {
-    expect(fitsSchema(readFixture()), JSON.stringify(fitsSchema.errors)).toBe(true)
+  it('takes the fixtures, and refuses malformed files', () => {
+    for (const name of FIXTURES) expect(fitsSchema(readFixture(name)), JSON.stringify(fitsSchema.errors)).toBe(true)
     for (const [title, scene] of MALFORMED) expect(fitsSchema(scene), title).toBe(false)
   })
 
@@ -201,7 +201,7 @@ describe('the JSON Schema', () => {
     }
   })
 
-  it('has no field that the fixture leaves out', () => {
+  it('has no field that the fixtures leave out', () => {
     const used = new Map<object, Set<string>>()
     // biome-ignore lint/suspicious/noExplicitAny: a schema and what it describes have any form
     function visit(part: any, value: any): void {
@@ -214,7 +214,7 @@ describe('the JSON Schema', () => {
       used.set(part, new Set([...(used.get(part) ?? []), ...Object.keys(value)]))
       for (const key in value) visit(part.properties[key] ?? {}, value[key])
     }
-    visit(schema, readFixture())
+    for (const name of FIXTURES) visit(schema, readFixture(name))
     const described = placesIn({ schema }).flatMap(([holder, key]) => (key === 'properties' ? [holder] : []))
     const missing = described.flatMap((part) =>
       Object.keys(part.properties as object).filter((key) => !used.get(part)?.has(key)),

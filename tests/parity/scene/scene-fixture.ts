@@ -10,9 +10,12 @@ import {
   type SceneNode,
 } from '@bitphys/core'
 
-/** A fresh copy of the version 1 file that uses every field. That file is never changed: games have ones like it. */
-export function readFixture(): SceneFile {
-  return JSON.parse(readFileSync(new URL('../../../packages/core/test/scene/version-1.json', import.meta.url), 'utf8'))
+/** Version 1 files that between them use every field. They are never changed: games have ones like them. */
+export const FIXTURES = ['version-1', 'version-1-materials'] as const
+
+/** A fresh copy of one of them. */
+export function readFixture(name: (typeof FIXTURES)[number] = 'version-1'): SceneFile {
+  return JSON.parse(readFileSync(new URL(`../../../packages/core/test/scene/${name}.json`, import.meta.url), 'utf8'))
 }
 
 export function sceneOf(nodes: SceneNode[], rest: Partial<SceneFile> = {}): SceneFile {

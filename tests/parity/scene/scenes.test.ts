@@ -6,6 +6,7 @@ import {
   getChildren,
   getGravity,
   getJointState,
+  getPairMaterial,
   getStats,
   getWorldTransform,
   ignoreUntilParted,
@@ -39,6 +40,23 @@ async function reload(backend: Backend, physics: Physics) {
 }
 
 onEachBackend('a scene', (backend) => {
+  it('keeps materials and sides, also those of characters and ragdoll parts', async () => {
+    const { physics } = await createContext(backend)
+    loadScene(physics, readFixture('version-1-materials'))
+    physics.tick()
+    const { copy, loaded } = await reload(backend, physics)
+    const colliderOf = (name: string) => getComponent(copy.world, loaded.find(name) ?? 0, copy.Collider)
+    const material = { frictionCombine: 'min', restitutionCombine: 'multiply', rollingResistance: 0.02 }
+    for (const name of ['Ball', 'Player']) expect(colliderOf(name), name).toMatchObject(material)
+    const [part] = getChildren(copy.physics, loaded.find('Dummy') ?? 0)
+    expect(getComponent(copy.world, part, copy.Collider)).toMatchObject(material)
+    expect(saveScene(copy.physics).ragdolls?.[0].parts[0]).toMatchObject(material)
+    const sides = ['Sheet', 'Front of sheet', 'Field'].map((name) => colliderOf(name).shape.sides)
+    expect(sides).toEqual([undefined, 'front', 'front'])
+    const pair = getPairMaterial(copy.physics, loaded.find('Player') ?? 0, loaded.find('Sheet') ?? 0, [1, 0, 0])
+    expect(pair).toEqual({ friction: 0.1, restitution: 0.125, rollingResistance: 0.02, minBounceSpeed: 0.05 })
+  })
+
   it('runs: bodies fall, joints hold, and prefabs stay', async () => {
     const { physics, run, position } = await createContext(backend)
     const level = loadScene(physics, readFixture(), { applySettings: true })

@@ -18,6 +18,8 @@ import { requireCollider } from '../queries/distance.js'
 export interface PairMaterial {
   friction: number
   restitution: number
+  /** The larger of the two. */
+  rollingResistance: number
   /** m/s. A pair that meets more slowly does not bounce. It is lower the less gravity presses the two together. */
   minBounceSpeed: number
 }
@@ -43,11 +45,12 @@ export function getPairMaterial(physics: Physics, a: number, b: number, normal?:
       ? Math.sqrt(dot(gravity, gravity))
       : Math.abs(dot(gravity, check.direction(normal, 'getPairMaterial: normal')))
   const fallSpeed = pull * Math.max(gravityScaleOf(simulation, a), gravityScaleOf(simulation, b)) * BOUNCE_FALL_TIME
-  const first = colliders.get(a).material
-  const second = colliders.get(b).material
+  const first = colliders.get(a)
+  const second = colliders.get(b)
   return {
-    friction: combineFriction(first, second),
-    restitution: combineRestitution(first, second),
+    friction: combineFriction(first.material, second.material),
+    restitution: combineRestitution(first.material, second.material),
+    rollingResistance: Math.max(first.values.rollingResistance, second.values.rollingResistance),
     minBounceSpeed: Math.min(Math.max(fallSpeed, SLOWEST_BOUNCE_SPEED), MIN_BOUNCE_SPEED),
   }
 }

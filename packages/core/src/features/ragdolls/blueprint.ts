@@ -1,9 +1,19 @@
-import { check, math, PhysicsError, type Shape, type Vec3 } from '../../api/index.js'
+import { type CombineRule, check, math, PhysicsError, type Shape, type Vec3 } from '../../api/index.js'
 import type { RagdollDefinition } from './definition.js'
 
 /** Every pair of parts is compared when a ragdoll goes limp, so their number is bounded. */
 const MAX_PARTS = 256
-const DEFAULT_FRICTION = 0.6
+
+export const DEFAULT_MATERIAL = {
+  friction: 0.6,
+  restitution: 0,
+  frictionCombine: null,
+  restitutionCombine: null,
+  rollingResistance: 0,
+  damageScale: 1,
+}
+
+const checkRule = check.orNull(check.oneOf<CombineRule>(['average', 'min', 'multiply', 'max']))
 
 export interface BlueprintPart extends math.Pose {
   name: string
@@ -13,6 +23,9 @@ export interface BlueprintPart extends math.Pose {
   mass: number
   friction: number
   restitution: number
+  frictionCombine: CombineRule | null
+  restitutionCombine: CombineRule | null
+  rollingResistance: number
   damageScale: number
 }
 
@@ -73,13 +86,24 @@ const checkPart: check.Check<BlueprintPart> = (value, field) => {
     mass: check.between(1e-6, 1e9),
     friction: check.nonNegative,
     restitution: check.between(0, 1),
+    frictionCombine: checkRule,
+    restitutionCombine: checkRule,
+    rollingResistance: check.nonNegative,
     damageScale: check.nonNegative,
   })(value, field)
   const name = check.required(given.name, `${field}.name`)
   const shape = check.required(given.shape, `${field}.shape`)
   const mass = check.required(given.mass, `${field}.mass`)
-  const material = { friction: DEFAULT_FRICTION, restitution: 0, damageScale: 1 }
-  return { name, bone: name, ...math.createPose(), shape, offset: math.createPose(), mass, ...material, ...given }
+  return {
+    name,
+    bone: name,
+    ...math.createPose(),
+    shape,
+    offset: math.createPose(),
+    mass,
+    ...DEFAULT_MATERIAL,
+    ...given,
+  }
 }
 
 const checkJoint: check.Check<GivenJoint> = (value, field) => {

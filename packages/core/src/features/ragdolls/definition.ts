@@ -1,4 +1,4 @@
-import type { JointFrame, JointLimits, QuatLike, Shape, Vec3Like } from '../../api/index.js'
+import type { CombineRule, JointFrame, JointLimits, QuatLike, Shape, Vec3Like } from '../../api/index.js'
 
 /** One body of a ragdoll. Its entity has the position and rotation of its bone. */
 export interface RagdollPartDefinition {
@@ -19,6 +19,10 @@ export interface RagdollPartDefinition {
   friction?: number
   /** Default 0. */
   restitution?: number
+  /** These three are as on a `Collider`, with its defaults. */
+  frictionCombine?: CombineRule | null
+  restitutionCombine?: CombineRule | null
+  rollingResistance?: number
   /** Multiplies the damage that a blow on this part does. Default 1. */
   damageScale?: number
 }

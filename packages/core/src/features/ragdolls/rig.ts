@@ -107,7 +107,8 @@ export class Rig {
   private addPartComponents(part: number, plan: BlueprintPart): void {
     const { physics } = this
     const { Transform, Collider, Rigidbody } = physics.components
-    const { position, rotation, shape, offset, mass, friction, restitution, damageScale } = plan
+    const { position, rotation, shape, offset, mass, damageScale } = plan
+    const { friction, restitution, frictionCombine, restitutionCombine, rollingResistance } = plan
     addComponents(
       physics.world,
       part,
@@ -119,6 +120,9 @@ export class Rig {
         rotation: offset.rotation,
         friction,
         restitution,
+        frictionCombine,
+        restitutionCombine,
+        rollingResistance,
         enabled: false,
       }),
       Rigidbody.with({ motion: 'kinematic', mass, maxAngularSpeed: MAX_PART_SPIN }),

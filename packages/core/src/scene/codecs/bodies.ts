@@ -2,11 +2,13 @@ import { getComponent } from 'bitecs'
 import type { ColliderSettings, Physics, RigidbodySettings } from '../../api/index.js'
 import { DEFAULT_BODY } from '../../state/bodies/body-values.js'
 import type { SceneCodec } from '../codec.js'
-import { withoutDefaults } from '../json.js'
+import { type Stored, withoutDefaults } from '../json.js'
 import { createSceneCodec } from '../settings-codec.js'
 import { isCharacter } from './character.js'
 
 const OPEN_FILTER = { layer: 'default', collidesWith: null, ignores: [] }
+/** The settings of a character's `Collider` that are the game's. */
+const SURFACE_KEYS = ['friction', 'restitution', 'frictionCombine', 'restitutionCombine', 'rollingResistance']
 
 export function createColliderCodec(physics: Physics): SceneCodec {
   const placement = { center: [0, 0, 0], rotation: [0, 0, 0, 1] }
@@ -29,8 +31,8 @@ export function createColliderCodec(physics: Physics): SceneCodec {
     write(entity, writer) {
       if (!isCharacter(physics, entity)) return codec.write(entity, writer)
       // A character makes its capsule from its own settings.
-      const { friction, restitution }: ColliderSettings = getComponent(physics.world, entity, codec.component)
-      const stored = withoutDefaults({ friction, restitution }, material)
+      const settings: Stored = getComponent(physics.world, entity, codec.component)
+      const stored = withoutDefaults(Object.fromEntries(SURFACE_KEYS.map((key) => [key, settings[key]])), material)
       return Object.keys(stored).length > 0 ? stored : undefined
     },
   }

@@ -1,5 +1,5 @@
 import { check, type Physics, type Shape } from '../../api/index.js'
-import { checkDefinition } from '../../features/ragdolls/blueprint.js'
+import { checkDefinition, DEFAULT_MATERIAL } from '../../features/ragdolls/blueprint.js'
 import type { RagdollDefinition } from '../../features/ragdolls/definition.js'
 import { installRagdolls } from '../../features/ragdolls/install.js'
 import { DEFAULT_RAGDOLL, DEFAULT_RAGDOLL_PART, type RagdollSettings } from '../../features/ragdolls/ragdoll.js'
@@ -7,7 +7,7 @@ import type { SceneCodec } from '../codec.js'
 import { checkRecord, NO_POSE, type Stored, toStored, withoutDefaults } from '../json.js'
 import { createSceneCodec } from '../settings-codec.js'
 
-const DEFAULT_PART = { ...NO_POSE, offset: {}, friction: 0.6, restitution: 0, damageScale: 1 }
+const DEFAULT_PART = { ...NO_POSE, offset: {}, ...DEFAULT_MATERIAL }
 
 export function createRagdollCodec(physics: Physics): SceneCodec {
   return createSceneCodec<RagdollSettings>(physics, {
