@@ -51,8 +51,7 @@ export async function addFittedColliders(level: Level, geometries: Geometries, c
     const hint = hintOf(source.name)
     if (hint?.isDynamic) components.Rigidbody = {}
     node.body = components.Rigidbody ? node : node.parent?.body
-    const general = choice === 'mesh' && node.body ? 'hull' : choice
-    const fit = hint ? hint.fit : general
+    const fit = hint ? hint.fit : choice
     if (fit === null || fit === 'named') continue
     if (!source.fields.has('mesh')) {
       if (hint && !hint.isDynamic) level.warn(node, 'its name asks for a collider, but it has no mesh')

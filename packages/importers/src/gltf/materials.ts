@@ -1,4 +1,4 @@
-import { type ColliderSettings, check } from '@bitphys/core'
+import { type ColliderSettings, type CombineRule, check } from '@bitphys/core'
 import { hasIndex, type NodePhysics } from './extensions.js'
 import { Fields, indexInto } from './file/fields.js'
 import { isDynamic, type Level, type LevelNode, rounded } from './level.js'
@@ -21,11 +21,12 @@ const COMBINE: Record<Mode, (a: number, b: number) => number> = {
 const PROPERTIES = ['friction', 'restitution'] as const
 type Property = (typeof PROPERTIES)[number]
 
-/** How the simulation combines each, whatever a file asks for. */
-const SIMULATED: Record<Property, { rule: string; combine: (a: number, b: number) => number }> = {
-  friction: { rule: '√(ab)', combine: (a, b) => Math.sqrt(a * b) },
-  restitution: { rule: 'the larger', combine: Math.max },
-}
+const RULES: Record<Mode, CombineRule> = { average: 'average', minimum: 'min', maximum: 'max', multiply: 'multiply' }
+
+/** The simulation's order of precedence, which is not glTF's. */
+const SIMULATED_ORDER: readonly Mode[] = ['maximum', 'multiply', 'minimum', 'average']
+
+type Surface = Pick<ColliderSettings, Property | `${Property}Combine`>
 
 /** A coefficient that is off by less than this is not worth a warning. */
 const NEGLIGIBLE = 0.01
@@ -52,21 +53,26 @@ export class Materials {
   constructor(private readonly level: Level) {}
 
   /** The settings for a node's solid collider. */
-  read(node: LevelNode, { dialect }: NodePhysics, collider: Fields): Pick<ColliderSettings, Property> {
+  read(node: LevelNode, { dialect }: NodePhysics, collider: Fields): Surface {
     const checkIndex = indexInto(dialect.materials, 'physics materials')
     const isGiven = hasIndex(collider, 'physicsMaterial')
     const index = isGiven ? this.level.setting(node, collider, 'physicsMaterial', checkIndex) : undefined
     const material = index === undefined ? NO_MATERIAL : dialect.materials[index]
     const settings = this.settings.get(material) ?? this.parse(node, material)
     this.settings.set(material, settings)
+    // An OMI material averages unless it says otherwise. A collider without a material asks for no rule.
+    const usual = dialect.name === 'OMI' && material !== NO_MATERIAL ? 'average' : undefined
+    const surface: Surface = {}
     for (const property of PROPERTIES) {
-      const { value, mode = dialect.name === 'OMI' ? 'average' : undefined } = settings[property]
+      const { value, mode = usual } = settings[property]
       this.count(property, value, mode, node)
+      surface[property] = value
+      if (mode) surface[`${property}Combine`] = RULES[mode]
     }
-    return { friction: settings.friction.value, restitution: settings.restitution.value }
+    return surface
   }
 
-  /** Warns of each coefficient that, against some other in the level, comes out otherwise than the file asks. */
+  /** Warns of each mode that wins against another in the file but loses here, where that changes a pair's value. */
   warnOfCombineModes(): void {
     for (const property of PROPERTIES) {
       const all = [...this.coefficients[property].values()].sort((a, b) => a.value - b.value)
@@ -103,19 +109,20 @@ export class Materials {
 
   private warnOfWorstPair(property: Property, own: Coefficient, partners: Coefficient[]): void {
     if (!own.mode) return
-    const { rule, combine } = SIMULATED[property]
     let worst = NEGLIGIBLE
     let example = ''
     for (const other of partners) {
       const canMeet = (own.isOnDynamicBody || other.isOnDynamicBody) && (own !== other || own.isOnSeveralBodies)
       // A pair whose rule comes from the other side is that side's to report.
-      if (!canMeet || (other.mode && MODES.indexOf(other.mode) < MODES.indexOf(own.mode))) continue
+      if (!canMeet || !other.mode || MODES.indexOf(other.mode) < MODES.indexOf(own.mode)) continue
+      if (SIMULATED_ORDER.indexOf(other.mode) >= SIMULATED_ORDER.indexOf(own.mode)) continue
       const wanted = COMBINE[own.mode](own.value, other.value)
-      const simulated = combine(own.value, other.value)
+      const simulated = COMBINE[other.mode](own.value, other.value)
       if (Math.abs(wanted - simulated) <= worst) continue
       worst = Math.abs(wanted - simulated)
-      example = `${rounded(own.value)} and ${rounded(other.value)} give ${rounded(simulated)}, not ${rounded(wanted)}`
+      const values = `${rounded(own.value)} and ${rounded(other.value)}`
+      example = `"${other.mode}" wins over "${own.mode}": ${values} give ${rounded(simulated)}, not ${rounded(wanted)}`
     }
-    if (example) this.level.warn(own.firstUser, `${property} combines as ${rule}, not by "${own.mode}": ${example}`)
+    if (example) this.level.warn(own.firstUser, `in combining ${property}, ${example}`)
   }
 }

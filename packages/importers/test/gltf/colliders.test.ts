@@ -1,4 +1,4 @@
-import { getMassProperties, getWorldTransform, overlapShape, raycast } from '@bitphys/core'
+import { getMassProperties, getPairMaterial, getWorldTransform, overlapShape, raycast } from '@bitphys/core'
 import { Matrix4, Quaternion, Vector3 } from 'three'
 import { describe, expect, test } from 'vitest'
 import { backends, expectNear, onEachBackend, seededRandom, turn } from '../../../../tests/parity/context.js'
@@ -146,18 +146,37 @@ describe('materials', () => {
     return khr([khrNode('A', { collider: shaped(0, { physicsMaterial: 0 }) }), body], { physicsMaterials })
   }
 
-  test('give friction and restitution, and no warning where the pair comes out the same', async () => {
+  test('give friction, restitution and the rules that the file names', async () => {
     const ice = { staticFriction: 0.1, dynamicFriction: 0.1, restitution: 0.8, restitutionCombine: 'maximum' }
     const { scene } = await convert(pair([ice, {}]), { strict: true })
-    expect(componentsOf(scene, 'A').Collider).toMatchObject({ friction: 0.1, restitution: 0.8 })
-    expect(componentsOf(scene, 'B').Collider).toMatchObject({ friction: 0.6, restitution: 0 })
+    expect(componentsOf(scene, 'A').Collider).toMatchObject({
+      friction: 0.1,
+      restitution: 0.8,
+      restitutionCombine: 'max',
+    })
+    expect(componentsOf(scene, 'B').Collider).toEqual({ shape: 0, friction: 0.6, restitution: 0 })
   })
 
-  test('warn of the rule that takes precedence, and of a static friction', async () => {
+  test.each([
+    ['average', undefined, 0.5],
+    [undefined, 'minimum', 0.2],
+    ['multiply', 'multiply', 0.16],
+    ['multiply', 'maximum', 0.8],
+  ])('combine by %s and %s as the file asks', async (first, second, restitution) => {
+    const materials = [
+      { restitution: 0.8, restitutionCombine: first },
+      { restitution: 0.2, restitutionCombine: second },
+    ]
+    const { physics, find, warnings } = await simulate(backend, pair(materials))
+    expectNear(getPairMaterial(physics, find('A'), find('B')).restitution, restitution, 1e-9)
+    expect(warnings).toEqual([])
+  })
+
+  test('warn where another rule takes precedence here, and of a static friction', async () => {
     const first = { restitution: 0.8, restitutionCombine: 'minimum' }
     expect(await warningsOf(pair([first, { restitutionCombine: 'average', staticFriction: 0.9 }]))).toEqual([
       expect.stringMatching(/^B: .*dynamic friction 0.6 is used at rest too, in place of 0.9/),
-      'B: restitution combines as the larger, not by "average": 0 and 0.8 give 0.8, not 0.4',
+      'B: in combining restitution, "minimum" wins over "average": 0 and 0.8 give 0, not 0.4',
     ])
   })
 })

@@ -138,21 +138,33 @@ describe('colliders', () => {
   })
 
   test.each([
-    ['PhysicMaterial', { dynamicFriction: 0.2, bounciness: 0.8, frictionCombine: 0, bounceCombine: 0 }, 0.4, 0.4],
-    [
-      'PhysicsMaterial',
-      { m_DynamicFriction: 0.2, m_Bounciness: 0.8, m_FrictionCombine: 2, m_BounceCombine: 3 },
-      0.2,
-      0.8,
-    ],
-  ])('a %s meets the default material as in Unity', async (type, fields, friction, restitution) => {
-    const { node, warnings } = await importLevel([object(10, 'A', {}, ['BoxCollider', { m_Material: ref(134, 7) }])], {
-      'Assets/Ice.physicMaterial': unityFile(document(type, 134, { m_Name: 'Ice', ...fields })),
-      'Assets/Ice.physicMaterial.meta': meta(7),
+    ['PhysicMaterial', { dynamicFriction: 0.6, bounciness: 0.8, bounceCombine: 1 }, 'average', 'multiply'],
+    ['PhysicsMaterial', { m_Bounciness: 0.8, m_FrictionCombine: 2, m_BounceCombine: 3 }, 'min', 'max'],
+  ])('a %s keeps its values and its combine modes', async (type, fields, frictionCombine, restitutionCombine) => {
+    const objects = [
+      object(10, 'A', {}, ['BoxCollider', { m_Material: ref(134, 7) }]),
+      object(20, 'B', {}, ['BoxCollider', {}]),
+    ]
+    const { node, warnings } = await importLevel(objects, {
+      'Assets/Rubber.physicMaterial': unityFile(document(type, 134, { m_Name: 'Rubber', ...fields })),
+      'Assets/Rubber.physicMaterial.meta': meta(7),
     })
-    expect(Math.sqrt((node('A').Collider?.friction ?? 0) * 0.6)).toBeCloseTo(friction)
-    expect(node('A').Collider?.restitution).toBe(restitution)
-    expect(warnings[0]).toMatch(/"Ice".*no combine modes/)
+    expect(node('A').Collider).toMatchObject({ friction: 0.6, restitution: 0.8, frictionCombine, restitutionCombine })
+    expect(node('B').Collider).toMatchObject({ frictionCombine: 'average', restitutionCombine: 'average' })
+    expect(warnings).toEqual([])
+  })
+
+  test('a MeshCollider on a moving body needs no warning, convex or not', async () => {
+    const objects = [0, 1].map((m_Convex) =>
+      object(
+        10 + 10 * m_Convex,
+        `${m_Convex}`,
+        {},
+        ['MeshCollider', { m_Mesh: builtIn(10209), m_Convex }],
+        ['Rigidbody', {}],
+      ),
+    )
+    expect((await importLevel(objects)).warnings).toEqual([])
   })
 })
 

@@ -3,7 +3,7 @@ import { type Dialect, hasIndex } from '../extensions.js'
 import { type Fields, object } from '../file/fields.js'
 import { Meshes } from '../file/meshes.js'
 import { type GltfNode, listSubtrees, pathOf } from '../file/node-tree.js'
-import { isDynamic, type Level, type LevelNode } from '../level.js'
+import type { Level, LevelNode } from '../level.js'
 import { IMPLICIT_TYPES, readImplicitShape } from './implicit-shapes.js'
 import { type Conversion, checkSize, type SimpleShape, scaleShape } from './measures.js'
 import { type Fit, MeshShapes } from './mesh-shapes.js'
@@ -69,12 +69,6 @@ export class Geometries {
     const { shape, change } = conversion
     checkSize(shape, node.world.scale, distanceBetween(node, node.body ?? node))
     if (change) this.level.warn(node, change)
-    if (shape.type === 'mesh' && isDynamic(node)) {
-      this.level.warn(
-        node,
-        'a mesh on a dynamic body collides as its convex hull. Split it into convex parts to keep hollows',
-      )
-    }
     return conversion
   }
 

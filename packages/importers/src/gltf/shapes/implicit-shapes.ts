@@ -1,4 +1,4 @@
-import { check, math, type Vec3 } from '@bitphys/core'
+import { check, type MeshShape, math, type Vec3 } from '@bitphys/core'
 import type { Dialect } from '../extensions.js'
 import { Fields } from '../file/fields.js'
 import { areAlike } from '../placement.js'
@@ -76,7 +76,7 @@ function readPlane(fields: Fields, scale: Vec3): Conversion {
     return { shape: { type: 'box', halfExtents: [x, y, z] }, center: [0, -y, 0], change }
   }
   const vertices = [-x, 0, -z, -x, 0, z, x, 0, z, x, 0, -z]
-  const indices = isDoubleSided ? [0, 1, 2, 0, 2, 3, 1, 0, 3, 1, 3, 2] : [0, 1, 2, 0, 2, 3]
-  const shape = { type: 'mesh', vertices, indices } as const
+  const shape: MeshShape = { type: 'mesh', vertices, indices: [0, 1, 2, 0, 2, 3] }
+  if (!isDoubleSided) shape.sides = 'front'
   return sizeX && sizeZ ? { shape } : { shape, change: `an infinite plane becomes ${INFINITE_WIDTH} m long` }
 }

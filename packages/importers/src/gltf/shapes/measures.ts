@@ -78,7 +78,7 @@ export function scaleShape(shape: SimpleShape, scale: Vec3): SimpleShape {
     case 'mesh': {
       const indices = Array.from(shape.indices)
       if (scale[0] * scale[1] * scale[2] < 0) indices.reverse()
-      return { type: 'mesh', vertices: scalePoints(shape.vertices), indices }
+      return { ...shape, vertices: scalePoints(shape.vertices), indices }
     }
     default:
       return { type: shape.type, radius: shape.radius * x, halfHeight: shape.halfHeight * y }

@@ -4,7 +4,6 @@ import type { UnityNode } from '../hierarchy/nodes.js'
 import type { Meshes } from '../meshes/meshes.js'
 import type { UnityObject } from '../prefabs/objects.js'
 import { mirrorVector } from '../space.js'
-import { isDynamic } from './bodies.js'
 import type { Filter, Layers } from './layers.js'
 import type { Materials, Surface } from './materials.js'
 import { boxForm, capsuleForm, type Form, meshForm, sphereForm, THICKNESS } from './shapes.js'
@@ -42,18 +41,13 @@ export function centerOf(node: UnityNode, { fields }: UnityObject, { mirror }: C
   return center
 }
 
-async function formOf(node: UnityNode, collider: UnityObject, meshes: Meshes, { warnings }: Context): Promise<Form> {
+async function formOf(node: UnityNode, collider: UnityObject, meshes: Meshes): Promise<Form> {
   const { type, fields } = collider
   const { scale } = node.world
   if (type === 'BoxCollider') return boxForm(fields.vector('m_Size', [1, 1, 1]), scale)
   if (type === 'SphereCollider') return sphereForm(fields, scale)
   if (type === 'CapsuleCollider') return capsuleForm(fields, scale)
-  const isConvex = fields.flag('m_Convex')
-  const form = meshForm(await meshes.shape(collider), isConvex, scale)
-  if (!isConvex && isDynamic(node.body)) {
-    warnings.add(node.path, 'Its MeshCollider is not convex. On a moving body Unity ignores it; here it is its hull')
-  }
-  return form
+  return meshForm(await meshes.shape(collider), fields.flag('m_Convex'), scale)
 }
 
 export async function planCollider(
@@ -63,7 +57,7 @@ export async function planCollider(
   context: Context,
 ): Promise<ColliderPlan> {
   const { type, fields } = collider
-  const form = await formOf(node, collider, meshes, context)
+  const form = await formOf(node, collider, meshes)
   if (form.isThickened) context.warnings.add(node.path, `Its ${type} has no thickness, and is given ${THICKNESS} m`)
   return {
     ...form,

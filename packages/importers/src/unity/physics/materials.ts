@@ -1,3 +1,4 @@
+import type { CombineRule } from '@bitphys/core'
 import { ImportError } from '../../errors.js'
 import type { Context } from '../context.js'
 import type { UnityNode } from '../hierarchy/nodes.js'
@@ -7,59 +8,43 @@ import type { Document } from '../text/documents.js'
 import { fieldsOf } from '../text/fields.js'
 import { type Reference, referenceOf } from '../text/values.js'
 
-/** By Unity's numbers for them. Of two modes, the higher counts. */
-const COMBINES: ((a: number, b: number) => number)[] = [(a, b) => (a + b) / 2, (a, b) => a * b, Math.min, Math.max]
+/** By Unity's numbers for them. Which of two modes wins is the same there as here. */
+const COMBINE_MODES: readonly CombineRule[] = ['average', 'multiply', 'min', 'max']
 /** Far above what any surface has. */
 const MAX_FRICTION = 1000
-
-interface Material {
-  friction: number
-  staticFriction: number
-  bounciness: number
-  frictionCombine: number
-  bounceCombine: number
-}
 
 export interface Surface {
   friction: number
   restitution: number
+  frictionCombine: CombineRule
+  restitutionCombine: CombineRule
+}
+
+interface Material extends Surface {
+  staticFriction: number
 }
 
 const UNITY_DEFAULT: Material = {
   friction: 0.6,
   staticFriction: 0.6,
-  bounciness: 0,
-  frictionCombine: 0,
-  bounceCombine: 0,
+  restitution: 0,
+  frictionCombine: 'average',
+  restitutionCombine: 'average',
 }
 
 function readMaterial(document: Document): Material {
   const fields = fieldsOf(document)
   const read = (name: string, fallback: number, most: number): number => {
     const value = fields.number(fields.nameAmong(name, `m_${name[0].toUpperCase()}${name.slice(1)}`), fallback)
-    return Math.min(Math.max(value, 0), most) || 0
+    return Number(Math.min(Math.max(value, 0), most).toPrecision(6)) || 0
   }
+  const readMode = (name: string): CombineRule => COMBINE_MODES[Math.floor(read(name, 0, COMBINE_MODES.length - 1))]
   return {
     friction: read('dynamicFriction', UNITY_DEFAULT.friction, MAX_FRICTION),
     staticFriction: read('staticFriction', UNITY_DEFAULT.staticFriction, MAX_FRICTION),
-    bounciness: read('bounciness', 0, 1),
-    frictionCombine: Math.floor(read('frictionCombine', 0, COMBINES.length - 1)),
-    bounceCombine: Math.floor(read('bounceCombine', 0, COMBINES.length - 1)),
-  }
-}
-
-const rounded = (value: number): number => Number(value.toPrecision(6))
-
-/**
- * Frictions combine as √(ab) and restitutions as the larger, whatever Unity's modes say. Most of what a collider meets
- * has the default material, so it gets the values that give Unity's result against that.
- */
-function surfaceOf(own: Material, usual: Material): Surface {
-  const friction = COMBINES[Math.max(own.frictionCombine, usual.frictionCombine)](own.friction, usual.friction)
-  const bounce = COMBINES[Math.max(own.bounceCombine, usual.bounceCombine)](own.bounciness, usual.bounciness)
-  return {
-    friction: rounded(usual.friction > 0 ? friction ** 2 / usual.friction : friction),
-    restitution: rounded(bounce),
+    restitution: read('bounciness', 0, 1),
+    frictionCombine: readMode('frictionCombine'),
+    restitutionCombine: readMode('bounceCombine'),
   }
 }
 
@@ -91,18 +76,11 @@ export class Materials {
   }
 
   private convert(document: Document | undefined, { path }: UnityNode): Surface {
-    const own = document ? readMaterial(document) : this.usual
-    const surface = surfaceOf(own, this.usual)
-    const name = document ? `The material "${fieldsOf(document).text('m_Name')}"` : 'The default material'
-    const warn = (message: string): void => this.context.warnings.add(path, `${name}, here and elsewhere, ${message}`)
-    if (surface.friction !== rounded(own.friction) || surface.restitution !== rounded(own.bounciness)) {
-      warn(
-        `has friction ${surface.friction} for ${own.friction} and restitution ${surface.restitution} for ` +
-          `${own.bounciness}. There are no combine modes, and these give Unity's result against the default material`,
-      )
-    }
-    if (own.staticFriction !== own.friction) {
-      warn(`has its dynamic friction at rest too, in place of the static friction ${own.staticFriction}`)
+    const { staticFriction, ...surface } = document ? readMaterial(document) : this.usual
+    if (staticFriction !== surface.friction) {
+      const name = document ? `The material "${fieldsOf(document).text('m_Name')}"` : 'The default material'
+      const change = `has its dynamic friction at rest too, in place of the static friction ${staticFriction}`
+      this.context.warnings.add(path, `${name}, here and elsewhere, ${change}`)
     }
     return surface
   }
