@@ -4,6 +4,7 @@ import { joltBackend } from '@bitphys/jolt-backend'
 import { SCENES } from '@bitphys/sandbox/scenes/index'
 import pyramid from '@bitphys/sandbox/scenes/pyramid'
 import shootingRange from '@bitphys/sandbox/scenes/shooting-range'
+import tableTop from '@bitphys/sandbox/scenes/table-top'
 import type { SceneDefinition, Settings } from '@bitphys/sandbox/stage/scene'
 import { createStage } from '@bitphys/sandbox/stage/stage'
 import { query } from 'bitecs'
@@ -41,6 +42,15 @@ describe.each([
     const { stage, run } = await start(pyramid, { layers: 15, cannonball: false })
     run(1)
     expect(getStats(stage.physics).awakeBodies).toBe(1240)
+  })
+
+  it('leaves the table top standing and at rest', async () => {
+    const { stage, run } = await start(tableTop)
+    run(14 * 60)
+    const read = (label: string) => Number.parseFloat(String(stage.hooks.readouts?.[label]()))
+    expect(Math.abs(read('tower') - 270)).toBeLessThan(5)
+    expect(Math.abs(read('ten coins') - 22)).toBeLessThan(2.2)
+    expect([read('balls rolling'), read('in the bucket')]).toEqual([0, 12])
   })
 
   it.each<[Settings, boolean]>([

@@ -142,7 +142,7 @@ export class Sandbox {
       onError: this.events.failed,
     }
     const stage = await createStage(this.definition, options, this.settings)
-    this.viewer.light(stage.scene)
+    this.viewer.light(stage.scene, this.definition.shadowReach)
     return new Run(stage)
   }
 }

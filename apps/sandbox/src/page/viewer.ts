@@ -23,7 +23,7 @@ const SKY = 0x273147
 const FIELD_OF_VIEW = 48
 /** A picture narrower than this, as half of the split view is, is zoomed out to keep its sides. */
 const MIN_ASPECT = 1.1
-/** Metres from the middle of a scene within which there are shadows. */
+/** Metres from the middle of a scene within which there are shadows, by default. */
 const SHADOW_REACH = 22
 const MAX_PIXEL_RATIO = 2
 
@@ -55,15 +55,15 @@ export class Viewer {
   }
 
   /** Gives a scene its sky and lights. */
-  light(scene: Scene): void {
+  light(scene: Scene, shadowReach = SHADOW_REACH): void {
     const sun = new DirectionalLight(0xfff1de, 2.6)
     sun.position.set(-14, 30, 18)
     sun.castShadow = true
     // Shadows finer than the picture would cost time and show nothing.
     sun.shadow.mapSize.setScalar(this.canvas.clientHeight * devicePixelRatio > 500 ? 2048 : 512)
-    sun.shadow.normalBias = 0.04
+    sun.shadow.normalBias = (0.04 * shadowReach) / SHADOW_REACH
     sun.shadow.radius = 2
-    const reach = { left: -SHADOW_REACH, right: SHADOW_REACH, top: SHADOW_REACH, bottom: -SHADOW_REACH, far: 80 }
+    const reach = { left: -shadowReach, right: shadowReach, top: shadowReach, bottom: -shadowReach, far: 80 }
     Object.assign(sun.shadow.camera, reach)
     scene.add(sun, new HemisphereLight(0xd4e2ff, 0x77706c, 1.8))
     scene.background = new Color(SKY)

@@ -14,6 +14,7 @@ import ragdolls from './ragdolls.js'
 import raid from './raid.js'
 import rain from './rain.js'
 import shootingRange from './shooting-range.js'
+import tableTop from './table-top.js'
 import terrain from './terrain.js'
 import yourLevel from './your-level.js'
 
@@ -21,6 +22,7 @@ import yourLevel from './your-level.js'
 export const SCENES: Record<string, SceneDefinition> = {
   raid,
   pyramid,
+  'table-top': tableTop,
   rain,
   contacts,
   interpolation,

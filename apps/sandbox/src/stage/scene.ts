@@ -46,6 +46,8 @@ export interface SceneDefinition<S extends Settings = Settings> {
   /** Replaces the line that explains the mouse. */
   hint?: string
   camera: { position: Vector3Tuple; target: Vector3Tuple }
+  /** Metres from the origin within which there are shadows. Default 22. A smaller reach makes them finer. */
+  shadowReach?: number
   /** Ticks a second at the start. Default 60. */
   tickRate?: number
   /** Frames a second at the start. By default there is one frame for each picture of the display. */
