@@ -36,6 +36,21 @@ export interface AxisMotor extends Elasticity {
   readonly maxSpeed: number
 }
 
+/** How many numbers an {@link AxisMotor} has in the array that `EngineJoints.setMotor` is given. */
+export const MOTOR_STRIDE = 6
+/** Where it has its velocity. */
+export const MOTOR_VELOCITY = 0
+/** Where it has its position, or NaN for none. */
+export const MOTOR_POSITION = 1
+/** Where it has its most force. */
+export const MOTOR_MAX_FORCE = 2
+/** Where it has its most speed. */
+export const MOTOR_MAX_SPEED = 3
+/** Where it has its stiffness. */
+export const MOTOR_STIFFNESS = 4
+/** Where it has its damping. */
+export const MOTOR_DAMPING = 5
+
 /** One coordinate of a joint, in metres or radians. The forces of its parts add up. */
 export interface JointAxis {
   /** Infinite where it is free, and equal where it is locked. */
@@ -87,6 +102,13 @@ export interface JointLoad {
 export interface EngineJoints {
   /** Adds a joint, or changes the one with this id. A change keeps its bodies. Wakes nothing. */
   set(joint: JointDescription): void
+  /**
+   * Gives new numbers to the motor that `axes[axis]` of a joint already has, with the same result as `set` would have.
+   * `motor` holds `MOTOR_STRIDE` of them, and is reused. Any may change, so a motor may turn rigid or soft, and gain or
+   * lose its position. It may come for every joint on every tick, so it should create no objects. Wakes nothing.
+   * An engine without it gets `set`.
+   */
+  setMotor?(id: number, axis: number, motor: Float64Array): void
   /** Called before either of its bodies is removed. Wakes nothing. */
   remove(id: number): void
   readLoad(id: number, out: JointLoad): void
