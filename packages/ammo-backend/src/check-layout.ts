@@ -39,6 +39,8 @@ function checkShapes(heap: Heap, vector: number): void {
   const hull = heap.call('btConvexHullShape_btConvexHullShape_0')
   heap.call('btConvexHullShape_addPoint_2', hull, vector, 1)
   expect('HULL_POINTS', heap.floats[heap.itemsOf((hull >> 2) + layout.HULL_POINTS) + 2], 5)
+  expect('HULL_TYPE', heap.ints[(hull >> 2) + layout.SHAPE_TYPE], layout.HULL_TYPE)
+  expect('SHAPE_SCALE', (heap.call('btCollisionShape_getLocalScaling_0', hull) - hull) >> 2, layout.SHAPE_SCALE)
   for (const shape of [box, hull]) heap.call('btCollisionShape___destroy___0', shape)
 }
 
@@ -77,6 +79,7 @@ export function checkLayout(heap: Heap): void {
   const margin = heap.call('btCollisionShape_getMargin_0', triangle)
   expect('SHAPE_MARGIN', heap.floats[(triangle >> 2) + layout.SHAPE_MARGIN], margin)
   expect('TRIANGLE_CORNERS', heap.floats[(triangle >> 2) + layout.TRIANGLE_CORNERS], 2)
+  expect('TRIANGLE_TYPE', heap.ints[(triangle >> 2) + layout.SHAPE_TYPE], layout.TRIANGLE_TYPE)
   checkObject(heap, body)
   checkManifold(heap, memory)
   checkStructures(heap, memory)

@@ -71,7 +71,12 @@ export class AmmoEngine implements Engine {
     // Bullet's world stays empty. It is the only way to get the settings of the dispatcher and of the solver.
     const components = [dispatcher, this.broadPhase.address, solver, configuration]
     const world = heap.call('btDiscreteDynamicsWorld_btDiscreteDynamicsWorld_4', ...components)
-    const detector = new Detector(heap, dispatcher, heap.call('btDiscreteDynamicsWorld_getDispatchInfo_0', world))
+    const detector = new Detector(
+      heap,
+      configuration,
+      dispatcher,
+      heap.call('btDiscreteDynamicsWorld_getDispatchInfo_0', world),
+    )
     const solverInfo = heap.call('btDiscreteDynamicsWorld_getSolverInfo_0', world)
 
     this.shapes = new Shapes(heap)

@@ -20,6 +20,10 @@ export const OBJECT_ORIGIN = bytes(52)
 export const OBJECT_SHAPE = bytes(192)
 
 // btConvexInternalShape and btTriangleShape
+export const SHAPE_TYPE = bytes(4)
+export const TRIANGLE_TYPE = 1
+export const HULL_TYPE = 4
+export const SHAPE_SCALE = bytes(12)
 export const SHAPE_MARGIN = bytes(44)
 export const TRIANGLE_CORNERS = bytes(56)
 
@@ -59,12 +63,18 @@ export const DISPATCHER_FLAGS = bytes(4)
 export const DISPATCHER_MANIFOLDS = bytes(8)
 export const DISPATCHER_NEAR_CALLBACK = bytes(60)
 
+// btDefaultCollisionConfiguration and its btVoronoiSimplexSolver
+export const CONFIGURATION_SIMPLEX = bytes(24)
+/** The squared distance within which GJK takes a new corner for one that it has, and stops. */
+export const SIMPLEX_SAME_CORNER = bytes(308)
+
 // btPersistentManifold and btManifoldPoint, which only the detector's scratch pairs have
 export const BT_MANIFOLD_WORDS = bytes(772)
 export const BT_MANIFOLD_POINTS = bytes(4)
 export const BT_MANIFOLD_OBJECT_A = bytes(740)
 export const BT_MANIFOLD_OBJECT_B = bytes(744)
 export const BT_MANIFOLD_COUNT = bytes(748)
+export const BT_MANIFOLD_RANGE = bytes(752)
 export const BT_MANIFOLD_POINT_WORDS = bytes(184)
 export const BT_MANIFOLD_ON_A = bytes(48)
 export const BT_MANIFOLD_NORMAL = bytes(64)

@@ -27,8 +27,8 @@ import {
  * Metres. Bullet collides a shrunken core with a round skin, and is fast while only the skins overlap. The skin lies
  * inside the true surface, and the points of a contact come from the true faces, so it rounds nothing that rests.
  */
-const MAX_SKIN = 0.004
-const MAX_SKIN_SHARE = 0.2
+export const MAX_SKIN = 0.004
+export const MAX_SKIN_SHARE = 0.2
 /** In skins: the core of a needle's tip would otherwise lie far behind it. */
 const MAX_CORNER_SHIFT = 3
 const CORNER_PASSES = 8

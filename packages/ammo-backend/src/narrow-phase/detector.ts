@@ -1,4 +1,4 @@
-import { ANY_DOUBLE, type Vec3, vec3 } from '@bitphys/core/backend'
+import { ANY_DOUBLE, CONTACT_RANGE, type Vec3, vec3 } from '@bitphys/core/backend'
 import type { WorldPart } from '../body.js'
 import { type Heap, load, store, type WasmFunction } from '../heap.js'
 import {
@@ -11,6 +11,8 @@ import {
   BT_MANIFOLD_ON_A,
   BT_MANIFOLD_POINT_WORDS,
   BT_MANIFOLD_POINTS,
+  BT_MANIFOLD_RANGE,
+  CONFIGURATION_SIMPLEX,
   DISPATCHER_FLAGS,
   DISPATCHER_MANIFOLDS,
   DISPATCHER_NEAR_CALLBACK,
@@ -21,6 +23,7 @@ import {
   PAIR_PROXY_B,
   PAIR_WORDS,
   PROXY_OBJECT,
+  SIMPLEX_SAME_CORNER,
   TRIANGLE_CORNERS,
   VECTOR_WORDS,
 } from '../layout.js'
@@ -28,6 +31,7 @@ import { directionToWorld, pointToWorld } from '../pose.js'
 import { BODY_ORIGIN } from '../records.js'
 import { ClippedShapes } from './clipped-shapes.js'
 import { copyRelative, copyToObject, createObject } from './collision-objects.js'
+import { magnificationFor, magnifyShape } from './magnify.js'
 import type { Face } from './support.js'
 
 /** The witness point of two shapes: where they are nearest, or overlap most deeply. */
@@ -49,6 +53,10 @@ interface ScratchPair {
   manifold: number
 }
 
+/** GJK stops when it gains a corner this close to one that it has: in metres, and as a share of a small part's inner radius. */
+const SAME_CORNER = 0.01
+const SAME_CORNER_SHARE = 0.05
+
 const origin = vec3()
 
 /** Bullet's collision algorithms, run on one pair at a time. */
@@ -65,15 +73,18 @@ export class Detector {
   private readonly relativeB: number
   private readonly triangleShape: number
   private readonly triangleObject: number
+  private readonly simplex: number
 
   constructor(
     private readonly heap: Heap,
+    configuration: number,
     private readonly dispatcher: number,
     private readonly info: number,
   ) {
     // Fixes a manifold's range at Bullet's 2 cm, which is the contact range. By default it shrinks with the shapes.
     heap.ints[(dispatcher >> 2) + DISPATCHER_FLAGS] = 0
     this.nearCallback = heap.functionAt(heap.ints[(dispatcher >> 2) + DISPATCHER_NEAR_CALLBACK])
+    this.simplex = heap.ints[(configuration >> 2) + CONFIGURATION_SIMPLEX] >> 2
     this.convexPair = this.createScratchPair()
     this.spheresPair = this.createScratchPair()
     this.sphereTrianglePair = this.createScratchPair()
@@ -99,14 +110,14 @@ export class Detector {
     const objectA = this.clippedShapes.forPart(this.objectA, a, b)
     const objectB = this.clippedShapes.forPart(this.objectB, b, a)
     if (a.type === 'sphere' && b.type === 'sphere') return this.run(out, this.spheresPair, objectA, objectB)
-    return this.runConvex(out, objectA, objectB)
+    return this.runConvex(out, objectA, objectB, a.innerRadius < b.innerRadius ? a : b)
   }
 
   toTriangle(out: Witness, part: WorldPart, triangle: Face): boolean {
     copyToObject(this.heap, this.objectA, part)
     if (part.type !== 'sphere' && this.clippedShapes.isLarge(triangle, part)) {
       const near = this.clippedShapes.forTriangle(triangle, part)
-      return near !== 0 && this.runConvex(out, this.objectA, near)
+      return near !== 0 && this.runConvex(out, this.objectA, near, part)
     }
     const { floats } = this.heap
     // Bullet works in single precision, so the triangle is given an origin close by.
@@ -116,21 +127,39 @@ export class Detector {
       for (let axis = 0; axis < 3; axis++) floats[corner + axis] = triangle.corners[index][axis] - origin[axis]
     }
     if (part.type === 'sphere') return this.run(out, this.sphereTrianglePair, this.objectA, this.triangleObject)
-    return this.runConvex(out, this.objectA, this.triangleObject)
+    return this.runConvex(out, this.objectA, this.triangleObject, part)
   }
 
   /**
-   * Runs the general algorithm in A's frame. For shapes less than a centimetre apart, Bullet may take its answer from a second
+   * Runs the general algorithm, enlarged and in A's frame. For shapes less than a centimetre apart, Bullet may take its answer from a second
    * search, whose normal it forgets to turn from that frame into the world's.
    */
-  private runConvex(out: Witness, a: number, b: number): boolean {
+  private runConvex(out: Witness, a: number, b: number, thinner: WorldPart): boolean {
     const { heap, relativeA, relativeB } = this
     heap.ints[relativeA + OBJECT_SHAPE] = heap.ints[a + OBJECT_SHAPE]
     copyRelative(heap, relativeB, b, a)
-    if (!this.run(out, this.convexPair, relativeA, relativeB)) return false
+    const factor = magnificationFor(thinner)
+    const sameCorner = factor * Math.min(SAME_CORNER, SAME_CORNER_SHARE * thinner.innerRadius)
+    heap.floats[this.simplex + SIMPLEX_SAME_CORNER] = sameCorner * sameCorner
+    heap.floats[this.convexPair.manifold + BT_MANIFOLD_RANGE] = factor * CONTACT_RANGE
+    for (let axis = 0; axis < 3; axis++) heap.floats[relativeB + OBJECT_ORIGIN + axis] *= factor
+    this.magnifyShapes(factor, false)
+    const isInRange = this.run(out, this.convexPair, relativeA, relativeB)
+    this.magnifyShapes(factor, true)
+    if (!isInRange) return false
+    out.gap /= factor
+    for (let axis = 0; axis < 3; axis++) out.onA[axis] /= factor
     directionToWorld(out.normal, heap.floats, a + OBJECT_BASIS, out.normal)
     pointToWorld(out.onA, heap.floats, a + OBJECT_BASIS, out.onA)
     return true
+  }
+
+  private magnifyShapes(factor: number, undo: boolean): void {
+    const { heap } = this
+    const shapeA = heap.ints[this.relativeA + OBJECT_SHAPE] >> 2
+    const shapeB = heap.ints[this.relativeB + OBJECT_SHAPE] >> 2
+    magnifyShape(heap, shapeA, factor, undo)
+    if (shapeB !== shapeA) magnifyShape(heap, shapeB, factor, undo)
   }
 
   private createScratchPair(): ScratchPair {
