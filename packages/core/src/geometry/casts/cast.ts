@@ -3,6 +3,7 @@ import { add, addScaled, cross, dot, length, readVector, scale, subtract, vec3 }
 import { pair } from '../distance/convex-pair.js'
 import { Placed } from '../placed.js'
 import { isSurface, type SurfaceGeometry } from '../shapes/geometry.js'
+import { once } from '../shapes/surfaces.js'
 import { convexEdges } from '../shapes/triangles.js'
 import { boxWithin } from '../surface-query.js'
 import { copyTouch, createTouch, MIN_CLOSING, TOUCH_DEPTH, type Touch } from '../touch.js'
@@ -33,6 +34,13 @@ const corner = vec3()
 const edge = vec3()
 const arm = vec3()
 const lowest = vec3()
+/** The normal of the side of a triangle that a cast meets. */
+const face = vec3()
+
+/** A surface mirrored through its origin with its winding kept, whose edges bend as the original's do from behind. */
+const insideOut = once(
+  (geometry: SurfaceGeometry): SurfaceGeometry => ({ ...geometry, scale: scale(vec3(), geometry.scale, -1) }),
+)
 
 /** Whether a shape that is `gap` from a plane cannot hit anything behind it within `room` of travel. */
 function staysClear(gap: number, closing: number, room: number): boolean {
@@ -86,9 +94,10 @@ function edgesAt({ corners, position, triangleNormal }: Placed, point: Vec3Like,
   return bits
 }
 
-/** As `ConvexCast.cast`, but from the front only. Most triangles are settled by their plane alone. */
-function castOnTriangle(a: Placed, b: Placed, maxDistance: number, out: Touch): boolean {
-  const normal = b.triangleNormal
+/** As `ConvexCast.cast`, and sets `face`. Most triangles are settled by their plane alone. */
+function castOnTriangle(a: Placed, b: Placed, isTwoSided: boolean, maxDistance: number, out: Touch): boolean {
+  const isBehind = isTwoSided && dot(b.triangleNormal, subtract(arm, a.position, b.position)) < 0
+  const normal = scale(face, b.triangleNormal, isBehind ? -1 : 1)
   a.coreSupport(scale(arm, normal, -1), lowest)
   add(lowest, addScaled(lowest, lowest, normal, -a.rounding), a.position)
   const gap = dot(normal, subtract(arm, lowest, b.position))
@@ -102,7 +111,10 @@ function castOnTriangle(a: Placed, b: Placed, maxDistance: number, out: Touch): 
       return true
     }
   }
-  return convex.cast(a, b, maxDistance, out) && (out.distance < 0 || dot(out.normal, normal) >= BEHIND)
+  if (!convex.cast(a, b, maxDistance, out)) return false
+  if (out.distance < 0 || dot(out.normal, normal) >= BEHIND) return true
+  scale(face, face, -1)
+  return isTwoSided
 }
 
 function castOnSurface(
@@ -113,7 +125,6 @@ function castOnSurface(
   out: Touch,
 ): boolean {
   const { triangles } = path
-  const face = triangle.triangleNormal
   let best = Infinity
   let limit = maxDistance
   boxWithin(surface, a, TOUCH_DEPTH, path.origin, path.halfSize)
@@ -122,13 +133,14 @@ function castOnSurface(
   while (path.advance(surface, limit)) {
     for (let at = 0; at < triangles.count; at++) {
       const index = triangles.items[at]
-      if (!castOnTriangle(a, triangle.setTriangle(surface, index), limit, candidate)) continue
+      if (!castOnTriangle(a, triangle.setTriangle(surface, index), geometry.isTwoSided, limit, candidate)) continue
       // Ties go to a face first, and then to the edge that most faces the cast.
       let rank = candidate.distance
       if (dot(candidate.normal, face) >= SAME_NORMAL) {
         readVector(candidate.normal, face)
       } else if (rank >= 0) {
-        if ((edgesAt(triangle, candidate.point, ON_EDGE) & convexEdges(geometry, index)) === 0) {
+        const seen = dot(face, triangle.triangleNormal) < 0 ? insideOut(geometry) : geometry
+        if ((edgesAt(triangle, candidate.point, ON_EDGE) & convexEdges(seen, index)) === 0) {
           // An inner edge has no normal of its own.
           if (dot(face, forward) >= -MIN_CLOSING) continue
           readVector(candidate.normal, face)
@@ -146,7 +158,7 @@ function castOnSurface(
 }
 
 /**
- * Where the convex shape A, moved along a unit direction, first meets B. Triangles are hit from the front only. If they
+ * Where the convex shape A, moved along a unit direction, first meets B. The normal faces the cast. If they
  * overlap at the start, it hits at once, with the normal that parts them; if they merely touch, only if it leads in.
  * `out` is undefined after a miss.
  */
@@ -156,7 +168,7 @@ export function castConvex(a: Placed, direction: Vec3Like, maxDistance: number, 
   readVector(forward, direction)
   let isHit: boolean
   if (isSurface(b.geometry)) isHit = castOnSurface(a, b, b.geometry, maxDistance, out)
-  else if (b.core === 'triangle') isHit = castOnTriangle(a, b, maxDistance, out)
+  else if (b.core === 'triangle') isHit = castOnTriangle(a, b, false, maxDistance, out)
   else isHit = convex.cast(a, b, maxDistance, out)
   if (isHit && out.distance < 0) out.distance = 0
   return isHit

@@ -20,6 +20,11 @@ import { SurfacePath } from './surface-path.js'
 
 /** Metres. A ray this near to a triangle's edge hits it, so none slips between two surfaces that meet. */
 const SEAM = 1e-9
+/**
+ * Metres. A ray that starts within a touch of a triangle counts as in front of it. The back is therefore met this far
+ * behind the plane, so that a ray which goes on from such a hit starts on the side that it came from.
+ */
+const BACK_OFFSET = 2 * TOUCH_DEPTH
 
 const path = new SurfacePath()
 const { origin: start, direction: forward } = path
@@ -33,25 +38,41 @@ const side = vec3()
 const normal = vec3()
 
 /**
- * Takes a hit on the front of a triangle if it is no farther than `out.distance`. A shared corner is projected to the
- * same bits for each of its triangles, so no ray slips between them.
+ * Whether the ray's line passes through a triangle. A shared corner is projected to the same bits for each of its
+ * triangles, so no ray slips between them.
  */
-function tryTriangle(corners: Float64Array, out: Touch): boolean {
+function isInLine(corners: Float64Array, isTwoSided: boolean): boolean {
   for (let index = 0; index < 3; index++) {
     subtract(corner, readVector(corner, corners, 3 * index), start)
     seen[2 * index] = dot(corner, right)
     seen[2 * index + 1] = dot(corner, up)
   }
+  let fitsFront = true
+  let fitsBack = isTwoSided
   for (let from = 0, to = 4; from < 6; to = from, from += 2) {
     const inside = seen[from] * seen[to + 1] - seen[from + 1] * seen[to]
-    if (inside < -SEAM * (Math.abs(seen[to] - seen[from]) + Math.abs(seen[to + 1] - seen[from + 1]))) return false
+    const seam = SEAM * (Math.abs(seen[to] - seen[from]) + Math.abs(seen[to + 1] - seen[from + 1]))
+    if (inside < -seam) fitsFront = false
+    else if (inside > seam) fitsBack = false
+    if (!fitsFront && !fitsBack) return false
   }
+  return true
+}
+
+/** Takes a hit on a triangle if it is no farther than `out.distance`. */
+function tryTriangle(corners: Float64Array, isTwoSided: boolean, out: Touch): boolean {
+  if (!isInLine(corners, isTwoSided)) return false
   readVector(corner, corners)
   subtract(side, readVector(side, corners, 3), corner)
   normalize(cross(normal, side, subtract(normal, readVector(normal, corners, 6), corner)))
+  let height = dot(normal, subtract(corner, start, corner))
+  if (height < -TOUCH_DEPTH) {
+    if (!isTwoSided) return false
+    scale(normal, normal, -1)
+    height = -height - BACK_OFFSET
+  }
   const closing = -dot(normal, forward)
-  const height = dot(normal, subtract(corner, start, corner))
-  if (height < -TOUCH_DEPTH || closing <= (height <= TOUCH_DEPTH ? MIN_CLOSING : 0)) return false
+  if (closing <= (height <= TOUCH_DEPTH ? MIN_CLOSING : 0)) return false
   const distance = Math.max(0, height / closing)
   if (distance > out.distance) return false
   out.distance = distance
@@ -67,14 +88,14 @@ function rayOnSurface(surface: Placed, geometry: SurfaceGeometry, out: Touch): b
   while (path.advance(surface, out.distance)) {
     for (let at = 0; at < triangles.count; at++) {
       readTriangle(geometry, triangles.items[at], triangle)
-      if (tryTriangle(triangle, out)) isHit = true
+      if (tryTriangle(triangle, geometry.isTwoSided, out)) isHit = true
     }
   }
   return isHit
 }
 
 /**
- * Where a ray with a unit direction first meets a shape. Triangles are hit from the front only. A ray that starts
+ * Where a ray with a unit direction first meets a shape. The normal faces the ray. A ray that starts
  * inside hits at once, with its normal against its direction; one that starts on the surface hits only if it leads in.
  * `out` is undefined after a miss.
  */
@@ -85,7 +106,7 @@ export function castRay(origin: Vec3Like, direction: Vec3Like, maxDistance: numb
   if (isSurface(geometry) || b.core === 'triangle') {
     perpendiculars(right, up, forward)
     out.distance = maxDistance
-    if (!(isSurface(geometry) ? rayOnSurface(b, geometry, out) : tryTriangle(b.corners, out))) return false
+    if (!(isSurface(geometry) ? rayOnSurface(b, geometry, out) : tryTriangle(b.corners, false, out))) return false
   } else if (!rayOnConvex(start, forward, b, out) || out.distance > maxDistance) {
     return false
   }

@@ -4,6 +4,7 @@ import { addScaled, dot, normalize, readVector, scale, subtract, vec3, writeVect
 import { closestPoints } from '../distance/closest.js'
 import { perpendiculars } from '../distance/directions.js'
 import { Placed } from '../placed.js'
+import { isSurface } from '../shapes/geometry.js'
 import { collectTrianglesNear } from '../surface-query.js'
 import { createTouch } from '../touch.js'
 import { clipFeatures } from './feature-clip.js'
@@ -87,7 +88,8 @@ function findPieces(convex: Placed, other: Placed): void {
   pieces.end = 0
   pieceEnds.clear()
   findFeature(convex, -1, frame, upper)
-  if (!other.isSurface) {
+  const { geometry } = other
+  if (!isSurface(geometry)) {
     addPiece(other)
     if (pieceEnds.count > 0) addMissedPoint(convex, other)
     return
@@ -96,7 +98,9 @@ function findPieces(convex: Placed, other: Placed): void {
   collectTrianglesNear(other, convex, RANGE, triangles)
   for (let at = 0; at < triangles.count; at++) {
     triangle.setTriangle(other, triangles.items[at])
-    if (dot(triangle.triangleNormal, frame.normal) > MIN_FACING) addPiece(triangle)
+    const { triangleNormal, position } = triangle
+    const isBehind = geometry.isTwoSided && dot(triangleNormal, subtract(point, convex.position, position)) < 0
+    if (dot(triangleNormal, frame.normal) * (isBehind ? -1 : 1) > MIN_FACING) addPiece(triangle)
   }
 }
 

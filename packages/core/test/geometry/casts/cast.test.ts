@@ -1,5 +1,15 @@
 import fc from 'fast-check'
-import { BoxGeometry, IcosahedronGeometry, Mesh, PlaneGeometry, Raycaster, TorusGeometry } from 'three'
+import {
+  BoxGeometry,
+  DoubleSide,
+  FrontSide,
+  IcosahedronGeometry,
+  Mesh,
+  MeshBasicMaterial,
+  PlaneGeometry,
+  Raycaster,
+  TorusGeometry,
+} from 'three'
 import { describe, expect, it } from 'vitest'
 import { IntList } from '../../../src/base/collections/int-list.js'
 import type { Vec3 } from '../../../src/base/math/types.js'
@@ -26,9 +36,10 @@ const ACCURACY = 1e-4
 const DOWN: Vec3 = [0, -1, 0]
 const hit = createTouch()
 const near = createTouch()
-const FLOORS = [terrain(21, 21, 0.5, 0), meshOf(new PlaneGeometry(10, 10, 20, 20).rotateX(-Math.PI / 2))].map((shape) =>
-  place(shape),
-)
+const FLAT = [terrain(21, 21, 0.5, 0), meshOf(new PlaneGeometry(10, 10, 20, 20).rotateX(-Math.PI / 2))]
+const FLOORS = FLAT.map((shape) => place(shape))
+const UPSIDE_DOWN = FLAT.map((shape) => place(shape, [0, 0, 0], [1, 0, 0, 0]))
+const ONE_SIDED = FLAT.map((shape) => place({ ...shape, sides: 'front' }))
 
 function distanceBetween(a: Placed, b: Placed): number {
   closestPoints(a, b, Infinity, near)
@@ -69,7 +80,7 @@ describe('castRay', () => {
     )
   })
 
-  it('agrees with three.js on meshes and heightfields, which it hits from the front only', () => {
+  it.each(['both', 'front'] as const)('agrees with three.js on meshes and heightfields with sides: %s', (sides) => {
     const field = terrain(9, 6, 0.5, 0.4)
     const plane = new PlaneGeometry(4, 2.5, 8, 5).rotateX(-Math.PI / 2)
     for (let at = 0; at < field.heights.length; at++) plane.attributes.position.setY(at, field.heights[at])
@@ -85,14 +96,23 @@ describe('castRay', () => {
         triple(between(-1, 1)),
         directions,
         (index, tilt, aim, direction) => {
-          const mesh = new Mesh(cases[index].geometry)
+          const mesh = new Mesh(
+            cases[index].geometry,
+            new MeshBasicMaterial({ side: sides === 'both' ? DoubleSide : FrontSide }),
+          )
           mesh.quaternion.fromArray(tilt)
           mesh.updateMatrixWorld()
           const origin = vector(aim).addScaledVector(vector(direction), -2)
           const [expected] = new Raycaster(origin, vector(direction)).intersectObject(mesh)
-          const surface = place(cases[index].shape, [0, 0, 0], tilt)
+          const surface = place({ ...cases[index].shape, sides }, [0, 0, 0], tilt)
           expect(castRay(origin.toArray(), direction, Infinity, surface, hit)).toBe(expected !== undefined)
-          if (expected) expect(hit.distance).toBeCloseTo(expected.distance, 4)
+          if (!expected) return
+          // A back is met 0.02 mm before the plane.
+          const closing = -vector(hit.normal).dot(vector(direction))
+          const isBack =
+            (expected.face?.normal.clone().applyQuaternion(mesh.quaternion).dot(vector(direction)) ?? 0) > 0
+          expect(closing).toBeGreaterThan(0)
+          expect(hit.distance + (isBack ? 2e-5 / closing : 0)).toBeCloseTo(expected.distance, 4)
         },
       ),
       300,
@@ -106,10 +126,19 @@ describe('castRay', () => {
         const aim = vector(corners).lerp(vector(corners, 3), share).add(vector(position))
         const inward = vector(globe.position).sub(aim).normalize()
         expect(castRay(aim.addScaledVector(inward, -2).toArray(), inward.toArray(), 3, globe, hit)).toBe(true)
+        expect(castRay(globe.position, inward.negate().toArray(), 4, globe, hit)).toBe(true)
       }
     }
     for (const floor of FLOORS) {
       for (let x = -5; x <= 5; x += 0.25) expect(castRay([x, 1, -x], DOWN, Infinity, floor, hit)).toBe(true)
+    }
+  })
+
+  it('goes on from a hit on either side as from any surface', () => {
+    for (const floor of [...FLOORS, ...UPSIDE_DOWN]) {
+      expect(castRay([0.3, 1, 0.1], [0.6, -0.8, 0], Infinity, floor, near)).toBe(true)
+      expect(castRay(near.point, [0.6, 0.8, 0], Infinity, floor, hit)).toBe(false)
+      expect(castRay(near.point, DOWN, Infinity, floor, hit)).toBe(true)
     }
   })
 
@@ -160,7 +189,7 @@ describe('castConvex', () => {
         const a = place(shape, [x, 1, z], rotation)
         const direction = vector([slant, -1, 0]).normalize()
         const expected = gapAlong(a, slab, vector([0, 1, 0])) / -direction.y
-        for (const floor of [...FLOORS, slab]) {
+        for (const floor of [...FLOORS, ...UPSIDE_DOWN, slab]) {
           expect(castConvex(a, direction.toArray(), Infinity, floor, hit)).toBe(true)
           expect(Math.abs(hit.distance - expected)).toBeLessThan(ACCURACY)
           expect(hit.normal[1]).toBeCloseTo(1, 8)
@@ -175,7 +204,7 @@ describe('castConvex', () => {
     for (const shape of solids(0.3)) {
       for (const gap of [0, 8e-6, -8e-6]) {
         const a = place(shape, [0, 0.3 + gap, 0])
-        for (const floor of [...FLOORS, place(box(1), [0, -1, 0]), ahead]) {
+        for (const floor of [...FLOORS, ...UPSIDE_DOWN, place(box(1), [0, -1, 0]), ahead]) {
           for (const direction of [
             [1, 0, 0],
             [0.6, 0, 0.8],
@@ -189,10 +218,10 @@ describe('castConvex', () => {
     }
   })
 
-  it('passes through a floor from below, and is pushed out of one that it starts in', () => {
+  it('passes through a one-sided floor from below, and is pushed out of one that it starts in', () => {
     check(
       fc.property(fc.constantFrom(...solids(0.3)), rotations, between(-1, 1), (shape, rotation, slant) => {
-        for (const floor of FLOORS) {
+        for (const floor of ONE_SIDED) {
           const upward = vector([slant, 1, slant / 3])
             .normalize()
             .toArray()
@@ -205,8 +234,8 @@ describe('castConvex', () => {
     )
   })
 
-  it('meets a closed mesh where it meets the same solid, edges and corners too', () => {
-    const mesh = place(meshOf(new BoxGeometry(2, 2, 2, 3, 3, 3)))
+  it.each([1, -1])('meets a closed mesh of winding %i where it meets the same solid, edges and corners too', (sign) => {
+    const mesh = place(meshOf(new BoxGeometry(2, 2, 2, 3, 3, 3).scale(sign, 1, 1)))
     const solid = place(box(1))
     check(
       fc.property(posedSolid, directions, (posed, direction) => {

@@ -17,6 +17,7 @@ const FLOORS = [
   place(box(150, 0.5, 150), [90, -0.5, 0]),
   place(terrain(21, 21, 0.3, 0)),
   place(meshOf(new PlaneGeometry(10, 10).rotateX(-Math.PI / 2))),
+  place(meshOf(new PlaneGeometry(10, 10).rotateX(Math.PI / 2))),
 ]
 
 function expectCentroid(expected: number[]): void {
