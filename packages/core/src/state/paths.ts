@@ -3,6 +3,7 @@ import { ANY_DOUBLE } from '../base/math/double.js'
 import { createPose, type Pose, readPose } from '../base/math/pose.js'
 import { integrateQuat, normalizeQuat, readQuat, turnBetween } from '../base/math/quaternion.js'
 import { length, readVector, scale, setVector, subtract, vec3 } from '../base/math/vector.js'
+import { DYNAMIC } from '../base/roles.js'
 import type { BodyTable } from './bodies/body-table.js'
 
 /** A stretch of steady motion. */
@@ -29,10 +30,14 @@ export class Path {
   readonly legs = [new Leg()]
   legCount = 1
   moves = false
+  isDynamic = false
   /** Whether it moves far enough to need sweeping. */
   isFast = false
   /** It has hit too much in this slice, and waits for the next. */
   isHalted = false
+  /** The normal of the last static surface that it has hit in this slice, or zero, and its position then. */
+  readonly wallNormal = vec3()
+  readonly wallPosition = vec3()
 
   get lastLeg(): Leg {
     return this.legs[this.legCount - 1]
@@ -139,8 +144,10 @@ export class Paths {
     this.places[body] = this.usedCount
     path.body = body
     path.legCount = 1
+    path.isDynamic = bodies.motion[body] === DYNAMIC
     path.isFast = false
     path.isHalted = false
+    setVector(path.wallNormal, 0, 0, 0)
     const [leg] = path.legs
     leg.start = 0
     readPose(leg.pose, bodies.startStates(body), body * STATE_STRIDE)

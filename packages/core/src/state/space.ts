@@ -5,6 +5,7 @@ import { composePoses, createPose, readPose } from '../base/math/pose.js'
 import { rotate } from '../base/math/quaternion.js'
 import type { Vec3 } from '../base/math/types.js'
 import { add, length, readVector, subtract, vec3 } from '../base/math/vector.js'
+import { STATIC } from '../base/roles.js'
 import type { StateStore } from '../base/store/state-store.js'
 import { closestPoints, overlaps } from '../geometry/distance/closest.js'
 import { Placed } from '../geometry/placed.js'
@@ -76,6 +77,8 @@ export class Space {
   readonly everything: ColliderIndex
   /** Sensors, and the colliders of kinematic bodies that ask for their contacts. */
   readonly watchers: ColliderIndex
+  /** The solid colliders of static bodies. Keeping these up to date costs nothing while other bodies move. */
+  readonly statics: ColliderIndex
 
   constructor(
     store: StateStore,
@@ -88,22 +91,31 @@ export class Space {
       store,
       (collider, body) => colliders.sensor[collider] === 1 || bodies.watchesSolids[body] === 1,
     )
+    this.statics = new ColliderIndex(
+      store,
+      (collider, body) => bodies.motion[body] === STATIC && colliders.sensor[collider] === 0,
+    )
   }
 
   /** The body has moved. */
   outdate(body: number): void {
     this.everything.outdated.add(body)
     if (this.bodies.watches[body]) this.watchers.outdated.add(body)
+    if (this.bodies.motion[body] === STATIC) this.statics.outdated.add(body)
   }
 
   /** The body has been rebuilt. */
   refile(body: number): void {
     this.outdate(body)
-    for (const collider of this.bodies.get(body).colliders) this.watchers.remove(collider)
+    for (const collider of this.bodies.get(body).colliders) {
+      this.watchers.remove(collider)
+      if (!this.statics.wants(collider, body)) this.statics.remove(collider)
+    }
   }
 
   remove(collider: number): void {
     this.everything.remove(collider)
+    this.statics.remove(collider)
     this.watchers.remove(collider)
   }
 

@@ -30,7 +30,10 @@ import { Changes } from '../step/bodies/changes.js'
 import { EngineLink } from '../step/bodies/engine-link.js'
 import { ReadBack } from '../step/bodies/read-back.js'
 import { Waking } from '../step/bodies/waking.js'
+import { Clearances } from '../step/ccd/clearances.js'
+import { Containment } from '../step/ccd/containment.js'
 import { ContinuousCollision } from '../step/ccd/continuous.js'
+import { HitManifold } from '../step/ccd/hit-manifold.js'
 import { HitSolver } from '../step/ccd/hit-solver.js'
 import { Slicer } from '../step/ccd/slicer.js'
 import { Sweeper } from '../step/ccd/sweeper.js'
@@ -113,12 +116,15 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const delivery = new ContactDelivery(listeners, layers, entities.generation, faults)
   const waking = new Waking(bodies, colliders, pairs, filter, space)
 
-  const hitSolver = new HitSolver(bodies, colliders, sweeper, strikes, recorder)
+  const manifold = new HitManifold({ ...contactParts, sweeper })
+  const hitSolver = new HitSolver({ ...contactParts, paths, strikes, manifold, settings })
   const ccd = new ContinuousCollision({ ...contactParts, paths, sweeper, hitSolver })
   const projection = new JointProjection({ ...contactParts, joints, paths }, capacity)
   const solverParts = { ...bodyParts, pairs, groups: recorder.groups, link, clock }
   const effort = new Effort(store, solverParts)
   const rollingResistance = new RollingResistance(capacity, { ...solverParts, forces })
+  const clearances = new Clearances(store, bodies, colliders, space)
+  const containment = new Containment(store, { ...contactParts, pairs, paths, clearances, ccd })
   const slicer = new Slicer({ bodies, colliders, filter, space, paths })
 
   entities.onAdopt.push((entity) => transforms.reset(entity))
@@ -189,6 +195,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
     delivery,
     waking,
     ccd,
+    containment,
     slicer,
     effort,
     rollingResistance,

@@ -8,6 +8,7 @@ export function step(simulation: Simulation): void {
   const { bodies, colliders, forces, lifecycle, meter } = simulation
   sendChanges(simulation)
   simulation.effort.plan(simulation.settings.value)
+  simulation.containment.beginTick()
   bodies.stepped.clear()
   bodies.wokeThisTick.clear()
   meter.slices = planTick(simulation)
@@ -66,7 +67,7 @@ function stepEngine({ bodies, link, jointMonitor, forces, paths, clock }: Simula
   }
 }
 
-/** Takes in the engine's result, and adds what engines miss: the hits of fast bodies, and the overlaps of sensors. */
+/** Takes in the engine's result, and adds what engines miss: fast hits, bodies pressed through walls, and sensors. */
 function finishSlice(simulation: Simulation, result: StepResult, slice: number, slices: number): void {
   const { bodies, readBack, kinematics, recorder, space, ccd, overlaps, paths } = simulation
   readBack.receive(result)
@@ -76,6 +77,7 @@ function finishSlice(simulation: Simulation, result: StepResult, slice: number, 
   simulation.jointMonitor.findBreaks()
   ccd.run()
   simulation.projection.run()
+  simulation.containment.run()
   overlaps.find(slice === 0)
   paths.clear()
 }

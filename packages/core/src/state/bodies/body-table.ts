@@ -153,6 +153,8 @@ export class BodyTable {
     this.steppedAt[body] = -1
     this.effort[body] = 0
     this.effortLimit[body] = MAX_EFFORT
+    // The id's last owner may have been moving.
+    this.states.fill(0, body * STATE_STRIDE + STATE_LINEAR, (body + 1) * STATE_STRIDE)
     return body
   }
 

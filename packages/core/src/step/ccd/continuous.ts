@@ -109,7 +109,7 @@ export class ContinuousCollision {
   }
 
   private canTurn(path: Path): boolean {
-    return this.parts.bodies.motion[path.body] === DYNAMIC && !path.isHalted
+    return path.isDynamic && !path.isHalted
   }
 
   private solve(hit: PendingHit): void {
@@ -117,7 +117,7 @@ export class ContinuousCollision {
     const pathA = paths.of(colliders.body[hit.a])
     const pathB = paths.of(colliders.body[hit.b])
     if (pathA.legCount !== hit.legsA || pathB.legCount !== hit.legsB) return
-    const time = Math.max(hit.time - hitSolver.solve(hit), pathA.lastLeg.start, pathB.lastLeg.start)
+    const time = hitSolver.solve(hit)
     const isBlocked = pathA.isHalted || pathB.isHalted
     const turnsA = this.turn(pathA, time, isBlocked)
     const turnsB = this.turn(pathB, time, isBlocked)
@@ -127,13 +127,15 @@ export class ContinuousCollision {
 
   /** Sends a body on from `time` with its new velocity. Returns false if its path is not ours to change. */
   private turn(path: Path, time: number, isBlocked: boolean): boolean {
-    const { bodies, paths, space } = this.parts
+    const { bodies, paths, space, hitSolver } = this.parts
     const { body } = path
     if (bodies.motion[body] !== DYNAMIC) return false
     bodies.beginStep(body)
+    const halts = !path.isHalted && (isBlocked || path.legCount > MAX_HITS)
+    if (halts) hitSolver.takeBackFall(body)
     bodies.commitVelocity(body)
     if (path.isHalted) return false
-    path.isHalted = isBlocked || path.legCount > MAX_HITS
+    path.isHalted = halts
     path.isFast ||= this.isFast(body)
     path.turn(time, bodies.states)
     writePose(bodies.states, body * STATE_STRIDE, path.poseAt(pose, paths.seconds))

@@ -1,120 +1,196 @@
-import { CONTACT_RANGE, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
-import { combineFriction, MIN_BOUNCE_SPEED } from '../../backend/materials.js'
+import { HEAVY_MASS_RATIO } from '../../backend/effort.js'
+import { STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
+import { BOUNCE_FALL_TIME, combineFriction, MIN_BOUNCE_SPEED, SLOWEST_BOUNCE_SPEED } from '../../backend/materials.js'
 import { createPose } from '../../base/math/pose.js'
+import { normalizeQuat, rotate, rotateBack } from '../../base/math/quaternion.js'
 import type { Vec3 } from '../../base/math/types.js'
-import { addScaled, dot, normalize, readVector, scale, subtract, vec3 } from '../../base/math/vector.js'
-import { DYNAMIC } from '../../base/roles.js'
-import { contactPatch, createPatch } from '../../geometry/patches/patch.js'
+import { addScaled, dot, readVector, setVector, subtract, vec3, writeVector } from '../../base/math/vector.js'
+import { DYNAMIC, STATIC } from '../../base/roles.js'
 import { TOUCH_GAP } from '../../geometry/touch.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import { mobility } from '../../state/bodies/inertia.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
 import { Impact } from '../../state/contacts/contact.js'
+import type { Paths } from '../../state/paths.js'
 import type { ContactRecorder } from '../contacts/recorder.js'
 import { MIN_STRIKE_SPEED, type Strikes } from '../contacts/strikes.js'
+import { HitImpulses, NO_SIDE } from './hit-impulses.js'
+import type { HitManifold } from './hit-manifold.js'
 import type { PendingHit } from './hit-queue.js'
-import type { Sweeper } from './sweeper.js'
 
-/** One of the two bodies, at the moment of a hit. */
-class Side {
-  body = 0
-  readonly pose = createPose()
-  readonly arm = vec3()
+/** The range of friction that counts in a pinch. Even without any, a square pinch holds. */
+const MIN_PINCH_FRICTION = 0.02
+const MAX_PINCH_FRICTION = 0.5
+
+const impact = new Impact()
+const endPose = createPose()
+const arm = vec3()
+const velocity = vec3()
+const gravity = vec3()
+
+export interface HitSolverParts {
+  bodies: BodyTable
+  colliders: ColliderTable
+  paths: Paths
+  strikes: Strikes
+  recorder: ContactRecorder
+  manifold: HitManifold
+  settings: { readonly value: { readonly gravity: Vec3 } }
 }
 
-const sideA = new Side()
-const sideB = new Side()
-const impact = new Impact()
-const patch = createPatch()
-const relative = vec3()
-const velocity = vec3()
-const impulse = vec3()
-
-/** Solves a hit that the engine would have missed: one impulse with the pair's restitution and friction. */
+/** Solves a hit that the engine would have missed, with the pair's restitution and friction. */
 export class HitSolver {
-  constructor(
-    private readonly bodies: BodyTable,
-    private readonly colliders: ColliderTable,
-    private readonly sweeper: Sweeper,
-    private readonly strikes: Strikes,
-    private readonly recorder: ContactRecorder,
-  ) {}
+  private readonly impulses: HitImpulses
 
-  /** Changes both velocities and records the contact. Returns the seconds since the surfaces first touched. */
+  constructor(private readonly parts: HitSolverParts) {
+    this.impulses = new HitImpulses(parts.bodies)
+  }
+
+  /** Changes both velocities and records the contact. Returns the time from which the bodies go on with them. */
   solve(hit: PendingHit): number {
-    const { a, b, touch, time } = hit
-    const swept = this.sweeper.place(a, hit.partA, b, hit.partB)
-    sideA.body = swept[0].path.body
-    sideB.body = swept[1].path.body
-    swept[0].path.poseAt(sideA.pose, time)
-    swept[1].path.poseAt(sideB.pose, time)
-    readVector(impact.normal, touch.normal)
+    const { manifold } = this.parts
+    manifold.find(hit)
+    for (let side = 0; side < 2; side++) this.rewindSpin(side)
+    // A sweep that has run out of steps ends in the open.
+    if (hit.touch.distance > TOUCH_GAP) return manifold.time
+    this.findPointOfImpact()
+    if (impact.approachSpeed <= 0) return manifold.time
+    this.push(manifold.isSwapped ? hit.b : hit.a, manifold.isSwapped ? hit.a : hit.b)
+    return manifold.time
+  }
 
-    this.measureAt(touch.point)
-    const sinceTouch = impact.approachSpeed > 0 ? Math.max(-touch.distance, 0) / impact.approachSpeed : 0
-    // A face is stopped at its middle. If only a corner closes in, that corner is.
-    if (contactPatch(swept[0].moveTo(hit).whole, swept[1].moveTo(hit).whole, touch.normal, CONTACT_RANGE, patch)) {
-      const atDeepest = impact.approachSpeed
-      this.measureAt(patch.centroid)
-      if (impact.approachSpeed < atDeepest / 2) this.measureAt(touch.point)
+  /** A body that waits from the last hit on does not fall, so it gives back the speed that it would have gained. */
+  takeBackFall(body: number): void {
+    const { bodies, paths, manifold } = this.parts
+    const at = body * STATE_STRIDE + STATE_LINEAR
+    readVector(velocity, bodies.states, at)
+    writeVector(bodies.states, at, addScaled(velocity, velocity, this.gravityOn(body), manifold.time - paths.seconds))
+  }
+
+  /** A state's spin goes with its pose at the end of the slice. About the body's own axes, it has the same energy. */
+  private rewindSpin(side: number): void {
+    const { bodies, manifold } = this.parts
+    const body = manifold.bodies[side]
+    if (bodies.motion[body] !== DYNAMIC) return
+    bodies.beginStep(body)
+    const at = body * STATE_STRIDE + STATE_ANGULAR
+    const { rotation } = bodies.readPose(endPose, body)
+    rotateBack(velocity, normalizeQuat(rotation, rotation), readVector(velocity, bodies.states, at))
+    writeVector(bodies.states, at, rotate(velocity, manifold.poses[side].rotation, velocity))
+  }
+
+  /** A face strikes with its middle. If only a corner closes in, that corner does. */
+  private findPointOfImpact(): void {
+    const { points, count, middle, normal } = this.parts.manifold
+    readVector(impact.normal, normal)
+    let fastest = 0
+    let most = Number.NEGATIVE_INFINITY
+    for (let i = 0; i < count; i++) {
+      this.measureAt(points[i])
+      if (impact.approachSpeed <= most) continue
+      most = impact.approachSpeed
+      fastest = i
     }
-    const setOff = Math.max(swept[0].path.lastLeg.start, swept[1].path.lastLeg.start)
-    // What lay on the surface already when it set off is being pressed into it, and does not strike it.
-    const wasClear = (time - sinceTouch - setOff) * impact.approachSpeed > TOUCH_GAP
-    if (impact.approachSpeed > 0) this.push(a, b, time, wasClear || !this.recorder.wereTouching(a, b))
-    return sinceTouch
+    this.measureAt(middle)
+    if (impact.approachSpeed < most / 2) this.measureAt(points[fastest])
   }
 
   private measureAt(point: Vec3): void {
-    const { bodies } = this
+    const { bodies, manifold } = this.parts
     readVector(impact.point, point)
-    subtract(sideA.arm, point, sideA.pose.position)
-    subtract(sideB.arm, point, sideB.pose.position)
-    readVector(impact.velocityA, bodies.states, sideA.body * STATE_STRIDE + STATE_LINEAR)
-    readVector(impact.velocityB, bodies.states, sideB.body * STATE_STRIDE + STATE_LINEAR)
-    impact.approachSpeed = -dot(this.relativeVelocity(), impact.normal)
+    impact.approachSpeed = 0
+    for (let side = 0; side < 2; side++) {
+      const body = manifold.bodies[side]
+      readVector(side === 0 ? impact.velocityA : impact.velocityB, bodies.states, body * STATE_STRIDE + STATE_LINEAR)
+      bodies.velocityAt(velocity, bodies.states, body, subtract(arm, point, manifold.poses[side].position))
+      impact.approachSpeed += dot(velocity, impact.normal) * (side === 0 ? -1 : 1)
+    }
   }
 
-  private relativeVelocity(): Vec3 {
-    const { bodies } = this
-    bodies.velocityAt(relative, bodies.states, sideA.body, sideA.arm)
-    return subtract(relative, relative, bodies.velocityAt(velocity, bodies.states, sideB.body, sideB.arm))
-  }
-
-  private push(a: number, b: number, time: number, isStrike: boolean): void {
-    const { normal, approachSpeed } = impact
-    const yielding = this.mobilityAlong(normal)
+  /** `a` is the collider of the manifold's first body. */
+  private push(a: number, b: number): void {
+    const { bodies, colliders, paths, strikes, recorder, manifold } = this.parts
+    const { impulses } = this
+    const { approachSpeed } = impact
+    let yielding = 0
+    let setOff = 0
+    for (let side = 0; side < 2; side++) {
+      const { position, rotation } = manifold.poses[side]
+      const { inertia } = bodies.get(manifold.bodies[side])
+      yielding += mobility(inertia, rotation, subtract(arm, impact.point, position), impact.normal)
+      setOff = Math.max(setOff, paths.of(manifold.bodies[side]).lastLeg.start)
+    }
     if (yielding <= 0) return
-    const restitution = this.strikes.restitutionOf(a, b)
-    const pressing = ((1 + (approachSpeed >= MIN_BOUNCE_SPEED ? restitution : 0)) * approachSpeed) / yielding
-    this.apply(normal, pressing)
+    const restitution = strikes.restitutionOf(a, b)
+    impulses.restitution = this.isFastEnoughToBounce() ? restitution : 0
+    impulses.friction = combineFriction(colliders.get(a).material, colliders.get(b).material)
+    impulses.firmSide = this.isPinched(0) ? 0 : this.isPinched(1) ? 1 : NO_SIDE
+    if (impulses.firmSide !== NO_SIDE) {
+      const at = manifold.bodies[impulses.firmSide] * STATE_STRIDE
+      bodies.states.fill(0, at + STATE_LINEAR, at + STATE_STRIDE)
+    }
+    this.measureFall()
+    impulses.solve(manifold)
+    if (bodies.motion[manifold.bodies[1]] === STATIC) {
+      const path = paths.of(manifold.bodies[0])
+      readVector(path.wallNormal, manifold.normal)
+      readVector(path.wallPosition, manifold.poses[0].position)
+    }
 
-    const slide = this.relativeVelocity()
-    const slideSpeed = normalize(addScaled(slide, slide, normal, -dot(slide, normal)))
-    const friction = combineFriction(this.colliders.get(a).material, this.colliders.get(b).material)
-    if (slideSpeed > 0) this.apply(slide, -Math.min(friction * pressing, slideSpeed / this.mobilityAlong(slide)))
-
+    // What lay on the surface already when it set off is being pressed into it, and does not strike it.
+    const wasClear = (manifold.time - setOff) * approachSpeed > TOUCH_GAP
+    const isStrike = approachSpeed >= MIN_STRIKE_SPEED && (wasClear || !recorder.wereTouching(a, b))
     impact.gap = 0
-    impact.impulse = isStrike && approachSpeed >= MIN_STRIKE_SPEED ? ((1 + restitution) * approachSpeed) / yielding : 0
-    this.recorder.submit(a, b, impact, time)
+    impact.impulse = isStrike ? ((1 + restitution) * approachSpeed) / yielding : 0
+    recorder.submit(a, b, impact, manifold.time)
   }
 
-  private mobilityAlong(direction: Vec3): number {
-    const { bodies } = this
-    return (
-      mobility(bodies.get(sideA.body).inertia, sideA.pose.rotation, sideA.arm, direction) +
-      mobility(bodies.get(sideB.body).inertia, sideB.pose.rotation, sideB.arm, direction)
-    )
+  /**
+   * Whether a heavy body drives this side into a wall that it still touches, too squarely for it to slip out. It is then
+   * as firm as the wall. Passing the load on hit by hit would take as many hits as the ratio of their masses.
+   */
+  private isPinched(side: number): boolean {
+    const { bodies, paths, manifold } = this.parts
+    const { wallNormal, wallPosition } = paths.of(manifold.bodies[side])
+    const friction = Math.min(Math.max(this.impulses.friction, MIN_PINCH_FRICTION), MAX_PINCH_FRICTION)
+    // Friction holds a wedge of up to twice its angle.
+    const leastCosine = (1 - friction * friction) / (1 + friction * friction)
+    if (dot(wallNormal, manifold.normal) * (side === 0 ? -1 : 1) < leastCosine) return false
+    const other = manifold.bodies[1 - side]
+    const { mass } = bodies.get(manifold.bodies[side]).inertia
+    if (bodies.motion[other] !== DYNAMIC || bodies.get(other).inertia.mass <= HEAVY_MASS_RATIO * mass) return false
+    return dot(subtract(arm, manifold.poses[side].position, wallPosition), wallNormal) < TOUCH_GAP
   }
 
-  private apply(direction: Vec3, amount: number): void {
-    this.applyTo(sideA, scale(impulse, direction, amount))
-    this.applyTo(sideB, scale(impulse, direction, -amount))
+  /** See {@link SLOWEST_BOUNCE_SPEED}. */
+  private isFastEnoughToBounce(): boolean {
+    const { bodies, manifold, settings } = this.parts
+    let gravityScale = 0
+    for (let side = 0; side < 2; side++) {
+      const { values } = bodies.get(manifold.bodies[side])
+      if (values.motion === 'dynamic') gravityScale = Math.max(gravityScale, Math.abs(values.gravityScale))
+    }
+    const fallSpeed = Math.abs(dot(settings.value.gravity, impact.normal)) * gravityScale * BOUNCE_FALL_TIME
+    return impact.approachSpeed >= Math.min(Math.max(fallSpeed, SLOWEST_BOUNCE_SPEED), MIN_BOUNCE_SPEED)
   }
 
-  private applyTo(side: Side, amount: Vec3): void {
-    if (this.bodies.motion[side.body] !== DYNAMIC) return
-    this.bodies.beginStep(side.body)
-    this.bodies.applyImpulse(side.body, side.pose.rotation, side.arm, amount)
+  private measureFall(): void {
+    const { paths, manifold } = this.parts
+    const { fall, firmSide } = this.impulses
+    setVector(fall, 0, 0, 0)
+    for (let side = 0; side < 2; side++) {
+      const { body, isHalted } = paths.of(manifold.bodies[side])
+      const seconds = (isHalted ? paths.seconds : manifold.time) - paths.seconds / 2
+      if (side !== firmSide) addScaled(fall, fall, this.gravityOn(body), side === 0 ? seconds : -seconds)
+    }
+  }
+
+  private gravityOn(body: number): Vec3 {
+    const { values } = this.parts.bodies.get(body)
+    for (let axis = 0; axis < 3; axis++) {
+      const isFree = values.motion === 'dynamic' && !values.lockPosition[axis]
+      gravity[axis] = isFree ? this.parts.settings.value.gravity[axis] * values.gravityScale : 0
+    }
+    return gravity
   }
 }

@@ -17,13 +17,14 @@ import { copyTouch } from '../../state/space.js'
 
 /** Metres. A solid hit must go this deep, so that a body sliding on a floor never catches on the next tile's edge. */
 const SKIN = 0.01
-/** Metres. A body that already lies deeper than the skin hits only if it goes in this much further. */
-const DEEPER = 0.002
-/** Caps on the skin for thin parts, as shares of the sum of their inner radii. */
-const MAX_SKIN_SHARE = 0.8
-const USUAL_SKIN_SHARE = 0.5
-/** Metres. How exactly the depth of a hit is found. */
-const TOLERANCE = 0.0004
+/** A thin part of a dynamic body has a thinner skin, so that it cannot vanish in it: this share of its inner radius. */
+const THIN_SKIN_SHARE = 0.5
+/** A body that already lies deeper than the skin hits only if it goes in further by this share of the skin. */
+const DEEPER_SHARE = 0.2
+/** But every hit counts from this share of the sum of both inner radii on. */
+const MAX_DEPTH_SHARE = 0.8
+/** How exactly the depth of a hit is found, as a share of the skin. */
+const TOLERANCE_SHARE = 0.04
 /** The most radians of turning in one stretch. In more, a corner could dip in and out unseen. */
 const MAX_TURN = 0.35
 const MAX_STRETCHES = 24
@@ -61,6 +62,8 @@ export class SweepHit {
   readonly touch = createTouch()
   partA = 0
   partB = 0
+  /** The triangle that was hit, if either part is a surface. */
+  triangle = NO_TRIANGLE
 }
 
 /** A part on its body's path. */
@@ -69,7 +72,7 @@ export class SweptPart {
   /** `whole`, or one of its triangles. */
   convex = this.whole
   private readonly triangle = new Placed()
-  private triangleIndex = NO_TRIANGLE
+  triangleIndex = NO_TRIANGLE
   private time = Number.NaN
 
   constructor(
@@ -99,6 +102,11 @@ export class SweptPart {
     return this
   }
 
+  /** Metres. */
+  get skin(): number {
+    return this.path.isDynamic ? Math.min(SKIN, this.part.geometry.innerRadius * THIN_SKIN_SHARE) : SKIN
+  }
+
   /** rad/s, or 0 if turning moves none of its surface. */
   spinAt(moment: Moment): number {
     return turnReachOf(this.part) > 0 ? length(this.path.legAt(moment).angular) : 0
@@ -116,6 +124,8 @@ export class Sweeper extends Advancement<SweptPart, SweptPart> {
   private readonly triangles = new IntList()
   /** The depth at which the parts being swept count as meeting. */
   private skin = ANY_DOUBLE
+  /** Metres. */
+  private tolerance = ANY_DOUBLE
   private isSolid = false
   /** How far the path of the convex one's centre may bulge from a straight line in this stretch. */
   private bulge = ANY_DOUBLE
@@ -131,7 +141,7 @@ export class Sweeper extends Advancement<SweptPart, SweptPart> {
 
   /**
    * Sweeps between two times. For a solid hit, `depth` is how deep they already lie in anything. Without `depth`, as
-   * for a sensor, any touch counts and triangles have two sides.
+   * for a sensor, any touch counts and all triangles have two sides.
    */
   sweep(a: number, b: number, from: number, to: number, depth: number | undefined, out: SweepHit): boolean {
     const partsA = this.colliders.get(a).bodyParts
@@ -144,9 +154,11 @@ export class Sweeper extends Advancement<SweptPart, SweptPart> {
         const swapped = isSurface(partsA[i].geometry)
         if (swapped && isSurface(partsB[k].geometry)) continue
         const thickness = partsA[i].geometry.innerRadius + partsB[k].geometry.innerRadius
-        const usual = Math.min(SKIN, thickness * USUAL_SKIN_SHARE)
-        this.skin = depth === undefined ? 0 : Math.min(Math.max(usual, depth + DEEPER), thickness * MAX_SKIN_SHARE)
         const swept = this.place(a, i, b, k)
+        const usual = Math.min(swept[0].skin, swept[1].skin, thickness * THIN_SKIN_SHARE)
+        const wanted = depth === undefined ? 0 : Math.max(usual, depth + usual * DEEPER_SHARE)
+        this.skin = Math.min(wanted, thickness * MAX_DEPTH_SHARE)
+        this.tolerance = (this.isSolid ? usual : SKIN) * TOLERANCE_SHARE
         if (!this.sweepParts(swept[swapped ? 1 : 0], swept[swapped ? 0 : 1], from, out)) continue
         if (swapped) scale(out.touch.normal, out.touch.normal, -1)
         out.partA = i
@@ -216,22 +228,26 @@ export class Sweeper extends Advancement<SweptPart, SweptPart> {
     for (let i = 0; i < triangles.count; i++) {
       b.useTriangle(triangles.items[i])
       end.time = Math.min(end.time, this.limit)
-      if (this.isSolid && !this.entersFromFront(a, b)) continue
+      if (this.isSolid && !this.reachesPlane(a, b)) continue
       if (this.sweepConvex(a, b, out)) found = true
     }
     b.useTriangle(NO_TRIANGLE)
     return found
   }
 
-  /** Whether `a`'s centre starts in front of the triangle's plane, and `a` comes near enough to that plane to hit. */
-  private entersFromFront(a: SweptPart, b: SweptPart): boolean {
+  /** Whether `a`'s centre starts on a solid side of the triangle's plane, and `a` comes near enough to it to hit. */
+  private reachesPlane(a: SweptPart, b: SweptPart): boolean {
+    const { geometry } = b.part
     a.moveTo(start)
     readVector(axis, b.moveTo(start).convex.triangleNormal)
-    if (dot(subtract(pointA, a.whole.position, b.convex.support(axis, pointB)), axis) < 0) return false
+    if (dot(subtract(pointA, a.whole.position, b.convex.support(axis, pointB)), axis) < 0) {
+      if (!isSurface(geometry) || !geometry.isTwoSided) return false
+      scale(axis, axis, -1)
+    }
     rotateBack(heldAxis, b.whole.rotation, axis)
     this.separate(a, b, b, start)
     this.separate(a, b, b, end)
-    return Math.min(start.separation, end.separation) <= TOLERANCE - this.skin
+    return Math.min(start.separation, end.separation) <= this.tolerance - this.skin
   }
 
   /** Sweeps two convex shapes through the stretch. A hit becomes the new `limit`. */
@@ -241,6 +257,7 @@ export class Sweeper extends Advancement<SweptPart, SweptPart> {
     if (!this.run(a, b, touch)) return false
     this.limit = this.time
     out.time = this.time
+    out.triangle = b.triangleIndex
     copyTouch(out.touch, touch)
     return true
   }
@@ -249,11 +266,11 @@ export class Sweeper extends Advancement<SweptPart, SweptPart> {
     reached.time = this.time
     closestPoints(a.moveTo(reached).convex, b.moveTo(reached).convex, Number.POSITIVE_INFINITY, touch)
     this.gap = touch.distance
-    if (this.steps === 0 && this.isSolid) this.target = Math.min(this.target, this.gap - 2 * TOLERANCE)
+    if (this.steps === 0 && this.isSolid) this.target = Math.min(this.target, this.gap - 2 * this.tolerance)
   }
 
   protected touches(): boolean {
-    return this.gap <= this.target + TOLERANCE
+    return this.gap <= this.target + this.tolerance
   }
 
   /** Stopping a solid body early is safe, but a sensor must not report a contact that never was. */
@@ -282,10 +299,10 @@ export class Sweeper extends Advancement<SweptPart, SweptPart> {
       guess.time = this.time + (late - this.time) * (step % 2 === 0 ? above / (above - below) : 0.5)
       this.separate(a, b, holder, guess)
       const value = guess.separation - this.target
-      if (value >= -TOLERANCE / 2) {
+      if (value >= -this.tolerance / 2) {
         this.time = guess.time
         above = value
-        if (value <= TOLERANCE / 2) return
+        if (value <= this.tolerance / 2) return
       } else {
         late = guess.time
         below = value

@@ -1,0 +1,253 @@
+import { CONTACT_RANGE } from '../../backend/engine.js'
+import { IntList } from '../../base/collections/int-list.js'
+import { ANY_DOUBLE } from '../../base/math/double.js'
+import { createPose } from '../../base/math/pose.js'
+import type { Vec3 } from '../../base/math/types.js'
+import { add, addScaled, dot, normalize, readVector, scale, setVector, subtract, vec3 } from '../../base/math/vector.js'
+import { STATIC } from '../../base/roles.js'
+import { castRay } from '../../geometry/casts/ray.js'
+import { closestPoints } from '../../geometry/distance/closest.js'
+import { contactPatch, createPatch } from '../../geometry/patches/patch.js'
+import { MAX_PATCH_POINTS } from '../../geometry/patches/patch-region.js'
+import { Placed } from '../../geometry/placed.js'
+import { createTouch, TOUCH_DEPTH, TOUCH_GAP } from '../../geometry/touch.js'
+import type { BodyTable } from '../../state/bodies/body-table.js'
+import type { ColliderTable } from '../../state/colliders/collider-table.js'
+import { type Filter, SOLVED } from '../../state/colliders/filter.js'
+import type { Space } from '../../state/space.js'
+import type { PendingHit } from './hit-queue.js'
+import type { Sweeper, SweptPart } from './sweeper.js'
+
+export const MAX_HIT_POINTS = 32
+
+/** Metres. The look at a seam aims this far off the face that was hit, and goes on this far beyond. */
+const SEAM_ASIDE = 0.0005
+const SEAM_BEYOND = 0.005
+/** The cosine above which two normals are the same. */
+const SAME_NORMAL = 1 - 1e-8
+/** The cosine above which two normals can be those of one hit on a round part. */
+const LIKE_NORMAL = 0.9
+const MAX_NEWTON_STEPS = 4
+
+const pose = createPose()
+const target = new Placed()
+const touch = createTouch()
+const patch = createPatch()
+const nearby = new IntList()
+/** The point of the hit on the obstacle, as the sweep found it, and where the mover was then. */
+const deepPoint = vec3()
+const deepCentre = vec3()
+const direction = vec3()
+const face = vec3()
+const point = vec3()
+const other = vec3()
+
+export interface HitManifoldParts {
+  bodies: BodyTable
+  colliders: ColliderTable
+  filter: Filter
+  space: Space
+  sweeper: Sweeper
+}
+
+/**
+ * When and where two parts first touched. A sweep finds a hit only once it is a skin deep, and by then a slanting one
+ * has slid off centre, or against the hidden side of the next tile.
+ */
+export class HitManifold {
+  /** Seconds into the slice. */
+  time = ANY_DOUBLE
+  /** A dynamic body, and the one that it has hit. */
+  readonly bodies = Int32Array.of(0, 0)
+  readonly poses = [createPose(), createPose()]
+  /** Whether the first of them is that of the hit's collider B. */
+  isSwapped = false
+  /** From the second body toward the first. */
+  readonly normal = vec3()
+  readonly points = Array.from({ length: MAX_HIT_POINTS }, () => vec3())
+  count = 0
+  /** The middle of the area that touches. */
+  readonly middle = vec3()
+  private depth = ANY_DOUBLE
+  private closing = ANY_DOUBLE
+
+  constructor(private readonly parts: HitManifoldParts) {}
+
+  find(hit: PendingHit): void {
+    const { bodies, sweeper } = this.parts
+    const swept = sweeper.place(hit.a, hit.partA, hit.b, hit.partB)
+    this.isSwapped = !swept[0].path.isDynamic
+    const mover = swept[this.isSwapped ? 1 : 0].moveTo(hit)
+    const obstacle = swept[this.isSwapped ? 0 : 1].moveTo(hit)
+    this.bodies[0] = mover.path.body
+    this.bodies[1] = obstacle.path.body
+    this.time = hit.time
+    this.depth = Math.max(-hit.touch.distance, 0)
+    scale(this.normal, hit.touch.normal, this.isSwapped ? -1 : 1)
+    // A sweep leaves the point on a surface, or else on collider B.
+    const isOnMover = this.isSwapped && !obstacle.whole.isSurface
+    addScaled(deepPoint, hit.touch.point, hit.touch.normal, isOnMover ? hit.touch.distance : 0)
+    readVector(deepCentre, mover.whole.position)
+    this.measureClosing(mover, obstacle, deepPoint, this.normal)
+
+    nearby.clear()
+    if (bodies.motion[obstacle.path.body] === STATIC) {
+      this.findNeighbours(mover.part.collider)
+      if (mover.whole.rounding === 0) this.preferOpenFace(mover, obstacle, hit.triangle)
+      else this.preferDeepest(mover, obstacle)
+    }
+    const setOff = Math.max(mover.path.lastLeg.start, obstacle.path.lastLeg.start)
+    if (this.closing > 0) this.time = Math.max(hit.time - this.depth / this.closing, setOff)
+    if (mover.whole.rounding > 0 && obstacle.whole.rounding > 0) this.refineRound(mover, obstacle, hit)
+    this.findPoints(mover, obstacle)
+    if (this.time === hit.time || this.closesAnywhere(mover, obstacle)) return
+    // It turns so fast that it was not yet closing in then.
+    this.time = hit.time
+    this.findPoints(mover, obstacle)
+  }
+
+  /** Leaves in `nearby` the static colliders that `collider` may meet. */
+  private findNeighbours(collider: number): void {
+    const { filter, space } = this.parts
+    space.findNear(collider, space.statics, nearby)
+    const { items, count } = nearby
+    nearby.clear()
+    for (let i = 0; i < count; i++) if (filter.meeting(collider, items[i]) === SOLVED) nearby.push(items[i])
+  }
+
+  /** Sets `closing`, the speed at which the two paths meet at a point. */
+  private measureClosing(mover: SweptPart, obstacle: SweptPart, at: Vec3, normal: Vec3): void {
+    const { bodies } = this.parts
+    this.closing = 0
+    for (let side = 0; side < 2; side++) {
+      const { path } = side === 0 ? mover : obstacle
+      subtract(other, at, path.poseWhen(pose, this).position)
+      this.closing += dot(bodies.velocityAt(other, bodies.states, path.body, other), normal) * (side === 0 ? -1 : 1)
+    }
+  }
+
+  private closesAnywhere(mover: SweptPart, obstacle: SweptPart): boolean {
+    for (let i = 0; i < this.count; i++) {
+      this.measureClosing(mover, obstacle, this.points[i], this.normal)
+      if (this.closing > 0) return true
+    }
+    return false
+  }
+
+  /**
+   * A corner that lands beside a seam may be found in the side of the next tile, or on an inner edge. The face that the
+   * mover's centre sees there is in the open. That is the one it has hit, if it was no more than a skin below it before.
+   */
+  private preferOpenFace(mover: SweptPart, obstacle: SweptPart, triangle: number): void {
+    const { normal, depth, closing } = this
+    if (closing <= 0 || !this.findSeenFace() || dot(face, normal) > SAME_NORMAL) return
+    if (obstacle.whole.isSurface) obstacle.useTriangle(triangle)
+    mover.whole.support(scale(direction, face, -1), point)
+    const below = dot(subtract(other, obstacle.convex.support(face, other), point), face)
+    this.measureClosing(mover, obstacle, point, face)
+    if (this.closing <= 0 || below - (this.closing * depth) / closing > depth + TOUCH_DEPTH) {
+      this.closing = closing
+      return
+    }
+    readVector(normal, face)
+    addScaled(deepPoint, point, face, below)
+    this.depth = below
+  }
+
+  /** A round part lies deepest in the tile that it is over, but a sweep may find the next one's edge a moment sooner. */
+  private preferDeepest(mover: SweptPart, obstacle: SweptPart): void {
+    const { colliders, space } = this.parts
+    for (let i = 0; i < nearby.count; i++) {
+      const parts = colliders.get(nearby.items[i]).bodyParts
+      for (let k = 0; k < parts.length; k++) {
+        space.place(target, parts[k], colliders.body[nearby.items[i]])
+        if (!closestPoints(mover.whole, target, 0, touch) || -touch.distance <= this.depth) continue
+        if (dot(touch.normal, this.normal) < LIKE_NORMAL) continue
+        this.depth = -touch.distance
+        readVector(this.normal, touch.normal)
+        readVector(deepPoint, touch.point)
+      }
+    }
+    this.measureClosing(mover, obstacle, deepPoint, this.normal)
+  }
+
+  /** Sets `face`. */
+  private findSeenFace(): boolean {
+    const { colliders, space } = this.parts
+    addScaled(direction, deepPoint, this.normal, SEAM_ASIDE)
+    let reach = normalize(subtract(direction, direction, deepCentre)) + SEAM_BEYOND
+    let isFound = false
+    for (let i = 0; i < nearby.count; i++) {
+      const parts = colliders.get(nearby.items[i]).bodyParts
+      for (let k = 0; k < parts.length; k++) {
+        space.place(target, parts[k], colliders.body[nearby.items[i]])
+        if (!castRay(deepCentre, direction, reach, target, touch) || touch.distance === 0) continue
+        reach = touch.distance
+        readVector(face, touch.normal)
+        isFound = true
+      }
+    }
+    return isFound
+  }
+
+  /** The normal between two round parts turns as they sink in, so both it and the time are found again. */
+  private refineRound(mover: SweptPart, obstacle: SweptPart, hit: PendingHit): void {
+    for (let step = 0; step < MAX_NEWTON_STEPS; step++) {
+      closestPoints(mover.moveTo(this).whole, obstacle.moveTo(this).whole, Number.POSITIVE_INFINITY, touch)
+      readVector(this.normal, touch.normal)
+      this.measureClosing(mover, obstacle, touch.point, touch.normal)
+      if (touch.distance < TOUCH_DEPTH || this.closing <= 0) return
+      this.time = Math.min(this.time + touch.distance / this.closing, hit.time)
+    }
+  }
+
+  private findPoints(mover: SweptPart, obstacle: SweptPart): void {
+    const { normal, middle } = this
+    const own = mover.moveTo(this).whole
+    const theirs = obstacle.moveTo(this).whole
+    mover.path.poseWhen(this.poses[0], this)
+    obstacle.path.poseWhen(this.poses[1], this)
+    this.count = 0
+    if (own.core === 'point') own.support(scale(direction, normal, -1), middle)
+    else if (theirs.core === 'point') theirs.support(normal, middle)
+    else {
+      this.addFlushNeighbours(mover, obstacle)
+      this.addPatch(own, theirs)
+    }
+    if (this.count === 0) readVector(this.points[this.count++], middle)
+  }
+
+  /** Adds the points on the part that was hit, unless the mover was still wholly over its neighbours. Sets `middle`. */
+  private addPatch(own: Placed, theirs: Placed): void {
+    const { points, middle } = this
+    const isAlone = this.count === 0
+    const counts = isAlone || closestPoints(own, theirs, TOUCH_GAP, touch)
+    const hasPatch = counts && contactPatch(own, theirs, this.normal, CONTACT_RANGE, patch)
+    for (let i = 0; hasPatch && i < patch.count; i++) readVector(points[this.count++], patch.points, 3 * i)
+    if (!isAlone) {
+      setVector(middle, 0, 0, 0)
+      for (let i = 0; i < this.count; i++) addScaled(middle, middle, points[i], 1 / this.count)
+    } else if (hasPatch) readVector(middle, patch.centroid)
+    else add(middle, deepPoint, subtract(point, own.position, deepCentre))
+  }
+
+  /** A face that lands across a seam is stopped by both sides at once. */
+  private addFlushNeighbours(mover: SweptPart, obstacle: SweptPart): void {
+    const { colliders, space } = this.parts
+    const { normal } = this
+    for (let i = 0; i < nearby.count; i++) {
+      const parts = colliders.get(nearby.items[i]).bodyParts
+      for (let k = 0; k < parts.length; k++) {
+        if (parts[k] === obstacle.part) continue
+        space.place(target, parts[k], colliders.body[nearby.items[i]])
+        if (!closestPoints(mover.whole, target, TOUCH_GAP, touch)) continue
+        if (!contactPatch(mover.whole, target, normal, CONTACT_RANGE, patch)) continue
+        for (let index = 0; index < patch.count && this.count < MAX_HIT_POINTS - MAX_PATCH_POINTS; index++) {
+          readVector(point, patch.points, 3 * index)
+          const isFlush = Math.abs(dot(subtract(other, point, deepPoint), normal)) < TOUCH_GAP
+          if (isFlush) readVector(this.points[this.count++], point)
+        }
+      }
+    }
+  }
+}
