@@ -28,9 +28,7 @@ const SURFACE_HEIGHT = 0.55
 /** How many triangles suggest planes. */
 const SUGGESTIONS = 40
 /** A plane that held the whole surface would count this much more. Cuts along large faces keep floors flat. */
-const FACE_BONUS = 4
-/** Of planes that are about as good, one across an axis leaves the tidiest pieces. */
-const AXIS_BONUS = 1.1
+const FACE_BONUS = 3
 
 /** The points whose product with the unit `normal` is `level`. What lies in it counts as behind it. */
 export interface Plane {
@@ -117,7 +115,7 @@ export function choosePlane(
   const heights = new Float64Array(samples.length)
   /** 1 for a sample whose whole triangle lies in the plane. */
   const flush = new Uint8Array(samples.length)
-  const consider = (normal: Vec3, through: Vec3, bonus: number): void => {
+  const consider = (normal: Vec3, through: Vec3): void => {
     if (!(normalize(normal) > 0)) return
     const level = dot(normal, through)
     let inPlane = 0
@@ -139,7 +137,7 @@ export function choosePlane(
         const back = from + to - front
         if (sign * heights[front] > IN_PLANE && (flush[back] || sign * heights[back] < -IN_PLANE)) score += weight
       }
-      score *= bonus * (1 + (FACE_BONUS * inPlane) / SURFACE_SAMPLES)
+      score *= 1 + (FACE_BONUS * inPlane) / SURFACE_SAMPLES
       if (score <= bestScore) continue
       bestScore = score
       best = { normal: scale(vec3(), normal, sign), level: sign * level }
@@ -150,10 +148,10 @@ export function choosePlane(
   for (const at of [...ends].filter((end) => end >= 0).slice(0, SUGGESTIONS)) {
     for (let turn = 0; turn < 3; turn++) {
       const { corner, first, normal } = triangle.read(vertices, indices, at, turn)
-      consider(cross(line, first, normal), corner, 1)
-      consider(unit(turn), corner, AXIS_BONUS)
+      consider(cross(line, first, normal), corner)
+      consider(unit(turn), corner)
     }
-    consider(triangle.normal, triangle.corner, 1)
+    consider(triangle.normal, triangle.corner)
   }
   return best
 }

@@ -2,7 +2,6 @@ import { addScaled, dot, length, subtract, vec3 } from '../../../base/math/vecto
 import type { MeshData } from '../geometry.js'
 import { buildHull, type HullData, type VolumeMoments } from '../hull.js'
 import { MAX_MESH_HULLS, MESH_TOLERANCE, SHELL_THICKNESS } from '../limits.js'
-import { boundsOfPoints } from '../point-bounds.js'
 import { DistanceGrid } from './distance-grid.js'
 import { fitToGrid, type GridMesh, RESOLUTION, Triangle } from './grid-mesh.js'
 import { merge } from './merge.js'
@@ -17,7 +16,7 @@ const THICKNESS = SHELL_THICKNESS * RESOLUTION
 /** By how much the tolerance grows each time that there are too many hulls. */
 const LOOSENING = 1.2
 /** Areas and volumes that differ by less than this share are the same. */
-const SAME_MEASURE = 1e-5
+const SAME_MEASURE = 2e-4
 
 /** A concave mesh as hulls, which may overlap, and the solid that they stand for. In the mesh's own units. */
 export interface Decomposition {
@@ -58,7 +57,7 @@ export function decompose(data: MeshData): Decomposition | null {
   if (!whole || isOwnHull(mesh, whole)) return null
   const grid = new DistanceGrid(mesh)
   if (errorOf(whole, grid, TOLERANCE) <= TOLERANCE) return null
-  const { volume, center, moments } = weigh(mesh, boundsOfPoints(mesh.vertices), grid, THICKNESS)
+  const { volume, center, moments } = weigh(mesh, grid, THICKNESS)
 
   let merged = merge(split(mesh, grid, TOLERANCE), grid, TOLERANCE, 1)
   for (let tolerance = LOOSENING * TOLERANCE; merged.length > MAX_MESH_HULLS; tolerance *= LOOSENING) {
@@ -71,7 +70,7 @@ export function decompose(data: MeshData): Decomposition | null {
     const hull = buildHull(points.map((value, at) => origin[at % 3] + value * cellSize))
     return 'flat' in hull ? [] : [hull]
   })
-  if (hulls.length < 2 || !(volume > 0)) return null
+  if (hulls.length < 2) return null
   const cellVolume = cellSize * cellSize * cellSize
   const solid = {
     volume: volume * cellVolume,

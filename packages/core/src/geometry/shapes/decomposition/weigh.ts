@@ -1,5 +1,7 @@
-import { length, scale, subtract, vec3 } from '../../../base/math/vector.js'
+import type { Vec3 } from '../../../base/math/types.js'
+import { addScaled, length, scale, subtract, vec3 } from '../../../base/math/vector.js'
 import { measureSolid, TENSOR_COLUMN, TENSOR_ROW, type VolumeMoments } from '../hull.js'
+import { boundsOfPoints } from '../point-bounds.js'
 import { AIR, type DistanceGrid, SOLID, UNKNOWN } from './distance-grid.js'
 import { type GridMesh, Triangle } from './grid-mesh.js'
 
@@ -12,6 +14,8 @@ const SHIFTS = [0.6180339887, 0.4142135624]
 const SAME_VOLUME = 0.015
 /** and with its centre within this many cells. */
 const SAME_CENTER = 0.25
+/** A mesh is all shell if the rays find this much of it to be. Those that graze it take some air for solid. */
+const SHELL_SHARE = 0.7
 
 interface Crossing {
   /** Along the ray. */
@@ -93,21 +97,38 @@ function matterBetween(grid: DistanceGrid, axis: number, from: number, to: numbe
   return UNKNOWN
 }
 
-/** Sums the solid along rays in all three directions. It needs no winding, and counts overlapping pieces once. */
-function weighByRays(mesh: GridMesh, bounds: Float64Array, grid: DistanceGrid, thickness: number): VolumeMoments {
-  let volume = 0
-  const center = vec3()
-  const moments = new Float64Array(6)
-  const addRod = (axis: number, from: number, to: number, share: number): void => {
-    point[axis] = (from + to) / 2
-    volume += share
+/** Adds up volumes that each lie at `point`. */
+class Sum {
+  volume = 0
+  readonly firstMoments: Vec3 = vec3()
+  readonly secondMoments: Float64Array = new Float64Array(6)
+
+  add(volume: number): void {
+    this.volume += volume
+    addScaled(this.firstMoments, this.firstMoments, point, volume)
     for (let entry = 0; entry < 6; entry++) {
-      if (entry < 3) center[entry] += share * point[entry]
-      moments[entry] += share * point[TENSOR_ROW[entry]] * point[TENSOR_COLUMN[entry]]
+      this.secondMoments[entry] += volume * point[TENSOR_ROW[entry]] * point[TENSOR_COLUMN[entry]]
     }
-    moments[axis] += (share * (to - from) * (to - from)) / 12
   }
 
+  total(): VolumeMoments {
+    const { volume } = this
+    const center = scale(vec3(), this.firstMoments, 1 / volume)
+    const moments = this.secondMoments.map(
+      (moment, entry) => moment - volume * center[TENSOR_ROW[entry]] * center[TENSOR_COLUMN[entry]],
+    )
+    return { volume, center, moments }
+  }
+}
+
+/**
+ * Sums the solid along rays in all three directions, which needs no winding and counts overlapping pieces once.
+ * `shell` is the part of the volume that is from triangles with air on both sides.
+ */
+function weighByRays(mesh: GridMesh, grid: DistanceGrid, thickness: number): VolumeMoments & { shell: number } {
+  const bounds = boundsOfPoints(mesh.vertices)
+  const sum = new Sum()
+  let shell = 0
   for (let axis = 0; axis < 3; axis++) {
     const rays = new Rays(axis, bounds)
     rays.cross(mesh).forEach((crossings, ray) => {
@@ -120,28 +141,49 @@ function weighByRays(mesh: GridMesh, bounds: Float64Array, grid: DistanceGrid, t
         let after = end === undefined ? AIR : matterBetween(grid, axis, level, end)
         // Where the grid is too coarse to tell, as in a thin wall, each triangle leads into the solid or out of it.
         if (after === UNKNOWN) after = before === AIR ? SOLID : AIR
-        if (after === SOLID) addRod(axis, level, end, (rays.area * (end - level)) / 3)
-        // A shell has air on both sides. Rays meet it in proportion to `facing`, and the three squares sum to one.
-        else if (before === AIR) addRod(axis, level, level, rays.area * facing * thickness)
+        if (after === SOLID) {
+          const volume = (rays.area * (end - level)) / 3
+          point[axis] = (level + end) / 2
+          sum.add(volume)
+          sum.secondMoments[axis] += (volume * (end - level) * (end - level)) / 12
+        } else if (before === AIR) {
+          // Rays meet a shell in proportion to `facing`, whose squares for the three directions sum to one.
+          const volume = rays.area * facing * thickness
+          point[axis] = level
+          sum.add(volume)
+          shell += volume
+        }
         before = after
       })
     })
   }
-  scale(center, center, 1 / volume)
-  for (let entry = 0; entry < 6; entry++) {
-    moments[entry] -= volume * center[TENSOR_ROW[entry]] * center[TENSOR_COLUMN[entry]]
-  }
-  return { volume, center, moments }
+  return { ...sum.total(), shell }
 }
 
-/** The volume and moments of a mesh's solid. Triangles with air on both sides count as `thickness` thick. */
-export function weigh(mesh: GridMesh, bounds: Float64Array, grid: DistanceGrid, thickness: number): VolumeMoments {
-  const sampled = weighByRays(mesh, bounds, grid, thickness)
+/** The middles of a triangle's sides, with a third of its weight each, have the same moments as the triangle. */
+function weighAsShell({ vertices, indices }: GridMesh, thickness: number): VolumeMoments {
+  const sum = new Sum()
+  for (let at = 0; at < indices.length; at++) {
+    const { corner, first, normal } = triangle.read(vertices, indices, at - (at % 3), at % 3)
+    addScaled(point, corner, first, 0.5)
+    sum.add((length(normal) * thickness) / 6)
+  }
+  return sum.total()
+}
+
+/**
+ * The volume and moments of a mesh's solid. Triangles with air on both sides count as `thickness` thick. Rays give an
+ * estimate for any mesh, and tell whether it is one of the two kinds that have an exact answer.
+ */
+export function weigh(mesh: GridMesh, grid: DistanceGrid, thickness: number): VolumeMoments {
+  const sampled = weighByRays(mesh, grid, thickness)
   // This is exact for a closed, evenly wound mesh that does not overlap itself, and meaningless for others.
   const { volume, center, moments } = measureSolid(mesh.vertices, mesh.indices)
-  const agrees =
+  const isClean =
     Math.abs(Math.abs(volume) / sampled.volume - 1) < SAME_VOLUME &&
     length(subtract(point, center, sampled.center)) < SAME_CENTER
-  if (!agrees) return sampled
-  return { volume: Math.abs(volume), center, moments: moments.map((moment) => moment * Math.sign(volume)) }
+  if (isClean) return { volume: Math.abs(volume), center, moments: moments.map((moment) => moment * Math.sign(volume)) }
+  const shell = weighAsShell(mesh, thickness)
+  const isShell = sampled.shell > SHELL_SHARE * Math.max(shell.volume, sampled.volume)
+  return isShell || !(sampled.volume > 0) ? shell : sampled
 }
