@@ -49,6 +49,16 @@ onEachBackend('a character that meets a dynamic body', (backend) => {
     }
   })
 
+  it('is parted from a ball that something else bats into it within a tick', async () => {
+    const { physics, ground, spawn, character, play } = await createCharacterContext(backend, { tickRate: 30 })
+    ground({ friction: 0 })
+    const collider = { restitution: 0.9 }
+    const ball = spawn({ shape: sphere(0.4), position: [1, 0.4, 0], collider, body: { mass: 1 } })
+    spawn({ shape: box(1), position: [2.4, 1, 0], body: { mass: 2000, linearVelocity: [-8, 0, 0] } })
+    const walker = character([0, 0, 0], { move: [1, 0, 0] })
+    play(0.1, () => expect(-(getSeparation(physics, walker, ball)?.distance ?? 0)).toBeLessThan(0.03))
+  })
+
   it.each(TICK_RATES)('is carried back by a heavy one, and slows it by its push, at %d Hz', async (tickRate) => {
     const { ground, spawn, character, play, position, velocity } = await createCharacterContext(backend, { tickRate })
     ground({ friction: 0 })

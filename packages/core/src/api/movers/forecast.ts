@@ -88,10 +88,16 @@ export class Forecast {
     out.clear()
     space.refresh(space.everything).tree.query(widened, out)
     if (this.travellers.tree.isEmpty) return
+    const near = out.count
+    this.travellers.tree.query(bounds, out)
+    // A traveller may be in both trees. After the step it may also be near, though its expected way was not.
     const { items, count } = out
     out.clear()
-    for (let i = 0; i < count; i++) if (!this.filed.has(items[i])) out.push(items[i])
-    this.travellers.tree.query(bounds, out)
+    for (let i = 0; i < count; i++) {
+      let isTwice = false
+      if (i < near && this.filed.has(items[i])) for (let k = near; k < count; k++) isTwice ||= items[k] === items[i]
+      if (!isTwice) out.push(items[i])
+    }
   }
 
   /** Call when a body's motion has changed during the tick. */

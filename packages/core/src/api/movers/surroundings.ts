@@ -84,16 +84,6 @@ export class Surroundings {
     return this.mover.geometry.innerRadius
   }
 
-  /** Whether any dynamic body that is awake was near the mover at the last question. */
-  get hasAwakeBodies(): boolean {
-    const { bodies, colliders } = this.simulation
-    for (let i = 0; i < this.colliders.count; i++) {
-      const body = colliders.body[this.colliders.items[i]]
-      if (bodies.motion[body] === DYNAMIC && !bodies.asleep[body]) return true
-    }
-    return false
-  }
-
   /** Forgets what was gathered, and answers for `entity` from now on, as things will stand at the end of the step. */
   begin(entity: number): void {
     const { colliders, changes, clock } = this.simulation
@@ -188,6 +178,17 @@ export class Surroundings {
         return false
     }
     return !colliders.changed.has(this.entity)
+  }
+
+  /** Whether any dynamic body that is awake may be near the mover at `position`. It is much cheaper than `measure`. */
+  hasAwakeBodies(position: Vec3Like): boolean {
+    const { bodies, colliders } = this.simulation
+    this.ask(position, IDENTITY.position, 0, 0)
+    for (let i = 0; i < this.colliders.count; i++) {
+      const body = colliders.body[this.colliders.items[i]]
+      if (bodies.motion[body] === DYNAMIC && !bodies.asleep[body]) return true
+    }
+    return false
   }
 
   /** An upper bound on the speed at which any kinematic body passes the mover at `position`, in m/s. */

@@ -191,7 +191,7 @@ export function collideWithArrivals(context: MoveContext, character: CharacterSt
     if (!collideWithArrival(context, character, arrival, contact)) contacts.count--
   }
   if (contacts.count > 0) around.begin(character.entity)
-  if (contacts.count > 0 || around.hasAwakeBodies) findPushers(context, character)
+  if (around.hasAwakeBodies(character.position)) findPushers(context, character)
   around.setTime(context.dt)
   return arrived.length + pushers.count > 0
 }

@@ -33,8 +33,6 @@ function isShifted(position: Vec3, from: Vec3): boolean {
 /** Moves all characters through a tick. It keeps nothing from one tick to the next. */
 export class CharacterSystem {
   private readonly context: MoveContext
-  /** The characters that have ended this tick's move near a body that is awake. */
-  private readonly amongBodies: number[] = []
 
   constructor(
     private readonly physics: Physics,
@@ -48,7 +46,6 @@ export class CharacterSystem {
   run(dt: number): void {
     const { physics, table, context } = this
     const { entities } = table
-    this.amongBodies.length = 0
     context.deepPairs.length = 0
     if (entities.length === 0) return
     context.dt = dt
@@ -63,26 +60,33 @@ export class CharacterSystem {
 
   /** Whether the step has left a body inside any character. */
   readonly hasIntruders = (): boolean => {
-    const { amongBodies, table } = this
-    for (let i = 0; i < amongBodies.length; i++) if (table.edit(amongBodies[i], this.hasIntruder)) return true
+    const { table } = this
+    const { entities } = table
+    for (let i = 0; i < entities.length; i++) {
+      if (this.isAmongBodies(entities[i]) && table.edit(entities[i], this.hasIntruder)) return true
+    }
     return false
   }
 
   readonly correct = (): void => {
-    for (const entity of this.amongBodies) {
-      this.table.edit(entity, (character) => {
-        if (this.isWhereItMoved(character)) removeIntruders(this.context, character)
-      })
+    for (const entity of this.table.entities) {
+      if (this.isAmongBodies(entity)) this.table.edit(entity, (character) => removeIntruders(this.context, character))
     }
   }
 
   private readonly hasIntruder = (character: CharacterState): boolean =>
-    this.isWhereItMoved(character) && findIntruder(this.context, character) !== undefined
+    findIntruder(this.context, character) !== undefined
 
-  /** False if the game has moved or disabled it since. */
-  private isWhereItMoved({ mover, position, values, wasTeleported }: CharacterState): boolean {
-    if (wasTeleported || !values.enabled || !mover.isSimulated) return false
-    return !isShifted(mover.readPose(pose).position, position)
+  /** Whether the step has left an awake body near a character, which the game has not moved or disabled since. */
+  private isAmongBodies(entity: number): boolean {
+    const { rows } = this.table
+    const { around } = this.context
+    const record = this.table.find(entity)
+    if (!record?.values.enabled || !record.mover.isSimulated || rows.wasTeleported(record.row)) return false
+    rows.readPosition(feet, record.row)
+    if (isShifted(record.mover.readPose(pose).position, feet)) return false
+    around.begin(entity)
+    return around.hasAwakeBodies(feet)
   }
 
   /** Reads where the game has put it. Most characters need no more than that, so it loads only the others. */
@@ -123,7 +127,6 @@ export class CharacterSystem {
       context.around.begin(character.entity)
       if (character.height < character.values.height) standUp(context, character)
       advanceCharacter(context, character)
-      if (context.around.hasAwakeBodies) this.amongBodies.push(character.entity)
       writeFields(fields, character)
     } catch (thrown) {
       reportError(physics, thrown, character.entity)
