@@ -1,8 +1,8 @@
 import type { JointSettings, Shape } from '@bitphys/core'
 import { removeEntity } from 'bitecs'
-import { Box3, Color, Group, type InstancedMesh, Matrix4, Vector3 } from 'three'
+import { Box3, Color, Group, type InstancedMesh, Matrix4, Mesh, TorusGeometry, Vector3 } from 'three'
 import { expect, it } from 'vitest'
-import { createDebugView, type DebugView } from '../src/index.js'
+import { colliderFromObject, createDebugView, type DebugView } from '../src/index.js'
 import { BALL, createScene, expectNear } from './setup.js'
 
 /** The bounds and the colour of each outline that is drawn. */
@@ -15,6 +15,16 @@ function outlinesOf(debug: DebugView) {
     }),
   )
 }
+
+it('draws the hulls of a moving ring from colliderFromObject, which leave its hole open', async () => {
+  const { frames, spawn, physics, Transform, Collider, Rigidbody } = await createScene()
+  const collider = colliderFromObject(new Mesh(new TorusGeometry(1, 0.2)))
+  spawn(Transform, Collider.with(collider), Rigidbody.with({ gravityScale: 0 }))
+  frames()
+  const outlines = outlinesOf(createDebugView(physics))
+  expect(outlines.length).toBeGreaterThan(8)
+  for (const { bounds } of outlines) expect(bounds.distanceToPoint(new Vector3())).toBeGreaterThan(0.5)
+})
 
 const CORNERS = [0, 0, 0, 1, 0, 0, 0, 2, 0, 0, 0, 3]
 

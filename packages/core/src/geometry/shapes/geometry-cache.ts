@@ -132,9 +132,10 @@ export class GeometryCache {
     }
     const content = this.contentOf(form.source)
     const pieces = use === 'hulls' ? hullRecipes(form, content.source, content.id, factors) : undefined
-    if (form.type === 'heightfield') multiply(factors, factors, [form.cellSize[0], 1, form.cellSize[1]])
+    const total =
+      form.type === 'heightfield' ? multiply(vec3(), factors, [form.cellSize[0], 1, form.cellSize[1]]) : factors
     const isTwoSided = 'sides' in form && form.sides === 'both'
-    const recipes = pieces ?? [sourceRecipe(content.source, isTwoSided, content.id, factors, use !== 'triangles')]
+    const recipes = pieces ?? [sourceRecipe(content.source, isTwoSided, content.id, total, use !== 'triangles')]
     for (const recipe of recipes) parts.push(this.place(recipe, content, placement, factors))
   }
 

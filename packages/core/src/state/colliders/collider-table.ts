@@ -167,7 +167,10 @@ export class ColliderTable {
     this.refitted.add(collider)
   }
 
-  /** Brings a collider's parts up to date with its settings and world scale. If that throws, it has none. */
+  /**
+   * Brings a collider's parts up to date with its settings and world scale. If that throws, it has none. With
+   * `convexOnly`, a mesh or heightfield is split into hulls.
+   */
   shape(collider: number, worldScale: Vec3, convexOnly: boolean): void {
     const { values, madeFor, parts: oldParts } = this.get(collider)
     if (madeFor?.convexOnly === convexOnly && nearlyEqual(madeFor.scale, worldScale)) return

@@ -10,11 +10,17 @@ import type { HeightfieldShape, MeshShape, Shape } from '../../../src/geometry/s
 export const IDENTITY: Quat = [0, 0, 0, 1]
 export const UNMOVED: Placement = { scale: [1, 1, 1], center: [0, 0, 0], rotation: IDENTITY }
 
-export function partsOf(shape: Shape, placement: Partial<Placement> = {}, convexOnly = false): Part[] {
+export function partsOf(
+  shape: Shape,
+  placement: Partial<Placement> = {},
+  convexOnly = false,
+  keepsHollows = false,
+): Part[] {
   return new GeometryCache(new StateStore(1)).acquire(
     checkShape(shape, 'shape'),
     { ...UNMOVED, ...placement },
     convexOnly,
+    keepsHollows,
   )
 }
 
