@@ -113,6 +113,18 @@ export class SweptPart {
   }
 }
 
+/** With more pairs of parts than this, it pays to bound each part's path first. */
+const MAX_UNCULLED_PAIRS = 8
+/** For each part, how far it reaches along +X, +Y, +Z, −X, −Y and −Z. */
+const boxesA: number[] = []
+const boxesB: number[] = []
+const partBounds = new Float64Array(6)
+
+function boxesMeet(a: number, b: number): boolean {
+  for (let side = 0; side < 6; side++) if (boxesA[a + side] + boxesB[b + ((side + 3) % 6)] < 0) return false
+  return true
+}
+
 /** The part that the plane between two parts turns with: a triangle, or else the larger one. */
 function holderOf(a: SweptPart, b: SweptPart): SweptPart {
   return b.convex !== b.whole || b.part.geometry.outerRadius >= a.part.geometry.outerRadius ? b : a
@@ -149,8 +161,14 @@ export class Sweeper extends Advancement<SweptPart, SweptPart> {
     this.isSolid = depth !== undefined
     this.limit = to
     let found = false
+    const culls = partsA.length * partsB.length > MAX_UNCULLED_PAIRS
+    if (culls) {
+      for (let i = 0; i < partsA.length; i++) this.boundPath(this.place(a, i, b, 0)[0], from, boxesA, 6 * i)
+      for (let k = 0; k < partsB.length; k++) this.boundPath(this.place(a, 0, b, k)[1], from, boxesB, 6 * k)
+    }
     for (let i = 0; i < partsA.length; i++) {
       for (let k = 0; k < partsB.length; k++) {
+        if (culls && !boxesMeet(6 * i, 6 * k)) continue
         const swapped = isSurface(partsA[i].geometry)
         if (swapped && isSurface(partsB[k].geometry)) continue
         const thickness = partsA[i].geometry.innerRadius + partsB[k].geometry.innerRadius
@@ -180,6 +198,24 @@ export class Sweeper extends Advancement<SweptPart, SweptPart> {
     this.swept[0].set(first, pathA)
     this.swept[1].set(second, pathB)
     return this.swept
+  }
+
+  /** Writes a box that holds a part from `from` to the limit. */
+  private boundPath(swept: SweptPart, from: number, boxes: number[], at: number): void {
+    for (let side = 0; side < 6; side++) boxes[at + side] = Number.NEGATIVE_INFINITY
+    for (start.time = from; ; start.time = end.time) {
+      end.time = Math.min(this.limit, swept.path.nextTurnAfter(start.time))
+      const turn = length(swept.path.legAt(start).angular) * (end.time - start.time)
+      const margin = SKIN + Math.min(2, (turn * turn) / 8) * turnReachOf(swept.part)
+      for (let which = 0; which < 2; which++) {
+        swept.moveTo(which ? end : start).whole.bounds(partBounds)
+        for (let side = 0; side < 6; side++) {
+          const reach = side < 3 ? partBounds[side + 3] : -partBounds[side - 3]
+          boxes[at + side] = Math.max(boxes[at + side], reach + margin)
+        }
+      }
+      if (end.time >= this.limit) return
+    }
   }
 
   /** Cuts the time into stretches in which both move steadily and turn little. `a` is convex. */
