@@ -44,7 +44,7 @@ function addTower(stage: Stage, x: number, z: number): number[] {
       shape,
       position: [x + (isTurned ? across : 0), TOP + (layer + 0.5) * BLOCK.height, z + (isTurned ? 0 : across)],
       rotation: turn(0, isTurned ? Math.PI / 2 : 0, 0),
-      color: index % 2 ? COLORS.orange : COLORS.white,
+      color: rainbow(index),
       collider: { density: 600 },
       body: {},
     })
@@ -152,7 +152,7 @@ export default defineScene({
   description:
     'A block tower, coins, dice, billiards and a bucket, all at their true size and on the default settings.',
   hint: 'Click to flick a marble. Drag a thing to move it, or the background to look around.',
-  camera: { position: [0.35, 1.75, 1.45], target: [0.1, TOP, 0] },
+  camera: { position: [0.15, 2.05, 1.55], target: [0, TOP, 0] },
   shadowReach: 2,
 
   build(stage) {
