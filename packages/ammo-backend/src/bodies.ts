@@ -15,7 +15,7 @@ import {
   STATE_STRIDE,
   vec3,
 } from '@bitphys/core/backend'
-import { Body, FIRST_LOCKED_TURN, WorldPart } from './body.js'
+import { Body, FIRST_LOCKED_TURN, LOCKED_MOVES, WorldPart } from './body.js'
 import type { BroadPhase } from './broad-phase.js'
 import { clear, type Heap, loadQuat, store } from './heap.js'
 import { RecordPool } from './pools.js'
@@ -52,6 +52,8 @@ function isAtIdentity(part: Part): boolean {
 /** The bodies and their parts, and which of them are awake. */
 export class Bodies {
   count = 0
+  /** How many cannot move along some axis. */
+  lockedCount = 0
   /** The dynamic bodies that are awake: read up to `awakeCount`. */
   readonly awake: Body[] = []
   awakeCount = 0
@@ -95,6 +97,7 @@ export class Bodies {
     if (!description.asleep) this.wake(body)
     if (!body.active) this.broadPhase.settle(body)
     this.count++
+    if (body.lockedAxes & LOCKED_MOVES) this.lockedCount++
   }
 
   remove(body: Body): void {
@@ -111,6 +114,7 @@ export class Bodies {
     this.setActive(body, false)
     body.firstPart = undefined
     this.count--
+    if (body.lockedAxes & LOCKED_MOVES) this.lockedCount--
   }
 
   movePose(body: Body): void {

@@ -14,6 +14,7 @@ import {
 
 /** Among the bits of `lockedAxes`. */
 export const FIRST_LOCKED_TURN = 3
+export const LOCKED_MOVES = 0b111
 
 const NO_BOUNDS = new Float64Array(6)
 

@@ -161,7 +161,7 @@ export class AmmoEngine implements Engine {
     const manifolds = this.pairs.findManifolds()
     this.seams.hideEdges(manifolds)
     this.nearMisses.drop(manifolds)
-    this.wedges.mark(manifolds, bodies.awakeCount)
+    this.wedges.mark(manifolds, bodies)
     contacts.startReport(manifolds.count)
     this.joints.findAwake()
     this.islands.build(manifolds, this.joints, bodies)

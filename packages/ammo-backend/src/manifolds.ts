@@ -1,4 +1,4 @@
-import { vec3 } from '@bitphys/core/backend'
+import { IntList, vec3 } from '@bitphys/core/backend'
 import type { WorldPart } from './body.js'
 import { clear, type Heap, load, store } from './heap.js'
 import { cacheManifold, isCacheValid, refreshManifold } from './narrow-phase/manifold-cache.js'
@@ -23,6 +23,9 @@ const {
 /** The cosine of the angle within which a manifold continues one of the last step. */
 const SAME_CONTACT = 0.95
 
+/** Metres. Parts that are further apart than this have not met yet. */
+export const MET_GAP = 0.0005
+
 const other = vec3()
 
 /** The manifolds of one step, each between two parts, with its normals from B toward A. Those of a pair are in a row. */
@@ -32,11 +35,18 @@ export class Manifolds {
   readonly ats: number[] = []
   readonly partsA: WorldPart[] = []
   readonly partsB: WorldPart[] = []
+  /** The indices of the new manifolds whose parts have not met yet, and may pass each other. */
+  readonly open = new IntList()
 
   constructor(
     private readonly heap: Heap,
     private readonly records: RecordPool,
   ) {}
+
+  clear(): void {
+    this.count = 0
+    this.open.clear()
+  }
 
   /** Adds a manifold of the patch's best points, if it has any. */
   addPatch(patch: Patch, a: WorldPart, b: WorldPart): void {
@@ -48,16 +58,19 @@ export class Manifolds {
     store(floats, at + MANIFOLD_NORMAL, patch.normal)
     // Arms go from the part that moves, but along world axes, so that they stay the same for a ball that rolls.
     load(other, floats, (a.body.motion === 'dynamic' ? a.at : b.at) + BODY_ORIGIN)
+    let isOpen = patch.mayMiss
     for (let index = 0; index < patch.count; index++) {
       const point = at + MANIFOLD_POINTS + index * POINT_WORDS
       const { onA, gap } = patch.points[index]
       store(floats, point + POINT_ON_A, onA)
       floats[point + POINT_GAP] = gap
+      if (gap <= MET_GAP) isOpen = false
       floats[point + POINT_IMPULSE] = 0
       clear(floats, point + POINT_FRICTION)
       for (let axis = 0; axis < 3; axis++) floats[point + POINT_ARM + axis] = onA[axis] - other[axis]
     }
     cacheManifold(floats, at, patch.count, a, b)
+    if (isOpen) this.open.push(this.count - 1)
   }
 
   /** Whether the manifold at `index` is one between these two parts. */

@@ -46,7 +46,7 @@ export class Pairs {
     const { bodies, close, lastManifolds: manifolds } = this
     this.lastManifolds = this.manifolds
     this.manifolds = manifolds
-    manifolds.count = 0
+    manifolds.clear()
 
     this.broadPhase.update()
     this.sortPairs()

@@ -136,3 +136,17 @@ test('a wall in another mesh still stops what meets only its foot', async () => 
   run(90)
   expectNear(position(slider)[0], -0.4, 0.005)
 })
+
+test('a ball that slides past the end of a wall is not deflected, though wall and floor are one mesh', async () => {
+  const { spawn, run, velocity } = await createContext(backend)
+  const vertices = [-50, 0, -5, -50, 0, 5, 50, 0, -5, 50, 0, 5, 0, 0, 0, 0, 0, 2, 0, 1, 2, 0, 1, 0]
+  const shape: Shape = { type: 'mesh', vertices, indices: [0, 1, 2, 1, 3, 2, 4, 5, 6, 4, 6, 7] }
+  const balls = Array.from({ length: 24 }, (_, lane) => {
+    spawn({ shape, position: [0, 0, 12 * lane], collider: SLICK })
+    const speed = [3, 15, 60][lane % 3]
+    const position = [-speed / 20 - 0.004 * lane, 0.2, 12 * lane - 0.2 - (lane % 2 === 0 ? 0.003 : 0.017)]
+    return { speed, entity: spawn({ shape: sphere(0.2), position, body: { linearVelocity: [speed, 0, 0] } }) }
+  })
+  run(15)
+  for (const { speed, entity } of balls) expectNear(velocity(entity), [speed, 0, 0], 0.01)
+})

@@ -1,10 +1,11 @@
 import { ANY_DOUBLE, vec3 } from '@bitphys/core/backend'
 import type { WorldPart } from '../body.js'
-import type { Heap } from '../heap.js'
-import { Manifolds } from '../manifolds.js'
+import { type Heap, load } from '../heap.js'
+import { Manifolds, MET_GAP } from '../manifolds.js'
 import { RecordPool } from '../pools.js'
 import * as records from '../records.js'
 import type { NarrowPhase } from './narrow-phase.js'
+import { areAlike, copy } from './planes.js'
 
 const {
   BODY_LINEAR,
@@ -18,16 +19,20 @@ const {
   POINT_WORDS,
 } = records
 
-/** Metres. Parts that come this close have met. */
-const MET = 0.0005
 /** Metres. Parts that move less than this against each other in a step are not examined, as little can deflect them. */
 const LEAST_TRAVEL = 0.01
 /** Metres. Nor are those that move less than this sideways before they have closed the gap. */
 const LEAST_SIDEWAYS = 0.001
 const MAX_ADVANCES = 8
+/** The cosine within which a contact further along the path is with the same obstacle, and not with the floor beside it. */
+const SAME_OBSTACLE = 0.5
 
 /** Of A against B, in this step. */
 const travel = vec3()
+/** The normal of the obstacle where the part is now, and that of a contact further on. */
+const obstacle = vec3()
+const nextObstacle = vec3()
+const normal = vec3()
 /** A's origin and box, while it is moved. */
 const savedOrigin = new Float32Array(3)
 const savedBox = new Float32Array(6)
@@ -54,7 +59,8 @@ export class NearMisses {
 
   /** Empties the manifolds of near misses. */
   drop(manifolds: Manifolds): void {
-    for (let index = 0; index < manifolds.count; index++) {
+    for (let place = 0; place < manifolds.open.count; place++) {
+      const index = manifolds.open.items[place]
       const { floats } = this.heap
       const a = manifolds.partsA[index]
       const b = manifolds.partsB[index]
@@ -67,7 +73,8 @@ export class NearMisses {
       const at = manifolds.ats[index]
       this.measure(at)
       const { gap, share } = this
-      if (gap <= MET || share >= 1 || squared * share * share - gap * gap < LEAST_SIDEWAYS * LEAST_SIDEWAYS) continue
+      if (share >= 1 || squared * share * share - gap * gap < LEAST_SIDEWAYS * LEAST_SIDEWAYS) continue
+      load(obstacle, floats, at + MANIFOLD_NORMAL)
       if (this.passes(a, b)) this.heap.ints[at + MANIFOLD_COUNT] = 0
     }
   }
@@ -106,16 +113,21 @@ export class NearMisses {
         floats[a.at + PART_BOX + axis] = savedBox[axis] + shift
         floats[a.at + PART_BOX + 3 + axis] = savedBox[3 + axis] + shift
       }
-      probe.count = 0
+      probe.clear()
       this.narrowPhase.collide(a, b, probe)
       let next = Infinity
       for (let index = 0; index < probe.count; index++) {
+        load(normal, heap.floats, probe.ats[index] + MANIFOLD_NORMAL)
+        if (b.isSurface && !areAlike(normal, obstacle, SAME_OBSTACLE)) continue
         this.measure(probe.ats[index])
-        if (this.gap <= MET) return false
-        next = Math.min(next, this.share)
+        if (this.gap <= MET_GAP) return false
+        if (this.share >= next) continue
+        next = this.share
+        copy(nextObstacle, normal)
       }
       if (next === Infinity) return true
       reached += next
+      copy(obstacle, nextObstacle)
     }
     return false
   }

@@ -59,10 +59,13 @@ export class Patch {
   count = 0
   /** Points with a smaller gap than this are left out, since faces may reach past each other where the shapes do not. */
   leastGap = ANY_DOUBLE
+  /** False if it is known that the shapes meet, should they close the gap. */
+  mayMiss = true
 
   start(normal: Vec3): void {
     copy(this.normal, normal)
     this.count = 0
+    this.mayMiss = true
   }
 
   /** Adds the corners of the area in which the faces cover each other, seen along the normal. */

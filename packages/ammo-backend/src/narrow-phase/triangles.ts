@@ -4,7 +4,7 @@ import { type Heap, load } from '../heap.js'
 import { VECTOR_WORDS } from '../layout.js'
 import type { Manifolds } from '../manifolds.js'
 import { pointToWorld } from '../pose.js'
-import { BODY_ORIGIN } from '../records.js'
+import { BODY_LINEAR, BODY_ORIGIN } from '../records.js'
 import { type Detector, Witness } from './detector.js'
 import { GAP_TOLERANCE, Patch } from './patch.js'
 import { areAlike, copy, Plane, SAME_NORMAL, signed } from './planes.js'
@@ -51,6 +51,8 @@ class NormalGroup {
 }
 
 const center = vec3()
+/** Of the part against the surface. */
+const velocity = vec3()
 const point = vec3()
 const cover = new Plane()
 
@@ -94,6 +96,14 @@ function liesOver(place: Vec3, { corners, normal }: Face, deep?: Witness): boole
   return true
 }
 
+/** Whether the witness comes down within the triangle, or never reaches its plane. */
+function landsOn({ onA, normal, gap }: Witness, triangle: Face): boolean {
+  const closing = -(velocity[0] * normal[0] + velocity[1] * normal[1] + velocity[2] * normal[2])
+  if (gap <= 0 || closing <= 0) return true
+  for (let axis = 0; axis < 3; axis++) point[axis] = onA[axis] + (velocity[axis] * gap) / closing
+  return liesOver(point, triangle)
+}
+
 function cornersBeneath({ corners }: Face, plane: Plane): number {
   let count = 0
   for (let index = 0; index < 3; index++) if (plane.covers(corners[index])) count++
@@ -131,7 +141,11 @@ export class Triangles {
     this.isTwoSided = surface.isTwoSided
     this.candidateCount = 0
     this.groupCount = 0
-    load(center, this.heap.floats, part.at + BODY_ORIGIN)
+    const { floats } = this.heap
+    load(center, floats, part.at + BODY_ORIGIN)
+    for (let axis = 0; axis < 3; axis++) {
+      velocity[axis] = floats[part.body.at + BODY_LINEAR + axis] - floats[surface.body.at + BODY_LINEAR + axis]
+    }
     this.search.around(part, surface)
     while (this.candidateCount > 0) {
       const nearest = this.nearestMeasured(false) ?? this.nearestMeasured(true)
@@ -240,6 +254,7 @@ export class Triangles {
     const { patch, face, plane } = this.groupFor(witness, isHidden)
     patch.leastGap = isHidden && isOver ? -Number.MAX_VALUE : witness.gap - GAP_TOLERANCE
     patch.addOverlap(face, triangle)
+    if (isHidden || (!isEdge && landsOn(witness, triangle))) patch.mayMiss = false
     // The part may reach past the plane of a hidden triangle elsewhere, so that one hides nothing.
     if (isHidden) return
     plane.moveTo(witness.onB(point))

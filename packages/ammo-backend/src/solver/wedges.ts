@@ -1,5 +1,6 @@
 import { IntList, vec3 } from '@bitphys/core/backend'
-import { type Body, FIRST_LOCKED_TURN } from '../body.js'
+import type { Bodies } from '../bodies.js'
+import { type Body, FIRST_LOCKED_TURN, LOCKED_MOVES } from '../body.js'
 import { clear, type Heap, load } from '../heap.js'
 import type { Manifolds } from '../manifolds.js'
 import * as records from '../records.js'
@@ -18,7 +19,6 @@ const {
   POINT_WORDS,
 } = records
 
-const LOCKED_MOVES = 0b111
 /** A body cannot move along a normal if the square of the normal's part along its free axes is below this. */
 const LEAST_FREEDOM = 1e-4
 /** Of the body's radius, squared. A shorter lever cannot turn a point clear. */
@@ -49,11 +49,12 @@ export class Wedges {
 
   constructor(private readonly heap: Heap) {}
 
-  mark(manifolds: Manifolds, awakeCount: number): void {
+  mark(manifolds: Manifolds, { awakeCount, lockedCount }: Bodies): void {
     const { pinned, marked } = this
     const { floats, ints } = this.heap
     for (let index = 0; index < marked.count; index++) ints[marked.items[index] + MANIFOLD_IS_WEDGED] = 0
     marked.clear()
+    if (lockedCount === 0) return
     pinned.clear()
     for (let index = 0; index < manifolds.count; index++) {
       const a = manifolds.partsA[index].body
