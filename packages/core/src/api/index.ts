@@ -40,6 +40,7 @@ export {
   type MassProperties,
   takeImpulses,
 } from './bodies/operations.js'
+export { putToSleep, wakeUp } from './bodies/sleep.js'
 export * as check from './checks.js'
 export type { ColliderComponent, ColliderFields, ColliderSettings } from './components/collider.js'
 export type { ContactListenerComponent } from './components/contact-listener.js'

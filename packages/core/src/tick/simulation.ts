@@ -28,6 +28,7 @@ import { Space } from '../state/space.js'
 import { Assembler } from '../step/bodies/assembler.js'
 import { Changes } from '../step/bodies/changes.js'
 import { EngineLink } from '../step/bodies/engine-link.js'
+import { ForcedSleep } from '../step/bodies/forced-sleep.js'
 import { ReadBack } from '../step/bodies/read-back.js'
 import { Waking } from '../step/bodies/waking.js'
 import { Clearances } from '../step/ccd/clearances.js'
@@ -115,6 +116,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const lifecycle = new ContactLifecycle(store, { ...contactParts, entities, pairs, overlaps, listeners, clock })
   const delivery = new ContactDelivery(listeners, layers, entities.generation, faults)
   const waking = new Waking(bodies, colliders, pairs, filter, space)
+  const forcedSleep = new ForcedSleep(store, { ...bodyParts, ...contactParts, forces, pairs, changes })
 
   const manifold = new HitManifold({ ...contactParts, sweeper })
   const hitSolver = new HitSolver({ ...contactParts, paths, strikes, manifold, settings })
@@ -194,6 +196,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
     lifecycle,
     delivery,
     waking,
+    forcedSleep,
     ccd,
     containment,
     slicer,

@@ -25,15 +25,17 @@ export function step(simulation: Simulation): void {
 }
 
 /** Sends the engine all that has changed, and wakes what that affects. */
-function sendChanges({ changes, assembler, lifecycle, link, jointLink, waking }: Simulation): void {
+function sendChanges({ changes, assembler, lifecycle, link, jointLink, waking, forcedSleep }: Simulation): void {
   changes.apply()
   assembler.startNewBodies()
+  forcedSleep.review()
   jointLink.withdraw()
   link.sendColliders()
-  link.sendBodies()
+  link.sendBodies(forcedSleep.requests)
   jointLink.send()
   lifecycle.review()
   waking.wakeChanged()
+  forcedSleep.commit()
 }
 
 /** Gives this tick's motion to kinematic bodies and its forces to dynamic ones. Returns its number of slices. */

@@ -101,10 +101,10 @@ export class EngineLink {
     }
   }
 
-  /** Adds, replaces and removes bodies, in one batch each way. */
-  sendBodies(): void {
+  /** Adds, replaces and removes bodies, in one batch each way. Those that are keys of `sleepers` are added asleep. */
+  sendBodies(sleepers: ReadonlyMap<number, unknown>): void {
     const outdated = this.prepareShapes()
-    this.exchangeBodies()
+    this.exchangeBodies(sleepers)
     for (const parts of outdated) this.releaseShapes(parts, parts.length)
   }
 
@@ -129,7 +129,7 @@ export class EngineLink {
     return outdated
   }
 
-  private exchangeBodies(): void {
+  private exchangeBodies(sleepers: ReadonlyMap<number, unknown>): void {
     const { bodies } = this.parts
     const { descriptionDirty } = bodies
     if (descriptionDirty.count === 0) return
@@ -144,7 +144,7 @@ export class EngineLink {
       const fits = wanted !== undefined && this.retainShapes(wanted.parts)
       if (wanted && !fits) this.parts.reject(body)
       this.held.set(body, fits ? wanted : undefined)
-      if (fits) coming.push({ ...wanted, asleep: false })
+      if (fits) coming.push({ ...wanted, asleep: sleepers.has(body) })
       bodies.poseDirty.delete(body)
       bodies.needsWake.delete(body)
       if (bodies.motion[body] === DYNAMIC) bodies.velocityDirty.delete(body)

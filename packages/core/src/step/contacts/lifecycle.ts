@@ -27,7 +27,7 @@ import type { Overlaps } from './overlaps.js'
 import type { ContactRecorder } from './recorder.js'
 
 /** Metres. Engines lose a contact for a step now and then, so a solid pair ends only once it is this far apart. */
-const PARTING_GAP = CONTACT_RANGE / 2
+export const PARTING_GAP = CONTACT_RANGE / 2
 
 const touch = createTouch()
 
