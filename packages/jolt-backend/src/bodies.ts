@@ -40,7 +40,7 @@ function hasSurface({ parts }: BodyDescription): boolean {
   return false
 }
 
-/** Jolt merges contacts with like normals across parts, but colliders and seams need to know each one's part. */
+/** Jolt merges contacts with like normals across parts, but each collider needs its own, and so does each static part. */
 function mayMergeContacts({ parts, motion }: BodyDescription): boolean {
   return motion === 'static' ? parts.length <= 1 : colliderSpan(parts) <= 1
 }
@@ -243,7 +243,7 @@ export class Bodies {
   private fillTemplate(description: BodyDescription): void {
     const { jolt, heap, template, states } = this
     const { id, motion, parts } = description
-    const shape = this.shapes.assemble(parts, motion === 'static')
+    const shape = this.shapes.assemble(parts, motion !== 'dynamic')
     jolt.BodyCreationSettings_SetShape_1(template, shape)
     this.shapes.release(shape)
     jolt.BodyCreationSettings_set_mMotionType_1(template, MOTION_TYPES[motion])

@@ -33,6 +33,7 @@ class LayoutCheck {
     const motion = jolt.Body_GetMotionProperties_0(body)
     this.expect('BODY_MOTION', heap.ints[(body + layout.BODY_MOTION) >> 2] === motion)
     this.expect('BODY_MOTION_TYPE', heap.bytes[body + layout.BODY_MOTION_TYPE] === layout.TYPE_DYNAMIC)
+    this.expect('BODY_SHAPE', heap.ints[(body + layout.BODY_SHAPE) >> 2] === shape)
     this.member('BODY_JOLT_ID', body, jolt.Body_GetID_0)
     this.vector('BODY_POSITION', body, jolt.Body_GetCenterOfMassPosition_0)
     this.vector('BODY_ROTATION', body, jolt.Body_GetRotation_0)
@@ -92,13 +93,20 @@ class LayoutCheck {
 
     const search = jolt.CollideShapeSettings_CollideShapeSettings_0()
     this.float('SEARCH_TOLERANCE', search, jolt.CollideShapeSettings_get_mCollisionTolerance_0)
+    this.member('SEARCH_VELOCITY', search, jolt.CollideShapeSettings_get_mActiveEdgeMovementDirection_0)
     this.heap.bytes[search + layout.SEARCH_BACKS] = 1
     this.expect('SEARCH_BACKS', jolt.CollideShapeSettings_get_mBackFaceMode_0(search) === 1)
     jolt.CollideShapeSettings___destroy___0(search)
 
+    const rayHit = jolt.RayCastResult_RayCastResult_0()
+    this.float('RAY_HIT_FRACTION', rayHit, jolt.RayCastResult_get_mFraction_0)
+    this.member('RAY_HIT_SUB_SHAPE', rayHit, jolt.RayCastResult_get_mSubShapeID2_0)
+    jolt.RayCastResult___destroy___0(rayHit)
+
     const response = jolt.ContactSettings_ContactSettings_0()
     this.float('RESPONSE_FRICTION', response, jolt.ContactSettings_get_mCombinedFriction_0)
     this.float('RESPONSE_RESTITUTION', response, jolt.ContactSettings_get_mCombinedRestitution_0)
+    this.member('RESPONSE_SURFACE_VELOCITY', response, jolt.ContactSettings_get_mRelativeLinearSurfaceVelocity_0)
     this.heap.bytes.fill(0, response, response + layout.RESPONSE_IS_SENSOR + 1)
     jolt.ContactSettings_set_mIsSensor_1(response, 1)
     this.expect('RESPONSE_IS_SENSOR', this.heap.bytes[response + layout.RESPONSE_IS_SENSOR] === 1)

@@ -154,7 +154,16 @@ export class Joints implements EngineJoints {
   private setUp(constraint: number): void {
     this.heap.bytes[this.awakeFlag] = 1
     const joint = this.jointAt(constraint)
-    joint?.solver.prepare(this.readPose(poseA, joint.a), this.readPose(poseB, joint.b), this)
+    if (!joint) return
+    this.markJointed(joint.a)
+    this.markJointed(joint.b)
+    joint.solver.prepare(this.readPose(poseA, joint.a), this.readPose(poseB, joint.b), this)
+  }
+
+  private markJointed(body: number): void {
+    const { bytes, ints } = this.heap
+    if (bytes[body + layout.BODY_MOTION_TYPE] !== layout.TYPE_DYNAMIC) return
+    bytes[ints[(body + layout.BODY_RECORD) >> 2] + layout.RECORD_IS_JOINTED] = 1
   }
 
   private correct(constraint: number): number {

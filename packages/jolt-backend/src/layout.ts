@@ -11,6 +11,7 @@ export const BODY_POSITION = 0
 export const BODY_ROTATION = 16
 /** The least corner, and then the greatest. */
 export const BODY_BOUNDS = 32
+export const BODY_SHAPE = 64
 export const BODY_MOTION = 68
 /** The two halves of Jolt's user data: the address of the body's record, and core's id. */
 export const BODY_RECORD = 72
@@ -75,8 +76,15 @@ export const HIT_FACE_2_SIZE = 592
 export const HIT_FACE_2_CORNERS = 608
 export const HIT_BYTES = 1120
 
-/** Jolt's `CollideShapeSettings`. The second is one byte. */
+/** Jolt's `RayCastResult`. */
+export const RAY_HIT_FRACTION = 4
+export const RAY_HIT_SUB_SHAPE = 8
+
+/** Jolt's `CollideShapeSettings`. */
 export const SEARCH_TOLERANCE = 4
+/** The linear velocity of body 1 less that of body 2. */
+export const SEARCH_VELOCITY = 16
+/** One byte. */
 export const SEARCH_BACKS = 36
 
 /** The two halves of a shape's user data: two floats of a convex shape, or one byte of a mesh or a heightfield. */
@@ -87,6 +95,7 @@ export const SHAPE_IS_TWO_SIDED = 8
 export const SHAPE_TYPE = 17
 export const SHAPE_SPHERE = 0
 export const SHAPE_BOX = 1
+export const SHAPE_TRIANGLE = 2
 export const SHAPE_CAPSULE = 3
 export const SHAPE_CYLINDER = 5
 export const SHAPE_HULL = 6
@@ -96,13 +105,17 @@ export const SHAPE_TYPE_COUNT = 34
 export const SPHERE_RADIUS = 28
 export const CYLINDER_HALF_HEIGHT = 28
 export const CYLINDER_RADIUS = 32
+/** A `TriangleShape` has no bindings. The parity tests of near misses check this. */
+export const TRIANGLE_CORNERS = 32
 export const BOX_HALF_EXTENTS = 32
 export const CAPSULE_RADIUS = 28
 export const CAPSULE_HALF_HEIGHT = 32
 /** Slots in a shape's table of methods. */
 export const SHAPE_LOCAL_BOUNDS = 4
 export const SHAPE_WORLD_BOUNDS = 6
+export const SHAPE_SURFACE_NORMAL = 11
 export const SHAPE_SUPPORTING_FACE = 12
+export const SHAPE_CAST_RAY = 16
 
 /** Jolt's `CollideConvexVsTriangles`, where shape 1 is the convex one. It has no getters: test/triangles.test.ts checks it. */
 export const QUERY_SETTINGS = 0
@@ -136,6 +149,7 @@ export const RESPONSE_FRICTION = 0
 export const RESPONSE_RESTITUTION = 4
 /** One byte. Jolt makes no constraint if it is set. */
 export const RESPONSE_IS_SENSOR = 24
+export const RESPONSE_SURFACE_VELOCITY = 32
 
 /** Jolt's `ContactConstraint`, and where its manager keeps them. They have no getters: test/solver.test.ts checks them. */
 export const MANAGER_CACHE = 100
@@ -151,8 +165,14 @@ export const SOLVER_INVERSE_MASS_2 = 64
 export const SOLVER_MANIFOLD = 72
 export const SOLVER_POINT_COUNT = 76
 export const SOLVER_ROWS = 80
-/** In the cache that a step writes: the address of its allocator, and within a manifold there. */
+/** In a cache: the address of its allocator, and its hash table of manifolds. */
 export const CACHE_ALLOCATOR = 12
+export const CACHE_BUCKETS = 16
+export const CACHE_BUCKET_COUNT = 20
+/** Within a manifold there, which begins with its key. The count has two bytes. The parity tests of wheels check these. */
+export const CACHED_NEXT = 16
+export const CACHED_POINT_COUNT = 50
+export const CACHED_POINTS = 52
 export const CACHED_FRICTION_IMPULSES = 36
 export const CACHED_POINT_IMPULSE = 76
 export const CACHED_POINT_BYTES = 28
@@ -166,6 +186,7 @@ export const COLLECTOR_EARLY_OUT = 4
 export const COLLECTOR_CONTEXT = 8
 /** Slots in the tables of methods of a collector, and of the broad phase. */
 export const COLLECTOR_ADD_HIT = 6
+export const BROAD_PHASE_COLLIDE_BOX = 3
 export const BROAD_PHASE_FINISH_UPDATE = 14
 export const BROAD_PHASE_PREPARE_ADDITION = 16
 export const BROAD_PHASE_ADD = 17
@@ -195,6 +216,8 @@ export const SYSTEM_CONTACT_LISTENER = 452
 /** The allocators of the two contact caches, within the physics system. */
 export const SYSTEM_CACHE_1 = 348
 export const SYSTEM_CACHE_2 = 392
+/** During a step, the address of the cache that the last one wrote. */
+export const SYSTEM_READ_CACHE = 440
 export const CACHE_SIZE = 4
 export const CACHE_USED = 8
 
@@ -205,19 +228,22 @@ export const WORLD_CONTACT_COUNT = 0
 export const WORLD_FELL_ASLEEP_COUNT = 4
 export const WORLD_SECONDS = 8
 export const WORLD_GRAVITY = 12
-export const WORLD_UP = 24
 /** 1 if any contact of this step has a sub-body's number in its count of points, from `CONTACT_SUB_BODY_SHIFT` up. */
-export const WORLD_HAS_SUB_BODIES = 36
+export const WORLD_HAS_SUB_BODIES = 24
 /** How many bodies were awake when the step began. */
-export const WORLD_AWAKE_COUNT = 40
-export const WORLD_QUAD_COUNT = 44
+export const WORLD_AWAKE_COUNT = 28
+export const WORLD_QUAD_COUNT = 32
 /** How many threads have taken their scratch memory. */
-export const WORLD_THREAD_COUNT = 48
+export const WORLD_THREAD_COUNT = 36
 /** The address of the system's count of iterations, and a lock that is 1 while a thread changes any count. */
-export const WORLD_SYSTEM_ITERATIONS = 52
-export const WORLD_EFFORT_LOCK = 56
-/** The address of the table of methods of the collector that corrects hits. */
-export const WORLD_HIT_METHODS = 60
+export const WORLD_SYSTEM_ITERATIONS = 40
+export const WORLD_EFFORT_LOCK = 44
+/** The address of the table of methods of each of the step module's collectors. */
+export const WORLD_HIT_METHODS = 48
+export const WORLD_PROBE_METHODS = 52
+export const WORLD_NEIGHBOUR_METHODS = 56
+/** A number that differs from step to step. */
+export const WORLD_STEP = 60
 export const WORLD_BYTES = 64
 export const CONTACT_SUB_BODY_SHIFT = 8
 
@@ -239,7 +265,15 @@ export const SCRATCH_QUERY = 0
 export const SCRATCH_COLLECTOR = 8656
 /** Six vectors, for the arguments of one call. */
 export const SCRATCH_VECTORS = 8672
-export const THREAD_SCRATCH_BYTES = 8768
+/** For a search that runs within a call of the first collector. */
+export const SCRATCH_INNER_COLLECTOR = 8768
+/** For the search of a seam: three vectors, one of Jolt's boxes, and a box of the broad phase's trees. */
+export const SCRATCH_SEAM = 8784
+export const SCRATCH_SEAM_BOX = 8832
+export const SCRATCH_TREE_BOX = 8864
+/** Twice 64 vectors. */
+export const SCRATCH_POLYGONS = 8960
+export const THREAD_SCRATCH_BYTES = 11008
 
 /** One for each collider id. */
 export const COLLIDER_FRICTION = 0
@@ -253,14 +287,6 @@ export const COLLIDER_EXCLUDED = 12
 export const COLLIDER_MASK = 16
 export const COLLIDER_BYTES = 32
 
-/** A plane that a dynamic body touches. */
-export const SUPPORT_NORMAL = 0
-export const SUPPORT_POINT = 12
-/** The index of the static part that it lies on plus one, or 0 if there is no plane, and the Jolt id of its body. */
-export const SUPPORT_PART = 24
-export const SUPPORT_BODY = 28
-export const SUPPORT_BYTES = 32
-
 /** One for each body, followed by its parts. */
 export const RECORD_PART_COUNT = 0
 /** The bits of a sub-shape id that are the index of a part. */
@@ -271,29 +297,27 @@ export const RECORD_COLLIDER_SPAN = 8
 export const RECORD_FILTERED = 12
 export const RECORD_LINEAR_DAMPING = 16
 export const RECORD_ANGULAR_DAMPING = 20
-/** What it stood on in its last step, and the best found so far in this one. */
-export const RECORD_SUPPORT = 24
-export const RECORD_NEXT_SUPPORT = 56
-/** The cosine between that best plane's normal and up, and a lock that is 1 while a thread writes the plane. */
-export const RECORD_NEXT_UP_COSINE = 88
-export const RECORD_NEXT_LOCK = 92
 /** The address of the next Jolt body if core's body is made of several, or 0. */
-export const RECORD_NEXT_SUB_BODY = 96
+export const RECORD_NEXT_SUB_BODY = 24
 /** The two bytes that `MOTION_VELOCITY_ITERATIONS` begins each step with, and then core's `limit` in two more. */
-export const RECORD_ITERATIONS = 100
-export const RECORD_EFFORT_LIMIT = 102
+export const RECORD_ITERATIONS = 28
+export const RECORD_EFFORT_LIMIT = 30
 /** The least slop of its parts, if it is dynamic. */
-export const RECORD_SLOP = 104
+export const RECORD_SLOP = 32
 /** Metres by which it is moved after this step, and a lock that is 1 while a thread writes that. */
-export const RECORD_PUSH = 108
-export const RECORD_LOCK = 120
-export const RECORD_PARTS = 124
+export const RECORD_PUSH = 36
+export const RECORD_LOCK = 48
+/** One byte, which is 1 once a joint on it has been set up in this step. */
+export const RECORD_IS_JOINTED = 52
+/** One byte, which is 1 once it has been found to roll on a line in this step. */
+export const RECORD_IS_ON_RIM = 53
+export const RECORD_PARTS = 56
 
-/** A part's collider, and its bounding box in the body's frame. */
 export const PART_COLLIDER = 0
-export const PART_CENTER = 4
-export const PART_ROTATION = 16
-export const PART_HALF_EXTENTS = 32
+/** In the body's frame. That of a convex part is its centre. */
+export const PART_POSITION = 4
 /** That of a sphere, a capsule or a cylinder, or 0. */
-export const PART_ROLLING_RADIUS = 44
-export const PART_BYTES = 48
+export const PART_ROLLING_RADIUS = 16
+/** One byte. */
+export const PART_IS_TWO_SIDED = 20
+export const PART_BYTES = 24

@@ -1,15 +1,14 @@
 // A record holds the data of a body that the step module needs and Jolt does not keep.
 
-import type { BodyDescription, BodyPart } from '@bitphys/core/backend'
+import { type BodyDescription, type BodyPart, isSurface } from '@bitphys/core/backend'
 import type { Colliders } from './colliders.js'
 import type { Heap } from './heap.js'
 import {
   PART_BYTES,
-  PART_CENTER,
   PART_COLLIDER,
-  PART_HALF_EXTENTS,
+  PART_IS_TWO_SIDED,
+  PART_POSITION,
   PART_ROLLING_RADIUS,
-  PART_ROTATION,
   RECORD_ANGULAR_DAMPING,
   RECORD_COLLIDER_SPAN,
   RECORD_FILTERED,
@@ -28,27 +27,11 @@ export function colliderSpan(parts: readonly BodyPart[]): number {
   return span
 }
 
-function writePart(heap: Heap, address: number, { collider, geometry, position, rotation }: BodyPart): void {
-  const { bounds } = geometry
-  const { floats } = heap
+function writePart(heap: Heap, address: number, { collider, geometry, position }: BodyPart): void {
   heap.ints[(address + PART_COLLIDER) >> 2] = collider
-  floats[(address + PART_ROLLING_RADIUS) >> 2] = 'radius' in geometry ? geometry.radius : 0
-  heap.writeFloats(address + PART_ROTATION, rotation, 0, 4)
-  for (let axis = 0; axis < 3; axis++) {
-    floats[((address + PART_HALF_EXTENTS) >> 2) + axis] = (bounds[axis + 3] - bounds[axis]) / 2
-  }
-
-  // The middle of the bounds, turned by the part's rotation.
-  const x = (bounds[0] + bounds[3]) / 2
-  const y = (bounds[1] + bounds[4]) / 2
-  const z = (bounds[2] + bounds[5]) / 2
-  const crossX = 2 * (rotation[1] * z - rotation[2] * y)
-  const crossY = 2 * (rotation[2] * x - rotation[0] * z)
-  const crossZ = 2 * (rotation[0] * y - rotation[1] * x)
-  const center = (address + PART_CENTER) >> 2
-  floats[center] = position[0] + x + rotation[3] * crossX + rotation[1] * crossZ - rotation[2] * crossY
-  floats[center + 1] = position[1] + y + rotation[3] * crossY + rotation[2] * crossX - rotation[0] * crossZ
-  floats[center + 2] = position[2] + z + rotation[3] * crossZ + rotation[0] * crossY - rotation[1] * crossX
+  heap.writeFloats(address + PART_POSITION, position, 0, 3)
+  heap.floats[(address + PART_ROLLING_RADIUS) >> 2] = 'radius' in geometry ? geometry.radius : 0
+  heap.bytes[address + PART_IS_TWO_SIDED] = Number(isSurface(geometry) && geometry.isTwoSided)
 }
 
 /** Returns the address of a block that the caller must free. */

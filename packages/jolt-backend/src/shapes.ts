@@ -53,7 +53,7 @@ export class Shapes {
   readonly empty: number
   private readonly factory: ShapeFactory
   private readonly shapes = new Map<Geometry, number>()
-  /** Copies with sharp edges for static bodies, since rounded ones leave a groove between flush neighbours. */
+  /** Copies with sharp edges for bodies that are not dynamic, since rounded ones leave a groove between flush neighbours. */
   private readonly sharpShapes = new Map<Geometry, number>()
   private readonly oneSidedMeshes: Meshes = new Map()
   private readonly twoSidedMeshes: Meshes = new Map()
@@ -105,13 +105,13 @@ export class Shapes {
   }
 
   /** The shape of a whole body, which the caller must release. */
-  assemble(parts: readonly Part[], isStatic: boolean): number {
+  assemble(parts: readonly Part[], isSharp: boolean): number {
     const { factory } = this
     if (parts.length === 0) return factory.retain(this.empty)
-    if (parts.length === 1 && isAtOrigin(parts[0])) return factory.retain(this.shapeFor(parts[0].geometry, isStatic))
+    if (parts.length === 1 && isAtOrigin(parts[0])) return factory.retain(this.shapeFor(parts[0].geometry, isSharp))
     return factory.compound(
       parts.map(({ geometry, position, rotation }) => ({
-        shape: this.shapeFor(geometry, isStatic),
+        shape: this.shapeFor(geometry, isSharp),
         position,
         rotation,
       })),
@@ -132,8 +132,8 @@ export class Shapes {
     return isSurface(geometry) ? this.jolt.Shape_GetSubShapeIDBitsRecursive_0(this.shapeOf(geometry)) : 0
   }
 
-  private shapeFor(geometry: Geometry, isStatic: boolean): number {
-    if (!isStatic || !hasEdges(geometry)) return this.shapeOf(geometry)
+  private shapeFor(geometry: Geometry, isSharp: boolean): number {
+    if (!isSharp || !hasEdges(geometry)) return this.shapeOf(geometry)
     const sharp = this.sharpShapes.get(geometry) ?? this.build(geometry, 0)
     this.sharpShapes.set(geometry, sharp)
     return sharp

@@ -17,6 +17,7 @@ const BROAD_PHASE_SLOTS = {
   addBodies: layout.BROAD_PHASE_ADD,
   removeBodies: layout.BROAD_PHASE_REMOVE,
   onBoundsChanged: layout.BROAD_PHASE_BOUNDS_CHANGED,
+  collideBox: layout.BROAD_PHASE_COLLIDE_BOX,
   findPairs: layout.BROAD_PHASE_FIND_PAIRS,
   stopListening: layout.BROAD_PHASE_FINISH_UPDATE,
 }

@@ -41,10 +41,12 @@ import {
   WORLD_GRAVITY,
   WORLD_HAS_SUB_BODIES,
   WORLD_HIT_METHODS,
+  WORLD_NEIGHBOUR_METHODS,
+  WORLD_PROBE_METHODS,
   WORLD_QUAD_COUNT,
   WORLD_SECONDS,
+  WORLD_STEP,
   WORLD_SYSTEM_ITERATIONS,
-  WORLD_UP,
 } from './layout.js'
 import type { Extension, Jolt, JoltInstance } from './load.js'
 import { PENETRATION_SLOP } from './slop.js'
@@ -87,6 +89,21 @@ const RIGID_BODIES = 0
 
 type BodyLoop = (joltIds: number, count: number) => number
 
+/** The columns of a matrix, and then a scale. */
+const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 1, 1, 1, 1]
+
+/** What the step module passes to the functions of Jolt's that it calls. */
+function createArguments(jolt: Jolt, heap: Heap, system: System) {
+  const identity = heap.allocateAligned(IDENTITY.length * 4, 'the step module')
+  heap.writeFloats(identity, IDENTITY, 0, IDENTITY.length)
+  return {
+    identity,
+    broadPhase: jolt.PhysicsSystem_GetBroadPhaseQuery_0(system.address),
+    anyTree: jolt.BroadPhaseLayerFilter_BroadPhaseLayerFilter_0(),
+    anyLayer: jolt.ObjectLayerFilter_ObjectLayerFilter_0(),
+  }
+}
+
 /** One world's instance of wasm/index.ts. It connects that to Jolt, and returns what it gathers in a step. */
 export class StepModule {
   /** Addresses of the tables that wasm/imports.ts describes. */
@@ -101,6 +118,7 @@ export class StepModule {
   private readonly contactListener: number
   private readonly awake: number
   private result: StepResult
+  private steps = 0
   /** The heap's view when `result` was made: there is a new one whenever the heap has grown. */
   private viewed: Uint8Array
 
@@ -137,7 +155,14 @@ export class StepModule {
     const quads = heap.allocateAligned(capacity.quads * QUAD_BYTES, 'the solver')
     const threadScratch = heap.allocateAligned((jolt.threads ?? 1) * THREAD_SCRATCH_BYTES, 'the narrow phase')
     const dispatch = new Dispatch(jolt, heap)
-    const addresses = { ...this.tables, ...trees, quads, threadScratch, joltDispatch: dispatch.original }
+    const addresses = {
+      ...this.tables,
+      ...trees,
+      quads,
+      threadScratch,
+      joltDispatch: dispatch.original,
+      ...createArguments(jolt, heap, system),
+    }
     const imports = { ...CORE_CONSTANTS, PENETRATION_SLOP, ...addresses, ...limits }
     const { entries, originals } = findStandIns(instance, heap, system)
     const functions = Object.entries(originals).map(([name, index]) => [name, jolt.wasmTable.get(index)])
@@ -149,6 +174,8 @@ export class StepModule {
     for (const [name, index] of Object.entries(entries)) this.install(index, exports, name)
     dispatch.route(this.install(jolt.wasmTable.grow(1), exports, 'collideShapes'))
     this.shareMethods(WORLD_HIT_METHODS, exports, collector('onHit'))
+    this.shareMethods(WORLD_PROBE_METHODS, exports, collector('onProbeHit'))
+    this.shareMethods(WORLD_NEIGHBOUR_METHODS, exports, collector('onNeighbour'))
     this.fitDamping = exports.fitDamping as BodyLoop
     this.collectBodies = exports.collectBodies as BodyLoop
     this.prepareTrees = exports.prepareTrees as BodyLoop
@@ -161,10 +188,7 @@ export class StepModule {
   }
 
   setGravity(gravity: Vec3): void {
-    const strength = Math.hypot(...gravity)
-    const up = strength === 0 ? [0, 1, 0] : gravity.map((value) => -value / strength)
     this.heap.writeFloats(this.tables.world + WORLD_GRAVITY, gravity, 0, 3)
-    this.heap.writeFloats(this.tables.world + WORLD_UP, up, 0, 3)
   }
 
   beginStep(seconds: number): void {
@@ -174,6 +198,7 @@ export class StepModule {
     ints[(world + WORLD_FELL_ASLEEP_COUNT) >> 2] = 0
     ints[(world + WORLD_HAS_SUB_BODIES) >> 2] = 0
     ints[(world + WORLD_QUAD_COUNT) >> 2] = 0
+    ints[(world + WORLD_STEP) >> 2] = ++this.steps
     this.jolt.PhysicsSystem_SetContactListener_1(this.system.address, this.contactListener)
     this.runOnAwakeBodies(this.prepareTrees)
     if (floats[(world + WORLD_SECONDS) >> 2] === Math.fround(seconds)) return

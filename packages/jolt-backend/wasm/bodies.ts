@@ -11,6 +11,8 @@ import {
   MOTION_LINEAR_DAMPING,
   MOTION_SLEEP_TIMER,
   RECORD_ANGULAR_DAMPING,
+  RECORD_IS_JOINTED,
+  RECORD_IS_ON_RIM,
   RECORD_LINEAR_DAMPING,
   RECORD_PART_COUNT,
   TYPE_DYNAMIC,
@@ -34,8 +36,8 @@ import {
   STATE_STRIDE,
   world,
 } from './imports'
-import { commitSupport } from './narrow-phase/seams'
 import { applyPush } from './rolling'
+import { advanceSpin } from './spin/spin'
 
 /** e^(−this) is zero as far as a float can tell. */
 const MAX_EXPONENT: f64 = 30
@@ -85,6 +87,7 @@ function collect(joltIds: usize, count: u32, asleep: bool, written: u32): u32 {
     if (typeOf(body) !== TYPE_DYNAMIC) continue
     applyPush(body)
     const motion = load<usize>(body, BODY_MOTION)
+    advanceSpin(body, motion)
     const angular = motion + MOTION_ANGULAR
     const state = resultStates + written * STATE_STRIDE * 4
     copyVector(state + STATE_POSITION * 4, body + BODY_POSITION)
@@ -97,7 +100,8 @@ function collect(joltIds: usize, count: u32, asleep: bool, written: u32): u32 {
     written++
 
     const record = recordOf(body)
-    commitSupport(record)
+    store<bool>(record, false, RECORD_IS_JOINTED)
+    store<bool>(record, false, RECORD_IS_ON_RIM)
     resetEffort(record, motion)
     // Jolt's sleep test watches points on the shape, so it cannot see a body without one turn. Watch a point 1 m out.
     if (load<u32>(record, RECORD_PART_COUNT) === 0) {

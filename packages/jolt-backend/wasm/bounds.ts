@@ -17,8 +17,11 @@ export function clearBox(box: usize): void {
 
 /** Copies a body's bounds, grown so that two boxes overlap if their bodies may be in contact. */
 export function copyBounds(box: usize, body: usize): void {
-  const margin = CONTACT_RANGE / 2
-  const bounds = body + BODY_BOUNDS
+  setBox(box, body + BODY_BOUNDS, CONTACT_RANGE / 2)
+}
+
+/** Copies one of Jolt's boxes, grown by a margin. */
+export function setBox(box: usize, bounds: usize, margin: f32): void {
   store<f32>(box, load<f32>(bounds) - margin)
   store<f32>(box, load<f32>(bounds, 4) - margin, ROW)
   store<f32>(box, load<f32>(bounds, 8) - margin, 2 * ROW)

@@ -3,6 +3,7 @@
 import {
   BODY_MOTION,
   CONTACT_SUB_BODY_SHIFT,
+  HIT_BODY_2,
   HIT_SUB_SHAPE_1,
   HIT_SUB_SHAPE_2,
   MANIFOLD_NORMAL,
@@ -14,7 +15,7 @@ import {
   MANIFOLD_SUB_SHAPE_2,
   MOTION_ANGULAR,
   MOTION_LINEAR,
-  MOTION_SLEEP_TIMER,
+  PART_ROLLING_RADIUS,
   RECORD_FILTERED,
   RECORD_NEXT_SUB_BODY,
   RECORD_SLOP,
@@ -23,6 +24,7 @@ import {
   RESPONSE_RESTITUTION,
   SYSTEM_CONTACT_LISTENER,
   TYPE_DYNAMIC,
+  TYPE_KINEMATIC,
   TYPE_STATIC,
   VECTOR_BYTES,
   WORLD_CONTACT_COUNT,
@@ -30,7 +32,21 @@ import {
 } from '../src/layout'
 import { colliderAt, partsMeet } from './colliders'
 import { fitEffort } from './effort'
-import { colliderOf, copyVector, dot, fetchAdd, isZero, partOf, recordOf, storeVector, typeOf, x, y, z } from './heap'
+import {
+  colliderOf,
+  copyVector,
+  dot,
+  fetchAdd,
+  isZero,
+  keepAwake,
+  partOf,
+  recordOf,
+  storeVector,
+  typeOf,
+  x,
+  y,
+  z,
+} from './heap'
 import {
   CONTACT_COLLIDER_A,
   CONTACT_COLLIDER_B,
@@ -45,38 +61,46 @@ import {
   system,
   world,
 } from './imports'
+import { FIXED, freedomAt, straightenNormal, WEDGED } from './locked-axes'
 import { fitRestitution, frictionOf, restitutionOf } from './materials'
+import { spreadCorners } from './narrow-phase/corners'
 import { limitDepths, narrowSlop } from './narrow-phase/depths'
-import { isSeam, offerSupport } from './narrow-phase/seams'
+import { NEAR_MISS } from './narrow-phase/near-misses'
+import { correctSeam } from './narrow-phase/seams'
 import { offerPush } from './rolling'
+import { fitOverlapPasses } from './thin-stacks'
+import { followChord } from './turntables'
+import { forgetTriangle, keepImpulses } from './warm-start'
 
 // Jolt's `ValidateResult`.
 const ACCEPT_WHOLE_PAIR = 0
 const ACCEPT_HIT = 1
 const REJECT_HIT = 2
 
-/** Filters one hit of the narrow phase. Body 1 is always dynamic. */
-export function onValidate(_listener: usize, body1: usize, body2: usize, _origin: usize, hit: usize): i32 {
-  const filtered = load<u32>(recordOf(body1), RECORD_FILTERED) | load<u32>(recordOf(body2), RECORD_FILTERED)
-  if (filtered === 0) return ACCEPT_WHOLE_PAIR
-  const part1 = partOf(body1, load<u32>(hit, HIT_SUB_SHAPE_1))
-  return partsMeet(part1, partOf(body2, load<u32>(hit, HIT_SUB_SHAPE_2))) ? ACCEPT_HIT : REJECT_HIT
+function slopBetween(body1: usize, body2: usize): f32 {
+  return min(load<f32>(recordOf(body1), RECORD_SLOP), load<f32>(recordOf(body2), RECORD_SLOP))
 }
 
-/** Notes that a dynamic body touches one that is not. Returns false if the manifold must be ignored. */
-function noteNonDynamicContact(dynamic: usize, other: usize, part: usize, manifold: usize, sign: f32): bool {
-  if (typeOf(other) === TYPE_STATIC) {
-    if (isSeam(dynamic, other, part, manifold, sign)) return false
-    offerSupport(dynamic, other, part, manifold, sign)
-    return true
-  }
-  // The rider of a slow platform would pass Jolt's sleep test, and lose its velocity. While Jolt finds contacts, no
-  // thread reads the timer or writes anything but zero.
-  const motion = load<usize>(other, BODY_MOTION)
-  if (!isZero(motion + MOTION_LINEAR) || !isZero(motion + MOTION_ANGULAR)) {
-    store<f32>(load<usize>(dynamic, BODY_MOTION), 0, MOTION_SLEEP_TIMER)
-  }
-  return true
+/** Filters and corrects one hit of the narrow phase. Body 1 is always dynamic. */
+export function onValidate(_listener: usize, body1: usize, body2: usize, _origin: usize, hit: usize): i32 {
+  const filtered = load<u32>(recordOf(body1), RECORD_FILTERED) | load<u32>(recordOf(body2), RECORD_FILTERED)
+  const isFloor = typeOf(body2) !== TYPE_DYNAMIC
+  const slop = slopBetween(body1, body2)
+  if (filtered === 0 && !isFloor && slop === PENETRATION_SLOP) return ACCEPT_WHOLE_PAIR
+  if (load<u32>(hit, HIT_BODY_2) === NEAR_MISS) return REJECT_HIT
+  const part1 = partOf(body1, load<u32>(hit, HIT_SUB_SHAPE_1))
+  const part2 = partOf(body2, load<u32>(hit, HIT_SUB_SHAPE_2))
+  if (filtered !== 0 && !partsMeet(part1, part2)) return REJECT_HIT
+  if (isFloor && !correctSeam(hit, body1, part1, body2, part2)) return REJECT_HIT
+  if (isFloor && load<f32>(part1, PART_ROLLING_RADIUS) > 0) forgetTriangle(hit, body1, body2)
+  if (slop < PENETRATION_SLOP) spreadCorners(hit, slop)
+  return ACCEPT_HIT
+}
+
+/** The rider of a slow platform would pass Jolt's sleep test, and lose its velocity. */
+function keepRiderAwake(rider: usize, platform: usize): void {
+  const motion = load<usize>(platform, BODY_MOTION)
+  if (!isZero(motion + MOTION_LINEAR) || !isZero(motion + MOTION_ANGULAR)) keepAwake(rider)
 }
 
 function writeGeometry(contact: usize, manifold: usize): void {
@@ -119,16 +143,11 @@ function markSubBody(contact: usize, body: usize): void {
 export function onContact(_listener: usize, body1: usize, body2: usize, manifold: usize, response: usize): void {
   const part1 = partOf(body1, load<u32>(manifold, MANIFOLD_SUB_SHAPE_1))
   const part2 = partOf(body2, load<u32>(manifold, MANIFOLD_SUB_SHAPE_2))
-  const slop = min(load<f32>(recordOf(body1), RECORD_SLOP), load<f32>(recordOf(body2), RECORD_SLOP))
+  const slop = slopBetween(body1, body2)
   limitDepths(manifold, slop)
-  let isSolid = true
-  if (typeOf(body1) !== TYPE_DYNAMIC) isSolid = noteNonDynamicContact(body2, body1, part1, manifold, 1)
-  else if (typeOf(body2) !== TYPE_DYNAMIC) isSolid = noteNonDynamicContact(body1, body2, part2, manifold, -1)
-  else fitEffort(body1, body2, manifold + MANIFOLD_NORMAL)
-  if (!isSolid) {
-    store<bool>(response, true, RESPONSE_IS_SENSOR)
-    return
-  }
+  if (typeOf(body1) === TYPE_KINEMATIC) keepRiderAwake(body2, body1)
+  else if (typeOf(body2) === TYPE_KINEMATIC) keepRiderAwake(body1, body2)
+  else if (typeOf(body1) === typeOf(body2)) fitEffort(body1, body2, manifold + MANIFOLD_NORMAL)
 
   const index = fetchAdd(world + WORLD_CONTACT_COUNT)
   // Jolt has no room for it either.
@@ -140,20 +159,38 @@ export function onContact(_listener: usize, body1: usize, body2: usize, manifold
   if (typeOf(body1) !== TYPE_DYNAMIC) markSubBody(contact, body1)
   else if (typeOf(body2) !== TYPE_DYNAMIC) markSubBody(contact, body2)
 
+  const depth = -load<f32>(contact + CONTACT_GAP * 4)
+  const freedom = freedomAt(body1, body2, manifold, depth > slop)
+  if (freedom === FIXED) {
+    store<bool>(response, true, RESPONSE_IS_SENSOR)
+    return
+  }
+  if (freedom === WEDGED) straightenNormal(body1, body2, manifold + MANIFOLD_NORMAL)
+  if (typeOf(body1) !== TYPE_STATIC && typeOf(body2) !== TYPE_STATIC)
+    followChord(body1, body2, manifold + MANIFOLD_NORMAL, response)
   const collider1 = colliderAt(colliderOf(part1))
   const collider2 = colliderAt(colliderOf(part2))
   let restitution = restitutionOf(collider1, collider2)
   if (restitution > 0) {
-    restitution = fitRestitution(restitution, body1, body2, manifold + MANIFOLD_NORMAL, contact + CONTACT_POINT * 4)
+    restitution = fitRestitution(
+      restitution,
+      body1,
+      body2,
+      manifold + MANIFOLD_NORMAL,
+      contact + CONTACT_POINT * 4,
+      -depth,
+    )
   }
-  store<f32>(response, frictionOf(collider1, collider2), RESPONSE_FRICTION)
+  store<f32>(response, freedom === WEDGED ? 0 : frictionOf(collider1, collider2), RESPONSE_FRICTION)
   store<f32>(response, restitution, RESPONSE_RESTITUTION)
-  const depth = -load<f32>(contact + CONTACT_GAP * 4)
   if (depth > slop) {
     offerPush(body1, part1, body2, manifold + MANIFOLD_NORMAL, -1, depth, slop)
     offerPush(body2, part2, body1, manifold + MANIFOLD_NORMAL, 1, depth, slop)
   }
-  if (slop < PENETRATION_SLOP) narrowSlop(manifold, slop)
+  keepImpulses(body1, part1, body2, part2, manifold, slop < PENETRATION_SLOP)
+  if (slop === PENETRATION_SLOP) return
+  if (typeOf(body1) === typeOf(body2)) fitOverlapPasses(body1, body2, depth, slop)
+  narrowSlop(manifold, slop)
 }
 
 /** Does nothing, since core sees for itself which contacts have gone. Jolt calls it unless `stopListening` is in place. */

@@ -4,11 +4,13 @@ import {
   BODY_RECORD,
   JOLT_INDEX_MASK,
   MOTION_AWAKE_INDEX,
+  MOTION_SLEEP_TIMER,
   PART_BYTES,
   PART_COLLIDER,
   RECORD_PART_MASK,
   RECORD_PARTS,
   SHAPE_SLOP,
+  TYPE_DYNAMIC,
 } from '../src/layout'
 import { bodies } from './imports'
 
@@ -32,6 +34,18 @@ export function dot(vector: usize, otherX: f32, otherY: f32, otherZ: f32): f32 {
 
 export function isZero(vector: usize): bool {
   return x(vector) === 0 && y(vector) === 0 && z(vector) === 0
+}
+
+/** Whether three numbers come after a vector in an order that has no ties, for choices that must not depend on threads. */
+export function comesAfter(vector: usize, newX: f32, newY: f32, newZ: f32): bool {
+  return newX !== x(vector) ? newX > x(vector) : newY !== y(vector) ? newY > y(vector) : newZ > z(vector)
+}
+
+export function distanceSquared(first: usize, second: usize): f32 {
+  const awayX = x(first) - x(second)
+  const awayY = y(first) - y(second)
+  const awayZ = z(first) - z(second)
+  return awayX * awayX + awayY * awayY + awayZ * awayZ
 }
 
 export function lengthOf(vector: usize): f32 {
@@ -90,6 +104,11 @@ export function awakeIndexOf(body: usize): u32 {
   const motion = load<usize>(body, BODY_MOTION)
   if (motion === 0) return NOT_AWAKE
   return ASC_FEATURE_THREADS ? atomic.load<u32>(motion, MOTION_AWAKE_INDEX) : load<u32>(motion, MOTION_AWAKE_INDEX)
+}
+
+/** Restarts the time that a body must be still. While Jolt finds contacts, no thread reads it or writes anything but zero. */
+export function keepAwake(body: usize): void {
+  if (typeOf(body) === TYPE_DYNAMIC) store<f32>(load<usize>(body, BODY_MOTION), 0, MOTION_SLEEP_TIMER)
 }
 
 export function recordOf(body: usize): usize {

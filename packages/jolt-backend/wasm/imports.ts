@@ -23,6 +23,12 @@ export declare const quads: usize
 export declare const threadScratch: usize
 /** A copy of Jolt's table of collision functions, with its own entries. */
 export declare const joltDispatch: usize
+/** Jolt's broad phase, and the two filters that let a search of it find everything. */
+export declare const broadPhase: usize
+export declare const anyTree: usize
+export declare const anyLayer: usize
+/** A transform that changes nothing, and then a scale of one. */
+export declare const identity: usize
 
 /** See src/slop.ts. */
 export declare const PENETRATION_SLOP: f32

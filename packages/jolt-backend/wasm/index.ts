@@ -2,9 +2,12 @@
 // strings or objects. The compiler would put them at addresses that are Jolt's.
 
 export { collectBodies, fitDamping, onActivated, onDeactivated } from './bodies'
+export { collideBox } from './box-search'
 export { addBodies, onBoundsChanged, prepareAddition, prepareTrees, removeBodies } from './broad-phase'
 export { onContact, onContactRemoved, onValidate, stopListening } from './contacts'
 export { collideShapes, onHit } from './narrow-phase/dispatch'
+export { onProbeHit } from './narrow-phase/near-misses'
+export { onNeighbour } from './narrow-phase/seams'
 export { collideTriangle } from './narrow-phase/triangles'
 export { findPairs } from './pairs'
 export { boxBounds, worldBounds } from './shape-bounds'

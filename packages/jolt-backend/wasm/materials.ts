@@ -19,7 +19,7 @@ import {
   WORLD_GRAVITY,
   WORLD_SECONDS,
 } from '../src/layout'
-import { awakeIndexOf, dot, typeOf, x, y, z } from './heap'
+import { awakeIndexOf, dot, keepAwake, typeOf, x, y, z } from './heap'
 import { BOUNCE_FALL_TIME, MIN_BOUNCE_SPEED, SLOWEST_BOUNCE_SPEED, world } from './imports'
 
 // Core's `COMBINE_RULES`.
@@ -88,7 +88,14 @@ function gainAlong(body: usize, normal: usize): f32 {
 }
 
 /** The restitution to give Jolt for a contact at `point`: none if the pair meets too slowly. */
-export function fitRestitution(restitution: f32, body1: usize, body2: usize, normal: usize, point: usize): f32 {
+export function fitRestitution(
+  restitution: f32,
+  body1: usize,
+  body2: usize,
+  normal: usize,
+  point: usize,
+  gap: f32,
+): f32 {
   const fall1 = fallAlong(body1, normal)
   const fall2 = fallAlong(body2, normal)
   const thrust = thrustAlong(body1, normal) - thrustAlong(body2, normal)
@@ -97,6 +104,11 @@ export function fitRestitution(restitution: f32, body1: usize, body2: usize, nor
   const closing = speedAlong(body1, normal, point) - speedAlong(body2, normal, point)
   const meeting = closing - (gainAlong(body1, normal) - gainAlong(body2, normal))
   if (meeting < threshold) return 0
+  // Small hops would pass Jolt's sleep test, and leave a ball in the air.
+  if (closing * load<f32>(world, WORLD_SECONDS) > gap) {
+    keepAwake(body1)
+    keepAwake(body2)
+  }
   // Jolt takes this step's gain off the speed too, but as if no body slept or had a locked axis. That can add energy.
   const joltMeeting = closing - max<f32>(fall1 - fall2 + thrust, 0) * load<f32>(world, WORLD_SECONDS)
   return joltMeeting > meeting ? (restitution * meeting) / joltMeeting : restitution

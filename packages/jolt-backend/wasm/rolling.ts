@@ -13,7 +13,21 @@ import {
   TYPE_DYNAMIC,
   WORLD_SECONDS,
 } from '../src/layout'
-import { dot, isZero, lengthOf, lock, recordOf, storeFullVector, storeVector, typeOf, unlock, x, y, z } from './heap'
+import {
+  comesAfter,
+  dot,
+  isZero,
+  lengthOf,
+  lock,
+  recordOf,
+  storeFullVector,
+  storeVector,
+  typeOf,
+  unlock,
+  x,
+  y,
+  z,
+} from './heap'
 import { CONTACT_RANGE, PENETRATION_SLOP, world } from './imports'
 
 /** The share of an overlap that is undone in a second, about as Jolt's own pass does at 60 steps a second. */
@@ -30,8 +44,7 @@ function liftOf(motion: usize, radius: f32): f32 {
 function beats(push: usize, newX: f32, newY: f32, newZ: f32): bool {
   const size = newX * newX + newY * newY + newZ * newZ
   const oldSize = dot(push, x(push), y(push), z(push))
-  if (size !== oldSize) return size > oldSize
-  return newX !== x(push) ? newX > x(push) : newY !== y(push) ? newY > y(push) : newZ > z(push)
+  return size === oldSize ? comesAfter(push, newX, newY, newZ) : size > oldSize
 }
 
 /** Keeps the largest push that a body's contacts ask for. `normal` times `sign` points at it. */

@@ -24,10 +24,8 @@ import {
   VECTOR_BYTES,
 } from '../../src/layout'
 import { dot, lengthOf, methodOf, storeFullVector, x, y, z } from '../heap'
-import { scratchAt } from '../scratch'
+import { createSubShapeId, scratchAt } from '../scratch'
 
-/** Jolt's empty sub-shape id. */
-export const NO_SUB_SHAPE = u32.MAX_VALUE
 /** Within this sine of the axis, all of a round shape's side or end is about as near, so its point stays where it is. */
 const FLAT_SINE: f32 = 0.05
 
@@ -172,12 +170,11 @@ export function alignWithFace(hit: usize, isFirst: bool, shape: usize, scale: us
   storeFullVector(hit + HIT_AXIS, sign * faceX, sign * faceY, sign * faceZ)
 
   const direction = scratchAt(SCRATCH_VECTORS)
-  const subShape = direction + VECTOR_BYTES
+  const subShape = createSubShapeId(direction + VECTOR_BYTES)
   const alongX = dot(transform, faceX, faceY, faceZ)
   const alongY = dot(transform + VECTOR_BYTES, faceX, faceY, faceZ)
   const alongZ = dot(transform + 2 * VECTOR_BYTES, faceX, faceY, faceZ)
   storeFullVector(direction, alongX, alongY, alongZ)
-  store<u32>(subShape, NO_SUB_SHAPE)
   store<u32>(ownFace, 0)
   call_indirect<void>(methodOf(shape, SHAPE_SUPPORTING_FACE), shape, subShape, direction, scale, transform, ownFace)
 

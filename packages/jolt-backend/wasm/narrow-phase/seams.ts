@@ -1,156 +1,248 @@
-// A body that slides from one static part onto a flush one meets the second part's edge, and would trip on it. So each
-// dynamic body remembers the plane it stood on, and ignores edges of other parts that do not rise above that plane.
-// Throughout, a manifold's normal times `sign` points at the dynamic body.
+// Where two floors lie flush, the edge and the side of each are hidden by the other. Jolt looks at one pair at a time, so a
+// body would trip on them. This casts a ray from the body's centre to just beside such a hit. If that meets another floor,
+// and the face that was hit does not rise above it, the hit is on a seam. Points are relative to the dynamic body.
 
 import {
-  BODY_JOLT_ID,
+  BODY_BOUNDS,
   BODY_POSITION,
   BODY_ROTATION,
-  MANIFOLD_NORMAL,
-  MANIFOLD_ORIGIN,
-  MANIFOLD_POINT_COUNT,
-  MANIFOLD_POINTS_1,
-  MANIFOLD_POINTS_2,
-  PART_BYTES,
-  PART_CENTER,
-  PART_HALF_EXTENTS,
-  PART_ROTATION,
-  RECORD_NEXT_LOCK,
-  RECORD_NEXT_SUPPORT,
-  RECORD_NEXT_UP_COSINE,
-  RECORD_SUPPORT,
-  SUPPORT_BODY,
-  SUPPORT_NORMAL,
-  SUPPORT_PART,
-  SUPPORT_POINT,
+  BODY_SHAPE,
+  BROAD_PHASE_COLLIDE_BOX,
+  HIT_AXIS,
+  HIT_DEPTH,
+  HIT_FACE_1_SIZE,
+  HIT_FACE_2_SIZE,
+  HIT_POINT_1,
+  HIT_POINT_2,
+  PART_IS_TWO_SIDED,
+  PART_POSITION,
+  PART_ROLLING_RADIUS,
+  RAY_HIT_FRACTION,
+  RAY_HIT_SUB_SHAPE,
+  RECORD_PART_COUNT,
+  RECORD_SLOP,
+  SCRATCH_INNER_COLLECTOR,
+  SCRATCH_SEAM,
+  SCRATCH_SEAM_BOX,
+  SCRATCH_VECTORS,
+  SHAPE_CAST_RAY,
+  SHAPE_SURFACE_NORMAL,
+  TYPE_DYNAMIC,
   VECTOR_BYTES,
-  WORLD_UP,
+  WORLD_NEIGHBOUR_METHODS,
 } from '../../src/layout'
-import { copyVector, dot, lock, partAt, recordOf, storeVector, unlock, x, y, z } from '../heap'
-import { world } from '../imports'
+import { partsMeet } from '../colliders'
+import {
+  bodyAt,
+  comesAfter,
+  dot,
+  lengthOf,
+  methodOf,
+  partOf,
+  recordOf,
+  storeFullVector,
+  storeVector,
+  typeOf,
+  x,
+  y,
+  z,
+} from '../heap'
+import { anyLayer, anyTree, broadPhase, CONTACT_RANGE } from '../imports'
+import { rotate, turnedX, turnedY, turnedZ } from '../rotate'
+import { createCollector, createSubShapeId, scratchAt } from '../scratch'
+import { cornerOf, faceX, faceY, faceZ, isOver, measureFace } from './faces'
 
-/** A normal within 0.26° of the plane's belongs to the same floor. */
-const SAME_NORMAL_COSINE: f32 = 0.99999
-/** A normal within 0.8° of a face of the part's box is that face's, with the narrow phase's error. */
-const FACE_COSINE: f32 = 0.9999
-/** Metres that a part may rise above the plane and still be flush. */
-const FLUSH_TOLERANCE: f32 = 0.001
-/** Metres. A body that reaches further beneath the plane hangs over an edge, so its contacts are real. */
-const MAX_DEPTH: f32 = 0.01
+/** A normal within 0.08° of another is the same. */
+const SAME_NORMAL_COSINE: f32 = 0.999999
+/** A hit on a seam within 26° of the floor's normal is turned to that, since it may be all that holds the body. */
+const KEPT_COSINE: f32 = 0.9
+/** Floors are flush within this share of the body's slop, which is 1 mm at most, and always within the metres below. */
+const FLUSH_SHARE: f32 = 0.25
+const MIN_FLUSH: f32 = 1e-4
+/** The ray aims this many times the flush tolerance beside the hit, and runs as far past that. */
+const OFFSET_FACTOR: f32 = 2
+/** Metres. A face that lies further beneath a floor belongs to a lower one. */
+const MAX_STEP_DOWN: f32 = 0.01
 
-// The result of `rotate`. Wasm globals belong to one thread.
-let turnedX: f32 = 0
-let turnedY: f32 = 0
-let turnedZ: f32 = 0
+// The hit in progress. Wasm globals belong to one thread.
+let dynamic: usize = 0
+let dynamicPart: usize = 0
+let hitBody: usize = 0
+let hitPart: usize = 0
+let hit: usize = 0
+let flush: f32 = 0
+/** Whether a floor was found, and the cosine between its normal and the hit's. */
+let isCovered = false
+let coverCosine: f32 = 0
+/** −1 until it is known whether any floor but the one that was hit is near, and then 0 or 1. */
+let hasNeighbours = -1
 
-/** `way` is 1 to apply the rotation, and −1 to undo it. */
-function rotate(rotation: usize, way: f32, vectorX: f32, vectorY: f32, vectorZ: f32): void {
-  const w = load<f32>(rotation, 12) * way
-  const crossX = (y(rotation) * vectorZ - z(rotation) * vectorY) * 2
-  const crossY = (z(rotation) * vectorX - x(rotation) * vectorZ) * 2
-  const crossZ = (x(rotation) * vectorY - y(rotation) * vectorX) * 2
-  turnedX = vectorX + w * crossX + y(rotation) * crossZ - z(rotation) * crossY
-  turnedY = vectorY + w * crossY + z(rotation) * crossX - x(rotation) * crossZ
-  turnedZ = vectorZ + w * crossZ + x(rotation) * crossY - y(rotation) * crossX
+// Fields of `SCRATCH_SEAM`.
+const START = 0
+const TRAVEL = 16
+const COVER_NORMAL = 32
+
+/** Casts the ray at a body. Returns the share of its length at which it meets a solid floor, with that one's normal in `turned`. */
+function castAt(body: usize): f32 {
+  const start = scratchAt(SCRATCH_SEAM) + START
+  const travel = scratchAt(SCRATCH_SEAM) + TRAVEL
+  const ray = scratchAt(SCRATCH_VECTORS)
+  const direction = ray + VECTOR_BYTES
+  const result = ray + 2 * VECTOR_BYTES
+  const from = dynamic + BODY_POSITION
+  const to = body + BODY_POSITION
+  rotate(body + BODY_ROTATION, -1, x(from) - x(to) + x(start), y(from) - y(to) + y(start), z(from) - z(to) + z(start))
+  storeFullVector(ray, turnedX, turnedY, turnedZ)
+  rotate(body + BODY_ROTATION, -1, x(travel), y(travel), z(travel))
+  storeFullVector(direction, turnedX, turnedY, turnedZ)
+  store<f32>(result, 1, RAY_HIT_FRACTION)
+  const shape = load<usize>(body, BODY_SHAPE)
+  const id = createSubShapeId(ray + 3 * VECTOR_BYTES)
+  if (!call_indirect<bool>(methodOf(shape, SHAPE_CAST_RAY), shape, ray, id, result)) return 0
+  const share = load<f32>(result, RAY_HIT_FRACTION)
+  const part = partOf(body, load<u32>(result, RAY_HIT_SUB_SHAPE))
+  if (share <= 0 || part === hitPart || !partsMeet(dynamicPart, part)) return 0
+
+  const normal = ray + 4 * VECTOR_BYTES
+  storeFullVector(ray, x(ray) + x(direction) * share, y(ray) + y(direction) * share, z(ray) + z(direction) * share)
+  call_indirect<void>(methodOf(shape, SHAPE_SURFACE_NORMAL), normal, shape, result + RAY_HIT_SUB_SHAPE, ray)
+  const side: f32 = dot(normal, x(direction), y(direction), z(direction)) > 0 ? -1 : 1
+  if (side < 0 && !load<bool>(part, PART_IS_TWO_SIDED)) return 0
+  rotate(body + BODY_ROTATION, 1, side * x(normal), side * y(normal), side * z(normal))
+  return share
 }
 
-/** The points on the body that the manifold's normal times `sign` points at. */
-function pointsOf(manifold: usize, sign: f32): usize {
-  return manifold + (sign > 0 ? MANIFOLD_POINTS_2 : MANIFOLD_POINTS_1)
-}
-
-/** How far a point, given relative to a position, lies above a plane. */
-function heightOf(support: usize, position: usize, offsetX: f32, offsetY: f32, offsetZ: f32): f32 {
-  const point = support + SUPPORT_POINT
-  const pointX = x(position) - x(point) + offsetX
-  const pointY = y(position) - y(point) + offsetY
-  const pointZ = z(position) - z(point) + offsetZ
-  return dot(support + SUPPORT_NORMAL, pointX, pointY, pointZ)
-}
-
-/** Leaves the plane's normal in the part's frame in `turned`. */
-function normalInPart(support: usize, body: usize, part: usize): void {
-  const normal = support + SUPPORT_NORMAL
-  rotate(body + BODY_ROTATION, -1, x(normal), y(normal), z(normal))
-  rotate(part + PART_ROTATION, -1, turnedX, turnedY, turnedZ)
-}
-
-/** How far the highest corner of a part's box lies above a plane. */
-function topOf(support: usize, body: usize, part: usize): f32 {
-  normalInPart(support, body, part)
-  const reach = dot(part + PART_HALF_EXTENTS, abs(turnedX), abs(turnedY), abs(turnedZ))
-  const center = part + PART_CENTER
-  rotate(body + BODY_ROTATION, 1, x(center), y(center), z(center))
-  return heightOf(support, body + BODY_POSITION, turnedX, turnedY, turnedZ) + reach
-}
-
-/** Identifies a part, as `SUPPORT_PART` and `SUPPORT_BODY` do together. An address would vary with threads' allocations. */
-function partKeyOf(body: usize, part: usize): u64 {
-  const index = (part - partAt(recordOf(body), 0)) / PART_BYTES
-  return (u64(load<u32>(body, BODY_JOLT_ID)) << 32) | u64(index + 1)
-}
-
-/** Whether a manifold between a dynamic body and a static part is only the edge of a flush neighbour. */
-export function isSeam(dynamic: usize, fixed: usize, part: usize, manifold: usize, sign: f32): bool {
-  const support = recordOf(dynamic) + RECORD_SUPPORT
-  if (load<u32>(support, SUPPORT_PART) === 0 || load<u64>(support, SUPPORT_PART) === partKeyOf(fixed, part))
-    return false
-  const normal = manifold + MANIFOLD_NORMAL
-  if (sign * dot(support + SUPPORT_NORMAL, x(normal), y(normal), z(normal)) >= SAME_NORMAL_COSINE) return false
-  const count = load<u32>(manifold, MANIFOLD_POINT_COUNT)
-  for (let index: u32 = 0; index < count; index++) {
-    const point = pointsOf(manifold, sign) + index * VECTOR_BYTES
-    if (heightOf(support, manifold + MANIFOLD_ORIGIN, x(point), y(point), z(point)) < -MAX_DEPTH) return false
+/** Takes a body as the cover if it hides the hit. Of several, the order in which they come must not choose. */
+function tryCover(body: usize): void {
+  const share = castAt(body)
+  if (share === 0) return
+  const seam = scratchAt(SCRATCH_SEAM)
+  const level = dot(seam + START, turnedX, turnedY, turnedZ) + share * dot(seam + TRAVEL, turnedX, turnedY, turnedZ)
+  const face = hit + HIT_FACE_2_SIZE
+  let top = dot(hit + HIT_POINT_2, turnedX, turnedY, turnedZ)
+  for (let index: u32 = 0; index < load<u32>(face); index++) {
+    top = max(top, dot(cornerOf(face, index), turnedX, turnedY, turnedZ))
   }
-  return topOf(support, fixed, part) <= FLUSH_TOLERANCE
+  if (top > level + flush || top < level - MAX_STEP_DOWN) return
+  const cosine = -dot(hit + HIT_AXIS, turnedX, turnedY, turnedZ) / lengthOf(hit + HIT_AXIS)
+  if (
+    isCovered &&
+    (cosine === coverCosine ? !comesAfter(seam + COVER_NORMAL, turnedX, turnedY, turnedZ) : cosine < coverCosine)
+  )
+    return
+  isCovered = true
+  coverCosine = cosine
+  storeVector(seam + COVER_NORMAL, turnedX, turnedY, turnedZ)
 }
 
-/** Makes a plane exact if it is a face of its part's box: over a long floor, a small tilt is more than the tolerance. */
-function snapToFace(support: usize, body: usize, part: usize): void {
-  normalInPart(support, body, part)
-  if (max(abs(turnedX), max(abs(turnedY), abs(turnedZ))) < FACE_COSINE) return
-  rotate(part + PART_ROTATION, 1, nearest(turnedX), nearest(turnedY), nearest(turnedZ))
-  rotate(body + BODY_ROTATION, 1, turnedX, turnedY, turnedZ)
-  storeVector(support + SUPPORT_NORMAL, turnedX, turnedY, turnedZ)
-}
-
-/** A tie goes to the lower key, because threads report parts in any order. The order within one part is repeatable. */
-function beatsNextSupport(record: usize, upCosine: f32, key: u64): bool {
-  const support = record + RECORD_NEXT_SUPPORT
-  if (load<u32>(support, SUPPORT_PART) === 0) return true
-  const best = load<f32>(record, RECORD_NEXT_UP_COSINE)
-  return upCosine > best || (upCosine === best && key < load<u64>(support, SUPPORT_PART))
-}
-
-/** Keeps the most upward of a body's static contacts. */
-export function offerSupport(dynamic: usize, fixed: usize, part: usize, manifold: usize, sign: f32): void {
-  const normal = manifold + MANIFOLD_NORMAL
-  const record = recordOf(dynamic)
-  const upCosine = sign * dot(world + WORLD_UP, x(normal), y(normal), z(normal))
-  const key = partKeyOf(fixed, part)
-  lock(record + RECORD_NEXT_LOCK)
-  if (beatsNextSupport(record, upCosine, key)) {
-    const support = record + RECORD_NEXT_SUPPORT
-    store<f32>(record, upCosine, RECORD_NEXT_UP_COSINE)
-    store<u64>(support, key, SUPPORT_PART)
-    storeVector(support + SUPPORT_NORMAL, sign * x(normal), sign * y(normal), sign * z(normal))
-    const origin = manifold + MANIFOLD_ORIGIN
-    const point = pointsOf(manifold, -sign)
-    storeVector(support + SUPPORT_POINT, x(origin) + x(point), y(origin) + y(point), z(origin) + z(point))
-    snapToFace(support, fixed, part)
+/** For each body that the broad phase finds near the dynamic one. */
+export function onNeighbour(_collector: usize, joltId: usize): void {
+  const body = bodyAt(joltId)
+  if (typeOf(body) === TYPE_DYNAMIC) return
+  if (load<u32>(recordOf(body), RECORD_PART_COUNT) < (body === hitBody ? 2 : 1)) return
+  // Jolt's own broad phase has rounded bounds, and the stand-in has wider ones.
+  const box = scratchAt(SCRATCH_SEAM_BOX)
+  for (let axis: usize = 0; axis < 12; axis += 4) {
+    if (load<f32>(body + axis, BODY_BOUNDS) > load<f32>(box + axis, VECTOR_BYTES)) return
+    if (load<f32>(body + axis, BODY_BOUNDS + VECTOR_BYTES) < load<f32>(box + axis)) return
   }
-  unlock(record + RECORD_NEXT_LOCK)
+  if (hasNeighbours === 0) hasNeighbours = 1
+  else if (hit !== 0) tryCover(body)
 }
 
-/** Ends a body's step. A sleeping body keeps its plane for the step in which it wakes. */
-export function commitSupport(record: usize): void {
-  const support = record + RECORD_SUPPORT
-  const next = record + RECORD_NEXT_SUPPORT
-  const part = load<usize>(next, SUPPORT_PART)
-  store<usize>(support, part, SUPPORT_PART)
-  if (part === 0) return
-  store<u32>(support, load<u32>(next, SUPPORT_BODY), SUPPORT_BODY)
-  copyVector(support + SUPPORT_NORMAL, next + SUPPORT_NORMAL)
-  copyVector(support + SUPPORT_POINT, next + SUPPORT_POINT)
-  store<usize>(next, 0, SUPPORT_PART)
+/** Calls `onNeighbour` for the bodies within the range of a contact. */
+function visitNeighbours(): void {
+  const box = scratchAt(SCRATCH_SEAM_BOX)
+  const least = dynamic + BODY_BOUNDS
+  const most = least + VECTOR_BYTES
+  storeFullVector(box, x(least) - CONTACT_RANGE, y(least) - CONTACT_RANGE, z(least) - CONTACT_RANGE)
+  storeFullVector(box + VECTOR_BYTES, x(most) + CONTACT_RANGE, y(most) + CONTACT_RANGE, z(most) + CONTACT_RANGE)
+  const collector = createCollector(SCRATCH_INNER_COLLECTOR, WORLD_NEIGHBOUR_METHODS)
+  call_indirect<void>(methodOf(broadPhase, BROAD_PHASE_COLLIDE_BOX), broadPhase, box, collector, anyTree, anyLayer)
+}
+
+/** Casts the ray to beside the hit, along a direction of any length. */
+function lookBeside(wayX: f32, wayY: f32, wayZ: f32): void {
+  const start = scratchAt(SCRATCH_SEAM) + START
+  const point = hit + HIT_POINT_2
+  const offset = flush * OFFSET_FACTOR
+  const share = offset / sqrt(wayX * wayX + wayY * wayY + wayZ * wayZ)
+  const toX = x(point) + wayX * share - x(start)
+  const toY = y(point) + wayY * share - y(start)
+  const toZ = z(point) + wayZ * share - z(start)
+  const distance = sqrt(toX * toX + toY * toY + toZ * toZ)
+  if (!(distance > 0)) return
+  const stretch = (distance + offset) / distance
+  storeVector(scratchAt(SCRATCH_SEAM) + TRAVEL, toX * stretch, toY * stretch, toZ * stretch)
+  visitNeighbours()
+}
+
+function shift(point: usize, byX: f32, byY: f32, byZ: f32): void {
+  storeFullVector(point, x(point) + byX, y(point) + byY, z(point) + byZ)
+}
+
+/** Turns the hit to the normal of the floor. */
+function flatten(normal: usize): void {
+  const axis = hit + HIT_AXIS
+  const face = hit + HIT_FACE_1_SIZE
+  const on1 = hit + HIT_POINT_1
+  // The points of a round side must move to where the new normal passes through its middle.
+  if (load<u32>(face) < 3) {
+    const radius = load<f32>(dynamicPart, PART_ROLLING_RADIUS)
+    const size = lengthOf(axis)
+    const byX = (-x(normal) - x(axis) / size) * radius
+    const byY = (-y(normal) - y(axis) / size) * radius
+    const byZ = (-z(normal) - z(axis) / size) * radius
+    shift(on1, byX, byY, byZ)
+    for (let index: u32 = 0; index < load<u32>(face); index++) shift(cornerOf(face, index), byX, byY, byZ)
+  }
+  const on2 = hit + HIT_POINT_2
+  const depth = dot(normal, x(on2) - x(on1), y(on2) - y(on1), z(on2) - z(on1))
+  storeFullVector(on2, x(on1) + x(normal) * depth, y(on1) + y(normal) * depth, z(on1) + z(normal) * depth)
+  storeFullVector(axis, -x(normal), -y(normal), -z(normal))
+  store<f32>(hit, depth, HIT_DEPTH)
+}
+
+/** Call before the hits of each new pair. */
+export function forgetNeighbours(): void {
+  hasNeighbours = -1
+}
+
+/** For a hit between a dynamic body and one that is not. Returns false if it must be dropped. */
+export function correctSeam(newHit: usize, body1: usize, part1: usize, body2: usize, part2: usize): bool {
+  const face = newHit + HIT_FACE_2_SIZE
+  if (hasNeighbours === 0 || load<u32>(face) === 0) return true
+  const start = scratchAt(SCRATCH_SEAM) + START
+  const center = part1 + PART_POSITION
+  rotate(body1 + BODY_ROTATION, 1, x(center), y(center), z(center))
+  storeVector(start, turnedX, turnedY, turnedZ)
+  const axis = newHit + HIT_AXIS
+  const size = lengthOf(axis)
+  const hasFace = measureFace(face)
+  const along = hasFace ? -dot(axis, faceX, faceY, faceZ) : 0
+  const isOnFace = along >= size * SAME_NORMAL_COSINE
+  if (isOnFace && isOver(face, start)) return true
+
+  dynamic = body1
+  hitBody = body2
+  if (hasNeighbours < 0) {
+    hasNeighbours = 0
+    hit = 0
+    visitNeighbours()
+    if (hasNeighbours === 0) return true
+  }
+  dynamicPart = part1
+  hitPart = part2
+  hit = newHit
+  flush = max(load<f32>(recordOf(body1), RECORD_SLOP) * FLUSH_SHARE, MIN_FLUSH)
+  isCovered = false
+  if (hasFace) {
+    // The face is either the top, and the other floor lies beyond its edge, or a side that the other floor lies against.
+    if (!isOnFace) lookBeside(-x(axis) - along * faceX, -y(axis) - along * faceY, -z(axis) - along * faceZ)
+    if (!isCovered) lookBeside(faceX, faceY, faceZ)
+  } else lookBeside(-x(axis), -y(axis), -z(axis))
+  if (!isCovered || coverCosine >= SAME_NORMAL_COSINE) return true
+  if (coverCosine < KEPT_COSINE) return false
+  flatten(scratchAt(SCRATCH_SEAM) + COVER_NORMAL)
+  return true
 }

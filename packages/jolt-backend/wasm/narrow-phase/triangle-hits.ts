@@ -28,7 +28,7 @@ import {
 } from './faces'
 
 /** Jolt removes the hits on inner edges, except those within 1° of the face. At 20 m/s even they make a ball hop. */
-const NEARLY_FACE_COSINE: f32 = 0.9998
+export const NEARLY_FACE_COSINE: f32 = 0.9998
 /** A hit that pushes further than 60° from the face's normal pushes sideways, and past 120° it pushes from behind. */
 const SIDEWAYS_COSINE: f32 = 0.5
 /** Two directions within 11° of each other run along each other. */
