@@ -1,9 +1,9 @@
 // The stored hashes say that results have not changed, not that they are right. `npm run golden` rewrites them.
-import { SCENES } from './scenes/index.js'
-import './portable-pow.js'
+
 import { ammoBackend } from '@bitphys/ammo-backend'
 import { joltBackend } from '@bitphys/jolt-backend'
 import { describe, expect, test } from 'vitest'
+import { SCENES } from './scenes/index.js'
 import { createStage } from './stage.js'
 
 for (const [name, backend, other] of [

@@ -1,7 +1,6 @@
 // Shows that all state outside the engine is in the store. Each golden scene is interrupted again and again by a detour:
 // the store is saved, a spare engine plays on with wrong guesses, and the store is restored. The scene's own engine never
 // sees a detour, so the hashes must be the stored ones. Whatever lives outside the store leaves a trace in them.
-import './portable-pow.js'
 import { readFileSync } from 'node:fs'
 import { ammoBackend } from '@bitphys/ammo-backend'
 import {

@@ -7,6 +7,7 @@ import {
   createPhysics,
   getWorldTransform,
   type ListenerOptions,
+  math,
   type PhysicsOptions,
   type RigidbodySettings,
   type Shape,
@@ -36,7 +37,7 @@ export const NO_GRAVITY = { gravity: [0, 0, 0] }
 
 /** The quaternion of a turn by `angle` radians about a unit `axis`. */
 export function turn(axis: number[], angle: number) {
-  return [...axis.map((part) => part * Math.sin(angle / 2)), Math.cos(angle / 2)]
+  return [...axis.map((part) => part * math.sin(angle / 2)), math.cos(angle / 2)]
 }
 
 /** Seeded numbers from 0 to 1. */

@@ -1,5 +1,6 @@
 import {
   ANY_DOUBLE,
+  exp,
   STATE_ANGULAR,
   STATE_LINEAR,
   STATE_POSITION,
@@ -37,7 +38,7 @@ const turn = vec3()
 /** The share of a velocity that damping leaves. Most bodies have the same, so the last answer is kept. */
 class Decay {
   exponent = ANY_DOUBLE
-  share = Math.exp(-ANY_DOUBLE)
+  share = exp(-ANY_DOUBLE)
 }
 
 /**
@@ -141,7 +142,7 @@ export class Integrator {
     const exponent = this.heap.floats[dampingAt] * this.seconds
     if (exponent === decay.exponent) return
     decay.exponent = exponent
-    decay.share = Math.exp(-exponent)
+    decay.share = exp(-exponent)
   }
 
   private applyTorque(at: number, locked: number): void {

@@ -1,4 +1,4 @@
-import { PhysicsError, type Quat, type Vec3 } from '@bitphys/core/backend'
+import { length, PhysicsError, type Quat, type Vec3 } from '@bitphys/core/backend'
 import type { Heap } from './heap.js'
 import { ARRAY_DATA } from './layout.js'
 import type { Jolt } from './load.js'
@@ -58,7 +58,7 @@ export class ShapeFactory {
     const at = this.jolt.Shape_GetCenterOfMass_0(shape) >> 2
     const { floats } = this.heap
     const offset = [-floats[at], -floats[at + 1], -floats[at + 2]]
-    if (Math.hypot(...offset) <= CENTER_TOLERANCE) return shape
+    if (length(offset) <= CENTER_TOLERANCE) return shape
     const moved = this.jolt.OffsetCenterOfMassShape_OffsetCenterOfMassShape_2(shape, this.heap.vector(offset))
     return this.wrap(shape, moved)
   }
@@ -84,5 +84,7 @@ export class ShapeFactory {
 
 /** The power of two that makes a shape at least this large. Jolt's builders drop what is under a millimetre or so. */
 export function enlargement(size: number, wanted: number): number {
-  return size >= wanted ? 1 : 2 ** Math.ceil(Math.log2(wanted / size))
+  let factor = 1
+  while (size * factor < wanted) factor *= 2
+  return factor
 }

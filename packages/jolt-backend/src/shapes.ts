@@ -98,7 +98,7 @@ export class Shapes {
     if (parts.length < 2 || !parts.some(isLarge)) return [parts]
     const large = parts.filter(isLarge)
     const mostBits = large.reduce((most, { geometry }) => Math.max(most, this.triangleBits(geometry)), 0)
-    const size = 2 ** (SUB_SHAPE_BITS - mostBits)
+    const size = 1 << (SUB_SHAPE_BITS - mostBits)
     const subBodies = large.length < parts.length ? [parts.filter((part) => !isLarge(part))] : []
     for (let start = 0; start < large.length; start += size) subBodies.push(large.slice(start, start + size))
     return subBodies

@@ -1,4 +1,4 @@
-import { addForce, getStats } from '@bitphys/core'
+import { addForce, getStats, math } from '@bitphys/core'
 import { removeEntity } from 'bitecs'
 import { box, capsule, sphere, turn } from '../../parity/context.js'
 import { gridMesh } from '../../parity/shapes/surfaces.js'
@@ -64,7 +64,7 @@ export const ccd: GoldenScene = {
         note('sliced on demand', getStats(physics).slices > 3)
       })
       note(`volley ${volley} stopped`, Math.max(...shots.map((shot) => Math.abs(position(shot)[0]))) < 5)
-      note(`volley ${volley} batted`, Math.hypot(...velocity(ball)) > 20)
+      note(`volley ${volley} batted`, math.hypot(...velocity(ball)) > 20)
       note('passed without ccd', position(ghost)[0] > 6)
       for (const entity of [...shots, ghost, ball, ...rope.links, ...others]) removeEntity(world, entity)
     }

@@ -7,6 +7,7 @@ import {
   explode,
   ignoreCollision,
   jump,
+  math,
   raycast,
   teleport,
 } from '@bitphys/core'
@@ -74,7 +75,7 @@ export const characters: GoldenScene = {
     const rider = walker([0, 0.6, 16], {})
     physics.onTick((dt, tick) => {
       Transform.positionX[lift] += dt
-      Transform.positionY[lift] = 1 - Math.cos(tick * 0.05) / 2
+      Transform.positionY[lift] = 1 - math.cos(tick * 0.05) / 2
     })
     at(89, () => note('rode', position(rider)[0] > 1.3))
     at(90, () => jump(physics, rider, 1))

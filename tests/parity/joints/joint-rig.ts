@@ -1,4 +1,4 @@
-import { type Backend, getJointState, type JointSettings, type PhysicsOptions } from '@bitphys/core'
+import { type Backend, getJointState, type JointSettings, math, type PhysicsOptions } from '@bitphys/core'
 import { addComponent, addEntity } from 'bitecs'
 import { box, capsule, createContext, type Spawn, turn } from '../context.js'
 
@@ -26,7 +26,7 @@ export async function createJointRig(backend: Backend, options: Partial<PhysicsO
 
     /** Half-metre capsules of 1 kg, from `top` down and `lean` radians toward +X, joined end to end. */
     chain(count: number, top: number[], lean: number, joint: JointSettings, body: Spawn['body'] = {}) {
-      const down = [Math.sin(lean), -Math.cos(lean), 0]
+      const down = [math.sin(lean), -math.cos(lean), 0]
       const at = (links: number) => top.map((start, axis) => start + down[axis] * links * 0.5)
       const rotation = turn([0, 0, 1], lean)
       const links = Array.from({ length: count }, (_, index) =>

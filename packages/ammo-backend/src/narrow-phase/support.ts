@@ -1,17 +1,13 @@
 // The support point and face of a part: those that lie furthest in a direction, on its true surface, in world space.
 
-import { type HullGeometry, type Vec3, vec3 } from '@bitphys/core/backend'
+import { cos, type HullGeometry, sin, type Vec3, vec3 } from '@bitphys/core/backend'
 import type { WorldPart } from '../body.js'
 import { directionToLocal, directionToWorld, pointToWorld } from '../pose.js'
 import { copy, signed } from './planes.js'
 
 const CAP_CORNERS = 8
-const CAP_COSINES = Float64Array.from({ length: CAP_CORNERS }, (_, index) =>
-  Math.cos((2 * Math.PI * index) / CAP_CORNERS),
-)
-const CAP_SINES = Float64Array.from({ length: CAP_CORNERS }, (_, index) =>
-  Math.sin((2 * Math.PI * index) / CAP_CORNERS),
-)
+const CAP_COSINES = Float64Array.from({ length: CAP_CORNERS }, (_, index) => cos((2 * Math.PI * index) / CAP_CORNERS))
+const CAP_SINES = Float64Array.from({ length: CAP_CORNERS }, (_, index) => sin((2 * Math.PI * index) / CAP_CORNERS))
 /** Radians. A cap that is tilted less than this keeps its corners where they are, so that it can come to rest. */
 const LEVEL_CAP = 0.002
 

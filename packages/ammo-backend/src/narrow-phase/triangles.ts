@@ -1,4 +1,4 @@
-import { CONTACT_RANGE, type Vec3, vec3 } from '@bitphys/core/backend'
+import { CONTACT_RANGE, cos, type Vec3, vec3 } from '@bitphys/core/backend'
 import type { WorldPart } from '../body.js'
 import { type Heap, load } from '../heap.js'
 import { VECTOR_WORDS } from '../layout.js'
@@ -17,13 +17,13 @@ const SHALLOW = 0.005
 const FROM_BEHIND = -0.01
 
 /** The cosine within which a triangle bends so gently out of a plane that it has no edge to be caught on. */
-const GENTLE_BEND = Math.cos((12 * Math.PI) / 180)
+const GENTLE_BEND = cos((12 * Math.PI) / 180)
 
 /** The cosine beyond which two triangles meet at a sharp edge. */
 const SHARP_BEND = Math.SQRT1_2
 
 /** The cosine within which a gently bent triangle adds its points to an existing contact, as in Jolt. */
-const LIKE_NORMAL = Math.cos((5 * Math.PI) / 180)
+const LIKE_NORMAL = cos((5 * Math.PI) / 180)
 
 /** A triangle near the part, which faces the part's centre. */
 class Candidate {

@@ -2,6 +2,7 @@
 // creates no objects. `out` may also be one of its inputs.
 
 export { ANY_DOUBLE } from '../base/math/double.js'
+export { acos, asin, atan, atan2, cos, exp, expm1, hypot, log, sin, tan } from '../base/math/portable.js'
 export {
   composePoses,
   composeScaledPoses,

@@ -21,6 +21,8 @@ import type { Tree } from './hierarchy/tree.js'
 
 /** Above this cosine of half the angle, a normalised lerp is within 2e-7 rad of the slerp and much cheaper. */
 const NEARLY_PARALLEL = 0.99985
+/** Below the rounding of `RenderTransform`. */
+const SLERP_PRECISION = 1e-7
 
 const flatPose = new Float64Array(POSE_STRIDE)
 const local = createScaledPose()
@@ -257,9 +259,16 @@ export class Interpolation {
     const q = at + POSE_ROTATION
     const dot = from[q] * to[q] + from[q + 1] * to[q + 1] + from[q + 2] * to[q + 2] + from[q + 3] * to[q + 3]
     if (Math.abs(dot) < NEARLY_PARALLEL) {
-      const angle = Math.acos(Math.abs(dot))
-      fromShare = Math.sin(fromShare * angle)
-      toShare = Math.sin(toShare * angle)
+      // A slerp weighs each end by sin(share × angle) / sin(angle), which is this series in cos(angle) − 1.
+      const fromSquared = fromShare * fromShare
+      const toSquared = toShare * toShare
+      for (let n = 1, fromTerm = fromShare, toTerm = toShare; fromTerm + toTerm > SLERP_PRECISION; n++) {
+        const factor = (1 - Math.abs(dot)) / (n * (2 * n + 1))
+        fromTerm *= (n * n - fromSquared) * factor
+        toTerm *= (n * n - toSquared) * factor
+        fromShare += fromTerm
+        toShare += toTerm
+      }
     }
     if (dot < 0) fromShare = -fromShare
     const x = from[q] * fromShare + to[q] * toShare

@@ -35,18 +35,18 @@ export function product(first: QuatLike, second: QuatLike): Quat {
 }
 
 export function turnAbout(axis: number, radians: number): Quat {
-  const turn = math.quat(0, 0, 0, Math.cos(radians / 2))
-  turn[axis] = Math.sin(radians / 2)
+  const turn = math.quat(0, 0, 0, math.cos(radians / 2))
+  turn[axis] = math.sin(radians / 2)
   return turn
 }
 
 /** The rotation that takes X to the direction `x`, and Y as near to `y` as that allows. */
 export function rotationOfAxes(x: Vec3Like, y: Vec3Like): Quat {
   const [ax, ay, az] = math.length(x) > 0 ? scaled(x, 1 / math.length(x)) : AXES[0]
-  const swing = ax < 0 && Math.hypot(ay, az) < PARALLEL ? math.quat(0, 1, 0, 0) : math.quat(0, -az, ay, 1 + ax)
+  const swing = ax < 0 && math.hypot(ay, az) < PARALLEL ? math.quat(0, 1, 0, 0) : math.quat(0, -az, ay, 1 + ax)
   math.normalizeQuat(swing, swing)
   const [, up, side] = math.rotateBack(math.vec3(), swing, y)
-  return Math.hypot(up, side) > PARALLEL ? product(swing, turnAbout(0, Math.atan2(side, up))) : swing
+  return math.hypot(up, side) > PARALLEL ? product(swing, turnAbout(0, math.atan2(side, up))) : swing
 }
 
 /** What the signs of `scale` do to a rotation that is made in the space that it scales. */

@@ -1,4 +1,4 @@
-import type { Shape } from '@bitphys/core'
+import { math, type Shape } from '@bitphys/core'
 import type { Vector3 } from 'three'
 
 /** Metres. Flat geometry still gets a shape that can be simulated. */
@@ -17,7 +17,7 @@ export interface Primitive {
   depthOf(point: Vector3): number
 }
 
-const distanceFromAxis = (point: Vector3) => Math.hypot(point.x, point.z)
+const distanceFromAxis = (point: Vector3) => math.hypot(point.x, point.z)
 
 function largest(points: readonly Vector3[], measure: (point: Vector3) => number, atLeast = MIN_HALF_SIZE): number {
   return points.reduce((most, point) => Math.max(most, measure(point)), atLeast)
@@ -39,7 +39,7 @@ export const enclose: Record<PrimitiveKind, (points: readonly Vector3[]) => Prim
     const radius = largest(points, (point) => point.length())
     return {
       shape: { type: 'sphere', radius },
-      volume: (4 / 3) * Math.PI * radius ** 3,
+      volume: (4 / 3) * Math.PI * radius * radius * radius,
       innerRadius: radius,
       depthOf: (point) => radius - point.length(),
     }
@@ -64,7 +64,7 @@ export const enclose: Record<PrimitiveKind, (points: readonly Vector3[]) => Prim
       shape: { type: 'capsule', radius, halfHeight },
       volume: Math.PI * radius ** 2 * (2 * halfHeight + (4 / 3) * radius),
       innerRadius: radius,
-      depthOf: (point) => radius - Math.hypot(distanceFromAxis(point), Math.max(0, Math.abs(point.y) - halfHeight)),
+      depthOf: (point) => radius - math.hypot(distanceFromAxis(point), Math.max(0, Math.abs(point.y) - halfHeight)),
     }
   },
 }

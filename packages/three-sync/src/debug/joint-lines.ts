@@ -1,4 +1,4 @@
-import type { JointView } from '@bitphys/core'
+import { type JointView, math } from '@bitphys/core'
 import { Color, Quaternion, Vector3 } from 'three'
 
 /** Metres. */
@@ -74,7 +74,7 @@ function drawArc(axis: number, { min, max }: Limits, line: DrawLine): void {
 function drawCone(reachY: number, reachZ: number, line: DrawLine): void {
   for (let step = 0; step <= CONE_SEGMENTS; step++) {
     const around = (2 * Math.PI * step) / CONE_SEGMENTS
-    const angle = swing.set(0, reachY * Math.cos(around), reachZ * Math.sin(around)).length()
+    const angle = swing.set(0, reachY * math.cos(around), reachZ * math.sin(around)).length()
     toWorld(to.copy(AXES[0]).applyAxisAngle(swing.normalize(), angle), LIMIT_RADIUS)
     if (step > 0) line(from, to, LIMIT_COLOR)
     if (step > 0 && step % SEGMENTS_PER_SPOKE === 0) line(originB, to, LIMIT_COLOR)

@@ -1,3 +1,4 @@
+import { math } from '@bitphys/core'
 import type { HeightfieldData, HullGeometry, MeshData } from '@bitphys/core/backend'
 import { BufferAttribute, BufferGeometry } from 'three'
 
@@ -29,7 +30,7 @@ function fromPaths(paths: readonly Path[]): BufferGeometry {
 function arc(turns: number, place: (cosine: number, sine: number) => Point): Path {
   return Array.from({ length: CIRCLE_SEGMENTS * turns + 1 }, (_, step) => {
     const angle = (2 * Math.PI * step) / CIRCLE_SEGMENTS
-    return place(Math.cos(angle), Math.sin(angle))
+    return place(math.cos(angle), math.sin(angle))
   })
 }
 

@@ -74,7 +74,7 @@ function cone(parent: HumanoidBone, axis: Vector3, middle: Vector3, across: Vect
 /** A limb that is straight at 0, and bends right-handed about `usual`, or about what its rest pose shows. */
 function hinge(parent: HumanoidBone, upper: Vector3, lower: Vector3, usual: Vector3, degrees: number): SegmentJoint {
   const shown = new Vector3().crossVectors(upper, lower)
-  const isClear = shown.length() > CLEAR_BEND && shown.angleTo(usual) < Math.PI / 3
+  const isClear = shown.length() > CLEAR_BEND && shown.dot(usual) > (shown.length() * usual.length()) / 2
   const axis = (isClear ? shown : usual.clone().projectOnPlane(lower)).normalize()
   const limits = [0, MathUtils.degToRad(degrees)]
   return { type: 'hinge', parent, frameA: frameAlong(axis, lower), frameB: frameAlong(axis, upper), limits }

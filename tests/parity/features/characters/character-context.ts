@@ -2,6 +2,7 @@ import {
   type Backend,
   type CharacterSettings,
   installCharacters,
+  math,
   type PhysicsOptions,
   type Shape,
   type Sides,
@@ -40,7 +41,7 @@ export function stairs(rise: number, run: number, count: number): Profile {
 
 /** A floor at 0 that rises at `angle` from x = 1 to x = 1 + `run`. */
 export function ramp(angle: number, run = 4): Profile {
-  const top = run * Math.tan(angle)
+  const top = run * math.tan(angle)
   return [
     [-10, 0],
     [1, 0],
@@ -102,11 +103,11 @@ export async function createCharacterContext(backend: Backend, options: Partial<
       for (const [index, [x1, y1]] of profile.slice(1).entries()) {
         const [x0, y0] = profile[index]
         if (x1 === x0) continue
-        const angle = Math.atan2(y1 - y0, x1 - x0)
+        const angle = math.atan2(y1 - y0, x1 - x0)
         const half = angle === 0 ? 4 : 0.05
         context.spawn({
-          shape: box(Math.hypot(x1 - x0, y1 - y0) / 2, half, HALF_WIDTH),
-          position: [(x0 + x1) / 2 + half * Math.sin(angle), (y0 + y1) / 2 - half * Math.cos(angle), 0],
+          shape: box(math.hypot(x1 - x0, y1 - y0) / 2, half, HALF_WIDTH),
+          position: [(x0 + x1) / 2 + half * math.sin(angle), (y0 + y1) / 2 - half * math.cos(angle), 0],
           rotation: turn([0, 0, 1], angle),
         })
       }

@@ -1,5 +1,6 @@
 import { STATE_ANGULAR, STATE_STRIDE } from '../../backend/engine.js'
 import * as check from '../../base/checks.js'
+import { expm1 } from '../../base/math/portable.js'
 import { createPose, createScaledPose } from '../../base/math/pose.js'
 import { multiplyQuats, quat, rotate, rotateBack, turnBetween } from '../../base/math/quaternion.js'
 import type { Quat, Vec3, Vec3Like } from '../../base/math/types.js'
@@ -128,7 +129,7 @@ class Hold {
     if (target.rotation) {
       turnBetween(twist, pose.rotation, multiplyQuats(wantedAxes, target.rotation, frame.rotation))
       subtract(twist, approach(twist, maxTorque / Math.max(...inertia.moments), dt), spin)
-    } else scale(twist, spin, Math.expm1(-DANGLE_DAMPING * dt))
+    } else scale(twist, spin, expm1(-DANGLE_DAMPING * dt))
     // A dangling body swings about the held point, about which it has more inertia than about its centre.
     cross(spare, arm, cross(spare, twist, arm))
     rotate(twist, pose.rotation, multiply(twist, rotateBack(twist, pose.rotation, twist), inertia.moments))

@@ -1,6 +1,7 @@
 import { CONTACT_RANGE } from '../../backend/engine.js'
 import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
+import { cos } from '../../base/math/portable.js'
 import type { Vec3, Vec3Like } from '../../base/math/types.js'
 import { dot, normalize, readVector, scale, setVector, subtract, vec3 } from '../../base/math/vector.js'
 import { createTouch } from '../../geometry/touch.js'
@@ -152,7 +153,7 @@ function findGround(physics: Physics, entity: number, options: GroundOptions, na
   const given = checkOptions(options, name)
   if (given.up) readVector(up, given.up)
   else if (normalize(scale(up, simulation.settings.value.gravity, -1)) === 0) setVector(up, 0, 1, 0)
-  let flattest = Math.cos(given.maxSlope ?? DEFAULT_MAX_SLOPE) - COSINE_ROUNDING
+  let flattest = cos(given.maxSlope ?? DEFAULT_MAX_SLOPE) - COSINE_ROUNDING
   let ground: Ground | null = null
   forEachPlace(simulation, entity, name, (self, other, isSensor) => {
     const flatness = dot(place.normal, up)

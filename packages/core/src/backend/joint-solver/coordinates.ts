@@ -1,3 +1,4 @@
+import { atan2 } from '../../base/math/portable.js'
 import type { Pose } from '../../base/math/pose.js'
 import { conjugate, multiplyQuats, quat } from '../../base/math/quaternion.js'
 import type { Vec3 } from '../../base/math/types.js'
@@ -98,8 +99,8 @@ export class Coordinates {
     const hasDirection = halfSine > LEAST_HALF_SINE && halfCosine > 0
     const y = hasDirection ? (w * relative[axisY] - x * relative[axisZ]) / (halfCosine * halfSine) : 1
     const z = hasDirection ? (w * relative[axisZ] + x * relative[axisY]) / (halfCosine * halfSine) : 0
-    const swing = 2 * Math.atan2(halfSine, halfCosine)
-    const twist = 2 * Math.atan2(x, w)
+    const swing = 2 * atan2(halfSine, halfCosine)
+    const twist = 2 * atan2(x, w)
     const { min, max } = axes[FIRST_ROTATION + twistAxis]
     const middle = Number.isFinite(min) ? (min + max) / 2 : 0
     values[FIRST_ROTATION + twistAxis] = twist - FULL_TURN * Math.round((twist - middle) / FULL_TURN)

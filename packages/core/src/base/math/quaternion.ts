@@ -1,3 +1,4 @@
+import { atan2, pointOnCircle } from './portable.js'
 import type { Numbers, Quat, QuatLike, Vec3, Vec3Like } from './types.js'
 import { length, setVector } from './vector.js'
 
@@ -95,9 +96,9 @@ const turn = quat()
 export function integrateQuat(out: Quat, q: QuatLike, angularVelocity: Vec3Like, seconds: number): Quat {
   const speed = length(angularVelocity)
   if (speed === 0) return readQuat(out, q)
-  const half = (speed * seconds) / 2
-  const factor = Math.sin(half) / speed
-  setQuat(turn, angularVelocity[0] * factor, angularVelocity[1] * factor, angularVelocity[2] * factor, Math.cos(half))
+  const half = pointOnCircle((speed * seconds) / 2)
+  const factor = half.y / speed
+  setQuat(turn, angularVelocity[0] * factor, angularVelocity[1] * factor, angularVelocity[2] * factor, half.x)
   return normalizeQuat(out, multiplyQuats(out, turn, q))
 }
 
@@ -106,6 +107,6 @@ export function turnBetween(out: Vec3, from: QuatLike, to: QuatLike): Vec3 {
   multiplyQuats(turn, to, conjugate(turn, from))
   const sine = length(turn)
   if (sine < 1e-12) return setVector(out, 0, 0, 0)
-  const factor = ((turn[3] < 0 ? -2 : 2) * Math.atan2(sine, Math.abs(turn[3]))) / sine
+  const factor = ((turn[3] < 0 ? -2 : 2) * atan2(sine, Math.abs(turn[3]))) / sine
   return setVector(out, turn[0] * factor, turn[1] * factor, turn[2] * factor)
 }

@@ -163,7 +163,7 @@ function dragOf({ isGrounded, values }: CharacterState): number {
 /** Sets `drift` to how far external velocity takes it as that fades, which is the same at any tick rate. */
 function findDrift(character: CharacterState, dt: number): Vec3 {
   const drag = dot(character.externalVelocity, character.externalVelocity) > 0 ? dragOf(character) : 0
-  return scale(drift, character.externalVelocity, drag > 0 ? -Math.expm1(-drag * dt) / drag : dt)
+  return scale(drift, character.externalVelocity, drag > 0 ? -math.expm1(-drag * dt) / drag : dt)
 }
 
 /** Shortens a part of its move by as much as a push has already moved it that way, and uses that much of the push up. */
@@ -180,7 +180,7 @@ function applyDrag(character: CharacterState, dt: number): void {
   const speed = length(externalVelocity)
   if (speed === 0) return
   const rise = externalVelocity[1]
-  scale(externalVelocity, externalVelocity, speed < FADED ? 0 : Math.exp(-dragOf(character) * dt))
+  scale(externalVelocity, externalVelocity, speed < FADED ? 0 : math.exp(-dragOf(character) * dt))
   // The ground's drag acts along the ground.
   if (character.isGrounded) externalVelocity[1] = rise
 }
@@ -227,7 +227,7 @@ function hideStep(character: CharacterState, stepped: number, dt: number): void 
     character.liftSpeed = 0
     return
   }
-  const decay = Math.exp(-CATCH_UP_RATE * dt)
+  const decay = math.exp(-CATCH_UP_RATE * dt)
   const pull = (character.liftSpeed + CATCH_UP_RATE * lift) * dt
   character.lift = (lift + pull) * decay
   character.liftSpeed = (character.liftSpeed - CATCH_UP_RATE * pull) * decay

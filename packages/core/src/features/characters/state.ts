@@ -161,7 +161,7 @@ export class CharacterState {
 
   configure(values: CharacterValues): void {
     this.values = values
-    this.minGroundY = Math.cos(values.maxSlope) - SLOPE_ROUNDING
+    this.minGroundY = math.cos(values.maxSlope) - SLOPE_ROUNDING
   }
 
   /** Forgets all that depends on where it was. */

@@ -118,7 +118,7 @@ export function walk(around: Surroundings, character: CharacterState, move: Vec3
   const { values, position, ground, contacts } = character
   const strides = Math.min(Math.ceil(length(move) / (around.moverRadius * STRIDE_SHARE)), MAX_STRIDES) || 1
   scale(stride, move, 1 / strides)
-  const descent = Math.min(Math.tan(values.maxSlope), MAX_DESCENT) * length(stride)
+  const descent = Math.min(math.tan(values.maxSlope), MAX_DESCENT) * length(stride)
   const reach = Math.max(values.snapDistance, MIN_REACH) + (values.snapDistance > 0 ? descent : 0)
   for (let i = 0; i < strides; i++) {
     if (!character.isGrounded) {

@@ -1,4 +1,4 @@
-import { type Component, check, type Physics } from '../../api/index.js'
+import { type Component, check, math, type Physics } from '../../api/index.js'
 import { type Blueprint, checkDefinition } from './blueprint.js'
 import type { RagdollDefinition } from './definition.js'
 
@@ -74,8 +74,8 @@ export const DEFAULT_RAGDOLL: RagdollValues = {
   blendTime: 0.2,
   activateOnDeath: true,
   // A loss of the share d in a second is a rate of −ln(1 − d).
-  linearDamping: /* @__PURE__ */ Math.log(1 / (1 - 0.05)),
-  angularDamping: /* @__PURE__ */ Math.log(1 / (1 - 0.85)),
+  linearDamping: /* @__PURE__ */ math.log(1 / (1 - 0.05)),
+  angularDamping: /* @__PURE__ */ math.log(1 / (1 - 0.85)),
   solverIterations: 20,
 }
 

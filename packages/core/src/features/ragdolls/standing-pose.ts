@@ -29,7 +29,7 @@ export function findStandingPose(
   const belly = axisInWorld(physics, rig, forward)
   const head = axisInWorld(physics, rig, UP)
   const heading = math.addScaled(math.vec3(), math.scale(math.vec3(), belly, 1 + head[1]), head, -belly[1])
-  const yaw = Math.atan2(heading[0], heading[2]) - Math.atan2(forward[0], forward[2])
+  const yaw = math.atan2(heading[0], heading[2]) - math.atan2(forward[0], forward[2])
 
   const hip = getWorldTransform(physics, rig.parts[0])
   const standingHeight = Math.max(parts[0].position[1] * hip.scale[1], 0)
@@ -43,6 +43,6 @@ export function findStandingPose(
   })
   return {
     position: ground?.point ?? math.addScaled(hip.position, hip.position, DOWN, standingHeight),
-    rotation: math.quat(0, Math.sin(yaw / 2), 0, Math.cos(yaw / 2)),
+    rotation: math.quat(0, math.sin(yaw / 2), 0, math.cos(yaw / 2)),
   }
 }

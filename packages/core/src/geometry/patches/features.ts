@@ -1,3 +1,4 @@
+import { cos } from '../../base/math/portable.js'
 import type { Vec3 } from '../../base/math/types.js'
 import {
   add,
@@ -21,9 +22,7 @@ const MIN_FACING = Math.sqrt(1 - MAX_TILT ** 2)
 /** The sine below which a cap has no lowest point worth a corner. */
 const LEVEL = 1e-6
 const CAP_CORNERS = 16
-const CAP_COSINES = Float64Array.from({ length: CAP_CORNERS }, (_, index) =>
-  Math.cos((2 * Math.PI * index) / CAP_CORNERS),
-)
+const CAP_COSINES = Float64Array.from({ length: CAP_CORNERS }, (_, index) => cos((2 * Math.PI * index) / CAP_CORNERS))
 
 const TRIANGLE_FACES = [[0, 1, 2]]
 

@@ -1,3 +1,4 @@
+import { hypot } from '../../base/math/portable.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { cross, dot, length, normalize, readVector, scale, subtract, vec3 } from '../../base/math/vector.js'
 import type { HullTriangle } from './quickhull.js'
@@ -37,7 +38,7 @@ function outline(points: FlatPoint[], tolerance: number): number[] {
     const here = ring[at]
     const after = ring[(at + 1) % ring.length]
     const liesBetween = (here.x - before.x) * (after.x - here.x) + (here.y - before.y) * (after.y - here.y) > 0
-    const span = Math.hypot(after.x - before.x, after.y - before.y)
+    const span = hypot(after.x - before.x, after.y - before.y)
     if (liesBetween && turn(before, here, after) <= tolerance * span) ring.splice(at, 1)
   }
   return ring.map((point) => point.index)

@@ -1,3 +1,4 @@
+import { atan, cos, sin } from '../../base/math/portable.js'
 import { multiplyQuats, normalizeQuat, quat, rotate, rotateBack } from '../../base/math/quaternion.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
 import { add, addScaled, dot, setVector, subtract, vec3 } from '../../base/math/vector.js'
@@ -88,9 +89,9 @@ export function principalAxes(tensor: Float64Array): { moments: Vec3; rotation: 
     for (let other = 4; other < 6; other++) if (Math.abs(turned[other]) > Math.abs(turned[entry])) entry = other
     if (Math.abs(turned[entry]) <= NEGLIGIBLE * (turned[0] + turned[1] + turned[2])) break
     const about = 3 - TENSOR_ROW[entry] - TENSOR_COLUMN[entry]
-    const angle = Math.atan((2 * turned[entry]) / (turned[(about + 1) % 3] - turned[(about + 2) % 3])) / 2
-    const turn = quat(0, 0, 0, Math.cos(angle / 2))
-    turn[about] = Math.sin(angle / 2)
+    const angle = atan((2 * turned[entry]) / (turned[(about + 1) % 3] - turned[(about + 2) % 3])) / 2
+    const turn = quat(0, 0, 0, cos(angle / 2))
+    turn[about] = sin(angle / 2)
     normalizeQuat(rotation, multiplyQuats(rotation, rotation, turn))
     setAxes(rotate, rotation)
     alongAxes(turned, tensor)

@@ -1,3 +1,4 @@
+import { hypot } from '../../base/math/portable.js'
 import { vec3 } from '../../base/math/vector.js'
 import type { BoxGeometry, CapsuleGeometry, CylinderGeometry, SphereGeometry } from './geometry.js'
 
@@ -16,7 +17,7 @@ export function createBox(x: number, y: number, z: number): BoxGeometry {
     type: 'box',
     bounds: centredBounds(x, y, z),
     innerRadius: Math.min(x, y, z),
-    outerRadius: Math.hypot(x, y, z),
+    outerRadius: hypot(x, y, z),
     volume,
     inertia: diagonal(third * (y * y + z * z), third * (x * x + z * z), third * (x * x + y * y)),
     halfExtents: vec3(x, y, z),
@@ -24,7 +25,7 @@ export function createBox(x: number, y: number, z: number): BoxGeometry {
 }
 
 export function createSphere(radius: number): SphereGeometry {
-  const volume = (4 / 3) * Math.PI * radius ** 3
+  const volume = (4 / 3) * Math.PI * radius * radius * radius
   const moment = 0.4 * volume * radius ** 2
   return {
     type: 'sphere',
@@ -44,7 +45,7 @@ export function createCylinder(radius: number, halfHeight: number): CylinderGeom
     type: 'cylinder',
     bounds: centredBounds(radius, halfHeight, radius),
     innerRadius: Math.min(radius, halfHeight),
-    outerRadius: Math.hypot(radius, halfHeight),
+    outerRadius: hypot(radius, halfHeight),
     volume,
     inertia: diagonal(across, (volume * radius ** 2) / 2, across),
     radius,

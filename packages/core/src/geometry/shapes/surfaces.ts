@@ -1,3 +1,4 @@
+import { hypot } from '../../base/math/portable.js'
 import { multiplyQuats, quat } from '../../base/math/quaternion.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
 import { vec3 } from '../../base/math/vector.js'
@@ -78,7 +79,7 @@ export function scaleSurface(source: SurfaceSource, factors: Vec3, isTwoSided: b
     bounds: Float64Array.of(-halfWidth, data.minHeight * y, -halfDepth, halfWidth, data.maxHeight * y, halfDepth),
     innerRadius: 0,
     // That of its bounds, which spares a pass over the samples.
-    outerRadius: Math.hypot(halfWidth, Math.max(-data.minHeight, data.maxHeight) * y, halfDepth),
+    outerRadius: hypot(halfWidth, Math.max(-data.minHeight, data.maxHeight) * y, halfDepth),
     data,
     scale,
     isTwoSided,

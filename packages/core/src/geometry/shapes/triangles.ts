@@ -1,3 +1,4 @@
+import { atan2 } from '../../base/math/portable.js'
 import type { Numbers, Vec3 } from '../../base/math/types.js'
 import { cross, dot, length, readVector, subtract, vec3 } from '../../base/math/vector.js'
 import type { HeightfieldGeometry, MeshData, SurfaceGeometry } from './geometry.js'
@@ -60,7 +61,7 @@ function bendAt(side: number, tip: Vec3): number {
   cross(normal, edge, inward)
   cross(inward, normal, edge)
   subtract(tip, tip, start)
-  const bend = Math.atan2(dot(tip, normal) * length(edge), -dot(tip, inward))
+  const bend = atan2(dot(tip, normal) * length(edge), -dot(tip, inward))
   return bend > FOLDED_BEND ? -Math.PI : bend
 }
 

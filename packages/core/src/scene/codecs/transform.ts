@@ -18,7 +18,7 @@ function findRounded(stored: unknown): Quat | undefined {
   const { rotation } = checkRecord(stored, 'Transform')
   if (!isList(rotation)) return undefined
   const given = math.quat(...Array.from(rotation, Number))
-  return Math.abs(Math.hypot(...given) - 1) < SINGLE_ROUNDING ? given : undefined
+  return Math.abs(math.hypot(...given) - 1) < SINGLE_ROUNDING ? given : undefined
 }
 
 /** `within` is where the scene is put, for a root. */
@@ -42,7 +42,7 @@ export function writeTransform(physics: Physics, entity: number): Stored {
   const { position, scale } = getComponent(physics.world, entity, Transform)
   const { rotationX, rotationY, rotationZ, rotationW } = Transform
   const rotation = [rotationX[entity], rotationY[entity], rotationZ[entity], rotationW[entity]]
-  const size = Math.hypot(...rotation)
+  const size = math.hypot(rotation[0], rotation[1], rotation[2], rotation[3])
   // The game may write a quaternion of any length into the fields.
   const unit = Math.abs(size - 1) < SINGLE_ROUNDING / 2 ? rotation : rotation.map((part) => Math.fround(part / size))
   const settings = { position: position.map(shorten), rotation: unit.map(shorten), scale: scale.map(shorten) }

@@ -1,4 +1,5 @@
 import { refuse } from '../../base/checks.js'
+import { atan2, cos, hypot, sin } from '../../base/math/portable.js'
 import { composePoses, createPose, type Pose, relativePose, type ScaledPose } from '../../base/math/pose.js'
 import { conjugate, multiplyQuats, normalizeQuat, quat, rotateBack, setQuat } from '../../base/math/quaternion.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
@@ -51,12 +52,12 @@ export function frameFromWorld(world: Pose, entity: ScaledPose, type: JointType)
 
 /** The rotation whose X axis is `axis`, and whose Y axis is as near to `normal` as that allows. Both are unit length. */
 export function rotationOfAxes(axis: Vec3, normal: Vec3 | undefined): Quat {
-  const isBackward = axis[0] < 0 && Math.hypot(axis[1], axis[2]) < PARALLEL
+  const isBackward = axis[0] < 0 && hypot(axis[1], axis[2]) < PARALLEL
   const rotation = isBackward ? quat(...HALF_TURN_Y) : quat(0, -axis[2], axis[1], 1 + axis[0])
   normalizeQuat(rotation, rotation)
   if (!normal) return rotation
   const [, y, z] = rotateBack(vec3(), rotation, normal)
-  if (Math.hypot(y, z) < PARALLEL) refuse('Joint.normal', 'a direction that is not along Joint.axis', normal)
-  const half = Math.atan2(z, y) / 2
-  return multiplyQuats(rotation, rotation, quat(Math.sin(half), 0, 0, Math.cos(half)))
+  if (hypot(y, z) < PARALLEL) refuse('Joint.normal', 'a direction that is not along Joint.axis', normal)
+  const half = atan2(z, y) / 2
+  return multiplyQuats(rotation, rotation, quat(sin(half), 0, 0, cos(half)))
 }

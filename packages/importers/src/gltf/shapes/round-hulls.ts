@@ -1,4 +1,4 @@
-import type { HullShape } from '@bitphys/core'
+import { type HullShape, math } from '@bitphys/core'
 
 // A hull keeps at most 256 corners, which these counts stay within.
 const CYLINDER_SIDES = 64
@@ -16,7 +16,7 @@ export interface RoundForm {
 function addRing(points: number[], radius: number, y: number, sides: number): void {
   for (let side = 0; side < (radius > 0 ? sides : 1); side++) {
     const angle = (2 * Math.PI * side) / sides
-    points.push(radius * Math.cos(angle), y, radius * Math.sin(angle))
+    points.push(radius * math.cos(angle), y, radius * math.sin(angle))
   }
 }
 
@@ -31,7 +31,7 @@ export function hullOfCylinder({ top, bottom, halfHeight }: RoundForm): HullShap
 export function hullOfCapsule({ top, bottom, halfHeight }: RoundForm): HullShape {
   // The side touches both spheres at this latitude. If one sphere holds the other, it is at a pole.
   const sine = top === bottom ? 0 : (bottom - top) / (2 * halfHeight)
-  const seam = Math.asin(Math.max(-1, Math.min(1, sine)))
+  const seam = math.asin(Math.max(-1, Math.min(1, sine)))
   const points: number[] = []
   const caps = [
     [top, 1],
@@ -43,7 +43,7 @@ export function hullOfCapsule({ top, bottom, halfHeight }: RoundForm): HullShape
     const rings = Math.ceil((CAP_RINGS * Math.abs(span)) / (Math.PI / 2))
     for (let ring = 0; ring < rings; ring++) {
       const latitude = seam + (span * ring) / rings
-      addRing(points, radius * Math.cos(latitude), side * halfHeight + radius * Math.sin(latitude), CAPSULE_SIDES)
+      addRing(points, radius * math.cos(latitude), side * halfHeight + radius * math.sin(latitude), CAPSULE_SIDES)
     }
     points.push(0, side * (halfHeight + radius), 0)
   }

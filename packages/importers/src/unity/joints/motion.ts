@@ -166,7 +166,7 @@ export class SixAxes {
   private targetAngles(): number[] {
     const given = underSigns(check.rotation(this.fields.rotation('m_TargetRotation'), 'm_TargetRotation'), JOINT_MIRROR)
     const target: Quat = this.sign > 0 ? given : math.conjugate(given, given)
-    const half = (part: number, w: number): number => Math.atan2(w < 0 ? -part : part, Math.abs(w))
+    const half = (part: number, w: number): number => math.atan2(w < 0 ? -part : part, Math.abs(w))
     const twist = 2 * half(target[0], target[3])
     const [, y, z, w] = product(target, turnAbout(0, -twist))
     return [twist, 2 * half(y, w), 2 * half(z, w)]

@@ -1,4 +1,4 @@
-import type { ScenePrimitiveMesh, Shape } from '@bitphys/core'
+import { math, type ScenePrimitiveMesh, type Shape } from '@bitphys/core'
 import { type Mirror, tidy } from '../space.js'
 
 export type Primitive = ScenePrimitiveMesh['primitive']
@@ -21,13 +21,13 @@ const RADIUS = 0.5
 
 function ring(radius: number, y: number): number[] {
   const angles = Array.from({ length: SIDES }, (_, side) => (2 * Math.PI * side) / SIDES)
-  return angles.flatMap((angle) => [radius * Math.cos(angle), y, radius * Math.sin(angle)])
+  return angles.flatMap((angle) => [radius * math.cos(angle), y, radius * math.sin(angle)])
 }
 
 function roundedPoints(halfHeight: number): number[] {
   const angles = Array.from({ length: RINGS_PER_CAP }, (_, step) => (step * Math.PI) / 2 / RINGS_PER_CAP)
   return [1, -1].flatMap((side) => [
-    ...angles.flatMap((angle) => ring(RADIUS * Math.cos(angle), side * (halfHeight + RADIUS * Math.sin(angle)))),
+    ...angles.flatMap((angle) => ring(RADIUS * math.cos(angle), side * (halfHeight + RADIUS * math.sin(angle)))),
     ...[0, side * (halfHeight + RADIUS), 0],
   ])
 }

@@ -28,7 +28,7 @@ export function isDynamic(node: UnityNode | undefined): boolean {
 function dampingOf(fields: Fields, keys: string[], fallback: number, timestep: number): number {
   const key = fields.nameAmong(...keys)
   const kept = Math.max(1 - Math.max(fields.number(key, fallback), 0) * timestep, LEAST_KEPT)
-  return tidy([check.nonNegative(Math.abs(Math.log(kept)) / timestep, key)])[0]
+  return tidy([check.nonNegative(Math.abs(math.log(kept)) / timestep, key)])[0]
 }
 
 function flagsOf(bits: number, first: number): AxisFlags {

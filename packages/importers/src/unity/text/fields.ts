@@ -1,4 +1,4 @@
-import type { Quat, Vec3 } from '@bitphys/core'
+import { math, type Quat, type Vec3 } from '@bitphys/core'
 import { ImportError } from '../../errors.js'
 import type { Document } from './documents.js'
 import { entryOf, isMapping, parseNumber, textOf, type Value } from './values.js'
@@ -50,7 +50,7 @@ export class Fields {
   rotation(key: string): Quat {
     const [x, y, z] = this.vector(key)
     const w = this.group(key).number('w', 1)
-    const length = Math.hypot(x, y, z, w)
+    const length = math.hypot(x, y, z, w)
     return length === 0 ? [0, 0, 0, 1] : [x / length, y / length, z / length, w / length]
   }
 
