@@ -19,7 +19,8 @@ export function copyInPlace(root: object): () => void {
       children = Object.values(copy)
       undo.push(() => {
         if (Array.isArray(object)) object.length = 0
-        Object.assign(object, copy)
+        // A live field may have only a getter.
+        for (const [key, value] of Object.entries(copy)) Reflect.set(object as object, key, value)
       })
     }
     for (const child of children) if (typeof child === 'object' && child !== null) seen.add(child)

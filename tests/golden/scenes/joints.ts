@@ -44,7 +44,7 @@ export const joints: GoldenScene = {
   shows: ['limit held', 'motor arrived', 'force broke it', 'torque broke it', 'slept', 'woke', 'went with its body'],
   run(stage) {
     const { physics, world, spawn, block, join, change, chain, state, at, add, note, hear, scatter, setBody } = stage
-    const { Transform, Parent, Collider } = stage
+    const { Transform, Parent, Collider, Joint } = stage
     stage.ground()
 
     // Each kind of joint holds a block to the world, and a second block to that one.
@@ -64,6 +64,12 @@ export const joints: GoldenScene = {
       note('motor arrived', Math.abs(state(rows[6].upper).angle - 2.5) < 0.05)
     })
     physics.onTick((_, tick) => change(rows[5].upper, { motor: { velocity: 3 - tick * 0.03, maxForce: 20 } }))
+    const head = join({ type: 'coneTwist', a: block({ position: [-5, 4, 0] }), motor: { ...SPRING, maxForce: 9 } })
+    physics.onTick((_, tick) => {
+      Joint.motorRotationY[head] = tick * 0.004
+      if (tick % 7 === 0) Joint.motorPosition[rows[9].upper] += 0.01
+      if (tick === 60) Joint.motorVelocityRotationX[rows[15].lower] = -2
+    })
     at(100, () => change(rows[0].lower, { type: 'hinge', limits: [-1, 1] }))
     at(105, () => change(rows[1].lower, { enabled: false }))
     at(115, () => change(rows[1].lower, { enabled: true }))

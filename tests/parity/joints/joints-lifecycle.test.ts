@@ -31,7 +31,6 @@ onEachBackend('the life of a joint', (backend) => {
   test.each<[string, (scene: Hanging) => unknown]>([
     ['its hook is removed', ({ world, hook }) => removeEntity(world, hook)],
     ['its hook is disabled', ({ Collider, hook }) => Collider.enabled.fill(0, hook, hook + 1)],
-    ['its hook stops being a body', ({ world, Collider, hook }) => removeComponent(world, hook, Collider)],
     ['its hook becomes dynamic', ({ setBody, hook }) => setBody(hook, { mass: 1 })],
     ['its joint is removed', ({ world, top }) => removeEntity(world, top)],
     ['its Joint is taken off', ({ world, Joint, top }) => removeComponent(world, top, Joint)],

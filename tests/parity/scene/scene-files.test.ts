@@ -58,7 +58,11 @@ const INCONSISTENT: BadFile[] = [
   ],
   ['a missing shape', withComponents({ Collider: { shape: 1 } }), 'the index of a shape, from 0 to 0, but is 1'],
   ['a missing body', withComponents({ Joint: { type: 'fixed', a: 2 } }), 'Joint.a must be the index of a node'],
-  ['a joint on no body', withComponents({ Joint: { type: 'fixed', a: 0 } }), "at 'Level/Door': Joint.a must be a body"],
+  [
+    'a joint on its own node',
+    withComponents({ Joint: { type: 'fixed', a: 1 } }),
+    "at 'Level/Door': Joint.a must be another",
+  ],
   [
     'a missing ragdoll',
     withComponents({ Ragdoll: { definition: 0 } }),

@@ -11,7 +11,7 @@ import {
 } from '@bitphys/core'
 
 /** Version 1 files that between them use every field. They are never changed: games have ones like them. */
-export const FIXTURES = ['version-1', 'version-1-materials'] as const
+export const FIXTURES = ['version-1', 'version-1-materials', 'version-1-joint-ends', 'version-1-motors'] as const
 
 /** A fresh copy of one of them. */
 export function readFixture(name: (typeof FIXTURES)[number] = 'version-1'): SceneFile {

@@ -93,7 +93,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const velocities = new Velocities(store, faults)
   const kinematics = new Kinematics(store, bodies, transforms, velocities, clock)
   const forces = new Forces(store, bodies, clock)
-  const joints = new JointTable(store)
+  const joints = new JointTable(store, faults)
   const bodyParts = { bodies, colliders, transforms, velocities, kinematics, space, joints }
   const assembler = new Assembler(store, { ...bodyParts, forces, filter, faults }, options.maxBodies)
   const onPrefabChange = (entity: number): void => registry.reconcile(entity)
@@ -103,7 +103,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const readBack = new ReadBack(bodies, transforms, velocities, interpolation, faults)
 
   const isInPrefab = (entity: number): boolean => changes.isInPrefab(entity)
-  const jointLink = new JointLink(store, { ...bodyParts, filter, link, isInPrefab })
+  const jointLink = new JointLink(store, { ...bodyParts, filter, link, faults, isInPrefab })
   const jointMonitor = new JointMonitor({ ...bodyParts, jointLink, link })
 
   const pairs = new PairTable(store)

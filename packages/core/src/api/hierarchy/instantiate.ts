@@ -3,7 +3,7 @@ import * as check from '../../base/checks.js'
 import { createScaledPose, type Pose } from '../../base/math/pose.js'
 import { JUMP, WHOLE } from '../../base/roles.js'
 import { checkParent } from '../components/parent.js'
-import { carryWorldEnd } from '../joints/component.js'
+import { copyJoint } from '../joints/component.js'
 import { type Physics, simulationOf } from '../physics.js'
 import { POSE_CHECKS, type WorldPose } from './operations.js'
 
@@ -45,14 +45,13 @@ export function instantiate(physics: Physics, source: number, options: Instantia
       const copyParent = entity === source ? parent : remap(tree.parent[entity])
       if (copyParent !== undefined) addComponent(world, copy, Parent.with({ entity: copyParent }))
     }
-    // One component at a time, so that a joint finds its bodies.
     for (const component of registry.all) for (const [entity, copy] of copies) component.copy(entity, copy, remap)
     for (const [entity, copy] of copies) {
       for (const partner of [...filter.ignored.partnersOf(entity)]) filter.exclude(copy, remap(partner), true)
     }
     addComponent(world, root, Transform.with())
     transforms.setWorld(root, { ...transforms.readWorld(source, createScaledPose()), ...pose }, WHOLE | JUMP)
-    for (const [entity, copy] of copies) carryWorldEnd(simulation, entity, copy)
+    for (const entity of copies.keys()) copyJoint(simulation, entity, remap)
     if (onCopy) for (const [entity, copy] of copies) onCopy(entity, copy, remap)
   } catch (thrown) {
     for (const copy of copies.values()) removeEntity(world, copy)

@@ -2,10 +2,11 @@ import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import { createPose, type Pose } from '../../base/math/pose.js'
 import type { Vec3 } from '../../base/math/types.js'
-import type { JointAxisName } from '../../state/joints/settings.js'
+import type { JointAxisName, JointType } from '../../state/joints/settings.js'
 import {
   AXIS_NAMES,
   type AxisValues,
+  IDLE_MOTOR,
   type JointValues,
   type LimitSpringValues,
   type MotorValues,
@@ -59,22 +60,21 @@ function orUnlimited(checkLimit: check.Check<number>): check.Check<number | null
 const ELASTICITY = { stiffness: check.nonNegative, damping: check.nonNegative }
 const SLACK = { stiffness: 0, damping: 0 }
 
+type AxisMotorValues = Omit<MotorValues, 'rotation'>
+
+const MOTOR_CHECKS: check.Checks<AxisMotorValues> = {
+  ...ELASTICITY,
+  velocity: check.finite,
+  position: check.orNull(check.finite),
+  maxForce: orUnlimited(check.nonNegative),
+  maxSpeed: orUnlimited(check.nonNegative),
+}
+
 const AXIS_CHECKS: check.Checks<AxisValues> = {
   limits: check.orNull(checkLimits),
   limitSpring: check.orNull(withDefaults<LimitSpringValues>(ELASTICITY, SLACK)),
   spring: check.orNull(withDefaults<SpringValues>({ ...ELASTICITY, rest: check.finite }, SLACK)),
-  motor: check.orNull(
-    withDefaults<MotorValues>(
-      {
-        ...ELASTICITY,
-        velocity: check.finite,
-        position: check.orNull(check.finite),
-        maxForce: orUnlimited(check.nonNegative),
-        maxSpeed: orUnlimited(check.nonNegative),
-      },
-      { ...SLACK, velocity: 0, position: null, maxForce: null, maxSpeed: null },
-    ),
-  ),
+  motor: check.orNull(withDefaults<AxisMotorValues>(MOTOR_CHECKS, IDLE_MOTOR)),
   friction: check.nonNegative,
 }
 
@@ -85,6 +85,7 @@ const checkFrame = withDefaults<Pose>({ position: check.vector, rotation: check.
 export function checkJointWith(checkBody: check.Check<number>): check.Check<GivenJoint> {
   const checkGiven = check.settings<GivenJoint>({
     ...AXIS_CHECKS,
+    motor: check.orNull(withDefaults<MotorValues>({ ...MOTOR_CHECKS, rotation: check.rotation }, IDLE_MOTOR)),
     type: check.oneOf(['fixed', 'point', 'hinge', 'slider', 'distance', 'coneTwist', 'sixDof']),
     a: checkBody,
     b: check.orNull(checkBody),
@@ -139,6 +140,16 @@ export function checkSettingsOfType(given: GivenJoint, { type }: JointValues): v
   if (key === undefined) return
   const message = `A ${type} joint has no setting '${key}'${own.length > 0 ? `; its own are ${own.join(', ')}` : ''}`
   throw new PhysicsError('unknown-setting', message, { field: `Joint.${key}`, value: given[key] })
+}
+
+/** Refuses a target that is of another type of joint. */
+export function checkMotorOfType(motor: MotorValues, type: JointType): void {
+  const foreign = type === 'coneTwist' ? (['velocity', 'position', 'maxSpeed'] as const) : (['rotation'] as const)
+  const key = foreign.find((name) => motor[name] !== IDLE_MOTOR[name])
+  if (key === undefined) return
+  const hint = type === 'coneTwist' ? 'its target is a rotation' : 'its target is a position or a velocity'
+  const message = `The motor of a ${type} joint has no setting '${key}'; ${hint}`
+  throw new PhysicsError('unknown-setting', message, { field: `Joint.motor.${key}`, value: motor[key] })
 }
 
 /** Refuses ranges that the joint could not keep. */

@@ -1,13 +1,12 @@
 import { removeEntity } from 'bitecs'
 import * as check from '../../base/checks.js'
-import { PhysicsError } from '../../base/errors.js'
 import { createPose } from '../../base/math/pose.js'
 import { frameFromWorld, frameToWorld } from '../../state/joints/frames.js'
 import type { JointComponent, JointSettings } from '../../state/joints/settings.js'
 import { type JointValues, OWN_SETTINGS } from '../../state/joints/values.js'
-import { assertHasJoints } from '../../step/joints/joint-link.js'
+import { assertHasJoints, findEndFault } from '../../step/joints/joint-link.js'
 import type { Simulation } from '../../tick/simulation.js'
-import { checkJointWith } from './checks.js'
+import { checkJointWith, type GivenJoint } from './checks.js'
 import { poseOfSide, resolveJoint } from './resolve.js'
 
 function copyOf<T>(value: T): T {
@@ -20,76 +19,79 @@ function settingsOf(values: JointValues): JointSettings {
   return copyOf({ type, a, b, frameA, frameB, ...own, breakForce, breakTorque, collideConnected, enabled })
 }
 
+function checkEnd({ registry, entities }: Simulation, joint: number, entity: number, field: string): void {
+  // A setter may have been made while the entity was alive, and bitECS tells nobody what a prefab is given.
+  registry.reconcile(entities.check(entity, field))
+  if (entity === joint) check.refuse(field, 'another entity than that of the joint, which needs its own', entity)
+}
+
+function resolve(simulation: Simulation, entity: number, given: GivenJoint): JointValues {
+  const { joints, transforms, link, status } = simulation
+  assertHasJoints(link.engine, status.backend)
+  if (given.a !== undefined) checkEnd(simulation, entity, given.a, 'Joint.a')
+  if (typeof given.b === 'number') checkEnd(simulation, entity, given.b, 'Joint.b')
+  return resolveJoint(joints.find(entity) && joints.valuesOf(entity), given, transforms)
+}
+
 export function defineJoint(simulation: Simulation): JointComponent {
-  const { world, registry, entities, bodies, colliders, transforms, changes, joints, jointLink, link, status } =
-    simulation
-
-  function checkBody(joint: number, entity: number, field: string): void {
-    // A setter may have been made while the entity was alive, and bitECS tells nobody what a prefab is given.
-    registry.reconcile(entities.check(entity, field))
-    if (entity === joint) check.refuse(field, 'another entity than that of the joint, which needs its own', entity)
-    const owner = changes.ownerOf(entity)
-    if (owner === entity && (bodies.rigidbodies.get(entity) || colliders.records.get(entity))) return
-    const cause = owner === entity ? 'has neither a Rigidbody nor a Collider' : `is a part of the body ${owner}`
-    throw new PhysicsError('no-body', `${field} must be a body, but ${entity} ${cause}`, { field, value: entity })
-  }
-
-  /** A body that has nothing solid is in the engine only while it has joints. */
-  function markBodies({ a, b }: JointValues): void {
-    for (const entity of [a, b]) {
-      if (entity !== null && bodies.rigidbodies.get(entity)?.motion !== 'dynamic') changes.mark(entity)
-    }
-  }
+  const { world, registry, entities, changes, joints, jointLink } = simulation
 
   entities.onForget((entity) => {
-    for (const joint of [...joints.of(entity)].reverse()) {
+    for (const joint of [...joints.naming(entity)].reverse()) {
       if (entities.isStaying(joint)) removeEntity(world, joint)
     }
   })
 
-  const get = (entity: number): JointSettings => {
-    const record = joints.find(entity)
-    return record ? settingsOf(record.values) : {}
-  }
-
   return registry.define({
     name: 'Joint',
-    live: {},
+    live: joints.motors.createFields(),
     check: checkJointWith((value, field) => entities.check(value, field)),
     add() {},
     set(entity, given) {
-      const old = joints.find(entity)?.values
-      if (!old && Object.keys(given).length === 0) return
-      assertHasJoints(link.engine, status.backend)
-      if (given.a !== undefined) checkBody(entity, given.a, 'Joint.a')
-      if (typeof given.b === 'number') checkBody(entity, given.b, 'Joint.b')
-      const values = resolveJoint(old, given, transforms)
+      if (!joints.find(entity) && Object.keys(given).length === 0) return
+      const values = resolve(simulation, entity, given)
+      if (given.a !== undefined || given.b !== undefined) {
+        const ownerB = values.b === null ? 0 : changes.ownerOfEnd(values.b)
+        const fault = findEndFault(values, changes.ownerOfEnd(values.a), ownerB)
+        if (fault) throw fault
+      }
       joints.set(entity, values)
-      if (values.a === old?.a && values.b === old.b) return
-      if (old) markBodies(old)
-      markBodies(values)
     },
-    get,
-    copy(entity, remap) {
-      const { a, b, ...rest } = get(entity)
-      return a === undefined ? {} : { ...rest, a: remap(a), b: typeof b === 'number' ? remap(b) : null }
-    },
+    get: (entity): JointSettings => (joints.find(entity) ? settingsOf(joints.valuesOf(entity)) : {}),
+    // `instantiate` goes on with `copyJoint`.
+    copy: () => ({}),
     remove(entity) {
       const record = joints.find(entity)
       if (!record) return
       jointLink.retire(entity)
       joints.delete(entity)
-      markBodies(record.values)
+      changes.markJoined(record.ownerA)
+      changes.markJoined(record.ownerB)
     },
   })
 }
 
-/** Once a copy stands in its place: a joint to the world has its end there moved as its body has been. */
-export function carryWorldEnd({ joints, transforms }: Simulation, source: number, copy: number): void {
-  const original = joints.find(source)?.values
-  const values = joints.find(copy)?.values
-  if (!original || !values || values.b !== null || values.a === original.a) return
-  const onBody = frameFromWorld(values.frameB, poseOfSide(transforms, original.a), values.type)
-  const frameB = frameToWorld(createPose(), onBody, poseOfSide(transforms, values.a), values.type)
-  joints.set(copy, { ...values, frameB })
+/**
+ * Gives settings to a `Joint` that was saved. Unlike a setter it takes ends that cannot be joined, since a joint can come
+ * to have those, and one such joint must not keep a whole world from loading. The next tick reports it.
+ */
+export function restoreJoint(simulation: Simulation, entity: number, given: GivenJoint): void {
+  const { entities, joints } = simulation
+  // Core must know an end that has no component too, to place it and to hear of its removal.
+  for (const end of [given.a, given.b]) if (typeof end === 'number') entities.adopt(entities.check(end, 'Joint'))
+  joints.set(entity, resolve(simulation, entity, given))
+}
+
+/** Once a copy stands in its place: gives it the joint of its source. An end on the world moves as the body has. */
+export function copyJoint(simulation: Simulation, source: number, remap: (entity: number) => number): void {
+  const { joints, transforms } = simulation
+  if (!joints.find(source)) return
+  const original = joints.valuesOf(source)
+  const { type, a, b } = original
+  const values = { ...original, a: remap(a), b: b === null ? null : remap(b) }
+  if (b === null && values.a !== a) {
+    const onBody = frameFromWorld(original.frameB, poseOfSide(transforms, a), type)
+    values.frameB = frameToWorld(createPose(), onBody, poseOfSide(transforms, values.a), type)
+  }
+  joints.set(remap(source), values)
 }

@@ -4,7 +4,14 @@ import { length, subtract, vec3 } from '../../base/math/vector.js'
 import type { Transforms } from '../../state/hierarchy/transforms.js'
 import { frameFromWorld, frameToWorld, rotationOfAxes } from '../../state/joints/frames.js'
 import { AXIS_NAMES, FREE_AXIS, type JointValues } from '../../state/joints/values.js'
-import { checkRanges, checkSettingsOfType, type GivenJoint, isPlaced, refuseSameBody } from './checks.js'
+import {
+  checkMotorOfType,
+  checkRanges,
+  checkSettingsOfType,
+  type GivenJoint,
+  isPlaced,
+  refuseSameBody,
+} from './checks.js'
 
 const UNSET = createPose()
 const X_AXIS = vec3(1, 0, 0)
@@ -38,6 +45,8 @@ export function resolveJoint(old: JointValues | undefined, given: GivenJoint, tr
   const values: JointValues = { ...(old ?? DEFAULTS), ...(isNewType ? TYPE_DEFAULTS : {}), ...plain, type, a }
   if (values.a === values.b) refuseSameBody(a)
   checkSettingsOfType(given, values)
+  if (given.motor) checkMotorOfType(given.motor, type)
+  if (given.motor && type === 'coneTwist') values.motor = { rotation: UNSET.rotation, ...given.motor }
   if (axes) values.axes = mergeAxes(values.axes, axes)
 
   const hasNewBodies = values.a !== old?.a || values.b !== old.b

@@ -13,6 +13,17 @@ export class IdRange {
   }
 }
 
+/** A range for columns that few worlds use, and that would cost too much to copy up to the highest entity. */
+export class KeptIdRange extends IdRange implements StatePart<number> {
+  save(): number {
+    return this.highest
+  }
+
+  restore(highest: number): void {
+    this.highest = highest
+  }
+}
+
 /** Hands out ids from 1 upward, and reuses those that come back. */
 export class IdPool extends IdRange implements StatePart<[number, Int32Array]> {
   private readonly free = new IntList()

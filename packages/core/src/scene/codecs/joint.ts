@@ -1,14 +1,16 @@
 import { addComponent, getComponent } from 'bitecs'
 import { check, type JointSettings, math, type Physics, type Vec3 } from '../../api/index.js'
 import { checkJointWith, type GivenJoint } from '../../api/joints/checks.js'
+import { restoreJoint } from '../../api/joints/component.js'
+import { simulationOf } from '../../api/physics.js'
 import { isList, isRecord, MAX_MAGNITUDE } from '../../base/checks.js'
 import { rotationOfAxes } from '../../state/joints/frames.js'
-import { FREE_AXIS } from '../../state/joints/values.js'
+import { FREE_AXIS, IDLE_MOTOR } from '../../state/joints/values.js'
 import type { SceneCodec } from '../codec.js'
 import { checkRecord, NO_POSE, readInfinite, type Stored, toStored, withoutDefaults, writeInfinite } from '../json.js'
 
 const SLACK = { stiffness: 0, damping: 0 }
-const IDLE_MOTOR = { ...SLACK, velocity: 0, position: null, maxForce: null, maxSpeed: null }
+const MOTOR_DEFAULTS = { ...IDLE_MOTOR, rotation: NO_POSE.rotation }
 const DEFAULTS = {
   b: null,
   swingLimits: null,
@@ -39,7 +41,7 @@ function writeAxis(axis: Stored): Stored {
   if (isList(limits)) stored.limits = Array.from(limits, writeInfinite)
   if (isRecord(limitSpring)) stored.limitSpring = withoutDefaults(limitSpring, SLACK)
   if (isRecord(spring)) stored.spring = withoutDefaults(spring, SLACK)
-  if (isRecord(motor)) stored.motor = withoutDefaults(motor, IDLE_MOTOR)
+  if (isRecord(motor)) stored.motor = withoutDefaults(motor, MOTOR_DEFAULTS)
   return stored
 }
 
@@ -59,7 +61,9 @@ function place(joint: GivenJoint, pose: math.Pose): GivenJoint {
   }
 }
 
-export function createJointCodec({ world, components: { Joint } }: Physics): SceneCodec {
+export function createJointCodec(physics: Physics): SceneCodec {
+  const { world } = physics
+  const { Joint } = physics.components
   return {
     name: 'Joint',
     component: Joint,
@@ -71,8 +75,10 @@ export function createJointCodec({ world, components: { Joint } }: Physics): Sce
       check.required(joint.type, 'Joint.type')
       const a = check.required(joint.a, 'Joint.a')
       const b = joint.b ?? null
-      return (entity, entities) =>
-        addComponent(world, entity, Joint.with({ ...joint, a: entities[a], b: b === null ? null : entities[b] }))
+      return (entity, entities) => {
+        addComponent(world, entity, Joint.with())
+        restoreJoint(simulationOf(physics), entity, { ...joint, a: entities[a], b: b === null ? null : entities[b] })
+      }
     },
     write(entity, writer) {
       const { a, b, frameA, frameB, axes, ...rest }: JointSettings = getComponent(world, entity, Joint)

@@ -77,14 +77,16 @@ export class ComponentRegistry {
     /** The entity that `addComponent` is adding the component to at this moment. */
     let adding = 0
 
-    const store: Component<Live, Settings> = {
-      ...definition.live,
-      with(settings?: Settings): Setter {
-        assertLive()
-        return { component: store, data: new Approved(definition.check(settings ?? {}, definition.name)) }
-      },
+    function withSettings(settings?: Settings): Setter {
+      assertLive()
+      return { component: store, data: new Approved(definition.check(settings ?? {}, definition.name)) }
     }
-    Object.defineProperty(store, 'with', { enumerable: false })
+
+    // Not a spread, which would call the getter of a live field.
+    const store: Component<Live, Settings> = Object.create(Object.prototype, {
+      ...Object.getOwnPropertyDescriptors(definition.live),
+      with: { value: withSettings, writable: true, configurable: true },
+    })
 
     function ensure(entity: number): void {
       if (has[entity]) return

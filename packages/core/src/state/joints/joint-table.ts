@@ -1,45 +1,63 @@
 import type { JointDescription } from '../../backend/joints.js'
 import type { IntSet } from '../../base/collections/int-set.js'
+import type { Faults } from '../../base/faults.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { IdMultimap, ValueColumn } from '../../base/store/values.js'
+import { Motors } from './motors.js'
 import type { JointBreak } from './settings.js'
 import type { JointValues } from './values.js'
 
 /** Never changed: `JointTable.update` replaces it. */
 export interface JointRecord {
   readonly entity: number
+  /** The numbers of its motors may be out of date. `JointTable.valuesOf` has the present ones. */
   readonly values: JointValues
-  /** What the engine holds for it. */
+  /** The entities of the bodies that `a` and `b` are, or are parts of. 0 for the world, and for an end that has none. */
+  readonly ownerA: number
+  readonly ownerB: number
+  /** What the engine holds for it, but for the numbers of its motors. */
   readonly held: JointDescription | undefined
-  /** The entities of the two bodies that it keeps from colliding. */
+  /** The two entities that it keeps from colliding. */
   readonly excluded: readonly [number, number] | undefined
   /** Whether it is enabled and outside any prefab, as last reviewed. */
   readonly isOn: boolean
+  /** Whether the game has been told that its ends cannot be joined. */
+  readonly isReported: boolean
 }
 
 function createRecord(entity: number, values: JointValues): JointRecord {
-  return { entity, values, held: undefined, excluded: undefined, isOn: false }
+  return { entity, values, ownerA: 0, ownerB: 0, held: undefined, excluded: undefined, isOn: false, isReported: false }
 }
 
-/** Every joint, by its entity and by the entities of its bodies. */
+/** Every joint, by its entity, by the entities that it names, and by the entities of its bodies. */
 export class JointTable {
   readonly all: IntSet
-  /** Entities whose joint has been added, changed or removed since the engine was last told. */
+  /** Joints that have been added or changed since the engine was last told. */
   readonly changed: IntSet
+  /** Those whose bodies have changed since then, which may or may not change the joint. */
+  readonly touched: IntSet
+  /** Those whose ends may belong to other bodies now, until the bodies have caught up. */
+  readonly unsettled: IntSet
   /** Those that have a rating. */
   readonly breakable: IntSet
   /** Those that have broken in this tick, until the game has been told. */
   readonly broken: Map<number, JointBreak>
+  readonly motors: Motors
   private readonly records: ValueColumn<JointRecord>
-  private readonly ofBody: IdMultimap
+  private readonly ofEnd: IdMultimap
+  private readonly ofOwner: IdMultimap
 
-  constructor(store: StateStore) {
+  constructor(store: StateStore, faults: Faults) {
     this.all = store.intSet()
     this.changed = store.intSet()
+    this.touched = store.intSet()
+    this.unsettled = store.intSet()
     this.breakable = store.intSet()
     this.broken = store.map()
+    this.motors = new Motors(store, faults)
     this.records = store.valueColumn()
-    this.ofBody = store.multimap()
+    this.ofEnd = store.multimap()
+    this.ofOwner = store.multimap()
   }
 
   find(entity: number): JointRecord | undefined {
@@ -53,24 +71,54 @@ export class JointTable {
     return record
   }
 
-  /** The joints that name `entity` as a body. */
-  of(entity: number): ReadonlySet<number> {
-    return this.ofBody.get(entity)
+  /** A joint's settings, with all that the game has written to its live fields. */
+  valuesOf(entity: number): JointValues {
+    this.motors.notice(entity)
+    return this.motors.updateValues(entity, this.get(entity).values)
   }
 
+  /** The joints that hold the body of `entity`, or any part of it. */
+  of(entity: number): ReadonlySet<number> {
+    return this.ofOwner.get(entity)
+  }
+
+  /** The joints that have `entity` as their `a` or `b`. */
+  naming(entity: number): ReadonlySet<number> {
+    return this.ofEnd.get(entity)
+  }
+
+  /** `values` replaces the joint's live fields too, so make it from `valuesOf`. */
   set(entity: number, values: JointValues): void {
     const old = this.find(entity)?.values
     if (old) this.update(entity, { values })
     else this.records.set(entity, createRecord(entity, values))
     if (values.a !== old?.a || values.b !== old.b) {
       if (old) this.unlist(entity, old)
-      this.ofBody.add(values.a, entity)
-      if (values.b !== null) this.ofBody.add(values.b, entity)
+      this.ofEnd.add(values.a, entity)
+      if (values.b !== null) this.ofEnd.add(values.b, entity)
+      this.unsettled.add(entity)
     }
     this.all.add(entity)
     this.changed.add(entity)
+    this.motors.set(entity, values)
     if (values.breakForce === null && values.breakTorque === null) this.breakable.delete(entity)
     else this.breakable.add(entity)
+  }
+
+  setOwners(entity: number, ownerA: number, ownerB: number): void {
+    const old = this.get(entity)
+    this.ofOwner.delete(old.ownerA, entity)
+    this.ofOwner.delete(old.ownerB, entity)
+    if (ownerA !== 0) this.ofOwner.add(ownerA, entity)
+    if (ownerB !== 0) this.ofOwner.add(ownerB, entity)
+    this.update(entity, { ownerA, ownerB })
+    this.changed.add(entity)
+  }
+
+  /** Marks the joints that hold the body of `entity`. */
+  touch(entity: number): void {
+    const attached = this.of(entity)
+    if (attached.size > 0) for (const joint of attached) this.touched.add(joint)
   }
 
   update(entity: number, changes: Partial<JointRecord>): void {
@@ -80,15 +128,15 @@ export class JointTable {
 
   delete(entity: number): void {
     this.unlist(entity, this.get(entity).values)
+    this.setOwners(entity, 0, 0)
     this.records.set(entity, undefined)
-    this.all.delete(entity)
-    this.breakable.delete(entity)
-    this.changed.delete(entity)
+    this.motors.delete(entity)
+    for (const set of [this.all, this.breakable, this.changed, this.touched, this.unsettled]) set.delete(entity)
     this.broken.delete(entity)
   }
 
   private unlist(entity: number, { a, b }: JointValues): void {
-    this.ofBody.delete(a, entity)
-    if (b !== null) this.ofBody.delete(b, entity)
+    this.ofEnd.delete(a, entity)
+    if (b !== null) this.ofEnd.delete(b, entity)
   }
 }

@@ -4,7 +4,7 @@ import type { Component } from '../components/registry.js'
 /** The kinds of joint, by what they let body `a` do. */
 export type JointType = 'fixed' | 'point' | 'hinge' | 'slider' | 'distance' | 'coneTwist' | 'sixDof'
 
-/** Where a joint sits on a body, in the space of the body's entity. Its X axis is the hinge, slider or twist axis. */
+/** Where a joint sits on a body, in the space of the entity that it names. Its X axis is the hinge, slider or twist axis. */
 export interface JointFrame {
   /** Metres before scale. Default: the entity's origin. */
   position?: Vec3Like
@@ -26,12 +26,17 @@ export interface JointSpring extends JointLimitSpring {
   rest?: number
 }
 
-/** Drives an axis to a velocity or to a position, as hard as `maxForce` allows. */
+/**
+ * Drives an axis to a velocity or to a position, as hard as `maxForce` allows. That of a `coneTwist` drives its twist and
+ * its two swings to a `rotation`, and has no `velocity`, `position` or `maxSpeed`.
+ */
 export interface JointMotor {
   /** m/s or rad/s. Default 0, which makes a brake. */
   velocity?: number
   /** Metres or radians. With it, the motor goes there and holds. Default `null`. */
   position?: number | null
+  /** `coneTwist`: the rotation of frame A as seen from frame B. Default `[0, 0, 0, 1]`, where all angles are zero. */
+  rotation?: QuatLike
   /** N, or N·m for a rotation. Default `null`: no limit. */
   maxForce?: number | null
   /** The fastest that it goes to `position`. Default `null`: no limit. */
@@ -58,15 +63,15 @@ export type JointAxisName = 'x' | 'y' | 'z' | 'rotationX' | 'rotationY' | 'rotat
 
 /**
  * The settings of {@link JointAxisSettings} are for the angle of a `hinge`, the offset of a `slider` and the length of a
- * `distance` joint. A `coneTwist` takes `limits` for its twist and `limitSpring`. On it and on a `point`, `friction` is
- * a torque about each axis.
+ * `distance` joint. A `coneTwist` takes `limits` for its twist, `limitSpring` and `motor`. On it and on a `point`,
+ * `friction` is a torque about each axis.
  */
 export interface JointSettings extends JointAxisSettings {
   /** Required for a new joint. */
   type?: JointType
-  /** The entity of a body. Required for a new joint. */
+  /** The entity of a body, or of a collider that is a part of one. Required for a new joint. */
   a?: number
-  /** The entity of the other body. Default `null`: the world. */
+  /** The same for the other body. Default `null`: the world. */
   b?: number | null
   /** In world space, as the bodies stand now. Default: the origin of `a`. */
   anchor?: Vec3Like
@@ -94,8 +99,19 @@ export interface JointSettings extends JointAxisSettings {
   enabled?: boolean
 }
 
+type MotorField = `motor${Capitalize<Exclude<keyof JointMotor, 'rotation'>>}`
+
+/**
+ * The numbers of {@link JointMotor}, such as `motorPosition` and `motorRotationW`. Those of a `sixDof` end in the name of
+ * their axis, such as `motorVelocityRotationX`. `Infinity` stands for `null`. Without a motor they are 0.
+ */
+export type JointFields = Record<
+  MotorField | `${MotorField}${Capitalize<JointAxisName>}` | `motorRotation${'X' | 'Y' | 'Z' | 'W'}`,
+  Float32Array
+>
+
 /** The store of `Joint`, which ties two bodies together. */
-export type JointComponent = Component<object, JointSettings>
+export type JointComponent = Component<JointFields, JointSettings>
 
 /** How `a` stands relative to `b`, in the frame on `b`. */
 export interface JointState {

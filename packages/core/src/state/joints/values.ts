@@ -1,5 +1,7 @@
-import { FIRST_ROTATION, type JointAxis, type JointMotion } from '../../backend/joints.js'
+import { type AxisMotor, FIRST_ROTATION, type JointAxis, type JointMotion } from '../../backend/joints.js'
 import type { Pose } from '../../base/math/pose.js'
+import type { Quat } from '../../base/math/types.js'
+import { findTargetCoordinates } from './motor-target.js'
 import type { JointAxisName, JointType } from './settings.js'
 
 export type Range = [min: number, max: number]
@@ -19,6 +21,8 @@ export interface MotorValues extends LimitSpringValues {
   position: number | null
   maxForce: number | null
   maxSpeed: number | null
+  /** Only a `coneTwist` has it. */
+  rotation?: Quat
 }
 
 export interface AxisValues {
@@ -48,6 +52,15 @@ export const AXIS_NAMES: readonly JointAxisName[] = ['x', 'y', 'z', 'rotationX',
 
 export const FREE_AXIS: AxisValues = { limits: null, limitSpring: null, motor: null, spring: null, friction: 0 }
 
+export const IDLE_MOTOR: MotorValues = {
+  stiffness: 0,
+  damping: 0,
+  velocity: 0,
+  position: null,
+  maxForce: null,
+  maxSpeed: null,
+}
+
 /** The settings that only some types have, and which those are. */
 export const OWN_SETTINGS = {
   fixed: [],
@@ -55,7 +68,7 @@ export const OWN_SETTINGS = {
   hinge: ['limits', 'limitSpring', 'motor', 'spring', 'friction'],
   slider: ['limits', 'limitSpring', 'motor', 'spring', 'friction'],
   distance: ['limits', 'limitSpring', 'motor', 'spring', 'friction'],
-  coneTwist: ['limits', 'swingLimits', 'limitSpring', 'friction'],
+  coneTwist: ['limits', 'swingLimits', 'limitSpring', 'motor', 'friction'],
   sixDof: ['axes'],
 } satisfies Record<JointType, (keyof JointValues)[]>
 
@@ -68,13 +81,17 @@ function isElastic(spring: LimitSpringValues | null): spring is LimitSpringValue
   return spring !== null && (spring.stiffness > 0 || spring.damping > 0)
 }
 
+function describeMotor({ stiffness, damping, velocity, position, maxForce, maxSpeed }: MotorValues): AxisMotor {
+  return { stiffness, damping, velocity, position, maxForce: maxForce ?? NO_LIMIT, maxSpeed: maxSpeed ?? NO_LIMIT }
+}
+
 function describeAxis({ limits, limitSpring, motor, spring, friction }: AxisValues): JointAxis {
   return {
     min: limits ? limits[0] : -NO_LIMIT,
     max: limits ? limits[1] : NO_LIMIT,
     limitSpring: isElastic(limitSpring) ? limitSpring : null,
     spring: isElastic(spring) ? { stiffness: spring.stiffness, damping: spring.damping, rest: spring.rest ?? 0 } : null,
-    motor: motor && { ...motor, maxForce: motor.maxForce ?? NO_LIMIT, maxSpeed: motor.maxSpeed ?? NO_LIMIT },
+    motor: motor && describeMotor(motor),
     friction,
   }
 }
@@ -120,10 +137,18 @@ function findTwistAxis(axes: readonly JointAxis[]): number {
   return reaches.indexOf(Math.max(...reaches))
 }
 
+/** Gives the motors of the twist and the two swings the positions that make up `rotation`. */
+function aimMotors(motion: JointMotion, rotation: Quat): JointMotion {
+  const target = findTargetCoordinates(motion, rotation)
+  const aim = (axis: JointAxis, index: number): JointAxis =>
+    axis.motor ? { ...axis, motor: { ...axis.motor, position: target[index] } } : axis
+  return { ...motion, axes: motion.axes.map(aim) }
+}
+
 /** Every type is a choice of what each of six axes may do. */
 export function describeMotion(values: JointValues): JointMotion {
   const axes = describeAxes(values)
-  return {
+  const motion = {
     axes,
     twistAxis: values.type === 'sixDof' ? findTwistAxis(axes) : 0,
     isRadial: values.type === 'distance' && !hasNoLength(values),
@@ -132,4 +157,5 @@ export function describeMotion(values: JointValues): JointMotion {
     breakForce: values.breakForce ?? NO_LIMIT,
     breakTorque: values.breakTorque ?? NO_LIMIT,
   }
+  return values.motor?.rotation ? aimMotors(motion, values.motor.rotation) : motion
 }

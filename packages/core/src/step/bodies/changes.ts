@@ -66,9 +66,10 @@ export class Changes {
   }
 
   private noticeAll(): void {
-    const { entities, transforms, velocities, colliders } = this.parts
+    const { entities, transforms, velocities, colliders, joints } = this.parts
     transforms.noticeAll()
     velocities.noticeAll(entities.highest)
+    joints.motors.noticeAll(joints.all)
     const { enabled, seenEnabled } = colliders
     for (let entity = 1, last = entities.highest; entity <= last; entity++) {
       if (enabled[entity] !== seenEnabled[entity]) this.noticeEnabled(entity)
@@ -93,6 +94,17 @@ export class Changes {
     return entity
   }
 
+  /** The entity of the body that a joint to `entity` holds, or 0 if it has neither a `Rigidbody` nor a `Collider`. */
+  ownerOfEnd(entity: number): number {
+    const { bodies, colliders } = this.parts
+    return bodies.rigidbodies.get(entity) || colliders.records.get(entity) ? this.ownerOf(entity) : 0
+  }
+
+  /** Call when a body gains or loses a joint. One that has nothing solid is in the engine only while it has any. */
+  markJoined(owner: number): void {
+    if (this.parts.bodies.rigidbodies.get(owner)?.motion !== 'dynamic') this.markStale(owner)
+  }
+
   /** Brings the bodies up to date with all that has been noticed. */
   apply(): void {
     const { restructured, stale, newcomers } = this
@@ -101,6 +113,7 @@ export class Changes {
     transforms.clearDropped()
     for (let i = 0; i < restructured.count; i++) this.markBodiesOf(restructured.items[i])
     restructured.clear()
+    this.settleJoints()
     for (let i = 0; i < moved.count; i++) this.markIfReshaped(moved.items[i])
 
     stale.sort()
@@ -138,12 +151,29 @@ export class Changes {
   private markBodiesOf(entity: number): void {
     const { bodies, colliders, joints } = this.parts
     if (joints.find(entity)) joints.changed.add(entity)
+    if (joints.all.count > 0) for (const joint of joints.naming(entity)) joints.unsettled.add(joint)
     if (colliders.records.get(entity)) {
       this.markStale(colliders.owner[entity])
       this.markStale(this.ownerOf(entity))
       colliders.owner[entity] = 0
     }
     if (bodies.rigidbodies.get(entity) || bodies.ofEntity[entity] !== 0) this.markStale(entity)
+  }
+
+  /** Finds the bodies that the ends of joints belong to now. */
+  private settleJoints(): void {
+    const { joints } = this.parts
+    const { unsettled } = joints
+    unsettled.sort()
+    for (let i = 0; i < unsettled.count; i++) {
+      const { entity, values, ownerA, ownerB } = joints.get(unsettled.items[i])
+      const a = this.ownerOfEnd(values.a)
+      const b = values.b === null ? 0 : this.ownerOfEnd(values.b)
+      if (a === ownerA && b === ownerB) continue
+      joints.setOwners(entity, a, b)
+      for (const owner of [ownerA, ownerB, a, b]) this.markJoined(owner)
+    }
+    unsettled.clear()
   }
 
   /** A move changes a body's form if it rescales something, or shifts a collider within the body. */
@@ -173,7 +203,8 @@ export class Changes {
   }
 
   private rebuild(entity: number): void {
-    const { bodies, colliders, tree, assembler } = this.parts
+    const { bodies, colliders, tree, assembler, joints } = this.parts
+    joints.touch(entity)
     const hasRigidbody = bodies.rigidbodies.get(entity) !== undefined
     const members: number[] = []
     if (hasRigidbody || this.ownerOf(entity) === entity) {

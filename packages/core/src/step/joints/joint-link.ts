@@ -1,35 +1,66 @@
 import type { Engine } from '../../backend/engine.js'
-import { type JointDescription, type JointEnd, WORLD_BODY } from '../../backend/joints.js'
+import {
+  type JointDescription,
+  type JointEnd,
+  type JointMotion,
+  MOTOR_POSITION,
+  MOTOR_STRIDE,
+  WORLD_BODY,
+} from '../../backend/joints.js'
 import { IntSet } from '../../base/collections/int-set.js'
 import { PhysicsError } from '../../base/errors.js'
-import { createPose, createScaledPose, type Pose, relativePose, samePose } from '../../base/math/pose.js'
+import type { Faults } from '../../base/faults.js'
+import { composePoses, createPose, createScaledPose, type Pose, relativePose, samePose } from '../../base/math/pose.js'
+import { quat } from '../../base/math/quaternion.js'
 import { DYNAMIC } from '../../base/roles.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import { IMMOVABLE } from '../../state/bodies/inertia.js'
+import type { ColliderTable } from '../../state/colliders/collider-table.js'
 import type { Filter } from '../../state/colliders/filter.js'
 import type { Transforms } from '../../state/hierarchy/transforms.js'
 import { scaleFrame } from '../../state/joints/frames.js'
 import type { JointRecord, JointTable } from '../../state/joints/joint-table.js'
+import { findTargetCoordinates } from '../../state/joints/motor-target.js'
 import type { JointType } from '../../state/joints/settings.js'
-import type { JointValues } from '../../state/joints/values.js'
-import { describeMotion } from '../../state/joints/values.js'
+import { describeMotion, type JointValues } from '../../state/joints/values.js'
 import type { EngineLink } from '../bodies/engine-link.js'
 
 const entityPose = createScaledPose()
 const frame = createPose()
+const rotation = quat()
+const motor = new Float64Array(MOTOR_STRIDE)
 
 export function assertHasJoints(engine: Engine, backend: string): void {
   if (!engine.joints)
     throw new PhysicsError('invalid-state', `The ${backend} backend has no joints`, { field: 'Joint' })
 }
 
+/** Why a joint cannot hold, if its ends belong to the bodies of these entities. `fate` ends the message. */
+export function findEndFault(
+  { a, b }: JointValues,
+  ownerA: number,
+  ownerB: number,
+  fate = '',
+): PhysicsError | undefined {
+  if (ownerA === 0 || (b !== null && ownerB === 0)) {
+    const [field, value] = ownerA === 0 ? ['Joint.a', a] : ['Joint.b', b]
+    const message = `${field} must be a body or a part of one, but ${value} has neither a Rigidbody nor a Collider`
+    return new PhysicsError('no-body', message + fate, { field, value })
+  }
+  if (ownerA !== ownerB) return undefined
+  const message = `Joint.b must be on another body than Joint.a, but ${a} and ${b} are each a part of the body ${ownerA}`
+  return new PhysicsError('no-body', message + fate, { field: 'Joint.b', value: b })
+}
+
 export interface JointLinkParts {
   joints: JointTable
   bodies: BodyTable
+  colliders: ColliderTable
   transforms: Transforms
   filter: Filter
   link: EngineLink
+  faults: Faults
   isInPrefab(entity: number): boolean
 }
 
@@ -68,10 +99,16 @@ export class JointLink {
       for (const joint of [...this.retired.values()].sort((first, second) => first.id - second.id)) this.remove(joint)
       this.retired.clear()
     }
-    const haveBodiesChanged = bodies.descriptionDirty.count + bodies.changedByGame.count + bodies.poseDirty.count > 0
-    if (!haveBodiesChanged && joints.changed.count === 0) return
-    for (let i = 0; i < joints.all.count; i++) this.review(joints.all.items[i])
-    joints.changed.clear()
+    if (joints.all.count === 0) return
+    const { touched, changed } = joints
+    this.touchJointsOf(bodies.descriptionDirty)
+    this.touchJointsOf(bodies.changedByGame)
+    this.touchJointsOf(bodies.poseDirty)
+    for (let i = 0; i < changed.count; i++) touched.add(changed.items[i])
+    touched.sort()
+    for (let i = 0; i < touched.count; i++) this.review(touched.items[i])
+    touched.clear()
+    changed.clear()
   }
 
   /** After the bodies are sent. */
@@ -83,6 +120,7 @@ export class JointLink {
       if (record) this.sendOne(record)
     }
     due.clear()
+    this.sendMotors()
   }
 
   /** After the engine has been replaced by one that has the bodies and no joints. Wakes nothing. */
@@ -98,72 +136,131 @@ export class JointLink {
         this.wake(held)
         joints.update(held.id, { held: undefined })
         joints.changed.add(held.id)
-      } else link.engine.joints?.set(held)
+      } else link.engine.joints?.set(this.withPresentMotors(held))
     }
   }
 
-  /** What a joint is between its bodies as they are now, if both exist. */
-  private describe({ entity, values }: JointRecord): JointDescription | undefined {
-    const a = this.describeEnd(values.a, values.frameA, values.type)
-    const b = this.describeEnd(values.b, values.frameB, values.type)
-    return a && b && { id: entity, a, b, ...describeMotion(values) }
+  private touchJointsOf(changed: IntSet): void {
+    const { joints, bodies } = this.parts
+    for (let i = 0; i < changed.count; i++) joints.touch(bodies.entity[changed.items[i]])
+  }
+
+  /** The body that an end is, or is a part of, or 0 if there is none yet. */
+  private bodyOf(end: number | null, owner: number): number {
+    const { bodies, colliders } = this.parts
+    if (end === null) return WORLD_BODY
+    return end === owner || colliders.owner[end] === owner ? bodies.ofEntity[owner] : 0
+  }
+
+  /** What a joint is between its bodies as they are now. */
+  private describe({ entity, values }: JointRecord, bodyA: number, bodyB: number): JointDescription {
+    const a = this.describeEnd(values.a, bodyA, values.frameA, values.type)
+    const b = this.describeEnd(values.b, bodyB, values.frameB, values.type)
+    return { id: entity, a, b, ...this.describeMotion(entity) }
+  }
+
+  private withPresentMotors(held: JointDescription): JointDescription {
+    return { ...held, ...this.describeMotion(held.id) }
+  }
+
+  private describeMotion(entity: number): JointMotion {
+    const { joints } = this.parts
+    return describeMotion(joints.motors.updateValues(entity, joints.get(entity).values))
   }
 
   private review(entity: number): void {
     const { joints, bodies, isInPrefab } = this.parts
     const isChanged = joints.changed.has(entity)
-    if (isChanged) this.switchTo(entity, joints.get(entity).values.enabled && !isInPrefab(entity))
-    const { values, held, isOn } = joints.get(entity)
-    const bodyA = bodies.ofEntity[values.a]
-    const bodyB = values.b === null ? WORLD_BODY : bodies.ofEntity[values.b]
+    if (isChanged) {
+      this.switchTo(entity, joints.get(entity).values.enabled && !isInPrefab(entity))
+      this.checkEnds(joints.get(entity))
+    }
+    const { values, ownerA, ownerB, held, isOn, isReported } = joints.get(entity)
+    const canHold = isOn && !isReported
+    const bodyA = this.bodyOf(values.a, ownerA)
+    const bodyB = this.bodyOf(values.b, ownerB)
     const isRebuilt = bodies.descriptionDirty.has(bodyA) || bodies.descriptionDirty.has(bodyB)
     const hasLostBody = bodyB === WORLD_BODY && values.b !== null
-    const stays = held && isOn && !isRebuilt && !hasLostBody && bodyA === held.a.body && bodyB === held.b.body
+    const stays = held && canHold && !isRebuilt && !hasLostBody && bodyA === held.a.body && bodyB === held.b.body
     if (held && !stays) this.takeOut(held)
-    if (!isOn) return
-    if (isChanged || isRebuilt || (stays && this.hasShifted(values, held))) this.due.add(entity)
-    else if (held && (bodies.changedByGame.has(bodyA) || bodies.changedByGame.has(bodyB))) this.wake(held)
+    if (!canHold) return
+    if (isChanged || !stays || this.hasShifted(values, held)) this.due.add(entity)
+    else if (bodies.changedByGame.has(bodyA) || bodies.changedByGame.has(bodyB)) this.wake(held)
   }
 
-  /** Whether a new scale or centre of mass has moved a frame within its body. That can happen without a rebuild. */
-  private hasShifted(values: JointValues, { a, b }: JointDescription): boolean {
-    return this.hasEndShifted(a, values.frameA, values.type) || this.hasEndShifted(b, values.frameB, values.type)
+  /** Reports a joint that is on but whose ends cannot be joined, once for as long as that lasts. */
+  private checkEnds({ entity, values, ownerA, ownerB, isOn, isReported }: JointRecord): void {
+    const fault = isOn ? findEndFault(values, ownerA, ownerB, '. The joint waits until that changes') : undefined
+    if (isReported === (fault !== undefined)) return
+    this.parts.joints.update(entity, { isReported: !isReported })
+    if (fault) this.parts.faults.addCaught(fault, entity)
   }
 
-  private hasEndShifted(end: JointEnd, stored: Pose, type: JointType): boolean {
-    const { poseDirty, changedByGame } = this.parts.bodies
-    if (!poseDirty.has(end.body) && !changedByGame.has(end.body)) return false
-    return !samePose(this.findFrame(frame, end.body, stored, type), end.frame)
+  /** Whether a new scale, centre of mass or place of a part has moved a frame within its body. That needs no rebuild. */
+  private hasShifted({ a, b, frameA, frameB, type }: JointValues, held: JointDescription): boolean {
+    return this.hasEndShifted(held.a, a, frameA, type) || (b !== null && this.hasEndShifted(held.b, b, frameB, type))
+  }
+
+  private hasEndShifted(end: JointEnd, entity: number, stored: Pose, type: JointType): boolean {
+    const { bodies } = this.parts
+    const isPart = bodies.entity[end.body] !== entity
+    if (!isPart && !bodies.poseDirty.has(end.body) && !bodies.changedByGame.has(end.body)) return false
+    return !samePose(this.findFrame(frame, entity, end.body, stored, type), end.frame)
+  }
+
+  /** Passes on what the game has written to live fields. A joint that the engine does not hold gets it when it is sent. */
+  private sendMotors(): void {
+    const { joints, link } = this.parts
+    const { motors } = joints
+    const engine = link.engine.joints
+    for (let i = 0; i < motors.written.count; i++) {
+      const entity = motors.written.items[i]
+      const axes = motors.takeWrittenAxes(entity)
+      const { held } = joints.get(entity)
+      if (!held || !engine) continue
+      this.wake(held)
+      if (!engine.setMotor) {
+        engine.set(this.withPresentMotors(held))
+        continue
+      }
+      const target = motors.readRotation(entity, rotation) && findTargetCoordinates(held, rotation)
+      for (let axis = 0; axes >> axis !== 0; axis++) {
+        if (((axes >> axis) & 1) === 0 || held.axes[axis].motor === null) continue
+        motors.readNumbers(entity, axis, motor)
+        if (target) motor[MOTOR_POSITION] = target[axis]
+        engine.setMotor(entity, axis, motor)
+      }
+    }
+    motors.written.clear()
   }
 
   private sendOne(record: JointRecord): void {
     const { bodies, link } = this.parts
-    const joint = this.describe(record)
-    if (!joint) return
-    const { a, b } = joint
-    const areHeld = link.holds(a.body) && (b.body === WORLD_BODY || link.holds(b.body))
-    if (!areHeld || (bodies.motion[a.body] !== DYNAMIC && bodies.motion[b.body] !== DYNAMIC)) return
+    const a = this.bodyOf(record.values.a, record.ownerA)
+    const b = this.bodyOf(record.values.b, record.ownerB)
+    const areHeld = link.holds(a) && (record.values.b === null || link.holds(b))
+    if (!areHeld || (bodies.motion[a] !== DYNAMIC && bodies.motion[b] !== DYNAMIC)) return
+    const joint = this.describe(record, a, b)
     this.parts.joints.update(joint.id, { held: joint })
     link.engine.joints?.set(joint)
     this.wake(joint)
   }
 
-  private describeEnd(entity: number | null, stored: Pose, type: JointType): JointEnd | undefined {
-    const { bodies } = this.parts
-    const body = entity === null ? WORLD_BODY : bodies.ofEntity[entity]
-    if (entity !== null && body === 0) return undefined
-    const { inverseMass, inverseMoments, turns } = entity === null ? IMMOVABLE : bodies.get(body).inertia
-    const inBody = entity === null ? stored : this.findFrame(createPose(), body, stored, type)
+  private describeEnd(entity: number | null, body: number, stored: Pose, type: JointType): JointEnd {
+    const { inverseMass, inverseMoments, turns } = entity === null ? IMMOVABLE : this.parts.bodies.get(body).inertia
+    const inBody = entity === null ? stored : this.findFrame(createPose(), entity, body, stored, type)
     return { body, frame: inBody, inverseMass, inverseMoments, turns }
   }
 
-  private findFrame(out: Pose, body: number, stored: Pose, type: JointType): Pose {
-    const { bodies, transforms } = this.parts
-    transforms.readWorld(bodies.entity[body], entityPose)
-    return relativePose(out, bodies.get(body).frame, scaleFrame(out, stored, entityPose.scale, type))
+  /** A frame that is stored in the space of `entity`, in that of the state of its `body`. */
+  private findFrame(out: Pose, entity: number, body: number, stored: Pose, type: JointType): Pose {
+    const { bodies, colliders, transforms } = this.parts
+    scaleFrame(out, stored, transforms.readWorld(entity, entityPose).scale, type)
+    if (bodies.entity[body] !== entity) composePoses(out, colliders.get(entity).offset, out)
+    return relativePose(out, bodies.get(body).frame, out)
   }
 
-  /** Switches a joint on or off, and with it the exclusion of its two bodies. */
+  /** Switches a joint on or off, and with it the exclusion of the two entities that it names. */
   private switchTo(entity: number, isOn: boolean): void {
     const { joints, filter } = this.parts
     const { values, excluded } = joints.get(entity)

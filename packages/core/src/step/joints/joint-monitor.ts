@@ -1,4 +1,4 @@
-import type { JointAxis, JointDescription, JointLoad } from '../../backend/joints.js'
+import type { JointDescription, JointLoad } from '../../backend/joints.js'
 import type { Callbacks } from '../../base/callbacks.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { composePoses, createPose } from '../../base/math/pose.js'
@@ -20,32 +20,24 @@ export interface JointMonitorParts {
   link: EngineLink
 }
 
-function runsMotor(axes: readonly JointAxis[]): boolean {
-  for (let i = 0; i < axes.length; i++) {
-    const { motor } = axes[i]
-    if (motor && motor.velocity !== 0 && motor.maxForce > 0) return true
-  }
-  return false
-}
-
 /** Looks after the joints that the engine holds: wakes what hangs from them, and finds those that break. */
 export class JointMonitor {
   constructor(private readonly parts: JointMonitorParts) {}
 
   /** Before each slice: keeps awake what a slow kinematic body drags or a slow motor turns. An engine would let it sleep. */
   wakeJoined(): void {
-    const { joints, bodies } = this.parts
+    const { joints, bodies, kinematics } = this.parts
     const { needsWake, asleep, motion } = bodies
+    const { running } = joints.motors
     if (joints.all.count === 0) return
-    for (let i = 0; i < joints.all.count; i++) {
+    for (let i = 0; i < running.count; i++) this.wakeEnds(joints.get(running.items[i]).held)
+    for (let i = 0; i < joints.all.count && (bodies.hasSleepers || kinematics.awake.count > 0); i++) {
       const { held } = joints.get(joints.all.items[i])
       if (!held) continue
       const a = held.a.body
       const b = held.b.body
       const isHalfAsleep = asleep[a] !== asleep[b] && motion[a] === motion[b]
-      if (!isHalfAsleep && !runsMotor(held.axes) && !this.isDragging(a) && !this.isDragging(b)) continue
-      bodies.wake(a)
-      bodies.wake(b)
+      if (isHalfAsleep || this.isDragging(a) || this.isDragging(b)) this.wakeEnds(held)
     }
     // An engine may wake only one more link of a chain in each step. This loop also reaches what it adds to the set.
     for (let i = 0; i < needsWake.count && bodies.hasSleepers; i++) {
@@ -64,13 +56,13 @@ export class JointMonitor {
     const { joints, jointLink, link } = this.parts
     for (let i = 0; i < joints.breakable.count; i++) {
       const record = joints.get(joints.breakable.items[i])
-      const { held, values } = record
+      const { held } = record
       if (!held) continue
       link.engine.joints?.readLoad(held.id, load)
       if (!load.overloaded) continue
       joints.broken.set(record.entity, this.describeBreak(record, held))
       jointLink.takeOut(held)
-      joints.set(record.entity, { ...values, enabled: false })
+      joints.set(record.entity, { ...joints.valuesOf(record.entity), enabled: false })
     }
   }
 
@@ -80,6 +72,12 @@ export class JointMonitor {
     for (const event of [...broken.values()].sort((first, second) => first.joint - second.joint)) {
       if (broken.delete(event.joint)) callbacks.run(event)
     }
+  }
+
+  private wakeEnds(held: JointDescription | undefined): void {
+    if (!held) return
+    this.parts.bodies.wake(held.a.body)
+    this.parts.bodies.wake(held.b.body)
   }
 
   private isDragging(body: number): boolean {
