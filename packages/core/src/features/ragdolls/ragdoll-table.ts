@@ -1,4 +1,4 @@
-import { entityExists, removeEntity } from 'bitecs'
+import { entityExists, observe, onRemove, removeEntity } from 'bitecs'
 import {
   afterContacts,
   type Callbacks,
@@ -65,7 +65,7 @@ export class RagdollTable {
   private readonly records: Map<number, RagdollRecord>
   /** The ragdolls that wait for their parts, in the order in which they are to be built. */
   private readonly unbuilt: Map<number, true>
-  /** The ragdolls of which the game has removed a part or a joint, in the order in which they are to be rebuilt. */
+  /** The ragdolls of which the game has removed or stripped a part or a joint, in the order in which they are to be rebuilt. */
   private readonly incomplete: Map<number, true>
   private readonly partSettings: Map<number, Readonly<RagdollPartSettings>>
   /** The ragdoll of each part and joint. */
@@ -114,6 +114,10 @@ export class RagdollTable {
       // A frame may be drawn twice, and must be sampled only once.
       frameTime.value = 0
     })
+    const { Transform, Collider, Rigidbody, Joint } = physics.components
+    for (const component of [Transform, Collider, Rigidbody, Joint]) {
+      onDispose(physics, observe(physics.world, onRemove(component), this.markIncomplete))
+    }
     onDispose(physics, () => {
       this.isDisposed = true
     })
@@ -160,10 +164,8 @@ export class RagdollTable {
 
   private set(entity: number, { definition, limp, ...values }: Partial<CheckedRagdoll>): void {
     this.update(entity, { values: { ...this.valuesOf(entity), ...values } })
-    if (definition) {
-      this.update(entity, { blueprint: definition })
-      this.invalidate(entity)
-    }
+    if (definition) this.update(entity, { blueprint: definition })
+    if (definition || this.incomplete.has(entity)) this.invalidate(entity)
     const instance = this.records.get(entity)?.instance
     if (!instance) {
       if (limp !== undefined) this.update(entity, { startsLimp: limp })
@@ -244,9 +246,13 @@ export class RagdollTable {
   }
 
   private removeMember(member: number): void {
-    const owner = this.owners.get(member)
+    this.markIncomplete(member)
     this.partSettings.delete(member)
     this.owners.delete(member)
+  }
+
+  private readonly markIncomplete = (member: number): void => {
+    const owner = this.owners.get(member)
     if (owner !== undefined) this.incomplete.set(owner, true)
   }
 

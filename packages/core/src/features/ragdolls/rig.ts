@@ -1,5 +1,12 @@
 import { addComponent, addComponents, addEntity, getComponent, hasComponent, removeEntity } from 'bitecs'
-import { getChildren, getMassProperties, ignoreCollision, type math, type Physics } from '../../api/index.js'
+import {
+  getChildren,
+  getMassProperties,
+  ignoreCollision,
+  type JointSettings,
+  type math,
+  type Physics,
+} from '../../api/index.js'
 import { installImpactDamage } from '../damage/index.js'
 import type { Blueprint, BlueprintPart } from './blueprint.js'
 import type { RagdollPartComponent, RagdollPartSettings, RagdollValues } from './ragdoll.js'
@@ -14,7 +21,7 @@ export class Rig {
   readonly parts: number[] = []
   /** By the index of the part that hangs from each. The hip has none. */
   readonly joints: number[] = []
-  /** Whether the entities were all there already, as they are in a copy. */
+  /** Whether the entities were all there already and whole, as they are in a copy. */
   readonly isAdopted: boolean
 
   constructor(
@@ -23,16 +30,20 @@ export class Rig {
     readonly entity: number,
     readonly blueprint: Blueprint,
   ) {
-    this.isAdopted = this.build() === 0
+    this.isAdopted = this.build()
   }
 
-  /** Adopts the children marked as its parts and joints, and returns how many it had to add. If it throws, it adds none. */
-  private build(): number {
+  /**
+   * Adopts the children marked as its parts and joints, and sets up those that are missing or stripped. Returns whether all
+   * were whole. If it throws, it adds none.
+   */
+  private build(): boolean {
     const { physics, entity, RagdollPart, parts, joints } = this
-    const { world, components } = physics
+    const { world } = physics
+    const { Transform, Parent, Collider, Rigidbody, Joint } = physics.components
     const marked = getChildren(physics, entity).filter((child) => hasComponent(world, child, RagdollPart))
     const made: number[] = []
-    const findOrAdd = (name: string, joint: boolean, setUp: (member: number) => void): number => {
+    const findOrAdd = (name: string, joint: boolean): number => {
       const found = marked.find((child) => {
         const mark: RagdollPartSettings = getComponent(world, child, RagdollPart)
         return mark.name === name && mark.joint === joint
@@ -40,27 +51,33 @@ export class Rig {
       if (found !== undefined) return found
       const member = addEntity(world)
       made.push(member)
-      addComponents(world, member, components.Parent.with({ entity }), RagdollPart.with({ name, joint }))
-      setUp(member)
+      addComponents(world, member, Parent.with({ entity }), RagdollPart.with({ name, joint }))
       return member
     }
 
+    let wereWhole = true
     try {
-      addComponent(world, entity, components.Transform)
+      addComponent(world, entity, Transform)
       for (const plan of this.blueprint.definition.parts) {
-        parts.push(findOrAdd(plan.name, false, (part) => this.addPartComponents(part, plan)))
+        const part = findOrAdd(plan.name, false)
+        parts.push(part)
+        if ([Transform, Collider, Rigidbody].every((component) => hasComponent(world, part, component))) continue
+        wereWhole = false
+        this.addPartComponents(part, plan)
       }
       for (const { child, parent, joint } of this.blueprint.links) {
-        const settings = { ...joint, a: parts[child], b: parts[parent] }
-        const setUp = (member: number) => addComponent(world, member, components.Joint.with(settings))
-        joints[child] = findOrAdd(joint.a, true, setUp)
+        joints[child] = findOrAdd(joint.a, true)
+        const found: JointSettings | undefined = getComponent(world, joints[child], Joint)
+        if (found?.a === parts[child] && found.b === parts[parent]) continue
+        wereWhole = false
+        addComponent(world, joints[child], Joint.with({ ...joint, a: parts[child], b: parts[parent] }))
       }
     } catch (thrown) {
       for (const member of made.reverse()) removeEntity(world, member)
       throw thrown
     }
     for (const part of parts) ignoreCollision(physics, part, entity)
-    return made.length
+    return wereWhole
   }
 
   /** Makes the parts dynamic, or else kinematic and switched on or off as hitboxes. */
