@@ -113,7 +113,10 @@ describe('in the simulation', () => {
     const { physics, spawn, Transform, Collider } = await createScene()
     const { position, quaternion, scale } = object
     const pose = { position: position.toArray(), rotation: quaternion.toArray(), scale: scale.toArray() }
-    spawn(Transform.with(pose), Collider.with(colliderFromObject(object, kind)))
+    const { shape, ...place } = colliderFromObject(object, kind)
+    // Like three.js's rays, these then meet only the side that is drawn.
+    const front = shape.type === 'mesh' ? { ...shape, sides: 'front' as const } : shape
+    spawn(Transform.with(pose), Collider.with({ ...place, shape: front }))
     const middle = new THREE.Box3().setFromObject(object, true).getCenter(new Vector3())
     const pairs = Array.from({ length: 200 }, (_, ray) => {
       const direction = new Vector3().setFromSphericalCoords(1, Math.acos(1 - (ray + 0.5) / 100), ray * 2.4)
