@@ -1,21 +1,30 @@
-import { createHash, type Hash } from 'node:crypto'
-
 const DIGEST_LENGTH = 12
+
+/** A 64-bit hash in hexadecimal. Each step can be undone, so a change to one word always shows. It runs in a page too. */
+function digestOf(numbers: number[]) {
+  let [low, high] = [1, 2]
+  const mix = (word: number) => {
+    low = Math.imul(low ^ word, 0x9e3779b1)
+    low ^= low >>> 15
+    high = Math.imul(high ^ low, 0x85ebca6b)
+    high ^= high >>> 13
+    low += high
+  }
+  for (const word of new Int32Array(Float64Array.from(numbers).buffer)) mix(word)
+  mix(numbers.length)
+  return [low, high].map((half) => (half >>> 0).toString(16).padStart(8, '0')).join('')
+}
 
 /** Hashes what a game sees, bit for bit, in a few named channels. */
 export class Recorder {
   /** For each checkpoint, a line for each channel: the hash of what it was given since the checkpoint before. */
   readonly lines: string[] = []
-  private readonly channels = new Map<string, { hash: Hash; numbers: number[] }>()
+  private readonly channels = new Map<string, number[]>()
 
   /** Takes numbers, strings, booleans, and lists and plain objects of those. The order of keys does not count. */
   add(name: string, ...values: unknown[]) {
-    let channel = this.channels.get(name)
-    if (!channel) {
-      channel = { hash: createHash('sha256'), numbers: [] }
-      this.channels.set(name, channel)
-    }
-    const { hash, numbers } = channel
+    const numbers = this.channels.get(name) ?? []
+    this.channels.set(name, numbers)
     const visit = (value: unknown) => {
       if (typeof value === 'number') {
         // A NaN has many bit patterns.
@@ -26,15 +35,14 @@ export class Recorder {
         for (const item of value as unknown[]) visit(item)
       } else if (typeof value === 'object' && value !== null) {
         for (const key of Object.keys(value).sort()) visit(value[key])
-      } else hash.update(`${numbers.length}:${value};`)
+      } else for (const letter of `:${value};`) numbers.push(letter.codePointAt(0))
     }
     visit(values)
   }
 
   checkpoint(label: string) {
     for (const name of [...this.channels.keys()].sort()) {
-      const { hash, numbers } = this.channels.get(name)
-      const digest = hash.update(Float64Array.from(numbers)).digest('hex')
+      const digest = digestOf(this.channels.get(name))
       this.lines.push(`${label}  ${name.padEnd(10)}  ${digest.slice(0, DIGEST_LENGTH)}`)
     }
     this.channels.clear()

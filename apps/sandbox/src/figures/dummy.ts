@@ -1,3 +1,4 @@
+import { math } from '@bitphys/core'
 import {
   Bone,
   type BufferGeometry,
@@ -84,7 +85,7 @@ const FLESH: Flesh[] = [
 const indexOf = (name: string): number => BONES.findIndex(([own]) => own === name)
 
 /** The armature is Z up. This turns the dummy's own axes, Y up and facing Z, into it. */
-export const INTO_ARMATURE = new Quaternion().setFromAxisAngle(new Vector3(1, 0, 0), Math.PI / 2)
+export const INTO_ARMATURE = new Quaternion(Math.SQRT1_2, 0, 0, Math.SQRT1_2)
 /** Centimetres. */
 export const HIP_HEIGHT = TRUNK[0][2][1]
 
@@ -102,7 +103,9 @@ function shape([bone, center, halfExtents]: Flesh): BufferGeometry {
   const point = new Vector3()
   for (let vertex = 0; vertex < position.count; vertex++) {
     const squared = point.fromBufferAttribute(position, vertex).toArray()
-    point.fromArray(squared.map((part, axis) => Math.sign(part) * Math.abs(part) ** 0.6 * halfExtents[axis]))
+    point.fromArray(
+      squared.map((part, axis) => Math.sign(part) * math.exp(0.6 * math.log(Math.abs(part))) * halfExtents[axis]),
+    )
     position.setXYZ(vertex, point.x + center[0], point.y + center[1], point.z + center[2])
     const wayDown = 0.5 + point.dot(along) / (2 * along.lengthSq())
     const own = parent ? 0.6 + 0.4 * MathUtils.smoothstep(wayDown, 0, SHARED_SKIN) : 1
