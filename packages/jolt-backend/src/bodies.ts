@@ -16,7 +16,7 @@ import type { Effort } from './effort.js'
 import type { Heap } from './heap.js'
 import * as layout from './layout.js'
 import type { Jolt } from './load.js'
-import { colliderSpan, createRecord, markFiltered } from './records.js'
+import { createRecord, markFiltered } from './records.js'
 import type { Shapes } from './shapes.js'
 import { PENETRATION_SLOP } from './slop.js'
 import type { StepModule } from './step-module.js'
@@ -40,9 +40,12 @@ function hasSurface({ parts }: BodyDescription): boolean {
   return false
 }
 
-/** Jolt merges contacts with like normals across parts, but each collider needs its own, and so does each static part. */
-function mayMergeContacts({ parts, motion }: BodyDescription): boolean {
-  return motion === 'static' ? parts.length <= 1 : colliderSpan(parts) <= 1
+/**
+ * Jolt merges contacts with like normals across parts. But each collider needs its own, and the four points that it keeps
+ * may all be those of a part that hangs just above the floor.
+ */
+function mayMergeContacts({ parts }: BodyDescription): boolean {
+  return parts.length <= 1
 }
 
 /** The Jolt body of each of core's ids. A body with very many parts and triangles is a chain of sub-bodies. */

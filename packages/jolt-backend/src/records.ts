@@ -21,7 +21,7 @@ import {
 import { PENETRATION_SLOP, slopOf } from './slop.js'
 
 /** How many parts, from the first, must be looked at to see every collider. More than one if there are several. */
-export function colliderSpan(parts: readonly BodyPart[]): number {
+function colliderSpan(parts: readonly BodyPart[]): number {
   let span = parts.length
   while (span > 1 && parts[span - 1].collider === parts[span - 2].collider) span--
   return span

@@ -64,7 +64,7 @@ import {
 import { FIXED, freedomAt, straightenNormal, WEDGED } from './locked-axes'
 import { fitRestitution, frictionOf, restitutionOf } from './materials'
 import { spreadCorners } from './narrow-phase/corners'
-import { limitDepths, narrowSlop } from './narrow-phase/depths'
+import { limitDepths, narrowSlop, shareOfMove } from './narrow-phase/depths'
 import { NEAR_MISS } from './narrow-phase/near-misses'
 import { correctSeam } from './narrow-phase/seams'
 import { offerPush } from './rolling'
@@ -190,7 +190,7 @@ export function onContact(_listener: usize, body1: usize, body2: usize, manifold
   keepImpulses(body1, part1, body2, part2, manifold, slop < PENETRATION_SLOP)
   if (slop === PENETRATION_SLOP) return
   if (typeOf(body1) === typeOf(body2)) fitOverlapPasses(body1, body2, depth, slop)
-  narrowSlop(manifold, slop)
+  narrowSlop(manifold, slop, shareOfMove(body1, part1, body2, part2))
 }
 
 /** Does nothing, since core sees for itself which contacts have gone. Jolt calls it unless `stopListening` is in place. */

@@ -6,9 +6,11 @@ import {
   MANIFOLD_POINT_COUNT,
   MANIFOLD_POINTS_1,
   MANIFOLD_POINTS_2,
+  PART_ROLLING_RADIUS,
+  TYPE_DYNAMIC,
   VECTOR_BYTES,
 } from '../../src/layout'
-import { dot, storeFullVector, x, y, z } from '../heap'
+import { dot, storeFullVector, typeOf, x, y, z } from '../heap'
 import { PENETRATION_SLOP } from '../imports'
 
 /** Faces have sharp corners where the shapes that were measured are rounded, so they may overlap by this many slops more. */
@@ -38,17 +40,32 @@ export function limitDepths(manifold: usize, slop: f32): void {
 
 /**
  * Gives a manifold a smaller slop than Jolt's one setting, by making each overlap deeper by the difference. Only the pass
- * that undoes overlaps looks at their depth, and the middle of the two points stays where it is.
+ * that undoes overlaps looks at their depth. The first body's points take `share` of the move, and the second's the rest.
  */
-export function narrowSlop(manifold: usize, slop: f32): void {
+export function narrowSlop(manifold: usize, slop: f32, share: f32): void {
   const normal = manifold + MANIFOLD_NORMAL
-  const shift = (PENETRATION_SLOP - slop) / 2
+  const shift1 = (PENETRATION_SLOP - slop) * share
+  const shift2 = PENETRATION_SLOP - slop - shift1
   const count = load<u32>(manifold, MANIFOLD_POINT_COUNT)
   for (let index: u32 = 0; index < count; index++) {
     const on1 = manifold + MANIFOLD_POINTS_1 + index * VECTOR_BYTES
     const on2 = manifold + MANIFOLD_POINTS_2 + index * VECTOR_BYTES
     if (dot(normal, x(on1) - x(on2), y(on1) - y(on2), z(on1) - z(on2)) <= 0) continue
-    storeFullVector(on1, x(on1) + shift * x(normal), y(on1) + shift * y(normal), z(on1) + shift * z(normal))
-    storeFullVector(on2, x(on2) - shift * x(normal), y(on2) - shift * y(normal), z(on2) - shift * z(normal))
+    storeFullVector(on1, x(on1) + shift1 * x(normal), y(on1) + shift1 * y(normal), z(on1) + shift1 * z(normal))
+    storeFullVector(on2, x(on2) - shift2 * x(normal), y(on2) - shift2 * y(normal), z(on2) - shift2 * z(normal))
   }
+}
+
+/**
+ * How much it matters that `narrowSlop` moves a body's points. Friction acts there, so a ball would roll as a larger one.
+ * The body to which it matters less takes the whole move.
+ */
+function leverWeightOf(body: usize, part: usize): i32 {
+  if (typeOf(body) !== TYPE_DYNAMIC) return 0
+  return load<f32>(part, PART_ROLLING_RADIUS) > 0 ? 2 : 1
+}
+
+export function shareOfMove(body1: usize, part1: usize, body2: usize, part2: usize): f32 {
+  const excess = leverWeightOf(body1, part1) - leverWeightOf(body2, part2)
+  return excess === 0 ? 0.5 : f32(excess < 0)
 }
