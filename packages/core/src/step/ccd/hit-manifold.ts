@@ -1,10 +1,10 @@
-import { CONTACT_RANGE } from '../../backend/engine.js'
+import { type BodyPart, CONTACT_RANGE } from '../../backend/engine.js'
 import { IntList } from '../../base/collections/int-list.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
-import { createPose } from '../../base/math/pose.js'
+import { composePoses, createPose } from '../../base/math/pose.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { add, addScaled, dot, normalize, readVector, scale, setVector, subtract, vec3 } from '../../base/math/vector.js'
-import { STATIC } from '../../base/roles.js'
+import { DYNAMIC } from '../../base/roles.js'
 import { castRay } from '../../geometry/casts/ray.js'
 import { closestPoints } from '../../geometry/distance/closest.js'
 import { contactPatch, createPatch } from '../../geometry/patches/patch.js'
@@ -91,7 +91,7 @@ export class HitManifold {
     this.measureClosing(mover, obstacle, deepPoint, this.normal)
 
     nearby.clear()
-    if (bodies.motion[obstacle.path.body] === STATIC) {
+    if (bodies.motion[obstacle.path.body] !== DYNAMIC) {
       this.findNeighbours(mover.part.collider)
       if (mover.whole.rounding === 0) this.preferOpenFace(mover, obstacle, hit.triangle)
       else this.preferDeepest(mover, obstacle)
@@ -106,13 +106,22 @@ export class HitManifold {
     this.findPoints(mover, obstacle)
   }
 
-  /** Leaves in `nearby` the static colliders that `collider` may meet. */
+  /** Leaves in `nearby` the colliders that `collider` may meet, of static bodies or else of the kinematic one that it has hit. */
   private findNeighbours(collider: number): void {
-    const { filter, space } = this.parts
-    space.findNear(collider, space.statics, nearby)
+    const { bodies, filter, space } = this.parts
+    const { values, colliders } = bodies.get(this.bodies[1])
+    if (values.motion === 'static') space.findNear(collider, space.statics, nearby)
+    else for (let i = 0; i < colliders.length; i++) nearby.push(colliders[i])
     const { items, count } = nearby
     nearby.clear()
     for (let i = 0; i < count; i++) if (filter.meeting(collider, items[i]) === SOLVED) nearby.push(items[i])
+  }
+
+  /** Sets `target` to a part of a neighbour, where it is at this time. */
+  private placeNeighbour(part: BodyPart, obstacle: SweptPart): void {
+    const body = this.parts.colliders.body[part.collider]
+    if (body !== obstacle.path.body) this.parts.space.place(target, part, body)
+    else target.setPose(part.geometry, composePoses(pose, obstacle.path.poseWhen(pose, this), part))
   }
 
   /** Sets `closing`, the speed at which the two paths meet at a point. */
@@ -140,7 +149,7 @@ export class HitManifold {
    */
   private preferOpenFace(mover: SweptPart, obstacle: SweptPart, triangle: number): void {
     const { normal, depth, closing } = this
-    if (closing <= 0 || !this.findSeenFace() || dot(face, normal) > SAME_NORMAL) return
+    if (closing <= 0 || !this.findSeenFace(obstacle) || dot(face, normal) > SAME_NORMAL) return
     if (obstacle.whole.isSurface) obstacle.useTriangle(triangle)
     mover.whole.support(scale(direction, face, -1), point)
     const below = dot(subtract(other, obstacle.convex.support(face, other), point), face)
@@ -156,11 +165,11 @@ export class HitManifold {
 
   /** A round part lies deepest in the tile that it is over, but a sweep may find the next one's edge a moment sooner. */
   private preferDeepest(mover: SweptPart, obstacle: SweptPart): void {
-    const { colliders, space } = this.parts
+    const { colliders } = this.parts
     for (let i = 0; i < nearby.count; i++) {
       const parts = colliders.get(nearby.items[i]).bodyParts
       for (let k = 0; k < parts.length; k++) {
-        space.place(target, parts[k], colliders.body[nearby.items[i]])
+        this.placeNeighbour(parts[k], obstacle)
         if (!closestPoints(mover.whole, target, 0, touch) || -touch.distance <= this.depth) continue
         if (dot(touch.normal, this.normal) < LIKE_NORMAL) continue
         this.depth = -touch.distance
@@ -172,15 +181,15 @@ export class HitManifold {
   }
 
   /** Sets `face`. */
-  private findSeenFace(): boolean {
-    const { colliders, space } = this.parts
+  private findSeenFace(obstacle: SweptPart): boolean {
+    const { colliders } = this.parts
     addScaled(direction, deepPoint, this.normal, SEAM_ASIDE)
     let reach = normalize(subtract(direction, direction, deepCentre)) + SEAM_BEYOND
     let isFound = false
     for (let i = 0; i < nearby.count; i++) {
       const parts = colliders.get(nearby.items[i]).bodyParts
       for (let k = 0; k < parts.length; k++) {
-        space.place(target, parts[k], colliders.body[nearby.items[i]])
+        this.placeNeighbour(parts[k], obstacle)
         if (!castRay(deepCentre, direction, reach, target, touch) || touch.distance === 0) continue
         reach = touch.distance
         readVector(face, touch.normal)
@@ -215,6 +224,29 @@ export class HitManifold {
       this.addPatch(own, theirs)
     }
     if (this.count === 0) readVector(this.points[this.count++], middle)
+    this.addOtherParts(mover, obstacle)
+  }
+
+  /** A body of several parts, such as a chair, lands on all of them that touch, and not on one leg at a time. */
+  private addOtherParts(mover: SweptPart, obstacle: SweptPart): void {
+    const { bodies, colliders, filter } = this.parts
+    const { normal, middle } = this
+    const members = bodies.get(mover.path.body).colliders
+    let touching = 1
+    for (let i = 0; i < members.length; i++) {
+      if (filter.meeting(members[i], obstacle.part.collider) !== SOLVED) continue
+      const parts = colliders.get(members[i]).bodyParts
+      for (let k = 0; k < parts.length && this.count < MAX_HIT_POINTS; k++) {
+        if (parts[k] === mover.part) continue
+        target.setPose(parts[k].geometry, composePoses(pose, this.poses[0], parts[k]))
+        if (dot(subtract(other, target.position, middle), normal) > parts[k].geometry.outerRadius + TOUCH_GAP) continue
+        if (!closestPoints(target, obstacle.whole, TOUCH_GAP, touch) || dot(touch.normal, normal) < LIKE_NORMAL)
+          continue
+        const at = contactPatch(target, obstacle.whole, normal, CONTACT_RANGE, patch) ? patch.centroid : touch.point
+        readVector(this.points[this.count++], at)
+        addScaled(middle, middle, subtract(other, at, middle), 1 / ++touching)
+      }
+    }
   }
 
   /** Adds the points on the part that was hit, unless the mover was still wholly over its neighbours. Sets `middle`. */
@@ -233,13 +265,13 @@ export class HitManifold {
 
   /** A face that lands across a seam is stopped by both sides at once. */
   private addFlushNeighbours(mover: SweptPart, obstacle: SweptPart): void {
-    const { colliders, space } = this.parts
+    const { colliders } = this.parts
     const { normal } = this
     for (let i = 0; i < nearby.count; i++) {
       const parts = colliders.get(nearby.items[i]).bodyParts
       for (let k = 0; k < parts.length; k++) {
         if (parts[k] === obstacle.part) continue
-        space.place(target, parts[k], colliders.body[nearby.items[i]])
+        this.placeNeighbour(parts[k], obstacle)
         if (!closestPoints(mover.whole, target, TOUCH_GAP, touch)) continue
         if (!contactPatch(mover.whole, target, normal, CONTACT_RANGE, patch)) continue
         for (let index = 0; index < patch.count && this.count < MAX_HIT_POINTS - MAX_PATCH_POINTS; index++) {
