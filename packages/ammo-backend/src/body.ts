@@ -45,6 +45,8 @@ export class Body {
   solverIndex = 0
   /** Whether the solver has applied the forces of this step. */
   wasSolved = false
+  /** Whether it rolls as a wheel in this step. */
+  isOnTread = false
   canSleep = false
   /** Seconds for which it has stayed near one pose. */
   stillTime = ANY_DOUBLE

@@ -30,6 +30,7 @@ import { Rows } from './solver/rows.js'
 import { Solver } from './solver/solver.js'
 import { SolverBodies } from './solver/solver-bodies.js'
 import { Wedges } from './solver/wedges.js'
+import { Wheels } from './solver/wheels.js'
 
 /** One world. It runs Bullet's broad phase, narrow phase and solver in turn, and does its own work between them. */
 export class AmmoEngine implements Engine {
@@ -53,6 +54,7 @@ export class AmmoEngine implements Engine {
   private readonly seams: Seams
   private readonly nearMisses: NearMisses
   private readonly wedges: Wedges
+  private readonly wheels: Wheels
   private readonly contacts: Contacts
   private readonly integrator: Integrator
   private readonly islands: Islands
@@ -88,6 +90,7 @@ export class AmmoEngine implements Engine {
     this.seams = new Seams(heap)
     this.nearMisses = new NearMisses(heap, narrowPhase)
     this.wedges = new Wedges(heap)
+    this.wheels = new Wheels(heap)
     this.contacts = new Contacts(heap, this.result)
     this.integrator = new Integrator(heap)
     this.islands = new Islands(heap)
@@ -164,7 +167,9 @@ export class AmmoEngine implements Engine {
     this.wedges.mark(manifolds, bodies)
     contacts.startReport(manifolds.count)
     this.joints.findAwake()
+    this.wheels.raiseEfforts(manifolds)
     this.islands.build(manifolds, this.joints, bodies)
+    this.wheels.restoreEfforts()
     this.solver.solve(manifolds, this.islands, bodies.awakeCount, seconds, slices)
     if (this.advanceBodies()) this.putIslandsToSleep()
     return this.result

@@ -15,6 +15,9 @@ const MAX_PIECES = 32
 const MAX_LOCKED_PIECE_TURN = 0.03
 const MAX_LOCKED_PIECES = 512
 
+/** The cosine within which a wheel's momentum lies along its axle. */
+const AXLE_COSINE = 0.999
+
 const rotation = quat()
 const middle = quat()
 const change = quat()
@@ -107,6 +110,28 @@ export function turnFreely(floats: Float32Array, at: number, { seconds }: Step):
   for (let axis = 0; axis < 3; axis++) spin[axis] = momentum[axis] * inverseMoments[axis]
   store(floats, at + BODY_ANGULAR, rotate(spin, rotation, 1))
   writeRotation(floats, at, rotation)
+}
+
+/**
+ * Follows `turnFreely`. A fast wheel wobbles by a whole turn or so in a step, and so ends up tilted against what its contacts
+ * were solved for, which rocks it ever harder. The ground stops that wobble anyway. This turns its axle to its momentum.
+ */
+export function stopWobble(floats: Float32Array, at: number): void {
+  const size = Math.sqrt(momentum[0] * momentum[0] + momentum[1] * momentum[1] + momentum[2] * momentum[2])
+  for (let axle = 0; axle < 3; axle++) {
+    if (Math.abs(momentum[axle]) <= size * AXLE_COSINE) continue
+    const sign = Math.sign(momentum[axle])
+    change[axle] = 0
+    change[(axle + 1) % 3] = -sign * momentum[(axle + 2) % 3]
+    change[(axle + 2) % 3] = sign * momentum[(axle + 1) % 3]
+    change[3] = size + sign * momentum[axle]
+    multiplyQuats(rotation, rotation, normalize(change))
+    // Only the spin about the axle is kept, so that the energy cannot rise.
+    spin[0] = spin[1] = spin[2] = 0
+    spin[axle] = momentum[axle] * inverseMoments[axle]
+    store(floats, at + BODY_ANGULAR, rotate(spin, rotation, 1))
+    writeRotation(floats, at, rotation)
+  }
 }
 
 function measureExcess(): void {

@@ -9,7 +9,7 @@ import {
   vec3,
 } from '@bitphys/core/backend'
 import { type Body, FIRST_LOCKED_TURN } from './body.js'
-import { turnFreely, turnWithLock } from './free-rotation.js'
+import { stopWobble, turnFreely, turnWithLock } from './free-rotation.js'
 import { clear, type Heap, load } from './heap.js'
 import { directionToLocal, directionToWorld, turnBy } from './pose.js'
 import * as records from './records.js'
@@ -32,6 +32,9 @@ const {
 
 /** Radians in a step, squared. What touches or is joined and turns less than this is turned as a ball is, which is cheaper. */
 const SETTLED_TURN_SQUARED = 1e-6
+
+/** The same, above which a wheel on the ground is kept from wobbling. */
+const WOBBLE_TURN_SQUARED = 1.5 * 1.5
 
 const turn = vec3()
 
@@ -97,7 +100,8 @@ export class Integrator {
   advance(body: Body): void {
     const { floats } = this.heap
     const { gain, seconds } = this
-    const { at, lockedAxes, wasSolved } = body
+    const { at, lockedAxes, wasSolved, isOnTread } = body
+    body.isOnTread = false
     if (wasSolved) {
       body.wasSolved = false
     } else {
@@ -124,6 +128,8 @@ export class Integrator {
     }
     if (lockedTurns === 0) turnFreely(floats, at, this)
     else turnWithLock(floats, at, lockedTurns >> 1, this)
+    if (isOnTread && squared > WOBBLE_TURN_SQUARED && lockedTurns === 0 && body.joined.length === 0)
+      stopWobble(floats, at)
     limitVelocity(floats, at + BODY_ANGULAR, at + BODY_MAX_ANGULAR_SPEED, 0)
   }
 

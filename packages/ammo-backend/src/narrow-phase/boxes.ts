@@ -23,10 +23,16 @@ const turn = new Float64Array(9)
 const size = new Float64Array(9)
 
 /**
- * Whether the face of `box` toward `part` gives the answer without a search: the part is out of range of its plane, or
- * is nearest to it well within its edges. If so, `witness` is filled.
+ * `'within'`: the face gives the answer without a search, since the part is out of range of its plane, or is nearest to it
+ * well within its edges. `'rim'`: the part is nearest to it at an edge, where another way out may be shorter.
  */
-export function meetsBoxFace(witness: Witness, floats: Float32Array, part: WorldPart, box: WorldPart): boolean {
+export type FacePlace = 'within' | 'rim' | 'outside'
+
+/** Metres. A point this far beyond a face is still at its rim, so that two faces with a hairline between them act as one. */
+export const RIM_WIDTH = 0.0005
+
+/** Where `part` is nearest to the face of `box` that is toward it. Fills `witness` for that face. */
+export function meetsBoxFace(witness: Witness, floats: Float32Array, part: WorldPart, box: WorldPart): FacePlace {
   const { bounds } = box
   pointToLocal(center, floats, box.at, load(center, floats, part.at + BODY_ORIGIN))
   let axis = 0
@@ -37,11 +43,12 @@ export function meetsBoxFace(witness: Witness, floats: Float32Array, part: World
   for (let row = 0; row < 3; row++) witness.normal[row] = side * floats[box.at + BODY_BASIS + row * VECTOR_WORDS + axis]
   pointToLocal(local, floats, box.at, supportPoint(witness.onA, floats, part, witness.normal, -1))
   witness.gap = side * local[axis] - bounds[3 + axis]
-  if (witness.gap > CONTACT_RANGE) return true
+  if (witness.gap > CONTACT_RANGE) return 'within'
   const second = (axis + 1) % 3
   const third = (axis + 2) % 3
   const inset = Math.min(bounds[3 + second] - Math.abs(local[second]), bounds[3 + third] - Math.abs(local[third]))
-  return inset >= Math.max(0, -witness.gap)
+  if (inset >= Math.max(0, -witness.gap)) return 'within'
+  return inset >= -RIM_WIDTH ? 'rim' : 'outside'
 }
 
 /**

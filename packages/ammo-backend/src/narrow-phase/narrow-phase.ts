@@ -2,15 +2,16 @@ import { CONTACT_RANGE, vec3 } from '@bitphys/core/backend'
 import type { WorldPart } from '../body.js'
 import type { Heap } from '../heap.js'
 import type { Manifolds } from '../manifolds.js'
-import { boxesMeetOnFace, meetsBoxFace } from './boxes.js'
+import { boxesMeetOnFace, type FacePlace, meetsBoxFace } from './boxes.js'
 import { type Detector, Witness } from './detector.js'
 import { meetsHullFace } from './hulls.js'
-import { GAP_TOLERANCE, Patch } from './patch.js'
+import { GAP_TOLERANCE, Patch, SAME_GAP } from './patch.js'
 import { areAlike, copy, SAME_NORMAL, signed } from './planes.js'
 import { Face, supportFace } from './support.js'
 import { Triangles } from './triangles.js'
 
 const witness = new Witness()
+const searched = new Witness()
 const patch = new Patch()
 const faceA = new Face()
 const faceB = new Face()
@@ -57,16 +58,24 @@ export class NarrowPhase {
         this.overlapFaces(a, b)
         if (patch.count > 0 || witness.gap >= 0) return true
       }
-    } else if (this.meetsFace(a, b)) {
-      return witness.gap <= CONTACT_RANGE && this.surroundWitness(a, b)
+      return this.detector.betweenParts(witness, a, b) && this.surroundWitness(a, b)
     }
-    return this.detector.betweenParts(witness, a, b) && this.surroundWitness(a, b)
+    const place = this.meetsFace(a, b)
+    if (place === 'within') return witness.gap <= CONTACT_RANGE && this.surroundWitness(a, b)
+    if (!this.detector.betweenParts(searched, a, b)) return false
+    // Bullet rounds each edge, which would leave a groove where two floors meet.
+    if (place === 'outside' || searched.gap > witness.gap + SAME_GAP) {
+      copy(witness.normal, searched.normal)
+      copy(witness.onA, searched.onA)
+      witness.gap = searched.gap
+    }
+    return this.surroundWitness(a, b)
   }
 
-  private meetsFace(a: WorldPart, b: WorldPart): boolean {
+  private meetsFace(a: WorldPart, b: WorldPart): FacePlace {
     const { floats } = this.heap
     if (b.type === 'box') return meetsBoxFace(witness, floats, a, b)
-    return b.hull !== undefined && isLargeHull(b, a) && meetsHullFace(witness, floats, a, b, b.hull)
+    return b.hull !== undefined && isLargeHull(b, a) ? meetsHullFace(witness, floats, a, b, b.hull) : 'outside'
   }
 
   private surroundWitness(a: WorldPart, b: WorldPart): true {

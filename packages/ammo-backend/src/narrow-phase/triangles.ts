@@ -6,7 +6,7 @@ import type { Manifolds } from '../manifolds.js'
 import { pointToWorld } from '../pose.js'
 import { BODY_LINEAR, BODY_ORIGIN } from '../records.js'
 import { type Detector, Witness } from './detector.js'
-import { GAP_TOLERANCE, Patch } from './patch.js'
+import { GAP_TOLERANCE, Patch, SAME_GAP } from './patch.js'
 import { areAlike, copy, Plane, SAME_NORMAL, signed } from './planes.js'
 import { Face, supportFace, supportPoint } from './support.js'
 import { TriangleSearch } from './triangle-search.js'
@@ -220,7 +220,11 @@ export class Triangles {
     candidate.isMeasured = true
     candidate.isFaceOnly = !candidate.isOver && this.bendsOutOfAnyGroup(triangle)
     if (candidate.isFaceOnly) return this.part.type !== 'sphere'
+    this.measureToPlane(candidate)
+    const planeGap = witness.gap
     if (!this.detector.toTriangle(witness, this.part, triangle)) return false
+    // Bullet rounds the edges, and may tilt the normal near one where the face's own is as good.
+    if (candidate.isOver && witness.gap <= planeGap + SAME_GAP) this.measureToPlane(candidate)
     if (areAlike(witness.normal, triangle.normal, SAME_NORMAL)) copy(witness.normal, triangle.normal)
     return (
       areAlike(witness.normal, triangle.normal, FROM_BEHIND) || (this.isTwoSided && this.meetsFromBehind(candidate))
