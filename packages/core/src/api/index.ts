@@ -102,7 +102,9 @@ export {
 export type { QueryFilter } from './queries/query-filter.js'
 export {
   afterContacts,
+  atTickEnd,
   beforeStep,
+  beforeTicks,
   contactSystem,
   getGravity,
   getRoomForBodies,

@@ -38,7 +38,7 @@ export interface ListenerOptions {
 export interface Physics<W extends World = World> {
   readonly world: W
   readonly components: PhysicsComponents
-  /** How far `RenderTransform` is from the last tick but one (0) to the last (1). */
+  /** How far `RenderTransform` is from the last tick but one (0) to the last (1). Within a tick it is 0. */
   readonly alpha: number
   /** The highest entity id that can have a physics component. */
   readonly maxEntities: number

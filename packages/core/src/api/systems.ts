@@ -36,6 +36,11 @@ export function onFrame(physics: Physics, callback: (seconds: number) => void): 
   return simulationOf(physics).hooks.onFrame.add(callback)
 }
 
+/** Runs `callback` after all those of `onFrame`, when it can see all that the game has done between frames. */
+export function beforeTicks(physics: Physics, callback: (seconds: number) => void): () => void {
+  return simulationOf(physics).hooks.beforeTicks.add(callback)
+}
+
 /**
  * Runs `system` on every tick between the pre-physics sync and the step: queries see all that `onTick` systems did, and
  * what it changes still reaches this step.
@@ -50,6 +55,11 @@ export function beforeStep(physics: Physics, system: TickSystem): () => void {
  */
 export function afterContacts(physics: Physics, isDue: (dt: number) => boolean, system: TickSystem): () => void {
   return simulationOf(physics).hooks.afterContacts.add(isDue, system)
+}
+
+/** As `afterContacts`, but after the `afterTick` systems, when it can see all that the game has done in the tick. */
+export function atTickEnd(physics: Physics, isDue: (dt: number) => boolean, system: TickSystem): () => void {
+  return simulationOf(physics).hooks.atTickEnd.add(isDue, system)
 }
 
 /** Tells `callback` whose `RenderTransform` has just been written: the first `count` of `entities`, which is reused. */

@@ -14,6 +14,8 @@ export class Clock implements StatePart<ClockCopy> {
   ticks = 0
   /** The number of slices begun. */
   slices = 0
+  /** True from the start of a tick to its end. */
+  inTick = false
   /** The time that frames have brought and ticks have not used, in ticks. */
   backlog = 0
   /** False while the game's code runs between frames. */
@@ -31,8 +33,9 @@ export class Clock implements StatePart<ClockCopy> {
     return this.backlog >= 1 - TICK_ROUNDING
   }
 
+  /** It is 0 within a tick, which must not learn how much of its frame is left. */
   get alpha(): number {
-    return Math.min(Math.max(this.backlog, 0), 1)
+    return this.inTick ? 0 : Math.min(Math.max(this.backlog, 0), 1)
   }
 
   beginFrame(seconds: number): void {
@@ -41,6 +44,7 @@ export class Clock implements StatePart<ClockCopy> {
   }
 
   beginTick(): void {
+    this.inTick = true
     this.dt = 1 / this.tickRate
     this.backlog -= 1
     this.ticks++

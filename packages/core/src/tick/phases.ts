@@ -14,13 +14,17 @@ export const PHASES = [
   { name: 'prePhysicsSystem', stages: [beginTick, runOnTick, syncBeforeStep, runBeforeStep] },
   { name: 'stepSystem', stages: [advanceTargets, runAfterTargets, step] },
   { name: 'postPhysicsSystem', stages: [syncAfterStep] },
-  { name: 'contactSystem', stages: [tellBlows, tellContacts, tellJointBreaks, runAfterContacts, runAfterTick] },
+  {
+    name: 'contactSystem',
+    stages: [tellBlows, tellContacts, tellJointBreaks, runAfterContacts, runAfterTick, endTick],
+  },
 ] as const
 
 export function beginFrame(simulation: Simulation, seconds: number): void {
   const { clock, hooks, changes, kinematics, forces, status, meter } = simulation
   meter.begin()
   hooks.onFrame.run(seconds)
+  hooks.beforeTicks.run(seconds)
   if (status.isDisposed) return
   changes.gameHasRun = true
   changes.catchUp()
@@ -89,6 +93,11 @@ function runAfterContacts(simulation: Simulation): void {
 
 function runAfterTick(simulation: Simulation): void {
   runSystems(simulation, simulation.hooks.afterTick)
+}
+
+function endTick(simulation: Simulation): void {
+  runIfDue(simulation, simulation.hooks.atTickEnd)
+  simulation.clock.inTick = false
 }
 
 /**

@@ -149,11 +149,13 @@ export function createSimulation(world: World, options: FixedOptions, foundation
 
   const hooks = {
     onFrame: new Callbacks<number, void>('onFrame', faults, store),
+    beforeTicks: new Callbacks<number, void>('beforeTicks', faults, store),
     onTick: new Callbacks<number, number>('onTick', faults, store),
     beforeStep: new Callbacks<number, number>('beforeStep', faults, store),
     afterTargets: new Callbacks<number, number>('afterTargets', faults, store),
     beforeListeners: new OccasionalSystems('onBlows', faults, store),
     afterContacts: new OccasionalSystems('afterContacts', faults, store),
+    atTickEnd: new OccasionalSystems('atTickEnd', faults, store),
     onJointBreak: new Callbacks<JointBreak, void>('onJointBreak', faults, store),
     afterTick: new Callbacks<number, number>('afterTick', faults, store),
     // These two cannot affect a tick, so they are not state.

@@ -27,8 +27,14 @@ export const POSE_CHECKS: check.Checks<Pose> = { position: check.vector, rotatio
 export const checkPose = check.settings(POSE_CHECKS)
 
 /** Checks that an entity has a pose, and takes in the writes that it depends on. */
-function locate(physics: Physics, { entities, transforms }: Simulation, entity: number, name: string): void {
-  entities.check(entity, `${name}: entity`)
+function locate(
+  physics: Physics,
+  { entities, transforms }: Simulation,
+  entity: number,
+  name: string,
+  field = `${name}: entity`,
+): void {
+  entities.check(entity, field)
   if (entities.known[entity]) transforms.notice(entity)
   // Core has forgotten an entity by the time that the game's own onRemove observers ask where it was.
   else if (!hasComponent(physics.world, entity, physics.components.Transform)) {
@@ -36,11 +42,15 @@ function locate(physics: Physics, { entities, transforms }: Simulation, entity: 
   }
 }
 
-/** An entity's pose in world space as its `Transform` and those above it say: exact, not interpolated. */
-export function getWorldTransform(physics: Physics, entity: number): WorldTransform {
+/** An entity's pose in world space as its `Transform` and those above it say: exact, not interpolated. It fills `out` if given. */
+export function getWorldTransform(
+  physics: Physics,
+  entity: number,
+  out: WorldTransform = createScaledPose(),
+): WorldTransform {
   const simulation = simulationOf(physics)
-  locate(physics, simulation, entity, 'getWorldTransform')
-  return simulation.transforms.readWorld(entity, createScaledPose())
+  locate(physics, simulation, entity, 'getWorldTransform', 'getWorldTransform: entity')
+  return simulation.transforms.readWorld(entity, out)
 }
 
 function moveTo(physics: Physics, entity: number, pose: WorldPose, name: string, jump: number): void {

@@ -1,6 +1,8 @@
 import { entityExists, observe, onRemove, removeEntity } from 'bitecs'
 import {
   afterContacts,
+  atTickEnd,
+  beforeTicks,
   type Callbacks,
   check,
   createCallbacks,
@@ -9,12 +11,9 @@ import {
   getChildren,
   isInPrefab,
   onDispose,
-  onFrame,
-  onRenderTransforms,
   type Physics,
   PhysicsError,
   reportError,
-  type Scalar,
 } from '../../api/index.js'
 import { type Blueprint, copyDefinition } from './blueprint.js'
 import {
@@ -33,6 +32,7 @@ import {
 import { RagdollInstance } from './ragdoll-instance.js'
 import { Rig } from './rig.js'
 import { RagdollStorage } from './storage.js'
+import type { Interval } from './velocity-tracker.js'
 
 /** An entity's `Ragdoll`. A change replaces the whole record. */
 interface RagdollRecord {
@@ -53,9 +53,6 @@ const NEW_RECORD: RagdollRecord = {
   announced: { state: null, hitboxes: false },
 }
 
-/** Stands for the length of a frame that began before the install. Any positive number lets it record the first poses. */
-const UNKNOWN_FRAME_TIME = 1
-
 /** All the ragdolls of one `physics`. Its maps are keyed by entity. */
 export class RagdollTable {
   readonly Ragdoll: RagdollComponent
@@ -70,8 +67,6 @@ export class RagdollTable {
   private readonly partSettings: Map<number, Readonly<RagdollPartSettings>>
   /** The ragdoll of each part and joint. */
   private readonly owners: Map<number, number>
-  /** The seconds of the present frame, or 0 once it has been drawn. */
-  private readonly frameTime: Scalar
   /** Scratch: the ragdolls that this tick advances. */
   private readonly busy: number[] = []
   private isDisposed = false
@@ -87,8 +82,7 @@ export class RagdollTable {
     this.incomplete = state.map()
     this.partSettings = state.map()
     this.owners = state.map()
-    this.frameTime = state.scalar(UNKNOWN_FRAME_TIME)
-    const { records, partSettings, frameTime } = this
+    const { records, partSettings } = this
     this.Ragdoll = defineComponent(physics, {
       name: 'Ragdoll',
       live: {},
@@ -107,12 +101,15 @@ export class RagdollTable {
       get: (entity): RagdollPartSettings => ({ ...partSettings.get(entity) }),
       remove: (entity) => this.removeMember(entity),
     })
-    onFrame(physics, (seconds) => this.beginFrame(seconds))
-    afterContacts(physics, this.findBusy, (dt) => this.endTick(dt))
-    onRenderTransforms(physics, () => {
-      if (frameTime.value > 0) records.forEach(this.sampleVelocity)
-      // A frame may be drawn twice, and must be sampled only once.
-      frameTime.value = 0
+    beforeTicks(physics, (seconds) => {
+      this.buildWaiting()
+      this.trackVelocities('frame', seconds)
+    })
+    afterContacts(physics, this.findBusy, (dt) => this.advanceBusy(dt))
+    // What a tick leaves to be built cannot wait for the next frame, which may be several ticks away.
+    atTickEnd(physics, this.trackUnlessWaiting, (dt) => {
+      this.buildWaiting()
+      this.trackVelocities('tick', dt)
     })
     const { Transform, Collider, Rigidbody, Joint } = physics.components
     for (const component of [Transform, Collider, Rigidbody, Joint]) {
@@ -200,7 +197,7 @@ export class RagdollTable {
     if (!record) return
     this.records.delete(entity)
     this.unbuilt.delete(entity)
-    // A callback may give this id to a new ragdoll in the middle of `endTick`.
+    // A callback may give this id to a new ragdoll in the middle of `advanceBusy`.
     if (this.busy.includes(entity)) this.busy[this.busy.indexOf(entity)] = 0
     if (this.isDisposed) return
     this.dismantle(entity, record.instance)
@@ -210,7 +207,7 @@ export class RagdollTable {
   private build(entity: number): void {
     const { physics } = this
     const record = this.records.get(entity)
-    if (!record?.blueprint || isInPrefab(physics, entity)) return
+    if (!record?.blueprint || !this.canBuild(entity)) return
     this.unbuilt.delete(entity)
     const rig = new Rig(physics, this.RagdollPart, entity, record.blueprint)
     const instance = new RagdollInstance(physics, this.storage, rig, this.valuesOf)
@@ -262,8 +259,7 @@ export class RagdollTable {
     this.changeCallbacks.run({ entity, state, previous: announced.state, hitboxes })
   }
 
-  private beginFrame(seconds: number): void {
-    this.frameTime.value = seconds
+  private buildWaiting(): void {
     this.incomplete.forEach(this.tryToBuild)
     this.unbuilt.forEach(this.tryToBuild)
   }
@@ -276,8 +272,23 @@ export class RagdollTable {
     }
   }
 
-  private readonly sampleVelocity = ({ instance }: RagdollRecord): void => {
-    if (instance && instance.state !== 'limp') instance.velocityTracker.sample(this.frameTime.value)
+  private canBuild(entity: number): boolean {
+    return this.records.get(entity)?.blueprint !== undefined && !isInPrefab(this.physics, entity)
+  }
+
+  /** Returns whether a ragdoll waits to be built. */
+  private readonly trackUnlessWaiting = (dt: number): boolean => {
+    for (const entity of this.unbuilt.keys()) if (this.canBuild(entity)) return true
+    if (this.incomplete.size > 0) return true
+    this.trackVelocities('tick', dt)
+    return false
+  }
+
+  private trackVelocities(interval: Interval, seconds: number): void {
+    for (const { instance } of this.records.values()) {
+      if (!instance || instance.state === 'limp' || this.incomplete.has(instance.rig.entity)) continue
+      instance.velocityTracker.sample(interval, seconds)
+    }
   }
 
   private readonly findBusy = (dt: number): boolean => {
@@ -291,7 +302,7 @@ export class RagdollTable {
     return this.busy.length > 0
   }
 
-  private endTick(dt: number): void {
+  private advanceBusy(dt: number): void {
     for (const entity of this.busy) {
       const record = this.records.get(entity)
       if (!record?.instance || this.incomplete.has(entity)) continue

@@ -98,20 +98,23 @@ export const IS_POSED = 7
 export const POSE_INTERVAL = 8
 /** The time since the last animated pose was given. */
 export const POSE_AGE = 9
-/** Whether `DRAWN_POSE` has been written. */
-export const HAS_DRAWN_POSE = 10
-/** A pose: where its entity was last drawn. */
-export const DRAWN_POSE = 11
-/** A vector: its entity's velocity between the last two frames, even if that was a teleport. */
-export const RAW_VELOCITY = 18
-/** Two vectors: its entity's velocities, with teleports left out. */
-export const VELOCITY = 21
-export const SPIN = 24
+/** Whether `LAST_POSE` has been written. */
+export const HAS_LAST_POSE = 10
+/** A pose: where its entity was when a tick last ended or a frame last began. */
+export const LAST_POSE = 11
+/** How its entity moved in the last tick, and how it moved before the last frame. Each is the three vectors below. */
+export const TICK_MOTION = 18
+export const FRAME_MOTION = 27
+/** The velocity, even if that was a teleport. */
+export const RAW_VELOCITY = 0
+/** The velocities, with teleports left out. */
+export const VELOCITY = 3
+export const SPIN = 6
 /** A vector: the hip's position in the entity's space when it went limp. */
-export const HIP_OFFSET = 27
+export const HIP_OFFSET = 36
 /** The field of the parts' rows that holds the latest pose: `POSE_A` or `POSE_B`. */
-export const LATEST_POSE = 30
-const RAGDOLL_WIDTH = 31
+export const LATEST_POSE = 39
+const RAGDOLL_WIDTH = 40
 
 /** The two fields of a part's row, which take turns to hold the latest animated pose of its bone and the one before. */
 export const POSE_A = 0

@@ -1,12 +1,21 @@
 import { hasComponent } from 'bitecs'
-import { getMotion, math, type Physics, type Vec3 } from '../../api/index.js'
-import { DRAWN_POSE, HAS_DRAWN_POSE, RAW_VELOCITY, type Row, SPIN, VELOCITY } from './storage.js'
+import { getMotion, getWorldTransform, math, type Physics, type Vec3 } from '../../api/index.js'
+import {
+  FRAME_MOTION,
+  HAS_LAST_POSE,
+  LAST_POSE,
+  RAW_VELOCITY,
+  type Row,
+  SPIN,
+  TICK_MOTION,
+  VELOCITY,
+} from './storage.js'
 
-/** m/s. A velocity that changes by more than this from one frame to the next is a teleport. */
+/** m/s. A velocity that changes by more than this from one sample to the next is a teleport. */
 const TELEPORT_SPEED_CHANGE = 15
 
-const drawn = math.createPose()
-const lastDrawn = math.createPose()
+const pose = math.createScaledPose()
+const last = math.createPose()
 const measured = math.vec3()
 const change = math.vec3()
 const spin = math.vec3()
@@ -18,9 +27,12 @@ export interface EntityVelocity {
   spin: Vec3
 }
 
+/** A tick, or the gap between two frames. */
+export type Interval = 'tick' | 'frame'
+
 /**
- * The velocity of a ragdoll's entity. Without a moving body it is measured from the drawn poses, which are smooth whether
- * the game moves the entity on every frame, on every tick or by its parent.
+ * The velocity of a ragdoll's entity. Without a moving body it is measured from the entity's poses. Moves within ticks and
+ * moves between frames are measured apart, each over its own time, so the first do not depend on the frame rate.
  */
 export class VelocityTracker {
   constructor(
@@ -29,38 +41,44 @@ export class VelocityTracker {
     private readonly row: Row,
   ) {}
 
-  /** Call when a frame of `seconds` has been drawn. */
-  sample(seconds: number): void {
-    const { row, entity } = this
-    const store = this.physics.components.RenderTransform
-    math.setVector(drawn.position, store.positionX[entity], store.positionY[entity], store.positionZ[entity])
-    drawn.rotation[0] = store.rotationX[entity]
-    drawn.rotation[1] = store.rotationY[entity]
-    drawn.rotation[2] = store.rotationZ[entity]
-    drawn.rotation[3] = store.rotationW[entity]
-    if (row.get(HAS_DRAWN_POSE) === 1) {
-      row.readPose(lastDrawn, DRAWN_POSE)
-      math.scale(measured, math.subtract(measured, drawn.position, lastDrawn.position), 1 / seconds)
-      if (math.length(math.subtract(change, measured, row.readVector(change, RAW_VELOCITY))) < TELEPORT_SPEED_CHANGE) {
-        row.writeVector(VELOCITY, measured)
-        row.writeVector(SPIN, math.scale(spin, math.turnBetween(spin, lastDrawn.rotation, drawn.rotation), 1 / seconds))
+  /** Call at the end of each tick and at the start of each frame, with its seconds. */
+  sample(interval: Interval, seconds: number): void {
+    const { row } = this
+    getWorldTransform(this.physics, this.entity, pose)
+    if (row.get(HAS_LAST_POSE) === 1 && seconds > 0) {
+      const motion = interval === 'tick' ? TICK_MOTION : FRAME_MOTION
+      row.readPose(last, LAST_POSE)
+      math.scale(measured, math.subtract(measured, pose.position, last.position), 1 / seconds)
+      math.subtract(change, measured, row.readVector(change, motion + RAW_VELOCITY))
+      if (math.length(change) < TELEPORT_SPEED_CHANGE) {
+        math.scale(spin, math.turnBetween(spin, last.rotation, pose.rotation), 1 / seconds)
+        row.writeVector(motion + VELOCITY, measured)
+        row.writeVector(motion + SPIN, spin)
       }
-      row.writeVector(RAW_VELOCITY, measured)
+      row.writeVector(motion + RAW_VELOCITY, measured)
     }
-    row.writePose(DRAWN_POSE, drawn)
-    row.set(HAS_DRAWN_POSE, 1)
+    row.writePose(LAST_POSE, pose)
+    row.set(HAS_LAST_POSE, 1)
   }
 
   reset(): void {
-    this.row.set(HAS_DRAWN_POSE, 0)
-    for (const field of [RAW_VELOCITY, VELOCITY, SPIN]) this.row.writeVector(field, ZERO)
+    this.row.set(HAS_LAST_POSE, 0)
+    for (const motion of [TICK_MOTION, FRAME_MOTION]) {
+      for (const field of [RAW_VELOCITY, VELOCITY, SPIN]) this.row.writeVector(motion + field, ZERO)
+    }
   }
 
   read(): EntityVelocity {
     const { physics, entity, row } = this
     const { Rigidbody: body } = physics.components
     if (!hasComponent(physics.world, entity, body) || getMotion(physics, entity) === 'static') {
-      return { velocity: row.readVector(math.vec3(), VELOCITY), spin: row.readVector(math.vec3(), SPIN) }
+      const total = (field: number): Vec3 =>
+        math.add(
+          math.vec3(),
+          row.readVector(measured, TICK_MOTION + field),
+          row.readVector(change, FRAME_MOTION + field),
+        )
+      return { velocity: total(VELOCITY), spin: total(SPIN) }
     }
     return {
       velocity: math.vec3(body.linearVelocityX[entity], body.linearVelocityY[entity], body.linearVelocityZ[entity]),
