@@ -3,6 +3,7 @@ import {
   addBoundary,
   type Backend,
   createPhysics,
+  forEachContact,
   getMotion,
   getStats,
   getWorldTransform,
@@ -38,11 +39,14 @@ function buildArena(physics: Physics) {
   ]
 }
 
-/** Fails unless each pair's events spell `added persisted* removed`. Returns the pairs that are open. */
-function checkEvents(physics: Physics, alsoDo: () => void) {
+const keyOf = ({ self, other }) => self * 2 ** 16 + other
+
+/** Fails unless each pair's events spell `added persisted* removed`. Those of `resumed` have no `added`. Returns the open pairs. */
+function checkEvents(physics: Physics, resumed: Set<number>, alsoDo: () => void) {
   const open = new Set<number>()
   const hear = (type: string) => (contact) => {
-    const key = contact.self * 2 ** 16 + contact.other
+    const key = keyOf(contact)
+    if (type !== 'added' && !open.has(key) && resumed.delete(key)) open.add(key)
     if (open.has(key) === (type === 'added'))
       throw new Error(`An unpaired ${type} of ${contact.self} and ${contact.other}`)
     if (!Number.isFinite(contact.impulse + contact.point[0] + contact.normal[0]))
@@ -91,7 +95,8 @@ export async function soak(
   const fixtures = buildArena(physics)
   const { act, roots } = createActions(physics, random, fixtures)
   const sometimes = (chance: number) => () => random() < chance && act()
-  const open = checkEvents(physics, sometimes(0.02))
+  const resumed = new Set<number>()
+  const open = checkEvents(physics, resumed, sometimes(0.02))
   physics.onTick(sometimes(0.05))
   physics.afterTick(sometimes(0.05))
   const clear = () => roots().map((entity) => removeEntity(physics.world, entity))
@@ -109,6 +114,8 @@ export async function soak(
       const text = JSON.stringify(saveScene(physics, { filter: (entity) => !fixtures.includes(entity) }))
       clear()
       loadScene(physics, JSON.parse(text))
+      resumed.clear()
+      forEachContact(physics, (contact) => resumed.add(keyOf(contact)))
     }
   }
 

@@ -1,21 +1,17 @@
 import { readFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { loadScene, PhysicsError, SCENE_LIMITS, type SceneNode, saveScene } from '@bitphys/core'
-import { Ajv } from 'ajv'
 import { getAllEntities, getComponent } from 'bitecs'
 import { describe, expect, it } from 'vitest'
 import { backends, createContext, seededRandom } from '../context.js'
+import { fitsSchema, schema } from './saved-game.js'
 import { FIXTURES, installEverything, readFixture, sceneOf } from './scene-fixture.js'
 
 const [backend] = backends
-const schema = JSON.parse(
-  readFileSync(createRequire(import.meta.url).resolve('@bitphys/core/scene.schema.json'), 'utf8'),
-)
-const fitsSchema = new Ajv({ strictTypes: false }).compile(schema)
 
 const withComponents = (components: object) =>
   sceneOf([{ name: 'Level' }, { name: 'Door', parent: 0, components }] as SceneNode[])
 const withNode = (node: object) => sceneOf([node])
+const withState = (components: object, state: object) => sceneOf([{ name: 'Door', components, state }] as SceneNode[])
 const withTables = (tables: object) => sceneOf([{}, {}], tables)
 
 /** The title, the file, and what the error says. */
@@ -46,6 +42,14 @@ const MALFORMED: BadFile[] = [
   ['a bad shape', withTables({ shapes: [{ type: 'sphere', radius: 0 }] }), 'scene.shapes[0].radius must be'],
   ['a bad mesh', withNode({ mesh: { type: 'primitive', primitive: 'cone' } }), 'mesh.primitive must be one of'],
   ['bad gravity', withTables({ settings: { gravity: -9.81 } }), 'scene.settings.gravity must be'],
+  [
+    'a bad state',
+    withState({ Rigidbody: {} }, { Rigidbody: { asleep: 1 } }),
+    "at 'Door': state.Rigidbody.asleep must be",
+  ],
+  ['a misspelt state', withState({ Health: {} }, { Health: { dead: true } }), "state.Health has no setting 'dead'"],
+  ['a contact with no end', withTables({ contacts: [{ a: 0 }] }), 'scene.contacts[0].b is required'],
+  ['a bad blow', withTables({ blows: [{ a: 0, age: -1 }] }), 'scene.blows[0].age must be'],
   ['a pair of one', withTables({ ignoredPairs: [[1, 1]] }), 'ignoredPairs[0] must be the indices of two different'],
 ]
 
@@ -68,6 +72,23 @@ const INCONSISTENT: BadFile[] = [
     withComponents({ Ragdoll: { definition: 0 } }),
     'the index of a ragdoll, of which there is none',
   ],
+  ['a stray state', withState({}, { Health: {} }), "at 'Door': state has 'Health', but the node has no such component"],
+  [
+    'a missing victim',
+    withState({ Hitbox: {} }, { Hitbox: { hurt: [1] } }),
+    'state.Hitbox.hurt[0] must be the index of a node',
+  ],
+  [
+    'too deep a crouch',
+    withState({ Character: {} }, { Character: { crouchHeight: 0.1 } }),
+    "at 'Door': state.Character.crouchHeight must be",
+  ],
+  [
+    'a contact of no collider',
+    withTables({ contacts: [{ a: 0, b: 1 }] }),
+    'contacts[0].a must have a Collider, but scene.nodes[0]',
+  ],
+  ['a contact with itself', withTables({ contacts: [{ a: 1, b: 1 }] }), 'scene.contacts[0] names one node twice'],
   ['an unknown component', withComponents({ constructor: {} }), "there is no component 'constructor'"],
   [
     'a compound in itself',
@@ -136,7 +157,7 @@ describe('a scene file', () => {
     const rounds = Number(process.env.BITPHYS_SCENE_MUTATIONS ?? 400)
     let refused = 0
     for (let round = 0; round < rounds; round++) {
-      const scene = readFixture()
+      const scene = readFixture(round % 4 < 2 ? 'version-1' : 'version-1-saved-game')
       const places = placesIn(scene)
       for (let changes = 1 + (round % 2); changes > 0; changes--) {
         const [[holder, key], [source, sourceKey]] = [pick(places), pick(places)]

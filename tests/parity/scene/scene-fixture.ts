@@ -9,14 +9,25 @@ import {
   type SceneNode,
 } from '@bitphys/core'
 import plain from '../../../packages/core/test/scene/version-1.json' with { type: 'json' }
+import jointEnds from '../../../packages/core/test/scene/version-1-joint-ends.json' with { type: 'json' }
 import materials from '../../../packages/core/test/scene/version-1-materials.json' with { type: 'json' }
+import motors from '../../../packages/core/test/scene/version-1-motors.json' with { type: 'json' }
+import savedGame from '../../../packages/core/test/scene/version-1-saved-game.json' with { type: 'json' }
+
+const FILES = {
+  'version-1': plain,
+  'version-1-materials': materials,
+  'version-1-joint-ends': jointEnds,
+  'version-1-motors': motors,
+  'version-1-saved-game': savedGame,
+}
 
 /** Version 1 files that between them use every field. They are never changed: games have ones like them. */
-export const FIXTURES = ['version-1', 'version-1-materials', 'version-1-joint-ends', 'version-1-motors'] as const
+export const FIXTURES = Object.keys(FILES) as (keyof typeof FILES)[]
 
 /** A fresh copy of one of them. */
-export function readFixture(name: (typeof FIXTURES)[number] = 'version-1'): SceneFile {
-  return structuredClone({ 'version-1': plain, 'version-1-materials': materials }[name]) as SceneFile
+export function readFixture(name: keyof typeof FILES = 'version-1'): SceneFile {
+  return structuredClone(FILES[name]) as SceneFile
 }
 
 export function sceneOf(nodes: SceneNode[], rest: Partial<SceneFile> = {}): SceneFile {

@@ -99,9 +99,7 @@ onEachBackend('a scene', (backend) => {
     }
     expect(installImpactDamage(copy.physics).Health.current[pairs[0][1]]).toBe(30)
     for (const context of [original, copy]) context.run(10)
-    // A character with a finite acceleration gathers its walking speed anew.
-    const bodies = pairs.slice(0, -1)
-    for (const [before, after] of bodies) expectNear(copy.position(after), original.position(before), 0.01)
+    for (const [before, after] of pairs) expectNear(copy.position(after), original.position(before), 0.01)
     expect(getAllEntities(copy.world).length).toBe(getAllEntities(original.world).length)
   })
 

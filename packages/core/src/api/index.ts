@@ -100,6 +100,9 @@ export {
   type ShapeCastQuery,
 } from './queries/queries.js'
 export type { QueryFilter } from './queries/query-filter.js'
+export type { BodyRunningState } from './running-state/body-state.js'
+export { defineRunningState, findRunningState } from './running-state/operations.js'
+export type * from './running-state/running-state.js'
 export {
   afterContacts,
   atTickEnd,

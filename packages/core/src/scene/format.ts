@@ -3,6 +3,7 @@
 
 import type { PhysicsSettings, QuatLike, Shape, Vec3Like } from '../api/index.js'
 import type { SceneComponents, SceneRagdoll } from './format-components.js'
+import type { SceneBlow, SceneContact, SceneStates } from './format-states.js'
 
 /** The version of the scene format that `saveScene` writes, and the newest that `loadScene` reads. */
 export const SCENE_VERSION = 1
@@ -45,8 +46,16 @@ export interface SceneFile {
   ignoredPairs?: [number, number][]
   /** Pairs of nodes whose colliders ignore each other while they overlap, as by `ignoreUntilParted`. */
   partingPairs?: [number, number][]
+  /** The colliders that touched when the game was saved. They go on touching, and are not reported as new. */
+  contacts?: SceneContact[]
+  /** The nodes whose colliders touched something that was not saved. A load looks for that in the world. */
+  outsideContacts?: number[]
+  /** The impacts of the last moments, whose rest does no more damage. */
+  blows?: SceneBlow[]
   /** The game's own. */
   data?: SceneData
+  /** The `data` of further scenes that were loaded when the game was saved. */
+  moreData?: SceneData[]
 }
 
 /** What holds for the whole world. `loadScene` returns it, and applies it only on request. */
@@ -64,6 +73,8 @@ export interface SceneNode {
   /** It gets bitECS's `Prefab` tag: neither it nor what is below it is simulated, and `instantiate` copies it. */
   prefab?: boolean
   components?: SceneComponents
+  /** The running state of its components in a saved game. */
+  state?: SceneStates
   /** What is drawn for it, by `bindScene`. */
   mesh?: SceneMesh
   /** The game's own: tags, the fields of scripts, glTF `extras`. */

@@ -1,6 +1,7 @@
 export type { ComponentLoader, SceneCodec, SceneReader, SceneWriter } from './codec.js'
 export * from './format.js'
 export type * from './format-components.js'
+export type * from './format-states.js'
 export { installScenes, type NodeInfoSettings, type Scenes } from './install.js'
 export { type LoadedRagdoll, type LoadedScene, type LoadSceneOptions, loadScene } from './load-scene.js'
 export type { NodeMesh } from './meshes.js'

@@ -10,6 +10,7 @@ import {
 import { simulationOf } from '../api/physics.js'
 import type { SceneCodec } from './codec.js'
 import { BUILT_IN_CODECS } from './codecs/built-in.js'
+import { ExtrasTable } from './extras.js'
 import { SCENE_LIMITS, type SceneData } from './format.js'
 import { checkData, checkRecord, checkText, refuseExcess } from './json.js'
 import { checkGeometry, checkMeshWith, type NodeMesh } from './meshes.js'
@@ -111,6 +112,7 @@ export class CodecRegistry {
 interface SceneFeature {
   api: Scenes
   codecs: CodecRegistry
+  extras: ExtrasTable
 }
 
 const SCENES: FeatureKey<SceneFeature> = { name: 'scenes' }
@@ -118,7 +120,8 @@ const SCENES: FeatureKey<SceneFeature> = { name: 'scenes' }
 export function installSceneFeature(physics: Physics): SceneFeature {
   return installFeature(physics, SCENES, (state) => {
     const codecs = new CodecRegistry(physics, state)
-    return { api: { NodeInfo: defineNodeInfo(physics, state), addCodec: (codec) => codecs.add(codec) }, codecs }
+    const api: Scenes = { NodeInfo: defineNodeInfo(physics, state), addCodec: (codec) => codecs.add(codec) }
+    return { api, codecs, extras: new ExtrasTable(physics, state) }
   })
 }
 

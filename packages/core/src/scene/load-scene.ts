@@ -11,11 +11,14 @@ import {
 } from '../api/index.js'
 import { simulationOf } from '../api/physics.js'
 import type { RagdollDefinition } from '../features/ragdolls/definition.js'
+import { readContacts } from './contacts.js'
 import type { SceneData, SceneFile, SceneNode, SceneSettings } from './format.js'
+import { installSceneFeature } from './install.js'
 import { checkText } from './json.js'
 import { NodePathIndex } from './paths.js'
 import { atNode, type LoadPlan, readNodes } from './read-nodes.js'
 import { readTables, type SceneTables } from './read-tables.js'
+import { contextOf, Resumption } from './resume.js'
 
 /** `position` and `rotation` say where the scene's origin is put. */
 export interface LoadSceneOptions extends WorldPose {
@@ -84,6 +87,7 @@ function read(
     const tables = readTables(scene, pose)
     assertRoom(physics, tables.nodes.length)
     const plan = readNodes(physics, tables, options.onUnknownComponent)
+    readContacts(tables.contacts, contextOf(tables.reader))
     if (options.applySettings) check.listOf(layers.check)(tables.settings.layers ?? [], 'scene.settings.layers')
     return { ...tables, plan }
   } catch (thrown) {
@@ -95,7 +99,7 @@ function read(
 /** The entities of one load. An id that has since passed to another owner is no longer one of them. */
 class LoadedEntities {
   readonly entities: number[] = []
-  private readonly generations: number[] = []
+  readonly generations: number[] = []
 
   constructor(private readonly physics: Physics) {}
 
@@ -178,24 +182,30 @@ export function loadScene(physics: Physics, scene: unknown, options: LoadSceneOp
     onUnknownComponent: check.callback<NonNullable<LoadSceneOptions['onUnknownComponent']>>,
   })(options, 'loadScene')
   const pose = { position: given.position ?? math.vec3(), rotation: given.rotation ?? math.quat() }
-  const { plan, settings, ragdolls, ignoredPairs, partingPairs, data } = read(physics, scene, pose, given)
+  const { plan, settings, ragdolls, data, ...tables } = read(physics, scene, pose, given)
   // `read` has checked all that the type says.
   const file = scene as SceneFile
 
   const loaded = new LoadedEntities(physics)
-  const { entities } = loaded
-  const unload = loaded.createRemover()
+  const { entities, generations } = loaded
+  const remove = loaded.createRemover()
+  const resumption = new Resumption(physics, tables.reader, plan.nodes, entities)
   try {
     loaded.add(plan)
-    for (const [a, b] of ignoredPairs) ignoreCollision(physics, entities[a], entities[b])
-    for (const [a, b] of partingPairs) ignoreUntilParted(physics, entities[a], entities[b])
+    for (const [a, b] of tables.ignoredPairs) ignoreCollision(physics, entities[a], entities[b])
+    for (const [a, b] of tables.partingPairs) ignoreUntilParted(physics, entities[a], entities[b])
+    resumption.run(plan.states, tables.contacts, (thrown, node) => atNode(thrown, plan.nodes, node))
     if (given.onNode) for (const [node, entity] of entities.entries()) given.onNode(entity, file.nodes[node], node)
   } catch (thrown) {
-    unload()
+    resumption.cancel()
+    remove()
     throw thrown
   }
   const { layers: _, ...configuration } = settings
-  if (given.applySettings) physics.configure(configuration)
+  resumption.settle(settings, given.applySettings ? configuration : {})
+  const extras = { data: data === null ? tables.moreData : [data, ...tables.moreData], ragdolls, entities, generations }
+  const extrasTable = installSceneFeature(physics).extras
+  extrasTable.add(extras)
 
   return {
     scene: file,
@@ -206,6 +216,9 @@ export function loadScene(physics: Physics, scene: unknown, options: LoadSceneOp
     ragdolls: ragdolls.map(({ node, ...ragdoll }) => ({ ...ragdoll, entity: node === null ? null : entities[node] })),
     data,
     ...createLookups(plan.nodes, entities),
-    unload,
+    unload() {
+      extrasTable.remove(extras)
+      remove()
+    },
   }
 }

@@ -10,6 +10,7 @@ import { checkData, checkRecord, indexBelow, refuseExcess, type Stored } from '.
 import { checkMeshWith } from './meshes.js'
 import { describeNode, type NamedNode } from './paths.js'
 import type { SceneTables } from './read-tables.js'
+import { checkNodeState, type NodeState } from './resume.js'
 
 /** A node that has been checked. */
 export interface NodePlan extends NamedNode {
@@ -23,6 +24,7 @@ export interface LoadPlan {
   nodes: NodePlan[]
   /** Each component's loaders, in the order in which they must run. */
   loaders: { node: number; load: ComponentLoader }[]
+  states: NodeState[]
 }
 
 /** The same error, naming the node. */
@@ -44,6 +46,7 @@ export function readNodes(
   const { api, codecs } = installSceneFeature(physics)
   const nodes: NodePlan[] = []
   const loaders = new Map<string, LoadPlan['loaders']>(codecs.names.map((name) => [name, []]))
+  const states: NodeState[] = []
   const pose = samePose(reader.pose, math.createPose()) ? undefined : reader.pose
   const checkMesh = checkMeshWith(geometryOf)
   const later: check.Check<unknown> = (value) => value
@@ -52,6 +55,7 @@ export function readNodes(
     parent: (value, field) => indexBelow(nodes.length, 'an earlier node')(value, field),
     prefab: check.boolean,
     components: checkRecord,
+    state: checkRecord,
     mesh: later,
     data: later,
   })
@@ -70,8 +74,26 @@ export function readNodes(
     }
   }
 
+  function readStates(state: Stored, components: Stored, node: number): void {
+    for (const [name, value] of Object.entries(state)) {
+      const hasComponent = name !== 'Transform' && Object.hasOwn(components, name) && components[name] !== undefined
+      const codec = hasComponent ? codecs.find(name) : undefined
+      // The state of an unknown component is left out with it.
+      if (value === undefined || (hasComponent && !codec)) continue
+      states.push(checkNodeState(physics, { node, name, stored: value }, codec, reader))
+    }
+  }
+
   function readNode(node: number): void {
-    const { name = '', parent = -1, prefab = false, components = {}, mesh, data } = checkNode(stored[node], 'node')
+    const {
+      name = '',
+      parent = -1,
+      prefab = false,
+      components = {},
+      state = {},
+      mesh,
+      data,
+    } = checkNode(stored[node], 'node')
     const plan: NodePlan = { name, parent, prefab, depth: parent < 0 ? 1 : nodes[parent].depth + 1 }
     nodes.push(plan)
     if (plan.depth > SCENE_LIMITS.depth) refuseExcess('the hierarchy', plan.depth, SCENE_LIMITS.depth, 'levels')
@@ -82,6 +104,7 @@ export function readNodes(
       plan.info = api.NodeInfo.with({ ...info, data: data === undefined ? null : checkData(data, 'data') })
     }
     readComponents(components, node)
+    readStates(state, components, node)
   }
 
   for (let node = 0; node < stored.length; node++) {
@@ -91,5 +114,5 @@ export function readNodes(
       throw atNode(thrown, nodes, node)
     }
   }
-  return { nodes, loaders: [...loaders.values()].flat() }
+  return { nodes, loaders: [...loaders.values()].flat(), states }
 }

@@ -7,6 +7,7 @@ import { MAX_LAYERS } from '../state/colliders/layers.js'
 import { checkSettings } from '../tick/options.js'
 import type { SceneReader } from './codec.js'
 import { readDefinition } from './codecs/ragdoll.js'
+import type { StoredContacts } from './contacts.js'
 import { SCENE_LIMITS, SCENE_VERSION, type SceneData, type SceneGeometry, type SceneSettings } from './format.js'
 import { checkData, checkRecord, checkText, indexBelow, listUpTo } from './json.js'
 import { checkGeometry } from './meshes.js'
@@ -23,7 +24,9 @@ export interface SceneTables {
   ragdolls: ReadRagdoll[]
   ignoredPairs: number[][]
   partingPairs: number[][]
+  contacts: StoredContacts
   data: SceneData
+  moreData: SceneData[]
   reader: SceneReader
   geometryOf: check.Check<SceneGeometry>
 }
@@ -75,6 +78,8 @@ function readShapes(stored: readonly unknown[]): Shape[] {
 export function readTables(value: unknown, pose: math.Pose): SceneTables {
   checkVersion(value)
   const entries = listUpTo(SCENE_LIMITS.entries)
+  // A save must always open, and has as many contacts as its world had.
+  const anyList = listUpTo(Number.POSITIVE_INFINITY)
   const file = check.settings({
     $schema: checkText,
     format: checkText,
@@ -86,7 +91,11 @@ export function readTables(value: unknown, pose: math.Pose): SceneTables {
     nodes: listUpTo(SCENE_LIMITS.nodes),
     ignoredPairs: entries,
     partingPairs: entries,
+    contacts: anyList,
+    outsideContacts: entries,
+    blows: entries,
     data: checkData,
+    moreData: check.listOf(checkData),
   })(value, 'scene')
   const nodes = check.required(file.nodes, 'scene.nodes')
   const node = indexBelow(nodes.length, 'a node')
@@ -113,7 +122,9 @@ export function readTables(value: unknown, pose: math.Pose): SceneTables {
     ragdolls,
     ignoredPairs: check.listOf(readPair)(file.ignoredPairs ?? [], 'scene.ignoredPairs'),
     partingPairs: check.listOf(readPair)(file.partingPairs ?? [], 'scene.partingPairs'),
+    contacts: { contacts: file.contacts, outsideContacts: file.outsideContacts, blows: file.blows },
     data: file.data ?? null,
+    moreData: file.moreData ?? [],
     reader: { pose, node, shape, ragdoll: entryOf(definitions, 'a ragdoll') },
     geometryOf: entryOf(check.listOf(checkGeometry)(file.geometries ?? [], 'scene.geometries'), 'a geometry'),
   }

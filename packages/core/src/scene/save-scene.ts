@@ -1,23 +1,31 @@
 import { getAllEntities, getComponent, hasComponent, Prefab } from 'bitecs'
 import { listTemporaryExclusions } from '../api/contacts/temporary-exclusions.js'
-import { check, type Physics } from '../api/index.js'
+import { type AnyRunningState, check, findRunningState, type Physics } from '../api/index.js'
 import { simulationOf } from '../api/physics.js'
+import { isRecord } from '../base/checks.js'
 import type { SceneCodec } from './codec.js'
 import { writeTransform } from './codecs/transform.js'
+import { writeContacts } from './contacts.js'
+import type { ExtrasTable } from './extras.js'
 import { SCENE_VERSION, type SceneData, type SceneFile, type SceneSettings } from './format.js'
 import { installSceneFeature, type NodeInfoSettings } from './install.js'
-import { checkData, type Stored, toStored, withoutDefaults } from './json.js'
+import { checkData, checkRecord, type Stored, toStored, withoutDefaults } from './json.js'
+import { writeState } from './state-codec.js'
 import { TableWriter } from './write-tables.js'
 
 /** What `saveScene` leaves out and adds. */
 export interface SaveSceneOptions {
   /** Returns false for an entity that is to be left out, with all that is below it and the joints that hold it. */
   filter?: (entity: number) => boolean
-  /** The scene's own `data`. */
+  /** The scene's own `data`. Default: that of the loaded scenes. */
   data?: SceneData
 }
 
-const BARE_NODE = { name: '', prefab: false, components: {}, mesh: null, data: null }
+const EMPTY_LISTS = {
+  ...{ shapes: [], geometries: [], ragdolls: [], ignoredPairs: [], partingPairs: [] },
+  ...{ outsideContacts: [], blows: [], moreData: [] },
+}
+const BARE_NODE = { name: '', prefab: false, components: {}, state: {}, mesh: null, data: null }
 
 /** Gives each saved entity its node index. Roots are in order of creation, since a load keeps that order but not ids. */
 function listNodes(physics: Physics, components: readonly object[], filter: SaveSceneOptions['filter']) {
@@ -45,6 +53,34 @@ function writeComponents(physics: Physics, entity: number, codecs: readonly Scen
     if (stored !== undefined) components.push([codec.name, stored])
   }
   return Object.fromEntries(components)
+}
+
+/** The running states of the components that have been written. */
+function writeStates(
+  entity: number,
+  components: Stored,
+  states: [string, AnyRunningState][],
+  writer: TableWriter,
+): Stored {
+  const isKept = (other: number): boolean => writer.node(other) !== null
+  const entries = states
+    .filter(([name]) => Object.hasOwn(components, name))
+    .map(
+      ([name, { layout, read }]) =>
+        [name, checkRecord(writeState(layout, read(entity, isKept), writer.node), name)] as const,
+    )
+  return Object.fromEntries(entries.filter(([, stored]) => Object.keys(stored).length > 0))
+}
+
+/** Stores the ragdoll definitions of the loads that are being saved, and returns their data. */
+function writeExtras(extras: ExtrasTable, writer: TableWriter): SceneData[] {
+  const loads = extras.list((entity) => writer.node(entity) !== null)
+  for (const load of loads) {
+    for (const { definition, name, node } of load.ragdolls) {
+      writer.keepRagdoll(definition, name, node === null ? null : writer.node(extras.entityOf(load, node)))
+    }
+  }
+  return [...new Map(loads.flatMap((load) => load.data).map((data) => [JSON.stringify(data), data])).values()]
 }
 
 function writeSettings(physics: Physics, nodes: ReadonlyMap<number, number>): SceneSettings {
@@ -82,9 +118,18 @@ export function saveScene(physics: Physics, options: SaveSceneOptions = {}): Sce
     filter: check.callback<(entity: number) => boolean>,
     data: checkData,
   })(options, 'saveScene')
-  const { world, tree } = simulationOf(physics)
-  const { api, codecs: allCodecs } = installSceneFeature(physics)
+  const simulation = simulationOf(physics)
+  const { world, tree, changes } = simulation
+  changes.gameHasRun = true
+  changes.catchUp()
+  // The game may go on writing to live fields.
+  changes.gameHasRun = true
+  const { api, codecs: allCodecs, extras } = installSceneFeature(physics)
   const codecs = allCodecs.inUse
+  const states = codecs.flatMap(({ name, component }): [string, AnyRunningState][] => {
+    const running = findRunningState(physics, component)
+    return running ? [[name, running]] : []
+  })
   const stores = [physics.components.Transform, api.NodeInfo, ...codecs.map((codec) => codec.component)]
   const indices = listNodes(physics, stores, filter)
   const writer = new TableWriter(indices)
@@ -93,21 +138,26 @@ export function saveScene(physics: Physics, options: SaveSceneOptions = {}): Sce
     const hasInfo = hasComponent(world, entity, api.NodeInfo)
     const info: NodeInfoSettings = hasInfo ? getComponent(world, entity, api.NodeInfo) : {}
     const { mesh } = info
+    const components = writeComponents(physics, entity, codecs, writer)
     const node = {
       name: info.name ?? '',
       parent: indices.get(tree.parent[entity]),
       prefab: hasComponent(world, entity, Prefab),
-      components: writeComponents(physics, entity, codecs, writer),
+      components,
+      state: writeStates(entity, components, states, writer),
       mesh: toStored(mesh?.type === 'inline' ? { ...mesh, geometry: writer.geometry(mesh.geometry) } : mesh),
       data: info.data ?? null,
     }
     const stored = withoutDefaults(node, BARE_NODE)
     // JSON would write `null` for a NaN in a live field, and the file would never open.
-    checkData(stored.components ?? null, `saveScene: the components of entity ${entity}`)
+    checkData([components, node.state], `saveScene: the components of entity ${entity}`)
     return stored
   })
 
-  const lists = { shapes: [], geometries: [], ragdolls: [], ignoredPairs: [], partingPairs: [] }
+  const loadedData = writeExtras(extras, writer)
+  const hasSleepers = nodes.some(({ state }) => isRecord(state) && isRecord(state.Rigidbody) && state.Rigidbody.asleep)
+  // Without `contacts`, a load would look for those of its sleepers.
+  const blank = hasSleepers ? EMPTY_LISTS : { ...EMPTY_LISTS, contacts: [] }
   const scene = {
     format: 'bitphys-scene',
     version: SCENE_VERSION,
@@ -117,9 +167,11 @@ export function saveScene(physics: Physics, options: SaveSceneOptions = {}): Sce
     ragdolls: writer.ragdolls.entries,
     nodes,
     ignoredPairs: writePairs(listIgnoredPairs(physics, indices.keys()), indices),
-    partingPairs: writePairs(listTemporaryExclusions(simulationOf(physics)), indices),
-    data,
+    partingPairs: writePairs(listTemporaryExclusions(simulation), indices),
+    ...writeContacts(simulation, indices),
+    data: data === undefined ? loadedData[0] : data,
+    moreData: data === undefined ? loadedData.slice(1) : [],
   }
   // The codecs write what the format describes, which their common type cannot say.
-  return withoutDefaults(scene, lists) as unknown as SceneFile
+  return withoutDefaults(scene, blank) as unknown as SceneFile
 }

@@ -3,7 +3,7 @@ import type { RagdollDefinition } from '../features/ragdolls/definition.js'
 import type { SceneWriter } from './codec.js'
 import { writeDefinition } from './codecs/ragdoll.js'
 import type { SceneGeometry } from './format.js'
-import { NO_POSE, shorten, toStored, withoutDefaults } from './json.js'
+import { checkRecord, NO_POSE, shorten, toStored, withoutDefaults } from './json.js'
 
 /** A list that stores equal entries once. */
 class UniqueList {
@@ -43,6 +43,8 @@ export class TableWriter implements SceneWriter {
   readonly shapes = new UniqueList()
   readonly geometries = new UniqueList()
   readonly ragdolls = new UniqueList()
+  /** By the index of a definition: the names and nodes that it has been stored with. */
+  private readonly labels = new Map<number, Set<string>>()
 
   constructor(private readonly nodes: ReadonlyMap<number, number>) {}
 
@@ -55,6 +57,19 @@ export class TableWriter implements SceneWriter {
 
   readonly ragdoll = (definition: RagdollDefinition): number =>
     this.ragdolls.add(definition, () => writeDefinition(definition, this.shape))
+
+  /** Stores a definition that no entity need use. Call it after those that one does. */
+  keepRagdoll(definition: RagdollDefinition, name: string, node: number | null): void {
+    const { entries } = this.ragdolls
+    const index = this.ragdoll(definition)
+    const labels = withoutDefaults({ name, node }, { name: '', node: null })
+    const known = this.labels.get(index) ?? new Set<string>()
+    const text = JSON.stringify(labels)
+    if (Object.keys(labels).length === 0 || known.has(text)) return
+    const { name: _, node: __, ...plain } = checkRecord(entries[index], 'A ragdoll definition')
+    entries[known.size === 0 ? index : entries.length] = { ...labels, ...plain }
+    this.labels.set(index, known.add(text))
+  }
 
   geometry(geometry: SceneGeometry): number {
     return this.geometries.add(geometry, () => toStored(geometry))

@@ -116,7 +116,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const lifecycle = new ContactLifecycle(store, { ...contactParts, entities, pairs, overlaps, listeners, clock })
   const delivery = new ContactDelivery(listeners, layers, entities.generation, faults)
   const waking = new Waking(bodies, colliders, pairs, filter, space)
-  const forcedSleep = new ForcedSleep(store, { ...bodyParts, ...contactParts, forces, pairs, changes })
+  const forcedSleep = new ForcedSleep(store, { ...bodyParts, ...contactParts, forces, pairs })
 
   const manifold = new HitManifold({ ...contactParts, sweeper })
   const hitSolver = new HitSolver({ ...contactParts, paths, strikes, manifold, settings })

@@ -2,8 +2,8 @@ import { CONTACT_RANGE, STATE_ANGULAR, STATE_STRIDE } from '../../backend/engine
 import { Callbacks } from '../../base/callbacks.js'
 import { createPose } from '../../base/math/pose.js'
 import type { Vec3 } from '../../base/math/types.js'
-import { dot, readVector, subtract, vec3 } from '../../base/math/vector.js'
-import { DYNAMIC } from '../../base/roles.js'
+import { dot, readVector, scale, subtract, vec3 } from '../../base/math/vector.js'
+import { DYNAMIC, STATIC } from '../../base/roles.js'
 import type { Scalar } from '../../base/store/columns.js'
 import type { Value } from '../../base/store/values.js'
 import type { Impact } from '../../state/contacts/contact.js'
@@ -43,6 +43,19 @@ interface OpenBlow {
   readonly age: number
   /** The last slice in which it struck. */
   readonly slice: number
+}
+
+/** All that later strikes ask of an open blow. */
+export interface OpenBlowState extends Pick<OpenBlow, 'closingSpeed' | 'depth' | 'age'> {
+  /** The entities of the two bodies. `b` is 0 for all that is static, of which `statics` have been struck. */
+  a: number
+  b: number
+  statics: number[]
+  point: Vec3
+  /** From `b` toward `a`. */
+  normal: Vec3
+  /** It struck in the last slice. */
+  isLanding: boolean
 }
 
 /** A body that had a blow in the last step. */
@@ -124,6 +137,53 @@ export class BlowCollector {
     return blows
   }
 
+  /** The open blows whose bodies still exist. */
+  listOpen(): OpenBlowState[] {
+    const { bodies, clock } = this.simulation
+    const moves = (body: number): boolean => bodies.entity[body] !== 0 && bodies.motion[body] !== STATIC
+    return [...this.open].flatMap(([body, blows]) =>
+      blows
+        .filter((open) => moves(body) && (open.otherSide === 0 || moves(open.otherSide)) && !this.isStale(open))
+        .map(({ blow, otherSide, closingSpeed, depth, age, slice }) => ({
+          a: bodies.entity[body],
+          b: bodies.entity[otherSide],
+          statics: otherSide === 0 ? [...new Set(blow.pairs.map((pair) => pair[1].collider))] : [],
+          ...{ point: vec3(...blow.point), normal: vec3(...blow.normal), closingSpeed, depth, age },
+          isLanding: slice === clock.slices,
+        })),
+    )
+  }
+
+  /** Lets strikes go on with a blow that was told in another world. */
+  reopen({ a, b, statics, point, normal, closingSpeed, depth, age, isLanding }: OpenBlowState): void {
+    const { bodies, entities, clock } = this.simulation
+    const isTurned = bodies.ofEntity[a] < bodies.ofEntity[b]
+    const [first, second] = isTurned ? [b, a] : [a, b]
+    const side = (body: number): BlowSide => ({
+      collider: body,
+      body,
+      layer: '',
+      velocity: vec3(),
+      angularVelocity: vec3(),
+    })
+    const others = second === 0 ? statics : [second]
+    const pairs = others.map((other): [BlowSide, BlowSide] => [side(first), side(other)])
+    const open: OpenBlow = {
+      id: this.nextId.value++,
+      blow: { pairs, point, normal: scale(vec3(), normal, isTurned ? -1 : 1), approachSpeed: 0, impulse: 0 },
+      otherSide: bodies.ofEntity[second],
+      generations: [entities.generation[first], entities.generation[others[0] ?? 0]],
+      ...{ closingSpeed, depth, age },
+      slice: isLanding ? clock.slices : clock.slices - 1,
+    }
+    this.open.set(bodies.ofEntity[first], [...(this.open.get(bodies.ofEntity[first]) ?? []), open])
+  }
+
+  private isStale({ blow, generations }: OpenBlow): boolean {
+    const { generation } = this.simulation.entities
+    return blow.pairs[0]?.some((side, index) => generation[side.collider] !== generations[index]) ?? false
+  }
+
   private readonly age = (blows: readonly OpenBlow[], body: number): void => {
     const { dt } = this.simulation.clock
     const aged = blows.filter(({ age }) => age < BLOW_TIME).map((open) => ({ ...open, age: open.age + dt }))
@@ -169,10 +229,10 @@ export class BlowCollector {
   }
 
   private isRestOf(open: OpenBlow, { b, strike }: Landing): boolean {
-    const { entities, clock } = this.simulation
+    const { clock } = this.simulation
     const { normal, point, pairs } = open.blow
     if (open.otherSide !== sideOf(this.simulation, b) || dot(normal, strike.normal) < SAME_SIDE) return false
-    if (pairs[0]?.some((side, index) => entities.generation[side.collider] !== open.generations[index])) return false
+    if (this.isStale(open)) return false
     const isOnItsSurface =
       open.otherSide !== 0 ||
       pairs.some((pair) => pair[1].collider === b) ||

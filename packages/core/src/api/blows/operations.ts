@@ -29,6 +29,14 @@ function startCollecting(simulation: Simulation): BlowCollector {
   return collector
 }
 
+export function installBlowCollector(simulation: Simulation): BlowCollector {
+  return simulation.features.install(BLOWS, () => startCollecting(simulation))
+}
+
+export function findBlowCollector(simulation: Simulation): BlowCollector | undefined {
+  return simulation.features.find(BLOWS)
+}
+
 /**
  * Tells `callback` the blows of each tick that has any, before the contact listeners. A blow is all the strikes of one
  * impact together. Measuring one takes time, so `concerns` can say which colliders matter; it must change nothing.
@@ -40,7 +48,7 @@ export function onBlows(
 ): () => void {
   const simulation = simulationOf(physics)
   const interest = { concerns: concerns && check.callback<typeof concerns>(concerns, 'onBlows: concerns') }
-  const { listeners, interests } = simulation.features.install(BLOWS, () => startCollecting(simulation))
+  const { listeners, interests } = installBlowCollector(simulation)
   const stop = listeners.add(callback)
   interests.value = [...interests.value, interest]
   return () => {

@@ -3,6 +3,7 @@ import {
   afterTargets,
   check,
   createCallbacks,
+  defineRunningState,
   type FeatureKey,
   type FeatureState,
   installFeature,
@@ -11,6 +12,7 @@ import {
 import type { CharacterComponent, Crush } from './character.js'
 import { defineCharacter } from './component.js'
 import { createFields } from './fields.js'
+import { createCharacterState } from './running-state.js'
 import { CharacterSystem } from './system.js'
 import { CharacterTable } from './table.js'
 
@@ -40,6 +42,7 @@ function createCharacters(physics: Physics, state: FeatureState): CharacterFeatu
   const crushCallbacks = createCallbacks<Crush>(physics, 'onCrush', (crush) => crush.entity)
   const system = new CharacterSystem(physics, table, fields, crushCallbacks)
   const Character = defineCharacter(physics, table, fields)
+  defineRunningState(physics, Character, createCharacterState(physics, table, fields))
   afterTargets(physics, (dt) => system.run(dt))
   afterMoves(physics, system.hasIntruders, system.correct)
 

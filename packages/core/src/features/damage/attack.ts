@@ -8,6 +8,7 @@ import {
   type Physics,
   type Vec3,
 } from '../../api/index.js'
+import type { HealthHandle } from './health.js'
 
 /** What did the damage: a contact, a `Projectile`, a `Hitbox`, `explode`, or the game itself. */
 export type DamageCause = 'blow' | 'projectile' | 'hitbox' | 'explosion' | 'direct'
@@ -43,7 +44,7 @@ export interface Attack {
   /** The damage at a site, for an attack that does not go by `ImpactDamage`. */
   damageOf?: (site: AttackSite) => number
   /** The healths that it has hurt on earlier ticks, and now skips. Planning adds those that it will hurt now. */
-  alreadyHurt?: Set<object>
+  alreadyHurt?: Set<HealthHandle>
 }
 
 /** A feature that attacks have an effect on. */

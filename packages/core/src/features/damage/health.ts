@@ -5,6 +5,7 @@ import {
   check,
   createCallbacks,
   defineComponent,
+  defineRunningState,
   type FeatureState,
   onDispose,
   type Physics,
@@ -28,6 +29,14 @@ export interface HealthSettings {
 
 /** The store of `Health`, for what can be hurt and die. */
 export type HealthComponent = Component<HealthFields, HealthSettings>
+
+/** The running state of a `Health`. */
+export interface HealthRunningState {
+  /** It has had a tick or taken damage, so setting it to 0 is a death. */
+  hasLived: boolean
+  /** It has been set to 0, and the death has yet to be reported. */
+  isDying: boolean
+}
 
 /** Damage or a death. The object is the game's to keep. */
 export interface DamageEvent extends AttackSite {
@@ -88,6 +97,17 @@ export class HealthTable {
       set: (entity, settings) => this.set(entity, settings),
       get: (entity): HealthSettings => ({ max: this.max[entity], current: current[entity] }),
       remove: (entity) => this.handles.delete(entity),
+    })
+    defineRunningState<HealthRunningState>(physics, this.Health, {
+      layout: { hasLived: 'flag', isDying: 'flag' },
+      read: (entity) => ({
+        hasLived: this.hasLived[entity] === 1,
+        isDying: this.lastSeen[entity] > 0 && current[entity] <= 0,
+      }),
+      write: (entity, { hasLived, isDying }) => {
+        this.hasLived[entity] = hasLived ? 1 : 0
+        if (Number.isFinite(current[entity])) this.lastSeen[entity] = isDying ? this.max[entity] : current[entity]
+      },
     })
     afterContacts(physics, this.findWrites, () => {
       for (const health of this.written.splice(0)) this.noticeWrite(health)

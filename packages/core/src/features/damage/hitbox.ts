@@ -6,6 +6,7 @@ import {
   type Contact,
   check,
   defineComponent,
+  defineRunningState,
   type FeatureState,
   getMassProperties,
   getWorldTransform,
@@ -20,6 +21,7 @@ import {
 import { type AttackSite, createSite } from './attack.js'
 import type { AttackDispatcher } from './attack-dispatcher.js'
 import type { DamageReceiver } from './damage-receiver.js'
+import type { HealthHandle } from './health.js'
 
 /** What `Hitbox.with` takes. */
 export interface HitboxSettings {
@@ -34,13 +36,21 @@ export interface HitboxSettings {
 /** The store of `Hitbox`, which makes a sensor attack what it meets. */
 export type HitboxComponent = Component<object, HitboxSettings>
 
+/** The running state of a `Hitbox`: what it skips until it is enabled again. */
+export interface HitboxRunningState {
+  /** The bodies that it has attacked. */
+  attacked: number[]
+  /** The entities whose `Health` it has hurt. */
+  hurt: number[]
+}
+
 /** m/s. A hitbox that closes more slowly was switched on over its victim, so the contact's normal says little. */
 const SWING_SPEED = 0.5
 
 interface HitboxRecord {
   readonly settings: Readonly<Required<HitboxSettings>>
   /** The healths that it has hurt since it was enabled. */
-  readonly alreadyHurt: ReadonlySet<object>
+  readonly alreadyHurt: ReadonlySet<HealthHandle>
   readonly stopListening: () => void
 }
 
@@ -92,6 +102,23 @@ export class HitboxTable {
         records.delete(entity)
         this.pending.delete(entity)
         this.clearAttacked(entity)
+      },
+    })
+    const { handles } = receiver.healths
+    defineRunningState<HitboxRunningState>(physics, this.Hitbox, {
+      layout: { attacked: ['entity'], hurt: ['entity'] },
+      read: (entity, isKept) => ({
+        attacked: [...this.attacked.get(entity)].filter(isKept),
+        hurt: [...(records.get(entity)?.alreadyHurt ?? [])]
+          .filter((health) => handles.get(health.entity) === health && isKept(health.entity))
+          .map((health) => health.entity),
+      }),
+      write: (entity, { attacked, hurt }) => {
+        const record = records.get(entity)
+        const alreadyHurt = new Set(hurt.flatMap((victim) => handles.get(victim) ?? []))
+        if (record) records.set(entity, { ...record, alreadyHurt })
+        this.clearAttacked(entity)
+        this.markAttacked(entity, attacked)
       },
     })
     afterContacts(physics, this.isDue, this.attackAll)

@@ -4,7 +4,9 @@ import {
   type Component,
   check,
   defineComponent,
+  defineRunningState,
   type FeatureState,
+  type IdMultimap,
   type Physics,
   type Scalar,
 } from '../../api/index.js'
@@ -18,7 +20,18 @@ export interface DebrisSettings {
 /** The store of `Debris`, for what is removed by age or by the budget. */
 export type DebrisComponent = Component<object, DebrisSettings>
 
+/** The running state of `Debris`. */
+export interface DebrisRunningState {
+  /** Seconds. The budget removes the oldest first. */
+  age: number
+  /** The first of the pieces that came from the same whole, or 0. */
+  family: number
+  /** The seconds for which those still do each other no harm. */
+  partingTime: number
+}
+
 interface DebrisRecord {
+  readonly addedAt: number
   /** `Infinity` if it stays. */
   readonly expiresAt: number
   /** Shared by the pieces of one whole, and by the pieces of those. 0 for debris that did not come from a break. */
@@ -31,13 +44,16 @@ const PARTING_TIME = 0.5
 const ROUNDING = 1e-9
 /** Seconds. Only differences of times are used, but their last bits depend on this. */
 const START_TIME = 0.5
+/** A running state has whole microseconds, so that it reads back as it was written at any time. */
+const STEPS_PER_SECOND = 1e6
 
 /** The `Debris` component: it removes pieces that are too old, or too many. */
 export class DebrisTable {
   readonly Debris: DebrisComponent
   readonly budget: Scalar
-  /** Oldest first. */
   private readonly records: Map<number, DebrisRecord>
+  /** The pieces of each family. */
+  private readonly members: IdMultimap
   /** For each family that broke lately, the time until which it is parting. Earliest first. */
   private readonly partingUntil: Map<number, number>
   private readonly lastFamily: Scalar
@@ -52,6 +68,7 @@ export class DebrisTable {
   ) {
     this.budget = state.scalar(Number.POSITIVE_INFINITY)
     this.records = state.map()
+    this.members = state.multimap()
     this.partingUntil = state.map()
     this.lastFamily = state.scalar()
     this.time = state.scalar(START_TIME)
@@ -61,17 +78,24 @@ export class DebrisTable {
       name: 'Debris',
       live: {},
       check: check.settings<DebrisSettings>({ lifetime: check.orNull(check.nonNegative) }),
-      add: (entity) => records.set(entity, { expiresAt: Number.POSITIVE_INFINITY, family: 0 }),
+      add: (entity) => records.set(entity, { addedAt: time.value, expiresAt: Number.POSITIVE_INFINITY, family: 0 }),
       set: (entity, { lifetime }) => {
         if (lifetime === undefined) return
-        const expiresAt = time.value + (lifetime ?? Number.POSITIVE_INFINITY)
-        this.setRecord(entity, { expiresAt, family: this.familyOf(entity) })
+        this.update(entity, { expiresAt: time.value + (lifetime ?? Number.POSITIVE_INFINITY) })
       },
       get(entity): DebrisSettings {
         const left = (records.get(entity)?.expiresAt ?? Number.POSITIVE_INFINITY) - time.value
         return { lifetime: Number.isFinite(left) ? Math.max(left, 0) : null }
       },
-      remove: (entity) => records.delete(entity),
+      remove: (entity) => {
+        this.members.delete(this.familyOf(entity), entity)
+        records.delete(entity)
+      },
+    })
+    defineRunningState<DebrisRunningState>(physics, this.Debris, {
+      layout: { age: check.nonNegative, family: 'entity', partingTime: check.nonNegative },
+      read: (entity, isKept) => this.readState(entity, isKept),
+      write: (entity, running) => this.writeState(entity, running),
     })
     afterContacts(physics, this.isDue, () => this.removeDue())
   }
@@ -84,7 +108,7 @@ export class DebrisTable {
     this.startParting(family)
     for (const piece of pieces) {
       addComponent(this.physics.world, piece, this.Debris)
-      this.setRecord(piece, record)
+      this.update(piece, record)
     }
   }
 
@@ -95,12 +119,11 @@ export class DebrisTable {
 
   /** The oldest debris that must go if `count` more are to fit the budget, other than `kept`. */
   surplus(count: number, kept = 0): number[] {
-    const oldest: number[] = []
-    for (const entity of this.records.keys()) {
-      if (this.records.size + count - oldest.length <= this.budget.value) break
-      if (entity !== kept) oldest.push(entity)
-    }
-    return oldest
+    const excess = this.records.size + count - this.budget.value
+    if (excess <= 0) return []
+    const others = [...this.records].filter(([entity]) => entity !== kept)
+    others.sort(([, first], [, second]) => first.addedAt - second.addedAt)
+    return others.slice(0, excess).map(([entity]) => entity)
   }
 
   remove(entities: readonly number[]): void {
@@ -112,9 +135,33 @@ export class DebrisTable {
     return this.records.get(entity)?.family ?? 0
   }
 
-  private setRecord(entity: number, record: DebrisRecord): void {
+  private update(entity: number, changes: Partial<DebrisRecord>): void {
+    const old = this.records.get(entity)
+    if (!old) return
+    const record = { ...old, ...changes }
     this.records.set(entity, record)
     this.nextExpiry.value = Math.min(this.nextExpiry.value, record.expiresAt)
+    if (record.family === old.family) return
+    this.members.delete(old.family, entity)
+    if (record.family !== 0) this.members.add(record.family, entity)
+  }
+
+  private readState(entity: number, isKept: (entity: number) => boolean): DebrisRunningState {
+    const { value: now } = this.time
+    const family = this.familyOf(entity)
+    const age = Math.round((now - (this.records.get(entity)?.addedAt ?? now)) * STEPS_PER_SECOND) / STEPS_PER_SECOND
+    const left = (this.partingUntil.get(family) ?? 0) - now
+    const partingTime = Math.max(Math.ceil((left - ROUNDING) * STEPS_PER_SECOND), left > 0 ? 1 : 0) / STEPS_PER_SECOND
+    for (const first of this.members.get(family)) if (isKept(first)) return { age, family: first, partingTime }
+    return { age, family: 0, partingTime: 0 }
+  }
+
+  private writeState(entity: number, { age, family: first, partingTime }: DebrisRunningState): void {
+    if (first !== 0 && this.familyOf(first) === 0) this.update(first, { family: ++this.lastFamily.value })
+    const family = this.familyOf(first)
+    this.update(entity, { addedAt: this.time.value - age, family })
+    if (partingTime > 0) this.partingUntil.set(family, this.time.value + partingTime)
+    else this.partingUntil.delete(family)
   }
 
   /** Also drops the families that have finished parting. */

@@ -41,7 +41,8 @@ export class FlightSystem {
   /** An error is set aside until the frame has finished, so that the other projectiles still fly. */
   private readonly runOne = (record: ProjectileRecord, entity: number): void => {
     try {
-      if (this.table.isLaunched[entity] || this.launch(entity)) this.fly(entity, record)
+      if (this.table.isSpent[entity]) removeEntity(this.physics.world, entity)
+      else if (this.table.isLaunched[entity] || this.launch(entity)) this.fly(entity, record)
     } catch (thrown) {
       reportError(this.physics, thrown, entity)
     }
@@ -76,10 +77,12 @@ export class FlightSystem {
     positionY[entity] += velocity[1] * secondsFlown
     positionZ[entity] += velocity[2] * secondsFlown
     table.lifetime[entity] -= dt
+    const isSpent = hit !== null || table.lifetime[entity] < EXPIRED
+    table.isSpent[entity] = isSpent ? 1 : 0
 
     if (hit) this.handleHit(entity, record, hit)
-    // A callback may have removed it and given its id to a new projectile, which has not been launched.
-    if ((hit || table.lifetime[entity] < EXPIRED) && table.isLaunched[entity]) removeEntity(physics.world, entity)
+    // A callback may have removed it and given its id to a new projectile, which is not spent.
+    if (table.isSpent[entity]) removeEntity(physics.world, entity)
   }
 
   private handleHit(entity: number, record: ProjectileRecord, hit: Hit): void {

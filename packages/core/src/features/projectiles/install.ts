@@ -5,13 +5,19 @@ import {
   beforeStep,
   createCallbacks,
   defineComponent,
+  defineRunningState,
   type FeatureKey,
   type FeatureState,
   installFeature,
   type Physics,
 } from '../../api/index.js'
 import { FlightSystem } from './flight.js'
-import { checkProjectile, type ProjectileComponent, type ProjectileHit } from './projectile.js'
+import {
+  checkProjectile,
+  type ProjectileComponent,
+  type ProjectileHit,
+  type ProjectileRunningState,
+} from './projectile.js'
 import { ProjectileTable } from './table.js'
 import { SensorTargets } from './targets.js'
 
@@ -60,6 +66,13 @@ function createProjectiles(physics: Physics, state: FeatureState): Projectiles {
     get: (entity) => table.get(entity, (same) => same),
     copy: (entity, remap) => table.get(entity, remap),
     remove: (entity) => table.remove(entity),
+  })
+  defineRunningState<ProjectileRunningState>(physics, Projectile, {
+    layout: { spent: 'flag' },
+    read: (entity) => ({ spent: table.isSpent[entity] === 1 }),
+    write(entity, { spent }): void {
+      table.isSpent[entity] = spent ? 1 : 0
+    },
   })
   return { Projectile, onProjectileHit: hitCallbacks.add, addProjectileTargets: targets.add }
 }

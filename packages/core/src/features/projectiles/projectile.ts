@@ -51,6 +51,12 @@ export interface ProjectileSettings extends QueryFilter {
 /** The store of `Projectile`: a bullet without a body. */
 export type ProjectileComponent = Component<ProjectileFields, ProjectileSettings>
 
+/** The running state of a `Projectile`. */
+export interface ProjectileRunningState {
+  /** It has hit, and is about to be removed. */
+  spent: boolean
+}
+
 /** A projectile's settings without the filter, complete. */
 export type ProjectileValues = Required<Omit<ProjectileSettings, keyof QueryFilter>>
 

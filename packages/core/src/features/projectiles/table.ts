@@ -29,6 +29,8 @@ export class ProjectileTable {
   readonly lifetime: Float64Array
   /** 1 once it has begun to fly, and so is known to be in no prefab and to have no parent. */
   readonly isLaunched: Uint8Array
+  /** 1 from its hit or its end until it is removed. A callback may save the world in between. */
+  readonly isSpent: Uint8Array
   /** The last valid velocity, three numbers for each entity. It replaces a bad one in the live fields. */
   private readonly validVelocity: Float64Array
   private readonly defaultRecord: ProjectileRecord
@@ -43,6 +45,7 @@ export class ProjectileTable {
     this.fields = { velocityX: field(), velocityY: field(), velocityZ: field() }
     this.lifetime = state.column(Float64Array)
     this.isLaunched = state.column(Uint8Array)
+    this.isSpent = state.column(Uint8Array)
     this.validVelocity = state.column(Float64Array, 3)
     const { mass, gravityScale, radius, shooter, onHit } = DEFAULTS
     const cast = createCaster(physics, { sensors: targets.has })
@@ -93,6 +96,7 @@ export class ProjectileTable {
 
   remove(entity: number): void {
     this.records.delete(entity)
+    this.isSpent[entity] = 0
     this.isLaunched[entity] = 0
   }
 

@@ -1,5 +1,6 @@
 import { math, type Quat, type Vec3 } from '../../api/index.js'
 import type { Blueprint } from './blueprint.js'
+import { copyPose, type RagdollRunningState } from './running-state.js'
 import { IS_POSED, LATEST_POSE, POSE_A, POSE_AGE, POSE_B, POSE_INTERVAL, POSE_LENGTH, type Row } from './storage.js'
 
 /** rad/s. A faster spin of a bone counts as a cut to another clip, not as motion. */
@@ -82,6 +83,29 @@ export class AnimatedPose {
     row.set(POSE_AGE, 0)
     row.set(IS_POSED, 1)
     return poses
+  }
+
+  readState(): Pick<RagdollRunningState, 'poses' | 'previousPoses' | 'poseInterval' | 'poseAge'> {
+    const { row, partRows, isPosed } = this
+    const poseInterval = row.get(POSE_INTERVAL)
+    const copyAll = (field: number): math.Pose[] => partRows.map((part) => copyPose(part.readPose(previous, field)))
+    return {
+      poses: isPosed ? copyAll(this.latestField) : [],
+      previousPoses: poseInterval > 0 ? copyAll(this.previousField) : [],
+      poseInterval,
+      poseAge: isPosed ? row.get(POSE_AGE) : 0,
+    }
+  }
+
+  writeState({ poses, previousPoses, poseInterval, poseAge }: RagdollRunningState): void {
+    const { row, partRows } = this
+    for (const [index, part] of this.blueprint.definition.parts.entries()) {
+      partRows[index].writePose(this.latestField, poses[index] ?? part)
+      partRows[index].writePose(this.previousField, previousPoses[index] ?? part)
+    }
+    row.set(IS_POSED, poses.length > 0 ? 1 : 0)
+    row.set(POSE_INTERVAL, poseInterval)
+    row.set(POSE_AGE, poseAge)
   }
 
   passTime(seconds: number): void {

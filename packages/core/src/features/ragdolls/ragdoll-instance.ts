@@ -5,6 +5,7 @@ import { JointEasing } from './joint-easing.js'
 import { inheritMotion } from './momentum.js'
 import type { RagdollState, RagdollValues } from './ragdoll.js'
 import type { Rig } from './rig.js'
+import { copyPose, type RagdollRunningState } from './running-state.js'
 import { SelfCollision } from './self-collision.js'
 import { findStandingPose } from './standing-pose.js'
 import {
@@ -119,6 +120,42 @@ export class RagdollInstance {
     this.row.set(HIDES_COLLIDER, hasComponent(world, this.rig.entity, components.Collider) ? 1 : 0)
     this.easing.resume()
     this.configure()
+  }
+
+  readState(): RagdollRunningState {
+    const { row } = this
+    const recovering = this.state === 'recovering'
+    return {
+      built: true,
+      recovering,
+      elapsed: row.get(ELAPSED),
+      tickTime: row.get(TICK_TIME),
+      recoveryTime: row.get(RECOVERY_TIME),
+      hidesCollider: row.get(HIDES_COLLIDER) === 1,
+      wasAwake: row.get(WAS_AWAKE) === 1,
+      hipOffset: row.readVector(math.vec3(), HIP_OFFSET),
+      fallenPoses: recovering ? (this.storage.fallenPoses.get(row.id) ?? []).map(copyPose) : [],
+      ...this.animation.readState(),
+      ...this.selfCollision.readState(),
+      ...this.velocityTracker.readState(),
+    }
+  }
+
+  /** Its parts and joints must already be as that state has them. */
+  writeState(state: RagdollRunningState, isLimp: boolean): void {
+    const { row } = this
+    this.enter(isLimp ? 'limp' : state.recovering ? 'recovering' : 'animated')
+    row.set(ELAPSED, state.elapsed)
+    row.set(TICK_TIME, state.tickTime)
+    row.set(RECOVERY_TIME, state.recoveryTime)
+    row.set(HIDES_COLLIDER, state.hidesCollider ? 1 : 0)
+    row.set(WAS_AWAKE, state.wasAwake ? 1 : 0)
+    row.writeVector(HIP_OFFSET, state.hipOffset)
+    this.storage.fallenPoses.set(row.id, state.fallenPoses)
+    this.animation.writeState(state)
+    this.selfCollision.writeState(state)
+    this.velocityTracker.writeState(state)
+    if (isLimp) this.easing.resume()
   }
 
   recover(duration: number): void {

@@ -7,6 +7,7 @@ import {
   check,
   createCallbacks,
   defineComponent,
+  defineRunningState,
   type FeatureState,
   getChildren,
   isInPrefab,
@@ -31,6 +32,7 @@ import {
 } from './ragdoll.js'
 import { RagdollInstance } from './ragdoll-instance.js'
 import { Rig } from './rig.js'
+import { checkFit, createBlankState, createLayout, type RagdollRunningState } from './running-state.js'
 import { RagdollStorage } from './storage.js'
 import type { Interval } from './velocity-tracker.js'
 
@@ -41,6 +43,8 @@ interface RagdollRecord {
   /** Made when it is first needed, since the parts of a copy or a loaded scene may come after the component. */
   readonly instance: RagdollInstance | undefined
   readonly startsLimp: boolean
+  /** The state that it is to be built with, if its parts are there already. */
+  readonly resumed: RagdollRunningState | undefined
   /** What `onRagdollChange` last reported. */
   readonly announced: Readonly<Pick<RagdollChange, 'state' | 'hitboxes'>>
 }
@@ -50,6 +54,7 @@ const NEW_RECORD: RagdollRecord = {
   blueprint: undefined,
   instance: undefined,
   startsLimp: false,
+  resumed: undefined,
   announced: { state: null, hitboxes: false },
 }
 
@@ -91,6 +96,11 @@ export class RagdollTable {
       set: (entity, settings) => this.set(entity, settings),
       get: (entity) => this.get(entity),
       remove: (entity) => this.remove(entity),
+    })
+    defineRunningState<RagdollRunningState>(physics, this.Ragdoll, {
+      layout: createLayout(),
+      read: (entity) => this.readState(entity),
+      write: (entity, running) => this.writeState(entity, running),
     })
     this.RagdollPart = defineComponent(physics, {
       name: 'RagdollPart',
@@ -160,8 +170,10 @@ export class RagdollTable {
   private readonly valuesOf = (entity: number): RagdollValues => (this.records.get(entity) ?? NEW_RECORD).values
 
   private set(entity: number, { definition, limp, ...values }: Partial<CheckedRagdoll>): void {
+    // A change applies to the ragdoll as it was saved.
+    if (this.records.get(entity)?.resumed) this.find(entity)
     this.update(entity, { values: { ...this.valuesOf(entity), ...values } })
-    if (definition) this.update(entity, { blueprint: definition })
+    if (definition) this.update(entity, { blueprint: definition, resumed: undefined })
     if (definition || this.incomplete.has(entity)) this.invalidate(entity)
     const instance = this.records.get(entity)?.instance
     if (!instance) {
@@ -192,6 +204,22 @@ export class RagdollTable {
     }
   }
 
+  private readState(entity: number): RagdollRunningState {
+    const record = this.records.get(entity)
+    if (record?.resumed) return { ...record.resumed }
+    return record?.instance && !this.incomplete.has(entity) ? record.instance.readState() : createBlankState()
+  }
+
+  private writeState(entity: number, state: RagdollRunningState): void {
+    const record = this.records.get(entity)
+    if (!record?.blueprint || !state.built) return
+    checkFit(state, record.blueprint.definition.parts.length)
+    const { instance } = record
+    if (instance) instance.writeState(state, instance.state === 'limp')
+    else this.update(entity, { resumed: state })
+    this.announce(entity)
+  }
+
   private remove(entity: number): void {
     const record = this.records.get(entity)
     if (!record) return
@@ -211,9 +239,10 @@ export class RagdollTable {
     this.unbuilt.delete(entity)
     const rig = new Rig(physics, this.RagdollPart, entity, record.blueprint)
     const instance = new RagdollInstance(physics, this.storage, rig, this.valuesOf)
-    this.update(entity, { instance })
+    this.update(entity, { instance, resumed: undefined })
     for (const member of rig.members) this.owners.set(member, entity)
-    if (!record.startsLimp) instance.configure()
+    if (record.resumed && rig.isAdopted) instance.writeState(record.resumed, record.startsLimp)
+    else if (!record.startsLimp) instance.configure()
     else if (rig.isAdopted && instance.hasDynamicParts) instance.resumeLimp()
     else instance.goLimp()
     this.announce(entity)

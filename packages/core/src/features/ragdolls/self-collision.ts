@@ -1,5 +1,6 @@
 import { getSeparation, ignoreCollision, isSleeping, type Physics } from '../../api/index.js'
 import type { Rig } from './rig.js'
+import type { RagdollRunningState } from './running-state.js'
 import { OVERLAP_WAIT, type PartPair, type RagdollStorage, type Row } from './storage.js'
 
 /** Seconds between tests of whether overlapping parts have come apart. */
@@ -29,6 +30,23 @@ export class SelfCollision {
     }
     this.storage.overlaps.set(this.row.id, overlapping)
     this.row.set(OVERLAP_WAIT, TEST_INTERVAL)
+  }
+
+  readState(): Pick<RagdollRunningState, 'overlaps' | 'overlapWait'> {
+    const { parts } = this.rig
+    const overlapping = this.storage.overlaps.get(this.row.id) ?? []
+    const overlaps = overlapping.map(([a, b]) => ({ a: parts.indexOf(a), b: parts.indexOf(b) }))
+    return { overlaps, overlapWait: Math.max(this.row.get(OVERLAP_WAIT), 0) }
+  }
+
+  /** Which parts ignore each other is core's state, and is left as it is. */
+  writeState({ overlaps, overlapWait }: RagdollRunningState): void {
+    const { parts } = this.rig
+    this.storage.overlaps.set(
+      this.row.id,
+      overlaps.map(({ a, b }) => [parts[a], parts[b]]),
+    )
+    this.row.set(OVERLAP_WAIT, overlapWait)
   }
 
   advance(seconds: number): void {

@@ -1,5 +1,6 @@
 import { hasComponent } from 'bitecs'
 import { getMotion, getWorldTransform, math, type Physics, type Vec3 } from '../../api/index.js'
+import type { RagdollRunningState } from './running-state.js'
 import {
   FRAME_MOTION,
   HAS_LAST_POSE,
@@ -65,6 +66,23 @@ export class VelocityTracker {
     this.row.set(HAS_LAST_POSE, 0)
     for (const motion of [TICK_MOTION, FRAME_MOTION]) {
       for (const field of [RAW_VELOCITY, VELOCITY, SPIN]) this.row.writeVector(motion + field, ZERO)
+    }
+  }
+
+  readState(): Pick<RagdollRunningState, 'tickMotion' | 'frameMotion'> {
+    const [tickMotion, frameMotion] = [TICK_MOTION, FRAME_MOTION].map((motion) => ({
+      velocity: this.row.readVector(math.vec3(), motion + VELOCITY),
+      spin: this.row.readVector(math.vec3(), motion + SPIN),
+    }))
+    return { tickMotion, frameMotion }
+  }
+
+  writeState({ tickMotion, frameMotion }: RagdollRunningState): void {
+    this.reset()
+    for (const motion of [TICK_MOTION, FRAME_MOTION]) {
+      const { velocity, spin } = motion === TICK_MOTION ? tickMotion : frameMotion
+      for (const field of [RAW_VELOCITY, VELOCITY]) this.row.writeVector(motion + field, velocity)
+      this.row.writeVector(motion + SPIN, spin)
     }
   }
 

@@ -1,11 +1,15 @@
 import { getComponent } from 'bitecs'
 import type { ColliderSettings, Physics, RigidbodySettings } from '../../api/index.js'
+import { simulationOf } from '../../api/physics.js'
+import { KINEMATIC } from '../../base/roles.js'
 import { DEFAULT_BODY } from '../../state/bodies/body-values.js'
+import { ANGULAR, LINEAR } from '../../state/bodies/velocities.js'
 import type { SceneCodec } from '../codec.js'
-import { type Stored, withoutDefaults } from '../json.js'
+import { checkRecord, type Stored, shorten, toStored, withoutDefaults } from '../json.js'
 import { createSceneCodec } from '../settings-codec.js'
 import { isCharacter } from './character.js'
 
+const AT_REST = { linearVelocity: [0, 0, 0], angularVelocity: [0, 0, 0] }
 const OPEN_FILTER = { layer: 'default', collidesWith: null, ignores: [] }
 /** The settings of a character's `Collider` that are the game's. */
 const SURFACE_KEYS = ['friction', 'restitution', 'frictionCombine', 'restitutionCombine', 'rollingResistance']
@@ -39,12 +43,29 @@ export function createColliderCodec(physics: Physics): SceneCodec {
 }
 
 export function createRigidbodyCodec(physics: Physics): SceneCodec {
-  return createSceneCodec<RigidbodySettings>(physics, {
+  const { bodies, kinematics } = simulationOf(physics)
+  const codec = createSceneCodec<RigidbodySettings>(physics, {
     name: 'Rigidbody',
     component: physics.components.Rigidbody,
-    defaults: { ...DEFAULT_BODY, linearVelocity: [0, 0, 0], angularVelocity: [0, 0, 0] },
+    defaults: { ...DEFAULT_BODY, ...AT_REST },
     kinds: { linearVelocity: 'vector', angularVelocity: 'vector', maxSpeed: 'limit', maxAngularSpeed: 'limit' },
   })
+  return {
+    ...codec,
+    write(entity, writer) {
+      const stored = checkRecord(codec.write(entity, writer), 'Rigidbody')
+      const body = bodies.ofEntity[entity]
+      if (bodies.motion[body] !== KINEMATIC) return stored
+      // The game's own mover is loaded as a plain body, which its velocity would drive.
+      if (bodies.mover[entity] && !isCharacter(physics, entity))
+        return withoutDefaults({ ...stored, ...AT_REST }, AT_REST)
+      // A kinematic body shows how it follows its target. Only a velocity that the game gave it goes on.
+      const [linearVelocity, angularVelocity] = [LINEAR, ANGULAR].map((which) =>
+        kinematics.driveOf(body, which).map((part) => shorten(Math.fround(part))),
+      )
+      return toStored(withoutDefaults({ ...stored, linearVelocity, angularVelocity }, AT_REST))
+    },
+  }
 }
 
 export function createContactListenerCodec(physics: Physics): SceneCodec {

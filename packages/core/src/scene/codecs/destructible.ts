@@ -5,8 +5,10 @@ import { type DebrisSettings, installDestructibles } from '../../features/destru
 import type { SceneCodec } from '../codec.js'
 import { createSceneCodec } from '../settings-codec.js'
 
-/** A saved lifetime is rounded to this many decimals, because a load changes its last bits. */
-const LIFETIME_DECIMALS = 6
+/** A saved lifetime has whole microseconds, because a load changes its last bits. Rounding up could add a tick. */
+const STEPS_PER_SECOND = 1e6
+/** The share of a step that may be missing from it. */
+const ROUNDING = 1e-3
 
 export function createDestructibleCodec(physics: Physics): SceneCodec {
   const component = installDestructibles(physics).Destructible
@@ -19,7 +21,9 @@ export function createDebrisCodec(physics: Physics): SceneCodec {
     ...createSceneCodec(physics, { name: 'Debris', component }),
     write(entity) {
       const { lifetime }: DebrisSettings = getComponent(physics.world, entity, component)
-      return typeof lifetime === 'number' ? { lifetime: Number(lifetime.toFixed(LIFETIME_DECIMALS)) } : {}
+      return typeof lifetime === 'number'
+        ? { lifetime: Math.floor(lifetime * STEPS_PER_SECOND + ROUNDING) / STEPS_PER_SECOND }
+        : {}
     },
   }
 }

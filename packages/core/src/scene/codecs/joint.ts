@@ -45,6 +45,11 @@ function writeAxis(axis: Stored): Stored {
   return stored
 }
 
+/** With its rotation at unit length, as a load makes it. */
+function writeFrame({ position, rotation = NO_POSE.rotation }: JointSettings['frameA'] = {}): Stored {
+  return withoutDefaults({ position, rotation: check.rotation(rotation, 'Joint') }, NO_POSE)
+}
+
 /** Converts a joint from the space of the scene to world space. */
 function place(joint: GivenJoint, pose: math.Pose): GivenJoint {
   const { frameA, frameB, b, anchor, anchorB, axis, normal } = joint
@@ -89,8 +94,8 @@ export function createJointCodec(physics: Physics): SceneCodec {
       const moving = Object.entries(axes ?? {}).filter(([, axis]) => axis !== null)
       const stored = writeAxis({ ...rest, a: nodeA, b: nodeB, axes: mapAxes(Object.fromEntries(moving), writeAxis) })
       // Left out, a frame would be put where the other is now, and a distance joint would become a rod.
-      stored.frameA = withoutDefaults(frameA ?? {}, NO_POSE)
-      stored.frameB = withoutDefaults(frameB ?? {}, NO_POSE)
+      stored.frameA = writeFrame(frameA)
+      stored.frameB = writeFrame(frameB)
       if (rest.type === 'distance') stored.limits ??= null
       return toStored(withoutDefaults(stored, DEFAULTS))
     },

@@ -2,7 +2,7 @@ import type { Engine } from '../../backend/engine.js'
 import { type Clock, shareOfNextTick } from '../../base/clock.js'
 import type { IntSet } from '../../base/collections/int-set.js'
 import type { Vec3 } from '../../base/math/types.js'
-import { readVector, vec3 } from '../../base/math/vector.js'
+import { readVector, vec3, writeVector } from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { BodyTable } from './body-table.js'
@@ -18,6 +18,22 @@ const BANK = 2 * WRENCH
 /** The ticks over which the bank is to be spread. */
 const TICKS_LEFT = 3 * WRENCH
 const STRIDE = TICKS_LEFT + 1
+
+/** The vectors of a body's row, in its order. */
+const VECTORS = ['force', 'torque', 'frameForce', 'frameTorque', 'impulseLeft', 'angularImpulseLeft'] as const
+
+/** What has been added to a body and not yet delivered, in world space. */
+export interface PendingForces {
+  /** For the next tick, and for the next frame. */
+  force: Vec3
+  torque: Vec3
+  frameForce: Vec3
+  frameTorque: Vec3
+  /** What earlier frames still owe, and the ticks over which that is spread. */
+  impulseLeft: Vec3
+  angularImpulseLeft: Vec3
+  impulseTicks: number
+}
 
 const force = vec3()
 const torque = vec3()
@@ -53,6 +69,28 @@ export class Forces {
   /** The newtons on a body in this tick, once that is planned. */
   readForce(out: Vec3, body: number): Vec3 {
     return readVector(out, this.values, body * STRIDE + TICK)
+  }
+
+  isPushed(body: number): boolean {
+    const at = body * STRIDE
+    return !this.isZero(at + TICK) || !this.isZero(at + FRAME) || !this.isZero(at + BANK)
+  }
+
+  readPending(body: number): PendingForces {
+    const at = body * STRIDE
+    const [force, torque, frameForce, frameTorque, impulseLeft, angularImpulseLeft] = VECTORS.map((_, index) =>
+      readVector(vec3(), this.values, at + 3 * index),
+    )
+    const impulseTicks = this.isZero(at + BANK) ? 0 : Math.max(this.values[at + TICKS_LEFT], 0)
+    return { force, torque, frameForce, frameTorque, impulseLeft, angularImpulseLeft, impulseTicks }
+  }
+
+  writePending(body: number, pending: PendingForces): void {
+    for (const [index, key] of VECTORS.entries()) writeVector(this.values, body * STRIDE + 3 * index, pending[key])
+    this.values[body * STRIDE + TICKS_LEFT] = pending.impulseTicks
+    this.maySleep[body] = 0
+    this.pushed.add(body)
+    if (!this.isPushed(body)) this.drop(body)
   }
 
   drop(body: number): void {

@@ -2,7 +2,7 @@ import { STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.
 import { type Clock, shareOfNextTick } from '../../base/clock.js'
 import type { IntSet } from '../../base/collections/int-set.js'
 import { createPose, createScaledPose, POSE_STRIDE, type Pose, readPose, writePose } from '../../base/math/pose.js'
-import { integrateQuat, turnBetween } from '../../base/math/quaternion.js'
+import { integrateQuat, normalizeQuat, turnBetween } from '../../base/math/quaternion.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { addScaled, dot, readVector, scale, subtract, vec3, writeVector } from '../../base/math/vector.js'
 import { KINEMATIC, POSITION, ROTATION } from '../../base/roles.js'
@@ -16,6 +16,21 @@ const NEXT_FRAME = -1
 const DRIVE_STRIDE = 6
 /** m/s and rad/s. A slower mover only follows the creep of what it stands on, which must not keep that awake. */
 const MOVER_CREEP = 0.02
+
+/** The way left is rounded to this many parts of a metre or a radian, so that it reads back as it was written. */
+const WAY_STEPS = 1e7
+
+/** How far a kinematic body has got, in world space. */
+export interface KinematicProgress {
+  /** How it moved in the last tick. The velocities of its `Rigidbody` are those that drive it. */
+  linearVelocity: Vec3
+  angularVelocity: Vec3
+  /** From where it is to its target: metres, and an axis whose length is the angle. */
+  wayLeft: Vec3
+  turnLeft: Vec3
+  /** The ticks over which that is spread, or −1 for the next frame's. */
+  ticksLeft: number
+}
 
 const pose = createPose()
 const target = createScaledPose()
@@ -87,6 +102,47 @@ export class Kinematics {
     if (this.all.has(body)) this.awake.add(body)
   }
 
+  /** The velocity that the game has given a body, as opposed to that of following its target. */
+  driveOf(body: number, which: number): Vec3 {
+    return readVector(vec3(), this.drives, body * DRIVE_STRIDE + which)
+  }
+
+  isDriven(body: number): boolean {
+    for (let i = 0; i < DRIVE_STRIDE; i++) if (this.drives[body * DRIVE_STRIDE + i] !== 0) return true
+    return false
+  }
+
+  readProgress(body: number): KinematicProgress {
+    const round = (way: Vec3): Vec3 => vec3(...way.map((part) => Math.round(part * WAY_STEPS) / WAY_STEPS))
+    this.bodies.readPose(pose, body)
+    this.transforms.readWorld(this.bodies.entity[body], target)
+    for (const { rotation } of [pose, target]) normalizeQuat(rotation, rotation)
+    const wayLeft = round(subtract(linear, target.position, pose.position))
+    const turnLeft = round(turnBetween(angular, pose.rotation, target.rotation))
+    this.readVelocity(body)
+    const ticksLeft = this.ticksLeft[body]
+    return { linearVelocity: vec3(...linear), angularVelocity: vec3(...angular), wayLeft, turnLeft, ticksLeft }
+  }
+
+  /** It sleeps only if `isAsleep` and it has nowhere to go. */
+  writeProgress(body: number, progress: KinematicProgress, isAsleep: boolean): void {
+    const { bodies } = this
+    const { linearVelocity, angularVelocity, wayLeft, turnLeft } = progress
+    this.transforms.readWorld(bodies.entity[body], target)
+    subtract(target.position, target.position, wayLeft)
+    if (!isZero(turnLeft)) integrateQuat(target.rotation, target.rotation, turnLeft, -1)
+    bodies.place(body, target)
+    writeVector(bodies.states, body * STATE_STRIDE + STATE_LINEAR, linearVelocity)
+    writeVector(bodies.states, body * STATE_STRIDE + STATE_ANGULAR, angularVelocity)
+    bodies.poseDirty.add(body)
+    bodies.velocityDirty.add(body)
+    this.ticksLeft[body] = progress.ticksLeft
+    this.publishVelocity(body)
+    const isStill = [linearVelocity, angularVelocity, wayLeft, turnLeft].every(isZero) && !this.isDriven(body)
+    if (isAsleep && isStill) this.awake.delete(body)
+    else this.awake.add(body)
+  }
+
   /** Call once the frame's time is in the clock's backlog. */
   beginFrame(): void {
     const { awake, ticksLeft } = this
@@ -131,7 +187,9 @@ export class Kinematics {
       writeVector(bodies.states, body * STATE_STRIDE + STATE_ANGULAR, angular)
       bodies.poseDirty.add(body)
       bodies.velocityDirty.add(body)
-      if (isZero(linear) && isZero(angular) && bodies.get(body).values.canSleep) awake.delete(body)
+      const maySleep = isZero(linear) && isZero(angular) && bodies.get(body).values.canSleep
+      // A drive that came after the targets were advanced begins on the next tick. A mover's is only shown.
+      if (maySleep && (bodies.mover[bodies.entity[body]] || !this.isDriven(body))) awake.delete(body)
       this.publishVelocity(body)
     }
   }

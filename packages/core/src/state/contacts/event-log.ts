@@ -3,7 +3,7 @@ import type { Rows } from '../../base/collections/rows.js'
 import { sortByKey } from '../../base/collections/sort.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import { APPROACH, IMPACT_SIZE, IMPULSE } from './contact.js'
-import { BODY, COLLIDER, LAYER, PAIR_FLOATS, PAIR_INTS, type PairTable } from './pair-table.js'
+import { BODY, COLLIDER, IS_RESUMED, LAYER, PAIR_FLOATS, PAIR_INTS, type PairTable } from './pair-table.js'
 
 // The integer columns of an event. All but the first come in twos: side A, then side B.
 export const KIND = 0
@@ -22,6 +22,8 @@ export const ENDED = 2
 /** Either body was awake. */
 export const AWAKE = 4
 export const OF_SENSOR = 8
+/** It began in a saved game, so even a listener that has just been added counts as having heard of it. */
+export const RESUMED = 16
 
 /** Copies of pairs as they were when something happened to them. Callbacks may then change the table freely. */
 export class EventLog {
@@ -50,7 +52,7 @@ export class EventLog {
     const { ints, floats } = this.rows
     const source = this.pairs.rows
     const at = event * EVENT_INTS
-    ints[at + KIND] = kind
+    ints[at + KIND] = kind | (this.pairs.hasFlag(pair, IS_RESUMED) ? RESUMED : 0)
     for (let side = 0; side < 2; side++) {
       const from = pair * PAIR_INTS + side
       ints[at + EVENT_COLLIDER + side] = source.ints[from + COLLIDER]

@@ -12,7 +12,7 @@ import { type Impact, NORMAL, POINT } from './contact.js'
 
 // The float columns of a group follow a point and a normal.
 export const GROUP_GAP = 6
-const WEIGHT = 7
+export const GROUP_WEIGHT = 7
 export const GROUP_FLOATS = 8
 
 /** This row holds the points that are about to be added. */
@@ -41,7 +41,7 @@ export class ContactGroups {
 
   /** Whether a group was made from at least this many points. */
   hasPoints(group: number, count: number): boolean {
-    return group !== 0 && this.rows.floats[group * GROUP_FLOATS + WEIGHT] >= count
+    return group !== 0 && this.rows.floats[group * GROUP_FLOATS + GROUP_WEIGHT] >= count
   }
 
   /** Fills in the point, normal and gap of `out`. */
@@ -96,6 +96,11 @@ export class ContactGroups {
       this.merge(group, weight)
       return first
     }
+    return this.prepend(first, weight)
+  }
+
+  /** As `add`, but always as a group of its own. */
+  prepend(first: number, weight: number): number {
     const group = this.ids.take()
     this.rows.reserve(group)
     const { ints, floats } = this.rows
@@ -108,7 +113,7 @@ export class ContactGroups {
     floats[at + 4] = floats[4]
     floats[at + 5] = floats[5]
     floats[at + GROUP_GAP] = floats[GROUP_GAP]
-    floats[at + WEIGHT] = weight
+    floats[at + GROUP_WEIGHT] = weight
     return group
   }
 
@@ -119,8 +124,8 @@ export class ContactGroups {
   private merge(group: number, weight: number): void {
     const { floats } = this.rows
     const at = group * GROUP_FLOATS
-    floats[at + WEIGHT] += weight
-    const share = weight / floats[at + WEIGHT]
+    floats[at + GROUP_WEIGHT] += weight
+    const share = weight / floats[at + GROUP_WEIGHT]
     for (let column = 0; column < GROUP_GAP; column++)
       floats[at + column] += (floats[column] - floats[at + column]) * share
     floats[at + GROUP_GAP] = Math.min(floats[at + GROUP_GAP], floats[GROUP_GAP])

@@ -42,6 +42,8 @@ export const IS_NEW = 2
 export const IS_IN_DOUBT = 4
 /** The game submitted it, so it lasts only while that goes on. */
 export const IS_SUBMITTED = 8
+/** It began in a saved game, and no tick has looked at it since. */
+export const IS_RESUMED = 16
 
 const FIRST_BUCKETS = 256
 

@@ -74,6 +74,12 @@ export class EngineLink {
     return this.held.get(body) !== undefined
   }
 
+  /** Whether the engine is about to be sent another material or filter for a solid collider. */
+  isOutdated(collider: number): boolean {
+    const old = this.parts.colliders.changed.has(collider) && this.described.get(collider)
+    return old ? !sameCollider(old, this.parts.filter.describe(collider)) : false
+  }
+
   /** Sends new materials and filters. A body that gets any counts as changed by the game. */
   sendColliders(): void {
     const { bodies, colliders, filter } = this.parts

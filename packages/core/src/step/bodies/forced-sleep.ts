@@ -15,7 +15,6 @@ import type { JointTable } from '../../state/joints/joint-table.js'
 import type { Space } from '../../state/space.js'
 import { PARTING_GAP } from '../contacts/lifecycle.js'
 import type { ContactRecorder } from '../contacts/recorder.js'
-import type { Changes } from './changes.js'
 
 const touch = createTouch()
 const impact = new Impact()
@@ -30,7 +29,6 @@ export interface ForcedSleepParts {
   joints: JointTable
   filter: Filter
   space: Space
-  changes: Changes
 }
 
 /**
@@ -70,12 +68,11 @@ export class ForcedSleep {
   }
 
   /**
-   * Adds the pairs that a step would have found, and returns how many. A sleeper is woken through its pairs when what it
-   * rests on goes. `isWanted` chooses among the other colliders.
+   * Adds the pairs that a step would have found. A sleeper is woken through its pairs when what it rests on goes.
+   * `isWanted` chooses among the other colliders.
    */
-  addPairs(body: number, isWanted: (collider: number) => boolean = () => true): number {
+  addPairs(body: number, isWanted: (collider: number) => boolean = () => true): void {
     const { pairs, recorder, space } = this.parts
-    let added = 0
     for (const [own, other] of this.findNeighbours(body)) {
       if (!isWanted(other) || pairs.findEitherWay(own, other) !== 0) continue
       if (!space.nearest(own, other, PARTING_GAP, touch)) continue
@@ -85,9 +82,7 @@ export class ForcedSleep {
       impact.approachSpeed = 0
       impact.impulse = 0
       recorder.submit(own, other, impact)
-      added++
     }
-    return added
   }
 
   /** Stops one simulated dynamic body and puts it to sleep. Call it once the pairs of all such bodies are in the table. */
@@ -102,8 +97,32 @@ export class ForcedSleep {
     this.requests.set(body, this.listDependencies(body))
   }
 
+  /** Whether a sleeper will still be one once the changes so far have been sent. */
+  outlastsChanges(body: number, isRefiltered: (collider: number) => boolean): boolean {
+    if (this.requests.has(body)) return this.holds(body)
+    const { bodies, colliders, pairs, joints, filter, space } = this.parts
+    const { changedByGame } = bodies
+    const isChanged = (collider: number): boolean =>
+      changedByGame.has(colliders.body[collider]) || colliders.body[collider] === 0 || isRefiltered(collider)
+    for (const own of bodies.get(body).colliders) {
+      if (isChanged(own)) return false
+      for (let end = pairs.firstEnd[own]; end !== 0; end = pairs.nextEnd(end)) {
+        if (pairs.hasFlag(end >> 1, IS_SENSOR | IS_SUBMITTED)) continue
+        const other = pairs.colliderAt(end ^ 1)
+        if (isChanged(other) || filter.meeting(own, other) !== SOLVED) return false
+      }
+    }
+    for (const joint of joints.of(bodies.entity[body])) {
+      if (joints.changed.has(joint) || joints.motors.written.has(joint)) return false
+      if (this.endsOf(joint).some((end) => changedByGame.has(end))) return false
+    }
+    const isPutNear = ([own, other]: [number, number]): boolean =>
+      changedByGame.has(colliders.body[other]) && space.nearest(own, other, CONTACT_RANGE, touch)
+    return changedByGame.count === 0 || !this.findNeighbours(body).some(isPutNear)
+  }
+
   /** Whether a body has been put to sleep since the last step, and nothing has disturbed it since. */
-  holds(body: number): boolean {
+  private holds(body: number): boolean {
     const before = this.requests.get(body)
     if (!before || !this.parts.bodies.asleep[body]) return false
     const now = this.listDependencies(body)
@@ -131,11 +150,11 @@ export class ForcedSleep {
     this.requests.clear()
   }
 
-  /** The bodies that a joint names. The world is 0. */
-  endsOf(joint: number): number[] {
-    const { bodies, joints, changes } = this.parts
-    const { a, b } = joints.get(joint).values
-    return [a, b].map((end) => (end === null ? 0 : bodies.ofEntity[changes.ownerOf(end)]))
+  /** The bodies that a joint holds. The world is 0. */
+  private endsOf(joint: number): number[] {
+    const { bodies, joints } = this.parts
+    const { ownerA, ownerB } = joints.get(joint)
+    return [bodies.ofEntity[ownerA], bodies.ofEntity[ownerB]]
   }
 
   /** Each collider of a body with each solid one that may be near it, in order of entity. */
@@ -173,7 +192,8 @@ export class ForcedSleep {
       if (space.nearest(own, other, CONTACT_RANGE, touch)) addBody(colliders.body[other])
     }
     for (const joint of joints.of(bodies.entity[body])) {
-      list.push(joints.get(joint).values)
+      // Motors change in place.
+      list.push(JSON.stringify(joints.valuesOf(joint)))
       for (const end of this.endsOf(joint)) addBody(end)
     }
     return list

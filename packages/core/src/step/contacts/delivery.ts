@@ -15,6 +15,7 @@ import {
   FORMER_LAYER,
   KIND,
   OF_SENSOR,
+  RESUMED,
 } from '../../state/contacts/event-log.js'
 import { ANY_LAYER, type ContactListeners, type Listener } from '../../state/contacts/listeners.js'
 
@@ -64,7 +65,7 @@ export class ContactDelivery {
     const { ints, floats } = log.rows
     const at = event * EVENT_INTS
     const kind = ints[at + KIND]
-    const isLate = firstRound === this.round
+    const isLate = firstRound === this.round && !(kind & RESUMED)
     const before = isLate || kind & BEGAN ? NOT_HEARD : sideHeard(listener, ints, at, side, FORMER_BODY, FORMER_LAYER)
     const now = kind & ENDED ? NOT_HEARD : sideHeard(listener, ints, at, side, EVENT_BODY, EVENT_LAYER)
     if (now === NOT_HEARD) {

@@ -13,6 +13,7 @@ import {
   BODY,
   IS_IN_DOUBT,
   IS_NEW,
+  IS_RESUMED,
   IS_SENSOR,
   IS_SUBMITTED,
   LAYER,
@@ -147,7 +148,7 @@ export class ContactLifecycle {
       if (ints[at + SEEN_SLICE] !== clock.slices) pairs.setFlag(pair, IS_IN_DOUBT, true)
     } else {
       floats[pair * PAIR_FLOATS + IMPULSE] = 0
-      if ((isAwake || pairs.hasFlag(pair, IS_IN_DOUBT | IS_SUBMITTED)) && !this.stillTouches(pair, a, b)) {
+      if ((isAwake || pairs.hasFlag(pair, IS_IN_DOUBT | IS_SUBMITTED)) && !this.stillTouches(pair, a, b, isAwake)) {
         this.end(pair)
         return
       }
@@ -157,10 +158,12 @@ export class ContactLifecycle {
     this.logIfHeard(pair, a, b, isAwake || pairs.hasFlag(pair, IS_SUBMITTED))
   }
 
-  private stillTouches(pair: number, a: number, b: number): boolean {
+  private stillTouches(pair: number, a: number, b: number, isAwake: boolean): boolean {
     const { pairs, filter, space } = this.parts
     if (filter.meeting(a, b) === NEVER) return false
-    return pairs.hasFlag(pair, IS_SENSOR) ? space.overlap(a, b) : space.nearest(a, b, PARTING_GAP, touch)
+    if (pairs.hasFlag(pair, IS_SENSOR)) return space.overlap(a, b)
+    // Bodies may have fallen asleep while their engine still reported an open contact.
+    return space.nearest(a, b, !isAwake && pairs.hasFlag(pair, IS_RESUMED) ? CONTACT_RANGE : PARTING_GAP, touch)
   }
 
   /** Logs a pair that touches, if any listener may have something to hear of it. */
@@ -192,7 +195,7 @@ export class ContactLifecycle {
         this.log.rows.ints[event + EVENT_LAYER + side] = ints[at + LAYER + side]
       }
     }
-    if (isNew) pairs.setFlag(pair, IS_NEW, false)
+    pairs.setFlag(pair, IS_NEW | IS_RESUMED, false)
   }
 
   private endAndWake(pair: number): void {

@@ -193,7 +193,8 @@ export class ContactRecorder {
     return closes(impact, seconds) ? this.begin(a, b, 0) : 0
   }
 
-  private begin(a: number, b: number, flags: number): number {
+  /** Adds a new pair of colliders `a` < `b`. */
+  begin(a: number, b: number, flags: number): number {
     const { bodies, colliders } = this
     const pair = this.pairs.add(a, b, flags | IS_NEW)
     const { ints } = this.pairs.rows

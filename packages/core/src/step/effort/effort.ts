@@ -21,6 +21,7 @@ import {
   BLOW_SLICE,
   FIRST_GROUP,
   GAP,
+  IS_RESUMED,
   IS_SENSOR,
   IS_SUBMITTED,
   PAIR_FLOATS,
@@ -126,12 +127,21 @@ export class Effort {
       const pair = items[i]
       const a = colliders.body[pairs.colliderAt(2 * pair)]
       const b = colliders.body[pairs.colliderAt(2 * pair + 1)]
+      if (pairs.hasFlag(pair, IS_RESUMED)) this.addIfAwake(motion[a] === DYNAMIC ? a : b)
       if (motion[a] !== DYNAMIC || motion[b] !== DYNAMIC || pairs.hasFlag(pair, IS_SENSOR | IS_SUBMITTED)) continue
       if (asleep[a] && asleep[b]) continue
       islands.join(a, b, 1)
       this.addIfBearing(pair, a, b)
       if (mass[a] > HEAVY_MASS_RATIO * mass[b] || mass[b] > HEAVY_MASS_RATIO * mass[a]) this.addIfStruck(pair, a, b)
     }
+  }
+
+  /** After a load an engine has no impulses to start from, and must find them all in one step, as for a heavy impact. */
+  private addIfAwake(body: number): void {
+    const { bodies } = this.parts
+    if (bodies.motion[body] !== DYNAMIC || bodies.asleep[body]) return
+    this.islands.join(body, body, 0)
+    this.islands.impactRatio[this.islands.rootOf(body)] = MAX_EFFORT
   }
 
   private addIfBearing(pair: number, a: number, b: number): void {

@@ -83,7 +83,10 @@ export class JointLink {
   retire(entity: number): void {
     this.switchTo(entity, false)
     const { held } = this.parts.joints.get(entity)
-    if (held) this.retired.set(entity, held)
+    if (!held) return
+    this.retired.set(entity, held)
+    // At once, so that a save does not take them for sleepers.
+    this.wake(held)
   }
 
   /** Takes a joint out of the engine at once. */
