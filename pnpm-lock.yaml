@@ -138,6 +138,9 @@ importers:
 
   packages/core:
     devDependencies:
+      assemblyscript:
+        specifier: ^0.28.20
+        version: 0.28.20
       bitecs:
         specifier: ^0.4.0
         version: 0.4.0

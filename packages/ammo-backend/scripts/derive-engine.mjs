@@ -31,7 +31,7 @@ replaceSpan('var Ammo = (() => {', 'function(Ammo = {})', '// Altered for bitphy
 replaceSpan('if(fa){var fs=require("fs")', 'b.print||console.log', '')
 // The wrapper classes are nearly half of the file, and the backend calls the functions beneath them.
 replaceSpan('function f(){}f.prototype=', undefined, 'return b.ready}\n')
-insertAfter('xa=b.asm.SB;', 'b.table=xa;')
+insertAfter('xa=b.asm.SB;', 'b.table=xa;b.memory=Object.values(b.asm).find(a=>a instanceof WebAssembly.Memory);')
 insertAfter('b.HEAPF64=va=new Float64Array(a)', ';b.onHeapGrown?.()')
 
 const TYPES = 'export default function createAmmo(options: object): Promise<unknown>\n'

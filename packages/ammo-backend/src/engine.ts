@@ -65,6 +65,7 @@ export class AmmoEngine implements Engine {
     private readonly heap: Heap,
     maxIds: number,
     states: Float64Array,
+    jointKernel: WebAssembly.Module,
   ) {
     const configuration = heap.call('btDefaultCollisionConfiguration_btDefaultCollisionConfiguration_0')
     const dispatcher = heap.call('btCollisionDispatcher_btCollisionDispatcher_1', configuration)
@@ -84,7 +85,7 @@ export class AmmoEngine implements Engine {
     this.shapes = new Shapes(heap)
     this.colliders = new Colliders(maxIds)
     this.bodies = new Bodies(heap, this.shapes, this.broadPhase, states, maxIds)
-    this.joints = new Joints(heap, this.bodies)
+    this.joints = new Joints(heap, this.bodies, jointKernel)
     const narrowPhase = new NarrowPhase(heap, detector)
     this.pairs = new Pairs(heap, this.bodies, this.colliders, this.broadPhase, narrowPhase, maxIds)
     this.seams = new Seams(heap)

@@ -10,6 +10,7 @@ export interface AmmoModule {
   readonly HEAP32: Int32Array
   readonly HEAPF32: Float32Array
   readonly table: WebAssembly.Table
+  readonly memory: WebAssembly.Memory
   _malloc(bytes: number): number
   addFunction(callback: (...values: number[]) => void, signature: string): number
   onHeapGrown?: () => void

@@ -1,4 +1,4 @@
-import { type Backend, PhysicsError, refuse, settings } from '@bitphys/core/backend'
+import { type Backend, compileJointKernel, PhysicsError, refuse, settings } from '@bitphys/core/backend'
 import { AmmoEngine } from './engine.js'
 import { loadAmmo } from './load.js'
 
@@ -29,7 +29,7 @@ export function ammoBackend(options: AmmoBackendOptions = {}): Backend {
         const message = `maxBodies is ${maxBodies}, but the 2 GB heap of ammo.js has room for at most ${MAX_BODIES}`
         throw new PhysicsError('limit-exceeded', message, { field: 'maxBodies', value: maxBodies })
       }
-      return new AmmoEngine(await loadAmmo(wasmUrl), maxIds, states)
+      return new AmmoEngine(await loadAmmo(wasmUrl), maxIds, states, await compileJointKernel())
     },
   }
 }

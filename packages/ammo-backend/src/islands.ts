@@ -32,7 +32,7 @@ export class Islands {
   readonly carriedCounts = new IntList()
   /** At each manifold, the next of the same island. */
   readonly nextManifolds = new IntList()
-  /** At each root the first of its joints, and at each awake joint the next. */
+  /** At each root the first of its groups of joints, and at each awake group the next. */
   readonly firstJoints = new IntList()
   readonly nextJoints = new IntList()
   /** At each root, the most iterations that any of its bodies asks for. */
@@ -113,15 +113,16 @@ export class Islands {
   private addJoints({ awake, awakeCount }: Joints, bodyCount: number): void {
     const grounded = this.grounded.items
     for (let index = 0; index < awakeCount; index++) {
-      const { a, b } = awake[index]
-      if (a.motion === 'dynamic') grounded[a.awakeIndex] = 1
-      if (b.motion === 'dynamic') grounded[b.awakeIndex] = 1
-      if (a.motion === 'dynamic' && b.motion === 'dynamic') this.merge(a, b)
+      const { dynamicBodies } = awake[index]
+      for (let i = 0; i < dynamicBodies.length; i++) {
+        grounded[dynamicBodies[i].awakeIndex] = 1
+        this.merge(dynamicBodies[0], dynamicBodies[i])
+      }
     }
     const firsts = fill(this.firstJoints, bodyCount, NONE)
     const nexts = fill(this.nextJoints, awakeCount, NONE)
     for (let index = awakeCount - 1; index >= 0; index--) {
-      const root = this.rootOf(awake[index].member.awakeIndex)
+      const root = this.rootOf(awake[index].dynamicBodies[0].awakeIndex)
       nexts[index] = firsts[root]
       firsts[root] = index
     }

@@ -5,7 +5,19 @@ import { expect, it } from 'vitest'
 
 const SOURCE = fileURLToPath(new URL('../src', import.meta.url))
 /** From the bottom up. A layer may import only itself and those before it. */
-const LAYERS = ['base', 'geometry', 'backend', 'state', 'step', 'tick', 'api', 'features', 'scene', 'index.ts']
+const LAYERS = [
+  'base',
+  'kernel',
+  'geometry',
+  'backend',
+  'state',
+  'step',
+  'tick',
+  'api',
+  'features',
+  'scene',
+  'index.ts',
+]
 
 const layerOf = (file: string) => file.split('/')[0]
 
@@ -17,6 +29,7 @@ function importsOf(file: string, text: string) {
 
 function isAllowed(file: string, target: string) {
   if (target === 'bitecs') return true
+  if (target.startsWith('../engine/')) return layerOf(file) === 'kernel'
   if (layerOf(file) === 'features') return target === 'api/index.ts' || layerOf(target) === 'features'
   return LAYERS.slice(0, LAYERS.indexOf(layerOf(file)) + 1).includes(layerOf(target))
 }

@@ -65,16 +65,11 @@ async function derive(build, wasm, standIns) {
   const target = join(output, `jolt-${build.name}`)
   const loader = build.patchLoader(readLoader(build.name))
   const stepWasm = await compileModule(build.entry, ['--importTable', ...build.flags])
-  writeFileSync(`${target}.js`, `${loader}\nexport const stepWasm=new Uint8Array([${stepWasm}]);\n`)
+  const jointsWasm = await compileModule('joints.ts', build.flags)
+  const modules = `export const stepWasm=new Uint8Array([${stepWasm}]),jointsWasm=new Uint8Array([${jointsWasm}]);`
+  writeFileSync(`${target}.js`, `${loader}\n${modules}\n`)
   writeFileSync(`${target}.d.ts`, declareLoader(loader))
   writeFileSync(`${target}.wasm`, patchWasm(build.name, wasm, standIns))
-}
-
-async function deriveThreads() {
-  const jobs = await compileModule('jobs.ts', SHARED_MEMORY_FLAGS)
-  writeFileSync(join(output, 'jolt-jobs.js'), `export const jobs=new Uint8Array([${jobs}]);\n`)
-  writeFileSync(join(output, 'jolt-jobs.d.ts'), 'export const jobs: Uint8Array<ArrayBuffer>\n')
-  writeFileSync(join(output, 'jolt-worker.js'), readFileSync(join(root, 'scripts/worker.js')))
 }
 
 const stampFile = join(output, 'inputs.sha256')
@@ -84,7 +79,7 @@ if (!existsSync(stampFile) || readFileSync(stampFile, 'utf8') !== stamp) {
   const wasms = readWasms()
   const standIns = chooseStandIns(STAND_INS, wasms, console.warn)
   for (const build of BUILDS) await derive(build, wasms[build.name], standIns)
-  await deriveThreads()
+  writeFileSync(join(output, 'jolt-worker.js'), readFileSync(join(root, 'scripts/worker.js')))
   writeFileSync(join(output, 'LICENSE'), readFileSync(join(installed, 'LICENSE')))
   writeFileSync(stampFile, stamp)
 }

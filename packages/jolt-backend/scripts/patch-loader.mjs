@@ -109,6 +109,7 @@ ${names.map((name) => `  ${name}: Raw`).join('\n')}
 }
 /** The step module for this build. */
 export const stepWasm: Uint8Array<ArrayBuffer>
+export const jointsWasm: Uint8Array<ArrayBuffer>
 export default function createJolt(options: JoltOptions): Promise<Jolt>
 `
 }

@@ -35,7 +35,7 @@ function instantiateJolt(module, memory) {
 function extend(table, memory, { module, imports, originals = {}, entries }) {
   const functions = Object.entries(originals).map(([name, index]) => [name, table.get(index)])
   const all = { ...placeholderImports(module), ...imports, ...Object.fromEntries(functions) }
-  const { exports } = new WebAssembly.Instance(module, { env: { memory, table }, imports: all, jobs: all })
+  const { exports } = new WebAssembly.Instance(module, { env: { memory, table }, imports: all, joints: all })
   for (const [index, name] of entries) {
     if (index >= table.length) table.grow(index + 1 - table.length)
     table.set(index, exports[name])

@@ -2,6 +2,7 @@ import {
   type BodyDescription,
   type ColliderDescription,
   type Engine,
+  type EngineJoints,
   type EngineSettings,
   type EngineStats,
   type Geometry,
@@ -40,7 +41,7 @@ function createWorld(instance: JoltInstance, settings: EngineSettings) {
   const stepModule = new StepModule(instance, heap, system, colliders, capacity, maxBodies)
   const effort = new Effort(heap, system.iterationsAt)
   const bodies = new Bodies(jolt, heap, system, shapes, colliders, stepModule, effort, settings, capacity)
-  const joints = new Joints(jolt, heap, system, bodies, effort)
+  const joints = new Joints(instance, heap, system, bodies, effort)
   const treeRebuilds = instance.standIns.includes('broad phase')
     ? undefined
     : new TreeRebuilds(jolt, heap, system, maxBodies)
@@ -80,8 +81,8 @@ export class JoltEngine implements Engine {
     effort.set(bodies.addressOf(body), iterations, limit)
   }
 
-  get joints(): Joints {
-    return this.world.joints
+  get joints(): EngineJoints {
+    return this.world.joints.solver
   }
 
   createShape(geometry: Geometry): void {
@@ -129,7 +130,7 @@ export class JoltEngine implements Engine {
     const { heap, system, stepModule, effort, joints, treeRebuilds } = this.world
     heap.checkIntact()
     treeRebuilds?.beforeStep()
-    joints.seconds = seconds
+    joints.solver.regroup()
     if (effort.beginStep(slices)) joints.updateIterations()
     stepModule.beginStep(seconds)
     system.step(seconds, slices)

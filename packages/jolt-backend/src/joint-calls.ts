@@ -1,62 +1,49 @@
-/** The methods of a Jolt constraint that a step calls. Each is given the constraint's address. */
+import type { JointStepFunctions } from '@bitphys/core/backend'
+import type { Heap } from './heap.js'
+import { CONSTRAINT_BUILD_ISLANDS, CONSTRAINT_IS_ACTIVE, CONSTRAINT_METHOD_COUNT } from './layout.js'
+import type { Extension, JoltInstance } from './load.js'
+
+/** The exports of wasm/joints.ts, in the order of a constraint's table of methods from `CONSTRAINT_IS_ACTIVE` on. */
+const METHODS = ['isActive', 'setUp', 'warmStart', 'solve', 'correct', 'buildIslands', 'chooseSplit']
+
 export interface JointCalls {
-  setUp(constraint: number): void
-  warmStart(constraint: number): void
-  /** These two return 1 if they changed anything. */
-  solve(constraint: number): number
-  correct(constraint: number): number
+  /** The address of a table of methods for a constraint that stands for a group. */
+  readonly methods: number
+  /** What another thread needs to make the same calls, in this order. */
+  readonly extensions: Extension[]
 }
 
-// The encoding of a wasm module.
-const HEADER = [0, 97, 115, 109, 1, 0, 0, 0]
-const SECTIONS = { types: 1, imports: 2, functions: 3, exports: 7, code: 10 }
-const FUNCTION_TYPE = 0x60
-const FUNCTION_KIND = 0
-const I32 = 0x7f
-const F32 = 0x7d
-const LOCAL_GET = 0x20
-const CALL = 0x10
-const END = 0x0b
+/** Connects Jolt to wasm/joints.ts, and that to core's kernel. `original` is the table of one of Jolt's constraints. */
+export function addJointCalls(
+  instance: JoltInstance,
+  heap: Heap,
+  step: JointStepFunctions,
+  original: number,
+): JointCalls {
+  const { wasmTable: table, wasmMemory: memory } = instance.jolt
+  const originals = {
+    kernelBegin: table.grow(1, step.begin),
+    kernelWarmStart: table.grow(1, step.warmStart),
+    kernelSolve: table.grow(1, step.solve),
+    kernelCorrect: table.grow(1, step.correct),
+    joltBuildIslands: heap.ints[(original >> 2) + CONSTRAINT_BUILD_ISLANDS],
+  }
+  const joints = Object.fromEntries(Object.entries(originals).map(([name, index]) => [name, table.get(index)]))
+  const { exports } = new WebAssembly.Instance(instance.jointsWasm, { env: { memory }, joints })
+  const entries = new Map(METHODS.map((name) => [table.grow(1, exports[name]), name]))
 
-/** In the order of Jolt's table of methods, with the signatures that it expects. */
-const METHODS: { name: keyof JointCalls; parameters: number[]; results: number[] }[] = [
-  { name: 'setUp', parameters: [I32, F32], results: [] },
-  { name: 'warmStart', parameters: [I32, F32], results: [] },
-  { name: 'solve', parameters: [I32, F32], results: [I32] },
-  { name: 'correct', parameters: [I32, F32, F32], results: [I32] },
-]
-
-/** Every length here is below 128, and so takes one byte. */
-const sized = (bytes: number[]): number[] => [bytes.length, ...bytes]
-const text = (name: string): number[] => sized([...name].map((letter) => letter.charCodeAt(0)))
-const section = (id: number, items: number[][]): number[] => [id, ...sized([items.length, ...items.flat()])]
-
-/** For each method, an import and then an export that calls it. Floats are dropped: passing one makes garbage. */
-function assemble(): Uint8Array<ArrayBuffer> {
-  const count = METHODS.length
-  const types = [
-    ...METHODS.map(({ results }) => [FUNCTION_TYPE, ...sized([I32]), ...sized(results)]),
-    ...METHODS.map(({ parameters, results }) => [FUNCTION_TYPE, ...sized(parameters), ...sized(results)]),
-  ]
-  const imports = METHODS.map(({ name }, index) => [...text('calls'), ...text(name), FUNCTION_KIND, index])
-  const functions = METHODS.map((_, index) => [count + index])
-  const exports = METHODS.map(({ name }, index) => [...text(name), FUNCTION_KIND, count + index])
-  const code = METHODS.map((_, index) => sized([0, LOCAL_GET, 0, CALL, index, END]))
-  return new Uint8Array([
-    ...HEADER,
-    ...section(SECTIONS.types, types),
-    ...section(SECTIONS.imports, imports),
-    ...section(SECTIONS.functions, functions),
-    ...section(SECTIONS.exports, exports),
-    ...section(SECTIONS.code, code),
+  const methods = heap.allocate(CONSTRAINT_METHOD_COUNT * 4, 'joints')
+  heap.ints.copyWithin(methods >> 2, original >> 2, (original >> 2) + CONSTRAINT_METHOD_COUNT)
+  heap.ints.set([...entries.keys()], (methods >> 2) + CONSTRAINT_IS_ACTIVE)
+  const kernelEntries = new Map([
+    [originals.kernelBegin, 'begin'],
+    [originals.kernelWarmStart, 'warmStart'],
+    [originals.kernelSolve, 'solve'],
+    [originals.kernelCorrect, 'correct'],
   ])
-}
-
-let compiled: WebAssembly.Module | undefined
-
-/** Adds `calls` to Jolt's function table, which takes only wasm functions, and returns their pointers in order. */
-export function addJointCalls(table: WebAssembly.Table, calls: JointCalls): number[] {
-  compiled ??= new WebAssembly.Module(assemble())
-  const { exports } = new WebAssembly.Instance(compiled, { calls: { ...calls } })
-  return METHODS.map(({ name }) => table.grow(1, exports[name]))
+  const extensions = [
+    { module: instance.jointKernel, imports: {}, entries: kernelEntries },
+    { module: instance.jointsWasm, imports: {}, originals, entries },
+  ]
+  return { methods, extensions }
 }

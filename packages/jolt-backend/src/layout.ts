@@ -177,9 +177,15 @@ export const CACHED_FRICTION_IMPULSES = 36
 export const CACHED_POINT_IMPULSE = 76
 export const CACHED_POINT_BYTES = 28
 
-export const CONSTRAINT_PRIORITY = 12
-/** Slots in a constraint's table of methods. The solver's four follow each other. */
-export const CONSTRAINT_FIRST_SOLVER_METHOD = 7
+/** A constraint's user data, which is the address of its group's record, and then its two bodies. */
+export const CONSTRAINT_GROUP = 24
+export const CONSTRAINT_BODY_1 = 32
+export const CONSTRAINT_BODY_2 = 36
+/** The split of a large island that only one thread works on. */
+export const NON_PARALLEL_SPLIT = 31
+/** Slots in a constraint's table of methods. */
+export const CONSTRAINT_IS_ACTIVE = 6
+export const CONSTRAINT_BUILD_ISLANDS = 11
 export const CONSTRAINT_METHOD_COUNT = 18
 
 export const COLLECTOR_EARLY_OUT = 4
@@ -201,13 +207,6 @@ export const FLOAT3_BYTES = 12
 export const TRIANGLE_BYTES = 20
 
 export const SETTINGS_TEMP_BYTES = 12
-
-/** Within `JoltInterface`, and then slots in that object's table of methods. */
-export const INTERFACE_JOB_SYSTEM = 4
-export const JOBS_COUNT_THREADS = 2
-export const JOBS_CREATE_MANY = 4
-export const JOBS_QUEUE_ONE = 8
-export const JOBS_QUEUE_MANY = 9
 
 /** Within `PhysicsSettings`. */
 export const PHYSICS_VELOCITY_ITERATIONS = 60
@@ -274,6 +273,14 @@ export const SCRATCH_TREE_BOX = 8864
 /** Twice 64 vectors. */
 export const SCRATCH_POLYGONS = 8960
 export const THREAD_SCRATCH_BYTES = 11008
+
+/** One for each group of joints. It begins with the address that core's solver takes. */
+export const GROUP_SOLVER = 0
+/** 1 if its island is split among threads in this step. */
+export const GROUP_IS_SPLIT = 4
+/** The number of its dynamic bodies, and their addresses. */
+export const GROUP_BODY_COUNT = 8
+export const GROUP_BODIES = 12
 
 /** One for each collider id. */
 export const COLLIDER_FRICTION = 0

@@ -1,4 +1,4 @@
-import { PhysicsError } from '@bitphys/core/backend'
+import { compileJointKernel, PhysicsError } from '@bitphys/core/backend'
 import type { Jolt } from '../engine/jolt-simd.js'
 
 export type { Jolt }
@@ -26,6 +26,9 @@ interface Manifest {
 export interface JoltInstance extends Manifest {
   readonly jolt: Jolt
   readonly stepWasm: WebAssembly.Module
+  /** Core's joint solver, and wasm/joints.ts, which calls it. */
+  readonly jointKernel: WebAssembly.Module
+  readonly jointsWasm: WebAssembly.Module
   /** What `jolt` is an instance of. */
   readonly module: WebAssembly.Module
 }
@@ -107,6 +110,8 @@ export async function loadJolt(build: JoltBuild, wasmUrl: string | URL = bundled
     ])
     const manifest = readManifest(module)
     const stepWasm = await compileOnce(`${build} step module`, () => WebAssembly.compile(loader.stepWasm))
+    const jointsWasm = await compileOnce(`${build} joints module`, () => WebAssembly.compile(loader.jointsWasm))
+    const jointKernel = await compileJointKernel({ shared: build === 'simd' })
     const jolt = await new Promise<Jolt>((resolve, reject) => {
       const loading = loader.default({
         wasmMemory: build === 'simd' ? createSharedMemory(MAX_PAGES) : undefined,
@@ -116,7 +121,7 @@ export async function loadJolt(build: JoltBuild, wasmUrl: string | URL = bundled
       })
       loading.then(resolve, reject)
     })
-    return { ...manifest, jolt, stepWasm, module }
+    return { ...manifest, jolt, stepWasm, jointKernel, jointsWasm, module }
   } catch (cause) {
     compiled.delete(location)
     const reason = cause instanceof Error ? cause.message : String(cause)

@@ -163,7 +163,7 @@ onEachBackend('joints', (backend) => {
     for (let reach = 1.5; reach > 0.49; reach -= 0.02) {
       change(joint, { swingLimits: [reach, reach] })
       run(1)
-      expectNear(state(joint).angles, [0, 0, reach], 0.12)
+      expectNear(state(joint).angles, [0, 0, reach], 0.003)
       expectNear(spin(a), [0, 0, 0], 0.02 * 60)
     }
     run(30)
@@ -186,20 +186,5 @@ onEachBackend('joints', (backend) => {
       expectNear(rig.state(joints[19]).force / (30 * GRAVITY), 1, 0.02)
       expect(isSleeping(rig.physics, weight)).toBe(true)
     }
-  })
-
-  test.each(['world', 'body'])('more solver iterations for the %s make a chain stiffer', async (where) => {
-    async function firstForce(solverIterations: number) {
-      const rig = await createJointRig(backend)
-      const { links, at } = rig.chain(8, [0, 0, 0], 0, { type: 'point' })
-      const top = rig.join({ type: 'point', a: links[0], anchor: at(0) })
-      if (where === 'world') rig.physics.configure({ solverIterations })
-      else rig.setBody(links[7], { solverIterations })
-      rig.run(1)
-      return rig.state(top).force / (8 * GRAVITY)
-    }
-    expect(await firstForce(10)).toBeLessThan(0.8)
-    expectNear(await firstForce(200), 1, 0.01)
-    if (where === 'body') expect(await firstForce(1)).toBe(await firstForce(10))
   })
 })

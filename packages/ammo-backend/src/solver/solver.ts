@@ -100,10 +100,9 @@ export class Solver {
 
   private enlistJoints({ firstJoints, nextJoints }: Islands, root: number): void {
     for (let index = firstJoints.items[root]; index !== NONE; index = nextJoints.items[index]) {
-      const joint = this.joints.awake[index]
-      this.bodies.enlist(joint.a)
-      this.bodies.enlist(joint.b)
-      this.joints.enlist(joint)
+      const group = this.joints.awake[index]
+      for (let i = 0; i < group.bodies.length; i++) this.bodies.enlist(group.bodies[i])
+      this.joints.enlist(group)
     }
   }
 

@@ -5,6 +5,7 @@ import { Clock } from '../base/clock.js'
 import { messageOf, PhysicsError } from '../base/errors.js'
 import { nearlyEqual } from '../base/math/pose.js'
 import { StateStore } from '../base/store/state-store.js'
+import { compileJointKernel } from '../kernel/joint-kernel.js'
 import { BodyTable } from '../state/bodies/body-table.js'
 import { hasVersionedIds, isBitecsWorld } from '../state/components/bitecs-internals.js'
 import { assertHasJoints } from '../step/joints/joint-link.js'
@@ -39,9 +40,13 @@ export async function createPhysics<W extends World>(world: W, options: PhysicsO
     const settings = store.value<CheckedSettings>(checked)
     const clock = store.add(new Clock(settings))
     const bodies = new BodyTable(store, clock)
+    const jointKernel = await compileJointKernel()
     const engine = await loadEngine(checked.backend, checked, bodies)
     engine.setSolverIterations?.(checked.solverIterations)
-    const physics = present(world, createSimulation(world, checked, { store, settings, clock, bodies, engine }))
+    const physics = present(
+      world,
+      createSimulation(world, checked, { store, settings, clock, bodies, engine, jointKernel }),
+    )
     ofWorld.set(world, physics)
     return physics
   } catch (thrown) {

@@ -7,6 +7,7 @@ import { Faults } from '../base/faults.js'
 import { OccasionalSystems } from '../base/occasional-systems.js'
 import type { StateStore } from '../base/store/state-store.js'
 import type { Value } from '../base/store/values.js'
+import type { WasmModule } from '../kernel/wasm.js'
 import type { BodyTable } from '../state/bodies/body-table.js'
 import { Forces } from '../state/bodies/forces.js'
 import { Kinematics } from '../state/bodies/kinematics.js'
@@ -65,10 +66,11 @@ interface Foundation {
   clock: Clock
   bodies: BodyTable
   engine: Engine
+  jointKernel: WasmModule
 }
 
 export function createSimulation(world: World, options: FixedOptions, foundation: Foundation) {
-  const { store, settings, clock, bodies, engine } = foundation
+  const { store, settings, clock, bodies, engine, jointKernel } = foundation
   const status = { backend: options.backend.name, isDisposing: false, isDisposed: false }
   function assertLive(): void {
     if (status.isDisposed) throw new PhysicsError('disposed', 'This physics has been disposed')
@@ -121,7 +123,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const manifold = new HitManifold({ ...contactParts, sweeper })
   const hitSolver = new HitSolver({ ...contactParts, paths, strikes, manifold, settings })
   const ccd = new ContinuousCollision({ ...contactParts, paths, sweeper, hitSolver })
-  const projection = new JointProjection({ ...contactParts, joints, paths }, capacity)
+  const projection = new JointProjection({ ...contactParts, joints, paths, jointKernel }, capacity)
   const solverParts = { ...bodyParts, pairs, groups: recorder.groups, link, clock }
   const effort = new Effort(store, solverParts)
   const rollingResistance = new RollingResistance(capacity, { ...solverParts, forces })

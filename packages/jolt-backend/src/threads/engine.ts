@@ -1,10 +1,8 @@
 // This folder is loaded only by a world that asks for threads.
 
 import { type EngineSettings, type EngineStats, PhysicsError, type StepResult } from '@bitphys/core/backend'
-import { jobs } from '../../engine/jolt-jobs.js'
 import { JoltEngine } from '../engine.js'
-import { compileOnce, type JoltBuild, type JoltInstance, loadJolt } from '../load.js'
-import { JobRouting } from './job-routing.js'
+import { type JoltBuild, type JoltInstance, loadJolt } from '../load.js'
 import { type Assignment, type ThreadRequest, Workers } from './workers.js'
 
 /** Jolt's bindings make at most 16 workers. */
@@ -23,19 +21,16 @@ function chooseThreadCount(): number {
 class ThreadedEngine extends JoltEngine {
   private readonly workers = new Workers()
   private readonly crashReason = new Uint8Array(new SharedArrayBuffer(CRASH_REASON_BYTES))
-  private routing: JobRouting | undefined
 
-  async start({ module }: JoltInstance, jobsModule: WebAssembly.Module, requests: ThreadRequest[]): Promise<void> {
-    const { jolt, heap, system, stepModule, joints } = this.world
-    this.routing = new JobRouting(jobsModule, jolt, heap, system, joints.awakeFlag)
-    const extensions = [stepModule.extension, this.routing.extension]
+  async start({ module }: JoltInstance, requests: ThreadRequest[]): Promise<void> {
+    const { jolt, stepModule, joints } = this.world
+    const extensions = [stepModule.extension, ...joints.calls.extensions]
     const shared = { module, memory: jolt.wasmMemory, extensions, crashReason: this.crashReason }
     await this.workers.start(requests.map((request): Assignment => ({ ...shared, ...request })))
   }
 
   override step(seconds: number, slices: number): StepResult {
     const { heap } = this.world
-    this.routing?.beginStep()
     try {
       const result = super.step(seconds, slices)
       heap.followGrowth()
@@ -53,7 +48,6 @@ class ThreadedEngine extends JoltEngine {
 
   override dispose(): void {
     this.workers.end()
-    this.routing = undefined
     super.dispose()
   }
 
@@ -84,6 +78,6 @@ export async function createThreadedEngine(
   instance.jolt.threads = count
   instance.jolt.requestThread = (thread, routine, argument) => requests.push({ thread, routine, argument })
   const engine = new ThreadedEngine(instance, settings)
-  await engine.start(instance, await compileOnce('jobs', () => WebAssembly.compile(jobs)), requests)
+  await engine.start(instance, requests)
   return engine
 }

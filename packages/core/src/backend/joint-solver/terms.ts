@@ -1,60 +1,64 @@
-import { ANY_DOUBLE } from '../../base/math/double.js'
-import { FIRST_ROTATION, type JointAxis, type JointDescription } from '../joints.js'
-import { CONE } from './coordinates.js'
+import { FRICTION, LIMIT, LOCK, MOTOR, SPRING, SWAY } from '../../kernel/row-kinds.js'
+import { FIRST_ROTATION, type JointAxis, type JointMotion } from '../joints.js'
 
-// What a term does to its coordinate.
-export const LOCK = 0
-export const FRICTION = 1
-export const SPRING = 2
-export const MOTOR = 3
-export const LIMIT = 4
+/** The seventh coordinate, which is the swing's distance from the joint's cone. */
+const CONE = 6
+const ROWS_PER_BLOCK = 3
 
 /** One demand that a joint makes on one coordinate. Each becomes a row. */
-export class Term {
-  // Copies of the axis's limits. Axis objects vary in shape, so V8 would allocate for each number read from one.
-  min = ANY_DOUBLE
-  max = ANY_DOUBLE
-  readonly isSoft: boolean
-
-  constructor(
-    readonly kind: number,
-    readonly coordinate: number,
-    readonly axis: JointAxis,
-    /** It acts about an axis of frame B and not on an angle, since angles fail near a swing of half a turn. */
-    readonly usesBasis: boolean,
-  ) {
-    this.min = coordinate === CONE ? Number.NEGATIVE_INFINITY : axis.min
-    this.max = coordinate === CONE ? 0 : axis.max
-    this.isSoft = axis.limitSpring !== null
-  }
+export interface Term {
+  readonly kind: number
+  readonly coordinate: number
+  readonly startsBlock: boolean
 }
 
-export function isFree({ min, max }: JointAxis): boolean {
+function isFree({ min, max }: JointAxis): boolean {
   return min === Number.NEGATIVE_INFINITY && max === Number.POSITIVE_INFINITY
 }
 
-export function isLocked({ min, max, limitSpring }: JointAxis): boolean {
+function isLocked({ min, max, limitSpring }: JointAxis): boolean {
   return min === max && limitSpring === null
 }
 
-/** Locks come first, since the other rows are built on them, and limits last, since the last row wins. */
-export function listTerms({ axes, isCone }: JointDescription): Term[] {
-  const terms: Term[] = []
-  const tumbles = axes.slice(FIRST_ROTATION).every(isFree)
-  for (const [coordinate, axis] of axes.entries()) {
-    const add = (kind: number, usesBasis = false): void => {
-      terms.push(new Term(kind, coordinate, axis, usesBasis && coordinate >= FIRST_ROTATION))
+function hasTerm({ axes, isCone, isRadial }: JointMotion, kind: number, coordinate: number): boolean {
+  if (coordinate === CONE) return isCone && kind === LIMIT
+  if (kind === SWAY) return isRadial && coordinate > 0 && coordinate < FIRST_ROTATION
+  const axis = axes[coordinate]
+  if (isLocked(axis)) return kind === LOCK
+  if (kind === LIMIT) return !isFree(axis) && !(isCone && coordinate > FIRST_ROTATION)
+  if (kind === MOTOR) return axis.motor !== null
+  if (kind === SPRING) return axis.spring !== null
+  return kind === FRICTION && axis.friction > 0
+}
+
+/** Rows that are always active come first, and limits last, so that a block of idle limits costs nothing. */
+const ORDER = [LOCK, SPRING, MOTOR, FRICTION, SWAY, LIMIT]
+
+function addTerms(terms: Term[], joint: JointMotion, first: number, last: number): void {
+  let count = 0
+  for (const kind of ORDER) {
+    for (let coordinate = first; coordinate <= last; coordinate++) {
+      if (hasTerm(joint, kind, coordinate))
+        terms.push({ kind, coordinate, startsBlock: count++ % ROWS_PER_BLOCK === 0 })
     }
-    if (isLocked(axis)) {
-      add(LOCK)
-      continue
-    }
-    if (axis.friction > 0) add(FRICTION, true)
-    if (axis.spring) add(SPRING, tumbles && axis.spring.stiffness === 0)
-    if (axis.motor) add(MOTOR, tumbles && axis.motor.position === null)
-    const isInCone = isCone && coordinate > FIRST_ROTATION
-    if (!isFree(axis) && !isInCone) add(LIMIT)
   }
-  if (isCone) terms.push(new Term(LIMIT, CONE, axes[FIRST_ROTATION + 1], false))
-  return terms.sort((first, second) => first.kind - second.kind)
+}
+
+/** The offsets, and then the angles in blocks of their own. */
+export function listTerms(joint: JointMotion): Term[] {
+  const terms: Term[] = []
+  addTerms(terms, joint, 0, FIRST_ROTATION - 1)
+  addTerms(terms, joint, FIRST_ROTATION, CONE)
+  return terms
+}
+
+export function areSameTerms(first: readonly Term[], second: readonly Term[]): boolean {
+  return (
+    first.length === second.length &&
+    first.every(({ kind, coordinate }, index) => kind === second[index].kind && coordinate === second[index].coordinate)
+  )
+}
+
+export function countBlocks(terms: readonly Term[]): number {
+  return terms.reduce((count, term) => count + Number(term.startsBlock), 0)
 }

@@ -1,8 +1,8 @@
-import { Coordinates } from '../../backend/joint-solver/coordinates.js'
 import { FIRST_ROTATION, type JointMotion } from '../../backend/joints.js'
 import { createPose } from '../../base/math/pose.js'
 import { normalizeQuat } from '../../base/math/quaternion.js'
 import type { Quat } from '../../base/math/types.js'
+import { Coordinates } from './coordinates.js'
 
 const SWING_Y = FIRST_ROTATION + 1
 const SWING_Z = FIRST_ROTATION + 2

@@ -1,11 +1,14 @@
-import { STATE_STRIDE } from '../../backend/engine.js'
-import { JointSolver } from '../../backend/joint-solver/joint-solver.js'
-import { type JointDescription, WORLD_BODY } from '../../backend/joints.js'
+import { FIRST_ROTATION, type JointDescription, WORLD_BODY } from '../../backend/joints.js'
 import { IntSet } from '../../base/collections/int-set.js'
-import { createPose, type Pose, readPose, writePose } from '../../base/math/pose.js'
+import { ANY_DOUBLE } from '../../base/math/double.js'
+import { createPose, type Pose, readPose } from '../../base/math/pose.js'
+import { length, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
+import type { WasmModule } from '../../kernel/wasm.js'
+import { Coordinates } from '../../state/joints/coordinates.js'
 import type { JointTable } from '../../state/joints/joint-table.js'
 import type { Paths } from '../../state/paths.js'
+import { PoseSolver } from './pose-solver.js'
 import { ProjectedBody, type ProjectedBodyParts } from './projected-body.js'
 
 /** Metres. A narrower gap is left to the engine's next steps. */
@@ -22,10 +25,20 @@ const SPARE_RANGE = 0.05
 const AT_ORIGIN = new Float64Array([0, 0, 0, 0, 0, 0, 1])
 const poseA = createPose()
 const poseB = createPose()
+const coordinates = new Coordinates()
+const excess = vec3()
+
+/** Whether all three offsets are locked at zero. */
+function isPinned({ axes }: JointDescription): boolean {
+  for (let i = 0; i < FIRST_ROTATION; i++)
+    if (axes[i].min !== 0 || axes[i].max !== 0 || axes[i].limitSpring) return false
+  return true
+}
 
 export interface JointProjectionParts extends ProjectedBodyParts {
   joints: JointTable
   paths: Paths
+  jointKernel: WasmModule
 }
 
 /**
@@ -36,10 +49,11 @@ export class JointProjection {
   /** The bodies that were looked at in this slice, and those of the group at hand. */
   private readonly seen: IntSet
   private readonly group: IntSet
-  private readonly solvers: JointSolver[] = []
-  private solverCount = 0
-  /** Only saves making them again: a solver that just corrects poses remembers nothing. */
-  private readonly solverCache = new WeakMap<JointDescription, JointSolver>()
+  private readonly held: JointDescription[] = []
+  private heldCount = 0
+  /** The metres by which the last joint that was measured is further apart than it allows. */
+  private gap = ANY_DOUBLE
+  private solver: PoseSolver | undefined
   private readonly projected: ProjectedBody[] = []
 
   constructor(
@@ -67,10 +81,10 @@ export class JointProjection {
     this.gather(body)
     let widest = 0
     let sum = 0
-    for (let i = 0; i < this.solverCount; i++) {
-      const { gap } = this.measure(this.solvers[i])
-      widest = Math.max(widest, gap)
-      sum += gap
+    for (let i = 0; i < this.heldCount; i++) {
+      this.measure(this.held[i])
+      widest = Math.max(widest, this.gap)
+      sum += this.gap
     }
     if (widest > WIDE_GAP) this.project(sum + SPARE_RANGE)
     this.group.clear()
@@ -80,7 +94,7 @@ export class JointProjection {
   private gather(first: number): void {
     const { joints, bodies } = this.parts
     const { group, seen } = this
-    this.solverCount = 0
+    this.heldCount = 0
     group.add(first)
     for (let i = 0; i < group.count; i++) {
       const body = group.items[i]
@@ -91,20 +105,16 @@ export class JointProjection {
         const other = held.a.body === body ? held.b.body : held.a.body
         if (seen.has(other)) continue
         if (bodies.motion[other] === DYNAMIC) group.add(other)
-        this.solvers[this.solverCount++] = this.solverOf(held)
+        this.held[this.heldCount++] = held
       }
     }
   }
 
-  private solverOf(joint: JointDescription): JointSolver {
-    const solver = this.solverCache.get(joint) ?? new JointSolver(joint)
-    this.solverCache.set(joint, solver)
-    return solver
-  }
-
   private project(range: number): void {
-    const { bodies, space } = this.parts
-    const { group, projected, solvers, solverCount } = this
+    const { bodies, space, jointKernel } = this.parts
+    const { group, projected } = this
+    this.solver ??= PoseSolver.create(jointKernel, bodies)
+    this.solver.begin(this.held.slice(0, this.heldCount))
     for (let i = 0; i < group.count; i++) {
       if (i === projected.length) projected.push(new ProjectedBody(this.parts))
       bodies.beginStep(group.items[i])
@@ -112,10 +122,7 @@ export class JointProjection {
       projected[i].begin(group.items[i], range, group)
     }
     for (let pass = 0; pass < MAX_PASSES; pass++) {
-      // Out from the body that was found first, and back.
-      for (let i = 0; i < solverCount; i++) {
-        this.correct(solvers[pass % 2 === 0 ? i : solverCount - 1 - i], pass < STRICT_PASSES ? UNBENDING : 0)
-      }
+      this.solver.project(pass < STRICT_PASSES ? UNBENDING : 0)
       for (let i = 0; i < group.count; i++) projected[i].stride()
       if (this.isClosed()) break
     }
@@ -127,22 +134,29 @@ export class JointProjection {
   }
 
   private isClosed(): boolean {
-    for (let i = 0; i < this.solverCount; i++) if (this.measure(this.solvers[i]).gap > CLOSED_GAP) return false
+    for (let i = 0; i < this.heldCount; i++) {
+      this.measure(this.held[i])
+      if (this.gap > CLOSED_GAP) return false
+    }
     return true
   }
 
-  private measure(solver: JointSolver): JointSolver {
-    solver.measureGap(this.readPose(poseA, solver.joint.a.body), this.readPose(poseB, solver.joint.b.body))
-    return solver
-  }
-
-  private correct(solver: JointSolver, unbending: number): void {
-    const { states } = this.parts.bodies
-    const a = solver.joint.a.body
-    const b = solver.joint.b.body
-    if (!solver.correct(this.readPose(poseA, a), this.readPose(poseB, b), unbending)) return
-    if (this.group.has(a)) writePose(states, a * STATE_STRIDE, poseA)
-    if (this.group.has(b)) writePose(states, b * STATE_STRIDE, poseB)
+  /** Sets `gap`. */
+  private measure(joint: JointDescription): void {
+    const { a, b, axes } = joint
+    this.readPose(poseA, a.body)
+    this.readPose(poseB, b.body)
+    if (isPinned(joint)) {
+      coordinates.measureGap(poseA, a.frame, poseB, b.frame)
+      this.gap = length(coordinates.gap)
+      return
+    }
+    coordinates.measure(joint, poseA, a.frame, poseB, b.frame)
+    for (let axis = 0; axis < FIRST_ROTATION; axis++) {
+      const value = coordinates.values[axis]
+      excess[axis] = axes[axis].limitSpring ? 0 : Math.max(axes[axis].min - value, value - axes[axis].max, 0)
+    }
+    this.gap = length(excess)
   }
 
   private readPose(out: Pose, body: number): Pose {

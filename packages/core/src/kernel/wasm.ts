@@ -1,0 +1,34 @@
+// The little of WebAssembly that core uses. Its types are the DOM's, which neither core nor a server that uses it has.
+
+/** A `WebAssembly.Module`. */
+export type WasmModule = object
+
+/** A `WebAssembly.Memory`. */
+export interface WasmMemory {
+  readonly buffer: ArrayBufferLike
+  grow(pages: number): number
+}
+
+declare const WebAssembly: {
+  compile(bytes: Uint8Array): Promise<WasmModule>
+  Instance: new (module: WasmModule, imports: object) => { exports: unknown }
+  Memory: new (limits: { initial: number }) => WasmMemory
+}
+declare function atob(base64: string): string
+
+export const PAGE_BYTES = 65536
+
+export function compileBase64(...parts: string[]): Promise<WasmModule> {
+  return WebAssembly.compile(
+    Uint8Array.from(parts.map((part) => atob(part)).join(''), (letter) => letter.charCodeAt(0)),
+  )
+}
+
+/** For a module that imports nothing but its memory. */
+export function instantiate<Exports>(module: WasmModule, memory: WasmMemory): Exports {
+  return new WebAssembly.Instance(module, { env: { memory } }).exports as Exports
+}
+
+export function createMemory(): WasmMemory {
+  return new WebAssembly.Memory({ initial: 1 })
+}
