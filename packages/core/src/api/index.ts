@@ -65,6 +65,7 @@ export { getPairMaterial, type PairMaterial } from './contacts/materials.js'
 export { forEachContact, ignoreCollision, type SubmittedContact, submitContact } from './contacts/operations.js'
 export { ignoreUntilParted } from './contacts/temporary-exclusions.js'
 export { createPhysics, getPhysics } from './create-physics.js'
+export { type EaseOptions, easeCorrection } from './ease-correction.js'
 export { createCallbacks, type FeatureState, findFeature, installFeature } from './features.js'
 export { type InstantiateOptions, instantiate } from './hierarchy/instantiate.js'
 export {

@@ -37,6 +37,19 @@ function writeParts(to: Float32Array, at: number, pose: ScaledPose, parts: numbe
   if (parts & SCALE) writeVector(to, at + POSE_SCALE, pose.scale)
 }
 
+/** What draws some entities away from their poses. */
+export interface DrawnOffsets {
+  readonly entities: IntSet
+  /** Runs before each draw. */
+  advance(): void
+  /** Adds an entity's offset to its output, before that is put on its parent's. */
+  apply(entity: number): void
+  /** Those `parts` of the entity are to be drawn as they are. */
+  drop(entity: number, parts: number): void
+  /** The id has a new entity. */
+  forget(entity: number): void
+}
+
 /**
  * Keeps each entity's pose at the last two ticks and writes `RenderTransform` between them. A body that moves keeps
  * them in world space. Any other entity keeps them locally and is drawn on its parent, so it never slides against it.
@@ -51,6 +64,9 @@ export class Interpolation {
   readonly turnsAtOnce: Uint8Array
   /** The metres by which a body is drawn above where it lands. */
   readonly lifts: Float64Array
+  /** That of the last `draw`. */
+  alpha = ANY_DOUBLE
+  offsets: DrawnOffsets | undefined = undefined
 
   private readonly from: Float32Array
   private readonly to: Float32Array
@@ -61,7 +77,6 @@ export class Interpolation {
   private readonly newEntities: IntSet
   private readonly drawnAt: Int32Array
   private draws = 0
-  private alpha = ANY_DOUBLE
 
   constructor(
     store: StateStore,
@@ -89,6 +104,7 @@ export class Interpolation {
   }
 
   reset(entity: number, pose: ScaledPose): void {
+    this.offsets?.forget(entity)
     this.newEntities.add(entity)
     this.movedAt[entity] = -1
     this.snap(entity, pose, WHOLE)
@@ -111,6 +127,7 @@ export class Interpolation {
     writeParts(this.from, entity * POSE_STRIDE, pose, parts)
     writeParts(this.to, entity * POSE_STRIDE, pose, parts)
     this.moving.add(entity)
+    this.offsets?.drop(entity, parts)
   }
 
   /** A write by the game: one made in a tick is that tick's motion, and one made between frames is drawn as it is. */
@@ -131,6 +148,7 @@ export class Interpolation {
     writeQuat(this.from, at, multiplyQuats(lag, lag, rotation))
     writeQuat(this.to, at, rotation)
     this.moving.add(entity)
+    this.offsets?.drop(entity, ROTATION)
   }
 
   /**
@@ -139,7 +157,7 @@ export class Interpolation {
    */
   release(entity: number, pose: ScaledPose): void {
     let hasMoved = false
-    for (let at = entity; at !== 0; at = this.roles[at] < KINEMATIC ? this.tree.parent[at] : 0) {
+    for (let at = entity; at !== 0; at = this.carrierOf(at)) {
       const moves = this.movedAt[at] === this.clock.ticks
       readScaledPose(at === entity ? worldPose : parentPose, moves ? this.from : this.to, at * POSE_STRIDE)
       if (at !== entity) composeScaledPoses(worldPose, parentPose, worldPose)
@@ -177,27 +195,46 @@ export class Interpolation {
 
   /** Writes `RenderTransform` for everything that has moved, at `alpha` of the way through the last tick. */
   draw(alpha: number): void {
-    const { moving, movedAt } = this
+    const { moving, movedAt, offsets } = this
     const { parent, firstChild } = this.tree
     this.alpha = alpha
     this.draws++
     this.drawn.clear()
+    offsets?.advance()
     for (let i = 0; i < moving.count; i++) {
       const entity = moving.items[i]
       if (parent[entity] === 0 && firstChild[entity] === 0) {
         this.blend(entity)
+        if (offsets?.entities.has(entity)) offsets.apply(entity)
         this.drawn.push(entity)
       } else if (this.drawnAt[entity] !== this.draws) this.drawSubtree(this.highestMovingCarrier(entity))
     }
     for (let i = moving.count - 1; i >= 0; i--) {
-      if (movedAt[moving.items[i]] !== this.clock.ticks) moving.delete(moving.items[i])
+      const entity = moving.items[i]
+      // One with an offset stays, or a snapshot would bring that offset back for good.
+      if (movedAt[entity] !== this.clock.ticks && !offsets?.entities.has(entity)) moving.delete(entity)
     }
     this.endNewEntities()
+  }
+
+  /** Has the next `draw` write the entity, though it has not moved. */
+  redraw(entity: number): void {
+    this.moving.add(entity)
+  }
+
+  /** The parent that the entity is drawn on, or 0 if it is drawn in world space. */
+  carrierOf(entity: number): number {
+    return this.roles[entity] < KINEMATIC ? this.tree.parent[entity] : 0
   }
 
   readOutput(entity: number, out: ScaledPose): ScaledPose {
     for (let i = 0; i < POSE_STRIDE; i++) flatPose[i] = this.output[i * this.stride + entity]
     return readScaledPose(out, flatPose, 0)
+  }
+
+  writeOutput(entity: number, pose: ScaledPose): void {
+    writeScaledPose(flatPose, 0, pose)
+    for (let i = 0; i < POSE_STRIDE; i++) this.output[i * this.stride + entity] = flatPose[i]
   }
 
   private beginMove(entity: number): void {
@@ -211,7 +248,7 @@ export class Interpolation {
   /** The entity, or the highest moving ancestor that it is drawn on. */
   private highestMovingCarrier(entity: number): number {
     let highest = entity
-    for (let at = entity; this.tree.parent[at] !== 0 && this.roles[at] < KINEMATIC; ) {
+    for (let at = entity; this.carrierOf(at) !== 0; ) {
       at = this.tree.parent[at]
       if (this.moving.has(at)) highest = at
     }
@@ -221,7 +258,8 @@ export class Interpolation {
   private drawSubtree(entity: number): void {
     const { tree, roles } = this
     this.blend(entity)
-    if (tree.parent[entity] !== 0 && roles[entity] < KINEMATIC) this.putOnParent(entity)
+    if (this.offsets?.entities.has(entity)) this.offsets.apply(entity)
+    if (this.carrierOf(entity) !== 0) this.putOnParent(entity)
     this.drawnAt[entity] = this.draws
     this.drawn.push(entity)
     for (let child = tree.firstChild[entity]; child !== 0; child = tree.nextSibling[child]) {
@@ -235,11 +273,6 @@ export class Interpolation {
       entity,
       composeScaledPoses(worldPose, this.readOutput(this.tree.parent[entity], parentPose), local),
     )
-  }
-
-  private writeOutput(entity: number, pose: ScaledPose): void {
-    writeScaledPose(flatPose, 0, pose)
-    for (let i = 0; i < POSE_STRIDE; i++) this.output[i * this.stride + entity] = flatPose[i]
   }
 
   /** Writes the entity's own pose to the output, by lerp and slerp. */
