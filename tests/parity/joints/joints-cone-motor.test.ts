@@ -2,7 +2,7 @@ import { loadScene, math, type Quat, saveScene } from '@bitphys/core'
 import { expect, test } from 'vitest'
 import { expectNear, NO_GRAVITY, onEachBackend, seededRandom, turn } from '../context.js'
 import { readFixture } from '../scene/scene-fixture.js'
-import { createJointRig } from './joint-rig.js'
+import { createJointRig, GRAVITY } from './joint-rig.js'
 
 const angleBetween = (from: ArrayLike<number>, to: ArrayLike<number>) =>
   math.length(math.turnBetween(math.vec3(), from, to))
@@ -38,6 +38,19 @@ onEachBackend('the motor of a coneTwist', (backend) => {
         expect(angleBetween(rotation(a), math.multiplyQuats(math.quat(), base, target as Quat))).toBeLessThan(0.01)
       }
     }
+  })
+
+  test.each([0.2, 5, 300])('sags under %d kg by load over stiffness, and gives way at maxForce', async (mass) => {
+    const { Joint, block, join, run, state } = await createJointRig(backend)
+    const weight = mass * GRAVITY
+    const a = block({ position: [1, 0, 0], body: { mass, inertia: [mass, mass, mass], angularDamping: 20 } })
+    const motor = { stiffness: 20 * weight, damping: 4 * weight }
+    const joint = join({ type: 'coneTwist', a, anchor: [0, 0, 0], motor })
+    run(120)
+    expectNear(state(joint).angles, [0, 0, -0.05], 0.002)
+    Joint.motorMaxForce[joint] = weight / 2
+    run(900)
+    expectNear(state(joint).angles, [0, 0, -Math.acos(0.5)], 0.02)
   })
 
   test.each([

@@ -11,7 +11,7 @@ import { addComponent, entityExists, removeComponent, removeEntity } from 'bitec
 import { expect, test } from 'vitest'
 import { backends, box, expectNear, onEachBackend, turn } from '../context.js'
 import { readFixture } from '../scene/scene-fixture.js'
-import { createJointRig } from './joint-rig.js'
+import { createJointRig, GRAVITY } from './joint-rig.js'
 
 async function createReportingRig(backend: Backend) {
   const errors: PhysicsError[] = []
@@ -54,6 +54,16 @@ onEachBackend('the end of a joint', (backend) => {
     run(120)
     expectHanging()
     expect(errors).toEqual([])
+  })
+
+  test('loads the body that it has become a part of, at the place of its collider', async () => {
+    const { tower, lamp, setBody, join, run, state, expectHanging } = await hangLamp(backend)
+    setBody(lamp, { linearDamping: 0 })
+    setBody(tower, { mass: 5, centerOfMass: [0, 0, 0] })
+    const foot = join({ type: 'fixed', a: tower })
+    run(20)
+    expectHanging()
+    expectNear([state(foot).force / 6, state(foot).torque / 2], [GRAVITY, GRAVITY], 0.05 * GRAVITY)
   })
 
   test('follows a part that is moved within its body, given to another, and made a body itself', async () => {

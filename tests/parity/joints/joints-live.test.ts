@@ -109,6 +109,20 @@ onEachBackend('the live fields of a motor', (backend) => {
     expect(await play(true)).toEqual(await play(false))
   })
 
+  test('send no joint to the engine again, and a change to one joint or body sends no other', async () => {
+    const { spied, set } = spyOn(backend)
+    const { Joint, block, join, change, setBody, run } = await createJointRig(spied)
+    const bodies = Array.from({ length: 20 }, (_, x) => block({ position: [x, 0, 0] }))
+    const joints = bodies.map((a) => join({ type: 'hinge', a, motor: {} }))
+    run(1)
+    set.mockClear()
+    for (const joint of joints) Joint.motorVelocity[joint] = 1
+    change(joints[3], { friction: 1 })
+    setBody(bodies[7], { mass: 2 })
+    run(2)
+    expect(set.mock.calls.map(([joint]) => joint.id)).toEqual([joints[3], joints[7]])
+  })
+
   test('go into copies, saves and another backend, even before a tick has seen them', async () => {
     const rig = await createJointRig(backend, NO_GRAVITY)
     const { world, physics, Joint, Parent, spawn, block, join, run, spin, rotation, velocity } = rig

@@ -48,6 +48,7 @@ import { Strikes } from '../step/contacts/strikes.js'
 import { Effort } from '../step/effort/effort.js'
 import { JointLink } from '../step/joints/joint-link.js'
 import { JointMonitor } from '../step/joints/joint-monitor.js'
+import { JointSleep } from '../step/joints/joint-sleep.js'
 import { JointProjection } from '../step/joints/projection.js'
 import { FeatureRegistry } from './features.js'
 import type { CheckedSettings, FixedOptions } from './options.js'
@@ -105,10 +106,11 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const readBack = new ReadBack(bodies, transforms, velocities, interpolation, faults)
 
   const isInPrefab = (entity: number): boolean => changes.isInPrefab(entity)
-  const jointLink = new JointLink(store, { ...bodyParts, filter, link, faults, isInPrefab })
+  const pairs = new PairTable(store)
+  const jointSleep = new JointSleep(store, { ...bodyParts, pairs, settings, clock })
+  const jointLink = new JointLink(store, { ...bodyParts, filter, link, jointSleep, faults, isInPrefab })
   const jointMonitor = new JointMonitor({ ...bodyParts, jointLink, link })
 
-  const pairs = new PairTable(store)
   const listeners = new ContactListeners(store)
   const strikes = new Strikes(bodies, colliders, space)
   const recorder = new ContactRecorder(store, pairs, bodies, colliders, strikes, clock)
@@ -192,6 +194,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
     readBack,
     jointLink,
     jointMonitor,
+    jointSleep,
     projection,
     pairs,
     listeners,

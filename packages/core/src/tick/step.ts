@@ -46,6 +46,7 @@ function planTick(simulation: Simulation): number {
     // An engine would let the riders of a slow platform fall asleep.
     if (kinematics.isMoving(kinematics.awake.items[i])) waking.wakeTouching(kinematics.awake.items[i])
   }
+  simulation.jointSleep.keepAwake()
   forces.planTick()
   rollingResistance.planTick(settings.value.gravity)
   const { slicing, substeps } = settings.value

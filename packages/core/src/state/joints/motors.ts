@@ -1,5 +1,6 @@
 import {
   FIRST_ROTATION,
+  type JointDescription,
   MOTOR_DAMPING,
   MOTOR_MAX_FORCE,
   MOTOR_MAX_SPEED,
@@ -17,6 +18,7 @@ import { quat, readQuat } from '../../base/math/quaternion.js'
 import type { Quat } from '../../base/math/types.js'
 import { type IdPool, KeptIdRange } from '../../base/store/ids.js'
 import type { StateStore } from '../../base/store/state-store.js'
+import { findTargetCoordinates } from './motor-target.js'
 import type { JointFields } from './settings.js'
 import { AXIS_NAMES, type JointValues, type MotorValues } from './values.js'
 
@@ -52,9 +54,15 @@ const UNSENT = 1
 const OWN_AXES = 2
 const ROW_INTS = 3
 
+export const ALL_AXES = 0b111111
 const TWIST_AND_SWINGS = 0b111 << FIRST_ROTATION
 
 const rotation = quat()
+
+/** Room for the numbers of a motor on each of the six axes. */
+export function createMotorNumbers(): Float64Array[] {
+  return AXIS_NAMES.map(() => new Float64Array(MOTOR_STRIDE))
+}
 
 function motorIn(values: JointValues, slot: number): MotorValues | null {
   return slot === OWN_SLOT ? values.motor : (values.axes[AXIS_NAMES[slot - FIRST_AXIS_SLOT]]?.motor ?? null)
@@ -182,19 +190,25 @@ export class Motors {
     return slots & (1 << OWN_SLOT) ? ints[at + OWN_AXES] : slots >> FIRST_AXIS_SLOT
   }
 
-  /** The motor of an axis as `EngineJoints.setMotor` takes it, but for the position of a `coneTwist`. */
-  readNumbers(entity: number, axis: number, out: Float64Array): void {
-    const slot = this.isFilled(entity, OWN_SLOT) ? OWN_SLOT : FIRST_AXIS_SLOT + axis
-    const start = this.rowOf[entity] * ROW_FLOATS + slot * MOTOR_STRIDE
-    for (let i = 0; i < MOTOR_STRIDE; i++) out[i] = this.rows.floats[start + i]
-    if (out[MOTOR_POSITION] === NONE) out[MOTOR_POSITION] = Number.NaN
-  }
-
-  /** The target of a `coneTwist` that has a motor, as it was written. Any other joint has none. */
-  readRotation(entity: number, out: Quat): Quat | undefined {
-    if (!this.hasRotation(entity)) return undefined
-    readQuat(out, this.rows.floats, this.rowOf[entity] * ROW_FLOATS + ROTATION)
-    return out
+  /**
+   * Fills `out[axis]` as `EngineJoints.setMotor` takes it, for each of the bits of `axes` on which the joint has a motor.
+   * Returns those bits.
+   */
+  readNumbers(joint: JointDescription, axes: number, out: readonly Float64Array[]): number {
+    const { id } = joint
+    const { floats } = this.rows
+    const start = this.rowOf[id] * ROW_FLOATS
+    const target = this.hasRotation(id) && findTargetCoordinates(joint, readQuat(rotation, floats, start + ROTATION))
+    let filled = 0
+    for (let axis = 0; axes >> axis !== 0; axis++) {
+      if (((axes >> axis) & 1) === 0 || joint.axes[axis].motor === null) continue
+      const at = start + (this.isFilled(id, OWN_SLOT) ? OWN_SLOT : FIRST_AXIS_SLOT + axis) * MOTOR_STRIDE
+      const motor = out[axis]
+      for (let i = 0; i < MOTOR_STRIDE; i++) motor[i] = floats[at + i]
+      if (motor[MOTOR_POSITION] === NONE) motor[MOTOR_POSITION] = target ? target[axis] : Number.NaN
+      filled |= 1 << axis
+    }
+    return filled
   }
 
   private isFilled(entity: number, slot: number): boolean {
@@ -232,7 +246,7 @@ export class Motors {
     const { floats } = this.rows
     const at = this.rowOf[entity] * ROW_FLOATS + slot * MOTOR_STRIDE
     const orNull = (offset: number): number | null => (floats[at + offset] === NONE ? null : floats[at + offset])
-    const target = this.readRotation(entity, quat())
+    const target = this.hasRotation(entity) && readQuat(quat(), floats, this.rowOf[entity] * ROW_FLOATS + ROTATION)
     return {
       stiffness: floats[at + MOTOR_STIFFNESS],
       damping: floats[at + MOTOR_DAMPING],

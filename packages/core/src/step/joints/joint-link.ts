@@ -1,17 +1,9 @@
 import type { Engine } from '../../backend/engine.js'
-import {
-  type JointDescription,
-  type JointEnd,
-  type JointMotion,
-  MOTOR_POSITION,
-  MOTOR_STRIDE,
-  WORLD_BODY,
-} from '../../backend/joints.js'
+import { type JointDescription, type JointEnd, type JointMotion, WORLD_BODY } from '../../backend/joints.js'
 import { IntSet } from '../../base/collections/int-set.js'
 import { PhysicsError } from '../../base/errors.js'
 import type { Faults } from '../../base/faults.js'
 import { composePoses, createPose, createScaledPose, type Pose, relativePose, samePose } from '../../base/math/pose.js'
-import { quat } from '../../base/math/quaternion.js'
 import { DYNAMIC } from '../../base/roles.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
@@ -21,15 +13,15 @@ import type { Filter } from '../../state/colliders/filter.js'
 import type { Transforms } from '../../state/hierarchy/transforms.js'
 import { scaleFrame } from '../../state/joints/frames.js'
 import type { JointRecord, JointTable } from '../../state/joints/joint-table.js'
-import { findTargetCoordinates } from '../../state/joints/motor-target.js'
+import { createMotorNumbers } from '../../state/joints/motors.js'
 import type { JointType } from '../../state/joints/settings.js'
 import { describeMotion, type JointValues } from '../../state/joints/values.js'
 import type { EngineLink } from '../bodies/engine-link.js'
+import type { JointSleep } from './joint-sleep.js'
 
 const entityPose = createScaledPose()
 const frame = createPose()
-const rotation = quat()
-const motor = new Float64Array(MOTOR_STRIDE)
+const motorNumbers = createMotorNumbers()
 
 export function assertHasJoints(engine: Engine, backend: string): void {
   if (!engine.joints)
@@ -60,6 +52,7 @@ export interface JointLinkParts {
   transforms: Transforms
   filter: Filter
   link: EngineLink
+  jointSleep: JointSleep
   faults: Faults
   isInPrefab(entity: number): boolean
 }
@@ -226,12 +219,9 @@ export class JointLink {
         engine.set(this.withPresentMotors(held))
         continue
       }
-      const target = motors.readRotation(entity, rotation) && findTargetCoordinates(held, rotation)
-      for (let axis = 0; axes >> axis !== 0; axis++) {
-        if (((axes >> axis) & 1) === 0 || held.axes[axis].motor === null) continue
-        motors.readNumbers(entity, axis, motor)
-        if (target) motor[MOTOR_POSITION] = target[axis]
-        engine.setMotor(entity, axis, motor)
+      const driven = motors.readNumbers(held, axes, motorNumbers)
+      for (let axis = 0; driven >> axis !== 0; axis++) {
+        if ((driven >> axis) & 1) engine.setMotor(entity, axis, motorNumbers[axis])
       }
     }
     motors.written.clear()
@@ -280,8 +270,7 @@ export class JointLink {
     this.wake(joint)
   }
 
-  private wake({ a, b }: JointDescription): void {
-    this.parts.bodies.wake(a.body)
-    this.parts.bodies.wake(b.body)
+  private wake(joint: JointDescription): void {
+    this.parts.jointSleep.wake(joint)
   }
 }
