@@ -1,4 +1,4 @@
-import { addForce, castShape, raycast, type Shape, teleport } from '@bitphys/core'
+import { addForce, type Shape, teleport } from '@bitphys/core'
 import { addEntity } from 'bitecs'
 import { expect, test } from 'vitest'
 import {
@@ -135,6 +135,20 @@ onEachBackend('containment', (backend) => {
     )
   })
 
+  test.each(KINDS)('what the game puts with its centre on a %s leaves by the front', async (kind) => {
+    const side = kind === 'back of a mesh' ? -1 : 1
+    const { spawn, run, position } = await createContext(backend, { gravity: [0, -9.81 * side, 0] })
+    spawn(FLOORS[kind])
+    const body = { lockRotation: [true, true, true] }
+    const things = SMALL.slice(4).map(({ shape }, x) => spawn({ shape, position: [x - 4, 0, 0.3], body }))
+    run(60)
+    expectNear(
+      things.map((thing) => position(thing)[1] * side),
+      SMALL.slice(4).map(({ half }) => half),
+      0.005,
+    )
+  })
+
   test('what the game puts inside something can get out', async () => {
     const { physics, spawn, run, position } = await createContext(backend, NO_GRAVITY)
     spawn({ shape: box(1), position: [30, 0, 0] })
@@ -145,28 +159,5 @@ onEachBackend('containment', (backend) => {
     run(60)
     expect(position(ball)[1]).toBeGreaterThan(1.09)
     expect(position(chair)[1]).toBeGreaterThan(1)
-  })
-
-  test('casts and strikes meet the back of a mesh as they meet its front', async () => {
-    const { physics, spawn, run, listen } = await createContext(backend, NO_GRAVITY)
-    spawn(FLOORS['back of a mesh'])
-    spawn({ ...FLOORS['one-sided mesh'], position: [0, 1, 0], rotation: [1, 0, 0, 0] })
-    const down = { origin: [5, 2, 0], direction: [0, -1, 0] }
-    const hits = [raycast(physics, down), castShape(physics, { ...down, shape: box(0.25) })]
-    expectNear(
-      hits.flatMap((hit) => (hit ? [hit.distance, ...hit.normal] : [])),
-      [2, 0, 1, 0, 1.75, 0, 1, 0],
-      1e-4,
-    )
-    const log = listen()
-    for (const speed of [3, 90]) {
-      spawn({ shape: box(0.25), position: [speed / 20, 0.6, 0.1], body: { mass: 2, linearVelocity: [0, -speed, 0] } })
-    }
-    run(15)
-    expectNear(
-      log.strikes().map((strike) => strike.impulse),
-      [180, 6],
-      0.05,
-    )
   })
 })

@@ -78,6 +78,18 @@ onEachBackend('impact damage', (backend) => {
     expectNear(Health.current[wall], 1e9 - 60, 0.01)
   })
 
+  test.each([4, 150])('follows the restitution of the pair, by its combine rule, at %d m/s', async (speed) => {
+    const { victim, spawn, run, amountsOf } = await createArena(backend, NO_GRAVITY)
+    const walls = ([null, 'average', 'min', 'multiply', 'max'] as const).map((restitutionCombine, z) => {
+      const body = { mass: 2, linearVelocity: [speed, 0, 0] }
+      spawn({ shape: sphere(0.1), position: [-0.5, 0, z], collider: { restitution: 0.8, restitutionCombine }, body })
+      return victim({ shape: box(0.1), position: [0, 0, z], collider: { restitution: 0.3 } })
+    })
+    run(20)
+    const restitutions = walls.flatMap(amountsOf).map((amount) => amount / (2 * speed) - 1)
+    expectNear(restitutions, [0.8, 0.55, 0.3, 0.24, 0.8], 0.01)
+  })
+
   test.each([
     ['a box', 'a box', 5],
     ['a box', 'two triangles', 5],

@@ -5,7 +5,7 @@ import { addScaled, dot, multiply, normalize, readVector, subtract, vec3 } from 
 import { castConvex, castRay } from '../../geometry/casts/cast.js'
 import { Placed } from '../../geometry/placed.js'
 import { isSurface } from '../../geometry/shapes/geometry.js'
-import { copyTouch, createTouch } from '../../geometry/touch.js'
+import { copyTouch, createTouch, TOUCH_DEPTH } from '../../geometry/touch.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
 import { type Filter, SOLVED } from '../../state/colliders/filter.js'
@@ -23,6 +23,7 @@ const core = new Placed()
 const target = new Placed()
 const touch = createTouch()
 const nearest = createTouch()
+const probe = createTouch()
 const at = vec3()
 const direction = vec3()
 const offset = vec3()
@@ -62,25 +63,39 @@ export class CoreSlide {
       core.setSphere(radius, at)
       if (this.reach === 0 || !this.findFirstHit(part.collider)) return true
       const { point, normal } = nearest
-      addScaled(at, point, normal, margin)
+      addScaled(at, at, direction, nearest.distance)
       // It goes back as far from the surface as it began, but is not lifted off it.
       const began = Math.min(dot(subtract(offset, from, point), normal), part.geometry.innerRadius)
       const missing = Math.max(began, margin) - dot(subtract(offset, to, point), normal)
-      if (missing <= 0) continue
-      multiply(free, normal, inertia.inverseMass)
-      if (dot(free, normal) * inertia.mass < MIN_FREEDOM) return false
-      addScaled(to, to, free, missing / dot(free, normal))
-      readVector(this.normals[this.blockCount++], normal)
+      if (missing > 0) {
+        multiply(free, normal, inertia.inverseMass)
+        if (dot(free, normal) * inertia.mass < MIN_FREEDOM) return false
+        addScaled(to, to, free, missing / dot(free, normal))
+        readVector(this.normals[this.blockCount++], normal)
+      }
+      this.reach = margin - dot(subtract(offset, at, point), normal)
+      if (!this.stepOff(part.collider)) return false
     }
     return false
+  }
+
+  /** Moves `at` off the surface that it has hit, by `reach`. Returns false if that would take it through another. */
+  private stepOff(own: number): boolean {
+    if (this.reach <= 0) return true
+    readVector(direction, nearest.normal)
+    core.setSphere(0, at)
+    if (this.findFirstHit(own) && nearest.distance > 0) return false
+    addScaled(at, at, direction, this.reach)
+    return true
   }
 
   /** Sets `nearest`. */
   private findFirstHit(own: number): boolean {
     const { colliders, filter, space } = this.parts
     for (let axis = 0; axis < 3; axis++) {
-      bounds[axis] = Math.min(at[axis], this.to[axis]) - core.rounding
-      bounds[axis + 3] = Math.max(at[axis], this.to[axis]) + core.rounding
+      const travel = direction[axis] * this.reach
+      bounds[axis] = at[axis] + Math.min(travel, 0) - core.rounding
+      bounds[axis + 3] = at[axis] + Math.max(travel, 0) + core.rounding
     }
     nearby.clear()
     space.statics.tree.query(bounds, nearby)
@@ -103,6 +118,9 @@ export class CoreSlide {
     if (touch.distance > 0) return true
     const { geometry } = target
     if (!isSurface(geometry)) return dot(subtract(offset, at, touch.point), touch.normal) > 0
-    return geometry.isTwoSided || castRay(at, direction, this.reach + core.rounding, target, touch)
+    if (!geometry.isTwoSided) return castRay(at, direction, this.reach + core.rounding, target, touch)
+    // A centre that lies on a triangle is in front of it, as it is for an engine and for a ray.
+    if (castRay(at, touch.normal, TOUCH_DEPTH, target, probe)) readVector(touch.normal, probe.normal)
+    return true
   }
 }
