@@ -40,6 +40,7 @@ import { HitSolver } from '../step/ccd/hit-solver.js'
 import { Slicer } from '../step/ccd/slicer.js'
 import { Sweeper } from '../step/ccd/sweeper.js'
 import { ContactDelivery } from '../step/contacts/delivery.js'
+import { EnergyLimit } from '../step/contacts/energy-limit.js'
 import { ContactLifecycle } from '../step/contacts/lifecycle.js'
 import { Overlaps } from '../step/contacts/overlaps.js'
 import { ContactRecorder } from '../step/contacts/recorder.js'
@@ -129,6 +130,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const solverParts = { ...bodyParts, pairs, groups: recorder.groups, link, clock }
   const effort = new Effort(store, solverParts)
   const rollingResistance = new RollingResistance(capacity, { ...solverParts, forces })
+  const energyLimit = new EnergyLimit(capacity, { ...bodyParts, forces, paths, settings })
   const clearances = new Clearances(store, bodies, colliders, space)
   const containment = new Containment(store, { ...contactParts, pairs, paths, clearances, ccd })
   const slicer = new Slicer({ bodies, colliders, filter, space, paths })
@@ -206,6 +208,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
     forcedSleep,
     ccd,
     containment,
+    energyLimit,
     slicer,
     effort,
     rollingResistance,

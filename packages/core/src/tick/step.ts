@@ -78,6 +78,7 @@ function finishSlice(simulation: Simulation, result: StepResult, slice: number, 
   for (let i = 0; i < bodies.steppedInSlice.count; i++) space.outdate(bodies.steppedInSlice.items[i])
   recorder.receive(result, paths.seconds)
   simulation.jointMonitor.findBreaks()
+  simulation.energyLimit.run(result)
   ccd.run()
   simulation.projection.run()
   simulation.containment.run()

@@ -65,6 +65,9 @@ export class BodyTable {
   /** Kilograms, and the inner radius of its thinnest solid part, for loops that should not fetch its record. */
   readonly mass: Float64Array
   readonly thinnest: Float32Array
+  /** Likewise, its three moments of inertia for each kilogram, and its `gravityScale`. */
+  readonly gyration: Float32Array
+  readonly gravityScale: Float32Array
   /** The solver iterations that it needs, and the most that its island can afford. See `Engine.setEffort`. */
   readonly effort: Int32Array
   readonly effortLimit: Int32Array
@@ -115,6 +118,8 @@ export class BodyTable {
     this.turnReach = store.column(Float32Array, 1, ids)
     this.mass = store.column(Float64Array, 1, ids)
     this.thinnest = store.column(Float32Array, 1, ids)
+    this.gyration = store.column(Float32Array, 3, ids)
+    this.gravityScale = store.column(Float32Array, 1, ids)
     this.effort = store.column(Int32Array, 1, ids)
     this.effortLimit = store.column(Int32Array, 1, ids)
     this.states = store.column(Float64Array, STATE_STRIDE, ids)

@@ -71,6 +71,11 @@ export class Forces {
     return readVector(out, this.values, body * STRIDE + TICK)
   }
 
+  /** The newton-metres, likewise. */
+  readTorque(out: Vec3, body: number): Vec3 {
+    return readVector(out, this.values, body * STRIDE + TICK + 3)
+  }
+
   isPushed(body: number): boolean {
     const at = body * STRIDE
     return !this.isZero(at + TICK) || !this.isZero(at + FRAME) || !this.isZero(at + BANK)

@@ -207,7 +207,10 @@ export class Assembler {
     bodies.watches[body] = bodies.watchesSolids[body] || (members.some((member) => colliders.sensor[member]) ? 1 : 0)
     bodies.safeTravel[body] = safeTravelOf(parts, motion === KINEMATIC)
     bodies.turnReach[body] = parts.reduce((reach, part) => Math.max(reach, turnReachOf(part)), 0)
-    bodies.mass[body] = bodies.get(body).inertia.mass
+    const { mass, moments } = bodies.get(body).inertia
+    bodies.mass[body] = mass
+    for (let axis = 0; axis < 3; axis++) bodies.gyration[3 * body + axis] = moments[axis] / mass
+    bodies.gravityScale[body] = bodies.get(body).values.gravityScale
     bodies.thinnest[body] = (description?.parts ?? []).reduce(
       (least, { geometry }) => Math.min(least, geometry.innerRadius),
       Number.POSITIVE_INFINITY,

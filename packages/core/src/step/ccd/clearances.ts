@@ -3,7 +3,7 @@ import { IntList } from '../../base/collections/int-list.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { createPose } from '../../base/math/pose.js'
 import { rotate } from '../../base/math/quaternion.js'
-import { add, length, vec3 } from '../../base/math/vector.js'
+import { add, length, readVector, vec3 } from '../../base/math/vector.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import { type Clearance, shrinkToClear } from '../../geometry/distance/clearance.js'
 import { Placed } from '../../geometry/placed.js'
@@ -28,7 +28,9 @@ const MAX_LOOKOUT_FOR_TRIANGLES = 0.25
 const CLEARANCE = 7
 /** Metres from the body's centre to its farthest core. */
 const LEVER = 8
-const STRIDE = 9
+/** 1 if it has one part, at its centre. Its record need not be fetched then, which would take as long as the rest. */
+const IS_SIMPLE = 9
+const STRIDE = 10
 
 const pose = createPose()
 const target = new Placed()
@@ -44,6 +46,9 @@ export function coreRadiusOf({ geometry }: BodyPart): number {
 /** Remembers how far each body is from static geometry, so that it need not be looked at until it has moved that far. */
 export class Clearances {
   private readonly rows: Float64Array
+  /** Of the body and the part being measured, in metres. */
+  private travel = ANY_DOUBLE
+  private innerRadius = ANY_DOUBLE
 
   constructor(
     store: StateStore,
@@ -56,6 +61,7 @@ export class Clearances {
 
   forget(body: number): void {
     this.rows[body * STRIDE + CLEARANCE] = 0
+    this.rows[body * STRIDE + IS_SIMPLE] = 0
   }
 
   forgetAll(): void {
@@ -90,24 +96,38 @@ export class Clearances {
     const { states, before } = bodies
     const row = body * STRIDE
     const at = body * STATE_STRIDE
-    const parts = bodies.descriptionOf(body)?.parts
     const x = states[at] - before[at]
     const y = states[at + 1] - before[at + 1]
     const z = states[at + 2] - before[at + 2]
-    const travel = Math.sqrt(x * x + y * y + z * z)
+    this.travel = Math.sqrt(x * x + y * y + z * z)
     for (let i = 0; i < CLEARANCE; i++) rows[row + i] = states[at + i]
     rows[row + CLEARANCE] = Number.POSITIVE_INFINITY
     rows[row + LEVER] = 0
+    if (rows[row + IS_SIMPLE]) {
+      readVector(ball.centre, states, at)
+      this.innerRadius = bodies.thinnest[body]
+      this.measurePart(row)
+      return
+    }
+    const parts = bodies.descriptionOf(body)?.parts
     bodies.readPose(pose, body)
     for (let i = 0; parts && i < parts.length; i++) {
-      const resting = parts[i].geometry.innerRadius * RESTING_SHARE
       add(ball.centre, pose.position, rotate(ball.centre, pose.rotation, parts[i].position))
-      ball.radius = resting + Math.min(travel * SLICES_AHEAD, MAX_LOOKOUT)
-      ball.triangleRange = resting + Math.min(travel * SLICES_AHEAD_FOR_TRIANGLES, MAX_LOOKOUT_FOR_TRIANGLES)
-      this.shrinkBall()
-      rows[row + CLEARANCE] = Math.min(rows[row + CLEARANCE], ball.radius - coreRadiusOf(parts[i]))
+      this.innerRadius = parts[i].geometry.innerRadius
+      this.measurePart(row)
       rows[row + LEVER] = Math.max(rows[row + LEVER], length(parts[i].position))
     }
+    if (parts?.length === 1 && rows[row + LEVER] === 0) rows[row + IS_SIMPLE] = 1
+  }
+
+  private measurePart(row: number): void {
+    const { rows, travel, innerRadius } = this
+    const resting = innerRadius * RESTING_SHARE
+    ball.radius = resting + Math.min(travel * SLICES_AHEAD, MAX_LOOKOUT)
+    ball.triangleRange = resting + Math.min(travel * SLICES_AHEAD_FOR_TRIANGLES, MAX_LOOKOUT_FOR_TRIANGLES)
+    this.shrinkBall()
+    const room = ball.radius - Math.min(CORE_RADIUS, innerRadius * MAX_CORE_SHARE)
+    rows[row + CLEARANCE] = Math.min(rows[row + CLEARANCE], room)
   }
 
   private shrinkBall(): void {

@@ -23,7 +23,7 @@ export class Islands {
   }
 
   /** Returns its root. */
-  private include(body: number): number {
+  include(body: number): number {
     if (!this.members.has(body)) {
       this.members.add(body)
       this.parent[body] = body

@@ -1,0 +1,145 @@
+import { CONTACT_COLLIDER_A, CONTACT_COLLIDER_B, CONTACT_STRIDE, type StepResult } from '../../backend/engine.js'
+import { IntList } from '../../base/collections/int-list.js'
+import { IntSet } from '../../base/collections/int-set.js'
+import { DYNAMIC, KINEMATIC } from '../../base/roles.js'
+import type { Kinematics } from '../../state/bodies/kinematics.js'
+import type { ColliderTable } from '../../state/colliders/collider-table.js'
+import type { JointTable } from '../../state/joints/joint-table.js'
+import { Islands } from '../effort/islands.js'
+import { IslandEnergy, type IslandEnergyParts } from './island-energy.js'
+
+/** J/kg. An island is weighed only if one of its bodies has gained this much, which is a lift of 0.2 mm on Earth. */
+const NOTICED_GAIN = 0.002
+
+// What an island touches or holds.
+const HAS_GAINER = 1
+const IS_GROUNDED = 2
+const IS_DRIVEN = 4
+
+export interface EnergyLimitParts extends IslandEnergyParts {
+  colliders: ColliderTable
+  kinematics: Kinematics
+  joints: JointTable
+}
+
+/**
+ * Takes back the energy that an engine's contacts have added to an island which no joint or kinematic body drives. Engines
+ * give each contact its own rebound speed, so a light body that bounces between the floor and a heavy one throws that off
+ * as fast as it flies itself. They also begin with the last step's impulses, and after a blow may not take all back.
+ */
+export class EnergyLimit {
+  private readonly gainers = new IntList()
+  private readonly islands: Islands
+  /** At each root. Zero between runs. */
+  private readonly flags: Uint8Array
+  /** The bodies to weigh, and for each the next of its island. A root has the first. */
+  private readonly suspects: IntSet
+  private readonly first: Int32Array
+  private readonly next: Int32Array
+  private readonly island = new IntList()
+  private readonly energy: IslandEnergy
+
+  constructor(
+    capacity: number,
+    private readonly parts: EnergyLimitParts,
+  ) {
+    this.islands = new Islands(capacity)
+    this.flags = new Uint8Array(capacity)
+    this.suspects = new IntSet(capacity)
+    this.first = new Int32Array(capacity)
+    this.next = new Int32Array(capacity)
+    this.energy = new IslandEnergy(parts)
+  }
+
+  /** After the engine's step, and before the sweeps. */
+  run(result: StepResult): void {
+    const { islands, flags } = this
+    if (result.contactCount === 0 || !this.findGainers()) return
+    this.findIslands(result)
+    this.findSupports(result)
+    this.findSuspects()
+    this.limitSuspects()
+    for (let i = 0; i < islands.members.count; i++) flags[islands.members.items[i]] = 0
+    islands.clear()
+  }
+
+  private findGainers(): boolean {
+    const { steppedInSlice, motion } = this.parts.bodies
+    const { energy, gainers } = this
+    gainers.clear()
+    for (let i = 0; i < steppedInSlice.count; i++) {
+      const body = steppedInSlice.items[i]
+      if (motion[body] !== DYNAMIC) continue
+      energy.measure(body)
+      if (energy.gain > NOTICED_GAIN) gainers.push(body)
+    }
+    return gainers.count > 0
+  }
+
+  /** From the engine's raw contacts, since an open one can pass on a push too. */
+  private findIslands({ contactCount, contactInts }: StepResult): void {
+    const { body } = this.parts.colliders
+    const { islands, gainers, flags } = this
+    for (let at = 0; at < contactCount * CONTACT_STRIDE; at += CONTACT_STRIDE) {
+      const a = body[contactInts[at + CONTACT_COLLIDER_A]]
+      const b = body[contactInts[at + CONTACT_COLLIDER_B]]
+      if (this.isMoved(a) && this.isMoved(b)) islands.join(a, b, 0)
+    }
+    for (let i = 0; i < gainers.count; i++) flags[islands.include(gainers.items[i])] |= HAS_GAINER
+  }
+
+  private findSupports({ contactCount, contactInts }: StepResult): void {
+    const { bodies, colliders, kinematics } = this.parts
+    const { islands, flags } = this
+    for (let at = 0; at < contactCount * CONTACT_STRIDE; at += CONTACT_STRIDE) {
+      const a = colliders.body[contactInts[at + CONTACT_COLLIDER_A]]
+      const b = colliders.body[contactInts[at + CONTACT_COLLIDER_B]]
+      const hasA = islands.members.has(a)
+      if (hasA === islands.members.has(b)) continue
+      const ground = hasA ? b : a
+      const drives = bodies.motion[ground] === KINEMATIC && kinematics.isMoving(ground)
+      flags[islands.rootOf(hasA ? a : b)] |= drives ? IS_DRIVEN : IS_GROUNDED
+    }
+  }
+
+  /** Lists the bodies of each island that has a gainer and no driver. */
+  private findSuspects(): void {
+    const { bodies, joints } = this.parts
+    const { islands, flags } = this
+    const { items, count } = islands.members
+    for (let i = 0; joints.all.count > 0 && i < count; i++) {
+      const root = islands.rootOf(items[i])
+      if (this.isSuspect(root) && joints.of(bodies.entity[items[i]]).size > 0) flags[root] |= IS_DRIVEN
+    }
+    for (let i = 0; i < count; i++) if (this.isSuspect(islands.rootOf(items[i]))) this.suspects.add(items[i])
+  }
+
+  private isSuspect(root: number): boolean {
+    return (this.flags[root] & (HAS_GAINER | IS_DRIVEN)) === HAS_GAINER
+  }
+
+  private limitSuspects(): void {
+    const { islands, suspects, island, first, next } = this
+    // Sorted, so that nothing depends on the engine's order.
+    suspects.sort()
+    for (let i = 0; i < suspects.count; i++) {
+      const root = islands.rootOf(suspects.items[i])
+      next[suspects.items[i]] = first[root]
+      first[root] = suspects.items[i]
+    }
+    for (let i = 0; i < suspects.count; i++) {
+      const root = islands.rootOf(suspects.items[i])
+      island.clear()
+      for (; first[root] !== 0; first[root] = next[first[root]]) island.push(first[root])
+      const isGrounded = (this.flags[root] & IS_GROUNDED) !== 0
+      // A lone body that touches nothing has gained by a force.
+      if (island.count > (isGrounded ? 0 : 1)) this.energy.limit(island, isGrounded)
+    }
+    suspects.clear()
+  }
+
+  private isMoved(body: number): boolean {
+    const { bodies } = this.parts
+    return bodies.motion[body] === DYNAMIC && bodies.movesInSlice(body)
+  }
+}
