@@ -1,5 +1,5 @@
-import { GCProfiler, getHeapStatistics } from 'node:v8'
 import { getStats } from '@bitphys/core'
+import { allocatedBy } from '../allocation.js'
 import { ours } from '../frame/ours.js'
 import { pyramid, SCENES, type ScenePlan, swarm } from '../frame/scenes.js'
 import { backends, printTable } from '../harness.js'
@@ -9,19 +9,6 @@ const FRAMES = 200
 const WARM_UP = 600
 /** The frames for which the level's crates are in the air. */
 const LEVEL_FLIGHT = 600
-
-/** The bytes that `run` allocates on the JavaScript heap, whether they are collected meanwhile or not. */
-function allocatedBy(run: () => void): number {
-  const profiler = new GCProfiler()
-  profiler.start()
-  const before = getHeapStatistics().used_heap_size
-  run()
-  let bytes = getHeapStatistics().used_heap_size - before
-  for (const { beforeGC, afterGC } of profiler.stop().statistics) {
-    bytes += beforeGC.heapStatistics.usedHeapSize - afterGC.heapStatistics.usedHeapSize
-  }
-  return bytes
-}
 
 /** What a steady frame allocates. */
 export async function run(): Promise<void> {

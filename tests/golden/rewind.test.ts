@@ -1,6 +1,5 @@
-// Shows that all state outside the engine is in the store. Each golden scene is interrupted again and again by a detour:
-// the store is saved, a spare engine plays on with wrong guesses, and the store is restored. The scene's own engine never
-// sees a detour, so the hashes must be the stored ones. Whatever lives outside the store leaves a trace in them.
+// Shows that a snapshot holds all state. Each golden scene is interrupted again and again by a detour: a snapshot is taken,
+// the world plays on with wrong guesses, and the snapshot is restored. The hashes must be the stored ones all the same.
 import { readFileSync } from 'node:fs'
 import { ammoBackend } from '@bitphys/ammo-backend'
 import {
@@ -8,20 +7,22 @@ import {
   addImpulse,
   explode,
   getMotion,
+  getStateHash,
   grab,
   ignoreCollision,
   ignoreUntilParted,
+  includeInSnapshots,
   installCharacters,
   installProjectiles,
   jump,
+  restoreSnapshot,
+  takeSnapshot,
   teleport,
 } from '@bitphys/core'
 import { joltBackend } from '@bitphys/jolt-backend'
-import { $internal, getAllEntities, hasComponent, removeComponent, removeEntity } from 'bitecs'
-import { expect, test } from 'vitest'
-import { simulationOf } from '../../packages/core/src/api/physics.js'
+import { getAllEntities, hasComponent, removeComponent, removeEntity } from 'bitecs'
+import { describe, expect, test } from 'vitest'
 import { box, seededRandom } from '../parity/context.js'
-import { copyInPlace } from './copy-in-place.js'
 import { guessWrongOfRagdoll } from './ragdoll-guesses.js'
 import { SCENES } from './scenes/index.js'
 import { createStage, type Stage } from './stage.js'
@@ -29,7 +30,6 @@ import { guessWrongAboutDamage } from './wrong-damage.js'
 
 const FRAMES_BETWEEN_DETOURS = 17
 const FRAMES_OF_DETOUR = 12
-const MOST_DETOURS = 20
 
 function guessWrong(
   { physics, world, spawn, add, position, listener, Collider, Rigidbody }: Stage,
@@ -81,34 +81,25 @@ function guessWrongAboutCharactersAndProjectiles(
   }
 }
 
-/** Returns the function that puts core, bitECS and the scene's own variables back as they are now. */
-function save({ physics, world, memory }: Stage) {
-  const { store } = simulationOf(physics)
-  const copy = store.save()
-  const putBack = copyInPlace([world[$internal], memory])
-  return () => {
-    store.restore(copy)
-    putBack()
-  }
-}
-
-for (const [title, scene] of Object.entries(SCENES)) {
-  test(`detours leave no trace in ${title}`, async () => {
-    const stage = await createStage(joltBackend(), scene.options)
-    const { physics, control } = stage
-    const { link, jointLink, bodies, store, options } = simulationOf(physics)
-    const settings = { maxBodies: options.maxBodies, maxIds: store.capacity, states: bodies.states }
-    const spares = await Promise.all(Array.from({ length: MOST_DETOURS }, () => ammoBackend().createEngine(settings)))
+describe.each([
+  ['Jolt', joltBackend(), ammoBackend()],
+  ['Jolt with two threads', joltBackend({ threads: 2 }), ammoBackend()],
+  ['ammo.js', ammoBackend(), joltBackend()],
+])('on %s, detours leave no trace', (_, backend, other) => {
+  test.each(Object.keys(SCENES))('in %s', async (title) => {
+    const scene = SCENES[title]
+    const stage = await createStage(backend, scene.options)
+    const { physics, control, memory } = stage
     const random = seededRandom(Number(process.env.SEED ?? 1))
+    const [start, end] = [takeSnapshot(physics), takeSnapshot(physics)]
+    includeInSnapshots(physics, memory)
+    let detours = 0
 
     control.beforeFrame = (frame) => {
       if (frame % FRAMES_BETWEEN_DETOURS !== 1) return
-      const { engine } = link
-      const returns = [save(stage)]
+      takeSnapshot(physics, start)
+      const before = getStateHash(physics)
       control.isRecording = false
-      link.engine = { dispose() {} }
-      link.replace(spares.pop())
-      jointLink.refill()
       for (let step = 0; step < FRAMES_OF_DETOUR; step++) {
         if (step >= FRAMES_OF_DETOUR / 2) guessWrong(stage, random)
         if (step === FRAMES_OF_DETOUR / 2) guessWrongAboutCharactersAndProjectiles(stage, random)
@@ -116,16 +107,21 @@ for (const [title, scene] of Object.entries(SCENES)) {
         physics.update(random() / 25)
         if (step === FRAMES_OF_DETOUR - 4) guessWrongAboutDamage(stage, random)
       }
-      returns.push(save(stage))
-      link.engine.dispose()
-      link.engine = engine
-      control.isRecording = true
+      takeSnapshot(physics, end)
+      const after = getStateHash(physics)
       // Back, forward again, and back once more.
-      for (const index of [0, 1, 0]) returns[index]()
+      const hashes = [start, end, start].map((snapshot) => {
+        restoreSnapshot(physics, snapshot)
+        return getStateHash(physics)
+      })
+      expect(hashes).toEqual([before, after, before])
+      expect(after).not.toBe(before)
+      control.isRecording = true
+      detours++
     }
 
-    await scene.run(stage, ammoBackend())
-    expect(spares.length).toBeLessThan(MOST_DETOURS - 5)
-    expect(stage.finish()).toBe(readFileSync(new URL(`hashes/${title}.jolt.txt`, import.meta.url), 'utf8'))
+    await scene.run(stage, other)
+    expect(detours).toBeGreaterThan(5)
+    expect(stage.finish()).toBe(readFileSync(new URL(`hashes/${title}.${backend.name}.txt`, import.meta.url), 'utf8'))
   })
-}
+})

@@ -58,9 +58,15 @@ function addBalls(physics, count: number, round: number) {
 }
 
 const mixed = createGauge(`${ticks} mixed ticks`)
-const hash = await soak(backends, seed, ticks, mixed.sample)
+const hash = await soak(backends, seed, ticks, { checkpoint: mixed.sample })
 mixed.finish()
 console.log(`Seed ${seed} ran ${ticks} ticks without a fault. Its state hash is ${hash}.`)
+
+const rewinding = createGauge('the same, with rewinds')
+const rewound = await soak(backends, seed, ticks, { checkpoint: rewinding.sample, rewinds: true })
+rewinding.finish()
+console.log(`With rewinds and wrong guesses, it is ${rewound === hash ? 'the same' : rewound}.`)
+if (rewound !== hash) process.exitCode = 1
 
 for (const backend of backends) {
   // One bitECS world throughout, as in a hot reload.

@@ -4,9 +4,9 @@ import { expect, test } from 'vitest'
 import { backends, box, createContext, expectNear, onEachBackend, sphere } from '../parity/context.js'
 import { soak } from './soak.js'
 
-test('a short soak ends without a fault, and the same seed gives the same hash', async () => {
+test('a short soak ends without a fault, and on the same hash with rewinds and wrong guesses', async () => {
   const hash = await soak(backends, 1, 1500)
-  expect(await soak(backends, 1, 1500)).toBe(hash)
+  expect(await soak(backends, 1, 1500, { rewinds: true })).toBe(hash)
   expect(await soak(backends.toReversed(), 2, 1500)).not.toBe(hash)
 })
 

@@ -7,9 +7,12 @@ import {
   getMotion,
   getStats,
   getWorldTransform,
+  includeInSnapshots,
   loadScene,
   type Physics,
+  restoreSnapshot,
   saveScene,
+  takeSnapshot,
 } from '@bitphys/core'
 import { addEntity, createWorld, query, removeEntity } from 'bitecs'
 import { seededRandom } from '../../bench/harness.js'
@@ -22,6 +25,10 @@ const THROUGH = -1.5
 /** Ticks. */
 const SWAP_INTERVAL = 700
 const RELOAD_INTERVAL = 1100
+/** A rewind goes back by up to this many. */
+const HISTORY = 12
+/** The chance of a rewind after each tick. */
+const REWINDS = 0.04
 
 function buildArena(physics: Physics) {
   const { Transform, Collider } = physics.components
@@ -59,8 +66,9 @@ function checkEvents(physics: Physics, resumed: Set<number>, alsoDo: () => void)
   return open
 }
 
-/** Adds every pose to the hash, and fails on one that is not finite or has gone through the floor. */
-function checkPoses(physics: Physics, hash, tick: number) {
+/** Returns a hash of `earlier` and every pose. Fails on one that is not finite or has gone through the floor. */
+function checkPoses(physics: Physics, earlier: string, tick: number) {
+  const hash = createHash('sha256').update(earlier)
   for (const entity of query(physics.world, [physics.components.Collider])) {
     const { position, rotation } = getWorldTransform(physics, entity)
     const pose = new Float64Array([...position, ...rotation])
@@ -69,17 +77,19 @@ function checkPoses(physics: Physics, hash, tick: number) {
     if (position[1] < THROUGH && isSimulated) throw new Error(`Entity ${entity} is under the floor on tick ${tick}`)
     hash.update(pose)
   }
+  return hash.digest('hex').slice(0, 16)
 }
 
 /**
  * Mixes everything for `ticks`, starting on the first backend and swapping between both. Throws at the first fault, and
- * returns a hash of all poses. `checkpoint` is called just before each swap.
+ * returns a hash of all poses. `checkpoint` is called just before each swap. With `rewinds`, it also plays on with wrong
+ * guesses at random, and goes back to an earlier tick.
  */
 export async function soak(
   backends: Backend[],
   seed: number,
   ticks: number,
-  checkpoint = (_physics: Physics, _tick: number) => {},
+  { checkpoint = (_physics: Physics) => {}, rewinds = false } = {},
 ) {
   const onError = (error) => {
     // The only errors that the actions provoke in a tick are their NaNs.
@@ -91,7 +101,8 @@ export async function soak(
     maxEntities: 2048,
     onError,
   })
-  const random = seededRandom(seed)
+  const game = { draws: seededRandom(seed)() * 2 ** 32, hash: '' }
+  const random = () => seededRandom(game.draws++ * 7919)()
   const fixtures = buildArena(physics)
   const { act, roots } = createActions(physics, random, fixtures)
   const sometimes = (chance: number) => () => random() < chance && act()
@@ -100,15 +111,36 @@ export async function soak(
   physics.onTick(sometimes(0.05))
   physics.afterTick(sometimes(0.05))
   const clear = () => roots().map((entity) => removeEntity(physics.world, entity))
-  const hash = createHash('sha256')
+  includeInSnapshots(physics, [game, open])
+  const whim = seededRandom(seed + 1)
+  const history = Array.from({ length: rewinds ? HISTORY : 0 }, () => takeSnapshot(physics))
+  let swappedAt = 0
+  let reached = 0
 
-  for (let tick = 1; tick <= ticks; tick++) {
+  function play() {
     sometimes(0.2)()
     physics.tick()
-    if (tick % 10 === 0) checkPoses(physics, hash, tick)
+  }
+
+  function rewind() {
+    const now = physics.ticks
+    game.draws = Math.floor(whim() * 2 ** 32)
+    for (let left = whim() * 8; left > 0; left--) [act, play].map((guess) => guess())
+    const earliest = Math.max(swappedAt, reached - HISTORY + 1)
+    restoreSnapshot(physics, history[Math.max(now - Math.floor(whim() * HISTORY), earliest) % HISTORY])
+  }
+
+  while (physics.ticks < ticks) {
+    reached = Math.max(reached, physics.ticks)
+    if (rewinds) takeSnapshot(physics, history[physics.ticks % HISTORY])
+    if (rewinds && whim() < REWINDS) rewind()
+    play()
+    const tick = physics.ticks
+    if (tick % 10 === 0) game.hash = checkPoses(physics, game.hash, tick)
     if (tick % SWAP_INTERVAL === 0) {
-      checkpoint(physics, tick)
+      checkpoint(physics)
       await physics.setBackend(backends[(tick / SWAP_INTERVAL) % backends.length])
+      swappedAt = tick
     }
     if (tick % RELOAD_INTERVAL === 0) {
       const text = JSON.stringify(saveScene(physics, { filter: (entity) => !fixtures.includes(entity) }))
@@ -128,5 +160,5 @@ export async function soak(
   physics.dispose()
   const left = [bodies, shapes, contacts, open.size].join()
   if (left !== `${fixtures.length},4,0,0`) throw new Error(`Bodies, shapes, contacts and open pairs left: ${left}`)
-  return hash.digest('hex').slice(0, 16)
+  return game.hash
 }

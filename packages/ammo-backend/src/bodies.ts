@@ -1,4 +1,5 @@
 import {
+  type Archive,
   type BodyDescription,
   type BodyPart,
   IntList,
@@ -106,6 +107,7 @@ export class Bodies {
       this.broadPhase.remove(part)
       if (part.at !== body.at) this.records.give(part.at)
       part.hull = undefined
+      part.source = undefined
       this.spareParts.push(part.index)
     }
     this.broadPhase.returnGroup(body)
@@ -181,6 +183,22 @@ export class Bodies {
     this.setActive(body, false)
     clear(this.heap.floats, body.at + BODY_LINEAR)
     clear(this.heap.floats, body.at + BODY_ANGULAR)
+  }
+
+  serialize(archive: Archive): void {
+    const { activeIds, byId } = this
+    activeIds.fill(0, 0, byId.length)
+    this.count = archive.int(this.count)
+    this.lockedCount = archive.int(this.lockedCount)
+    this.awakeCount = archive.int(this.awakeCount)
+    archive.list(this.awake)
+    archive.list(byId)
+    byId.forEach(archive.part)
+    for (let id = 0; id < byId.length; id++) activeIds[id] = byId[id].active ? 1 : 0
+    archive.list(this.parts)
+    this.parts.forEach(archive.part)
+    this.spareParts.serialize(archive)
+    this.records.serialize(archive)
   }
 
   private setActive(body: Body, isActive: boolean): void {

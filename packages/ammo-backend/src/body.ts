@@ -1,5 +1,6 @@
 import {
   ANY_DOUBLE,
+  type Archive,
   type BodyPart,
   type Geometry,
   type HullGeometry,
@@ -52,6 +53,23 @@ export class Body {
   stillTime = ANY_DOUBLE
 
   constructor(readonly id: number) {}
+
+  serialize(archive: Archive): void {
+    this.at = archive.int(this.at)
+    this.motion = archive.value(this.motion)
+    this.active = archive.flag(this.active)
+    this.firstPart = archive.value(this.firstPart)
+    this.group = archive.int(this.group)
+    this.lockedAxes = archive.int(this.lockedAxes)
+    this.canTumble = archive.flag(this.canTumble)
+    this.solverIterations = archive.int(this.solverIterations)
+    this.effort = archive.int(this.effort)
+    this.effortLimit = archive.int(this.effortLimit)
+    archive.list(this.joined)
+    this.awakeIndex = archive.int(this.awakeIndex)
+    this.canSleep = archive.flag(this.canSleep)
+    this.stillTime = archive.double(this.stillTime)
+  }
 }
 
 /**
@@ -66,6 +84,8 @@ export class WorldPart {
   proxy = 0
   collider = 0
   next: WorldPart | undefined = undefined
+  /** What the fields below are taken from. */
+  source: BodyPart | undefined = undefined
   /** In the body's frame. */
   readonly position = vec3()
   readonly rotation = quat()
@@ -86,7 +106,19 @@ export class WorldPart {
     public body: Body,
   ) {}
 
-  describe({ geometry, position, rotation, collider }: BodyPart): void {
+  serialize(archive: Archive): void {
+    this.at = archive.int(this.at)
+    this.shape = archive.int(this.shape)
+    this.proxy = archive.int(this.proxy)
+    this.body = archive.value(this.body)
+    this.next = archive.value(this.next)
+    const source = archive.value(this.source)
+    if (source && source !== this.source) this.describe(source)
+  }
+
+  describe(source: BodyPart): void {
+    const { geometry, position, rotation, collider } = source
+    this.source = source
     readVector(this.position, position)
     readQuat(this.rotation, rotation)
     this.collider = collider

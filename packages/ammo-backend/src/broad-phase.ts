@@ -1,4 +1,4 @@
-import { IntList } from '@bitphys/core/backend'
+import { type Archive, IntList } from '@bitphys/core/backend'
 import type { Body, WorldPart } from './body.js'
 import { isWithinLeaf, writeBounds } from './bounds.js'
 import type { Heap, WasmFunction } from './heap.js'
@@ -154,6 +154,11 @@ export class BroadPhase {
     this.flush()
     this.updatePairs(this.address, this.dispatcher)
     this.heap.ints[(this.address >> 2) + BROAD_PHASE_STAGE] = MOVING_STAGE
+  }
+
+  serialize(archive: Archive): void {
+    this.freeGroups = archive.int(this.freeGroups)
+    this.removed.serialize(archive)
   }
 
   private insert(part: WorldPart): void {

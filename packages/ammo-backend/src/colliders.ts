@@ -1,5 +1,6 @@
 import {
   ANY_DOUBLE,
+  type Archive,
   type ColliderDescription,
   combineFriction,
   combineRestitution,
@@ -33,6 +34,7 @@ export class Colliders {
   /** 1 for a collider that refuses anything at all. */
   private readonly filtered: Uint8Array
   private readonly excluded = new Map<number, Set<number>>()
+  private highest = 0
 
   constructor(maxIds: number) {
     this.frictions = new Float32Array(maxIds)
@@ -46,6 +48,7 @@ export class Colliders {
 
   set(id: number, collider: ColliderDescription): void {
     const { layer, mask, excluded } = collider
+    this.highest = Math.max(this.highest, id)
     this.frictions[id] = collider.friction
     this.restitutions[id] = collider.restitution
     this.frictionRules[id] = collider.frictionRule
@@ -70,6 +73,19 @@ export class Colliders {
     this.loadMaterial(materialB, b)
     this.pairFriction = combineFriction(materialA, materialB)
     this.pairRestitution = combineRestitution(materialA, materialB)
+  }
+
+  serialize(archive: Archive): void {
+    this.highest = archive.int(this.highest)
+    const count = this.highest + 1
+    archive.array(this.frictions, count)
+    archive.array(this.restitutions, count)
+    archive.array(this.frictionRules, count)
+    archive.array(this.restitutionRules, count)
+    archive.array(this.layers, count)
+    archive.array(this.masks, count * LAYER_WORDS)
+    archive.array(this.filtered, count)
+    archive.map(this.excluded)
   }
 
   private loadMaterial(out: LoadedMaterial, id: number): void {

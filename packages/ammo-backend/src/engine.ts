@@ -1,10 +1,12 @@
 import {
+  type Archive,
   type BodyDescription,
   type ColliderDescription,
   type Engine,
   type EngineStats,
   type Geometry,
   readVector,
+  type Serializable,
   STATE_ANGULAR,
   STATE_LINEAR,
   STATE_STRIDE,
@@ -19,7 +21,7 @@ import type { Heap } from './heap.js'
 import { Integrator } from './integrator.js'
 import { Islands } from './islands.js'
 import { Joints } from './joints.js'
-import { Detector } from './narrow-phase/detector.js'
+import { createConfiguration, Detector } from './narrow-phase/detector.js'
 import { NarrowPhase } from './narrow-phase/narrow-phase.js'
 import { NearMisses } from './narrow-phase/near-misses.js'
 import { Seams } from './narrow-phase/seams.js'
@@ -60,6 +62,7 @@ export class AmmoEngine implements Engine {
   private readonly islands: Islands
   private readonly solver: Solver
   private readonly sleep: Sleep
+  private readonly state: readonly Serializable[]
 
   constructor(
     private readonly heap: Heap,
@@ -67,7 +70,7 @@ export class AmmoEngine implements Engine {
     states: Float64Array,
     jointKernel: WebAssembly.Module,
   ) {
-    const configuration = heap.call('btDefaultCollisionConfiguration_btDefaultCollisionConfiguration_0')
+    const configuration = createConfiguration(heap)
     const dispatcher = heap.call('btCollisionDispatcher_btCollisionDispatcher_1', configuration)
     const solver = heap.call('btSequentialImpulseConstraintSolver_btSequentialImpulseConstraintSolver_0')
     this.broadPhase = new BroadPhase(heap, dispatcher)
@@ -99,6 +102,8 @@ export class AmmoEngine implements Engine {
     const rows = new Rows(heap, solver, solverBodies, this.colliders, this.integrator)
     this.solver = new Solver(heap, solver, solverInfo, solverBodies, rows, this.contacts, this.joints)
     this.sleep = new Sleep(heap)
+    const { shapes, colliders, broadPhase, bodies, joints, pairs, nearMisses, wedges } = this
+    this.state = [heap.map, shapes, colliders, broadPhase, bodies, joints, detector, pairs, nearMisses, wedges, rows]
   }
 
   setGravity(gravity: Vec3): void {
@@ -176,9 +181,16 @@ export class AmmoEngine implements Engine {
     return this.result
   }
 
+  serialize(archive: Archive): void {
+    const { gravity } = this.integrator
+    for (let axis = 0; axis < 3; axis++) gravity[axis] = archive.double(gravity[axis])
+    this.solver.iterations = archive.int(this.solver.iterations)
+    this.state.forEach(archive.part)
+  }
+
   getStats(): EngineStats {
     this.broadPhase.flush()
-    return { bodies: this.bodies.count, shapes: this.shapes.count, heapBytes: this.heap.usedBytes() }
+    return { bodies: this.bodies.count, shapes: this.shapes.count, heapBytes: this.heap.map.usedBytes }
   }
 
   dispose(): void {

@@ -1,5 +1,5 @@
-import { PhysicsError, type Quat, type Vec3 } from '@bitphys/core/backend'
-import { ARRAY_DATA, CHUNK_FLAGS, CHUNK_IN_USE } from './layout.js'
+import { HeapMap, PhysicsError, type Quat, type Vec3 } from '@bitphys/core/backend'
+import { ARRAY_DATA } from './layout.js'
 
 /** A function in the wasm. Objects are passed as byte addresses. */
 export type WasmFunction = (...values: number[]) => number
@@ -23,7 +23,8 @@ export interface AmmoModule {
 export class Heap {
   ints: Int32Array
   floats: Float32Array
-  private readonly firstAddress: number
+  /** What snapshots copy of it. */
+  readonly map: HeapMap
 
   constructor(readonly ammo: AmmoModule) {
     this.ints = ammo.HEAP32
@@ -32,7 +33,7 @@ export class Heap {
       this.ints = ammo.HEAP32
       this.floats = ammo.HEAPF32
     }
-    this.firstAddress = this.allocate(1)
+    this.map = new HeapMap(this, this.allocate(1))
   }
 
   /** Calls a binding by name, such as `'btSphereShape_btSphereShape_1'`. Too slow for a loop over bodies. */
@@ -52,6 +53,7 @@ export class Heap {
 
   /** The build exports no `free`, but this binding is nothing else. */
   free(address: number): void {
+    this.map.release(address)
     this.ammo._emscripten_bind_VoidPtr___destroy___0(address)
   }
 
@@ -69,23 +71,9 @@ export class Heap {
     return this.ints[at + ARRAY_DATA] >> 2
   }
 
-  /**
-   * The build has no `mallinfo`, so this walks the allocator's chunks. Free neighbours are always merged, so two
-   * chunks in a row that are not in use mark the end.
-   */
-  usedBytes(): number {
-    let used = 0
-    let wasFree = false
-    for (let at = (this.firstAddress >> 2) - 1; at < this.ints.length; ) {
-      const header = this.ints[at]
-      const bytes = header & ~CHUNK_FLAGS
-      const isFree = (header & CHUNK_IN_USE) === 0
-      if (bytes <= 0 || (isFree && wasFree)) break
-      if (!isFree) used += bytes
-      wasFree = isFree
-      at += bytes >> 2
-    }
-    return used
+  /** The block that holds what Bullet has allocated at a multiple of 16 bytes. */
+  blockOf(aligned: number): number {
+    return this.ints[(aligned >> 2) - 1]
   }
 }
 

@@ -1,5 +1,6 @@
 import {
   ANY_DOUBLE,
+  type Archive,
   type BodyAddresses,
   type EngineJoints,
   type JointDescription,
@@ -121,6 +122,15 @@ export class Joints implements EngineJoints, JointHost {
     this.groups.delete(source)
     last.index = group.index
     if (last !== group) this.all[group.index] = last
+  }
+
+  serialize(archive: Archive): void {
+    const { all } = this
+    this.solver.serialize(archive)
+    archive.map(this.groups)
+    archive.map(this.pairs)
+    archive.list(all)
+    for (let index = 0; index < all.length; index++) all[index].index = index
   }
 
   /** Call once the step has woken all that it will. */

@@ -3,9 +3,9 @@
 /** Offsets are given in bytes and used as indices into 32-bit views. */
 const bytes = (offset: number): number => offset >> 2
 
-// The word before each block from `malloc` holds the size of its chunk, and flags.
-export const CHUNK_FLAGS = 7
-export const CHUNK_IN_USE = 2
+// btDefaultCollisionConstructionInfo
+export const SETUP_MANIFOLD_POOL = bytes(8)
+export const SETUP_ALGORITHM_POOL = bytes(12)
 
 // btAlignedObjectArray
 export const ARRAY_SIZE = bytes(4)
@@ -36,6 +36,10 @@ export const MESH_TRIANGLE_COUNT = bytes(0)
 export const MESH_INDICES = bytes(4)
 export const MESH_VERTEX_COUNT = bytes(12)
 export const MESH_VERTICES = bytes(16)
+
+// The address of a btBvhTriangleMeshShape's tree, and that tree's arrays: plain nodes, compressed nodes and subtrees.
+export const MESH_SHAPE_TREE = bytes(52)
+export const TREE_ARRAYS = [bytes(84), bytes(124), bytes(148)]
 
 // btBroadphaseProxy
 export const PROXY_OBJECT = bytes(0)

@@ -1,4 +1,4 @@
-import { IntList, vec3 } from '@bitphys/core/backend'
+import { type Archive, IntList, vec3 } from '@bitphys/core/backend'
 import type { WorldPart } from './body.js'
 import { clear, type Heap, load, store } from './heap.js'
 import { cacheManifold, isCacheValid, refreshManifold } from './narrow-phase/manifold-cache.js'
@@ -118,6 +118,14 @@ export class Manifolds {
       }
       if (match !== 0) this.passImpulses(last.ats[old], match)
     }
+  }
+
+  serialize(archive: Archive): void {
+    this.count = archive.int(this.count)
+    this.records.serialize(archive)
+    archive.list(this.ats)
+    archive.list(this.partsA)
+    archive.list(this.partsB)
   }
 
   private append(a: WorldPart, b: WorldPart): number {

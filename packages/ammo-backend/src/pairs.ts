@@ -1,4 +1,4 @@
-import { IntList } from '@bitphys/core/backend'
+import { type Archive, IntList } from '@bitphys/core/backend'
 import type { Bodies } from './bodies.js'
 import type { Body, WorldPart } from './body.js'
 import { boxesOverlap, spheresMeet } from './bounds.js'
@@ -54,6 +54,13 @@ export class Pairs {
     for (let index = 0; index < close.count; index++) this.test(close.items[index])
     if (bodies.awakeCount > wereAwake) this.spreadWaking(wereAwake)
     return manifolds
+  }
+
+  serialize(archive: Archive): void {
+    this.manifolds = archive.value(this.manifolds)
+    this.lastManifolds = archive.value(this.lastManifolds)
+    this.manifolds.serialize(archive)
+    this.lastManifolds.serialize(archive)
   }
 
   /** Fills `close` and `resting`. Bullet's pairs are of the wider boxes in its tree, and outlast their overlap a while. */

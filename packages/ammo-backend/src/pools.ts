@@ -1,4 +1,4 @@
-import { IntList } from '@bitphys/core/backend'
+import { type Archive, IntList } from '@bitphys/core/backend'
 import type { Heap } from './heap.js'
 import { ARRAY_DATA, ARRAY_SIZE } from './layout.js'
 
@@ -28,9 +28,16 @@ export class RecordPool {
     this.heap.ints.fill(0, at, at + this.words)
     this.spare.push(at)
   }
+
+  serialize(archive: Archive): void {
+    this.spare.serialize(archive)
+  }
 }
 
-/** Items in a row, which can be shown to Bullet as one of its arrays. Words that were never written are zero. */
+/**
+ * Items in a row, which can be shown to Bullet as one of its arrays. Words that were never written are zero. No step reads
+ * what an earlier one wrote, so snapshots leave the items out.
+ */
 export class ItemList {
   /** Where the first item is. It holds until the next `reserve`. */
   at = 0
@@ -58,11 +65,21 @@ export class ItemList {
     this.heap.ints[array + ARRAY_SIZE] = count
   }
 
+  /** Follows the heap. */
+  serialize(archive: Archive): void {
+    const at = archive.int(this.at)
+    const capacity = archive.int(this.capacity)
+    if (at !== this.at || capacity !== this.capacity) this.heap.ints.fill(0, at, at + capacity * this.words)
+    this.at = at
+    this.capacity = capacity
+  }
+
   private grow(needed: number): void {
     const capacity = Math.max(needed, 2 * this.capacity, Math.ceil(FIRST_LIST_WORDS / this.words))
     const at = this.heap.allocate(capacity * this.words) >> 2
     this.heap.ints.copyWithin(at, this.at, this.at + this.count * this.words)
     this.heap.free(this.at << 2)
+    this.heap.map.exclude(at << 2)
     this.at = at
     this.capacity = capacity
   }

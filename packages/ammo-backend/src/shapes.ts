@@ -1,4 +1,5 @@
 import {
+  type Archive,
   addScaled,
   type ConvexGeometry,
   clampLength,
@@ -16,10 +17,12 @@ import {
 import { type Heap, store } from './heap.js'
 import {
   MESH_INDICES,
+  MESH_SHAPE_TREE,
   MESH_TRIANGLE_COUNT,
   MESH_VERTEX_COUNT,
   MESH_VERTICES,
   SHAPE_MARGIN,
+  TREE_ARRAYS,
   VECTOR_WORDS,
 } from './layout.js'
 
@@ -42,7 +45,7 @@ const FLOAT_HEIGHTS = 0
 
 /** What the scales of one mesh or heightfield share. */
 interface Shared {
-  users: number
+  readonly users: number
   /** The mesh's tree, or the heights. */
   readonly address: number
   destroy(): void
@@ -95,9 +98,16 @@ export class Shapes {
     this.addresses.delete(geometry)
     if (!isSurface(geometry)) return
     const shared = this.shared.get(geometry.data)
-    if (!shared || --shared.users > 0) return
-    shared.destroy()
-    this.shared.delete(geometry.data)
+    if (shared && shared.users > 1) this.shared.set(geometry.data, { ...shared, users: shared.users - 1 })
+    else {
+      shared?.destroy()
+      this.shared.delete(geometry.data)
+    }
+  }
+
+  serialize(archive: Archive): void {
+    archive.map(this.addresses)
+    archive.map(this.shared)
   }
 
   private vector(value: Vec3): number {
@@ -143,8 +153,7 @@ export class Shapes {
     const shared =
       this.shared.get(geometry.data) ??
       (geometry.type === 'mesh' ? this.shareMesh(geometry.data) : this.shareHeights(geometry.data))
-    this.shared.set(geometry.data, shared)
-    shared.users++
+    this.shared.set(geometry.data, { ...shared, users: shared.users + 1 })
     const scale = this.vector(geometry.scale)
     if (geometry.type === 'mesh') {
       return heap.call('btScaledBvhTriangleMeshShape_btScaledBvhTriangleMeshShape_2', shared.address, scale)
@@ -161,6 +170,7 @@ export class Shapes {
   private shareHeights({ heights }: HeightfieldData): Shared {
     const address = this.heap.allocate(heights.length)
     this.heap.floats.set(heights, address >> 2)
+    this.heap.map.freeze(address)
     return { users: 0, address, destroy: () => this.heap.free(address) }
   }
 
@@ -183,7 +193,12 @@ export class Shapes {
     heap.ints[at + MESH_VERTEX_COUNT] = vertices.length / 3
     heap.ints[at + MESH_VERTICES] = buffer
     const address = heap.call('btBvhTriangleMeshShape_btBvhTriangleMeshShape_3', mesh, Number(compressed), 1)
+    const tree = heap.ints[(address >> 2) + MESH_SHAPE_TREE] >> 2
+    const arrays = TREE_ARRAYS.map((array) => heap.itemsOf(tree + array) << 2).filter((items) => items !== 0)
+    const blocks = [buffer, ...arrays.map((items) => heap.blockOf(items))]
+    for (const block of blocks) heap.map.freeze(block)
     const destroy = () => {
+      for (const block of blocks) heap.map.release(block)
       heap.call('btCollisionShape___destroy___0', address)
       heap.call('btTriangleMesh___destroy___0', mesh)
       heap.free(buffer)

@@ -1,4 +1,5 @@
 import {
+  type Archive,
   type BodyDescription,
   type EngineSettings,
   isSurface,
@@ -51,6 +52,8 @@ function mayMergeContacts({ parts }: BodyDescription): boolean {
 /** The Jolt body of each of core's ids. A body with very many parts and triangles is a chain of sub-bodies. */
 export class Bodies {
   private readonly addresses: Int32Array
+  /** One more than the highest id that has had a body. */
+  private idCount = 0
   private readonly states: Float64Array
   private readonly template: number
   /** Room for the Jolt ids of one batch. */
@@ -71,7 +74,7 @@ export class Bodies {
   ) {
     this.addresses = new Int32Array(settings.maxIds)
     this.states = settings.states
-    this.batch = heap.allocate(capacity.bodySlots * 4, 'a batch of bodies')
+    this.batch = heap.allocateScratch(capacity.bodySlots * 4, 'a batch of bodies')
     this.template = createTemplate(jolt, heap)
   }
 
@@ -157,6 +160,14 @@ export class Bodies {
     return this.addresses[id]
   }
 
+  serialize(archive: Archive): void {
+    this.extraSubBodies = archive.int(this.extraSubBodies)
+    const idCount = archive.int(this.idCount)
+    archive.range(this.addresses, 0, idCount)
+    this.addresses.fill(0, idCount, this.idCount)
+    this.idCount = idCount
+  }
+
   private motionOf(body: number): number {
     return this.heap.ints[(body + layout.BODY_MOTION) >> 2]
   }
@@ -214,6 +225,7 @@ export class Bodies {
     ints[(record + layout.RECORD_NEXT_SUB_BODY) >> 2] = this.addresses[id]
     const index = ints[(body + layout.BODY_JOLT_ID) >> 2] & layout.JOLT_INDEX_MASK
     this.addresses[id] = body
+    this.idCount = Math.max(this.idCount, id + 1)
     ints[(this.stepModule.tables.bodies >> 2) + index] = body
     ints[(body + layout.BODY_RECORD) >> 2] = record
     ints[(body + layout.BODY_CORE_ID) >> 2] = id

@@ -7,9 +7,10 @@ export function allocateTrees(heap: Heap, bodySlots: number) {
   let firstLeaf = 16
   while (firstLeaf < bodySlots) firstLeaf *= 4
 
+  const nodeBytes = Math.ceil((firstLeaf + bodySlots) / 4) * layout.NODE_BYTES
+
   function allocateTree(): number {
-    const nodes = Math.ceil((firstLeaf + bodySlots) / 4)
-    const tree = heap.allocateAligned(layout.TREE_NODES + nodes * layout.NODE_BYTES, 'the broad phase')
+    const tree = heap.allocateAligned(layout.TREE_NODES + nodeBytes, 'the broad phase')
     const bodies = allocate(bodySlots * 4)
     heap.bytes.fill(0, tree, tree + layout.TREE_NODES)
     heap.ints[(tree + layout.TREE_BODIES) >> 2] = bodies
@@ -18,6 +19,14 @@ export function allocateTrees(heap: Heap, bodySlots: number) {
 
   const places = allocate(bodySlots * 4)
   heap.bytes.fill(0, places, places + bodySlots * 4)
-  const sortEntries = allocate(bodySlots * layout.SORT_ENTRY_BYTES)
-  return { movingTree: allocateTree(), restingTree: allocateTree(), places, sortEntries, bodySlots, firstLeaf }
+  const sortEntries = heap.allocateScratch(bodySlots * layout.SORT_ENTRY_BYTES, 'the broad phase')
+  return {
+    movingTree: allocateTree(),
+    restingTree: allocateTree(),
+    places,
+    sortEntries,
+    bodySlots,
+    firstLeaf,
+    nodeBytes,
+  }
 }

@@ -1,4 +1,4 @@
-import { type ColliderDescription, LAYER_WORDS } from '@bitphys/core/backend'
+import { type Archive, type ColliderDescription, LAYER_WORDS } from '@bitphys/core/backend'
 import type { Heap } from './heap.js'
 import {
   COLLIDER_BYTES,
@@ -18,16 +18,18 @@ export class Colliders {
   readonly address: number
   /** The lists of exclusions by collider. Rows of the table hold anything until they are first set. */
   private readonly lists = new Map<number, number>()
+  private highest = 0
 
   constructor(
     private readonly heap: Heap,
     maxIds: number,
   ) {
-    this.address = heap.allocate(maxIds * COLLIDER_BYTES, 'the colliders')
+    this.address = heap.allocateScratch(maxIds * COLLIDER_BYTES, 'the colliders')
   }
 
   set(id: number, collider: ColliderDescription): void {
     const excluded = this.replaceList(id, collider.excluded)
+    this.highest = Math.max(this.highest, id)
     const row = this.address + id * COLLIDER_BYTES
     const { bytes, ints, floats } = this.heap
     floats[(row + COLLIDER_FRICTION) >> 2] = collider.friction
@@ -47,6 +49,12 @@ export class Colliders {
       if (ints[((row + COLLIDER_MASK) >> 2) + word] !== EVERY_LAYER) return true
     }
     return ints[(row + COLLIDER_EXCLUDED) >> 2] !== 0
+  }
+
+  serialize(archive: Archive): void {
+    this.highest = archive.int(this.highest)
+    archive.range(this.heap.ints, this.address >> 2, ((this.highest + 1) * COLLIDER_BYTES) >> 2)
+    archive.map(this.lists)
   }
 
   private replaceList(id: number, excluded: readonly number[]): number {

@@ -1,4 +1,4 @@
-import { DEFAULT_SOLVER_ITERATIONS, MAX_EFFORT, OVERLAP_SHARE_OF_EFFORT } from '@bitphys/core/backend'
+import { type Archive, DEFAULT_SOLVER_ITERATIONS, MAX_EFFORT, OVERLAP_SHARE_OF_EFFORT } from '@bitphys/core/backend'
 import type { Heap } from './heap.js'
 import * as layout from './layout.js'
 
@@ -13,10 +13,15 @@ const LEAST_SYSTEM_ITERATIONS = 512
 const MAX_WARM_START_RATIO = 4
 const NOT_AWAKE = -1
 
-interface Request {
-  /** What the body's description asks for, and what core asks for. */
-  own: number
-  effort: number
+/** What a body's description asks for, and what core asks for. */
+class Request {
+  effort = 0
+
+  constructor(readonly own: number) {}
+
+  serialize(archive: Archive): void {
+    this.effort = archive.int(this.effort)
+  }
 }
 
 /**
@@ -38,7 +43,7 @@ export class Effort {
   ) {}
 
   add(body: number, own: number): void {
-    this.requests.set(body, { own, effort: 0 })
+    this.requests.set(body, new Request(own))
     this.set(body, 0, MAX_EFFORT)
   }
 
@@ -80,6 +85,15 @@ export class Effort {
     this.factor = factor
     this.requests.forEach(this.write)
     return true
+  }
+
+  serialize(archive: Archive): void {
+    this.worldIterations = archive.int(this.worldIterations)
+    this.factor = archive.int(this.factor)
+    this.slices = archive.int(this.slices)
+    archive.map(this.demanding)
+    archive.map(this.requests)
+    this.requests.forEach(archive.part)
   }
 
   private readonly raiseSystemIterations = ({ effort }: Request, body: number): void => {

@@ -1,4 +1,5 @@
 import {
+  type Archive,
   type BodyDescription,
   type ColliderDescription,
   type Engine,
@@ -17,6 +18,7 @@ import { Colliders } from './colliders.js'
 import { Effort } from './effort.js'
 import { Heap } from './heap.js'
 import { Joints } from './joints.js'
+import { LiveTables } from './live-tables.js'
 import type { JoltInstance } from './load.js'
 import { Shapes } from './shapes.js'
 import { StepModule } from './step-module.js'
@@ -45,7 +47,19 @@ function createWorld(instance: JoltInstance, settings: EngineSettings) {
   const treeRebuilds = instance.standIns.includes('broad phase')
     ? undefined
     : new TreeRebuilds(jolt, heap, system, maxBodies)
-  return { jolt, heap, system, shapes, colliders, stepModule, effort, bodies, joints, treeRebuilds }
+  const liveTables = new LiveTables(instance, heap, system, stepModule)
+  const state = [
+    liveTables,
+    heap.map,
+    system,
+    shapes,
+    colliders,
+    effort,
+    bodies,
+    joints,
+    ...(treeRebuilds ? [treeRebuilds] : []),
+  ]
+  return { jolt, heap, system, shapes, colliders, stepModule, effort, bodies, joints, treeRebuilds, state }
 }
 
 type World = ReturnType<typeof createWorld>
@@ -135,6 +149,11 @@ export class JoltEngine implements Engine {
     stepModule.beginStep(seconds)
     system.step(seconds, slices)
     return stepModule.endStep()
+  }
+
+  serialize(archive: Archive): void {
+    this.world.heap.checkIntact()
+    this.world.state.forEach(archive.part)
   }
 
   getStats(): EngineStats {

@@ -1,5 +1,5 @@
-import { PhysicsError } from '@bitphys/core/backend'
-import { VECTOR_BYTES } from './layout.js'
+import { HeapMap, PhysicsError } from '@bitphys/core/backend'
+import { STACK_BYTES, STACK_MARGIN, VECTOR_BYTES } from './layout.js'
 import { type Jolt, MAX_PAGES, PAGE_BYTES } from './load.js'
 
 /** Growing is slow, so each time takes this much more than was asked for. */
@@ -13,6 +13,8 @@ export class Heap {
   bytes!: Uint8Array
   ints!: Int32Array
   floats!: Float32Array
+  /** What snapshots copy of it. */
+  readonly map: HeapMap
   /** Scratch space for arguments. */
   private readonly vectorSlot: number
   private readonly rotationSlot: number
@@ -24,6 +26,8 @@ export class Heap {
     this.refreshViews()
     this.vectorSlot = this.allocate(VECTOR_BYTES, 'scratch space')
     this.rotationSlot = this.allocate(VECTOR_BYTES, 'scratch space')
+    this.map = new HeapMap(this, this.vectorSlot)
+    this.map.exclude(this.vectorSlot - STACK_BYTES, STACK_BYTES - STACK_MARGIN)
   }
 
   /** Returns the address of a block with any contents. `purpose` names it in the error if there is no room. */
@@ -41,6 +45,13 @@ export class Heap {
   allocateAligned(bytes: number, purpose: string): number {
     const block = this.allocate(bytes + CACHE_LINE_BYTES, purpose)
     return block + (-block & (CACHE_LINE_BYTES - 1))
+  }
+
+  /** As `allocateAligned`, for a block that the copy of the heap leaves out: scratch space, or what its owner copies. */
+  allocateScratch(bytes: number, purpose: string): number {
+    const address = this.allocateAligned(bytes, purpose)
+    this.map.exclude(address, bytes)
+    return address
   }
 
   free(address: number): void {

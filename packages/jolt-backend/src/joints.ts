@@ -1,4 +1,5 @@
 import {
+  type Archive,
   type BodyAddresses,
   JOINT_CORRECTIONS,
   type JointGroup,
@@ -115,6 +116,11 @@ export class Joints implements JointHost {
   /** Call when the iterations of bodies have changed. */
   updateIterations(): void {
     this.constraints.forEach(this.writeIterations)
+  }
+
+  serialize(archive: Archive): void {
+    this.solver.serialize(archive)
+    archive.map(this.constraints)
   }
 
   private readonly writeIterations = ({ address, bodies }: Constraint): void => {

@@ -144,6 +144,9 @@ export const MESH_HEADER_OFFSET = 32
 export const MESH_HEADER_SCALE = 44
 export const MESH_NODE_CHILDREN = 48
 
+/** The address of the one block that holds a `HeightFieldShape`'s data. */
+export const HEIGHTFIELD_DATA = 92
+
 /** Jolt's `ContactSettings`. */
 export const RESPONSE_FRICTION = 0
 export const RESPONSE_RESTITUTION = 4
@@ -169,6 +172,8 @@ export const SOLVER_ROWS = 80
 export const CACHE_ALLOCATOR = 12
 export const CACHE_BUCKETS = 16
 export const CACHE_BUCKET_COUNT = 20
+/** Those of its table of body pairs lie this much further on. */
+export const CACHE_PAIR_MAP = 16
 /** Within a manifold there, which begins with its key. The count has two bytes. The parity tests of wheels check these. */
 export const CACHED_NEXT = 16
 export const CACHED_POINT_COUNT = 50
@@ -208,6 +213,23 @@ export const TRIANGLE_BYTES = 20
 
 export const SETTINGS_TEMP_BYTES = 12
 
+// For snapshots. These have no getters: test/snapshots.test.ts checks them.
+/** The stack ends where the heap begins, and the loader allocates less than the margin there. */
+export const STACK_BYTES = 1048576
+export const STACK_MARGIN = 16384
+/** Within the physics system: an array, and the addresses of three more. */
+export const SYSTEM_BODY_LIST = 8
+export const SYSTEM_AWAKE_LIST = 96
+export const SYSTEM_SOFT_BODY_LIST = 100
+export const SYSTEM_ISLAND_LINKS = 532
+export const BROAD_PHASE_TRACKING = 20
+export const INTERFACE_TEMP_ALLOCATOR = 0
+export const INTERFACE_JOB_SYSTEM = 4
+export const TEMP_ALLOCATOR_BASE = 4
+/** Within the job system of a world with threads. */
+export const JOBS_BARRIERS = 8
+export const JOBS_PAGES = 84
+
 /** Within `PhysicsSettings`. */
 export const PHYSICS_VELOCITY_ITERATIONS = 60
 
@@ -243,7 +265,12 @@ export const WORLD_PROBE_METHODS = 52
 export const WORLD_NEIGHBOUR_METHODS = 56
 /** A number that differs from step to step. */
 export const WORLD_STEP = 60
-export const WORLD_BYTES = 64
+/** When the broad phase last sorted its trees: see wasm/broad-phase.ts. */
+export const WORLD_IDLE_STEPS = 64
+export const WORLD_UNSORTED_STEPS = 68
+export const WORLD_SORTED_SLOTS = 72
+export const WORLD_SORTED_COST = 76
+export const WORLD_BYTES = 80
 export const CONTACT_SUB_BODY_SHIFT = 8
 
 /** One for each of the broad phase's trees: the address of its list of bodies, its number of slots, and of empty ones. */

@@ -1,5 +1,7 @@
 import {
+  type Archive,
   type Geometry,
+  type HeightfieldGeometry,
   type HullGeometry,
   isSurface,
   type MeshData,
@@ -45,7 +47,7 @@ function isAtOrigin({ position, rotation }: Part): boolean {
 }
 
 /** One Jolt mesh serves every scale of the same data. */
-type Meshes = Map<MeshData, Mesh & { users: number }>
+type Meshes = Map<MeshData, Mesh & { readonly users: number }>
 
 /** One Jolt shape for each geometry, each with its centre of mass at its origin. */
 export class Shapes {
@@ -57,6 +59,8 @@ export class Shapes {
   private readonly sharpShapes = new Map<Geometry, number>()
   private readonly oneSidedMeshes: Meshes = new Map()
   private readonly twoSidedMeshes: Meshes = new Map()
+  /** The blocks that hold each heightfield's samples. */
+  private readonly samples = new Map<Geometry, readonly number[]>()
 
   constructor(
     private readonly jolt: Jolt,
@@ -75,16 +79,21 @@ export class Shapes {
   }
 
   destroy(geometry: Geometry): void {
+    for (const block of this.samples.get(geometry) ?? []) this.heap.map.release(block)
+    this.samples.delete(geometry)
     this.factory.release(this.shapeOf(geometry))
     this.shapes.delete(geometry)
     const sharp = this.sharpShapes.get(geometry)
     if (sharp !== undefined) this.factory.release(sharp)
     this.sharpShapes.delete(geometry)
     if (geometry.type !== 'mesh') return
-    const mesh = this.meshesFor(geometry).get(geometry.data)
-    if (mesh && --mesh.users === 0) {
+    const meshes = this.meshesFor(geometry)
+    const mesh = meshes.get(geometry.data)
+    if (mesh && mesh.users > 1) meshes.set(geometry.data, { ...mesh, users: mesh.users - 1 })
+    else if (mesh) {
+      this.heap.map.release(mesh.tree)
       this.factory.release(mesh.shape)
-      this.meshesFor(geometry).delete(geometry.data)
+      meshes.delete(geometry.data)
     }
   }
 
@@ -120,6 +129,14 @@ export class Shapes {
 
   release(shape: number): void {
     this.factory.release(shape)
+  }
+
+  serialize(archive: Archive): void {
+    archive.map(this.shapes)
+    archive.map(this.sharpShapes)
+    archive.map(this.oneSidedMeshes)
+    archive.map(this.twoSidedMeshes)
+    archive.map(this.samples)
   }
 
   private shapeOf(geometry: Geometry): number {
@@ -165,7 +182,7 @@ export class Shapes {
       case 'mesh':
         return this.buildMesh(geometry)
       case 'heightfield':
-        return createHeightfield(factory, geometry)
+        return this.buildHeightfield(geometry)
     }
   }
 
@@ -200,6 +217,13 @@ export class Shapes {
     throw new PhysicsError('invalid-shape', `Jolt cannot build a hull from these ${count} points`)
   }
 
+  private buildHeightfield(geometry: HeightfieldGeometry): number {
+    const { shape, blocks } = createHeightfield(this.factory, geometry)
+    for (const block of blocks) this.heap.map.freeze(block)
+    this.samples.set(geometry, blocks)
+    return shape
+  }
+
   private meshesFor({ isTwoSided }: MeshGeometry): Meshes {
     return isTwoSided ? this.twoSidedMeshes : this.oneSidedMeshes
   }
@@ -208,8 +232,8 @@ export class Shapes {
     const { data, scale } = geometry
     const meshes = this.meshesFor(geometry)
     const mesh = meshes.get(data) ?? { ...createMesh(this.factory, geometry), users: 0 }
-    meshes.set(data, mesh)
-    mesh.users++
+    if (mesh.users === 0) this.heap.map.freeze(mesh.tree)
+    meshes.set(data, { ...mesh, users: mesh.users + 1 })
     const { shape, factor } = mesh
     return this.factory.scaled(this.factory.retain(shape), [scale[0] / factor, scale[1] / factor, scale[2] / factor])
   }

@@ -47,6 +47,7 @@ import {
   WORLD_SECONDS,
   WORLD_STEP,
   WORLD_SYSTEM_ITERATIONS,
+  WORLD_THREAD_COUNT,
 } from './layout.js'
 import type { Extension, Jolt, JoltInstance } from './load.js'
 import { PENETRATION_SLOP } from './slop.js'
@@ -108,6 +109,7 @@ function createArguments(jolt: Jolt, heap: Heap, system: System) {
 export class StepModule {
   /** Addresses of the tables that wasm/imports.ts describes. */
   readonly tables
+  readonly trees
   /** What another thread needs to make the same calls. */
   readonly extension: Extension
   private readonly subBodyOrder = new SubBodyOrder()
@@ -118,6 +120,7 @@ export class StepModule {
   private readonly contactListener: number
   private readonly awake: number
   private result: StepResult
+  /** No restore lowers it, since each thread remembers the last step that it saw. */
   private steps = 0
   /** The heap's view when `result` was made: there is a new one whenever the heap has grown. */
   private viewed: Uint8Array
@@ -132,13 +135,13 @@ export class StepModule {
   ) {
     const { jolt, stepWasm } = instance
     this.jolt = jolt
-    const allocate = (bytes: number) => heap.allocate(bytes, 'the results of a step')
+    const allocate = (bytes: number) => heap.allocateScratch(bytes, 'the results of a step')
     this.tables = {
-      world: allocate(WORLD_BYTES),
+      world: heap.allocate(WORLD_BYTES, 'the step module'),
       system: system.address,
       colliders: colliders.address,
       contacts: allocate(capacity.contacts * CONTACT_STRIDE * 4),
-      bodies: allocate(capacity.bodySlots * 4),
+      bodies: heap.allocate(capacity.bodySlots * 4, 'the bodies'),
       fellAsleep: allocate(maxBodies * 4),
       resultIds: allocate(maxBodies * 4),
       resultStates: allocate(maxBodies * STATE_STRIDE * 4),
@@ -150,14 +153,17 @@ export class StepModule {
     // Bodies that wake before the first step need some length to fit their damping to.
     heap.floats[(world + WORLD_SECONDS) >> 2] = 1
 
-    const trees = allocateTrees(heap, capacity.bodySlots)
+    // Each thread remembers the block of scratch space that it has taken.
+    heap.map.exclude(world + WORLD_THREAD_COUNT, 4)
+
+    this.trees = allocateTrees(heap, capacity.bodySlots)
     const limits = { maxBodies, maxContacts: capacity.contacts, maxQuads: capacity.quads }
-    const quads = heap.allocateAligned(capacity.quads * QUAD_BYTES, 'the solver')
-    const threadScratch = heap.allocateAligned((jolt.threads ?? 1) * THREAD_SCRATCH_BYTES, 'the narrow phase')
+    const quads = heap.allocateScratch(capacity.quads * QUAD_BYTES, 'the solver')
+    const threadScratch = heap.allocateScratch((jolt.threads ?? 1) * THREAD_SCRATCH_BYTES, 'the narrow phase')
     const dispatch = new Dispatch(jolt, heap)
     const addresses = {
       ...this.tables,
-      ...trees,
+      ...this.trees,
       quads,
       threadScratch,
       joltDispatch: dispatch.original,
@@ -183,6 +189,7 @@ export class StepModule {
     jolt.PhysicsSystem_SetBodyActivationListener_1(system.address, this.createObject(exports, ACTIVATION_LISTENER))
     this.awake = jolt.BodyIDVector_BodyIDVector_0()
     jolt.BodyIDVector_reserve_1(this.awake, maxBodies)
+    heap.map.exclude(heap.ints[(this.awake + ARRAY_DATA) >> 2])
     this.result = this.createResult()
     this.viewed = heap.bytes
   }

@@ -1,5 +1,5 @@
 import { type HeightfieldGeometry, type MeshGeometry, PhysicsError, type Quat } from '@bitphys/core/backend'
-import { FLOAT3_BYTES, SHAPE_IS_TWO_SIDED, TRIANGLE_BYTES } from './layout.js'
+import { FLOAT3_BYTES, HEIGHTFIELD_DATA, MESH_TREE, SHAPE_IS_TWO_SIDED, TRIANGLE_BYTES } from './layout.js'
 import { enlargement, type PlacedShape, type ShapeFactory } from './shape-factory.js'
 
 /** Metres. A smaller mesh is built at least this large, and scaled back. */
@@ -21,6 +21,8 @@ const QUARTER_TURN: Quat = [0, Math.SQRT1_2, 0, Math.SQRT1_2]
 
 export interface Mesh {
   readonly shape: number
+  /** The block that holds its triangles. */
+  readonly tree: number
   /** How many times larger than its data the shape is. */
   readonly factor: number
 }
@@ -62,7 +64,7 @@ export function createMesh(factory: ShapeFactory, { data, isTwoSided }: MeshGeom
   if (shape === 0)
     throw new PhysicsError('invalid-shape', `Jolt cannot build a mesh from these ${triangleCount} triangles`)
   heap.bytes[shape + SHAPE_IS_TWO_SIDED] = Number(isTwoSided)
-  return { shape, factor }
+  return { shape, tree: heap.ints[(shape + MESH_TREE) >> 2], factor }
 }
 
 /** Neighbouring tiles share a line of samples. */
@@ -104,7 +106,11 @@ function createTile(factory: ShapeFactory, { data, scale, isTwoSided }: Heightfi
   return { shape, position: [cornerX, 0, cornerZ], rotation: QUARTER_TURN }
 }
 
-export function createHeightfield(factory: ShapeFactory, geometry: HeightfieldGeometry): number {
+/** Returns its shape, and the blocks that hold its samples. */
+export function createHeightfield(
+  factory: ShapeFactory,
+  geometry: HeightfieldGeometry,
+): { shape: number; blocks: number[] } {
   const { columns, rows } = geometry.data
   const cells = Math.max(Math.min(columns, rows) - 1, MIN_TILE_CELLS)
   const tiles: PlacedShape[] = []
@@ -115,7 +121,8 @@ export function createHeightfield(factory: ShapeFactory, geometry: HeightfieldGe
         tiles.push(createTile(factory, geometry, { column, row, ...size }))
       }
     }
-    return factory.compound(tiles)
+    const blocks = tiles.map(({ shape }) => factory.heap.ints[(shape + HEIGHTFIELD_DATA) >> 2])
+    return { shape: factory.compound(tiles), blocks: blocks.filter((block) => block !== 0) }
   } finally {
     for (const { shape } of tiles) factory.release(shape)
   }

@@ -1,4 +1,4 @@
-import { CONTACT_RANGE, SLEEP_SPEED, SLEEP_TIME, SLOWEST_BOUNCE_SPEED } from '@bitphys/core/backend'
+import { type Archive, CONTACT_RANGE, SLEEP_SPEED, SLEEP_TIME, SLOWEST_BOUNCE_SPEED } from '@bitphys/core/backend'
 import type { Capacity } from './capacity.js'
 import type { Heap } from './heap.js'
 import {
@@ -62,6 +62,10 @@ export class System {
   /** Whether the last step filled the cache that it wrote. The bindings drop the error that Jolt returns for this. */
   get cacheOverflowed(): boolean {
     return this.isFull(this.address + SYSTEM_CACHE_1) || this.isFull(this.address + SYSTEM_CACHE_2)
+  }
+
+  serialize(archive: Archive): void {
+    this.slices = archive.int(this.slices)
   }
 
   private isFull(cache: number): boolean {

@@ -1,3 +1,4 @@
+import type { Archive } from '@bitphys/core/backend'
 import type { Heap } from './heap.js'
 import type { Jolt } from './load.js'
 import type { System } from './system.js'
@@ -34,6 +35,11 @@ export class TreeRebuilds {
   beforeStep(): void {
     if (this.batches > MAX_BATCHES_PER_STEP) this.rebuild()
     this.batches = 0
+  }
+
+  serialize(archive: Archive): void {
+    this.additions = archive.int(this.additions)
+    this.batches = archive.int(this.batches)
   }
 
   private rebuild(): void {

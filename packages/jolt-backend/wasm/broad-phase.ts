@@ -10,6 +10,10 @@ import {
   TREE_HOLES,
   TREE_SLOTS,
   WORLD_AWAKE_COUNT,
+  WORLD_IDLE_STEPS,
+  WORLD_SORTED_COST,
+  WORLD_SORTED_SLOTS,
+  WORLD_UNSORTED_STEPS,
 } from '../src/layout'
 import { copyBounds } from './bounds'
 import { awakeIndexOf, bodyAt, NOT_AWAKE, recordOf } from './heap'
@@ -23,12 +27,6 @@ const MAX_COST_GROWTH: f32 = 1.15
 const MAX_UNSORTED_STEPS: u32 = 64
 /** It is also sorted when its size has grown by 1 / this. One distant body can dominate the cost, and hide its growth. */
 const GROWTH_DIVISOR: u32 = 8
-
-// Only the calling thread uses these.
-let idleSteps: u32 = 0
-let unsortedSteps: u32 = 0
-let sortedSlots: u32 = 0
-let sortedCost: f32 = 0
 
 export function prepareAddition(_broadPhase: usize, _joltIds: usize, _count: u32): usize {
   return 0
@@ -74,7 +72,7 @@ function moveIdleToRestingTree(): void {
   }
   sort(restingTree)
   refit(restingTree)
-  idleSteps = 0
+  store<u32>(world, 0, WORLD_IDLE_STEPS)
 }
 
 /** Makes both trees ready to be searched, with every awake body in the moving one. */
@@ -87,15 +85,19 @@ export function prepareTrees(awake: usize, count: u32): void {
     if (isResting(place)) updateLeaf(bodyAt(awake + index * 4))
     if (place !== 0) awakeInTree++
   }
-  idleSteps += sizeOf(movingTree) - awakeInTree
+  const idleSteps = load<u32>(world, WORLD_IDLE_STEPS) + sizeOf(movingTree) - awakeInTree
+  store<u32>(world, idleSteps, WORLD_IDLE_STEPS)
   if (idleSteps > IDLE_STEPS_PER_RESTING_BODY * sizeOf(restingTree)) moveIdleToRestingTree()
 
+  const sortedSlots = load<u32>(world, WORLD_SORTED_SLOTS)
+  const unsortedSteps = load<u32>(world, WORLD_UNSORTED_STEPS) + 1
+  store<u32>(world, unsortedSteps, WORLD_UNSORTED_STEPS)
   const hasGrown = load<u32>(movingTree, TREE_SLOTS) > sortedSlots + sortedSlots / GROWTH_DIVISOR
   const hasShrunk = load<u32>(movingTree, TREE_HOLES) > sizeOf(movingTree)
-  const mayStayUnsorted = ++unsortedSteps < MAX_UNSORTED_STEPS && !hasGrown && !hasShrunk
-  if (mayStayUnsorted && refit(movingTree) <= sortedCost * MAX_COST_GROWTH) return
+  const mayStayUnsorted = unsortedSteps < MAX_UNSORTED_STEPS && !hasGrown && !hasShrunk
+  if (mayStayUnsorted && refit(movingTree) <= load<f32>(world, WORLD_SORTED_COST) * MAX_COST_GROWTH) return
   sort(movingTree)
-  sortedCost = refit(movingTree)
-  sortedSlots = sizeOf(movingTree)
-  unsortedSteps = 0
+  store<f32>(world, refit(movingTree), WORLD_SORTED_COST)
+  store<u32>(world, sizeOf(movingTree), WORLD_SORTED_SLOTS)
+  store<u32>(world, 0, WORLD_UNSORTED_STEPS)
 }

@@ -1,4 +1,4 @@
-import { ANY_DOUBLE, CONTACT_RANGE, type Vec3, vec3 } from '@bitphys/core/backend'
+import { ANY_DOUBLE, type Archive, CONTACT_RANGE, type Vec3, vec3 } from '@bitphys/core/backend'
 import type { WorldPart } from '../body.js'
 import { type Heap, load, store, type WasmFunction } from '../heap.js'
 import {
@@ -23,6 +23,8 @@ import {
   PAIR_PROXY_B,
   PAIR_WORDS,
   PROXY_OBJECT,
+  SETUP_ALGORITHM_POOL,
+  SETUP_MANIFOLD_POOL,
   SIMPLEX_SAME_CORNER,
   TRIANGLE_CORNERS,
   VECTOR_WORDS,
@@ -58,6 +60,16 @@ const SAME_CORNER = 0.01
 const SAME_CORNER_SHARE = 0.05
 
 const origin = vec3()
+
+/** Only the scratch pairs take from Bullet's pools, whose default 3.5 MB every snapshot would copy. */
+const POOL_SIZE = 8
+
+export function createConfiguration(heap: Heap): number {
+  const setup = heap.call('btDefaultCollisionConstructionInfo_btDefaultCollisionConstructionInfo_0')
+  heap.ints[(setup >> 2) + SETUP_MANIFOLD_POOL] = POOL_SIZE
+  heap.ints[(setup >> 2) + SETUP_ALGORITHM_POOL] = POOL_SIZE
+  return heap.call('btDefaultCollisionConfiguration_btDefaultCollisionConfiguration_1', setup)
+}
 
 /** Bullet's collision algorithms, run on one pair at a time. */
 export class Detector {
@@ -152,6 +164,12 @@ export class Detector {
     directionToWorld(out.normal, heap.floats, a + OBJECT_BASIS, out.normal)
     pointToWorld(out.onA, heap.floats, a + OBJECT_BASIS, out.onA)
     return true
+  }
+
+  /** Bullet makes a scratch pair's manifold when it is first used. */
+  serialize(archive: Archive): void {
+    this.spheresPair.manifold = archive.int(this.spheresPair.manifold)
+    this.sphereTrianglePair.manifold = archive.int(this.sphereTrianglePair.manifold)
   }
 
   private magnifyShapes(factor: number, undo: boolean): void {

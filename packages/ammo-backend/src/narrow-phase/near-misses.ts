@@ -1,4 +1,4 @@
-import { ANY_DOUBLE, vec3 } from '@bitphys/core/backend'
+import { ANY_DOUBLE, type Archive, vec3 } from '@bitphys/core/backend'
 import type { WorldPart } from '../body.js'
 import { type Heap, load } from '../heap.js'
 import { Manifolds, MET_GAP } from '../manifolds.js'
@@ -55,6 +55,10 @@ export class NearMisses {
     private readonly narrowPhase: NarrowPhase,
   ) {
     this.probe = new Manifolds(heap, new RecordPool(heap, MANIFOLD_WORDS))
+  }
+
+  serialize(archive: Archive): void {
+    this.probe.serialize(archive)
   }
 
   /** Empties the manifolds of near misses. */

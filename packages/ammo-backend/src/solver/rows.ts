@@ -1,4 +1,4 @@
-import { ANY_DOUBLE, type Vec3, vec3 } from '@bitphys/core/backend'
+import { ANY_DOUBLE, type Archive, type Vec3, vec3 } from '@bitphys/core/backend'
 import type { WorldPart } from '../body.js'
 import type { Colliders } from '../colliders.js'
 import { clear, type Heap, load } from '../heap.js'
@@ -99,6 +99,15 @@ export class Rows {
     this.overlaps = new ItemList(heap, 1)
     this.inOrder = new ItemList(heap, 1)
     this.bounces = new Bounces(heap, integrator, bodies.list, this.contacts, this.frictions)
+  }
+
+  serialize(archive: Archive): void {
+    this.bodies.list.serialize(archive)
+    this.contacts.serialize(archive)
+    this.frictions.serialize(archive)
+    this.overlaps.serialize(archive)
+    this.inOrder.serialize(archive)
+    if (archive.isLoading) this.inOrder.count = 0
   }
 
   /** Adds the rows of the manifold at `at`, and its bodies. */

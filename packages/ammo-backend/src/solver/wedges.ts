@@ -1,4 +1,4 @@
-import { IntList, vec3 } from '@bitphys/core/backend'
+import { type Archive, IntList, vec3 } from '@bitphys/core/backend'
 import type { Bodies } from '../bodies.js'
 import { type Body, FIRST_LOCKED_TURN, LOCKED_MOVES } from '../body.js'
 import { clear, type Heap, load } from '../heap.js'
@@ -48,6 +48,10 @@ export class Wedges {
   private byBody = new Float64Array(0)
 
   constructor(private readonly heap: Heap) {}
+
+  serialize(archive: Archive): void {
+    this.marked.serialize(archive)
+  }
 
   mark(manifolds: Manifolds, { awakeCount, lockedCount }: Bodies): void {
     const { pinned, marked } = this

@@ -154,6 +154,12 @@ function present<W extends World>(world: W, simulation: Simulation): Physics<W> 
     get alpha() {
       return clock.alpha
     },
+    get ticks() {
+      return clock.ticks
+    },
+    get isReplaying() {
+      return clock.isReplaying
+    },
     update: (seconds) =>
       scheduler.frame('update', Math.min(check.nonNegative(seconds, 'seconds'), options.maxFrameTime)),
     tick: () => scheduler.frame('tick', 1 / clock.tickRate, 1),

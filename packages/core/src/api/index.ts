@@ -104,6 +104,9 @@ export type { QueryFilter } from './queries/query-filter.js'
 export type { BodyRunningState } from './running-state/body-state.js'
 export { defineRunningState, findRunningState } from './running-state/operations.js'
 export type * from './running-state/running-state.js'
+export { type CustomState, includeInSnapshots } from './snapshots/game-state.js'
+export { onRestore, restoreSnapshot, type Snapshot, takeSnapshot } from './snapshots/snapshot.js'
+export { getStateHash } from './snapshots/state-hash.js'
 export {
   afterContacts,
   atTickEnd,

@@ -40,6 +40,10 @@ export interface Physics<W extends World = World> {
   readonly components: PhysicsComponents
   /** How far `RenderTransform` is from the last tick but one (0) to the last (1). Within a tick it is 0. */
   readonly alpha: number
+  /** The number of ticks begun. Between ticks, it is the number of the next one. */
+  readonly ticks: number
+  /** Whether the tick that is running, or else the next one, ran before a snapshot was restored. Skip sounds then. */
+  readonly isReplaying: boolean
   /** The highest entity id that can have a physics component. */
   readonly maxEntities: number
   /** Runs the ticks that a frame of `seconds` makes due, then writes `RenderTransform`. */

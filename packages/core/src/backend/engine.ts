@@ -1,3 +1,4 @@
+import type { Archive } from '../base/archive.js'
 import type { Vec3 } from '../base/math/types.js'
 import type { Geometry, Part } from '../geometry/shapes/geometry.js'
 import type { EngineJoints } from './joints.js'
@@ -210,6 +211,12 @@ export interface Engine {
    * a whole tick would.
    */
   step(seconds: number, slices: number): StepResult
+
+  /**
+   * Saves or loads all that later steps depend on, between steps, so that the same calls then give the same bits. An
+   * archive is loaded only by the engine that saved it. Without this method, `takeSnapshot` is refused.
+   */
+  serialize?(archive: Archive): void
 
   getStats(): EngineStats
   /** Lets go of everything. No call follows. */

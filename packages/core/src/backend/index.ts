@@ -1,5 +1,6 @@
 // What a backend needs: the interface to implement, the geometry that it is given, and a few tools.
 
+export type { Archive, Serializable } from '../base/archive.js'
 export { refuse, settings } from '../base/checks.js'
 export { IntList } from '../base/collections/int-list.js'
 export { messageOf, PhysicsError } from '../base/errors.js'
@@ -14,6 +15,7 @@ export { compileJointKernel, type JointStepFunctions } from '../kernel/joint-ker
 export type { WasmMemory, WasmModule } from '../kernel/wasm.js'
 export * from './effort.js'
 export * from './engine.js'
+export { HeapMap } from './heap-map.js'
 export type { BodyAddresses, JointGroup, JointHost } from './joint-solver/host.js'
 export { JOINT_CORRECTIONS, JointSolver } from './joint-solver/joint-solver.js'
 export * from './joints.js'

@@ -1,12 +1,10 @@
-import type { StatePart } from './store/state-part.js'
+import type { Archive, Serializable } from './archive.js'
 
 /** The share of a tick by which frame times may fall short and still make it due: 144 × (1 / 144) is not quite 1. */
 export const TICK_ROUNDING = 1e-6
 
-type ClockCopy = Pick<Clock, 'dt' | 'ticks' | 'slices' | 'backlog'>
-
 /** Turns the seconds of frames into whole ticks. */
-export class Clock implements StatePart<ClockCopy> {
+export class Clock implements Serializable {
   // Plain fields and not scalars of the store: they are read for every body, and getters cost a swarm 10%.
   /** The length of the tick that is running, or else of the last one, in seconds. */
   dt: number
@@ -20,6 +18,8 @@ export class Clock implements StatePart<ClockCopy> {
   backlog = 0
   /** False while the game's code runs between frames. */
   inFrame = false
+  /** The most ticks that had run when a snapshot was restored. No restore lowers it. */
+  private ticksReached = 0
 
   constructor(private readonly settings: { readonly value: { readonly tickRate: number } }) {
     this.dt = 1 / this.tickRate
@@ -38,6 +38,11 @@ export class Clock implements StatePart<ClockCopy> {
     return this.inTick ? 0 : Math.min(Math.max(this.backlog, 0), 1)
   }
 
+  /** Whether the tick that is running, or else the next one, has run before. */
+  get isReplaying(): boolean {
+    return this.ticks < this.ticksReached + (this.inTick ? 1 : 0)
+  }
+
   beginFrame(seconds: number): void {
     this.inFrame = true
     this.backlog += seconds * this.tickRate
@@ -50,13 +55,12 @@ export class Clock implements StatePart<ClockCopy> {
     this.ticks++
   }
 
-  save(): ClockCopy {
-    const { dt, ticks, slices, backlog } = this
-    return { dt, ticks, slices, backlog }
-  }
-
-  restore(copy: ClockCopy): void {
-    Object.assign(this, copy)
+  serialize(archive: Archive): void {
+    if (archive.isLoading) this.ticksReached = Math.max(this.ticksReached, this.ticks)
+    this.dt = archive.double(this.dt)
+    this.ticks = archive.int(this.ticks)
+    this.slices = archive.int(this.slices)
+    this.backlog = archive.double(this.backlog)
   }
 }
 

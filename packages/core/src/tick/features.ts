@@ -1,3 +1,5 @@
+import type { Archive, Serializable } from '../base/archive.js'
+import { Addition } from '../base/store/addition.js'
 import type { StateStore } from '../base/store/state-store.js'
 
 /** Stands for one feature, by its identity: make it once, as a constant. `T` is what installing the feature gives. */
@@ -12,13 +14,15 @@ interface ByKey {
   set<T>(key: FeatureKey<T>, feature: T): unknown
 }
 
-/** What has been installed on one physics: features, and the parts of core that start on first use. */
-export class FeatureRegistry {
-  private readonly installed: ByKey
+/**
+ * What has been installed on one physics: features, and the parts of core that start on first use. The game holds on to
+ * a feature's components, so a restore uninstalls nothing: what came after the snapshot is as if just installed.
+ */
+export class FeatureRegistry implements Serializable {
+  private readonly installed: ByKey = new Map<object, never>()
+  private readonly additions: Addition[] = []
 
-  constructor(private readonly store: StateStore) {
-    this.installed = store.map<object, never>()
-  }
+  constructor(private readonly store: StateStore) {}
 
   find<T extends object>(key: FeatureKey<T>): T | undefined {
     return this.installed.get(key)
@@ -27,8 +31,16 @@ export class FeatureRegistry {
   install<T extends object>(key: FeatureKey<T>, create: (store: StateStore) => T): T {
     const known = this.find(key)
     if (known) return known
+    const addition = new Addition(this.store)
     const feature = create(this.store)
+    this.additions.push(addition.end())
     this.installed.set(key, feature)
     return feature
+  }
+
+  /** Follows the store. */
+  serialize(archive: Archive): void {
+    const { additions } = this
+    for (let i = archive.int(additions.length); i < additions.length; i++) additions[i].redo()
   }
 }

@@ -31,9 +31,14 @@ export class Scheduler {
   }
 
   draw(alpha: number): void {
-    this.enter('renderTransformSystem', 0)
+    this.between('renderTransformSystem', draw, alpha)
+  }
+
+  /** Runs `work` between ticks. The callbacks that it runs cannot begin a frame. */
+  between<T>(name: string, work: (simulation: Simulation, subject: T) => void, subject: T): void {
+    this.enter(name, 0)
     try {
-      draw(this.simulation, alpha)
+      work(this.simulation, subject)
     } finally {
       this.leave()
     }

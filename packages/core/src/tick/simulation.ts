@@ -164,7 +164,8 @@ export function createSimulation(world: World, options: FixedOptions, foundation
     atTickEnd: new OccasionalSystems('atTickEnd', faults, store),
     onJointBreak: new Callbacks<JointBreak, void>('onJointBreak', faults, store),
     afterTick: new Callbacks<number, number>('afterTick', faults, store),
-    // These two cannot affect a tick, so they are not state.
+    // These cannot affect a tick, so they are not state.
+    onRestore: new Callbacks<void, void>('onRestore', faults),
     onRenderTransforms: new Callbacks<Int32Array, number>('onRenderTransforms', faults),
     onDispose: new Callbacks<void, void>('onDispose', faults),
   }

@@ -2,6 +2,7 @@
 
 import { type EngineSettings, type EngineStats, PhysicsError, type StepResult } from '@bitphys/core/backend'
 import { JoltEngine } from '../engine.js'
+import { INTERFACE_JOB_SYSTEM, JOBS_BARRIERS, JOBS_PAGES } from '../layout.js'
 import { type JoltBuild, type JoltInstance, loadJolt } from '../load.js'
 import { type Assignment, type ThreadRequest, Workers } from './workers.js'
 
@@ -25,6 +26,8 @@ class ThreadedEngine extends JoltEngine {
   async start({ module }: JoltInstance, requests: ThreadRequest[]): Promise<void> {
     const { jolt, stepModule, joints } = this.world
     const extensions = [stepModule.extension, ...joints.calls.extensions]
+
+    this.excludeFromSnapshots(requests)
     const shared = { module, memory: jolt.wasmMemory, extensions, crashReason: this.crashReason }
     await this.workers.start(requests.map((request): Assignment => ({ ...shared, ...request })))
   }
@@ -49,6 +52,17 @@ class ThreadedEngine extends JoltEngine {
   override dispose(): void {
     this.workers.end()
     super.dispose()
+  }
+
+  /** A worker may still be putting its last job away when a step has returned, and no job outlasts its step. */
+  private excludeFromSnapshots(requests: readonly ThreadRequest[]): void {
+    const { ints, map } = this.world.heap
+    const jobSystem = ints[(this.world.system.joltInterface + INTERFACE_JOB_SYSTEM) >> 2]
+    map.exclude(jobSystem)
+    map.excludeAround(ints[(jobSystem + JOBS_BARRIERS) >> 2])
+    map.exclude(ints[ints[(jobSystem + JOBS_PAGES) >> 2] >> 2])
+    // A thread's structure shares a block with its stack.
+    for (const { thread } of requests) map.excludeAround(thread)
   }
 
   private explain(cause: unknown): PhysicsError {

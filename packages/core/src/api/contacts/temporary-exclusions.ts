@@ -1,5 +1,6 @@
 import * as check from '../../base/checks.js'
 import type { IntList } from '../../base/collections/int-list.js'
+import type { Value } from '../../base/store/values.js'
 import { createTouch, TOUCH_GAP } from '../../geometry/touch.js'
 import type { FeatureKey } from '../../tick/features.js'
 import type { Simulation } from '../../tick/simulation.js'
@@ -14,6 +15,8 @@ class TemporaryExclusions {
   readonly pairs: IntList
   /** For each collider, the number of pairs that it is in. */
   private readonly counts: Int32Array
+  /** Its hook comes with the first pair, so that its place among the others does not depend on a wrong guess. */
+  private readonly hasHook: Value<boolean>
 
   constructor(private readonly simulation: Simulation) {
     const pairs = simulation.store.intList()
@@ -24,11 +27,13 @@ class TemporaryExclusions {
         if (pairs.items[at] === entity || pairs.items[at + 1] === entity) this.release(at)
       }
     })
-    // The work is done in `isDue`, which always says no: it writes no live field, so none need be scanned again.
-    simulation.hooks.beforeListeners.add(this.releaseParted, () => {})
+    this.hasHook = simulation.store.value(false)
   }
 
   add(a: number, b: number): void {
+    // The work is done in `isDue`, which always says no: it writes no live field, so none need be scanned again.
+    if (!this.hasHook.value) this.simulation.hooks.beforeListeners.add(this.releaseParted, () => {})
+    this.hasHook.value = true
     this.pairs.push(a)
     this.pairs.push(b)
     this.counts[a]++

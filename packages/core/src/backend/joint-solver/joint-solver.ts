@@ -1,3 +1,4 @@
+import type { Archive } from '../../base/archive.js'
 import type { JointStepFunctions } from '../../kernel/joint-kernel.js'
 import type { WasmModule } from '../../kernel/wasm.js'
 import { type EngineJoints, type JointDescription, type JointEnd, type JointLoad, WORLD_BODY } from '../joints.js'
@@ -119,6 +120,15 @@ export class JointSolver implements EngineJoints {
     }
   }
 
+  /** For `Engine.serialize`, which copies the solver's records with the heap. */
+  serialize(archive: Archive): void {
+    archive.map(this.joints)
+    this.joints.forEach(serializeJoint, archive)
+    archive.map(this.ofBody)
+    this.ofBody.forEach(archive.set, archive)
+    archive.set(this.loose)
+  }
+
   /** The joints that are connected to `first`, from the nearest outward. */
   private gather(first: Joint): Joint[] {
     const found = new Set([first])
@@ -142,6 +152,11 @@ export class JointSolver implements EngineJoints {
       this.loose.add(joint)
     }
   }
+}
+
+function serializeJoint(this: Archive, joint: Joint): void {
+  joint.description = this.value(joint.description)
+  joint.grouping = this.value(joint.grouping)
 }
 
 function byId(first: Joint, second: Joint): number {

@@ -1,3 +1,5 @@
+import type { Archive } from '../archive.js'
+
 /** A list of integers that grows when needed and otherwise never allocates. Read `items` up to `count`. */
 export class IntList {
   items = new Int32Array(64)
@@ -20,12 +22,8 @@ export class IntList {
     this.count = 0
   }
 
-  save(): Int32Array {
-    return this.items.slice(0, this.count)
-  }
-
-  restore(copy: Int32Array): void {
-    this.items.set(copy)
-    this.count = copy.length
+  serialize(archive: Archive): void {
+    this.count = archive.int(this.count)
+    archive.range(this.items, 0, this.count)
   }
 }

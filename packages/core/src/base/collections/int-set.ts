@@ -1,3 +1,4 @@
+import type { Archive } from '../archive.js'
 import { sortByKey } from './sort.js'
 
 /** A set of ids below a fixed capacity. Read `items` up to `count`; deleting moves the last item into the gap. */
@@ -39,15 +40,17 @@ export class IntSet {
   /** Puts the ids in rising order, so that what follows does not depend on the order in which they came. */
   sort(): void {
     sortByKey(this.items, this.count)
+    this.findPlaces()
+  }
+
+  serialize(archive: Archive): void {
+    if (archive.isLoading) this.clear()
+    this.count = archive.int(this.count)
+    archive.range(this.items, 0, this.count)
+    if (archive.isLoading) this.findPlaces()
+  }
+
+  private findPlaces(): void {
     for (let i = 0; i < this.count; i++) this.places[this.items[i]] = i + 1
-  }
-
-  save(): Int32Array {
-    return this.items.slice(0, this.count)
-  }
-
-  restore(copy: Int32Array): void {
-    this.clear()
-    for (const id of copy) this.add(id)
   }
 }

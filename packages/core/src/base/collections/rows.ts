@@ -1,4 +1,4 @@
-type RowsCopy = Pick<Rows, 'count' | 'ints' | 'floats'>
+import type { Archive } from '../archive.js'
 
 /** A table of fixed-width rows, each with integer and float columns, that grows on demand. */
 export class Rows {
@@ -28,14 +28,13 @@ export class Rows {
     this.floats.set(floats)
   }
 
-  save(): RowsCopy {
-    const { count, ints, floats } = this
-    return { count, ints: ints.slice(0, count * this.intStride), floats: floats.slice(0, count * this.floatStride) }
-  }
-
-  restore({ count, ints, floats }: RowsCopy): void {
-    this.ints.fill(0, ints.length, this.count * this.intStride).set(ints)
-    this.floats.fill(0, floats.length, this.count * this.floatStride).set(floats)
+  serialize(archive: Archive): void {
+    const { ints, floats, intStride, floatStride } = this
+    const count = archive.int(this.count)
+    archive.range(ints, 0, count * intStride)
+    archive.array(floats, count * floatStride)
+    ints.fill(0, count * intStride, this.count * intStride)
+    floats.fill(0, count * floatStride, this.count * floatStride)
     this.count = count
   }
 }

@@ -1,40 +1,33 @@
+import type { Archive, Serializable } from '../archive.js'
 import { IntList } from '../collections/int-list.js'
 import { IntSet } from '../collections/int-set.js'
 import { Rows } from '../collections/rows.js'
-import { Column, type NumberArray, Scalar } from './columns.js'
+import { Column, type ColumnArray, Scalar } from './columns.js'
 import { IdPool, IdRange } from './ids.js'
-import type { StatePart } from './state-part.js'
 import { IdMultimap, Value, ValueColumn, ValueMap } from './values.js'
-
-/** All of a store's state at one moment between frames. */
-export interface StateCopy {
-  readonly highestEntity: number
-  readonly parts: readonly StatePart[]
-  readonly copies: readonly unknown[]
-}
 
 /**
  * The home of everything outside the engine that a later tick depends on. Scratch space that every use overwrites, and
  * caches that cannot change a result, stay outside.
  */
-export class StateStore {
+export class StateStore implements Serializable {
   /** The entities that core has known. Columns are indexed by these unless they name other ids. */
   readonly entityIds = new IdRange()
-  private parts: readonly StatePart[] = []
-  private readonly header = this.rows(0, 1)
+  /** The list is replaced on each change. */
+  parts: readonly Serializable[] = []
 
   /** `capacity` is one more than the highest id that there can be. */
   constructor(readonly capacity: number) {}
 
   /** A typed array of zeros, with `width` numbers for each entity. It is never replaced, so it can be a live field. */
-  column<T extends NumberArray>(Type: new (length: number) => T, width = 1, ids: IdRange = this.entityIds): T {
+  column<T extends ColumnArray>(Type: new (length: number) => T, width = 1, ids: IdRange = this.entityIds): T {
     const array = new Type(this.capacity * width)
     this.add(new Column(array, width, ids))
     return array
   }
 
   /** Makes a column of an array that exists already, with one number for each entity. */
-  keep<T extends NumberArray>(array: T): T {
+  keep<T extends ColumnArray>(array: T): T {
     this.add(new Column(array, 1, this.entityIds))
     return array
   }
@@ -61,7 +54,7 @@ export class StateStore {
 
   /** One number. */
   scalar(initial = 0): Scalar {
-    return new Scalar(this.header, initial)
+    return this.add(new Scalar(initial))
   }
 
   /** One immutable value. */
@@ -84,24 +77,19 @@ export class StateStore {
     return this.add(new IdMultimap())
   }
 
-  add<Part extends StatePart>(part: Part): Part {
+  add<Part extends Serializable>(part: Part): Part {
     this.parts = [...this.parts, part]
     return part
   }
 
-  remove(part: StatePart): void {
+  remove(part: Serializable): void {
     this.parts = this.parts.filter((other) => other !== part)
   }
 
-  save(): StateCopy {
-    const { parts, entityIds } = this
-    return { highestEntity: entityIds.highest, parts, copies: parts.map((part) => part.save()) }
-  }
-
-  /** Copies can be restored any number of times, in any order. A part that was added since is dropped. */
-  restore({ highestEntity, parts, copies }: StateCopy): void {
-    this.entityIds.highest = highestEntity
-    this.parts = parts
-    for (let i = 0; i < parts.length; i++) parts[i].restore(copies[i])
+  /** Loading drops the parts that were added since. */
+  serialize(archive: Archive): void {
+    this.entityIds.serialize(archive)
+    this.parts = archive.value(this.parts)
+    for (let i = 0; i < this.parts.length; i++) this.parts[i].serialize(archive)
   }
 }

@@ -1,24 +1,20 @@
 // Holders of immutable values. A copy shares the values themselves, so change one only by replacing it. A holder that has
 // not changed since its last copy hands out that copy again, which makes a large, still level free to save.
 
+import type { Archive, Serializable } from '../archive.js'
 import type { IdRange } from './ids.js'
-import type { StatePart } from './state-part.js'
 
 /** One immutable value. */
-export class Value<T> implements StatePart<T> {
+export class Value<T> implements Serializable {
   constructor(public value: T) {}
 
-  save(): T {
-    return this.value
-  }
-
-  restore(copy: T): void {
-    this.value = copy
+  serialize(archive: Archive): void {
+    this.value = archive.value(this.value)
   }
 }
 
 /** An immutable value, or none, for each id. */
-export class ValueColumn<T> implements StatePart<readonly (T | undefined)[]> {
+export class ValueColumn<T> implements Serializable {
   private readonly items: (T | undefined)[]
   private saved: readonly (T | undefined)[] | undefined
 
@@ -38,20 +34,17 @@ export class ValueColumn<T> implements StatePart<readonly (T | undefined)[]> {
     this.saved = undefined
   }
 
-  save(): readonly (T | undefined)[] {
-    this.saved ??= this.items.slice(0, this.ids.highest + 1)
-    return this.saved
-  }
-
-  restore(copy: readonly (T | undefined)[]): void {
-    if (copy === this.saved) return
+  serialize(archive: Archive): void {
+    if (!archive.isLoading) this.saved ??= this.items.slice(0, this.ids.highest + 1)
+    const copy = archive.value(this.saved)
+    if (!copy || copy === this.saved) return
     for (let id = 0; id <= this.ids.peak; id++) this.items[id] = copy[id]
     this.saved = copy
   }
 }
 
 /** A map of immutable values. Its order is part of the state. */
-export class ValueMap<Key, T> extends Map<Key, T> implements StatePart<ReadonlyMap<Key, T>> {
+export class ValueMap<Key, T> extends Map<Key, T> implements Serializable {
   private saved: ReadonlyMap<Key, T> | undefined
 
   override set(key: Key, value: T): this {
@@ -71,13 +64,10 @@ export class ValueMap<Key, T> extends Map<Key, T> implements StatePart<ReadonlyM
     super.clear()
   }
 
-  save(): ReadonlyMap<Key, T> {
-    this.saved ??= new Map(this)
-    return this.saved
-  }
-
-  restore(copy: ReadonlyMap<Key, T>): void {
-    if (copy === this.saved) return
+  serialize(archive: Archive): void {
+    if (!archive.isLoading) this.saved ??= new Map(this)
+    const copy = archive.value(this.saved)
+    if (!copy || copy === this.saved) return
     this.clear()
     for (const [key, value] of copy) this.set(key, value)
     this.saved = copy
@@ -88,7 +78,7 @@ type Entries = readonly (readonly [key: number, ids: readonly number[]])[]
 const NO_IDS: ReadonlySet<number> = new Set()
 
 /** An ordered set of ids for each key. Replacing a whole set on each change would be quadratic for a large one. */
-export class IdMultimap implements StatePart<Entries> {
+export class IdMultimap implements Serializable {
   private readonly sets = new Map<number, Set<number>>()
   private saved: Entries | undefined
 
@@ -112,13 +102,10 @@ export class IdMultimap implements StatePart<Entries> {
     this.saved = undefined
   }
 
-  save(): Entries {
-    this.saved ??= Array.from(this.sets, ([key, ids]) => [key, [...ids]])
-    return this.saved
-  }
-
-  restore(copy: Entries): void {
-    if (copy === this.saved) return
+  serialize(archive: Archive): void {
+    if (!archive.isLoading) this.saved ??= Array.from(this.sets, ([key, ids]) => [key, [...ids]])
+    const copy = archive.value(this.saved)
+    if (!copy || copy === this.saved) return
     this.sets.clear()
     for (const [key, ids] of copy) this.sets.set(key, new Set(ids))
     this.saved = copy

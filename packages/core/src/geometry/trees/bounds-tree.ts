@@ -1,6 +1,6 @@
+import type { Archive, Serializable } from '../../base/archive.js'
 import { IntList } from '../../base/collections/int-list.js'
 import type { Vec3 } from '../../base/math/types.js'
-import type { StatePart } from '../../base/store/state-part.js'
 import { boundsMeet, SweptBox } from '../casts/swept-box.js'
 
 const NONE = -1
@@ -20,17 +20,8 @@ function doubled<T extends Int32Array | Float64Array>(array: T, create: new (len
   return larger
 }
 
-interface TreeCopy {
-  boxes: Float64Array
-  children: Int32Array
-  parents: Int32Array
-  heights: Int32Array
-  unused: Int32Array
-  root: number
-}
-
 /** A balanced tree of boxes that come, go and move. Bounds are min x, y, z, then max x, y, z. */
-export class BoundsTree implements StatePart<TreeCopy> {
+export class BoundsTree implements Serializable {
   private readonly margin: number
   private boxes = new Float64Array(6 * FIRST_CAPACITY)
   /** Two for each node. A leaf has `NONE` and then its item. */
@@ -140,26 +131,14 @@ export class BoundsTree implements StatePart<TreeCopy> {
   }
 
   /** The tree's shape is state, since it sets the order in which items are found. */
-  save(): TreeCopy {
-    const { nodeCount, root } = this
-    return {
-      boxes: this.boxes.slice(0, 6 * nodeCount),
-      children: this.children.slice(0, 2 * nodeCount),
-      parents: this.parents.slice(0, nodeCount),
-      heights: this.heights.slice(0, nodeCount),
-      unused: this.unused.save(),
-      root,
-    }
-  }
-
-  restore(copy: TreeCopy): void {
-    this.boxes.set(copy.boxes)
-    this.children.set(copy.children)
-    this.parents.set(copy.parents)
-    this.heights.set(copy.heights)
-    this.unused.restore(copy.unused)
-    this.nodeCount = copy.parents.length
-    this.root = copy.root
+  serialize(archive: Archive): void {
+    this.root = archive.int(this.root)
+    this.nodeCount = archive.int(this.nodeCount)
+    archive.array(this.boxes, 6 * this.nodeCount)
+    archive.array(this.children, 2 * this.nodeCount)
+    archive.array(this.parents, this.nodeCount)
+    archive.array(this.heights, this.nodeCount)
+    this.unused.serialize(archive)
   }
 
   /** The child that the sweep meets first, if any. Should it meet both, the other goes on the stack. */

@@ -6,7 +6,7 @@ function isWorld(value: unknown): value is InternalWorld {
   return typeof value === 'object' && value !== null && $internal in value
 }
 
-function contextOf(world: World): InternalWorld[typeof $internal] {
+export function contextOf(world: World): InternalWorld[typeof $internal] {
   if (!isWorld(world)) throw new TypeError('Not a bitECS world')
   return world[$internal]
 }

@@ -26,6 +26,9 @@ export class Entities {
   readonly onAdopt: ((entity: number) => void)[] = []
   private readonly forgetHooks: Value<readonly ((entity: number) => void)[]>
 
+  /** While a snapshot is restored, bitECS's observers run for the game alone. */
+  isRestoring = false
+
   private readonly prefabBit: ReturnType<typeof findPrefabBit>
   private readonly stops: (() => void)[]
 
@@ -109,7 +112,7 @@ export class Entities {
   }
 
   private forget(entity: number): void {
-    if (entity > this.highest || !this.isStaying(entity)) return
+    if (entity > this.highest || !this.isStaying(entity) || this.isRestoring) return
     this.known[entity] = LEAVING
     for (const hook of this.forgetHooks.value) hook(entity)
     this.generation[entity]++

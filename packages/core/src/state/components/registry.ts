@@ -44,6 +44,9 @@ interface Companion {
 /** A component as the rest of core sees it. */
 export interface RegisteredComponent {
   readonly name: string
+  /** 1 for each entity that has it. */
+  readonly has: Uint8Array
+  readonly live: object
   /** Brings core up to date with bitECS, which tells no observer what is added to or removed from a prefab. */
   reconcile(entity: number): void
   copy(source: number, copy: number, remap: (entity: number) => number): void
@@ -97,7 +100,7 @@ export class ComponentRegistry {
     }
 
     function drop(entity: number): void {
-      if (!has[entity]) return
+      if (!has[entity] || entities.isRestoring) return
       has[entity] = 0
       definition.remove(entity)
       if (companion && entities.isStaying(entity)) removeComponent(world, entity, companion.store)
@@ -110,7 +113,7 @@ export class ComponentRegistry {
     }
 
     function add(entity: number): void {
-      if (has[entity]) return
+      if (has[entity] || entities.isRestoring) return
       try {
         ensure(entity)
         adding = entity
@@ -153,6 +156,8 @@ export class ComponentRegistry {
     }
     this.all.push({
       name: definition.name,
+      has,
+      live: definition.live,
       drop,
       reconcile: (entity) => (hasComponent(world, entity, store) ? ensure(entity) : drop(entity)),
       copy(source, copy, remap) {

@@ -16,7 +16,7 @@ import { PhysicsError } from '../../base/errors.js'
 import type { Faults } from '../../base/faults.js'
 import { quat, readQuat } from '../../base/math/quaternion.js'
 import type { Quat } from '../../base/math/types.js'
-import { type IdPool, KeptIdRange } from '../../base/store/ids.js'
+import { type IdPool, IdRange } from '../../base/store/ids.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import { findTargetCoordinates } from './motor-target.js'
 import type { JointFields } from './settings.js'
@@ -92,8 +92,8 @@ export class Motors {
   /** By field: 1 once the game has read its array. No other can have been written, and most games read none. */
   private readonly isHandedOut = new Uint8Array(ROW_FLOATS)
   /** The entities whose fields a copy of the state needs. Most worlds have no `sixDof`, and many no joint. */
-  private readonly jointIds: KeptIdRange
-  private readonly axisIds: KeptIdRange
+  private readonly jointIds: IdRange
+  private readonly axisIds: IdRange
 
   constructor(
     store: StateStore,
@@ -103,8 +103,8 @@ export class Motors {
     this.running = store.intSet()
     this.rows = store.rows(ROW_INTS, ROW_FLOATS)
     this.rowIds = store.idPool()
-    this.jointIds = store.add(new KeptIdRange())
-    this.axisIds = store.add(new KeptIdRange())
+    this.jointIds = store.add(new IdRange())
+    this.axisIds = store.add(new IdRange())
     this.rowOf = store.column(Int32Array, 1, this.jointIds)
     this.live = FIELD_NAMES.map((_, field) =>
       store.column(Float32Array, 1, field >= MOTOR_STRIDE && field < ROTATION ? this.axisIds : this.jointIds),
