@@ -1,5 +1,6 @@
 import * as check from '../base/checks.js'
 import { Easing } from '../state/easing.js'
+import { draw } from '../tick/phases.js'
 import { type Physics, schedulerOf, simulationOf } from './physics.js'
 
 /** How `easeCorrection` draws a correction. */
@@ -32,7 +33,7 @@ export function easeCorrection(physics: Physics, options: EaseOptions, correct: 
 
   // A restore takes the clock's alpha back too. A game that draws at an alpha of its own keeps that.
   const ownAlpha = interpolation.alpha - clock.alpha
-  scheduler.draw(interpolation.alpha)
+  scheduler.between('easeCorrection', draw, interpolation.alpha)
   easing.beginCorrection()
   try {
     correct()

@@ -217,6 +217,16 @@ export class Interpolation {
     this.endNewEntities()
   }
 
+  /** Writes the entities that have never been drawn, and so are still at the origin in `RenderTransform`. */
+  drawNewEntities(): void {
+    const { newEntities, moving } = this
+    this.draws++
+    for (let i = 0; i < newEntities.count; i++) {
+      const entity = newEntities.items[i]
+      if (moving.has(entity) && this.drawnAt[entity] !== this.draws) this.drawSubtree(this.highestMovingCarrier(entity))
+    }
+  }
+
   /** Has the next `draw` write the entity, though it has not moved. */
   redraw(entity: number): void {
     this.moving.add(entity)

@@ -140,7 +140,7 @@ export function destructibleFromObject(
   for (const [index, piece] of pieces.entries()) view.bind(piece, objects[index])
   if (options.whole) {
     view.bind(entity, outline.object)
-    revealOnBreak(physics, entity, outline.object, objects)
+    revealOnBreak(physics, entity, outline.object, pieces, objects)
   }
   return { entity, pieces, objects }
 }

@@ -1,36 +1,56 @@
-import { installDestructibles, onDispose, type Physics } from '@bitphys/core'
+import {
+  type FeatureKey,
+  type FeatureState,
+  installDestructibles,
+  installFeature,
+  onDispose,
+  type Physics,
+} from '@bitphys/core'
 import { observe, onRemove } from 'bitecs'
 import type { Object3D } from 'three'
+import { setVisibleByBreak } from './visibility.js'
 
-/** What is drawn of a destructible before its break, and what after. */
+/** By entity: what is drawn until it breaks, and what is drawn once it has broken off. */
 interface BreakObjects {
-  whole: Object3D
-  pieces: readonly Object3D[]
+  wholes: Map<number, Object3D>
+  pieces: Map<number, Object3D>
 }
 
-const unbrokenOf = /* @__PURE__ */ new WeakMap<Physics, Map<number, BreakObjects>>()
+const BREAK_OBJECTS: FeatureKey<BreakObjects> = { name: 'break objects' }
 
-function startRevealing(physics: Physics): Map<number, BreakObjects> {
-  const { Destructible, onShatter } = installDestructibles(physics)
-  const unbroken = new Map<number, BreakObjects>()
-  unbrokenOf.set(physics, unbroken)
-  onShatter(({ entity }) => {
-    const broken = unbroken.get(entity)
-    if (!broken) return
-    unbroken.delete(entity)
-    broken.whole.visible = false
-    for (const piece of broken.pieces) piece.visible = true
+function startRevealing(physics: Physics, state: FeatureState): BreakObjects {
+  const wholes = state.map<number, Object3D>()
+  const pieces = state.map<number, Object3D>()
+  function show(objects: Map<number, Object3D>, entity: number, visible: boolean): void {
+    const object = objects.get(entity)
+    if (object) setVisibleByBreak(physics, entity, object, visible)
+    objects.delete(entity)
+  }
+  // An earlier callback may have removed the whole, so the pieces are known by their own entities.
+  installDestructibles(physics).onShatter((event) => {
+    show(wholes, event.entity, false)
+    for (const piece of event.pieces) show(pieces, piece, true)
   })
-  onDispose(
-    physics,
-    observe(physics.world, onRemove(Destructible), (entity) => unbroken.delete(entity)),
-  )
-  return unbroken
+  function forget(entity: number): void {
+    wholes.delete(entity)
+    pieces.delete(entity)
+  }
+  onDispose(physics, observe(physics.world, onRemove(physics.components.Transform), forget))
+  return { wholes, pieces }
 }
 
-/** Hides the pieces until `entity` breaks, and the whole from then on. */
-export function revealOnBreak(physics: Physics, entity: number, whole: Object3D, pieces: readonly Object3D[]): void {
-  const unbroken = unbrokenOf.get(physics) ?? startRevealing(physics)
-  unbroken.set(entity, { whole, pieces })
-  for (const piece of pieces) piece.visible = false
+/** Hides the objects of the `pieces` until `entity` breaks, and the whole from then on. */
+export function revealOnBreak(
+  physics: Physics,
+  entity: number,
+  whole: Object3D,
+  pieces: readonly number[],
+  objects: readonly Object3D[],
+): void {
+  const waiting = installFeature(physics, BREAK_OBJECTS, (state) => startRevealing(physics, state))
+  waiting.wholes.set(entity, whole)
+  for (const [index, piece] of pieces.entries()) {
+    waiting.pieces.set(piece, objects[index])
+    objects[index].visible = false
+  }
 }

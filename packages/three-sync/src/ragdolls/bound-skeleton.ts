@@ -13,7 +13,7 @@ const local = createLocal()
 const other = createLocal()
 const matrix = new Matrix4()
 
-function findBones(model: Object3D, names: readonly string[]): Object3D[] {
+export function findBones(model: Object3D, names: readonly string[]): Object3D[] {
   const nodes = nodesOf(model)
   const bones = names.flatMap((name) => findNode(nodes, name) ?? [])
   if (bones.length === names.length) return bones

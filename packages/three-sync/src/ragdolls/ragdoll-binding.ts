@@ -1,21 +1,22 @@
 import {
+  beforeStep,
+  beforeTicks,
+  getIdentity,
   getRagdollBlend,
   getRagdollParts,
   getRagdollState,
-  installRagdolls,
-  onFrame,
   onRenderTransforms,
   poseRagdoll,
   type RagdollState,
 } from '@bitphys/core'
 import { Matrix4, type Object3D, Vector3 } from 'three'
 import { POSE_LENGTH, POSITION, ROTATION, SCALE } from '../matrices.js'
-import type { OnRemove } from '../sync/binding.js'
+import { createRelay } from '../relay.js'
 import { ObjectBinding } from '../sync/object-binding.js'
 import type { ViewInternals } from '../sync/three-sync.js'
 import { BoundSkeleton } from './bound-skeleton.js'
 import { DrawnParts, PoseHistory, readLocal } from './drawn-parts.js'
-import { boundMatrices } from './rest-pose.js'
+import { boundMatrices, ownMatrixOf } from './rest-pose.js'
 import { createLocal, fromMatrix, toMatrix } from './skeleton-node.js'
 import { SkinBounds } from './skin-bounds.js'
 
@@ -25,22 +26,16 @@ const flatPose = new Float64Array(POSE_LENGTH)
 const matrix = new Matrix4()
 const hip = new Vector3()
 
+const onEachFrame = /* @__PURE__ */ createRelay('frame relay', beforeTicks)
+const onEachTick = /* @__PURE__ */ createRelay<number>('tick relay', beforeStep)
+
+/** When a model's bones pose its ragdoll. */
+export type PoseTiming = 'frame' | 'tick' | 'never'
+
 /** The bones of a model and the parts of a ragdoll that belong together. */
-export interface Pairing {
+interface Pairing {
   skeleton: BoundSkeleton
   parts: DrawnParts
-}
-
-export function pairBonesWithParts(
-  { physics, poses }: ViewInternals,
-  entity: number,
-  model: Object3D,
-  own: Matrix4,
-): Pairing {
-  const parts = getRagdollParts(physics, entity)
-  const bones = parts.map((part) => part.bone)
-  const entities = parts.map((part) => part.entity)
-  return { skeleton: new BoundSkeleton(model, own, bones), parts: new DrawnParts(poses, entities) }
 }
 
 /** Moves a model with its entity. Its bones lead the ragdoll while that is animated, and follow once it is limp. */
@@ -54,32 +49,40 @@ export class RagdollBinding extends ObjectBinding {
   private blendLeft = 1
   /** The seconds of physics since the bones were last written. */
   private seconds = 0
-  /** The parts that `pairing` names have gone. */
-  private hasLostParts = false
+  private pairing: Pairing | undefined
+  /** The first part that was last paired, and its identity. A ragdoll's parts are only ever replaced together. */
+  private hipPart = 0
+  private hipIdentity: object | undefined
+  private readonly own: Matrix4
   private bounds: SkinBounds | undefined
   private readonly history = new PoseHistory()
-  private readonly subscriptions: (() => void)[]
+  private subscriptions: (() => void)[] = []
 
   constructor(
     private readonly view: ViewInternals,
     entity: number,
     model: Object3D,
-    onRemove: OnRemove,
-    private readonly own: Matrix4,
-    private pairing: Pairing | undefined,
+    private readonly timing: PoseTiming,
   ) {
-    super(entity, model, onRemove, view.spaces)
-    const { physics, afterUpdate } = view
-    boundMatrices.set(model, own)
+    super(entity, model, view.spaces)
+    this.own = ownMatrixOf(model)
+  }
+
+  override claim(): void {
+    super.claim()
+    const { physics, afterUpdate } = this.view
+    boundMatrices.set(this.object, this.own)
     afterUpdate.add(this.draw)
     this.subscriptions = [
       () => afterUpdate.delete(this.draw),
-      onFrame(physics, (seconds) => this.sendAnimatedPose(seconds)),
+      onEachFrame(physics, this.beginFrame),
       onRenderTransforms(physics, () => this.readState()),
-      installRagdolls(physics).onRagdollChange((change) => {
-        if (change.entity === entity && change.state === null) this.hasLostParts = true
-      }),
     ]
+    if (this.timing === 'tick') this.subscriptions.push(onEachTick(physics, this.sendAnimatedPose))
+  }
+
+  /** Poses the ragdoll at once. This is not part of `claim`, since a restore brings the pose back by itself. */
+  start(): void {
     this.sendAnimatedPose(0)
   }
 
@@ -107,20 +110,38 @@ export class RagdollBinding extends ObjectBinding {
     for (const unsubscribe of this.subscriptions) unsubscribe()
   }
 
-  private sendAnimatedPose(seconds: number): void {
-    const { view, entity } = this
+  private get hasLostParts(): boolean {
+    return !this.hipIdentity || getIdentity(this.view.physics, this.hipPart) !== this.hipIdentity
+  }
+
+  /** Pairs the bones with the parts again, if those have been replaced. */
+  private pair(): Pairing | undefined {
+    if (!this.hasLostParts) return this.pairing
+    const { physics, poses } = this.view
+    this.showAnimation()
+    this.pairing = undefined
+    this.hipIdentity = undefined
+    if (getRagdollState(physics, this.entity) === undefined) return undefined
+    const parts = getRagdollParts(physics, this.entity)
+    this.hipPart = parts[0].entity
+    this.hipIdentity = getIdentity(physics, this.hipPart)
+    const bones = parts.map((part) => part.bone)
+    const entities = parts.map((part) => part.entity)
+    this.pairing = { skeleton: new BoundSkeleton(this.object, this.own, bones), parts: new DrawnParts(poses, entities) }
+    return this.pairing
+  }
+
+  private readonly beginFrame = (seconds: number): void => {
     this.seconds += seconds
-    if (this.hasLostParts) {
-      this.showAnimation()
-      this.pairing = undefined
-      if (getRagdollState(view.physics, entity) === undefined) return
-      this.hasLostParts = false
-      this.pairing = pairBonesWithParts(view, entity, this.object, this.own)
-    }
-    if (!this.pairing) return
-    const { skeleton } = this.pairing
+    if (this.timing === 'frame') this.sendAnimatedPose(seconds)
+    else this.pair()
+  }
+
+  private readonly sendAnimatedPose = (seconds: number): void => {
+    const skeleton = this.pair()?.skeleton
+    if (!skeleton) return
     this.noticeAnimation(skeleton)
-    poseRagdoll(view.physics, entity, skeleton.readAnimatedPoses(), seconds)
+    poseRagdoll(this.view.physics, this.entity, skeleton.readAnimatedPoses(), seconds)
   }
 
   /** Reads the state along with the drawn poses, so that a change between frames does not show before they follow it. */

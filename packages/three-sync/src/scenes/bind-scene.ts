@@ -123,16 +123,24 @@ export function bindScene(view: ThreeSync, loaded: LoadedScene, options: BindSce
   const { objects, unmatched, rest } = makeObjects(loaded, options, meshes)
   const group = new Group()
   if (rest) group.add(rest)
+  let isDisposed = false
 
   function onRemove(entity: number, object: Object3D): void {
     objects.delete(entity)
     object.removeFromParent()
   }
 
+  function onReturn(entity: number, object: Object3D): void {
+    if (isDisposed) {
+      view.unbind(entity)
+      object.removeFromParent()
+    } else objects.set(entity, object)
+  }
+
   function draw(entity: number, object: Object3D): void {
     objects.set(entity, object)
     if (!isInPrefab(physics, entity)) group.add(object)
-    view.bind(entity, object, { onRemove })
+    view.bind(entity, object, { onRemove, onReturn })
   }
 
   for (const [entity, object] of objects) {
@@ -153,6 +161,7 @@ export function bindScene(view: ThreeSync, loaded: LoadedScene, options: BindSce
       if (object) draw(copy, clone(object))
     },
     dispose() {
+      isDisposed = true
       breakVisibility?.stop()
       for (const entity of objects.keys()) view.unbind(entity)
       objects.clear()

@@ -1,6 +1,12 @@
-import { getChildren, installDestructibles, type Physics } from '@bitphys/core'
+import { getChildren, installDestructibles, type Physics, type ShatterEvent } from '@bitphys/core'
 import { getComponent, hasComponent } from 'bitecs'
 import type { Object3D } from 'three'
+import { setVisibleByBreak } from '../destructibles/visibility.js'
+import { createRelay } from '../relay.js'
+
+const onShatter = /* @__PURE__ */ createRelay<ShatterEvent>('shatter relay', (physics, callback) =>
+  installDestructibles(physics).onShatter(callback),
+)
 
 function hasMesh(object: Object3D | undefined): boolean {
   return object !== undefined && ('isMesh' in object || object.children.some(hasMesh))
@@ -14,9 +20,9 @@ export class BreakVisibility {
     private readonly physics: Physics,
     private readonly objects: ReadonlyMap<number, Object3D>,
   ) {
-    this.stop = installDestructibles(physics).onShatter(({ entity, pieces }) => {
-      this.setVisible(entity, false)
-      for (const piece of pieces) this.show(piece, true)
+    this.stop = onShatter(physics, ({ entity, pieces }) => {
+      this.setByBreak(entity, false)
+      for (const piece of pieces) this.show(piece, true, this.setByBreak)
     })
   }
 
@@ -35,14 +41,19 @@ export class BreakVisibility {
     return hasComponent(this.physics.world, entity, Destructible) && hasMesh(this.objects.get(entity))
   }
 
-  private show(entity: number, visible: boolean): void {
-    this.setVisible(entity, visible)
+  private show(entity: number, visible: boolean, set = this.setVisible): void {
+    set(entity, visible)
     if (visible && this.hidesPieces(entity)) return
-    for (const child of getChildren(this.physics, entity)) this.show(child, visible)
+    for (const child of getChildren(this.physics, entity)) this.show(child, visible, set)
   }
 
-  private setVisible(entity: number, visible: boolean): void {
+  private readonly setVisible = (entity: number, visible: boolean): void => {
     const object = this.objects.get(entity)
     if (object) object.visible = visible
+  }
+
+  private readonly setByBreak = (entity: number, visible: boolean): void => {
+    const object = this.objects.get(entity)
+    if (object) setVisibleByBreak(this.physics, entity, object, visible)
   }
 }

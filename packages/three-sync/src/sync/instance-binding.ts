@@ -1,5 +1,5 @@
 import type { InstancedMesh } from 'three'
-import type { Binding, OnRemove } from './binding.js'
+import type { Binding } from './binding.js'
 import type { InstanceBatch } from './instance-batch.js'
 import type { Spaces } from './spaces.js'
 
@@ -22,11 +22,18 @@ export class InstanceBinding implements Binding {
     readonly entity: number,
     private readonly batch: InstanceBatch,
     readonly index: number,
-    readonly onRemove: OnRemove,
     private readonly spaces: Spaces,
     private readonly instances: Instances,
   ) {
     this.object = batch.mesh
+  }
+
+  findHolder(): number | undefined {
+    return this.batch.owners.get(this.index)
+  }
+
+  claim(): void {
+    const { entity, batch, index, spaces, instances } = this
     batch.space = spaces.join(batch.mesh, entity)
     batch.owners.set(index, entity)
     instances.batches[entity] = batch

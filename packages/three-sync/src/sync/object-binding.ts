@@ -1,26 +1,33 @@
 import { Matrix4, type Object3D } from 'three'
 import { POSITION, poseToMatrix, ROTATION, SCALE } from '../matrices.js'
-import type { Binding, OnRemove } from './binding.js'
-import type { Space, Spaces } from './spaces.js'
+import type { Binding } from './binding.js'
+import { Space, type Spaces } from './spaces.js'
 
 /** The cosine between two axes of a matrix above which it counts as sheared. */
 const SHEAR_TOLERANCE = 1e-5
 
 const local = new Matrix4()
+const NO_SPACE = new Space(null)
 
 /** Moves a whole three.js object. */
 export class ObjectBinding implements Binding {
   readonly index = undefined
-  private space: Space
+  private space = NO_SPACE
   /** Whether this binding has switched the object's `matrixAutoUpdate` off. */
   private holdsMatrix = false
 
   constructor(
     readonly entity: number,
     readonly object: Object3D,
-    readonly onRemove: OnRemove,
     private readonly spaces: Spaces,
-  ) {
+  ) {}
+
+  findHolder(): number | undefined {
+    return this.spaces.ownerOf(this.object)
+  }
+
+  claim(): void {
+    const { entity, object, spaces } = this
     this.space = spaces.join(object.parent, entity)
     spaces.claim(object, entity)
     object.addEventListener('added', this.parentChanged)
@@ -60,6 +67,7 @@ export class ObjectBinding implements Binding {
     object.removeEventListener('added', this.parentChanged)
     object.removeEventListener('removed', this.parentChanged)
     spaces.leave(this.space, this.entity)
+    this.space = NO_SPACE
     spaces.release(object, this.entity)
   }
 

@@ -1,10 +1,11 @@
-import { check, getMotion, onDispose, onFrame, onRenderTransforms, type Physics, PhysicsError } from '@bitphys/core'
+import { check, getMotion, onDispose, onRenderTransforms, onRestore, type Physics, PhysicsError } from '@bitphys/core'
 import { hasComponent, observe, onAdd, onRemove } from 'bitecs'
 import type { InstancedMesh, Object3D } from 'three'
 import { checkEntity, checkObject } from '../checks.js'
-import type { Binding, BindOptions, OnRemove } from './binding.js'
+import type { Binding, BindingCallback, BindOptions, OnRemove } from './binding.js'
+import { BindingTable } from './binding-table.js'
 import { DrawnPoses } from './drawn-poses.js'
-import { Followers } from './followers.js'
+import { installFollowers } from './followers.js'
 import { InstanceBatch } from './instance-batch.js'
 import { InstanceBinding, Instances } from './instance-binding.js'
 import { ObjectBinding } from './object-binding.js'
@@ -39,8 +40,8 @@ export interface ViewInternals {
   spaces: Spaces
   /** Run at the end of each `update`. */
   afterUpdate: Set<() => void>
-  /** As `bind`, with the binding that `make` returns. */
-  attach(entity: number, object: Object3D, options: BindOptions, call: string, make: (on: OnRemove) => Binding): void
+  /** As `bind`, with any binding. */
+  attach(binding: Binding, options: BindOptions, call: string): void
 }
 
 const viewInternals = /* @__PURE__ */ new WeakMap<ThreeSync, ViewInternals>()
@@ -51,31 +52,31 @@ export function internalsOfView(view: ThreeSync, field: string): ViewInternals {
 
 /** Makes a view that draws the entities of `physics` with three.js. `options` are the defaults for its bindings. */
 export function createThreeSync(physics: Physics, options: BindOptions = {}): ThreeSync {
-  const defaultOnRemove = readOnRemove(options, 'createThreeSync', 'remove')
+  const defaults = checkOptions(options, 'createThreeSync')
   const { world } = physics
   const { Transform, Rigidbody } = physics.components
   const capacity = physics.maxEntities + 1
 
-  const bindings = new Array<Binding | undefined>(capacity).fill(undefined)
+  const bindings = new BindingTable(physics)
   const instances = new Instances(capacity)
   const stale = new Int32Array(capacity)
   const isStale = new Uint8Array(capacity)
   let staleCount = 0
-  let isDisposed = false
+  const status = { isDisposed: false }
 
   const poses = new DrawnPoses(physics)
   const spaces = new Spaces(poses, markStale, capacity)
-  const followers = new Followers(physics)
+  const followers = installFollowers(physics)
   const batches = new WeakMap<InstancedMesh, InstanceBatch>()
   const unfinished: InstanceBatch[] = []
   const afterUpdate = new Set<() => void>()
 
   const subscriptions = [
     onDispose(physics, dispose),
-    onFrame(physics, () => followers.update()),
+    onRestore(physics, () => bindings.bringBack()),
     onRenderTransforms(physics, entitiesMoved),
-    observe(world, onAdd(Transform), (entity) => poses.entityAdded(entity)),
-    observe(world, onRemove(Transform), entityRemoved),
+    observe(world, onAdd(Transform), entityAdded),
+    observe(world, onRemove(Transform), (entity) => bindings.entityRemoved(entity)),
   ]
 
   function markStale(entity: number): void {
@@ -92,31 +93,25 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
     }
   }
 
-  function entityRemoved(entity: number): void {
-    followers.remove(entity)
-    const binding = bindings[entity]
-    if (!binding) return
-    unbind(entity)
-    if (binding.onRemove === 'remove') binding.hide()
-    else if (binding.onRemove !== 'keep') binding.onRemove(entity, binding.object, binding.index)
+  function entityAdded(entity: number): void {
+    poses.entityAdded(entity)
+    bindings.entityAdded(entity)
   }
 
   function checkLive(): void {
-    if (isDisposed) throw new PhysicsError('disposed', 'This three.js view has been disposed')
+    if (status.isDisposed) throw new PhysicsError('disposed', 'This three.js view has been disposed')
   }
 
-  const attach: ViewInternals['attach'] = (entity, object, options, call, make) => {
+  function attach(binding: Binding, options: BindOptions, call: string): void {
     checkLive()
-    checkEntity(physics, entity, `${call}.entity`)
-    checkObject(object, `${call}.object`)
-    const removal = readOnRemove(options, call, defaultOnRemove)
-    unbind(entity)
-    unbind(spaces.ownerOf(object) ?? entity)
-    bindings[entity] = make(removal)
+    bindings.add(binding, { ...defaults, ...checkOptions(options, call) })
   }
 
   function bind(entity: number, object: Object3D, options: BindOptions = {}): void {
-    attach(entity, object, options, 'bind', (removal) => new ObjectBinding(entity, object, removal, spaces))
+    checkLive()
+    checkEntity(physics, entity, 'bind.entity')
+    checkObject(object, 'bind.object')
+    attach(new ObjectBinding(entity, object, spaces), options, 'bind')
   }
 
   function bindInstance(entity: number, mesh: InstancedMesh, index: number, options: BindOptions = {}): void {
@@ -124,19 +119,13 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
     checkEntity(physics, entity, 'bindInstance.entity')
     checkObject(mesh, 'bindInstance.mesh', 'InstancedMesh')
     check.wholeNumber(0, mesh.instanceMatrix.count - 1)(index, 'bindInstance.index')
-    const removal = readOnRemove(options, 'bindInstance', defaultOnRemove)
     const batch = batches.get(mesh) ?? new InstanceBatch(mesh, unfinished)
     batches.set(mesh, batch)
-    unbind(entity)
-    unbind(batch.owners.get(index) ?? entity)
-    bindings[entity] = new InstanceBinding(entity, batch, index, removal, spaces, instances)
+    attach(new InstanceBinding(entity, batch, index, spaces, instances), options, 'bindInstance')
   }
 
   function unbind(entity: number): void {
-    const binding = bindings[entity]
-    if (!binding) return
-    binding.release()
-    bindings[entity] = undefined
+    if (!status.isDisposed) bindings.unbind(entity)
   }
 
   function follow(entity: number, object: Object3D): () => void {
@@ -147,7 +136,7 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
       const message = "follow.entity is a dynamic body; give its Rigidbody the motion 'kinematic'"
       throw new PhysicsError('invalid-value', message, { field: 'follow.entity', value: entity, entity })
     }
-    return followers.add(entity, object)
+    return followers.add(entity, { object, view: status })
   }
 
   function update(): void {
@@ -158,7 +147,7 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
       isStale[entity] = 0
       const batch = instances.batches[entity]
       if (batch) batch.write(instances.indices[entity], poses.read(entity))
-      else bindings[entity]?.write(poses.read(entity))
+      else bindings.get(entity)?.write(poses.read(entity))
     }
     staleCount = 0
     for (let batch = unfinished.pop(); batch; batch = unfinished.pop()) batch.finish()
@@ -166,11 +155,10 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
   }
 
   function dispose(): void {
-    if (isDisposed) return
-    isDisposed = true
+    if (status.isDisposed) return
+    status.isDisposed = true
     for (const unsubscribe of subscriptions) unsubscribe()
-    for (let entity = 0; entity < capacity; entity++) unbind(entity)
-    followers.clear()
+    bindings.clear()
   }
 
   const view = { bind, bindInstance, unbind, follow, update, dispose }
@@ -178,11 +166,14 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
   return view
 }
 
-function readOnRemove(options: BindOptions, call: string, fallback: OnRemove): OnRemove {
-  return check.settings<BindOptions>({ onRemove: checkOnRemove })(options, call).onRemove ?? fallback
+function checkOptions(options: BindOptions, call: string): BindOptions {
+  return check.settings<BindOptions>({ onRemove: checkOnRemove, onReturn: check.callback<BindingCallback> })(
+    options,
+    call,
+  )
 }
 
 function checkOnRemove(value: unknown, field: string): OnRemove {
-  if (typeof value === 'function') return check.callback<Exclude<OnRemove, string>>(value, field)
+  if (typeof value === 'function') return check.callback<BindingCallback>(value, field)
   return value === 'remove' || value === 'keep' ? value : check.refuse(field, "'remove', 'keep' or a function", value)
 }

@@ -11,7 +11,7 @@ import {
 } from '@bitphys/core'
 import { createDummy } from '@bitphys/sandbox/figures/dummy'
 import { createDummyClips } from '@bitphys/sandbox/figures/dummy-clips'
-import { bindRagdoll, createThreeSync, ragdollFromSkeleton } from '@bitphys/three-sync'
+import { type BindRagdollOptions, bindRagdoll, createThreeSync, ragdollFromSkeleton } from '@bitphys/three-sync'
 import { addComponent } from 'bitecs'
 import { type AnimationClip, AnimationMixer, type Object3D, Quaternion, Scene, Texture, Vector3 } from 'three'
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js'
@@ -75,6 +75,7 @@ export interface Casting extends TransformSettings {
   /** Seconds into the clip. */
   time?: number
   ragdoll?: RagdollSettings
+  binding?: BindRagdollOptions
   /** Changes the copy of the model before anything is made from it. */
   prepare?(model: Object3D): void
 }
@@ -88,14 +89,14 @@ export async function createTheatre(backend: Backend, options: Partial<PhysicsOp
   const scene = new Scene()
   const mixers = new Set<AnimationMixer>()
 
-  function addFigure(figure: Figure, { clip, time = 0, ragdoll, prepare, ...transform }: Casting = {}) {
+  function addFigure(figure: Figure, { clip, time = 0, ragdoll, binding, prepare, ...transform }: Casting = {}) {
     const model = clone(figure.model)
     prepare?.(model)
     const definition = ragdoll?.definition ?? ragdollFromSkeleton(model)
     const entity = context.spawn(transform)
     addComponent(world, entity, ragdolls.Ragdoll.with({ ...ragdoll, definition }))
     scene.add(model)
-    bindRagdoll(view, entity, model)
+    bindRagdoll(view, entity, model, binding)
     const mixer = new AnimationMixer(model)
     const playing = figure.clips.find(({ name }, index) => name === clip || index === clip)
     if (playing) mixer.clipAction(playing).play().time = time

@@ -33,19 +33,27 @@ onEachBackend('ragdolls that the game moves in ticks', (backend) => {
     }
     const cart = spawn({ position: [0, 1, 9], shape: box(0.1), body: { linearVelocity: [5, 0, 0] } })
     const [early, late, carried] = [figure(0, { hitboxes: true }), figure(3), figure(2, {}, cart)]
-    const bound = theatre.addFigure(dummy, { position: [0, 0, 6], ragdoll: { hitboxes: true } }).entity
+    const running = { clip: 'run', ragdoll: { hitboxes: true } }
+    const { entity: bound, mixer } = theatre.addFigure(dummy, {
+      ...running,
+      position: [0, 0, 6],
+      binding: { pose: 'tick' },
+    })
+    theatre.mixers.delete(mixer)
+    const onlyDrawn = theatre.addFigure(dummy, { ...running, position: [0, 0, -9], binding: { pose: 'never' } }).entity
     const poses: unknown[] = []
     physics.onTick((dt, tick) => {
+      mixer.setTime(tick * dt)
       for (const entity of [early, bound]) {
         if (getRagdollState(physics, entity) === 'limp') continue
         Transform.positionX[entity] += tick * 0.3 * dt
         Transform.rotationY[entity] += dt
       }
       if (tick === 4) figure(-3, { limp: true })
-      if (tick === 21) for (const entity of [early, late, carried, bound]) activateRagdoll(physics, entity)
+      if (tick === 21) for (const entity of [early, late, carried, bound, onlyDrawn]) activateRagdoll(physics, entity)
       if (tick === 22) expect(Math.min(...[early, late, bound].map((one) => speedOf(one)))).toBeGreaterThan(2)
-      if (tick === 40) recoverRagdoll(physics, early)
-      if (tick === 53) activateRagdoll(physics, early)
+      if (tick === 40) for (const entity of [early, bound]) recoverRagdoll(physics, entity)
+      if (tick === 53) for (const entity of [early, bound]) activateRagdoll(physics, entity)
     })
     const speedOf = (entity: number) => theatre.velocity(getRagdollParts(physics, entity)[0].entity)[0]
     physics.afterTick((dt, tick) => {

@@ -89,6 +89,7 @@ function restore(simulation: Simulation, snapshot: WorldSnapshot): void {
   if (tellAdditions) rewindOutsideEngine(snapshot)
   snapshot.engineState.load(engine)
   hooks.onRestore.run()
+  interpolation.drawNewEntities()
   interpolation.drawn.clear()
   for (let entity = 1; entity <= entities.highest; entity++)
     if (entities.known[entity]) interpolation.drawn.push(entity)

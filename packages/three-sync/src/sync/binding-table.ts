@@ -1,0 +1,125 @@
+import { getIdentity, isRestoring, type Physics, reportError } from '@bitphys/core'
+import { getAllEntities, hasComponent } from 'bitecs'
+import type { Object3D } from 'three'
+import type { Binding, BindOptions } from './binding.js'
+
+interface Entry {
+  readonly binding: Binding
+  readonly options: BindOptions
+  /** Of the entity. */
+  readonly identity: object
+  /** Once it is lost: the last tick that a restore can bring it back to. */
+  lastTick: number
+  /** Once it is lost: the object's parent before that, and whether `onRemove` made it invisible. */
+  parent: Object3D | null
+  wasHidden: boolean
+}
+
+/**
+ * The bindings of one view. They are not state: one that is made after a snapshot lasts through its restore, as long as
+ * the entity does. One that is lost waits for a restore to bring its entity back.
+ */
+export class BindingTable {
+  private readonly entries: (Entry | undefined)[]
+  /** By the entity's identity. Only snapshots hold on to that of a removed entity, so its entry goes when they do. */
+  private readonly lost = new WeakMap<object, Entry>()
+  /** Whether a binding has been lost, or an entity has come back, since the last restore. */
+  private hasChanges = false
+
+  constructor(private readonly physics: Physics) {
+    this.entries = new Array(physics.maxEntities + 1).fill(undefined)
+  }
+
+  get(entity: number): Binding | undefined {
+    return this.entries[entity]?.binding
+  }
+
+  /** Replaces the bindings that its entity and its object had. */
+  add(binding: Binding, options: BindOptions): void {
+    this.unbind(binding.entity)
+    const displaced = this.release(binding.findHolder() ?? 0)
+    if (displaced) this.keepLost(displaced, this.physics.ticks)
+    const identity = getIdentity(this.physics, binding.entity) ?? binding
+    this.entries[binding.entity] = { binding, options, identity, lastTick: 0, parent: null, wasHidden: false }
+    binding.claim()
+  }
+
+  /** No restore undoes this. */
+  unbind(entity: number): void {
+    this.release(entity)
+    this.lost.delete(getIdentity(this.physics, entity) ?? this)
+  }
+
+  clear(): void {
+    for (let entity = 0; entity < this.entries.length; entity++) this.release(entity)
+  }
+
+  /** Call when an entity gets a `Transform`. */
+  entityAdded(entity: number): void {
+    this.hasChanges ||= isRestoring(this.physics)
+    // One that has lost its `Transform` and gets another in the usual way has no binding from here on.
+    const entry = this.lost.get(getIdentity(this.physics, entity) ?? this)
+    if (entry) entry.lastTick = this.physics.ticks
+  }
+
+  /** Call when an entity loses its `Transform`. */
+  entityRemoved(entity: number): void {
+    const entry = this.release(entity)
+    if (!entry) return
+    const { binding, options } = entry
+    const { object, index } = binding
+    this.keepLost(entry, Number.POSITIVE_INFINITY)
+    const wasVisible = object.visible
+    if (typeof options.onRemove === 'function') options.onRemove(entity, object, index)
+    // Every replay of a spawn would leave one more kept object behind.
+    else if (options.onRemove !== 'keep' || isRestoring(this.physics)) binding.hide()
+    entry.wasHidden = wasVisible && !object.visible
+  }
+
+  /** Call after a restore. It gives each entity without a binding the one that it lost, if that object is free. */
+  bringBack(): void {
+    const { physics } = this
+    if (!this.hasChanges) return
+    this.hasChanges = false
+    for (const entity of getAllEntities(physics.world)) {
+      const entry = this.entries[entity] ? undefined : this.lost.get(getIdentity(physics, entity) ?? this)
+      if (!entry || physics.ticks > entry.lastTick || entry.binding.findHolder() !== undefined) continue
+      if (!hasComponent(physics.world, entity, physics.components.Transform)) continue
+      try {
+        this.resume(entry)
+      } catch (thrown) {
+        reportError(physics, thrown, entity)
+      }
+    }
+  }
+
+  private resume(entry: Entry): void {
+    const { binding, options, identity, parent } = entry
+    const { entity, object, index } = binding
+    if (index === undefined && object.parent !== parent) {
+      if (parent) parent.add(object)
+      else object.removeFromParent()
+    }
+    if (entry.wasHidden) object.visible = true
+    this.lost.delete(identity)
+    this.entries[entity] = entry
+    binding.claim()
+    options.onReturn?.(entity, object, index)
+  }
+
+  private release(entity: number): Entry | undefined {
+    const entry = this.entries[entity]
+    if (!entry) return undefined
+    this.entries[entity] = undefined
+    entry.binding.release()
+    return entry
+  }
+
+  private keepLost(entry: Entry, lastTick: number): void {
+    this.hasChanges = true
+    entry.lastTick = lastTick
+    entry.parent = entry.binding.object.parent
+    entry.wasHidden = false
+    this.lost.set(entry.identity, entry)
+  }
+}
