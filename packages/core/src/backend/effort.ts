@@ -6,7 +6,7 @@
 export const MAX_EFFORT = 4096
 
 /** Two dynamic bodies make a heavy impact if one has over this many times the other's mass, and they close fast enough. */
-export const HEAVY_MASS_RATIO = 4
+export const HEAVY_MASS_RATIO = 8
 
 /** m/s. The closing speed of their centres, along the normal, from which it counts. */
 export const HEAVY_IMPACT_SPEED = 0.3

@@ -14,6 +14,7 @@ const start = vec3()
 const travel = vec3()
 const half = vec3()
 const sweep = new SweptBox()
+const stillBounds = new Float64Array(6)
 /** The shares of the travel between which the box is over a row of cells, and then over one cell. */
 const span = new Float64Array(4)
 
@@ -78,8 +79,17 @@ export function collectLocal({ geometry }: Placed, from: Vec3, by: Vec3, halfSiz
     travel[axis] = by[axis] / geometry.scale[axis]
     half[axis] = (halfSize[axis] + SKIN) / geometry.scale[axis]
   }
-  if (geometry.type === 'mesh') treeOf(geometry.data).collect(sweep.set(start, travel, 1, half), out)
-  else collectCells(geometry.data, out)
+  if (geometry.type === 'heightfield') collectCells(geometry.data, out)
+  else if (by[0] === 0 && by[1] === 0 && by[2] === 0) treeOf(geometry.data).collectWithin(boundsAtStart(), out)
+  else treeOf(geometry.data).collect(sweep.set(start, travel, 1, half), out)
+}
+
+function boundsAtStart(): Float64Array {
+  for (let axis = 0; axis < 3; axis++) {
+    stillBounds[axis] = start[axis] - half[axis]
+    stillBounds[axis + 3] = start[axis] + half[axis]
+  }
+  return stillBounds
 }
 
 /** The box around a convex shape and a margin, in the surface's own space. */

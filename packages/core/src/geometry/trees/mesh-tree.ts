@@ -1,5 +1,5 @@
 import { IntList } from '../../base/collections/int-list.js'
-import type { SweptBox } from '../casts/swept-box.js'
+import { boundsMeet, type SweptBox } from '../casts/swept-box.js'
 import type { MeshData } from '../shapes/geometry.js'
 import { once } from '../shapes/surfaces.js'
 
@@ -63,6 +63,20 @@ class MeshTree {
         writeTriangleBox(this.data, order[at], triangleBox, 0)
         if (sweep.enters(triangleBox, 0)) out.push(order[at])
       }
+    }
+  }
+
+  /** The same, and faster, for a box that stands still. */
+  collectWithin(bounds: Float64Array, out: IntList, node = 0): void {
+    const { nodes, boxes, order } = this
+    for (; boundsMeet(bounds, boxes, 6 * node); node = nodes[2 * node]) {
+      const count = nodes[2 * node + 1]
+      if (count === 0) this.collectWithin(bounds, out, node + 1)
+      for (let at = nodes[2 * node], end = at + count; at < end; at++) {
+        writeTriangleBox(this.data, order[at], triangleBox, 0)
+        if (boundsMeet(bounds, triangleBox, 0)) out.push(order[at])
+      }
+      if (count > 0) return
     }
   }
 

@@ -1,4 +1,3 @@
-import { HEAVY_MASS_RATIO } from '../../backend/effort.js'
 import { STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
 import { BOUNCE_FALL_TIME, combineFriction, MIN_BOUNCE_SPEED, SLOWEST_BOUNCE_SPEED } from '../../backend/materials.js'
 import { createPose } from '../../base/math/pose.js'
@@ -21,6 +20,8 @@ import type { PendingHit } from './hit-queue.js'
 /** The range of friction that counts in a pinch. Even without any, a square pinch holds. */
 const MIN_PINCH_FRICTION = 0.02
 const MAX_PINCH_FRICTION = 0.5
+/** A body pinches one that it outweighs by more than this. */
+const PINCH_MASS_RATIO = 4
 
 const impact = new Impact()
 const endPose = createPose()
@@ -158,7 +159,7 @@ export class HitSolver {
     if (dot(wallNormal, manifold.normal) * (side === 0 ? -1 : 1) < leastCosine) return false
     const other = manifold.bodies[1 - side]
     const { mass } = bodies.get(manifold.bodies[side]).inertia
-    if (bodies.motion[other] !== DYNAMIC || bodies.get(other).inertia.mass <= HEAVY_MASS_RATIO * mass) return false
+    if (bodies.motion[other] !== DYNAMIC || bodies.get(other).inertia.mass <= PINCH_MASS_RATIO * mass) return false
     return dot(subtract(arm, manifold.poses[side].position, wallPosition), wallNormal) < TOUCH_GAP
   }
 

@@ -44,6 +44,8 @@ const JOINT_COST = 8
 const EXPECTED_CONTACTS = 3
 /** An island that costs more than this gets no more iterations until it needs four times the world's. A wide pile stands. */
 const LARGE_ISLAND = 512
+/** The loads in such an island change slowly, and are added up only once in this many ticks. */
+const LARGE_ISLAND_TICKS = 8
 
 // Which contacts bear a load, by the cosine between their normal and the vertical. A loose heap has few such contacts.
 /** Any contact within 8°. */
@@ -92,6 +94,8 @@ export class Effort {
 
   private readonly nearby = new IntList()
   private worldIterations = 0
+  /** In this tick, a body whose limit is below this keeps the iterations that it has. */
+  private keptBelow = 0
   /** The share of their need that all islands get. */
   private share = ANY_DOUBLE
 
@@ -110,6 +114,7 @@ export class Effort {
     const rate = tickRate * substeps
     loads.fall = normalize(scale(loads.up, gravity, -1)) / (rate * rate)
     this.worldIterations = solverIterations
+    this.keptBelow = this.parts.clock.ticks % LARGE_ISLAND_TICKS === 0 ? 0 : limitOf(LARGE_ISLAND)
     this.addContacts()
     if (islands.members.count > 0) this.addJoints()
     loads.settle(islands)
@@ -120,8 +125,8 @@ export class Effort {
 
   private addContacts(): void {
     const { bodies, colliders, pairs } = this.parts
-    const { islands } = this
-    const { motion, asleep, mass } = bodies
+    const { islands, keptBelow } = this
+    const { motion, asleep, mass, effortLimit } = bodies
     const { items, count } = pairs.active
     for (let i = 0; i < count; i++) {
       const pair = items[i]
@@ -131,7 +136,7 @@ export class Effort {
       if (motion[a] !== DYNAMIC || motion[b] !== DYNAMIC || pairs.hasFlag(pair, IS_SENSOR | IS_SUBMITTED)) continue
       if (asleep[a] && asleep[b]) continue
       islands.join(a, b, 1)
-      this.addIfBearing(pair, a, b)
+      if (effortLimit[a] >= keptBelow || effortLimit[b] >= keptBelow) this.addIfBearing(pair, a, b)
       if (mass[a] > HEAVY_MASS_RATIO * mass[b] || mass[b] > HEAVY_MASS_RATIO * mass[a]) this.addIfStruck(pair, a, b)
     }
   }
@@ -193,7 +198,7 @@ export class Effort {
   private planIslands(): void {
     const { islands, unusual } = this
     const { members } = islands
-    const { asleep } = this.parts.bodies
+    const { asleep, effort, effortLimit } = this.parts.bodies
     for (let i = unusual.count - 1; i >= 0; i--) {
       const body = unusual.items[i]
       if (!asleep[body] && !members.has(body)) this.set(body, 0, MAX_EFFORT)
@@ -206,8 +211,11 @@ export class Effort {
     }
     if (total > WORLD_BUDGET) this.share = WORLD_BUDGET / total
     for (let i = 0; i < members.count; i++) {
-      const root = islands.rootOf(members.items[i])
-      this.set(members.items[i], this.iterationsOf(root), limitOf(islands.cost[root]))
+      const body = members.items[i]
+      const root = islands.rootOf(body)
+      const limit = limitOf(islands.cost[root])
+      const kept = effortLimit[body] < this.keptBelow ? Math.min(effort[body], limit) : 0
+      this.set(body, Math.max(this.iterationsOf(root), kept), limit)
     }
   }
 
