@@ -43,3 +43,17 @@ it('keeps a huge angle on the circle, within its own rounding', () => {
     expect(math.hypot(math.sin(angle), math.cos(angle))).toBeCloseTo(1, 15)
   }
 })
+
+it('turns a quaternion, and measures the turn, to a few ulp at any angle', () => {
+  const axis = [2 / 7, -3 / 7, 6 / 7]
+  for (let angle = 1e-9; angle < Math.PI; angle *= 1.05) {
+    const expected = [...axis.map((part) => part * Math.sin(angle / 2)), Math.cos(angle / 2)]
+    const turned = math.integrateQuat(math.quat(), math.quat(), axis, angle)
+    for (const [index, part] of turned.entries())
+      expect(Math.abs(part - expected[index])).toBeLessThan(1e-15 * (index < 3 ? angle : 1))
+    for (const sign of [1, -1]) {
+      const measured = math.turnBetween(math.vec3(), math.quat(0, 0, 0, sign), expected)
+      for (const [index, part] of measured.entries()) expect(ulpsBetween(part, axis[index] * angle)).toBeLessThan(8)
+    }
+  }
+})

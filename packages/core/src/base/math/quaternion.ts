@@ -1,6 +1,6 @@
 import { atan2, pointOnCircle } from './portable.js'
 import type { Numbers, Quat, QuatLike, Vec3, Vec3Like } from './types.js'
-import { length, setVector } from './vector.js'
+import { dot, setVector } from './vector.js'
 
 // Every function here may be given the same array as input and as `out`.
 
@@ -91,22 +91,44 @@ export function mirrorQuat(out: Quat, q: QuatLike, scale: Vec3Like): Quat {
 }
 
 const turn = quat()
+/** The square of half an angle up to which short series are right to an ulp. Most turns within a tick are that small. */
+const SMALL_SQUARED = 0.007
 
 /** Turns `q` by `angularVelocity` (world space) for `seconds`. */
 export function integrateQuat(out: Quat, q: QuatLike, angularVelocity: Vec3Like, seconds: number): Quat {
-  const speed = length(angularVelocity)
-  if (speed === 0) return readQuat(out, q)
-  const half = pointOnCircle((speed * seconds) / 2)
-  const factor = half.y / speed
-  setQuat(turn, angularVelocity[0] * factor, angularVelocity[1] * factor, angularVelocity[2] * factor, half.x)
+  const speedSquared = dot(angularVelocity, angularVelocity)
+  if (speedSquared === 0) return readQuat(out, q)
+  const s = (speedSquared * seconds * seconds) / 4
+  let factor: number
+  if (s < SMALL_SQUARED) {
+    // The series of tan(x) / x at half the angle. The result is normalised, so the tangent does for a sine and a cosine.
+    const tail = 62 / 2835 + s * (1382 / 155925 + s * (21844 / 6081075))
+    factor = (seconds / 2) * (1 + s * (1 / 3 + s * (2 / 15 + s * (17 / 315 + s * tail))))
+    turn[3] = 1
+  } else {
+    const speed = Math.sqrt(speedSquared)
+    const half = pointOnCircle((speed * seconds) / 2)
+    factor = half.y / speed
+    turn[3] = half.x
+  }
+  for (let i = 0; i < 3; i++) turn[i] = angularVelocity[i] * factor
   return normalizeQuat(out, multiplyQuats(out, turn, q))
 }
 
 /** The shortest turn that takes `from` to `to`, as a world-space axis whose length is the angle. */
 export function turnBetween(out: Vec3, from: QuatLike, to: QuatLike): Vec3 {
   multiplyQuats(turn, to, conjugate(turn, from))
-  const sine = length(turn)
-  if (sine < 1e-12) return setVector(out, 0, 0, 0)
-  const factor = ((turn[3] < 0 ? -2 : 2) * atan2(sine, Math.abs(turn[3]))) / sine
+  const sineSquared = turn[0] * turn[0] + turn[1] * turn[1] + turn[2] * turn[2]
+  if (sineSquared < 1e-24) return setVector(out, 0, 0, 0)
+  const secant = 1 / turn[3]
+  const s = sineSquared * secant * secant
+  let factor: number
+  if (s < SMALL_SQUARED) {
+    // The series of atan(x) / x.
+    factor = 2 * secant * (1 - s * (1 / 3 - s * (1 / 5 - s * (1 / 7 - s * (1 / 9 - s * (1 / 11 - s * (1 / 13)))))))
+  } else {
+    const sine = Math.sqrt(sineSquared)
+    factor = ((turn[3] < 0 ? -2 : 2) * atan2(sine, Math.abs(turn[3]))) / sine
+  }
   return setVector(out, turn[0] * factor, turn[1] * factor, turn[2] * factor)
 }
