@@ -124,6 +124,18 @@ onEachBackend('putToSleep', (backend) => {
     }
   })
 
+  test('gives way to a motor target that is written after it', async () => {
+    const { physics, world, spawn, run, rotation, Joint } = await createContext(backend)
+    const door = spawn({ shape: box(), body: { mass: 1 } })
+    const motor = { position: 0, stiffness: 100, damping: 10 }
+    const hinge = addEntity(world, Joint.with({ type: 'hinge', a: door, axis: [0, 1, 0], motor }))
+    run(2)
+    putToSleep(physics, door)
+    Joint.motorPosition[hinge] = 1
+    run(60)
+    expectNear(rotation(door)[1], Math.sin(0.5), 0.01)
+  })
+
   test('works in a contact callback, and refuses a body that is not dynamic', async () => {
     const { physics, spawn, ground, run } = await createContext(backend)
     const floor = ground()

@@ -1,4 +1,4 @@
-import { isSleeping, teleport } from '@bitphys/core'
+import { afterTargets, isSleeping, teleport } from '@bitphys/core'
 import { addComponent } from 'bitecs'
 import { describe, expect, test } from 'vitest'
 import { box, capsule, createContext, expectNear, NO_GRAVITY, onEachBackend, sphere, turn } from '../context.js'
@@ -216,5 +216,16 @@ onEachBackend('kinematic bodies', (backend) => {
     teleport(physics, holder, { position: [5, 0, 0] })
     run(2)
     expectNear([position(paddle)[0], ...balls.flatMap(velocity)], [10, ...Array(9).fill(0)], 1e-3)
+  })
+
+  test('a standing body that is given a velocity in afterTargets sets off on the next tick', async () => {
+    const { physics, spawn, run, position, Rigidbody } = await createContext(backend)
+    const door = spawn({ shape: box(), body: { motion: 'kinematic' } })
+    afterTargets(
+      physics,
+      (_, tick) => tick === 4 && addComponent(physics.world, door, Rigidbody.with({ linearVelocity: [1, 0, 0] })),
+    )
+    run(65)
+    expectNear(position(door), [1, 0, 0], 1e-5)
   })
 })
