@@ -16,7 +16,7 @@ import {
   sphere,
 } from '../context.js'
 
-const MATERIAL = new THREE.MeshBasicMaterial()
+const MATERIAL = new THREE.MeshBasicMaterial({ side: THREE.DoubleSide })
 const CORNERS = [
   [0, 0, 0],
   [1, 0.1, 0],
