@@ -159,7 +159,7 @@ onEachBackend('impact damage', (backend) => {
       const { victim, ground, run, damages, listen, velocity } = await createArena(backend, { tickRate })
       ground()
       victim({ shape: box(), position: [0, 0.5, 0], body: { mass: 1 } })
-      const load = victim({ shape: box(), position: [0, 1.5, 0], body: { mass: 100_000 } })
+      const load = victim({ shape: box(), position: [0, 1.5, 0], body: { mass: 100_000_000 } })
       const log = listen()
       run(tickRate * 0.2)
       expect(velocity(load)[1]).toBeLessThan(tickRate < 240 ? -1 : -0.4)

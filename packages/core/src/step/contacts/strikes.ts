@@ -17,6 +17,9 @@ export const MIN_STRIKE_SPEED = 0.5
 
 const pose = createPose()
 const arm = vec3()
+/** An engine may have undone this share of an overlap in the last step, which no velocity shows. */
+const UNDONE_SHARE = 0.25
+
 const placedA = new Placed()
 const placedB = new Placed()
 const patch = createPatch()
@@ -96,7 +99,7 @@ export class Strikes {
           this.measureApproach(a, b, atPoint)
           const travel = atPoint.approachSpeed * seconds
           if (atPoint.approachSpeed < MIN_STRIKE_SPEED || patch.gaps[index] > travel + TOUCH_GAP) continue
-          if (patch.gaps[index] + travel > TOUCH_GAP) return false
+          if (patch.gaps[index] + travel > TOUCH_GAP + UNDONE_SHARE * Math.max(-patch.gaps[index], 0)) return false
           presses = true
         }
       }
