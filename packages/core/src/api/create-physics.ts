@@ -155,7 +155,7 @@ function present<W extends World>(world: W, simulation: Simulation): Physics<W> 
       return clock.alpha
     },
     get ticks() {
-      return clock.ticks
+      return clock.nextTick
     },
     get isReplaying() {
       return clock.isReplaying

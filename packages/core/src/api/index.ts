@@ -78,6 +78,7 @@ export {
   type WorldPose,
   type WorldTransform,
 } from './hierarchy/operations.js'
+export { type History, type HistoryOptions, keepHistory } from './history/operations.js'
 export { type ColliderState, forEachCenterOfMass, forEachPart, type PartView } from './inspect.js'
 export { forEachJoint, getJointState, type JointView, onJointBreak } from './joints/operations.js'
 export * as math from './math.js'

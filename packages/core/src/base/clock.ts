@@ -10,6 +10,8 @@ export class Clock implements Serializable {
   dt: number
   /** The number of ticks begun. */
   ticks = 0
+  /** The number of the next tick, as the game knows it. It equals `ticks` unless a network state has set it. */
+  nextTick = 0
   /** The number of slices begun. */
   slices = 0
   /** True from the start of a tick to its end. */
@@ -40,7 +42,7 @@ export class Clock implements Serializable {
 
   /** Whether the tick that is running, or else the next one, has run before. */
   get isReplaying(): boolean {
-    return this.ticks < this.ticksReached + (this.inTick ? 1 : 0)
+    return this.nextTick < this.ticksReached + (this.inTick ? 1 : 0)
   }
 
   beginFrame(seconds: number): void {
@@ -53,12 +55,14 @@ export class Clock implements Serializable {
     this.dt = 1 / this.tickRate
     this.backlog -= 1
     this.ticks++
+    this.nextTick++
   }
 
   serialize(archive: Archive): void {
-    if (archive.isLoading) this.ticksReached = Math.max(this.ticksReached, this.ticks)
+    if (archive.isLoading) this.ticksReached = Math.max(this.ticksReached, this.nextTick)
     this.dt = archive.double(this.dt)
     this.ticks = archive.int(this.ticks)
+    this.nextTick = archive.int(this.nextTick)
     this.slices = archive.int(this.slices)
     this.backlog = archive.double(this.backlog)
   }

@@ -72,6 +72,16 @@ export class ColliderIndex {
   }
 }
 
+/** Follows where the colliders are from tick to tick. */
+export interface SpaceObserver {
+  /** The body has moved, or been rebuilt. */
+  noticeBody(body: number, isPlaced: boolean): void
+  /** The collider has left the simulation. */
+  noticeRemoval(collider: number): void
+  /** A tick has begun, and has changed nothing yet. */
+  beginTick(): void
+}
+
 /** Where the simulated colliders are. Queries, sensors and sweeps all look here, and never ask the engine. */
 export class Space {
   readonly everything: ColliderIndex
@@ -79,6 +89,7 @@ export class Space {
   readonly watchers: ColliderIndex
   /** The solid colliders of static bodies. Keeping these up to date costs nothing while other bodies move. */
   readonly statics: ColliderIndex
+  observer: SpaceObserver | undefined = undefined
 
   constructor(
     store: StateStore,
@@ -97,9 +108,10 @@ export class Space {
     )
   }
 
-  /** The body has moved. */
-  outdate(body: number): void {
+  /** The body has moved. With `isPlaced` the game has put it there, with no path between. */
+  outdate(body: number, isPlaced = false): void {
     this.everything.outdated.add(body)
+    this.observer?.noticeBody(body, isPlaced)
     if (this.bodies.watches[body]) this.watchers.outdated.add(body)
     if (this.bodies.motion[body] === STATIC) this.statics.outdated.add(body)
   }
@@ -115,6 +127,7 @@ export class Space {
 
   remove(collider: number): void {
     this.everything.remove(collider)
+    this.observer?.noticeRemoval(collider)
     this.statics.remove(collider)
     this.watchers.remove(collider)
   }

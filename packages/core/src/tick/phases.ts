@@ -33,10 +33,11 @@ export function beginFrame(simulation: Simulation, seconds: number): void {
   forces.beginFrame(seconds)
 }
 
-function beginTick({ changes, clock, meter }: Simulation): void {
+function beginTick({ changes, clock, space, meter }: Simulation): void {
   // Every tick catches up, so that results do not depend on where frames begin.
   changes.catchUp()
   clock.beginTick()
+  space.observer?.beginTick()
   meter.ticks++
 }
 
@@ -120,9 +121,9 @@ export function draw({ interpolation, hooks }: Simulation, alpha: number): void 
 function runSystems({ clock, changes }: Simulation, systems: Callbacks<number, number>): void {
   if (systems.isEmpty) return
   changes.gameHasRun = true
-  systems.run(clock.dt, clock.ticks - 1)
+  systems.run(clock.dt, clock.nextTick - 1)
 }
 
 function runIfDue({ clock, changes }: Simulation, systems: OccasionalSystems): void {
-  if (systems.run(clock.dt, clock.ticks - 1)) changes.gameHasRun = true
+  if (systems.run(clock.dt, clock.nextTick - 1)) changes.gameHasRun = true
 }

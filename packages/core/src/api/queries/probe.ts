@@ -1,3 +1,4 @@
+import type { BodyPart } from '../../backend/engine.js'
 import { IntList } from '../../base/collections/int-list.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { composePoses, createPose } from '../../base/math/pose.js'
@@ -38,20 +39,28 @@ const nearest = createTouch()
 const bounds = new Float64Array(6)
 const partBounds = new Float64Array(6)
 
+function describe(out: Hit, collider: number, bodyEntity: number): Hit {
+  out.entity = collider
+  out.body = bodyEntity
+  copyTouch(out, nearest)
+  return out
+}
+
 /** A ray or a shape that is held against the colliders. A predicate may start another query, so each has its own. */
 export class Probe {
   readonly filter: CompiledFilter
   readonly pose = createPose()
   /** None for a ray. */
   parts: readonly Part[] = []
-  private readonly direction = vec3()
-  private readonly centre = vec3()
-  private readonly extents = vec3()
+  protected readonly direction = vec3()
+  /** The box around the shape, where it starts. */
+  protected readonly centre = vec3()
+  protected readonly extents = vec3()
   private readonly candidates = new IntList()
-  private first: Hit | undefined
+  protected first: Hit | undefined
   private all: Hit[] = []
 
-  constructor(private readonly simulation: Simulation) {
+  constructor(protected readonly simulation: Simulation) {
     this.filter = new CompiledFilter(simulation)
   }
 
@@ -73,21 +82,35 @@ export class Probe {
 
   /** The colliders that the shape overlaps, in rising order. */
   overlap(): number[] {
-    const { space, changes } = this.simulation
+    const { space, changes, colliders, bodies } = this.simulation
     const { candidates } = this
     changes.apply()
     candidates.clear()
     space.refresh(space.everything).tree.query(this.measure(), candidates)
     const sorted = Array.from(candidates.items.slice(0, candidates.count).sort())
-    return sorted.filter((collider) => this.filter.passes(collider) && this.overlaps(collider))
+    return sorted.filter(
+      (collider) =>
+        this.sees(collider) &&
+        this.overlaps(colliders.get(collider).bodyParts, colliders.body[collider], bodies.states),
+    )
   }
 
-  private cast(direction: Vec3, maxDistance: number): void {
+  /** Whether a collider counts, as it is now. */
+  protected sees(collider: number): boolean {
+    return this.filter.passes(collider)
+  }
+
+  protected cast(direction: Vec3, maxDistance: number): void {
     const { space, changes } = this.simulation
-    const { centre, extents } = this
     changes.apply()
     const { tree } = space.refresh(space.everything)
     readVector(this.direction, direction)
+    this.findBox()
+    tree.cast(this.centre, this.direction, maxDistance, this.extents, this.visit)
+  }
+
+  protected findBox(): void {
+    const { centre, extents } = this
     readVector(centre, this.pose.position)
     setVector(extents, 0, 0, 0)
     if (this.parts.length > 0) this.measure()
@@ -95,32 +118,37 @@ export class Probe {
       centre[axis] = (bounds[axis] + bounds[axis + 3]) / 2
       extents[axis] = bounds[axis + 3] - centre[axis]
     }
-    tree.cast(centre, this.direction, maxDistance, extents, this.visit)
   }
 
   private readonly visit = (collider: number, maxDistance: number): number => {
-    const { bodies, filter } = this.simulation
+    const { bodies, colliders, filter } = this.simulation
     if (bodies.mover[collider] && filter.hasStandIn(collider)) return maxDistance
-    if (!this.filter.passes(collider) || !this.castAt(collider, maxDistance)) return maxDistance
+    if (!this.sees(collider)) return maxDistance
+    const body = colliders.body[collider]
+    if (!this.castAt(colliders.get(collider).bodyParts, body, bodies.states, maxDistance)) return maxDistance
+    return this.keepHit(collider, bodies.entity[body], maxDistance)
+  }
+
+  /** Takes the hit that `castAt` has found, and returns how far the cast must still look. */
+  protected keepHit(collider: number, bodyEntity: number, maxDistance: number): number {
     const { first } = this
     if (!first) {
-      this.all.push(this.describe(collider, createHit()))
+      this.all.push(describe(createHit(), collider, bodyEntity))
       return maxDistance
     }
     const isBetter =
       nearest.distance < first.distance || (nearest.distance === first.distance && collider < first.entity)
-    if (first.entity === 0 || isBetter) this.describe(collider, first)
+    if (first.entity === 0 || isBetter) describe(first, collider, bodyEntity)
     return first.distance
   }
 
-  /** Sets `nearest`. */
-  private castAt(collider: number, maxDistance: number): boolean {
-    const { colliders, space } = this.simulation
-    const targets = colliders.get(collider).bodyParts
+  /** Casts at the parts of a body, where `states` has that. Sets `nearest`. */
+  protected castAt(targets: readonly BodyPart[], body: number, states: Float64Array, maxDistance: number): boolean {
+    const { space } = this.simulation
     let reach = maxDistance
     let found = false
     for (let i = 0; i < targets.length; i++) {
-      space.place(target, targets[i], colliders.body[collider])
+      space.place(target, targets[i], body, states)
       for (let k = 0; k === 0 || k < this.parts.length; k++) {
         const hits =
           this.parts.length === 0
@@ -135,20 +163,11 @@ export class Probe {
     return found
   }
 
-  private overlaps(collider: number): boolean {
-    const { colliders, space } = this.simulation
-    return colliders.get(collider).bodyParts.some((part) => {
-      space.place(target, part, colliders.body[collider])
+  protected overlaps(targets: readonly BodyPart[], body: number, states: Float64Array): boolean {
+    return targets.some((part) => {
+      this.simulation.space.place(target, part, body, states)
       return this.parts.some((_, index) => overlaps(this.place(index), target))
     })
-  }
-
-  private describe(collider: number, out: Hit): Hit {
-    const { bodies, colliders } = this.simulation
-    out.entity = collider
-    out.body = bodies.entity[colliders.body[collider]]
-    copyTouch(out, nearest)
-    return out
   }
 
   private place(index: number): Placed {

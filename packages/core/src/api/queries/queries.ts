@@ -1,4 +1,5 @@
 import * as check from '../../base/checks.js'
+import { PhysicsError } from '../../base/errors.js'
 import { createPose } from '../../base/math/pose.js'
 import { readQuat } from '../../base/math/quaternion.js'
 import type { Quat, QuatLike, Vec3, Vec3Like } from '../../base/math/types.js'
@@ -19,6 +20,8 @@ export interface RayQuery extends QueryFilter {
   direction: Vec3Like
   /** Metres. Default: no limit. */
   maxDistance?: number
+  /** Sees the world as it was at this tick, which may have a fraction. It needs `keepHistory`. Default: now. */
+  tick?: number
 }
 
 /** A shape that moves along a ray, and a filter. */
@@ -34,12 +37,15 @@ export interface OverlapQuery extends QueryFilter {
   shape: Shape
   position: Vec3Like
   rotation?: QuatLike
+  /** As in a `RayQuery`. */
+  tick?: number
 }
 
 interface CheckedRay extends QueryFilter {
   origin: Vec3
   direction: Vec3
   maxDistance: number
+  tick: number
 }
 
 interface CheckedShapeQuery {
@@ -50,14 +56,21 @@ interface CheckedShapeQuery {
 const checkDistance: check.Check<number> = (value, field) =>
   typeof value === 'number' && value >= 0 ? value : check.refuse(field, 'a distance of zero or more', value)
 
-const RAY_CHECKS = { ...FILTER_CHECKS, origin: check.vector, direction: check.direction, maxDistance: checkDistance }
+const RAY_CHECKS = {
+  ...FILTER_CHECKS,
+  origin: check.vector,
+  direction: check.direction,
+  maxDistance: checkDistance,
+  tick: check.finite,
+}
 const SHAPE_CHECKS = { shape: checkShape, rotation: check.rotation }
 const checkRay = check.settings<CheckedRay>(RAY_CHECKS)
 const checkShapeCast = check.settings<CheckedRay & CheckedShapeQuery>({ ...RAY_CHECKS, ...SHAPE_CHECKS })
-const checkOverlap = check.settings<QueryFilter & CheckedShapeQuery & { position: Vec3 }>({
+const checkOverlap = check.settings<QueryFilter & CheckedShapeQuery & { position: Vec3; tick: number }>({
   ...FILTER_CHECKS,
   ...SHAPE_CHECKS,
   position: check.vector,
+  tick: check.finite,
 })
 const checkCaster = check.settings<QueryFilter & CheckedShapeQuery>({ ...FILTER_CHECKS, ...SHAPE_CHECKS })
 
@@ -68,6 +81,9 @@ const NO_LIMIT = Number.POSITIVE_INFINITY
 /** The probes that no query is using. */
 const SPARE_PROBES: FeatureKey<Probe[]> = { name: 'probes' }
 const createPool = (): Probe[] => []
+
+/** Lends probes that see an earlier tick. `keepHistory` installs it. */
+export const PAST_PROBES: FeatureKey<{ take(tick: number): Probe; spare: Probe[] }> = { name: 'past probes' }
 
 function prepare(simulation: Simulation, probe: Probe, query: QueryFilter & Partial<CheckedShapeQuery>): Probe {
   const { geometries } = simulation.colliders
@@ -81,13 +97,20 @@ function prepare(simulation: Simulation, probe: Probe, query: QueryFilter & Part
 
 function withProbe<Result>(
   physics: Physics,
-  query: QueryFilter & Partial<CheckedShapeQuery>,
+  query: QueryFilter & Partial<CheckedShapeQuery> & { tick?: number },
   position: Vec3,
   use: (probe: Probe) => Result,
 ): Result {
   const simulation = simulationOf(physics)
-  const spare = simulation.features.install(SPARE_PROBES, createPool)
-  const probe = spare.pop() ?? new Probe(simulation)
+  const { tick } = query
+  const past = tick === undefined ? undefined : simulation.features.find(PAST_PROBES)
+  if (tick !== undefined && !past) {
+    throw new PhysicsError('invalid-state', 'A query with a tick needs keepHistory to be called first', {
+      field: 'tick',
+    })
+  }
+  const spare = past?.spare ?? simulation.features.install(SPARE_PROBES, createPool)
+  const probe = past && tick !== undefined ? past.take(tick) : (spare.pop() ?? new Probe(simulation))
   readVector(probe.pose.position, position)
   const result = use(prepare(simulation, probe, query))
   spare.push(probe)

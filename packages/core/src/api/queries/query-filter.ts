@@ -51,16 +51,23 @@ export class CompiledFilter {
   }
 
   passes(collider: number): boolean {
-    const { colliders, tree, entities } = this.parts
+    const { colliders } = this.parts
+    if (!this.passesAs(collider, colliders.sensor[collider], colliders.layer[collider])) return false
+    // The predicate should not have removed the collider, but must not break the query if it has.
+    return colliders.body[collider] !== 0
+  }
+
+  /** Whether a collider would pass with these values of `sensor` and `layer`. */
+  passesAs(collider: number, sensor: number, layer: number): boolean {
+    const { tree, entities } = this.parts
     const { sensors } = this
-    if (colliders.sensor[collider] && !(typeof sensors === 'function' ? sensors(collider) : sensors)) return false
-    if (!hasLayer(this.mask, 0, colliders.layer[collider])) return false
+    if (sensor && !(typeof sensors === 'function' ? sensors(collider) : sensors)) return false
+    if (!hasLayer(this.mask, 0, layer)) return false
     for (let entity = collider; entity !== 0 && this.excluded.length > 0; entity = tree.parent[entity]) {
       const index = this.excluded.indexOf(entity)
       if (index >= 0 && this.generations[index] === entities.generation[entity]) return false
     }
     const { predicate } = this
-    // The predicate should not have removed the collider, but must not break the query if it has.
-    return !predicate || (predicate(collider) && colliders.body[collider] !== 0)
+    return !predicate || predicate(collider)
   }
 }

@@ -54,7 +54,7 @@ function take({ link, clock, status }: Simulation, snapshot: WorldSnapshot): voi
   snapshot.state.save(snapshot)
   snapshot.engineState.save(engine)
   snapshot.engine = engine
-  snapshot.tick = clock.ticks
+  snapshot.tick = clock.nextTick
 }
 
 /** Copies the whole world, between ticks. It fills and returns `reuse` if that is given, which allocates nothing. */

@@ -243,7 +243,7 @@ export class Changes {
     bodies.poseDirty.add(body)
     bodies.changedByGame.add(body)
     bodies.wake(body)
-    space.outdate(body)
+    space.outdate(body, true)
   }
 
   private accelerate(entities: IntSet, which: number): void {
