@@ -16,6 +16,7 @@ const LAYERS = [
   'api',
   'features',
   'scene',
+  'network',
   'index.ts',
 ]
 

@@ -28,6 +28,8 @@ export interface SceneCodec {
   name: string
   /** The bitECS component. `write` is called for each entity that has it. */
   component: object
+  /** The settings that `write` leaves out. With them, a network state passes `read` only the settings that change. */
+  defaults?: object
   /** Checks what the file holds, before any entity is made, and throws if that is bad. */
   read(stored: unknown, reader: SceneReader): ComponentLoader
   /** Returns what JSON can hold, or `undefined` to leave the component out. */

@@ -43,8 +43,7 @@ export const checkNodeName: check.Check<string> = (value, field) => {
     : name
 }
 
-function defineNodeInfo(physics: Physics, state: FeatureState): Scenes['NodeInfo'] {
-  const infos = state.map<number, NodeInfoSettings>()
+function defineNodeInfo(physics: Physics, infos: Map<number, NodeInfoSettings>): Scenes['NodeInfo'] {
   const checkMesh = check.orNull(checkMeshWith(checkGeometry))
   return defineComponent(physics, {
     name: 'NodeInfo',
@@ -95,6 +94,10 @@ export class CodecRegistry {
     return this.own.get(name) ?? this.builtIn.get(name)
   }
 
+  isBuiltIn(codec: SceneCodec): boolean {
+    return this.builtIn.get(codec.name) === codec
+  }
+
   add(codec: SceneCodec): () => void {
     const { read, write, component } = checkRecord(codec, 'addCodec: codec')
     const name = check.name(codec.name, 'addCodec: name')
@@ -112,6 +115,8 @@ export class CodecRegistry {
 interface SceneFeature {
   api: Scenes
   codecs: CodecRegistry
+  /** By entity, the settings of its `NodeInfo`. A change replaces them. */
+  infos: ReadonlyMap<number, NodeInfoSettings>
   extras: ExtrasTable
 }
 
@@ -120,8 +125,9 @@ const SCENES: FeatureKey<SceneFeature> = { name: 'scenes' }
 export function installSceneFeature(physics: Physics): SceneFeature {
   return installFeature(physics, SCENES, (state) => {
     const codecs = new CodecRegistry(physics, state)
-    const api: Scenes = { NodeInfo: defineNodeInfo(physics, state), addCodec: (codec) => codecs.add(codec) }
-    return { api, codecs, extras: new ExtrasTable(physics, state) }
+    const infos = state.map<number, NodeInfoSettings>()
+    const api: Scenes = { NodeInfo: defineNodeInfo(physics, infos), addCodec: (codec) => codecs.add(codec) }
+    return { api, codecs, infos, extras: new ExtrasTable(physics, state) }
   })
 }
 

@@ -69,7 +69,7 @@ export function toStored(value: unknown): unknown {
   return Object.fromEntries(keys.map((key) => [key, toStored(value[key])]))
 }
 
-function areSame(a: unknown, b: unknown): boolean {
+export function areSame(a: unknown, b: unknown): boolean {
   if (typeof a !== 'object' || typeof b !== 'object' || a === b) return a === b
   if (isList(a) && isList(b)) {
     for (let at = 0; at < a.length; at++) if (!areSame(a[at], b[at])) return false

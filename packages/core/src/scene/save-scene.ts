@@ -28,7 +28,7 @@ const EMPTY_LISTS = {
 const BARE_NODE = { name: '', prefab: false, components: {}, state: {}, mesh: null, data: null }
 
 /** Gives each saved entity its node index. Roots are in order of creation, since a load keeps that order but not ids. */
-function listNodes(physics: Physics, components: readonly object[], filter: SaveSceneOptions['filter']) {
+export function listNodes(physics: Physics, components: readonly object[], filter: SaveSceneOptions['filter']) {
   const { world, tree, entities } = simulationOf(physics)
   const nodes = new Map<number, number>()
   const visit = (entity: number): boolean => {

@@ -77,6 +77,7 @@ export function createSceneCodec<Settings extends object>(
   return {
     name,
     component,
+    defaults,
     read(stored, reader) {
       const settings = convert(checkRecord(stored, name), reader, readSetting)
       const linked = links.filter((key) => settings[key] !== undefined && settings[key] !== null)

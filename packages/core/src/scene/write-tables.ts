@@ -33,9 +33,27 @@ function stableHullPoints(points: ArrayLike<number>): number[] {
 }
 
 /** Colliders that share a mesh or a hull read back the same array, so that array identifies the shape. */
-function cacheKeyOf(shape: Shape): unknown {
+export function cacheKeyOf(shape: Shape): object {
   if (shape.type === 'mesh') return shape.sides ? shape : shape.indices
   return shape.type === 'hull' ? shape.points : shape
+}
+
+/** `indexOf` names the shapes of a compound's children. */
+export function describeShape(shape: Shape, indexOf: (child: Shape) => number): object {
+  switch (shape.type) {
+    case 'hull':
+      return { ...shape, points: stableHullPoints(shape.points) }
+    case 'mesh':
+      return { ...shape, vertices: Array.from(shape.vertices, shorten) }
+    case 'heightfield':
+      return withoutDefaults({ ...shape, heights: Array.from(shape.heights, shorten) }, { cellSize: 1 })
+    case 'compound': {
+      const children = shape.children.map((child) => ({ ...child, shape: indexOf(child.shape) }))
+      return { ...shape, children: children.map((child) => withoutDefaults(child, NO_POSE)) }
+    }
+    default:
+      return shape
+  }
 }
 
 /** Gathers what the nodes of a scene name by index. */
@@ -52,7 +70,7 @@ export class TableWriter implements SceneWriter {
 
   readonly shape = (given: Shape): number => {
     const shape = check.shape(given, 'shape')
-    return this.shapes.add(cacheKeyOf(shape), () => toStored(this.describe(shape)))
+    return this.shapes.add(cacheKeyOf(shape), () => toStored(describeShape(shape, this.shape)))
   }
 
   readonly ragdoll = (definition: RagdollDefinition): number =>
@@ -73,22 +91,5 @@ export class TableWriter implements SceneWriter {
 
   geometry(geometry: SceneGeometry): number {
     return this.geometries.add(geometry, () => toStored(geometry))
-  }
-
-  private describe(shape: Shape): object {
-    switch (shape.type) {
-      case 'hull':
-        return { ...shape, points: stableHullPoints(shape.points) }
-      case 'mesh':
-        return { ...shape, vertices: Array.from(shape.vertices, shorten) }
-      case 'heightfield':
-        return withoutDefaults({ ...shape, heights: Array.from(shape.heights, shorten) }, { cellSize: 1 })
-      case 'compound': {
-        const children = shape.children.map((child) => ({ ...child, shape: this.shape(child.shape) }))
-        return { ...shape, children: children.map((child) => withoutDefaults(child, NO_POSE)) }
-      }
-      default:
-        return shape
-    }
   }
 }

@@ -145,6 +145,12 @@ export class RagdollTable {
     throw new PhysicsError(code, message, { field: `${call}: entity`, value: entity, entity })
   }
 
+  /** Values of which one is replaced whenever the settings of a ragdoll change. */
+  sourcesOf(entity: number): unknown[] {
+    const record = this.records.get(entity)
+    return [record, record?.instance?.state]
+  }
+
   /** The ragdolls of an entity and of all below it. */
   findBelow(entity: number): RagdollInstance[] {
     const instance = this.find(entity)

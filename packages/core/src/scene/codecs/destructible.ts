@@ -18,7 +18,7 @@ export function createDestructibleCodec(physics: Physics): SceneCodec {
 export function createDebrisCodec(physics: Physics): SceneCodec {
   const component = installDestructibles(physics).Debris
   return {
-    ...createSceneCodec(physics, { name: 'Debris', component }),
+    ...createSceneCodec(physics, { name: 'Debris', component, defaults: { lifetime: null } }),
     write(entity) {
       const { lifetime }: DebrisSettings = getComponent(physics.world, entity, component)
       return typeof lifetime === 'number'

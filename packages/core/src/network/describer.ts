@@ -1,0 +1,173 @@
+import { hasComponent } from 'bitecs'
+import { listTemporaryExclusions } from '../api/contacts/temporary-exclusions.js'
+import type { AnyStateLayout, Physics } from '../api/index.js'
+import { simulationOf } from '../api/physics.js'
+import { isRecord } from '../base/checks.js'
+import { DYNAMIC } from '../base/roles.js'
+import { areSame, checkData, checkRecord, type Stored, withoutDefaults } from '../scene/json.js'
+import { writeState } from '../scene/state-codec.js'
+import type { Simulation } from '../tick/simulation.js'
+import { hasMotion } from './motion.js'
+import { areAlike, type Moment, type StateNode, stopTimer } from './node.js'
+import type { Replicator, StateWriter } from './replicators.js'
+import { type Resource, ResourceWriter } from './resources.js'
+
+/** A component as it was last written. */
+interface Written {
+  readonly replicator: Replicator
+  readonly sources: readonly unknown[] | undefined
+  readonly stored: unknown
+  readonly resources: readonly Resource[]
+}
+
+/** An entity as it was last described. */
+interface Description {
+  node: StateNode | undefined
+  /** A received node that is known to say the same as `node`. */
+  match: Stored | undefined
+  /** By the place of each replicator. */
+  readonly written: (Written | undefined)[]
+}
+
+/** What spares a `Describer` the work on components that have not changed. It cannot change a result. */
+export class DescriptionCache {
+  readonly resources = new ResourceWriter()
+  /** By entity. */
+  readonly entities: (Description | undefined)[] = []
+}
+
+function haveSameItems(a: readonly unknown[], b: readonly unknown[] | undefined): boolean {
+  if (a.length !== b?.length) return false
+  for (let at = 0; at < a.length; at++) if (a[at] !== b[at]) return false
+  return true
+}
+
+/** Rounds the vectors and rotations of a running state to single precision, which halves their bytes. */
+function roundVectors(layout: AnyStateLayout, stored: unknown): unknown {
+  if (typeof layout === 'string') return Array.isArray(stored) ? stored.map(Math.fround) : stored
+  if (Array.isArray(stored)) return stored.map((item) => roundVectors(Reflect.get(layout, 0), item))
+  if (!isRecord(stored)) return stored
+  const entries = Object.entries(stored).map(([key, item]) => [key, roundVectors(Reflect.get(layout, key), item)])
+  return Object.fromEntries(entries)
+}
+
+/** Says what entities are like at one moment, in the terms of a state. It changes nothing. */
+export class Describer {
+  /** What the nodes so far name. */
+  readonly resources = new Set<Resource>()
+  private readonly simulation: Simulation
+  private readonly writer: StateWriter
+  private readonly parting = new Map<number, number[]>()
+
+  /** `idOf` gives `null` for an entity that the state cannot name. */
+  constructor(
+    private readonly physics: Physics,
+    private readonly replicators: readonly Replicator[],
+    private readonly cache: DescriptionCache,
+    private readonly idOf: (entity: number) => number | null,
+    private readonly now: Moment,
+  ) {
+    this.simulation = simulationOf(physics)
+    const { resources } = cache
+    const { shape, ragdoll } = resources
+    this.writer = { node: idOf, shape, ragdoll, geometry: (geometry) => resources.geometry(geometry) }
+    for (const pair of listTemporaryExclusions(this.simulation)) {
+      const [a, b] = pair.map(idOf)
+      if (a === null || b === null) continue
+      const first = a < b ? pair[0] : pair[1]
+      this.parting.set(first, [...(this.parting.get(first) ?? []), Math.max(a, b)])
+    }
+  }
+
+  /** For a plain body that has not changed it is the same object as last time, so states share most of their nodes. */
+  describe(entity: number): StateNode {
+    const { world, tree, filter } = this.simulation
+    const last = this.recordOf(entity)
+    const { written } = last
+    if (written.length !== this.replicators.length) last.node = undefined
+    written.length = this.replicators.length
+    let state: Stored | undefined
+    for (let place = 0; place < this.replicators.length; place++) {
+      const replicator = this.replicators[place]
+      const old = written[place]
+      const present = hasComponent(world, entity, replicator.component)
+        ? this.writeSettings(replicator, entity, old)
+        : undefined
+      if (present !== old) {
+        last.node = undefined
+        written[place] = present
+      }
+      if (present?.stored === undefined) continue
+      for (let i = 0; i < present.resources.length; i++) this.resources.add(present.resources[i])
+      const running = this.writeRunning(replicator, entity)
+      if (running) state = { ...state, [replicator.name]: running }
+    }
+    // No state has the id −1, so a parent that cannot be named differs from any other.
+    const parent = tree.parent[entity] === 0 ? undefined : (this.idOf(tree.parent[entity]) ?? -1)
+    const ignores = this.idsOf(filter.ignored.partnersOf(entity))
+    const parting = this.parting.get(entity)?.sort((a, b) => a - b)
+    const old = last.node
+    const isSame = old !== undefined && old.parent === parent && areSame(old.state, state)
+    if (isSame && areSame(old.ignores, ignores) && areSame(old.parting, parting)) return old
+
+    const components: Stored = {}
+    for (const { replicator, stored } of written.flatMap((each) => each ?? [])) {
+      if (stored !== undefined) components[replicator.name] = stopTimer('components', replicator.name, stored, this.now)
+    }
+    last.node = withoutDefaults({ parent, components, state, ignores, parting }, {})
+    last.match = undefined
+    return last.node
+  }
+
+  /** Whether the node that `describe` has just given for an entity says the same as another. */
+  matches(entity: number, other: Stored): boolean {
+    const last = this.recordOf(entity)
+    if (last.match !== other && last.node && areAlike(last.node, other)) last.match = other
+    return last.match === other
+  }
+
+  private recordOf(entity: number): Description {
+    const { entities } = this.cache
+    const record = entities[entity] ?? { node: undefined, match: undefined, written: [] }
+    entities[entity] = record
+    return record
+  }
+
+  private idsOf(entities: ReadonlySet<number>): number[] | undefined {
+    if (entities.size === 0) return undefined
+    const ids = [...entities].flatMap((entity) => this.idOf(entity) ?? [])
+    return ids.length > 0 ? ids.sort((a, b) => a - b) : undefined
+  }
+
+  private writeSettings(replicator: Replicator, entity: number, last: Written | undefined): Written {
+    const { cache, writer } = this
+    const sources = replicator.sourcesOf?.(entity, writer)
+    if (sources && last?.replicator === replicator && haveSameItems(sources, last.sources)) return last
+    cache.resources.used = []
+    const given = replicator.write(entity, writer)
+    // This refuses a NaN in a live field, and copies what is the game's.
+    const stored = given === undefined ? given : checkData(given, `The ${replicator.name} of entity ${entity}`)
+    return { replicator, sources, stored, resources: cache.resources.used }
+  }
+
+  private writeRunning({ name, component, running }: Replicator, entity: number): unknown {
+    if (!running) return undefined
+    const { simulation, idOf } = this
+    const { bodies, forces } = simulation
+    const isBody = component === this.physics.components.Rigidbody
+    const body = bodies.ofEntity[entity]
+    if (isBody && (!bodies.simulated[body] || (bodies.motion[body] === DYNAMIC && !forces.isPushed(body)))) {
+      return undefined
+    }
+    const state = running.read(entity, (other) => idOf(other) !== null)
+    let stored = checkRecord(roundVectors(running.layout, writeState(running.layout, state, idOf)), name)
+    if (isBody && hasMotion(simulation, entity)) {
+      const { asleep: _, started: __, linearVelocity: ___, angularVelocity: ____, ...rest } = stored
+      stored = rest
+    }
+    const stopped = checkRecord(stopTimer('state', name, stored, this.now), name)
+    return Object.keys(stopped).length > 0
+      ? checkData(stopped, `The state of the ${name} of entity ${entity}`)
+      : undefined
+  }
+}

@@ -1,0 +1,6 @@
+export { type ApplyOptions, applyState } from './apply.js'
+export { type CaptureOptions, captureState } from './capture.js'
+export { findByNetworkId, getNetworkId, setNetworkId } from './network-ids.js'
+export { NotReplicated } from './replication.js'
+export type { NetworkState } from './state.js'
+export { decodeState, encodeState } from './wire.js'
