@@ -23,10 +23,10 @@ export function showCaptions(sandbox: Sandbox): void {
   element('description', HTMLElement).textContent = definition.description
   element('hint', HTMLElement).textContent = definition.hint ?? DEFAULT_HINT
   element('scenes', HTMLElement).replaceChildren(...Object.keys(SCENES).map((scene) => linkTo(scene, sandbox)))
-  const labels = runs.map(({ backend }) => {
-    return Object.assign(document.createElement('span'), { textContent: BACKENDS[backend].title })
-  })
-  document.body.classList.toggle('split', runs.length > 1)
+  const labels = runs
+    .flatMap(({ backend, stage }) => stage.hooks.panes?.map(({ title }) => title) ?? BACKENDS[backend].title)
+    .map((textContent) => Object.assign(document.createElement('span'), { textContent }))
+  document.body.classList.toggle('split', labels.length > 1)
   element('labels', HTMLElement).replaceChildren(...labels)
 }
 

@@ -83,7 +83,8 @@ function listenToKeys(sandbox: Sandbox): void {
     const isTyping = event.target instanceof HTMLInputElement && event.target.type === 'text'
     if (isTyping) return
     // Or they would also work the control that was used last.
-    if (isPlayed(sandbox) && /^(Space|Arrow)/.test(event.code)) event.preventDefault()
+    const takesKeys = sandbox.runs.some(({ stage }) => stage.hooks.key)
+    if (takesKeys && /^(Space|Arrow)/.test(event.code)) event.preventDefault()
     setKey(event.code, true)
   })
   addEventListener('keyup', (event) => setKey(event.code, false))

@@ -107,7 +107,7 @@ export class Sandbox {
       this.simulate(simulated)
     }
     for (const run of this.runs) run.draw(this.state)
-    this.viewer.render(this.runs.map((run) => run.stage))
+    this.viewer.render(this.runs.flatMap(({ stage }) => stage.hooks.panes?.map((pane) => pane.stage) ?? stage))
   }
 
   private simulate(seconds: number): void {
@@ -121,7 +121,7 @@ export class Sandbox {
 
   private async build(): Promise<void> {
     for (const { stage } of this.runs.splice(0)) {
-      this.viewer.free(stage.scene)
+      for (const { scene } of [stage, ...stage.peers]) this.viewer.free(scene)
       stage.dispose()
     }
     // The halves of the split view must start in the same frame, so neither runs before both are built.
@@ -142,7 +142,7 @@ export class Sandbox {
       onError: this.events.failed,
     }
     const stage = await createStage(this.definition, options, this.settings)
-    this.viewer.light(stage.scene, this.definition.shadowReach)
+    for (const { scene } of [stage, ...stage.peers]) this.viewer.light(scene, this.definition.shadowReach)
     return new Run(stage)
   }
 }

@@ -6,6 +6,7 @@ import damage from './damage.js'
 import destructibles from './destructibles.js'
 import interpolation from './interpolation.js'
 import joints from './joints.js'
+import multiplayer from './multiplayer.js'
 import ownCharacter from './own-character.js'
 import platforms from './platforms.js'
 import pyramid from './pyramid.js'
@@ -36,6 +37,7 @@ export const SCENES: Record<string, SceneDefinition> = {
   damage,
   destructibles,
   ragdolls,
+  multiplayer,
   'own-character': ownCharacter,
   'your-level': yourLevel,
 }

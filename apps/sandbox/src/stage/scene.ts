@@ -35,6 +35,8 @@ export interface SceneHooks {
   key?(code: string, isDown: boolean): void
   /** Files have been dropped on the page. The message of what it throws is shown there. */
   drop?(files: readonly File[]): Promise<void>
+  /** Replaces the one picture of the stage by several side by side: of itself, and of its peers. */
+  panes?: readonly { title: string; stage: Stage }[]
   /** Replaces the orbit camera: places the camera before each picture. */
   camera?(camera: PerspectiveCamera): void
 }

@@ -14,11 +14,16 @@ export class Stage {
   /** The `KeyboardEvent.code` of each key that is held. */
   readonly keys = new Set<string>()
   hooks: SceneHooks = {}
+  /** Further worlds, which the scene runs and draws itself. */
+  readonly peers: Stage[] = []
   /** Simulated seconds. */
   time = 0
   private seed = 1
 
-  constructor(readonly physics: Physics) {
+  constructor(
+    readonly physics: Physics,
+    private readonly options: PhysicsOptions,
+  ) {
     this.world = physics.world
     this.view = createThreeSync(physics)
   }
@@ -28,6 +33,13 @@ export class Stage {
     const entity = addEntity(this.world)
     addComponents(this.world, entity, ...components)
     return entity
+  }
+
+  /** Adds another world with the same options, which is disposed with this one. */
+  async addPeer(): Promise<Stage> {
+    const peer = new Stage(await createPhysics(createWorld(), this.options), this.options)
+    this.peers.push(peer)
+    return peer
   }
 
   /** The same numbers on every run, so that the halves of the split view get the same scene. */
@@ -63,6 +75,7 @@ export class Stage {
   }
 
   dispose(): void {
+    for (const peer of this.peers) peer.dispose()
     this.physics.dispose()
   }
 }
@@ -74,7 +87,8 @@ export async function createStage<S extends Settings>(
   settings = { ...definition.settings } as S,
 ): Promise<Stage> {
   const tickRate = definition.tickRate ?? DEFAULT_TICK_RATE
-  const stage = new Stage(await createPhysics(createWorld(), { tickRate, ...options }))
+  const all = { tickRate, ...options }
+  const stage = new Stage(await createPhysics(createWorld(), all), all)
   try {
     stage.hooks = (await definition.build(stage, settings)) ?? {}
     stage.hooks.configure?.()
