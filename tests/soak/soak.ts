@@ -111,7 +111,7 @@ export async function soak(
   physics.onTick(sometimes(0.05))
   physics.afterTick(sometimes(0.05))
   const clear = () => roots().map((entity) => removeEntity(physics.world, entity))
-  includeInSnapshots(physics, [game, open])
+  includeInSnapshots(physics, [game, open, resumed])
   const whim = seededRandom(seed + 1)
   const history = Array.from({ length: rewinds ? HISTORY : 0 }, () => takeSnapshot(physics))
   let swappedAt = 0
@@ -146,6 +146,8 @@ export async function soak(
       const text = JSON.stringify(saveScene(physics, { filter: (entity) => !fixtures.includes(entity) }))
       clear()
       loadScene(physics, JSON.parse(text))
+      // The pairs of the last load that have slept ever since are about to be removed.
+      for (const key of resumed) open.add(key)
       resumed.clear()
       forEachContact(physics, (contact) => resumed.add(keyOf(contact)))
     }
