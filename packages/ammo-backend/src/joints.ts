@@ -7,6 +7,7 @@ import {
   type JointGroup,
   type JointHost,
   type JointLoad,
+  type JointPatch,
   JointSolver,
   quat,
   WORLD_BODY,
@@ -72,6 +73,10 @@ export class Joints implements EngineJoints, JointHost {
 
   setMotor(id: number, axis: number, motor: Float64Array): void {
     this.solver.setMotor(id, axis, motor)
+  }
+
+  setPatch(id: number, patch: JointPatch): void {
+    this.solver.setPatch(id, patch)
   }
 
   remove(id: number): void {

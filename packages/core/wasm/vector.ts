@@ -46,6 +46,19 @@ export class Vector {
   }
 
   @inline
+  setDifference(a: Vector, b: Vector): void {
+    this.set(a.x - b.x, a.y - b.y, a.z - b.z)
+  }
+
+  /** Both have unit length. */
+  @inline
+  setPerpendicular(other: Vector): void {
+    if (abs(other.x) > abs(other.z)) this.set(-other.y, other.x, 0)
+    else this.set(0, -other.z, other.y)
+    this.setScaled(this, 1 / this.length)
+  }
+
+  @inline
   setCross(a: Vector, b: Vector): void {
     this.set(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
   }

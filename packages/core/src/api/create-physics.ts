@@ -89,6 +89,7 @@ async function swapBackend(simulation: Simulation, backend: Backend): Promise<vo
     engine.setSolverIterations?.(simulation.settings.value.solverIterations)
     simulation.link.replace(engine)
     simulation.jointLink.refill()
+    simulation.loadContacts.forget()
     simulation.status.backend = backend.name
   } catch (cause) {
     engine.dispose()

@@ -75,6 +75,8 @@ export interface JointMotion {
   readonly isRadial: boolean
   /** The limits of the two swings are the half axes of an ellipse. */
   readonly isCone: boolean
+  /** It stands for a contact between its bodies, and allows anything else. See `EngineJoints.setPatch`. */
+  readonly isContact?: boolean
   /** N and N·m; may be infinite. The joint never bears more. */
   readonly breakForce: number
   readonly breakTorque: number
@@ -82,10 +84,27 @@ export interface JointMotion {
 
 /** A joint as an engine is given it. At least one of its bodies is dynamic. */
 export interface JointDescription extends JointMotion {
-  /** Below `maxIds`. */
+  /** Below `maxIds`, or for a contact below twice that. */
   readonly id: number
   readonly a: JointEnd
   readonly b: JointEnd
+}
+
+/** Where two bodies touch at the start of a step, in world space. */
+export interface JointPatch {
+  /** From 0 to 4. */
+  readonly count: number
+  /** x, y and z for each point, on B. */
+  readonly points: Float64Array
+  /** For each, the metres to A along the normal: negative where they overlap. */
+  readonly gaps: Float64Array
+  /** From B toward A. */
+  readonly normal: Vec3
+  /** The radius of a sphere or a capsule, or else 0. */
+  readonly roundingA: number
+  readonly roundingB: number
+  readonly friction: number
+  readonly restitution: number
 }
 
 /** What a joint bore in its last step. */
@@ -109,6 +128,12 @@ export interface EngineJoints {
    * An engine without it gets `set`.
    */
   setMotor?(id: number, axis: number, motor: Float64Array): void
+  /**
+   * Where a heavy load rests on a light jointed body, core adds a joint with `isContact`, and calls this before each step
+   * in which it is awake. The engine still solves its own contact there. `patch` is reused. An engine without this gets no
+   * such joints, and its light bodies give way under heavy loads.
+   */
+  setPatch?(id: number, patch: JointPatch): void
   /** Called before either of its bodies is removed. Wakes nothing. */
   remove(id: number): void
   readLoad(id: number, out: JointLoad): void

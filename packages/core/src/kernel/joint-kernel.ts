@@ -34,6 +34,8 @@ export interface JointKernel extends JointStepFunctions {
   motorOf(joint: number, axis: number): number
   addRow(joint: number, kind: number, coordinate: number, startsBlock: boolean): void
   finishJoint(joint: number): void
+  setContact(joint: number): void
+  patchOf(joint: number): number
   loadOf(joint: number): number
   isOverloaded(joint: number): Flag
   copyLoad(joint: number, old: number): void

@@ -7,3 +7,6 @@ export const MOTOR = 3
 export const LIMIT = 4
 /** Resists a change in the sideways motion of a taut rod or rope: see wasm/joints/stiffness.ts. */
 export const SWAY = 5
+
+/** The points of a contact, each of which is a `LIMIT`. */
+export const MAX_CONTACT_POINTS = 4

@@ -50,6 +50,7 @@ import { Effort } from '../step/effort/effort.js'
 import { JointLink } from '../step/joints/joint-link.js'
 import { JointMonitor } from '../step/joints/joint-monitor.js'
 import { JointSleep } from '../step/joints/joint-sleep.js'
+import { LoadContacts } from '../step/joints/load-contacts.js'
 import { JointProjection } from '../step/joints/projection.js'
 import { FeatureRegistry } from './features.js'
 import type { CheckedSettings, FixedOptions } from './options.js'
@@ -127,6 +128,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const hitSolver = new HitSolver({ ...contactParts, paths, strikes, manifold, settings })
   const ccd = new ContinuousCollision({ ...contactParts, paths, sweeper, hitSolver })
   const projection = new JointProjection({ ...contactParts, joints, paths, jointKernel }, capacity)
+  const loadContacts = new LoadContacts(store, { ...contactParts, joints, link })
   const solverParts = { ...bodyParts, pairs, groups: recorder.groups, link, clock }
   const effort = new Effort(store, solverParts)
   const rollingResistance = new RollingResistance(capacity, { ...solverParts, forces })
@@ -199,6 +201,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
     jointMonitor,
     jointSleep,
     projection,
+    loadContacts,
     pairs,
     listeners,
     strikes,

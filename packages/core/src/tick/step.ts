@@ -25,11 +25,13 @@ export function step(simulation: Simulation): void {
 }
 
 /** Sends the engine all that has changed, and wakes what that affects. */
-function sendChanges({ changes, assembler, lifecycle, link, jointLink, waking, forcedSleep }: Simulation): void {
+function sendChanges(simulation: Simulation): void {
+  const { changes, assembler, lifecycle, link, jointLink, waking, forcedSleep } = simulation
   changes.apply()
   assembler.startNewBodies()
   forcedSleep.review()
   jointLink.withdraw()
+  simulation.loadContacts.withdraw()
   link.sendColliders()
   link.sendBodies(forcedSleep.requests)
   jointLink.send()
@@ -55,10 +57,12 @@ function planTick(simulation: Simulation): number {
 }
 
 /** Begins a slice, and has the engine take it. */
-function stepEngine({ bodies, link, jointMonitor, forces, paths, clock }: Simulation, slices: number): StepResult {
+function stepEngine(simulation: Simulation, slices: number): StepResult {
+  const { bodies, link, loadContacts, jointMonitor, forces, paths, clock } = simulation
   clock.slices++
   bodies.steppedInSlice.clear()
   paths.seconds = clock.dt / slices
+  loadContacts.update()
   jointMonitor.wakeJoined()
   try {
     link.sendMotion()

@@ -107,6 +107,19 @@ export function finishJoint(joint: Joint): void {
   }
 }
 
+/** Call in place of the setters and `finishJoint`. */
+export function setContact(joint: Joint): void {
+  joint.isContact = true
+  joint.hasAngles = true
+  joint.breakForce = Infinity
+  joint.breakTorque = Infinity
+}
+
+/** The address of the doubles of a contact's `JointPatch`. */
+export function patchOf(joint: Joint): usize {
+  return changetype<usize>(joint.patch)
+}
+
 /** The address of the joint's force and torque, two doubles. */
 export function loadOf(joint: Joint): usize {
   return changetype<usize>(joint) + offsetof<Joint>('force')
@@ -181,6 +194,7 @@ export function addJoint(group: Group, joint: Joint, a: Body, b: Body, give: f64
   joint.a = a
   joint.b = b
   joint.give = give
+  if (joint.isContact) group.hasContacts = true
   a.reach = most(a.reach, joint.anchorA.length)
   b.reach = most(b.reach, joint.anchorB.length)
   for (let index = 0; index < joint.blockCount; index++) {

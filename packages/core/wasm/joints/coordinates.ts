@@ -51,9 +51,7 @@ function measureDistance(out: Coordinates): void {
   out.setValue(0, distance)
   if (distance > 0) along.setScaled(out.gap, 1 / distance)
   else along.set(1, 0, 0)
-  if (abs(along.x) > abs(along.z)) across.set(-along.y, along.x, 0)
-  else across.set(0, -along.z, along.y)
-  across.setScaled(across, 1 / across.length)
+  across.setPerpendicular(along)
   out.rate(2).setCross(along, across)
 }
 

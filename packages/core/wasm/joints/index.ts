@@ -18,6 +18,8 @@ export {
   jointBytes,
   loadOf,
   motorOf,
+  patchOf,
+  setContact,
   setFrame,
   setInverseMass,
   setInverseMoments,

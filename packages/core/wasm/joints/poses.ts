@@ -5,6 +5,7 @@ import { LIMIT, LOCK } from '../../src/kernel/row-kinds'
 import { clamp, least, most } from '../math'
 import { applyChanges, findChanges, outdateFactors, reconcileTargets, settle } from './active-set'
 import { move, readPose, writePose } from './bodies'
+import { findOverlaps } from './contacts'
 import { measure } from './coordinates'
 import { BODY_BYTES, Body, Group, Joint, Row, System } from './records'
 import { activate, aimRows } from './rows'
@@ -54,6 +55,10 @@ function findErrors(group: Group, unbending: f64, aims: bool): f64 {
   for (let at = group.joints; at < group.jointsEnd; at += 4) {
     const joint = load<Joint>(at)
     if (joint.overloaded) continue
+    if (joint.isContact) {
+      worst = most(worst, findOverlaps(group, joint, MAX_OFFSET_CORRECTION, aims) * (1 / OFFSET_SLOP))
+      continue
+    }
     measure(coordinates, joint, aims)
     if (aims) {
       aimRows(joint, coordinates, false)
@@ -106,9 +111,8 @@ function chooseRows(group: Group, joint: Joint): void {
       row.impulse = 0
       row.isActive = row.kind === LOCK && !joint.overloaded
       if (row.kind === LOCK) continue
-      const isHard =
-        row.kind === LIMIT &&
-        !joint.axis(row.coordinate).hasSoftLimits &&
+      const isHard = row.kind === LIMIT &&
+        (joint.isContact || !joint.axis(row.coordinate).hasSoftLimits) &&
         !joint.overloaded &&
         !(block.isAngular && group.letsAnglesGo)
       row.softness = 0

@@ -1,5 +1,6 @@
 // The solver's records. Each is its fields, and then the vectors that its getters name. All begin as zeros.
 
+import { MAX_CONTACT_POINTS } from '../../src/kernel/row-kinds'
 import { Matrix, Quaternion, VECTOR_BYTES, Vector } from '../vector'
 
 /** A body as one group sees it. One that is not dynamic has a record in each group that hangs from it. */
@@ -179,6 +180,8 @@ export class Joint {
   twistAxis: i32
   isRadial: bool
   isCone: bool
+  /** It has a `patch`, and no use for its frames and axes. */
+  isContact: bool
   /** All three offsets are locked at zero, and are the first block. */
   isPinned: bool
   /** All three rotations are free. */
@@ -201,8 +204,9 @@ export class Joint {
   torque: f64
   /** The length of that step. */
   seconds: f64
-  /** The distance between the frames. Only kept for a radial joint, as are the kilograms that resist its sway. */
+  /** The distance between the frames, unless they are pinned. For a contact, that of its points from their middle. */
   span: f64
+  /** The kilograms that resist the sway of a radial joint. */
   swayMass: f64
   lastSwayMass: f64
 
@@ -216,6 +220,12 @@ export class Joint {
   @inline
   block(index: i32): Block {
     return changetype<Block>(changetype<usize>(this) + JOINT_BYTES + usize(index) * BLOCK_BYTES)
+  }
+
+  /** It takes the room of the axes. */
+  @inline
+  get patch(): Patch {
+    return changetype<Patch>(this.axis(0))
   }
 
   /** Each frame, in the space of its body. */
@@ -269,6 +279,53 @@ export class Joint {
 
 const JOINT_VECTORS: usize = 10
 export const JOINT_BYTES: usize = offsetof<Joint>() + JOINT_VECTORS * VECTOR_BYTES + 6 * offsetof<Axis>()
+
+/** Where the bodies of a contact touch. It begins with the doubles of a `JointPatch`, up to its last point. */
+@unmanaged
+export class Patch {
+  pointCount: f64
+  roundingA: f64
+  roundingB: f64
+  friction: f64
+  restitution: f64
+
+  @inline
+  get count(): i32 {
+    return i32(this.pointCount)
+  }
+
+  @inline
+  get normal(): Vector {
+    return changetype<Vector>(changetype<usize>(this) + offsetof<Patch>())
+  }
+
+  /** It is followed by its gap. */
+  @inline
+  point(index: i32): Vector {
+    return changetype<Vector>(changetype<usize>(this.normal) + VECTOR_BYTES + usize(index) * (VECTOR_BYTES + 8))
+  }
+
+  @inline
+  gap(index: i32): f64 {
+    return this.point(index).at(3)
+  }
+
+  /** The normal and the points, in the space of a body. */
+  @inline
+  get normalB(): Vector {
+    return this.point(MAX_CONTACT_POINTS)
+  }
+
+  @inline
+  anchorA(index: i32): Vector {
+    return changetype<Vector>(changetype<usize>(this.normalB) + usize(1 + index) * VECTOR_BYTES)
+  }
+
+  @inline
+  anchorB(index: i32): Vector {
+    return this.anchorA(MAX_CONTACT_POINTS + index)
+  }
+}
 
 /**
  * One demand on one coordinate. Its rate is direction · (vA − vB) + leverA · ωA + leverB · ωB, and it pushes when that
@@ -409,6 +466,7 @@ export class Group {
   isTouched: bool
   isPrepared: bool
   isBreakable: bool
+  hasContacts: bool
   hasOverload: bool
   /** The joints' `push` and `twist` are those of their present impulses. */
   isWeighed: bool

@@ -1,7 +1,7 @@
 // What a row measures, and what its impulse does.
 
 import { FRICTION, LOCK, MOTOR, SPRING } from '../../src/kernel/row-kinds'
-import { most } from '../math'
+import { clamp, most } from '../math'
 import { Vector } from '../vector'
 import { Block, Body, Coordinates, FIRST_ROTATION, Joint, Row } from './records'
 
@@ -107,6 +107,19 @@ export function activate(row: Row, isLow: bool): void {
   row.target = isLow ? row.low : row.high
   row.minImpulse = isEquation || !isLow ? -row.bound : 0
   row.maxImpulse = isEquation || isLow ? row.bound : 0
+}
+
+/** Starts a row from its last impulse, which it has yet to give to the bodies. */
+export function resume(row: Row, ratio: f64): void {
+  const last = row.lastImpulse * ratio
+  row.impulse = clamp(last, -row.bound, row.bound)
+  row.isActive = false
+  if (row.low === row.high) {
+    // One that was at its bound stays there, though the bound may have changed.
+    if (row.bound > 0 && (row.wasActive || last === 0 || !isFinite(row.bound))) activate(row, true)
+    else row.impulse = last === 0 ? 0 : copysign(row.bound, last)
+  } else if (last !== 0 && isFinite(last > 0 ? row.low : row.high)) activate(row, last > 0)
+  else row.impulse = 0
 }
 
 function turning(body: Body, first: Vector, second: Vector): f64 {

@@ -68,7 +68,7 @@ export function findNeeds(group: Group, seconds: f64): void {
     const joint = load<Joint>(at)
     const push = least(joint.push, greatest) * seconds
     const twist = least(joint.twist, greatest) * seconds * TORQUE_SHARE
-    const slid = joint.isPinned || joint.isRadial ? 0 : joint.span * push
+    const slid = joint.isPinned || joint.isRadial || joint.isContact ? 0 : joint.span * push
     addNeed(joint.a, joint.leversA, push, twist)
     addNeed(joint.b, joint.leversB, push, twist + slid)
   }

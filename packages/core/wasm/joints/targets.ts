@@ -3,7 +3,7 @@
 import { FRICTION, LIMIT, LOCK, MOTOR, SPRING } from '../../src/kernel/row-kinds'
 import { clamp, FULL_TURN, least, most } from '../math'
 import { Axis, CONE, FIRST_ROTATION, Group, Joint, Row } from './records'
-import { activate, factorLocks, mobilityOf } from './rows'
+import { activate, factorLocks, mobilityOf, resume } from './rows'
 
 /** The share of the way to its position that a rigid motor asks for in one step. All of it would ring. */
 const SERVO_SHARE: f64 = 0.5
@@ -100,19 +100,6 @@ function setMotor(group: Group, row: Row, axis: Axis, value: f64, mobility: f64)
   }
   row.low = rate
   row.high = rate
-}
-
-/** Starts a row from its last impulse, which it has yet to give to the bodies. */
-function resume(row: Row, ratio: f64): void {
-  const last = row.lastImpulse * ratio
-  row.impulse = clamp(last, -row.bound, row.bound)
-  row.isActive = false
-  if (row.low === row.high) {
-    // One that was at its bound stays there, though the bound may have changed.
-    if (row.bound > 0 && (row.wasActive || last === 0 || !isFinite(row.bound))) activate(row, true)
-    else row.impulse = last === 0 ? 0 : copysign(row.bound, last)
-  } else if (last !== 0 && isFinite(last > 0 ? row.low : row.high)) activate(row, last > 0)
-  else row.impulse = 0
 }
 
 /** For a joint that has just been measured and aimed. `coordinates.fourth` is its chord. */

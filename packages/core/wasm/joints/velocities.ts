@@ -3,6 +3,7 @@
 import { outdateFactors, reconcileTargets, settle } from './active-set'
 import { isDisturbed, readPose, readVelocity, writeVelocity } from './bodies'
 import { limitLoads, restoreJoints } from './breaking'
+import { boundFriction, prepareContact } from './contacts'
 import { measure } from './coordinates'
 import { findChord } from './curvature'
 import { BODY_BYTES, Body, Group, Joint, System } from './records'
@@ -13,6 +14,8 @@ import { setTargets } from './targets'
 
 /** How often one pass may be repeated with more inertia. */
 const MAX_STIFFENINGS = 6
+/** How often a solve may be repeated with the friction that its contacts allow. */
+const FRICTION_ROUNDS = 3
 /** Servos that are on their way weigh their loads once in this many steps. */
 const SERVO_STEPS = 16
 
@@ -57,6 +60,10 @@ function prepareJoints(group: Group): void {
   group.isServoMoving = false
   for (let at = group.joints; at < group.jointsEnd; at += 4) {
     const joint = load<Joint>(at)
+    if (joint.isContact) {
+      prepareContact(group, joint)
+      continue
+    }
     measure(coordinates, joint, true)
     if (!joint.isPinned) joint.span = coordinates.gap.length
     aimRows(joint, coordinates, joint.give > 0)
@@ -120,6 +127,13 @@ export function warmStart(group: Group): void {
   writeVelocities(group)
 }
 
+function settleWithinRatings(group: Group): void {
+  if (group.hasOverload) restoreJoints(group)
+  settle(group)
+  for (let round = 0; group.hasContacts && round < FRICTION_ROUNDS && boundFriction(group); round++) settle(group)
+  if (group.isBreakable) limitLoads(group)
+}
+
 /** One pass. Returns false if the joints held already, as they do after the first pass if the group touches nothing. */
 export function solve(group: Group): bool {
   const pass = group.solves++
@@ -129,17 +143,11 @@ export function solve(group: Group): bool {
   }
   if (group.isPrepared) readVelocities(group)
   else prepare(group, false)
-  if (group.hasOverload) restoreJoints(group)
-  settle(group)
+  settleWithinRatings(group)
   // Contacts build up their load over the passes, so the tensions are looked at again each time that their count doubles.
   if (pass === 0 || (pass >= 4 && (pass & (pass - 1)) === 0)) {
-    if (group.isBreakable) limitLoads(group)
-    for (let round = 0; round < MAX_STIFFENINGS && stiffen(group, true); round++) {
-      if (group.hasOverload) restoreJoints(group)
-      settle(group)
-      if (group.isBreakable) limitLoads(group)
-    }
-  } else if (group.isBreakable) limitLoads(group)
+    for (let round = 0; round < MAX_STIFFENINGS && stiffen(group, true); round++) settleWithinRatings(group)
+  }
   writeVelocities(group)
   return true
 }

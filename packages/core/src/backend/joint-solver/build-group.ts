@@ -25,6 +25,9 @@ const JOINTS_OF_PIECE = 3
  */
 const LOOP_GIVE = 2e-5
 
+/** The same for a contact, whose points repeat each other and never quite agree. */
+const CONTACT_GIVE = 1e-3
+
 const NOWHERE: BodyAddresses = { isDynamic: false, position: 0, rotation: 0, velocity: 0 }
 const LOCKED: JointAxis = { min: 0, max: 0, limitSpring: null, spring: null, motor: null, friction: 0 }
 
@@ -74,14 +77,15 @@ function buildGraph(joints: readonly HeldJoint[], host: JointHost): Graph {
 }
 
 /** How much each pair gives way. */
-function findGives({ nodes, pairs }: Graph, edges: readonly Edge[]): number[] {
+function findGives({ nodes, pairs }: Graph, edges: readonly Edge[], joints: readonly HeldJoint[]): number[] {
   const hasLock = ({ end }: Node): boolean => end.inverseMass.includes(0) || end.turns.includes(0)
   const isInLoop = findLoops(edges, nodes.map(hasLock))
   const inverseMasses = nodes.map(({ end, pieceCount }) => Math.max(...end.inverseMass) * pieceCount)
   const mass = inverseMasses.reduce((sum, inverse) => sum + (inverse > 0 ? 1 / inverse : 0), 0)
-  return pairs.map(([a, b], index) =>
-    isInLoop[index] ? LOOP_GIVE / Math.max(mass * Math.max(inverseMasses[a], inverseMasses[b]), 1) : 0,
-  )
+  return pairs.map(([a, b], index) => {
+    const give = joints[index]?.description.isContact ? CONTACT_GIVE : isInLoop[index] ? LOOP_GIVE : 0
+    return give / Math.max(mass * Math.max(inverseMasses[a], inverseMasses[b]), 1)
+  })
 }
 
 function countLinks(systems: readonly Pivot[][], edges: readonly Edge[]): number {
@@ -106,7 +110,7 @@ export function buildGroup(joints: readonly HeldJoint[], records: Records, host:
     blockCount: countBlocks(joints[index]?.terms ?? weldTerms),
   }))
   const systems = planSystems(edges, [...edges.keys()])
-  const gives = findGives(graph, edges)
+  const gives = findGives(graph, edges, joints)
 
   const linkCount = countLinks(systems, edges)
   const blockCount = edges.reduce((sum, edge) => sum + edge.blockCount, 0)

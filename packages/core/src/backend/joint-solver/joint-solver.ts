@@ -1,7 +1,7 @@
 import type { Archive } from '../../base/archive.js'
 import type { JointStepFunctions } from '../../kernel/joint-kernel.js'
 import type { WasmModule } from '../../kernel/wasm.js'
-import { type EngineJoints, type JointDescription, type JointEnd, type JointLoad, WORLD_BODY } from '../joints.js'
+import { type EngineJoints, type JointDescription, type JointEnd, type JointLoad, type JointPatch, WORLD_BODY } from '../joints.js'
 import { buildGroup, type HeldJoint } from './build-group.js'
 import type { JointGroup, JointHost } from './host.js'
 import { Records } from './records.js'
@@ -84,6 +84,11 @@ export class JointSolver implements EngineJoints {
   setMotor(id: number, axis: number, motor: Float64Array): void {
     const joint = this.joints.get(id)
     if (joint) this.records.setMotor(joint.address, axis, motor)
+  }
+
+  setPatch(id: number, patch: JointPatch): void {
+    const joint = this.joints.get(id)
+    if (joint) this.records.setPatch(joint.address, patch)
   }
 
   remove(id: number): void {

@@ -1,9 +1,11 @@
 import type { JointKernel } from '../../kernel/joint-kernel.js'
+import { MAX_CONTACT_POINTS } from '../../kernel/row-kinds.js'
 import { instantiate, type WasmModule } from '../../kernel/wasm.js'
 import {
   type AxisMotor,
   type JointDescription,
   type JointLoad,
+  type JointPatch,
   MOTOR_DAMPING,
   MOTOR_MAX_FORCE,
   MOTOR_MAX_SPEED,
@@ -14,6 +16,8 @@ import {
 } from '../joints.js'
 import type { JointHost } from './host.js'
 import { countBlocks, type Term } from './terms.js'
+
+const PATCH_DOUBLES = 8 + 4 * MAX_CONTACT_POINTS
 
 /** What the kernel keeps of a joint: all but its bodies. */
 export type JointSettings = Omit<JointDescription, 'id' | 'a' | 'b'> &
@@ -48,8 +52,13 @@ export class Records {
     for (const { kind, coordinate, startsBlock } of terms) this.kernel.addRow(joint, kind, coordinate, startsBlock)
   }
 
-  write(joint: number, { a, b, axes, twistAxis, isRadial, isCone, breakForce, breakTorque }: JointSettings): void {
+  write(joint: number, settings: JointSettings): void {
     const { kernel } = this
+    const { a, b, axes, twistAxis, isRadial, isCone, isContact, breakForce, breakTorque } = settings
+    if (isContact) {
+      kernel.setContact(joint)
+      return
+    }
     kernel.setJoint(joint, twistAxis, isRadial, isCone, breakForce, breakTorque)
     kernel.setFrame(joint, false, ...a.frame.position, ...a.frame.rotation)
     kernel.setFrame(joint, true, ...b.frame.position, ...b.frame.rotation)
@@ -66,6 +75,22 @@ export class Records {
     const address = this.kernel.motorOf(joint, axis)
     const doubles = this.doublesTo(address + 8 * MOTOR_STRIDE)
     for (let i = 0; i < MOTOR_STRIDE; i++) doubles[(address >> 3) + i] = motor[i]
+  }
+
+  setPatch(joint: number, patch: JointPatch): void {
+    const address = this.kernel.patchOf(joint)
+    const doubles = this.doublesTo(address + 8 * PATCH_DOUBLES)
+    let at = address >> 3
+    doubles[at++] = patch.count
+    doubles[at++] = patch.roundingA
+    doubles[at++] = patch.roundingB
+    doubles[at++] = patch.friction
+    doubles[at++] = patch.restitution
+    for (let axis = 0; axis < 3; axis++) doubles[at++] = patch.normal[axis]
+    for (let point = 0; point < patch.count; point++) {
+      for (let axis = 0; axis < 3; axis++) doubles[at++] = patch.points[3 * point + axis]
+      doubles[at++] = patch.gaps[point]
+    }
   }
 
   readLoad(joint: number, out: JointLoad): void {

@@ -1,4 +1,4 @@
-import { FRICTION, LIMIT, LOCK, MOTOR, SPRING, SWAY } from '../../kernel/row-kinds.js'
+import { FRICTION, LIMIT, LOCK, MAX_CONTACT_POINTS, MOTOR, SPRING, SWAY } from '../../kernel/row-kinds.js'
 import { FIRST_ROTATION, type JointAxis, type JointMotion } from '../joints.js'
 
 /** The seventh coordinate, which is the swing's distance from the joint's cone. */
@@ -44,8 +44,18 @@ function addTerms(terms: Term[], joint: JointMotion, first: number, last: number
   }
 }
 
+/** Its points, its two tangents and its twist. */
+const CONTACT_TERMS = [...new Array<number>(MAX_CONTACT_POINTS).fill(LIMIT), FRICTION, FRICTION, FRICTION].map(
+  (kind, index, { length }): Term => ({
+    kind,
+    coordinate: index === length - 1 ? FIRST_ROTATION : 0,
+    startsBlock: index % ROWS_PER_BLOCK === 0,
+  }),
+)
+
 /** The offsets, and then the angles in blocks of their own. */
-export function listTerms(joint: JointMotion): Term[] {
+export function listTerms(joint: JointMotion): readonly Term[] {
+  if (joint.isContact) return CONTACT_TERMS
   const terms: Term[] = []
   addTerms(terms, joint, 0, FIRST_ROTATION - 1)
   addTerms(terms, joint, FIRST_ROTATION, CONE)

@@ -1,6 +1,7 @@
 import type { JointDescription } from '../../backend/joints.js'
 import type { IntSet } from '../../base/collections/int-set.js'
 import type { Faults } from '../../base/faults.js'
+import type { Scalar } from '../../base/store/columns.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { IdMultimap, ValueColumn } from '../../base/store/values.js'
 import { Motors } from './motors.js'
@@ -43,6 +44,8 @@ export class JointTable {
   /** Those that have broken in this tick, until the game has been told. */
   readonly broken: Map<number, JointBreak>
   readonly motors: Motors
+  /** Counts the changes to what the engine holds. */
+  readonly revision: Scalar
   private readonly records: ValueColumn<JointRecord>
   private readonly ofEnd: IdMultimap
   private readonly ofOwner: IdMultimap
@@ -55,6 +58,7 @@ export class JointTable {
     this.breakable = store.intSet()
     this.broken = store.map()
     this.motors = new Motors(store, faults)
+    this.revision = store.scalar()
     this.records = store.valueColumn()
     this.ofEnd = store.multimap()
     this.ofOwner = store.multimap()
@@ -123,12 +127,14 @@ export class JointTable {
 
   update(entity: number, changes: Partial<JointRecord>): void {
     const old = this.get(entity)
+    if ('held' in changes) this.revision.value++
     this.records.set(entity, Object.assign(createRecord(entity, old.values), old, changes))
   }
 
   delete(entity: number): void {
     this.unlist(entity, this.get(entity).values)
     this.setOwners(entity, 0, 0)
+    this.revision.value++
     this.records.set(entity, undefined)
     this.motors.delete(entity)
     for (const set of [this.all, this.breakable, this.changed, this.touched, this.unsettled]) set.delete(entity)

@@ -1,0 +1,172 @@
+import { CONTACT_RANGE } from '../../backend/engine.js'
+import type { JointAxis, JointEnd, JointMotion } from '../../backend/joints.js'
+import type { IntSet } from '../../base/collections/int-set.js'
+import { createPose } from '../../base/math/pose.js'
+import type { IdPool } from '../../base/store/ids.js'
+import type { StateStore } from '../../base/store/state-store.js'
+import type { IdMultimap } from '../../base/store/values.js'
+import type { BodyTable } from '../../state/bodies/body-table.js'
+import type { ColliderTable } from '../../state/colliders/collider-table.js'
+import { type Filter, SOLVED } from '../../state/colliders/filter.js'
+import type { JointTable } from '../../state/joints/joint-table.js'
+import type { Space } from '../../state/space.js'
+import type { EngineLink } from '../bodies/engine-link.js'
+import { JointGroups } from './groups.js'
+import { LoadPatch } from './load-patch.js'
+import { LoadSearch } from './load-search.js'
+
+/** Metres. A contact is kept until its colliders are this far apart, since each change lays out the group anew. */
+const KEPT_RANGE = 0.06
+
+const NEVER = Number.POSITIVE_INFINITY
+const FREE: JointAxis = { min: -NEVER, max: NEVER, limitSpring: null, spring: null, motor: null, friction: 0 }
+const CONTACT: JointMotion = {
+  axes: new Array<JointAxis>(6).fill(FREE),
+  twistAxis: 0,
+  isRadial: false,
+  isCone: false,
+  isContact: true,
+  breakForce: NEVER,
+  breakTorque: NEVER,
+}
+const CENTRE = createPose()
+
+// The integers of a contact.
+const LOAD = 0
+const LIGHT = 1
+const LOAD_BODY = 2
+const LIGHT_BODY = 3
+const INTS = 4
+
+export interface LoadContactsParts {
+  joints: JointTable
+  bodies: BodyTable
+  colliders: ColliderTable
+  filter: Filter
+  space: Space
+  link: EngineLink
+}
+
+/**
+ * Gives the joint solver the contacts of heavy loads with light bodies that joints hold in place, such as a boulder on the
+ * planks of a bridge. An engine would push the plank aside, the joints would pull it back, and the boulder would sink through.
+ */
+export class LoadContacts {
+  private readonly groups: JointGroups
+  private readonly search: LoadSearch
+  private readonly patch: LoadPatch
+  private readonly ids: IdPool
+  private readonly held: IntSet
+  private readonly ints: Int32Array
+  /** For the collider of a load, the light colliders that it has contacts with. */
+  private readonly partners: IdMultimap
+  /** What an id is raised by for the engine, to set it apart from those of joints. */
+  private readonly firstId: number
+
+  constructor(
+    store: StateStore,
+    private readonly parts: LoadContactsParts,
+  ) {
+    const { bodies, colliders, joints, space } = parts
+    this.groups = new JointGroups(store, bodies, joints)
+    this.search = new LoadSearch(store.capacity, bodies, colliders, this.groups)
+    this.patch = new LoadPatch(colliders, space)
+    this.ids = store.idPool()
+    this.held = store.intSet()
+    this.ints = store.column(Int32Array, INTS, this.ids)
+    this.partners = store.multimap()
+    this.firstId = store.capacity
+  }
+
+  /** Before bodies are sent: takes out the contacts of those that are about to go or to change. */
+  withdraw(): void {
+    const { held, ints } = this
+    const { descriptionDirty } = this.parts.bodies
+    for (let i = held.count - 1; i >= 0; i--) {
+      const at = held.items[i] * INTS
+      if (descriptionDirty.has(ints[at + LOAD_BODY]) || descriptionDirty.has(ints[at + LIGHT_BODY])) {
+        this.remove(held.items[i])
+      }
+    }
+  }
+
+  /** After the engine has been replaced. */
+  forget(): void {
+    while (this.held.count > 0) this.release(this.held.items[0])
+  }
+
+  /** Before each slice. */
+  update(): void {
+    const { held, search } = this
+    if (!this.parts.link.engine.joints?.setPatch) return
+    this.groups.refresh()
+    for (let i = held.count - 1; i >= 0; i--) this.review(held.items[i])
+    search.run()
+    for (let i = 0; i < search.pairs.count; i += 2) this.addBetween(search.pairs.items[i], search.pairs.items[i + 1])
+  }
+
+  private review(id: number): void {
+    const { bodies, colliders, filter } = this.parts
+    const { ints } = this
+    const load = ints[id * INTS + LOAD]
+    const light = ints[id * INTS + LIGHT]
+    const loadBody = ints[id * INTS + LOAD_BODY]
+    const lightBody = ints[id * INTS + LIGHT_BODY]
+    if (bodies.asleep[loadBody] && bodies.asleep[lightBody]) return
+    const isSame = colliders.body[load] === loadBody && colliders.body[light] === lightBody
+    const isWanted = isSame && this.groups.anchored.has(lightBody) && filter.meeting(load, light) === SOLVED
+    if (isWanted && this.patch.find(load, light, KEPT_RANGE)) this.send(id)
+    else this.remove(id)
+  }
+
+  private addBetween(loadBody: number, lightBody: number): void {
+    const { bodies, filter, link } = this.parts
+    if (!link.holds(loadBody) || !link.holds(lightBody)) return
+    const loads = bodies.get(loadBody).colliders
+    const lights = bodies.get(lightBody).colliders
+    for (let i = 0; i < loads.length; i++) {
+      for (let k = 0; k < lights.length; k++) {
+        if (this.partners.get(loads[i]).has(lights[k]) || this.partners.get(lights[k]).has(loads[i])) continue
+        if (filter.meeting(loads[i], lights[k]) !== SOLVED || this.held.count === this.firstId - 1) continue
+        if (this.patch.find(loads[i], lights[k], CONTACT_RANGE)) this.add(loads[i], lights[k])
+      }
+    }
+  }
+
+  private add(load: number, light: number): void {
+    const { colliders, link } = this.parts
+    const id = this.ids.take()
+    const a = this.describeEnd(colliders.body[load])
+    const b = this.describeEnd(colliders.body[light])
+    this.held.add(id)
+    this.ints.set([load, light, a.body, b.body], id * INTS)
+    this.partners.add(load, light)
+    link.engine.joints?.set({ id: this.firstId + id, a, b, ...CONTACT })
+    this.send(id)
+  }
+
+  private describeEnd(body: number): JointEnd {
+    const { inverseMass, inverseMoments, turns } = this.parts.bodies.get(body).inertia
+    return { body, frame: CENTRE, inverseMass, inverseMoments, turns }
+  }
+
+  /** Sends the patch that was found last. Its bodies are solved as one group, so neither may sleep alone. */
+  private send(id: number): void {
+    const { bodies, link } = this.parts
+    link.engine.joints?.setPatch?.(this.firstId + id, this.patch)
+    for (let at = id * INTS + LOAD_BODY; at <= id * INTS + LIGHT_BODY; at++) {
+      if (bodies.asleep[this.ints[at]]) bodies.wake(this.ints[at])
+    }
+  }
+
+  private remove(id: number): void {
+    this.parts.link.engine.joints?.remove(this.firstId + id)
+    this.release(id)
+  }
+
+  private release(id: number): void {
+    this.partners.delete(this.ints[id * INTS + LOAD], this.ints[id * INTS + LIGHT])
+    this.held.delete(id)
+    this.ids.give(id)
+  }
+}
