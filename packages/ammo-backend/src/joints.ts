@@ -17,7 +17,7 @@ import type { Body } from './body.js'
 import { type Heap, loadQuat } from './heap.js'
 import { SOLVER_BODY_CHANGE, SOLVER_BODY_FORCED, SOLVER_BODY_VELOCITY, SOLVER_BODY_WORDS } from './layout.js'
 import { writeRotation } from './pose.js'
-import { BODY_ORIGIN, BODY_ROTATION } from './records.js'
+import { BODY_ANGULAR, BODY_ORIGIN, BODY_ROTATION } from './records.js'
 
 const rotation = quat()
 
@@ -104,7 +104,8 @@ export class Joints implements EngineJoints, JointHost {
   locate(id: number): BodyAddresses {
     const { at, motion } = this.bodies.get(id)
     const isDynamic = motion === 'dynamic'
-    return { isDynamic, position: 4 * (at + BODY_ORIGIN), rotation: 4 * (at + BODY_ROTATION), velocity: 0 }
+    const spin = isDynamic ? 4 * (at + BODY_ANGULAR) : 0
+    return { isDynamic, position: 4 * (at + BODY_ORIGIN), rotation: 4 * (at + BODY_ROTATION), velocity: 0, spin }
   }
 
   addGroup(source: JointGroup): void {

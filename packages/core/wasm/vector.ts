@@ -150,6 +150,14 @@ export class Quaternion {
   }
 
   @inline
+  rotate(vector: Vector): void {
+    const x = 2 * (this.y * vector.z - this.z * vector.y)
+    const y = 2 * (this.z * vector.x - this.x * vector.z)
+    const z = 2 * (this.x * vector.y - this.y * vector.x)
+    vector.add(this.w * x + this.y * z - this.z * y, this.w * y + this.z * x - this.x * z, this.w * z + this.x * y - this.y * x)
+  }
+
+  @inline
   normalize(): void {
     const factor = 1 / sqrt(this.x * this.x + this.y * this.y + this.z * this.z + this.w * this.w)
     this.set(this.x * factor, this.y * factor, this.z * factor, this.w * factor)

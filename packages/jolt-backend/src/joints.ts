@@ -71,12 +71,13 @@ export class Joints implements JointHost {
   locate(id: number): BodyAddresses {
     const body = this.bodies.addressOf(id)
     const type = this.heap.bytes[body + layout.BODY_MOTION_TYPE]
+    const motion = this.heap.ints[(body + layout.BODY_MOTION) >> 2]
     return {
       isDynamic: type === layout.TYPE_DYNAMIC,
       position: body + layout.BODY_POSITION,
       rotation: body + layout.BODY_ROTATION,
-      velocity:
-        type === layout.TYPE_STATIC ? 0 : this.heap.ints[(body + layout.BODY_MOTION) >> 2] + layout.MOTION_LINEAR,
+      velocity: type === layout.TYPE_STATIC ? 0 : motion + layout.MOTION_LINEAR,
+      spin: type === layout.TYPE_DYNAMIC ? motion + layout.MOTION_ANGULAR : 0,
     }
   }
 

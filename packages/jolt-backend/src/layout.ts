@@ -341,7 +341,7 @@ export const RECORD_SLOP = 32
 /** Metres by which it is moved after this step, and a lock that is 1 while a thread writes that. */
 export const RECORD_PUSH = 36
 export const RECORD_LOCK = 48
-/** One byte, which is 1 once a joint on it has been set up in this step. */
+/** One byte, which is 1 once its joints have advanced its spin in this step. */
 export const RECORD_IS_JOINTED = 52
 /** One byte, which is 1 once it has been found to roll on a line in this step. */
 export const RECORD_IS_ON_RIM = 53

@@ -87,7 +87,7 @@ function collect(joltIds: usize, count: u32, asleep: bool, written: u32): u32 {
     if (typeOf(body) !== TYPE_DYNAMIC) continue
     applyPush(body)
     const motion = load<usize>(body, BODY_MOTION)
-    advanceSpin(body, motion)
+    if (!load<bool>(recordOf(body), RECORD_IS_JOINTED)) advanceSpin(body, motion, load<f32>(world, WORLD_SECONDS))
     const angular = motion + MOTION_ANGULAR
     const state = resultStates + written * STATE_STRIDE * 4
     copyVector(state + STATE_POSITION * 4, body + BODY_POSITION)

@@ -14,6 +14,7 @@ import {
   NON_PARALLEL_SPLIT,
   RECORD_IS_JOINTED,
 } from '../src/layout'
+import { advanceSpin } from './spin/spin'
 
 declare function kernelBegin(group: usize, seconds: f64): void
 declare function kernelWarmStart(group: usize): void
@@ -46,9 +47,6 @@ export function isActive(constraint: usize): bool {
 /** Jolt may still be applying gravity on another thread, so the kernel reads no velocity before its first pass. */
 export function setUp(constraint: usize, seconds: f32): void {
   store<bool>(load<usize>(constraint, CONSTRAINT_GROUP), false, GROUP_IS_SPLIT)
-  for (let index: u32 = 0; index < bodyCountOf(constraint); index++) {
-    store<bool>(load<usize>(bodyOf(constraint, index), BODY_RECORD), true, RECORD_IS_JOINTED)
-  }
   kernelBegin(solverOf(constraint), seconds)
 }
 
@@ -61,7 +59,15 @@ export function solve(constraint: usize, _seconds: f32): bool {
   return kernelSolve(solverOf(constraint))
 }
 
-export function correct(constraint: usize, _seconds: f32, _baumgarte: f32): bool {
+/** The gaps are closed at the poses that the bodies keep, so their spins are advanced here and not after the step. */
+export function correct(constraint: usize, seconds: f32, _baumgarte: f32): bool {
+  for (let index: u32 = 0; index < bodyCountOf(constraint); index++) {
+    const body = bodyOf(constraint, index)
+    const record = load<usize>(body, BODY_RECORD)
+    if (load<bool>(record, RECORD_IS_JOINTED)) break
+    store<bool>(record, true, RECORD_IS_JOINTED)
+    advanceSpin(body, load<usize>(body, BODY_MOTION), seconds)
+  }
   return kernelCorrect(solverOf(constraint))
 }
 

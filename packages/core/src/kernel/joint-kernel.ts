@@ -42,10 +42,11 @@ export interface JointKernel extends JointStepFunctions {
 
   groupBytes(bodies: number, systems: number, joints: number, blocks: number, links: number): number
   beginGroup(group: number, bodies: number, systems: number, joints: number, links: number, repeatsZ: boolean): void
-  addBody(group: number, position: number, rotation: number, velocity: number, isDynamic: boolean): number
+  addBody(group: number, position: number, rotation: number, velocity: number, spin: number, isDynamic: boolean): number
   setInverseMass(group: number, body: number, x: number, y: number, z: number): void
   setInverseMoments(body: number, ...inverseMomentsAndTurns: number[]): void
   addJoint(group: number, joint: number, a: number, b: number, give: number): void
+  setSlops(group: number, offset: number, angle: number): void
   addSystem(group: number): void
   addBlock(group: number, block: number): void
   addLink(other: number): void

@@ -1,7 +1,7 @@
 // Copies poses and velocities between the engine's floats and the solver's doubles.
 
 import { cosine, HALF_TURN, least, sinc } from '../math'
-import { Vector } from '../vector'
+import { Quaternion, Vector } from '../vector'
 import { BODY_BYTES, Body, Group } from './records'
 
 /** From a linear velocity to the angular one, in the engine. */
@@ -41,10 +41,25 @@ export function readPose(body: Body): void {
   body.axes.setRotation(body.rotation)
 }
 
-export function writePose(body: Body, repeatsZ: bool): void {
+export function readSpin(body: Body): void {
+  readVector(body.lastAngular, body.spinAt)
+}
+
+/** The spin turns with the body. Left as it was, that of a thin link about its length would set the link tumbling. */
+function turnSpin(body: Body, turn: Quaternion, repeatsZ: bool): void {
+  const at = body.rotationAt
+  const spin = body.lastAngular
+  turn.set(-load<f32>(at), -load<f32>(at, 4), -load<f32>(at, 8), load<f32>(at, 12))
+  turn.setProduct(body.rotation.x, body.rotation.y, body.rotation.z, body.rotation.w, turn)
+  turn.rotate(spin)
+  writeVector(body.spinAt, spin.x, spin.y, spin.z, repeatsZ)
+}
+
+export function writePose(group: Group, body: Body): void {
   const position = body.position
   const rotation = body.rotation
-  writeVector(body.positionAt, position.x, position.y, position.z, repeatsZ)
+  if (body.spinAt !== 0) turnSpin(body, group.coordinates.relative, group.repeatsZ)
+  writeVector(body.positionAt, position.x, position.y, position.z, group.repeatsZ)
   writeVector(body.rotationAt, rotation.x, rotation.y, rotation.z, false)
   store<f32>(body.rotationAt, f32(rotation.w), 12)
 }

@@ -164,12 +164,13 @@ export function beginGroup(
   group.repeatsZ = repeatsZ
 }
 
-export function addBody(group: Group, positionAt: usize, rotationAt: usize, velocityAt: usize, isDynamic: bool): Body {
+export function addBody(group: Group, positionAt: usize, rotationAt: usize, velocityAt: usize, spinAt: usize, isDynamic: bool): Body {
   const body = changetype<Body>(group.bodiesEnd)
   group.bodiesEnd += BODY_BYTES
   body.positionAt = positionAt
   body.rotationAt = rotationAt
   body.velocityAt = velocityAt
+  body.spinAt = spinAt
   body.isDynamic = isDynamic
   body.rotation.w = 1
   body.axes.setRotation(body.rotation)
@@ -203,6 +204,11 @@ export function addJoint(group: Group, joint: Joint, a: Body, b: Body, give: f64
     block.b = b
     block.give = give
   }
+}
+
+export function setSlops(group: Group, offset: f64, angle: f64): void {
+  group.offsetSlop = offset
+  group.angleSlop = angle
 }
 
 export function addSystem(group: Group): void {

@@ -16,6 +16,22 @@ function addPointVelocity(out: Vector, body: Body, arm: Vector, sign: f64): void
   out.addCross(body.lastAngular, arm, sign)
 }
 
+/** Sets `wobble` by Euler's equations. Without it, a link's spin about its length would seem to swing its ends. */
+export function findWobble(body: Body): void {
+  const moments = body.moments
+  const x = body.axes.axis(0).dot(body.lastAngular)
+  const y = body.axes.axis(1).dot(body.lastAngular)
+  const z = body.axes.axis(2).dot(body.lastAngular)
+  const turns = body.turns.x * body.turns.y * body.turns.z
+  body.wobble.clear()
+  body.axes.addTo(
+    body.wobble,
+    (turns * y * z * (moments.y - moments.z)) / moments.x,
+    (turns * z * x * (moments.z - moments.x)) / moments.y,
+    (turns * x * y * (moments.x - moments.y)) / moments.z,
+  )
+}
+
 /** Adds the mean velocity over a step that a point has beyond its tangent's. */
 function addBend(out: Vector, body: Body, arm: Vector, halfStep: f64): void {
   const spin = body.lastAngular
@@ -27,6 +43,7 @@ function addBend(out: Vector, body: Body, arm: Vector, halfStep: f64): void {
   const factor = (halfStep * kept * kept) / (1 + turnSquared * turnSquared)
   out.addScaled(spin, spin.dot(arm) * factor)
   out.addScaled(arm, -squared * factor)
+  out.addCross(body.wobble, arm, factor)
 }
 
 /** Sets `coordinates.fourth` to the velocity of frame A relative to B that keeps the offsets as they are over a step. */

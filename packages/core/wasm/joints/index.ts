@@ -25,6 +25,7 @@ export {
   setInverseMoments,
   setJoint,
   setLimits,
+  setSlops,
   setSpring,
 } from './build'
 export { correct, project } from './poses'

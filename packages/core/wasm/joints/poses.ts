@@ -4,7 +4,7 @@
 import { LIMIT, LOCK } from '../../src/kernel/row-kinds'
 import { clamp, least, most } from '../math'
 import { applyChanges, findChanges, outdateFactors, reconcileTargets, settle } from './active-set'
-import { move, readPose, writePose } from './bodies'
+import { move, readPose, readSpin, writePose } from './bodies'
 import { findOverlaps } from './contacts'
 import { measure } from './coordinates'
 import { BODY_BYTES, Body, Group, Joint, Row, System } from './records'
@@ -13,9 +13,6 @@ import { raiseInertia, stiffen } from './stiffness'
 import { MAX_UNBENDING_SPEED, maxOf, minOf } from './targets'
 import { finishVelocities } from './velocities'
 
-/** Errors below these are left alone: metres and radians. */
-const OFFSET_SLOP: f64 = 2e-4
-const ANGLE_SLOP: f64 = 1e-3
 /** Errors of up to this many slops are first tried with the factors of the velocities. */
 const SMALL_ERROR: f64 = 100
 /** That try is given up if it would turn a body by more radians than this. */
@@ -50,13 +47,15 @@ function setLimit(row: Row, joint: Joint, value: f64, mostBack: f64): f64 {
 /** Sets the rows' targets, and with `aims` the rows too. Returns the greatest error in slops. */
 function findErrors(group: Group, unbending: f64, aims: bool): f64 {
   const coordinates = group.coordinates
+  const perOffsetSlop = 1 / group.offsetSlop
+  const perAngleSlop = 1 / group.angleSlop
   let worst: f64 = 0
   group.needsOtherRows = false
   for (let at = group.joints; at < group.jointsEnd; at += 4) {
     const joint = load<Joint>(at)
     if (joint.overloaded) continue
     if (joint.isContact) {
-      worst = most(worst, findOverlaps(group, joint, MAX_OFFSET_CORRECTION, aims) * (1 / OFFSET_SLOP))
+      worst = most(worst, findOverlaps(group, joint, MAX_OFFSET_CORRECTION, aims) * perOffsetSlop)
       continue
     }
     measure(coordinates, joint, aims)
@@ -69,7 +68,7 @@ function findErrors(group: Group, unbending: f64, aims: bool): f64 {
       const block = joint.block(index++)
       const gap = coordinates.gap.length
       const share = gap > MAX_OFFSET_CORRECTION ? -MAX_OFFSET_CORRECTION / gap : -1
-      worst = most(worst, gap * (1 / OFFSET_SLOP))
+      worst = most(worst, gap * perOffsetSlop)
       block.row(0).target = coordinates.gap.x * share
       block.row(1).target = coordinates.gap.y * share
       block.row(2).target = coordinates.gap.z * share
@@ -79,7 +78,7 @@ function findErrors(group: Group, unbending: f64, aims: bool): f64 {
     }
     for (; index < joint.blockCount; index++) {
       const block = joint.block(index)
-      const perSlop = block.isAngular ? 1 / ANGLE_SLOP : 1 / OFFSET_SLOP
+      const perSlop = block.isAngular ? perAngleSlop : perOffsetSlop
       for (let i = 0; i < block.rowCount; i++) {
         const row = block.row(i)
         const axis = joint.axis(row.coordinate)
@@ -117,8 +116,8 @@ function chooseRows(group: Group, joint: Joint): void {
         !(block.isAngular && group.letsAnglesGo)
       row.softness = 0
       row.bound = isHard ? Infinity : 0
-      if (isHard && row.low > -OFFSET_SLOP) activate(row, true)
-      else if (isHard && row.high < OFFSET_SLOP) activate(row, false)
+      if (isHard && row.low > -group.offsetSlop) activate(row, true)
+      else if (isHard && row.high < group.offsetSlop) activate(row, false)
     }
   }
 }
@@ -144,7 +143,7 @@ function findSmallMoves(group: Group): f64 {
     if (!(turn <= SMALL_TURN && body.linear.dot(body.linear) <= MAX_MOVE * MAX_MOVE)) return Infinity
     worst = most(worst, turn * (turn + body.lastAngular.length * group.seconds) * body.reach)
   }
-  return worst / OFFSET_SLOP
+  return worst / group.offsetSlop
 }
 
 /** Returns the share of the moves that is safe to make. */
@@ -190,7 +189,7 @@ function closeGaps(group: Group, unbending: f64, maxPasses: i32): bool {
   for (let pass = 0, failures = 0; pass < maxPasses; pass++) {
     const error = findErrors(group, unbending, false)
     if (!(error > 1)) break
-    const hasClosedFar = last - error > MAX_OFFSET_CORRECTION / OFFSET_SLOP / 2
+    const hasClosedFar = last - error > MAX_OFFSET_CORRECTION / group.offsetSlop / 2
     if (error > last * LITTLE_PROGRESS && !hasClosedFar && ++failures === MAX_FAILURES) break
     last = error
     const maySkipFactoring = group.hasStepFactors && !group.needsOtherRows && error < SMALL_ERROR && failures === 0
@@ -207,7 +206,7 @@ function closeGaps(group: Group, unbending: f64, maxPasses: i32): bool {
     if (left <= 1) break
   }
   for (let at = group.bodies; at < group.bodiesEnd && hasMoved; at += BODY_BYTES) {
-    if (changetype<Body>(at).isDynamic) writePose(changetype<Body>(at), group.repeatsZ)
+    if (changetype<Body>(at).isDynamic) writePose(group, changetype<Body>(at))
   }
   return hasMoved
 }
@@ -222,8 +221,10 @@ export function correct(group: Group): bool {
   }
   for (let at = group.bodies; at < group.bodiesEnd; at += BODY_BYTES) {
     const body = changetype<Body>(at)
-    if (body.isDynamic) readPose(body)
-    else if (isFirst) {
+    if (body.isDynamic) {
+      readPose(body)
+      readSpin(body)
+    } else if (isFirst) {
       // Not every engine moves a kinematic body within its step.
       move(body, group.seconds)
       body.axes.setRotation(body.rotation)

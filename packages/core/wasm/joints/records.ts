@@ -10,8 +10,10 @@ export class Body {
   positionAt: usize
   rotationAt: usize
   velocityAt: usize
+  spinAt: usize
   isDynamic: bool
   hasExtra: bool
+  padding: u32
   /** The longest lever of its joints, in metres. */
   reach: f64
 
@@ -105,10 +107,16 @@ export class Body {
     return changetype<Vector>(this.slot(20))
   }
 
-  /** Its angular velocity over the last few steps. */
+  /** Its angular velocity over the last few steps, less about the axes that had less `extra`. */
   @inline
   get meanSpin(): Vector {
     return changetype<Vector>(this.slot(21))
+  }
+
+  /** The rate at which that changes by itself, if its moments differ. */
+  @inline
+  get wobble(): Vector {
+    return changetype<Vector>(this.slot(25))
   }
 
   /** What the numbers at `velocityAt` are added to. */
@@ -134,7 +142,7 @@ export class Body {
   }
 }
 
-export const BODY_BYTES: usize = offsetof<Body>() + 25 * VECTOR_BYTES
+export const BODY_BYTES: usize = offsetof<Body>() + 26 * VECTOR_BYTES
 
 /** The settings of one of a joint's six coordinates: see `JointAxis`. */
 @unmanaged
@@ -481,6 +489,9 @@ export class Group {
   seconds: f64
   /** Of all its dynamic bodies. */
   mass: f64
+  /** The errors that are left alone: metres and radians. */
+  offsetSlop: f64
+  angleSlop: f64
 
   @inline
   get coordinates(): Coordinates {

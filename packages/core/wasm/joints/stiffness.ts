@@ -85,11 +85,37 @@ export function raiseInertia(body: Body, factor: f64, isMoving: bool): void {
   body.hasExtra = extra.x + extra.y + extra.z > 0
   findInverseInertia(body)
   if (!body.hasExtra || !isMoving) return
-  // Inertia that is new in this step starts at rest, or it would bring energy with it.
+  const last = body.lastExtra
+  const greatest = most(most(last.x, last.y), last.z)
   body.carried.set(
-    least(extra.x, body.lastExtra.x) * body.axes.axis(0).dot(body.meanSpin),
-    least(extra.y, body.lastExtra.y) * body.axes.axis(1).dot(body.meanSpin),
-    least(extra.z, body.lastExtra.z) * body.axes.axis(2).dot(body.meanSpin),
+    carriedBy(extra.x, last.x, greatest) * body.axes.axis(0).dot(body.meanSpin),
+    carriedBy(extra.y, last.y, greatest) * body.axes.axis(1).dot(body.meanSpin),
+    carriedBy(extra.z, last.z, greatest) * body.axes.axis(2).dot(body.meanSpin),
+  )
+}
+
+/** Inertia that is new in this step starts at rest, or it would bring energy with it. */
+function carriedBy(extra: f64, last: f64, greatest: f64): f64 {
+  return last > 0 ? least(extra, last) * sqrt(greatest / last) : 0
+}
+
+/**
+ * Each axis adds to the mean spin by the root of its share of `extra`. The flywheel then has no more energy however the body
+ * turns. Otherwise a link's fast spin about its length, where it has no flywheel, would leak into the other axes.
+ */
+export function rememberFlywheel(body: Body): void {
+  const extra = body.extra
+  const last = body.lastExtra
+  const kept: f64 = last.x + last.y + last.z > 0 ? 0.5 : 0
+  last.copy(extra)
+  if (!body.hasExtra) return
+  const share = 1 / most(most(extra.x, extra.y), extra.z)
+  body.meanSpin.setScaled(body.meanSpin, kept)
+  body.axes.addTo(
+    body.meanSpin,
+    (1 - kept) * sqrt(extra.x * share) * body.axes.axis(0).dot(body.angular),
+    (1 - kept) * sqrt(extra.y * share) * body.axes.axis(1).dot(body.angular),
+    (1 - kept) * sqrt(extra.z * share) * body.axes.axis(2).dot(body.angular),
   )
 }
 

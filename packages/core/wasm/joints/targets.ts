@@ -20,7 +20,7 @@ const SMALL_BEND: f64 = 0.03
 const UNBENDING_RATE: f64 = 30
 export const MAX_UNBENDING_SPEED: f64 = 3
 
-/** Metres. A rope this near to its length starts a step as taut. */
+/** Metres or radians. A rope this near to its length starts a step as taut, and so does a new joint at a limit. */
 const NEARLY_TAUT: f64 = 1e-3
 
 export function minOf(axis: Axis, coordinate: i32): f64 {
@@ -140,7 +140,11 @@ export function setTargets(group: Group, joint: Joint): void {
         row.high = row.low
       } else row.bound = 0
       resume(row, ratio)
-      if (kind === LIMIT && joint.isRadial && !row.isActive && value > axis.max - NEARLY_TAUT) activate(row, false)
+      if (kind !== LIMIT || row.isActive) continue
+      // Taking in a row at a time would need a round for each link of a rope or an arm.
+      if (joint.isRadial && value > axis.max - NEARLY_TAUT) activate(row, false)
+      else if (ratio === 0 && row.low > -NEARLY_TAUT / seconds) activate(row, true)
+      else if (ratio === 0 && row.high < NEARLY_TAUT / seconds) activate(row, false)
     }
   }
 }

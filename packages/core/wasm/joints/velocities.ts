@@ -5,11 +5,11 @@ import { isDisturbed, readPose, readVelocity, writeVelocity } from './bodies'
 import { limitLoads, restoreJoints } from './breaking'
 import { boundFriction, prepareContact } from './contacts'
 import { measure } from './coordinates'
-import { findChord } from './curvature'
+import { findChord, findWobble } from './curvature'
 import { BODY_BYTES, Body, Group, Joint, System } from './records'
 import { aimRows, push } from './rows'
 import { weighServos } from './servos'
-import { couple, findNeeds, raiseInertia, raiseSway, stiffen, uncouple, weigh } from './stiffness'
+import { couple, findNeeds, raiseInertia, raiseSway, rememberFlywheel, stiffen, uncouple, weigh } from './stiffness'
 import { setTargets } from './targets'
 
 /** How often one pass may be repeated with more inertia. */
@@ -48,6 +48,7 @@ function prepareBodies(group: Group): void {
       body.given.clear()
       body.carried.clear()
       raiseInertia(body, 1, true)
+      findWobble(body)
     } else {
       body.lastLinear.copy(body.linear)
       body.lastAngular.copy(body.angular)
@@ -173,9 +174,6 @@ export function finishVelocities(group: Group): void {
   for (let at = group.bodies; at < group.bodiesEnd; at += BODY_BYTES) {
     const body = changetype<Body>(at)
     body.lastLinear.copy(body.linear)
-    body.lastAngular.copy(body.angular)
-    body.lastExtra.copy(body.extra)
-    body.meanSpin.addScaled(body.angular, 1)
-    body.meanSpin.setScaled(body.meanSpin, 0.5)
+    rememberFlywheel(body)
   }
 }

@@ -9,10 +9,8 @@ import {
   MOTION_MAX_ANGULAR_SPEED,
   RECORD_IS_JOINTED,
   RECORD_IS_ON_RIM,
-  WORLD_SECONDS,
 } from '../../src/layout'
 import { lengthOf, recordOf, storeFullVector, x, y, z } from '../heap'
-import { world } from '../imports'
 import {
   inverseX,
   inverseY,
@@ -179,18 +177,16 @@ function hasEqualMoments(inverse: usize): bool {
 }
 
 /** After a step, for a dynamic body. */
-export function advanceSpin(body: usize, motion: usize): void {
+export function advanceSpin(body: usize, motion: usize, step: f32): void {
   if (hasEqualMoments(motion + MOTION_INVERSE_INERTIA)) return
   const angular = motion + MOTION_ANGULAR
-  const angle = lengthOf(angular) * load<f32>(world, WORLD_SECONDS)
+  const angle = lengthOf(angular) * step
   freeAxes = u32(load<u8>(motion, MOTION_FREE_AXES)) >> 3
   // About a single fixed axis, the moment never changes.
   if (!(angle > STILL_ANGLE) || popcnt(freeAxes) < 2) return
-  // Joints have just put the body where they need it, so only its spin may change.
   const isJointed = load<bool>(recordOf(body), RECORD_IS_JOINTED)
-  if (isJointed && freeAxes !== ALL_FREE) return
 
-  const seconds = f64(load<f32>(world, WORLD_SECONDS))
+  const seconds = f64(step)
   loadOrientation(body)
   toBody(x(angular), y(angular), z(angular))
   spinX = outX
@@ -208,8 +204,7 @@ export function advanceSpin(body: usize, motion: usize): void {
     else turnWithLock(seconds)
     restoreEnergy(energy)
     if (angle > RIM_ANGLE && !isJointed && load<bool>(recordOf(body), RECORD_IS_ON_RIM)) stopWobble()
-    if (isJointed) loadOrientation(body)
-    else storeOrientation(body)
+    storeOrientation(body)
   }
 
   const allowed = f64(load<f32>(motion, MOTION_MAX_ANGULAR_SPEED)) / speedOfSpin()

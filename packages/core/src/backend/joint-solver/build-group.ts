@@ -1,4 +1,5 @@
 import { createPose } from '../../base/math/pose.js'
+import { length } from '../../base/math/vector.js'
 import { type JointAxis, type JointDescription, type JointEnd, WORLD_BODY } from '../joints.js'
 import type { BodyAddresses, JointGroup, JointHost } from './host.js'
 import { type Edge, findLoops, GROUND, type Pivot, planSystems } from './ordering.js'
@@ -28,7 +29,15 @@ const LOOP_GIVE = 2e-5
 /** The same for a contact, whose points repeat each other and never quite agree. */
 const CONTACT_GIVE = 1e-3
 
-const NOWHERE: BodyAddresses = { isDynamic: false, position: 0, rotation: 0, velocity: 0 }
+/** Metres, and a share of the mean length of a link. */
+const OFFSET_SLOP = 2e-4
+const LEAST_OFFSET_SLOP = 2e-5
+const SLOP_SHARE = 2e-3
+/** Radians, for one joint and for all of a group. */
+const ANGLE_SLOP = 1e-3
+const TOTAL_ANGLE_SLOP = 1e-2
+
+const NOWHERE: BodyAddresses = { isDynamic: false, position: 0, rotation: 0, velocity: 0, spin: 0 }
 const LOCKED: JointAxis = { min: 0, max: 0, limitSpring: null, spring: null, motor: null, friction: 0 }
 
 function describeWeld(): JointSettings {
@@ -88,6 +97,17 @@ function findGives({ nodes, pairs }: Graph, edges: readonly Edge[], joints: read
   })
 }
 
+/** The errors that are left alone. They add up along a chain, so many joints or short links get smaller ones. */
+function findSlops(joints: readonly HeldJoint[]): [offset: number, angle: number] {
+  const levers = joints.reduce((sum, { description: { a, b } }) => sum + leverOf(a) + leverOf(b), 0)
+  const offset = Math.min(Math.max((SLOP_SHARE * levers) / joints.length, LEAST_OFFSET_SLOP), OFFSET_SLOP)
+  return [offset, Math.min(TOTAL_ANGLE_SLOP / joints.length, ANGLE_SLOP)]
+}
+
+function leverOf({ frame, inverseMass }: JointEnd): number {
+  return length(inverseMass) > 0 ? length(frame.position) : 0
+}
+
 function countLinks(systems: readonly Pivot[][], edges: readonly Edge[]): number {
   let count = 0
   for (const { edge, later } of systems.flat()) {
@@ -119,15 +139,11 @@ export function buildGroup(joints: readonly HeldJoint[], records: Records, host:
     8 * Math.ceil(kernel.groupBytes(nodes.length, systems.length, edges.length, blockCount, linkCount) / 8)
   const address = records.allocate(weldsAt + weldBytes * (edges.length - joints.length))
   kernel.beginGroup(address, nodes.length, systems.length, edges.length, linkCount, host.repeatsZ ?? false)
+  kernel.setSlops(address, ...findSlops(joints))
 
   const bodies = nodes.map(({ end, addresses, pieceCount }) => {
-    const body = kernel.addBody(
-      address,
-      addresses.position,
-      addresses.rotation,
-      addresses.velocity,
-      addresses.isDynamic,
-    )
+    const { position, rotation, velocity, spin, isDynamic } = addresses
+    const body = kernel.addBody(address, position, rotation, velocity, spin, isDynamic)
     const [x, y, z] = end.inverseMass.map((inverse) => inverse * pieceCount)
     kernel.setInverseMass(address, body, x, y, z)
     kernel.setInverseMoments(body, ...end.inverseMoments.map((inverse) => inverse * pieceCount), ...end.turns)

@@ -8,6 +8,8 @@ export interface BodyAddresses {
   readonly rotation: number
   /** The linear velocity, with the angular one 16 bytes on. 0 if it is static, or `locateVelocity` will give it. */
   readonly velocity: number
+  /** The angular velocity when `correct` is called, which turns it along with the body. 0 unless it is dynamic. */
+  readonly spin: number
 }
 
 /** Joints that dynamic bodies connect. They are solved at once, so all their dynamic bodies must share an island. */

@@ -35,7 +35,7 @@ class Arena implements JointHost {
     const position = this.poses.get(body) ?? this.allocate(4 * POSE_FLOATS)
     this.poses.set(body, position)
     const isDynamic = this.bodies.motion[body] === DYNAMIC
-    return { isDynamic, position, rotation: position + 4 * STATE_ROTATION, velocity: 0 }
+    return { isDynamic, position, rotation: position + 4 * STATE_ROTATION, velocity: 0, spin: 0 }
   }
 
   addGroup(group: JointGroup): void {

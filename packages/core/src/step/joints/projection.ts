@@ -13,7 +13,11 @@ import { ProjectedBody, type ProjectedBodyParts } from './projected-body.js'
 
 /** Metres. A narrower gap is left to the engine's next steps. */
 const WIDE_GAP = 0.015
-const CLOSED_GAP = 0.01
+/** A group of small bodies is left with no more than this share of its length in gaps. */
+const WIDE_SHARE = 0.006
+const LEAST_WIDE_SUM = 0.002
+/** The passes end below this share of either. */
+const CLOSED = 2 / 3
 const MAX_PASSES = 48
 /** Only these first passes correct angles that are past their limits. The later ones just close gaps. */
 const STRICT_PASSES = 8
@@ -53,6 +57,11 @@ export class JointProjection {
   private heldCount = 0
   /** The metres by which the last joint that was measured is further apart than it allows. */
   private gap = ANY_DOUBLE
+  /** The same for the whole group: the widest gap, and the sum of all. */
+  private widest = ANY_DOUBLE
+  private sum = ANY_DOUBLE
+  /** The greatest sum that is left to the engine. */
+  private wideSum = ANY_DOUBLE
   private solver: PoseSolver | undefined
   private readonly projected: ProjectedBody[] = []
 
@@ -79,14 +88,9 @@ export class JointProjection {
     const { joints, bodies } = this.parts
     if (this.seen.has(body) || bodies.motion[body] !== DYNAMIC || joints.of(bodies.entity[body]).size === 0) return
     this.gather(body)
-    let widest = 0
-    let sum = 0
-    for (let i = 0; i < this.heldCount; i++) {
-      this.measure(this.held[i])
-      widest = Math.max(widest, this.gap)
-      sum += this.gap
-    }
-    if (widest > WIDE_GAP) this.project(sum + SPARE_RANGE)
+    this.measureLength()
+    this.measureAll()
+    if (this.widest > WIDE_GAP || this.sum > this.wideSum) this.project(this.sum + SPARE_RANGE)
     this.group.clear()
   }
 
@@ -124,7 +128,8 @@ export class JointProjection {
     for (let pass = 0; pass < MAX_PASSES; pass++) {
       this.solver.project(pass < STRICT_PASSES ? UNBENDING : 0)
       for (let i = 0; i < group.count; i++) projected[i].stride()
-      if (this.isClosed()) break
+      this.measureAll()
+      if (this.widest < CLOSED * WIDE_GAP && this.sum < CLOSED * this.wideSum) break
     }
     for (let i = 0; i < group.count; i++) {
       if (!projected[i].hasMoved) continue
@@ -133,12 +138,27 @@ export class JointProjection {
     }
   }
 
-  private isClosed(): boolean {
+  /** Sets `wideSum`. */
+  private measureLength(): void {
+    const { motion } = this.parts.bodies
+    let metres = 0
+    for (let i = 0; i < this.heldCount; i++) {
+      const { a, b, isRadial, axes } = this.held[i]
+      if (motion[a.body] === DYNAMIC) metres += length(a.frame.position)
+      if (motion[b.body] === DYNAMIC) metres += length(b.frame.position)
+      if (isRadial) metres += axes[0].max
+    }
+    this.wideSum = Math.max(WIDE_SHARE * metres, LEAST_WIDE_SUM)
+  }
+
+  private measureAll(): void {
+    this.widest = 0
+    this.sum = 0
     for (let i = 0; i < this.heldCount; i++) {
       this.measure(this.held[i])
-      if (this.gap > CLOSED_GAP) return false
+      this.widest = Math.max(this.widest, this.gap)
+      this.sum += this.gap
     }
-    return true
   }
 
   /** Sets `gap`. */
