@@ -154,7 +154,11 @@ export class Quaternion {
     const x = 2 * (this.y * vector.z - this.z * vector.y)
     const y = 2 * (this.z * vector.x - this.x * vector.z)
     const z = 2 * (this.x * vector.y - this.y * vector.x)
-    vector.add(this.w * x + this.y * z - this.z * y, this.w * y + this.z * x - this.x * z, this.w * z + this.x * y - this.y * x)
+    vector.add(
+      this.w * x + this.y * z - this.z * y,
+      this.w * y + this.z * x - this.x * z,
+      this.w * z + this.x * y - this.y * x,
+    )
   }
 
   @inline

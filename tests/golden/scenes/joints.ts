@@ -41,7 +41,16 @@ const JOINTS: JointSettings[] = [
 ]
 
 export const joints: GoldenScene = {
-  shows: ['limit held', 'motor arrived', 'force broke it', 'torque broke it', 'slept', 'woke', 'went with its body'],
+  shows: [
+    'limit held',
+    'motor arrived',
+    'force broke it',
+    'torque broke it',
+    'slept',
+    'woke',
+    'went with its body',
+    'bridge held',
+  ],
   run(stage) {
     const { physics, world, spawn, block, join, change, chain, state, at, add, note, hear, scatter, setBody } = stage
     const { Transform, Parent, Collider, Joint } = stage
@@ -100,6 +109,18 @@ export const joints: GoldenScene = {
       note(joint === weak[0] ? 'force broke it' : 'torque broke it')
       if (joint === weak[0]) removeEntity(world, joint)
     })
+
+    // A boulder rolls along a bridge of light planks, and onto a crate.
+    const planks = [0, 1, 2, 3, 4, 5].map((x) =>
+      spawn({ shape: box(0.23, 0.04, 0.6), position: [x / 2 - 29.75, 1, 0], body: { mass: 2 } }),
+    )
+    for (const [x, a] of planks.entries()) {
+      join({ type: 'hinge', a, b: planks[x - 1] ?? null, anchor: [x / 2 - 30, 1, 0], axis: [0, 0, 1] })
+    }
+    join({ type: 'distance', a: planks[5], anchorB: [-26.5, 1.3, 0] })
+    spawn({ shape: box(0.2), position: [-28, 1.3, 0], body: { mass: 30 } })
+    const boulder = spawn({ shape: sphere(0.3), position: [-29.7, 1.6, 0], body: { mass: 300 } })
+    at(120, () => note('bridge held', stage.position(boulder)[1] > 1))
 
     const hook = spawn({ shape: box(0.1), position: [-20, 3, 0] })
     const lamp = block({ position: [-20, 2, 0] })

@@ -93,6 +93,25 @@ export const BUSY_SCENES = {
     for (const { links, at } of chains.slice(5)) join({ type: 'fixed', a: links[0], anchor: at(0) })
     return [...loose, ...chains.flatMap(({ links }) => links)]
   },
+
+  'a heap of chains, and a bridge under crates'(rig) {
+    rig.ground()
+    const chains = Array.from({ length: 40 }, (_, index) => {
+      const top = [(index % 3) * 0.3, 0.2 + 0.12 * index, (index % 8) * 0.09]
+      return rig.chain(5, top, 1.5, { type: 'coneTwist', swingLimits: [0.5, 1] }).links
+    })
+    const hook = rig.spawn({ position: [0, 0, 0], body: { motion: 'kinematic' } })
+    const planks = Array.from({ length: 8 }, (_, index) =>
+      rig.spawn({ shape: box(0.23, 0.04, 0.8), position: [index / 2 + 0.25, 2, 5], body: { mass: 2 } }),
+    )
+    for (const [index, a] of [...planks, hook].entries()) {
+      rig.join({ type: 'hinge', a, b: planks[index - 1] ?? null, anchor: [index / 2, 2, 5], axis: [0, 0, 1] })
+    }
+    const crates = [1, 2, 2.1, 3].map((x, index) =>
+      rig.spawn({ shape: box(0.3), position: [x, 2.5 + index * 0.7, 5], body: { mass: 100 } }),
+    )
+    return [...chains.flat(), ...planks, ...crates]
+  },
 } satisfies Record<string, (rig: JointRig) => number[]>
 
 export type BusyScene = keyof typeof BUSY_SCENES

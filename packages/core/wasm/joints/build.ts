@@ -164,7 +164,14 @@ export function beginGroup(
   group.repeatsZ = repeatsZ
 }
 
-export function addBody(group: Group, positionAt: usize, rotationAt: usize, velocityAt: usize, spinAt: usize, isDynamic: bool): Body {
+export function addBody(
+  group: Group,
+  positionAt: usize,
+  rotationAt: usize,
+  velocityAt: usize,
+  spinAt: usize,
+  isDynamic: bool,
+): Body {
   const body = changetype<Body>(group.bodiesEnd)
   group.bodiesEnd += BODY_BYTES
   body.positionAt = positionAt

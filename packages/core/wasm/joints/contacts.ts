@@ -78,7 +78,7 @@ function frictionBound(joint: Joint): f64 {
   return pressure * joint.patch.friction
 }
 
-/** Aims the first tangent where the friction is about to act, so that two rows with separate bounds make a cone. */
+/** Aims the first tangent where the friction is about to act. Two rows with separate bounds would make a square. */
 function aimTangents(group: Group, joint: Joint, middle: Vector): void {
   const normal = joint.patch.normal
   const first = joint.block(1).row(1)
@@ -103,9 +103,16 @@ function aimTangents(group: Group, joint: Joint, middle: Vector): void {
     aim(joint, first, along, middle)
     aim(joint, second, across, middle)
   }
+  joint.slip = first.wasActive ? 0 : abs(rateOf(joint.block(1), first))
   first.lastImpulse = last.dot(along)
   second.lastImpulse = last.dot(across)
   second.wasActive = true
+}
+
+/** While a contact slides, a push across it only turns its friction. The second tangent then gives way like a damper. */
+function softenAcross(joint: Joint): void {
+  const across = joint.block(1).row(2)
+  across.softness = across.bound > 0 ? joint.slip / across.bound : 0
 }
 
 /** Aims a contact's rows and sets their ranges, for one step. */
@@ -116,7 +123,11 @@ export function prepareContact(group: Group, joint: Joint): void {
   const share = 1 / most(patch.count, 1)
   const middle = group.coordinates.first
   const offset = group.coordinates.second
-  patch.normalB.set(joint.b.axes.axis(0).dot(normal), joint.b.axes.axis(1).dot(normal), joint.b.axes.axis(2).dot(normal))
+  patch.normalB.set(
+    joint.b.axes.axis(0).dot(normal),
+    joint.b.axes.axis(1).dot(normal),
+    joint.b.axes.axis(2).dot(normal),
+  )
   for (let point = 0; point < MAX_CONTACT_POINTS; point++) preparePoint(joint, point, group.seconds, ratio)
   middle.clear()
   joint.span = 0
@@ -133,6 +144,7 @@ export function prepareContact(group: Group, joint: Joint): void {
   prepareFriction(joint.block(1).row(1), bound, ratio)
   prepareFriction(joint.block(1).row(2), bound, ratio)
   prepareFriction(twist, bound * joint.span, ratio)
+  softenAcross(joint)
 }
 
 /** Returns whether the row now asks for another solve. */
@@ -160,6 +172,10 @@ export function boundFriction(group: Group): bool {
     const bound = frictionBound(joint)
     if (setBound(group, joint.block(1), 1, bound)) hasChanged = true
     if (setBound(group, joint.block(1), 2, bound)) hasChanged = true
+    if (joint.slip > 0 && joint.block(1).row(2).bound === bound) {
+      softenAcross(joint)
+      outdateFactors(group)
+    }
     if (setBound(group, joint.block(2), 0, bound * joint.span)) hasChanged = true
   }
   return hasChanged

@@ -110,7 +110,8 @@ function chooseRows(group: Group, joint: Joint): void {
       row.impulse = 0
       row.isActive = row.kind === LOCK && !joint.overloaded
       if (row.kind === LOCK) continue
-      const isHard = row.kind === LIMIT &&
+      const isHard =
+        row.kind === LIMIT &&
         (joint.isContact || !joint.axis(row.coordinate).hasSoftLimits) &&
         !joint.overloaded &&
         !(block.isAngular && group.letsAnglesGo)

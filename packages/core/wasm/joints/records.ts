@@ -214,6 +214,8 @@ export class Joint {
   seconds: f64
   /** The distance between the frames, unless they are pinned. For a contact, that of its points from their middle. */
   span: f64
+  /** The m/s at which a contact slides. */
+  slip: f64
   /** The kilograms that resist the sway of a radial joint. */
   swayMass: f64
   lastSwayMass: f64

@@ -1,7 +1,14 @@
 import type { Archive } from '../../base/archive.js'
 import type { JointStepFunctions } from '../../kernel/joint-kernel.js'
 import type { WasmModule } from '../../kernel/wasm.js'
-import { type EngineJoints, type JointDescription, type JointEnd, type JointLoad, type JointPatch, WORLD_BODY } from '../joints.js'
+import {
+  type EngineJoints,
+  type JointDescription,
+  type JointEnd,
+  type JointLoad,
+  type JointPatch,
+  WORLD_BODY,
+} from '../joints.js'
 import { buildGroup, type HeldJoint } from './build-group.js'
 import type { JointGroup, JointHost } from './host.js'
 import { Records } from './records.js'
