@@ -2,6 +2,7 @@ import { ammoBackend } from '@bitphys/ammo-backend'
 import { getStats } from '@bitphys/core'
 import { joltBackend } from '@bitphys/jolt-backend'
 import { SCENES } from '@bitphys/sandbox/scenes/index'
+import joints from '@bitphys/sandbox/scenes/joints'
 import pyramid from '@bitphys/sandbox/scenes/pyramid'
 import shootingRange from '@bitphys/sandbox/scenes/shooting-range'
 import tableTop from '@bitphys/sandbox/scenes/table-top'
@@ -51,6 +52,21 @@ describe.each([
     expect(Math.abs(read('tower') - 270)).toBeLessThan(5)
     expect(Math.abs(read('ten coins') - 22)).toBeLessThan(2.2)
     expect([read('balls rolling'), read('in the bucket')]).toEqual([0, 12])
+  })
+
+  it.each([
+    [1000, false],
+    [20, true],
+  ])('the bridge of %d kN breaks under its boulder: %s, and the rope swing holds', async (strength, breaks) => {
+    const { stage, run } = await start(joints, { strength })
+    const read = (label: string) => Number(stage.hooks.readouts?.[label]())
+    for (let second = 0; second < 12; second++) {
+      run(60)
+      expect(read('rope stretch (%)')).toBeLessThan(1)
+    }
+    expect(read('broken') > 0).toBe(breaks)
+    // Without the boulder, the planks and the crates pull with 5 kN.
+    expect(read('load (kN)') > 12).toBe(!breaks)
   })
 
   it.each<[Settings, boolean]>([

@@ -1,5 +1,8 @@
-import { getJointState, type JointSettings, onJointBreak, type Shape } from '@bitphys/core'
-import { addComponent } from 'bitecs'
+import { getJointState, onJointBreak, type Shape } from '@bitphys/core'
+import { addBridge } from '../machines/bridge.js'
+import { addCrane } from '../machines/crane.js'
+import { join } from '../machines/join.js'
+import { addRopeSwing } from '../machines/rope-swing.js'
 import { COLORS, rainbow } from '../stage/paint.js'
 import { addGround, addProp } from '../stage/props.js'
 import { defineScene } from '../stage/scene.js'
@@ -7,33 +10,13 @@ import { box, capsule, sphere, turn } from '../stage/shapes.js'
 import type { Stage } from '../stage/stage.js'
 
 const Z = [0, 0, 1]
-const PLANKS = 12
 /** Metres. */
-const PLANK_PITCH = 0.6
 const BRIDGE_HEIGHT = 1.8
 const BRIDGE_Z = 3
 const BEAM_HEIGHT = 4.5
 const BEAM_Z = -2
 /** Seconds after which the boulder falls. */
 const BOULDER_TIME = 4
-
-const join = (stage: Stage, settings: JointSettings) => stage.spawn(stage.physics.components.Joint.with(settings))
-
-function addBridge(stage: Stage, breakForce: number): number[] {
-  const edge = (index: number) => [(index - PLANKS / 2) * PLANK_PITCH, BRIDGE_HEIGHT, BRIDGE_Z]
-  const addPier = (x: number) =>
-    addProp(stage, { shape: box(0.6, BRIDGE_HEIGHT / 2, 1), position: [x, BRIDGE_HEIGHT / 2, BRIDGE_Z] })
-  const planks = Array.from({ length: PLANKS }, (_, index) => {
-    const plank = { shape: box(0.27, 0.06, 0.8), color: COLORS.orange, body: { mass: 20, solverIterations: 30 } }
-    return addProp(stage, { ...plank, position: edge(index + 0.5) })
-  })
-  const spans = [addPier(edge(-1)[0]), ...planks, addPier(edge(PLANKS + 1)[0])]
-  // Each hinge has a little play along the bridge, without which a level one would need endless tension.
-  const axes = { rotationZ: {}, x: { limits: [0, 0.02] } }
-  return spans
-    .slice(1)
-    .map((a, index) => join(stage, { type: 'sixDof', a, b: spans[index], anchor: edge(index), axes, breakForce }))
-}
 
 /** One of each type, hanging from a beam. */
 function addGallery(stage: Stage): void {
@@ -86,50 +69,56 @@ function addWindmill(stage: Stage): number {
     color: COLORS.teal,
     body: { mass: 30 },
   })
-  return join(stage, { type: 'hinge', a, b: mast, axis: Z })
+  return join(stage, { type: 'hinge', a, b: mast, axis: Z, motor: {} })
 }
 
 export default defineScene({
   title: 'Joints',
-  description: 'A motor, a hinge, a chain, a cone, two springs, a weld, and a bridge that breaks under a boulder.',
-  camera: { position: [0, 6, 18], target: [-1.5, 2, 0] },
-  settings: { speed: 1.5, torque: 200, strength: 20 },
+  description:
+    'A rope swing, a crane, a windmill, one joint of each type, and a bridge that carries a boulder of 600 kg.',
+  camera: { position: [0.5, 7, 20], target: [0.5, 3.5, 0] },
+  settings: { speed: 1.5, torque: 200, strength: 1000 },
   controls: {
     speed: { label: 'motor (rad/s)', min: -10, max: 10, step: 0.5 },
     torque: { label: 'motor (N·m)', min: 0, max: 500, step: 10 },
-    strength: { label: 'bridge (kN)', min: 5, max: 500, step: 5, restarts: true },
+    strength: { label: 'bridge (kN)', min: 10, max: 1000, step: 10, restarts: true },
   },
 
   build(stage, settings) {
-    const { physics, world } = stage
+    const { physics } = stage
+    const { Joint } = physics.components
     addGround(stage)
     addGallery(stage)
     const motor = addWindmill(stage)
-    const bridge = addBridge(stage, settings.strength * 1000)
+    const bridge = addBridge(stage, [0, BRIDGE_HEIGHT, BRIDGE_Z], settings.strength * 1000)
+    const measureStretch = addRopeSwing(stage, [-6.5, 9, -7])
+    const drawCable = addCrane(stage, [3, 9, -6])
     for (const x of [-1.5, 0.4]) {
       addProp(stage, {
         shape: box(0.25),
-        position: [x, BRIDGE_HEIGHT + 0.4, BRIDGE_Z],
+        position: [x, BRIDGE_HEIGHT + 0.1, BRIDGE_Z],
         color: COLORS.yellow,
         body: { mass: 15 },
       })
     }
     const stopWaiting = physics.onTick(() => {
       if (stage.time < BOULDER_TIME) return
-      addProp(stage, { shape: sphere(0.7), position: [1, 8, BRIDGE_Z], color: COLORS.white, body: { mass: 600 } })
+      addProp(stage, { shape: sphere(0.7), position: [1, 3.2, BRIDGE_Z], color: COLORS.white, body: { mass: 600 } })
       stopWaiting()
     })
     let broken = 0
     onJointBreak(physics, () => broken++)
 
     return {
+      draw: drawCable,
       configure() {
-        const drive = { velocity: settings.speed, maxForce: settings.torque }
-        addComponent(world, motor, physics.components.Joint.with({ motor: drive }))
+        Joint.motorVelocity[motor] = settings.speed
+        Joint.motorMaxForce[motor] = settings.torque
       },
       readouts: {
         'load (kN)': () => (Math.max(...bridge.map((joint) => getJointState(physics, joint).force)) / 1000).toFixed(1),
         broken: () => broken,
+        'rope stretch (%)': () => (100 * Math.max(measureStretch(), 0)).toFixed(2),
       },
     }
   },
