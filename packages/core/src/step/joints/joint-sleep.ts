@@ -121,7 +121,7 @@ export class JointSleep {
     }
     if (!isNew && floats[row + ANCHOR_AGE] < SETTLED_TIME) {
       const isSlow = !this.hasPlainlyMoved(body) && this.distanceFrom(body, LAST_POSE) > STILL_SPEED * this.interval
-      if (isSlow && !this.support.holds(body)) bodies.wake(body)
+      if (isSlow && bodies.get(body).values.canSleep && !this.support.holds(body)) bodies.wake(body)
     }
     this.keepPose(body, LAST_POSE)
   }
