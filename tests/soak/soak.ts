@@ -3,7 +3,6 @@ import {
   addBoundary,
   type Backend,
   createPhysics,
-  forEachContact,
   getMotion,
   getStats,
   getWorldTransform,
@@ -48,12 +47,11 @@ function buildArena(physics: Physics) {
 
 const keyOf = ({ self, other }) => self * 2 ** 16 + other
 
-/** Fails unless each pair's events spell `added persisted* removed`. Those of `resumed` have no `added`. Returns the open pairs. */
-function checkEvents(physics: Physics, resumed: Set<number>, alsoDo: () => void) {
+/** Fails unless each pair's events spell `added persisted* removed`. Returns the pairs that are open. */
+function checkEvents(physics: Physics, alsoDo: () => void) {
   const open = new Set<number>()
   const hear = (type: string) => (contact) => {
     const key = keyOf(contact)
-    if (type !== 'added' && !open.has(key) && resumed.delete(key)) open.add(key)
     if (open.has(key) === (type === 'added'))
       throw new Error(`An unpaired ${type} of ${contact.self} and ${contact.other}`)
     if (!Number.isFinite(contact.impulse + contact.point[0] + contact.normal[0]))
@@ -106,12 +104,11 @@ export async function soak(
   const fixtures = buildArena(physics)
   const { act, roots } = createActions(physics, random, fixtures)
   const sometimes = (chance: number) => () => random() < chance && act()
-  const resumed = new Set<number>()
-  const open = checkEvents(physics, resumed, sometimes(0.02))
+  const open = checkEvents(physics, sometimes(0.02))
   physics.onTick(sometimes(0.05))
   physics.afterTick(sometimes(0.05))
   const clear = () => roots().map((entity) => removeEntity(physics.world, entity))
-  includeInSnapshots(physics, [game, open, resumed])
+  includeInSnapshots(physics, [game, open])
   const whim = seededRandom(seed + 1)
   const history = Array.from({ length: rewinds ? HISTORY : 0 }, () => takeSnapshot(physics))
   let swappedAt = 0
@@ -147,9 +144,6 @@ export async function soak(
       clear()
       loadScene(physics, JSON.parse(text))
       // The pairs of the last load that have slept ever since are about to be removed.
-      for (const key of resumed) open.add(key)
-      resumed.clear()
-      forEachContact(physics, (contact) => resumed.add(keyOf(contact)))
     }
   }
 

@@ -148,7 +148,9 @@ async function compareSaves(backend: Backend, seed: number) {
   const { act } = createActions(physics, random, fixtures)
   const [harm, copyHarm] = [logHarm(physics), logHarm(copy.physics)]
   const begun = new Set<string>()
-  copy.physics.addContactListener({ added: ({ self, other }) => begun.add(`${self} ${other}`).add(`${other} ${self}`) })
+  copy.physics.addContactListener({
+    added: ({ self, other, resumed }) => resumed || begun.add(`${self} ${other}`).add(`${other} ${self}`),
+  })
   const faults: string[] = []
   const seen = new Set<string>()
   let time = 0

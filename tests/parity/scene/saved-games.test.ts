@@ -72,7 +72,8 @@ onEachBackend('a loaded game', (backend) => {
       copy.run(20)
       expect([...tower, corpse].map((entity) => copy.position(copy.twin(entity)))).toEqual(places)
       expect(getStats(copy.physics)).toMatchObject({ awakeBodies: 0, contacts: getStats(game.physics).contacts })
-      expect(log.events).toEqual([])
+      const heard = log.events.map(({ type, resumed, impulse }) => [type, resumed, impulse])
+      expect(heard).toEqual(Array(getStats(game.physics).contacts).fill(['added', true, 0]))
       removeEntity(copy.world, copy.twin(game.floor))
       copy.run(20)
       for (const entity of tower) expect(copy.velocity(copy.twin(entity))[1]).toBeLessThan(-3)
@@ -92,7 +93,7 @@ onEachBackend('a loaded game', (backend) => {
       const log = other.listen()
       const entity = loadScene(other.physics, scene, options).entities.at(-1) ?? 0
       other.run(2)
-      expect(log.of('added')).toEqual([])
+      expect(log.of('added').filter(({ resumed }) => !resumed)).toEqual([])
       return isSleeping(other.physics, entity)
     }
     expect([await sleepsIn(file, {}, true), await sleepsIn(file)]).toEqual([true, false])

@@ -197,7 +197,6 @@ export function loadScene(physics: Physics, scene: unknown, options: LoadSceneOp
     resumption.run(plan.states, tables.contacts, (thrown, node) => atNode(thrown, plan.nodes, node))
     if (given.onNode) for (const [node, entity] of entities.entries()) given.onNode(entity, file.nodes[node], node)
   } catch (thrown) {
-    resumption.cancel()
     remove()
     throw thrown
   }

@@ -13,7 +13,6 @@ import {
 import { simulationOf } from '../api/physics.js'
 import { show } from '../base/checks.js'
 import { DYNAMIC } from '../base/roles.js'
-import { ResumedPairs } from '../step/contacts/resumed-pairs.js'
 import type { SceneCodec, SceneReader } from './codec.js'
 import { type ContactPlan, readContacts, resumeContacts, type StoredContacts } from './contacts.js'
 import type { SceneSettings } from './format.js'
@@ -102,12 +101,6 @@ export class Resumption {
       if (isSame) bodies.setAsleep(body, 1)
       else bodies.wake(body)
     }
-  }
-
-  /** Call before the entities of a failed load are removed. */
-  cancel(): void {
-    const pairs = new ResumedPairs(simulationOf(this.physics))
-    for (const entity of this.entities) pairs.disown(entity)
   }
 
   private write({ node, codec, running, stored }: NodeState, isOfBody: boolean): void {

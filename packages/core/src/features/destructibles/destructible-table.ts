@@ -122,7 +122,8 @@ export class DestructibleTable implements AttackReceiver {
 
   private add(entity: number): void {
     const added = (contact: Contact): void => {
-      if (contact.sensor && contact.self === entity && !contact.otherRemoved) this.shatterByEntry(entity, contact)
+      const hasEntered = contact.sensor && !contact.resumed && !contact.otherRemoved
+      if (hasEntered && contact.self === entity) this.shatterByEntry(entity, contact)
     }
     this.records.set(entity, {
       serial: ++this.lastSerial.value,

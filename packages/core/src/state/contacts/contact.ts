@@ -13,6 +13,8 @@ export interface Contact {
   readonly otherLayer: string
   /** `other` has been removed from the world by now, and its id may belong to a new entity. */
   readonly otherRemoved: boolean
+  /** The two touched in a saved game, and this is the first tick since its load. */
+  readonly resumed: boolean
   /** Either collider is a sensor. */
   readonly sensor: boolean
   readonly point: Readonly<Vec3>
@@ -69,6 +71,7 @@ export class ContactView implements Contact {
   otherBody = 0
   otherLayer = ''
   otherRemoved = false
+  resumed = false
   sensor = false
   readonly point = vec3()
   readonly normal = vec3()

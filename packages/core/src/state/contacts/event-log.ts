@@ -22,7 +22,7 @@ export const ENDED = 2
 /** Either body was awake. */
 export const AWAKE = 4
 export const OF_SENSOR = 8
-/** It began in a saved game, so even a listener that has just been added counts as having heard of it. */
+/** It began in a saved game, so no listener has heard of it yet. */
 export const RESUMED = 16
 
 /** Copies of pairs as they were when something happened to them. Callbacks may then change the table freely. */

@@ -65,8 +65,9 @@ export class ContactDelivery {
     const { ints, floats } = log.rows
     const at = event * EVENT_INTS
     const kind = ints[at + KIND]
-    const isLate = firstRound === this.round && !(kind & RESUMED)
-    const before = isLate || kind & BEGAN ? NOT_HEARD : sideHeard(listener, ints, at, side, FORMER_BODY, FORMER_LAYER)
+    const isLate = firstRound === this.round
+    const before =
+      isLate || kind & (BEGAN | RESUMED) ? NOT_HEARD : sideHeard(listener, ints, at, side, FORMER_BODY, FORMER_LAYER)
     const now = kind & ENDED ? NOT_HEARD : sideHeard(listener, ints, at, side, EVENT_BODY, EVENT_LAYER)
     if (now === NOT_HEARD) {
       if (before !== NOT_HEARD) this.call(listener, 'removed', log, event, before, false)
@@ -99,6 +100,7 @@ export class ContactDelivery {
     contact.otherBody = ints[other + bodyColumn]
     contact.otherLayer = this.layers.names[ints[other + (name === 'removed' ? FORMER_LAYER : EVENT_LAYER)]]
     contact.otherRemoved = this.generation[contact.other] !== ints[other + EVENT_GENERATION]
+    contact.resumed = (ints[event * EVENT_INTS + KIND] & RESUMED) !== 0
     contact.sensor = (ints[event * EVENT_INTS + KIND] & OF_SENSOR) !== 0
     contact.readImpact(floats, event * IMPACT_SIZE, side)
     if (!withImpulse) contact.impulse = 0

@@ -179,10 +179,11 @@ export class ContactLifecycle {
       ints[at + BODY + 1] !== bodyB ||
       ints[at + LAYER] !== colliders.layer[a] ||
       ints[at + LAYER + 1] !== colliders.layer[b]
-    const audience = isNew ? listeners.hasAny : listeners.hasPersisted
+    const isUnheard = pairs.hasFlag(pair, IS_NEW | IS_RESUMED)
+    const audience = isUnheard ? listeners.hasAny : listeners.hasPersisted
     const isHeard =
       hasChanged ||
-      ((isNew || isAwake) && anyHears(audience, a, b, bodyA, bodyB)) ||
+      ((isUnheard || isAwake) && anyHears(audience, a, b, bodyA, bodyB)) ||
       (listeners.late.size > 0 && anyHears(this.hasLate, a, b, bodyA, bodyB))
     if (isHeard) {
       const isSensor = pairs.hasFlag(pair, IS_SENSOR)

@@ -145,12 +145,6 @@ export class ResumedPairs {
     return touches
   }
 
-  /** Makes the pairs of a collider new, so that no listener hears of their end. */
-  disown(collider: number): void {
-    const { pairs } = this.parts
-    for (let end = pairs.firstEnd[collider]; end !== 0; end = pairs.nextEnd(end)) pairs.setFlag(end >> 1, IS_NEW, true)
-  }
-
   private hasSensor(a: number, b: number): boolean {
     const { sensor } = this.parts.colliders
     return sensor[a] === 1 || sensor[b] === 1
