@@ -1,6 +1,7 @@
 import { getChildren, installDestructibles, type Physics, type ShatterEvent } from '@bitphys/core'
 import { getComponent, hasComponent } from 'bitecs'
 import type { Object3D } from 'three'
+import { SilentBreaks } from '../destructibles/silent-breaks.js'
 import { setVisibleByBreak } from '../destructibles/visibility.js'
 import { createRelay } from '../relay.js'
 
@@ -15,15 +16,18 @@ function hasMesh(object: Object3D | undefined): boolean {
 /** Shows a destructible's own mesh until it breaks, and its pieces from then on. */
 export class BreakVisibility {
   readonly stop: () => void
+  private readonly silentBreaks: SilentBreaks
 
   constructor(
     private readonly physics: Physics,
     private readonly objects: ReadonlyMap<number, Object3D>,
   ) {
-    this.stop = onShatter(physics, ({ entity, pieces }) => {
-      this.setByBreak(entity, false)
-      for (const piece of pieces) this.show(piece, true, this.setByBreak)
-    })
+    const stopHearing = onShatter(physics, ({ entity, pieces }) => this.showBreak(entity, pieces, true))
+    this.silentBreaks = new SilentBreaks(physics, this.showBreak)
+    this.stop = () => {
+      stopHearing()
+      this.silentBreaks.stop()
+    }
   }
 
   /** Sets what is visible at first. Call it once the entity and all below it have their objects. */
@@ -32,8 +36,17 @@ export class BreakVisibility {
     const { Destructible, Debris } = installDestructibles(physics)
     if (hasComponent(physics.world, entity, Debris)) this.show(entity, true)
     if (!hasComponent(physics.world, entity, Destructible)) return
-    if (getComponent(physics.world, entity, Destructible).broken) this.setVisible(entity, false)
-    else if (this.hidesPieces(entity)) for (const piece of getChildren(physics, entity)) this.show(piece, false)
+    this.silentBreaks.watch(entity)
+    if (getComponent(physics.world, entity, Destructible).broken) {
+      this.silentBreaks.noteBreak(entity)
+      this.setVisible(entity, false)
+    } else if (this.hidesPieces(entity)) for (const piece of getChildren(physics, entity)) this.show(piece, false)
+  }
+
+  private readonly showBreak = (entity: number, pieces: readonly number[], isBroken: boolean): void => {
+    if (isBroken) this.silentBreaks.noteBreak(entity)
+    this.setByBreak(entity, !isBroken)
+    if (isBroken || this.hidesPieces(entity)) for (const piece of pieces) this.show(piece, isBroken, this.setByBreak)
   }
 
   private hidesPieces(entity: number): boolean {
