@@ -83,6 +83,33 @@ describe.runIf(hasChromium())('the sandbox', () => {
       await tab.toggle('paused')
     })
 
+    // The tests that project points rely on a picture having been drawn at the full width since.
+    it('plays the multiplayer scene with keys, which move a player first in its own pane and then in all', async () => {
+      await tab.openScene(SCENES.multiplayer.title)
+      const { keyboard } = tab.page
+      /** For each pane, the first player's Z as it is drawn. */
+      const drawn = () =>
+        tab.page.evaluate(() => {
+          sandbox.advance(0)
+          return (sandbox.runs[0].stage.hooks.panes ?? []).map(({ stage }) => {
+            return stage.scene.getObjectByName('player 1')?.position.z ?? Number.NaN
+          })
+        })
+      for (const key of ['KeyF', 'Comma']) await keyboard.press(key)
+      await tab.tick(30)
+      await keyboard.down('KeyW')
+      await tab.tick(4)
+      const [own, onServer, onOther] = await drawn()
+      expect(own).toBeLessThan(3.9)
+      expect([onServer, onOther]).toEqual([4, 4])
+      await tab.tick(16)
+      await keyboard.up('KeyW')
+      await tab.tick(50)
+      const places = await drawn()
+      expect(places[1]).toBeLessThan(3)
+      expect(places).toEqual(places.map(() => expect.closeTo(places[1], 3)))
+    })
+
     it.each(['interpolate', 'colliders', 'centres of mass'])(
       'draws another picture with %s switched',
       async (label) => {

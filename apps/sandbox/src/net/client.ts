@@ -40,6 +40,8 @@ export class Client {
   private readonly inputs = new Uint8Array(2 * MAX_PREDICTION)
   private readonly snapshots: (Snapshot | undefined)[] = Array.from({ length: MAX_PREDICTION + 1 })
   private roundTrip = 0
+  /** Seconds. The server sets the tick rate. */
+  private tickTime = 1 / TICK_RATE
   private speed = 1
   /** The ticks that time has made due, and that have not run. */
   private backlog = 0
@@ -48,6 +50,9 @@ export class Client {
     readonly physics: Physics,
     private readonly send: (text: string) => void,
   ) {
+    physics.onTick((dt) => {
+      this.tickTime = dt
+    })
     this.game = startGame(physics)
     this.game.inputOf = (slot, tick) => (slot === this.slot ? this.inputs[tick % this.inputs.length] : undefined)
   }
@@ -76,7 +81,7 @@ export class Client {
       this.adjustClock(newest)
     }
     const before = physics.ticks
-    for (this.backlog += seconds * TICK_RATE * this.speed; this.backlog >= 1; this.backlog--) {
+    for (this.backlog += (seconds * this.speed) / this.tickTime; this.backlog >= 1; this.backlog--) {
       if (physics.ticks - newest.tick >= MAX_PREDICTION) continue
       inputs[physics.ticks % inputs.length] = this.input
       this.saveTick()

@@ -29,7 +29,7 @@ export const BUTTONS = { up: 1, down: 2, left: 4, right: 8, jump: 16, throw: 32 
 export const ALL_BUTTONS = 63
 
 /** Metres from the middle of the arena to its walls. */
-export const ARENA = { x: 4.5, z: 7 }
+export const ARENA = { x: 4, z: 6 }
 /** m/s. */
 const RUN_SPEED = 4.5
 const THROW_SPEED = 16
@@ -98,19 +98,17 @@ function definePlayer(physics: Physics, state: FeatureState): Game['Player'] {
 /** The floor and the walls never change, so each process builds its own. Their ids let a character stand on them. */
 function addArena(physics: Physics): void {
   const { Transform, Collider } = physics.components
-  const { NodeInfo } = installScenes(physics)
   const { x, z } = ARENA
   const blocks = [
-    { name: 'floor', position: [0, -0.5, 0], halfExtents: [x + 1, 0.5, z + 1] },
+    { position: [0, -0.5, 0], halfExtents: [x + 1, 0.5, z + 1] },
     ...[-1, 1].flatMap((side) => [
-      { name: 'fence', position: [side * (x + 0.5), 10, 0], halfExtents: [0.5, 10, z + 1] },
-      { name: 'fence', position: [0, 10, side * (z + 0.5)], halfExtents: [x, 10, 0.5] },
+      { position: [side * (x + 0.5), 10, 0], halfExtents: [0.5, 10, z + 1] },
+      { position: [0, 10, side * (z + 0.5)], halfExtents: [x, 10, 0.5] },
     ]),
   ]
-  for (const [id, { name, position, halfExtents }] of blocks.entries()) {
+  for (const [id, { position, halfExtents }] of blocks.entries()) {
     const collider = Collider.with({ shape: { type: 'box', halfExtents } })
-    const parts = [Transform.with({ position }), collider, NodeInfo.with({ name }), NotReplicated]
-    setNetworkId(physics, addEntity(physics.world, ...parts), id)
+    setNetworkId(physics, addEntity(physics.world, Transform.with({ position }), collider, NotReplicated), id)
   }
 }
 

@@ -3,11 +3,12 @@ import { getComponent, hasComponent, observe, onAdd } from 'bitecs'
 import { type BufferGeometry, Group, Mesh } from 'three'
 import { geometryOf } from '../stage/geometry.js'
 import { COLORS, paint } from '../stage/paint.js'
+import { createFloor } from '../stage/props.js'
 import type { Stage } from '../stage/stage.js'
+import { ARENA } from './game.js'
 
 /** By the name in an entity's `NodeInfo`. What has none here is not drawn. */
 const LOOKS: Record<string, number | undefined> = {
-  floor: COLORS.ground,
   crate: COLORS.yellow,
   panel: COLORS.red,
   brick: COLORS.red,
@@ -23,7 +24,7 @@ export function showWorld({ physics, world, view, scene }: Stage): () => void {
   const group = new Group()
   const geometries = new Map<string, BufferGeometry>()
   const arrivals = new Set<number>()
-  scene.add(group)
+  scene.add(group, createFloor(ARENA.x, ARENA.z))
   observe(world, onAdd(NodeInfo), (entity: number) => arrivals.add(entity))
 
   function addMesh(entity: number): void {
@@ -33,7 +34,7 @@ export function showWorld({ physics, world, view, scene }: Stage): () => void {
     const { shape, center }: { shape: Shape; center: [number, number, number] } = getComponent(world, entity, Collider)
     const geometry = geometries.get(name) ?? geometryOf({ ...shape }).translate(...center)
     geometries.set(name, geometry)
-    const mesh = Object.assign(new Mesh(geometry, paint(color)), { castShadow: true, receiveShadow: true })
+    const mesh = Object.assign(new Mesh(geometry, paint(color)), { name, castShadow: true, receiveShadow: true })
     mesh.userData.entity = entity
     group.add(mesh)
     view.bind(entity, mesh)

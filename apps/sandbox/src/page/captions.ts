@@ -1,6 +1,5 @@
 import { SCENES } from '../scenes/index.js'
 import { formatAddress } from './address.js'
-import { BACKENDS } from './backends.js'
 import type { Sandbox } from './sandbox.js'
 
 const DEFAULT_HINT = 'Click to throw a ball. Drag a body to move it, or the background to look around.'
@@ -18,15 +17,14 @@ export function showMessage(text: string): void {
 
 /** Writes the scene list, the description and the engines' names. */
 export function showCaptions(sandbox: Sandbox): void {
-  const { definition, runs } = sandbox
+  const { definition, panes } = sandbox
   document.title = `${definition.title} · bitphys`
   element('description', HTMLElement).textContent = definition.description
   element('hint', HTMLElement).textContent = definition.hint ?? DEFAULT_HINT
   element('scenes', HTMLElement).replaceChildren(...Object.keys(SCENES).map((scene) => linkTo(scene, sandbox)))
-  const labels = runs
-    .flatMap(({ backend, stage }) => stage.hooks.panes?.map(({ title }) => title) ?? BACKENDS[backend].title)
-    .map((textContent) => Object.assign(document.createElement('span'), { textContent }))
-  document.body.classList.toggle('split', labels.length > 1)
+  const labels = panes.map(({ title }) => Object.assign(document.createElement('span'), { textContent: title }))
+  document.body.classList.toggle('split', panes.length > 1)
+  document.body.classList.toggle('panes', panes.length > 2)
   element('labels', HTMLElement).replaceChildren(...labels)
 }
 

@@ -1,5 +1,5 @@
 import { SCENES } from '../scenes/index.js'
-import type { SceneDefinition, Settings } from '../stage/scene.js'
+import type { Pane, SceneDefinition, Settings } from '../stage/scene.js'
 import { createStage, DEFAULT_TICK_RATE } from '../stage/stage.js'
 import type { Address } from './address.js'
 import { BACKEND_NAMES, BACKENDS, type BackendName } from './backends.js'
@@ -48,6 +48,16 @@ export class Sandbox {
     const rates = { tickRate: DEFAULT_TICK_RATE, frameRate: DEFAULT_FRAME_RATE, fixedFrames: false }
     this.state = { ...address, ...rates, speed: 1, interpolate: true }
     this.definition = SCENES[address.scene]
+  }
+
+  /** The pictures, from left to right. The split view has room only for the first of each engine's. */
+  get panes(): readonly Pane[] {
+    const { runs } = this
+    if (runs.length === 1 && runs[0].stage.hooks.panes) return runs[0].stage.hooks.panes
+    return runs.map(({ backend, stage }) => ({
+      title: BACKENDS[backend].title,
+      stage: stage.hooks.panes?.[0].stage ?? stage,
+    }))
   }
 
   /** Starts a scene with its own settings and camera. */
@@ -107,7 +117,7 @@ export class Sandbox {
       this.simulate(simulated)
     }
     for (const run of this.runs) run.draw(this.state)
-    this.viewer.render(this.runs.flatMap(({ stage }) => stage.hooks.panes?.map((pane) => pane.stage) ?? stage))
+    this.viewer.render(this.panes.map((pane) => pane.stage))
   }
 
   private simulate(seconds: number): void {

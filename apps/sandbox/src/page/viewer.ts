@@ -100,7 +100,8 @@ export class Viewer {
   /** The ray under the pointer, in the column in which `start` happened. The result is reused. */
   rayAt({ clientX, clientY }: MouseEvent, start: MouseEvent): Ray {
     const columnWidth = this.canvas.clientWidth / this.columns
-    const x = clientX / columnWidth - Math.floor(start.clientX / columnWidth)
+    const left = this.canvas.offsetLeft
+    const x = (clientX - left) / columnWidth - Math.floor((start.clientX - left) / columnWidth)
     const y = clientY / this.canvas.clientHeight
     this.raycaster.setFromCamera(new Vector2(2 * x - 1, 1 - 2 * y), this.camera)
     return this.raycaster.ray

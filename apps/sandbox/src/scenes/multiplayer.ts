@@ -34,7 +34,7 @@ export default defineScene({
     'A server and two clients, each with a world of its own. A client predicts, so its player answers at once, and ' +
     'rewinds when the server disagrees. Push the crates, and break the wall with a ball.',
   hint: 'Orange: W A S D, Space to jump, F to throw. Teal: the arrows, full stop to jump, comma to throw.',
-  camera: { position: [0, 9, 9], target: [0, 0, 0.5] },
+  camera: { position: [0, 10.5, 7], target: [0, 0, 0.8] },
   shadowReach: 10,
   tickRate: TICK_RATE,
   settings: { delay: 80, loss: 5 },

@@ -39,16 +39,21 @@ export function show(stage: Stage, entity: number, shape: Shape, color = COLORS.
   return mesh
 }
 
-/** Adds a floor with a one-metre grid at a height of zero. */
-export function addGround(stage: Stage): number {
-  const { Transform, Collider } = stage.physics.components
-  const geometry = new PlaneGeometry(2 * GROUND_REACH, 2 * GROUND_REACH, 8, 8).rotateX(-Math.PI / 2)
+/** The picture of a floor with a one-metre grid, which reaches this many metres from the origin. */
+export function createFloor(reachX: number, reachZ: number): Mesh {
+  const geometry = new PlaneGeometry(2 * reachX, 2 * reachZ, 8, 8).rotateX(-Math.PI / 2)
   const positions = geometry.getAttribute('position')
   const coordinates = geometry.getAttribute('uv')
   for (let i = 0; i < positions.count; i++) coordinates.setXY(i, positions.getX(i), positions.getZ(i))
   const mesh = new Mesh(geometry, paint(COLORS.ground, 'grid'))
   mesh.receiveShadow = true
-  stage.scene.add(mesh)
+  return mesh
+}
+
+/** Adds a floor at a height of zero. */
+export function addGround(stage: Stage): number {
+  const { Transform, Collider } = stage.physics.components
+  stage.scene.add(createFloor(GROUND_REACH, GROUND_REACH))
   const shape = box(GROUND_REACH, 1, GROUND_REACH)
   return stage.spawn(Transform.with({ position: [0, -1, 0] }), Collider.with({ shape }))
 }

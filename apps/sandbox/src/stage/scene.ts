@@ -15,6 +15,12 @@ export interface Control {
   restarts?: boolean
 }
 
+/** One of the pictures that stand side by side. */
+export interface Pane {
+  title: string
+  stage: Stage
+}
+
 /** What a running scene does besides being simulated. In the split view each half has its own. */
 export interface SceneHooks {
   /** Runs before the physics of each frame, with the simulated time that the frame will take. */
@@ -36,7 +42,7 @@ export interface SceneHooks {
   /** Files have been dropped on the page. The message of what it throws is shown there. */
   drop?(files: readonly File[]): Promise<void>
   /** Replaces the one picture of the stage by several side by side: of itself, and of its peers. */
-  panes?: readonly { title: string; stage: Stage }[]
+  panes?: readonly Pane[]
   /** Replaces the orbit camera: places the camera before each picture. */
   camera?(camera: PerspectiveCamera): void
 }
