@@ -3,13 +3,18 @@
 // solve, so one round is the rule. However it ends, the locks hold and every impulse is within its bounds.
 
 import { LOCK } from '../../src/kernel/row-kinds'
-import { clamp } from '../math'
+import { clamp, least, most } from '../math'
 import { factor, substitute } from './factor'
+import { findPinResiduals } from './pins'
 import { Block, Group, Row, System } from './records'
 import { activate, push, pushRow, rateOf } from './rows'
 
-/** After this many rounds that dropped a row, none is taken in. After twice as many, only the locks are solved. */
-const MAX_DROPS = 5
+/** This many rounds drop every row that would pass a bound. That is quick, but can go in circles. */
+const HASTY_DROPS = 1
+/** Later rounds drop only the first, which always gains. After this many, no row is taken in, and the rest are hasty. */
+const CAREFUL_DROPS = 24
+/** After this many, only the locks are solved. */
+const MAX_DROPS = CAREFUL_DROPS + 5
 /** A rope goes taut by one joint in each round. */
 const MAX_ROUNDS = 128
 /** m/s or rad/s by which a rate may be outside its range. */
@@ -30,20 +35,28 @@ export function findChanges(system: System): void {
   for (let at = system.blocks; at < system.blocksEnd; at += 4) {
     const block = load<Block>(at)
     if (!block.isActive) continue
-    block.unknowns.set(residual(block, block.row(0)), residual(block, block.row(1)), residual(block, block.row(2)))
+    if (block.isPin && block.give === 0 && block.row(0).isActive) findPinResiduals(block)
+    else block.unknowns.set(residual(block, block.row(0)), residual(block, block.row(1)), residual(block, block.row(2)))
   }
   substitute(system)
 }
 
-export function applyChanges(system: System): void {
+export function applyChanges(system: System, share: f64): void {
   for (let at = system.blocks; at < system.blocksEnd; at += 4) {
     const block = load<Block>(at)
-    if (block.isActive) push(block, block.unknowns.x, block.unknowns.y, block.unknowns.z)
+    if (block.isActive) push(block, block.unknowns.x * share, block.unknowns.y * share, block.unknowns.z * share)
   }
 }
 
+function stopAt(block: Block, index: i32, impulse: f64): void {
+  const row = block.row(index)
+  pushRow(block, index, impulse - row.impulse)
+  row.impulse = impulse
+  row.isActive = false
+}
+
 /** Sets the rows that would pass a bound at that bound, or with `all` stops every row that has one. */
-function drop(system: System, all: bool): bool {
+function dropAll(system: System, all: bool): bool {
   for (let at = system.blocks; at < system.blocksEnd; at += 4) {
     const block = load<Block>(at)
     if (!block.hasBounds || !block.isActive) continue
@@ -52,15 +65,43 @@ function drop(system: System, all: bool): bool {
       if (!row.isActive || row.kind === LOCK) continue
       const wanted = row.impulse + block.unknowns.at(i)
       const allowed = clamp(wanted, row.minImpulse, row.maxImpulse)
-      if (allowed !== wanted) {
-        pushRow(block, i, allowed - row.impulse)
-        row.impulse = allowed
-      } else if (!all || (row.minImpulse === -Infinity && row.maxImpulse === Infinity)) continue
-      row.isActive = false
+      if (allowed !== wanted) stopAt(block, i, allowed)
+      else if (all && (row.minImpulse > -Infinity || row.maxImpulse < Infinity)) row.isActive = false
+      else continue
       system.isFactored = false
     }
   }
   return !system.isFactored
+}
+
+/** The share of its change that takes a row to a bound. */
+function shareToBound(row: Row, change: f64): f64 {
+  if (!row.isActive || row.kind === LOCK || change === 0) return Infinity
+  return ((change > 0 ? row.maxImpulse : row.minImpulse) - row.impulse) / change
+}
+
+/** Makes the changes only as far as the first bound, and drops the rows that are at theirs then. */
+function dropFirst(system: System): bool {
+  let share: f64 = 1
+  for (let at = system.blocks; at < system.blocksEnd; at += 4) {
+    const block = load<Block>(at)
+    if (!block.hasBounds || !block.isActive) continue
+    for (let i = 0; i < block.rowCount; i++) share = least(shareToBound(block.row(i), block.unknowns.at(i)), share)
+  }
+  if (share === 1) return false
+  for (let at = system.blocks; at < system.blocksEnd; at += 4) {
+    const block = load<Block>(at)
+    if (!block.hasBounds || !block.isActive) continue
+    for (let i = 0; i < block.rowCount; i++) {
+      const row = block.row(i)
+      if (!(shareToBound(row, block.unknowns.at(i)) <= share)) continue
+      stopAt(block, i, block.unknowns.at(i) > 0 ? row.maxImpulse : row.minImpulse)
+      block.setUnknown(i, 0)
+    }
+  }
+  applyChanges(system, most(share, 0))
+  system.isFactored = false
+  return true
 }
 
 /** Activates the rows that can do something about a rate outside their range. */
@@ -89,14 +130,15 @@ function settleSystem(system: System): void {
   let repeats = system.isRedundant ? REDUNDANT_SOLVES : 1
   for (let round = 0; ; round++) {
     findChanges(system)
-    if (system.hasBounds && drop(system, drops >= 2 * MAX_DROPS)) {
+    const isCareful = drops >= HASTY_DROPS && drops < CAREFUL_DROPS
+    if (system.hasBounds && (isCareful ? dropFirst(system) : dropAll(system, drops >= MAX_DROPS))) {
       drops++
       // A change that is not a number is outside any bounds for ever.
-      if (drops > 2 * MAX_DROPS + 1) return
+      if (drops > MAX_DROPS + 1) return
       continue
     }
-    applyChanges(system)
-    if (system.hasBounds && drops < MAX_DROPS && round < MAX_ROUNDS && takeIn(system)) continue
+    applyChanges(system, 1)
+    if (system.hasBounds && drops < CAREFUL_DROPS && round < MAX_ROUNDS && takeIn(system)) continue
     if (--repeats <= 0) return
   }
 }

@@ -91,6 +91,14 @@ export function finishJoint(joint: Joint): void {
     if (axis.min !== 0 || axis.max !== 0 || axis.hasSoftLimits) joint.isPinned = false
     if (!joint.axis(FIRST_ROTATION + index).isFree) joint.tumbles = false
   }
+  const first = joint.block(0)
+  if (joint.blockCount > 0) first.isPin = joint.isPinned
+  if (joint.isPinned) {
+    // A weight keeps its direction while the bodies turn, so impulses along world axes carry over best.
+    first.row(0).direction.set(1, 0, 0)
+    first.row(1).direction.set(0, 1, 0)
+    first.row(2).direction.set(0, 0, 1)
+  }
   joint.hasAngles = false
   joint.hasTwist = false
   joint.needsMobility = false

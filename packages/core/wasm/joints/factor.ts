@@ -38,6 +38,15 @@ function addBody(block: Block, body: Body, isB: bool): void {
     if (shared === 0 || !other.isActive) continue
     const isMoving = !block.isAngular && !other.isAngular
     const sign: f64 = (shared === 2) === isB ? 1 : -1
+    if (block.isPin && other.isPin) {
+      const x = shared === 2 ? other.row(0).leverB : other.row(0).leverA
+      const y = shared === 2 ? other.row(1).leverB : other.row(1).leverA
+      const z = shared === 2 ? other.row(2).leverB : other.row(2).leverA
+      link.row(0).add(x.y * py + x.z * pz + body.inverseMass.x * sign, x.y * qy + x.z * qz, x.y * ry + x.z * rz)
+      link.row(1).add(y.x * px + y.z * pz, y.x * qx + y.z * qz + body.inverseMass.y * sign, y.x * rx + y.z * rz)
+      link.row(2).add(z.x * px + z.y * py, z.x * qx + z.y * qy, z.x * rx + z.y * ry + body.inverseMass.z * sign)
+      continue
+    }
     for (let i = 0; i < other.rowCount; i++) {
       const row = other.row(i)
       const lever = shared === 2 ? row.leverB : row.leverA
@@ -76,12 +85,21 @@ function assemble(block: Block): void {
   const x = block.a.inverseMass.x + block.b.inverseMass.x
   const y = block.a.inverseMass.y + block.b.inverseMass.y
   const z = block.a.inverseMass.z + block.b.inverseMass.z
-  block.d00 = p.times(p.x * x, p.y * y, p.z * z)
-  block.d10 = q.times(p.x * x, p.y * y, p.z * z)
-  block.d20 = r.times(p.x * x, p.y * y, p.z * z)
-  block.d11 = q.times(q.x * x, q.y * y, q.z * z)
-  block.d21 = r.times(q.x * x, q.y * y, q.z * z)
-  block.d22 = r.times(r.x * x, r.y * y, r.z * z)
+  if (block.isPin || block.isAngular) {
+    block.d00 = block.isPin ? x : 0
+    block.d11 = block.isPin ? y : 0
+    block.d22 = block.isPin ? z : 0
+    block.d10 = 0
+    block.d20 = 0
+    block.d21 = 0
+  } else {
+    block.d00 = p.times(p.x * x, p.y * y, p.z * z)
+    block.d10 = q.times(p.x * x, p.y * y, p.z * z)
+    block.d20 = r.times(p.x * x, p.y * y, p.z * z)
+    block.d11 = q.times(q.x * x, q.y * y, q.z * z)
+    block.d21 = r.times(q.x * x, q.y * y, q.z * z)
+    block.d22 = r.times(r.x * x, r.y * y, r.z * z)
+  }
   if (block.a.isDynamic) addBody(block, block.a, false)
   if (block.b.isDynamic) addBody(block, block.b, true)
   block.d00 = soften(block, block.row(0), block.d00)

@@ -7,12 +7,15 @@ import { applyChanges, findChanges, outdateFactors, reconcileTargets, settle } f
 import { move, readPose, readSpin, writePose } from './bodies'
 import { findOverlaps } from './contacts'
 import { measure } from './coordinates'
+import { prefetch } from './prefetch'
 import { BODY_BYTES, Body, Group, Joint, Row, System } from './records'
 import { activate, aimRows } from './rows'
 import { raiseInertia, stiffen } from './stiffness'
 import { MAX_UNBENDING_SPEED, maxOf, minOf } from './targets'
 import { finishVelocities } from './velocities'
 
+/** What the engine's pass over overlaps opens is left to the next step, up to this many slops. */
+const LATER_SLOPS: f64 = 10
 /** Errors of up to this many slops are first tried with the factors of the velocities. */
 const SMALL_ERROR: f64 = 100
 /** That try is given up if it would turn a body by more radians than this. */
@@ -135,7 +138,7 @@ function findSmallMoves(group: Group): f64 {
   clearMoves(group)
   for (let at = group.systems; at < group.systemsEnd; at += offsetof<System>()) {
     findChanges(changetype<System>(at))
-    applyChanges(changetype<System>(at))
+    applyChanges(changetype<System>(at), 1)
   }
   let worst: f64 = 0
   for (let at = group.bodies; at < group.bodiesEnd; at += BODY_BYTES) {
@@ -183,13 +186,13 @@ function makeMoves(group: Group, share: f64, isLast: bool): void {
   }
 }
 
-/** Only the first pass turns angles back to their limits, by up to `unbending` radians. Returns whether anything moved. */
-function closeGaps(group: Group, unbending: f64, maxPasses: i32): bool {
+/** Only the first pass turns angles back to their limits, by up to `unbending` radians. `tolerance` is in slops. Returns whether anything moved. */
+function closeGaps(group: Group, unbending: f64, maxPasses: i32, tolerance: f64): bool {
   let hasMoved = false
   let last = Infinity
   for (let pass = 0, failures = 0; pass < maxPasses; pass++) {
     const error = findErrors(group, unbending, false)
-    if (!(error > 1)) break
+    if (!(error > tolerance)) break
     const hasClosedFar = last - error > MAX_OFFSET_CORRECTION / group.offsetSlop / 2
     if (error > last * LITTLE_PROGRESS && !hasClosedFar && ++failures === MAX_FAILURES) break
     last = error
@@ -201,10 +204,10 @@ function closeGaps(group: Group, unbending: f64, maxPasses: i32): bool {
       share = findMoves(group)
       if (!(share > 0)) break
     }
-    makeMoves(group, share, left <= 1)
+    makeMoves(group, share, left <= tolerance)
     hasMoved = true
     unbending = 0
-    if (left <= 1) break
+    if (left <= tolerance) break
   }
   for (let at = group.bodies; at < group.bodiesEnd && hasMoved; at += BODY_BYTES) {
     if (changetype<Body>(at).isDynamic) writePose(group, changetype<Body>(at))
@@ -217,6 +220,7 @@ export function correct(group: Group): bool {
   const isFirst = group.corrections++ === 0
   if (group.solves === 0 || (!isFirst && !group.isTouched)) return false
   if (isFirst) {
+    prefetch(group)
     finishVelocities(group)
     group.hasStepFactors = true
   }
@@ -232,7 +236,7 @@ export function correct(group: Group): bool {
     }
   }
   const speed = group.isTouched ? TOUCHING_UNBENDING_SPEED : MAX_UNBENDING_SPEED
-  return closeGaps(group, isFirst ? speed * group.seconds : 0, MAX_PASSES)
+  return closeGaps(group, isFirst ? speed * group.seconds : 0, MAX_PASSES, isFirst ? 1 : LATER_SLOPS)
 }
 
 /** One pass outside any step, on the poses as they are. With no `unbending`, angles are free to pass their limits. Returns whether it changed one. */
@@ -240,5 +244,5 @@ export function project(group: Group, unbending: f64): bool {
   for (let at = group.bodies; at < group.bodiesEnd; at += BODY_BYTES) readPose(changetype<Body>(at))
   group.hasStepFactors = false
   group.letsAnglesGo = unbending === 0
-  return closeGaps(group, unbending, 1)
+  return closeGaps(group, unbending, 1, 1)
 }

@@ -397,6 +397,8 @@ export class Block {
   linksEnd: usize
   rowCount: i32
   isAngular: bool
+  /** It is the three locks of a pinned joint, along the world's axes. */
+  isPin: bool
   /** It has a row that is not a lock. */
   hasBounds: bool
   /** It had an active row when the system was factored. */
@@ -477,6 +479,8 @@ export class Group {
   isPrepared: bool
   isBreakable: bool
   hasContacts: bool
+  /** Of no use but to `prefetch`. */
+  prefetched: u8
   hasOverload: bool
   /** The joints' `push` and `twist` are those of their present impulses. */
   isWeighed: bool

@@ -3,6 +3,7 @@
 import { FRICTION, LOCK, MOTOR, SPRING } from '../../src/kernel/row-kinds'
 import { clamp, most } from '../math'
 import { Vector } from '../vector'
+import { aimPin, pushPin } from './pins'
 import { Block, Body, Coordinates, FIRST_ROTATION, Joint, Row } from './records'
 
 /** Such a row acts about an axis of frame B and not on an angle, since angles fail near a swing of half a turn. */
@@ -44,19 +45,6 @@ export function aimRows(joint: Joint, coordinates: Coordinates, atOnePoint: bool
   }
 }
 
-/** A weight keeps its direction while the bodies turn, so impulses along world axes carry over best. */
-function aimPin(block: Block, armA: Vector, armB: Vector): void {
-  block.row(0).direction.set(1, 0, 0)
-  block.row(1).direction.set(0, 1, 0)
-  block.row(2).direction.set(0, 0, 1)
-  block.row(0).leverA.set(0, armA.z, -armA.y)
-  block.row(1).leverA.set(-armA.z, 0, armA.x)
-  block.row(2).leverA.set(armA.y, -armA.x, 0)
-  block.row(0).leverB.set(0, -armB.z, armB.y)
-  block.row(1).leverB.set(armB.z, 0, -armB.x)
-  block.row(2).leverB.set(-armB.y, armB.x, 0)
-}
-
 export function rateOf(block: Block, row: Row): f64 {
   const turning = row.leverA.dot(block.a.angular) + row.leverB.dot(block.b.angular)
   if (block.isAngular) return turning
@@ -75,6 +63,10 @@ export function push(block: Block, first: f64, second: f64, third: f64): void {
   p.impulse += first
   q.impulse += second
   r.impulse += third
+  if (block.isPin) {
+    pushPin(block, first, second, third)
+    return
+  }
   const aboutX = p.leverA.x * first + q.leverA.x * second + r.leverA.x * third
   const aboutY = p.leverA.y * first + q.leverA.y * second + r.leverA.y * third
   const aboutZ = p.leverA.z * first + q.leverA.z * second + r.leverA.z * third

@@ -36,9 +36,11 @@ const LEAST_SPAN: f64 = 1e-3
 export function weighJoint(joint: Joint, scratch: Coordinates): void {
   const push = scratch.first
   const twist = scratch.second
-  push.clear()
+  const first = joint.block(0)
+  if (joint.isPinned) push.set(first.row(0).impulse, first.row(1).impulse, first.row(2).impulse)
+  else push.clear()
   twist.clear()
-  for (let index = 0; index < joint.blockCount; index++) {
+  for (let index = i32(joint.isPinned); index < joint.blockCount; index++) {
     const block = joint.block(index)
     for (let i = 0; i < block.rowCount; i++) {
       const row = block.row(i)

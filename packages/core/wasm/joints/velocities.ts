@@ -6,6 +6,7 @@ import { limitLoads, restoreJoints } from './breaking'
 import { boundFriction, prepareContact } from './contacts'
 import { measure } from './coordinates'
 import { findChord, findWobble } from './curvature'
+import { prefetch } from './prefetch'
 import { BODY_BYTES, Body, Group, Joint, System } from './records'
 import { aimRows, push } from './rows'
 import { weighServos } from './servos'
@@ -106,6 +107,7 @@ function writeVelocities(group: Group): void {
 }
 
 function prepare(group: Group, withLocks: bool): void {
+  prefetch(group)
   prepareBodies(group)
   prepareJoints(group)
   if (!group.isServoMoving) group.steps = 0
@@ -146,7 +148,7 @@ export function solve(group: Group): bool {
   else prepare(group, false)
   settleWithinRatings(group)
   // Contacts build up their load over the passes, so the tensions are looked at again each time that their count doubles.
-  if (pass === 0 || (pass >= 4 && (pass & (pass - 1)) === 0)) {
+  if (pass === 0 || (pass >= 8 && (pass & (pass - 1)) === 0)) {
     for (let round = 0; round < MAX_STIFFENINGS && stiffen(group, true); round++) settleWithinRatings(group)
   }
   writeVelocities(group)
