@@ -30,11 +30,6 @@ const MAX_STIFFENINGS = 6
 /** The passes end once this many have left over this share of the error, as they do if the joints cannot all hold. */
 const MAX_FAILURES = 2
 const LITTLE_PROGRESS: f64 = 0.9
-/**
- * The rad/s at which an angle is turned back to its limit, in a group that touches something. A pass knows no contacts,
- * so a faster one would press a limb into what it lies on faster than the engine lifts it out.
- */
-const TOUCHING_UNBENDING_SPEED: f64 = 0.6
 
 /** Sets the range of a hard limit, and returns by how much the value is outside it. */
 function setLimit(row: Row, joint: Joint, value: f64, mostBack: f64): f64 {
@@ -186,7 +181,10 @@ function makeMoves(group: Group, share: f64, isLast: bool): void {
   }
 }
 
-/** Only the first pass turns angles back to their limits, by up to `unbending` radians. `tolerance` is in slops. Returns whether anything moved. */
+/**
+ * Only the first pass turns angles back to their limits, by up to `unbending` radians. `tolerance` is in slops. Returns
+ * whether anything moved.
+ */
 function closeGaps(group: Group, unbending: f64, maxPasses: i32, tolerance: f64): bool {
   let hasMoved = false
   let last = Infinity
@@ -235,8 +233,8 @@ export function correct(group: Group): bool {
       body.axes.setRotation(body.rotation)
     }
   }
-  const speed = group.isTouched ? TOUCHING_UNBENDING_SPEED : MAX_UNBENDING_SPEED
-  return closeGaps(group, isFirst ? speed * group.seconds : 0, MAX_PASSES, isFirst ? 1 : LATER_SLOPS)
+  const unbends = isFirst && !group.isTouched
+  return closeGaps(group, unbends ? MAX_UNBENDING_SPEED * group.seconds : 0, MAX_PASSES, isFirst ? 1 : LATER_SLOPS)
 }
 
 /** One pass outside any step, on the poses as they are. With no `unbending`, angles are free to pass their limits. Returns whether it changed one. */

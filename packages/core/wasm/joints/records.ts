@@ -474,8 +474,9 @@ export class Group {
   steps: i32
   /** A vector in the engine has four floats, and the last repeats the third. */
   repeatsZ: bool
-  /** Something else has changed a velocity between the passes of this step. */
+  /** Something else has changed a velocity between the passes of this step, and of the last. */
   isTouched: bool
+  wasTouched: bool
   isPrepared: bool
   isBreakable: bool
   hasContacts: bool

@@ -16,6 +16,8 @@ const MAX_SERVO_LOAD: f64 = 1e4
 
 /** Radians. An angle this little past its limit is left to the correction of poses, which adds no speed and so no bounce. */
 const SMALL_BEND: f64 = 0.03
+/** The same in slops, for a group that touches something. That correction would press a limb into what it lies on. */
+const TOUCHING_SLOPS: f64 = 2
 /** How fast a larger bend is driven back: rad/s for each radian of it, and the most rad/s. */
 const UNBENDING_RATE: f64 = 30
 export const MAX_UNBENDING_SPEED: f64 = 3
@@ -49,7 +51,7 @@ function errorTo(goal: f64, value: f64, axis: Axis, coordinate: i32): f64 {
 }
 
 /** Inside its limits a coordinate may just reach them in this step. Outside hard ones, it may go no further. */
-function setLimit(row: Row, axis: Axis, value: f64, mobility: f64, seconds: f64): void {
+function setLimit(group: Group, row: Row, axis: Axis, value: f64, mobility: f64, seconds: f64): void {
   const min = minOf(axis, row.coordinate)
   const max = maxOf(axis, row.coordinate)
   let perError: f64 = 0
@@ -66,7 +68,7 @@ function setLimit(row: Row, axis: Axis, value: f64, mobility: f64, seconds: f64)
   }
   if (axis.hasSoftLimits || i32(row.coordinate) < FIRST_ROTATION) return
   // An angle far past its limit is driven back here, where the solver weighs that against contacts.
-  const excess = most(min - value, value - max) - SMALL_BEND
+  const excess = most(min - value, value - max) - (group.wasTouched ? TOUCHING_SLOPS * group.angleSlop : SMALL_BEND)
   if (excess <= 0) return
   const speed = least(excess * least(UNBENDING_RATE, 1 / seconds), MAX_UNBENDING_SPEED)
   if (value < min) row.low = least(speed, row.high)
@@ -129,7 +131,7 @@ export function setTargets(group: Group, joint: Joint): void {
       row.softness = 0
       row.bound = Infinity
       if (kind === LIMIT) {
-        setLimit(row, axis, value, mobility, seconds)
+        setLimit(group, row, axis, value, mobility, seconds)
         row.low += chord
         row.high += chord
       } else if (kind === FRICTION) row.bound = axis.friction * seconds

@@ -26,6 +26,7 @@ export function begin(group: Group, seconds: f64): void {
   group.solves = 0
   group.corrections = 0
   group.isPrepared = false
+  group.wasTouched = group.isTouched
   group.isTouched = false
 }
 
