@@ -29,9 +29,9 @@ async function createChains(backend: Backend, settings: PhysicsSettings) {
 }
 
 /** Millimetres. */
-async function widestGap(backend: Backend, settings: PhysicsSettings, lean: number): Promise<number> {
-  const { physics, joints, hang } = await createChains(backend, settings)
-  hang([...new Array(20).fill(1), 10], lean, 0, { type: 'point' })
+async function widestGap(backend: Backend, load: number, lean: number): Promise<number> {
+  const { physics, joints, hang } = await createChains(backend, {})
+  hang([...new Array(20).fill(1), load], lean, 0, { type: 'point' })
   let widest = 0
   for (let tick = 0; tick < 600; tick++) {
     physics.tick()
@@ -43,20 +43,15 @@ async function widestGap(backend: Backend, settings: PhysicsSettings, lean: numb
 
 export async function run(): Promise<void> {
   const gaps: (string | number)[][] = []
-  for (const [substeps, solverIterations] of [
-    [1, 10],
-    [1, 40],
-    [4, 10],
-    [4, 20],
-  ]) {
-    const row: number[] = [substeps, solverIterations]
+  for (const load of [1, 100, 10_000]) {
+    const row = [load]
     for (const backend of backends) {
-      for (const lean of [0, Math.PI / 6]) row.push(await widestGap(backend, { substeps, solverIterations }, lean))
+      for (const lean of [0, Math.PI / 2]) row.push(await widestGap(backend, load, lean))
     }
     gaps.push(row)
   }
-  const columns = backends.flatMap(({ name }) => [`${name}, hanging`, `${name}, from 30°`])
-  printTable('Widest gap (mm) in 20 links that hold ten times a link', ['substeps', 'iterations', ...columns], gaps)
+  const columns = backends.flatMap(({ name }) => [`${name}, hanging`, `${name}, from level`])
+  printTable('Widest gap (mm) in 20 links of 1 kg', ['load (kg)', ...columns], gaps)
 
   const worlds = await Promise.all(backends.map((backend) => createChains(backend, { solverIterations: 15 })))
   const limb: JointSettings = { type: 'coneTwist', limits: [-0.3, 0.5], swingLimits: [0.6, 1.2] }
