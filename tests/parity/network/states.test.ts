@@ -25,6 +25,7 @@ import {
   type Physics,
   restoreSnapshot,
   setNetworkId,
+  setParent,
   shatter,
   takeSnapshot,
   teleport,
@@ -217,9 +218,14 @@ onEachBackend('states over the network', (backend) => {
     client.run(1)
     expect([getStats(client.physics).bodies, query(client.world, [Debris]).length]).toEqual([2, 0])
 
+    // Here the client breaks it too, with its pieces in another order.
+    setParent(client.physics, twin(pieces[0]), null)
+    setParent(client.physics, twin(pieces[0]), twin(whole))
+    shatter(client.physics, twin(whole))
+    harm.length = 0
     shatter(server.physics, whole)
     server.run(150)
-    sync()
+    expect(applyState(client.physics, sync().state)).toBe(false)
     expect(getChildren(client.physics, twin(whole))).toEqual([])
     server.run(10)
     client.run(10)

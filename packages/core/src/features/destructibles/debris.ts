@@ -160,6 +160,12 @@ export class DebrisTable {
     if (first !== 0 && this.familyOf(first) === 0) this.update(first, { family: ++this.lastFamily.value })
     const family = this.familyOf(first)
     this.update(entity, { addedAt: this.time.value - age, family })
+    // It must read back as the first, also in a family that has come about in another order.
+    for (const member of this.members.get(family)) {
+      if (member === first) break
+      this.members.delete(family, member)
+      this.members.add(family, member)
+    }
     if (partingTime > 0) this.partingUntil.set(family, this.time.value + partingTime)
     else this.partingUntil.delete(family)
   }
