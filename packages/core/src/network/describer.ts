@@ -84,8 +84,10 @@ export class Describer {
     const { world, tree, filter } = this.simulation
     const last = this.recordOf(entity)
     const { written } = last
-    if (written.length !== this.replicators.length) last.node = undefined
-    written.length = this.replicators.length
+    if (written.length !== this.replicators.length) {
+      written.length = this.replicators.length
+      last.node = undefined
+    }
     let state: Stored | undefined
     for (let place = 0; place < this.replicators.length; place++) {
       const replicator = this.replicators[place]

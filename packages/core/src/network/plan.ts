@@ -195,9 +195,12 @@ export class Plan {
 
   private createReader({ motion }: EntityState, references: number[]): StateReader {
     const { shape, ragdoll, geometry } = this.resources
+    const places = new Map<number, number>()
     const node: check.Check<number> = (value, field) => {
       const id = this.checkReference(value, field)
-      return references.includes(id) ? references.indexOf(id) : references.push(id) - 1
+      const place = places.get(id) ?? references.push(id) - 1
+      places.set(id, place)
+      return place
     }
     return { pose: ORIGIN, node, shape, ragdoll, geometry, hasMotion: motion !== undefined }
   }
