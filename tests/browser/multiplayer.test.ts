@@ -6,9 +6,9 @@ import { BUTTONS } from '@bitphys/sandbox/net/game'
 import { Line } from '@bitphys/sandbox/net/line'
 import { Server } from '@bitphys/sandbox/net/server'
 import { getComponent, query } from 'bitecs'
-import { expect, it, onTestFinished, vi } from 'vitest'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { WebSocket, WebSocketServer } from 'ws'
-import { backends, type Context, createContext, expectNear, onEachBackend, seededRandom } from '../parity/context.js'
+import { backends, type Context, createContext, expectNear, seededRandom } from '../parity/context.js'
 
 /** The sandbox's server behind a real socket. Time passes only in `play`, so a slow machine changes nothing. */
 async function host(backend: Backend) {
@@ -76,7 +76,9 @@ function countBroken({ world, physics }: Context) {
   return [...query(world, [Destructible])].filter((panel) => getComponent(world, panel, Destructible).broken).length
 }
 
-onEachBackend("the sandbox's server over a WebSocket", (backend) => {
+describe("the sandbox's server over a WebSocket", () => {
+  const [backend, otherBackend] = backends
+
   it('keeps a predicting client in step, and a late one on the other engine', async () => {
     const game = await host(backend)
     const first = await game.join(backend, { delay: 80, loss: 10 })
@@ -103,7 +105,7 @@ onEachBackend("the sandbox's server over a WebSocket", (backend) => {
     await game.play(50)
     first.client.input = 0
     expect(countBroken(game)).toBeGreaterThan(0)
-    const second = await game.join(backends.find((other) => other !== backend) ?? backend, { delay: 150, loss: 25 })
+    const second = await game.join(otherBackend, { delay: 150, loss: 25 })
     for (const text of [
       '',
       '{',

@@ -12,9 +12,9 @@ import {
   setNetworkId,
 } from '@bitphys/core'
 import { addComponent, addEntity, query } from 'bitecs'
-import { expect, it } from 'vitest'
+import { describe, expect, it } from 'vitest'
 import { HUMANOID } from '../../golden/scenes/ragdolls.js'
-import { box, type Context, createContext, onEachBackend, seededRandom, sphere } from '../context.js'
+import { backends, box, type Context, createContext, onEachBackend, seededRandom, sphere } from '../context.js'
 import { installEverything } from '../scene/scene-fixture.js'
 import { createPeers } from './peers.js'
 
@@ -70,7 +70,10 @@ const START = [0xb9, 1, 9, 8, 0, 0]
 const CRATE = [...START, 1, ...varint(1_000_001)]
 const NAN = [0, 0, 0xc0, 0x7f]
 
-onEachBackend('bad bytes', (backend) => {
+// These are refused before any engine is involved.
+describe('bytes that are malformed', () => {
+  const [backend] = backends
+
   it('are refused wherever they are cut off, and with anything after their end', async () => {
     const { server, client, transmit, receive } = await createGame(backend)
     for (const bytes of [transmit().bytes, encodeState(captureState(server.physics))]) {
@@ -111,7 +114,9 @@ onEachBackend('bad bytes', (backend) => {
     const { client, receive } = await createGame(backend)
     expectRefusal(client, () => receive(Uint8Array.from(bytes)), message)
   })
+})
 
+onEachBackend('bad bytes', (backend) => {
   it.each<[string, unknown, string | RegExp]>([
     ['Health', { max: -1 }, 'Health.max must be a positive'],
     ['Collider', { shape: 5 }, 'the hash of a shape that the state has'],
