@@ -68,6 +68,5 @@ if (!existsSync(stampFile) || readFileSync(stampFile, 'utf8') !== stamp) {
   const parts = pack(await compile(entry, []), await compile(entry, SHARED_MEMORY_FLAGS))
   mkdirSync(output, { recursive: true })
   writeFileSync(join(output, 'joints.js'), parts.map(([name, text]) => `export const ${name} = '${text}'\n`).join(''))
-  writeFileSync(join(output, 'joints.d.ts'), parts.map(([name]) => `export const ${name}: string\n`).join(''))
   writeFileSync(stampFile, stamp)
 }

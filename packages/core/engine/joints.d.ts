@@ -1,0 +1,5 @@
+// scripts/build-kernel.mjs writes joints.js. Its wasm is either head followed by the tail, each in base64.
+
+export const plainHead: string
+export const sharedHead: string
+export const tail: string
