@@ -3,7 +3,7 @@ import { addComponent, removeEntity } from 'bitecs'
 import { expect, test } from 'vitest'
 import { backends, box, cylinder, expectNear, onEachBackend, sphere, turn } from '../context.js'
 import { createJointRig, GRAVITY, type JointRig } from './joint-rig.js'
-import { type Bridge, hangBridge, hangNet, Z } from './structures.js'
+import { type Bridge, hangBridge, hangNet, spawnBar, Z } from './structures.js'
 
 const BRIDGE: Bridge = { count: 10, pitch: 0.5, plankMass: 2, sag: 0.08, hinged: true }
 
@@ -67,6 +67,58 @@ onEachBackend('light jointed bodies under a heavy load', (backend) => {
       }
     }
     expect(Math.min(rig.position(boulder)[0], rig.position(cart)[0])).toBeGreaterThan(5)
+  })
+
+  test.each([
+    [1000, 'slab'],
+    [5000, 'tiles'],
+  ])('a cart of %d kg lands on wheels of 5 kg, and drives off over a floor of one %s', async (mass, floor) => {
+    const rig = await createJointRig(backend)
+    if (floor === 'slab') rig.ground()
+    else for (let x = -2; x < 16; x++) rig.spawn({ shape: box(0.5, 0.5, 4), position: [x, -0.5, 0] })
+    const cart = rig.spawn({ shape: box(0.8, 0.1, 0.1), position: [0, 0.8, 0], body: { mass } })
+    const hubs = [-0.7, 0.7].flatMap((x) => [-0.5, 0.5].map((z) => [x, 0.65, z]))
+    const axles = hubs.map((position) => {
+      const rotation = turn([1, 0, 0], Math.PI / 2)
+      const a = rig.spawn({ shape: cylinder(0.35, 0.1), position, rotation, body: { mass: 5 } })
+      return rig.join({ type: 'hinge', a, b: cart, axis: Z })
+    })
+    for (let tick = 0; tick < 70; tick++) {
+      rig.run(1)
+      expect(rig.position(cart)[1]).toBeGreaterThan(0.45)
+    }
+    expect(isSleeping(rig.physics, cart)).toBe(true)
+    const acceleration = 2
+    for (const axle of axles)
+      rig.change(axle, { motor: { velocity: -100, maxForce: (acceleration * mass * 0.35) / 4 } })
+    for (let tick = 0; tick < 180; tick++) {
+      rig.run(1)
+      expectNear(rig.position(cart)[1], 0.5, 0.01)
+    }
+    expectNear(rig.velocity(cart)[0] / (3 * acceleration), 1, 0.05)
+  })
+
+  test.each([20, 200])('a rope of 0.2 kg links stays on a beam, with %d kg at each end', async (mass) => {
+    const rig = await createJointRig(backend)
+    rig.spawn({ shape: cylinder(0.3, 1), rotation: turn([1, 0, 0], Math.PI / 2) })
+    const side = (x: number) => [0.2, 0.4, 0.6].map((down) => [x, -down, 0])
+    const arch = [0, 1, 2, 3, 4, 5].map((k) => [
+      -0.34 * Math.cos((k * Math.PI) / 5),
+      0.34 * Math.sin((k * Math.PI) / 5),
+      0,
+    ])
+    const pins = [...side(-0.34).reverse(), ...arch, ...side(0.34)]
+    const weight = (x: number) => rig.spawn({ shape: sphere(0.15), position: [x, -0.8, 0], body: { mass } })
+    const links = pins.slice(1).map((to, index) => spawnBar(rig, pins[index], to, 0.2, [0.02, 0.04]))
+    const bodies = [weight(-0.34), ...links, weight(0.34)]
+    const joints = pins.map((anchor, index) =>
+      rig.join({ type: 'point', a: bodies[index + 1], b: bodies[index], anchor }),
+    )
+    for (let tick = 0; tick < 120; tick++) {
+      rig.run(1)
+      expect(rig.gap(joints)).toBeLessThan(0.005)
+    }
+    expectNear(rig.position(links[5])[1], 0.32, 0.005)
   })
 
   test.each([

@@ -128,7 +128,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const hitSolver = new HitSolver({ ...contactParts, paths, strikes, manifold, settings })
   const ccd = new ContinuousCollision({ ...contactParts, paths, sweeper, hitSolver })
   const projection = new JointProjection({ ...contactParts, joints, paths, jointKernel }, capacity)
-  const loadContacts = new LoadContacts(store, { ...contactParts, joints, link })
+  const loadContacts = new LoadContacts(store, { ...contactParts, joints, pairs, link })
   const solverParts = { ...bodyParts, pairs, groups: recorder.groups, link, clock }
   const effort = new Effort(store, solverParts)
   const rollingResistance = new RollingResistance(capacity, { ...solverParts, forces })

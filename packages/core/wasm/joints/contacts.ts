@@ -13,6 +13,8 @@ import { activate, pushRow, rateOf, resume } from './rows'
 const MIN_BOUNCE_SPEED: f64 = 1
 /** Metres of overlap that are left alone. Engines allow more, so they never push the light body out by itself. */
 const OVERLAP_SLOP: f64 = 5e-4
+/** Metres. A narrower gap counts as none, or rounding would put a cart on two of its four wheels. */
+const CLOSED_GAP: f64 = 3e-4
 /** Friction that has changed by less than this share is not worth another solve. */
 const SMALL_CHANGE: f64 = 0.01
 
@@ -60,7 +62,8 @@ function preparePoint(joint: Joint, point: i32, seconds: f64, ratio: f64): void 
     aim(joint, row, patch.normal, patch.point(point))
     const approach = -rateOf(pointBlock(joint, point), row)
     const bounces = patch.restitution > 0 && approach > MIN_BOUNCE_SPEED && approach * seconds > gap
-    row.low = bounces ? patch.restitution * approach : -most(gap, 0) / seconds
+    if (bounces) row.low = patch.restitution * approach
+    else row.low = gap > CLOSED_GAP ? -gap / seconds : 0
   }
   resume(row, ratio)
 }
@@ -92,7 +95,7 @@ function aimTangents(group: Group, joint: Joint, middle: Vector): void {
   across.setCross(normal, along)
   aim(joint, first, along, middle)
   aim(joint, second, across, middle)
-  const inverseMass = joint.a.inverseMass.length
+  const inverseMass = (joint.a.isDynamic ? joint.a : joint.b).inverseMass.length
   const x = last.dot(along) * inverseMass - rateOf(joint.block(1), first)
   const y = last.dot(across) * inverseMass - rateOf(joint.block(1), second)
   const size = sqrt(x * x + y * y)
@@ -189,7 +192,7 @@ export function findOverlaps(group: Group, joint: Joint, mostBack: f64, aims: bo
   const onB = group.coordinates.third
   let deepest: f64 = 0
   normal.clear()
-  if (patch.roundingB > 0) normal.copy(patch.normal)
+  if (patch.roundingB > 0 || !joint.a.isDynamic) normal.copy(patch.normal)
   else joint.b.axes.addTo(normal, patch.normalB.x, patch.normalB.y, patch.normalB.z)
   for (let index = 0; index < joint.blockCount; index++) {
     for (let i = 0; i < 3; i++) joint.block(index).row(i).impulse = 0

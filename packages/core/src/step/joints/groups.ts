@@ -7,17 +7,22 @@ import type { JointTable } from '../../state/joints/joint-table.js'
 
 /** A body with this many times the mass of another in its group is as good as the ground to that one. */
 const ANCHOR_MASS_RATIO = 100
+/** One with this many can press it into the ground harder than an engine's iterations can answer. */
+const BURDEN_MASS_RATIO = 50
 
 /** Which dynamic bodies the joints connect, and what each such group weighs. */
 export class JointGroups {
   /** The bodies that cannot give way under a load, since they hang from something fixed or far heavier. */
   readonly anchored: IntSet
+  /** The bodies that are joined to a far heavier one. */
+  readonly burdened: IntSet
   private readonly members: IntSet
   /** A member of the same group that is nearer to its root. */
   private readonly parent: Int32Array
-  /** At a root: the kilograms of the group, and of its heaviest body, which is infinite if one is not dynamic. */
+  /** At a root: the kilograms of the group, and of its heaviest body, and 1 if it hangs from what is not dynamic. */
   private readonly mass: Float64Array
   private readonly heaviest: Float64Array
+  private readonly hangs: Uint8Array
   private readonly revision: Scalar
 
   constructor(
@@ -26,20 +31,23 @@ export class JointGroups {
     private readonly joints: JointTable,
   ) {
     this.anchored = store.intSet()
+    this.burdened = store.intSet()
     this.members = store.intSet()
     this.parent = store.column(Int32Array, 1, bodies.ids)
     this.mass = store.column(Float64Array, 1, bodies.ids)
     this.heaviest = store.column(Float64Array, 1, bodies.ids)
+    this.hangs = store.column(Uint8Array, 1, bodies.ids)
     this.revision = store.scalar()
   }
 
   /** Catches up with the joints that the engine holds. */
   refresh(): void {
-    const { joints, members, anchored } = this
+    const { joints, members, anchored, burdened } = this
     if (this.revision.value === joints.revision.value) return
     this.revision.value = joints.revision.value
     members.clear()
     anchored.clear()
+    burdened.clear()
     // The order of a sum changes its rounding.
     joints.all.sort()
     for (let i = 0; i < joints.all.count; i++) {
@@ -48,8 +56,11 @@ export class JointGroups {
     }
     for (let i = 0; i < members.count; i++) {
       const body = members.items[i]
-      this.parent[body] = this.rootOf(body)
-      if (this.heaviest[this.parent[body]] >= ANCHOR_MASS_RATIO * this.bodies.mass[body]) anchored.add(body)
+      const root = this.rootOf(body)
+      const ratio = this.heaviest[root] / this.bodies.mass[body]
+      this.parent[body] = root
+      if (this.hangs[root] || ratio >= ANCHOR_MASS_RATIO) anchored.add(body)
+      if (ratio >= BURDEN_MASS_RATIO) burdened.add(body)
     }
   }
 
@@ -61,17 +72,18 @@ export class JointGroups {
   outweighs(body: number, other: number, ratio: number): boolean {
     const { mass } = this.bodies
     const root = this.parent[body]
-    const carries = this.members.has(body) && this.heaviest[root] < Number.POSITIVE_INFINITY
+    const carries = this.members.has(body) && !this.hangs[root]
     return (carries ? this.mass[root] : mass[body]) > ratio * mass[other]
   }
 
   private join(a: number, b: number): void {
-    const { mass, heaviest } = this
+    const { mass, heaviest, hangs } = this
     const first = this.include(a)
     const second = this.include(b)
-    if (first === 0 || second === 0) heaviest[first + second] = Number.POSITIVE_INFINITY
+    if (first === 0 || second === 0) hangs[first + second] = 1
     else if (first !== second) {
       this.parent[first] = second
+      hangs[second] |= hangs[first]
       mass[second] += mass[first]
       heaviest[second] = Math.max(heaviest[first], heaviest[second])
     }
@@ -83,6 +95,7 @@ export class JointGroups {
     if (this.members.has(body)) return this.rootOf(body)
     this.members.add(body)
     this.parent[body] = body
+    this.hangs[body] = 0
     this.mass[body] = this.bodies.mass[body]
     this.heaviest[body] = this.bodies.mass[body]
     return body

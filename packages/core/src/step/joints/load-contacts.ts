@@ -2,15 +2,13 @@ import { CONTACT_RANGE } from '../../backend/engine.js'
 import type { JointAxis, JointEnd, JointMotion } from '../../backend/joints.js'
 import type { IntSet } from '../../base/collections/int-set.js'
 import { createPose } from '../../base/math/pose.js'
+import { STATIC } from '../../base/roles.js'
 import type { IdPool } from '../../base/store/ids.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { IdMultimap } from '../../base/store/values.js'
-import type { BodyTable } from '../../state/bodies/body-table.js'
-import type { ColliderTable } from '../../state/colliders/collider-table.js'
 import { type Filter, SOLVED } from '../../state/colliders/filter.js'
-import type { JointTable } from '../../state/joints/joint-table.js'
 import type { Space } from '../../state/space.js'
-import type { EngineLink } from '../bodies/engine-link.js'
+import { GroundSearch, type GroundSearchParts } from './ground-search.js'
 import { JointGroups } from './groups.js'
 import { LoadPatch } from './load-patch.js'
 import { LoadSearch } from './load-search.js'
@@ -38,22 +36,20 @@ const LOAD_BODY = 2
 const LIGHT_BODY = 3
 const INTS = 4
 
-export interface LoadContactsParts {
-  joints: JointTable
-  bodies: BodyTable
-  colliders: ColliderTable
+export interface LoadContactsParts extends GroundSearchParts {
   filter: Filter
   space: Space
-  link: EngineLink
 }
 
 /**
  * Gives the joint solver the contacts of heavy loads with light bodies that joints hold in place, such as a boulder on the
  * planks of a bridge. An engine would push the plank aside, the joints would pull it back, and the boulder would sink through.
+ * The ground is such a load too, for a light body that joints press into it.
  */
 export class LoadContacts {
   private readonly groups: JointGroups
   private readonly search: LoadSearch
+  private readonly grounds: GroundSearch
   private readonly patch: LoadPatch
   private readonly ids: IdPool
   private readonly held: IntSet
@@ -70,6 +66,7 @@ export class LoadContacts {
     const { bodies, colliders, joints, space } = parts
     this.groups = new JointGroups(store, bodies, joints)
     this.search = new LoadSearch(store.capacity, bodies, colliders, this.groups)
+    this.grounds = new GroundSearch(store.capacity, parts, this.groups)
     this.patch = new LoadPatch(colliders, space)
     this.ids = store.idPool()
     this.held = store.intSet()
@@ -97,12 +94,14 @@ export class LoadContacts {
 
   /** Before each slice. */
   update(): void {
-    const { held, search } = this
+    const { held, search, grounds } = this
     if (!this.parts.link.engine.joints?.setPatch) return
     this.groups.refresh()
     for (let i = held.count - 1; i >= 0; i--) this.review(held.items[i])
     search.run()
     for (let i = 0; i < search.pairs.count; i += 2) this.addBetween(search.pairs.items[i], search.pairs.items[i + 1])
+    grounds.run()
+    for (let i = 0; i < grounds.pairs.count; i += 2) this.consider(grounds.pairs.items[i], grounds.pairs.items[i + 1])
   }
 
   private review(id: number): void {
@@ -112,25 +111,28 @@ export class LoadContacts {
     const light = ints[id * INTS + LIGHT]
     const loadBody = ints[id * INTS + LOAD_BODY]
     const lightBody = ints[id * INTS + LIGHT_BODY]
-    if (bodies.asleep[loadBody] && bodies.asleep[lightBody]) return
+    const isGround = bodies.motion[loadBody] === STATIC
+    if (bodies.asleep[lightBody] && (isGround || bodies.asleep[loadBody])) return
+    const lights = isGround ? this.groups.burdened : this.groups.anchored
     const isSame = colliders.body[load] === loadBody && colliders.body[light] === lightBody
-    const isWanted = isSame && this.groups.anchored.has(lightBody) && filter.meeting(load, light) === SOLVED
+    const isWanted = isSame && lights.has(lightBody) && filter.meeting(load, light) === SOLVED
     if (isWanted && this.patch.find(load, light, KEPT_RANGE)) this.send(id)
     else this.remove(id)
   }
 
   private addBetween(loadBody: number, lightBody: number): void {
-    const { bodies, filter, link } = this.parts
-    if (!link.holds(loadBody) || !link.holds(lightBody)) return
+    const { bodies } = this.parts
     const loads = bodies.get(loadBody).colliders
     const lights = bodies.get(lightBody).colliders
-    for (let i = 0; i < loads.length; i++) {
-      for (let k = 0; k < lights.length; k++) {
-        if (this.partners.get(loads[i]).has(lights[k]) || this.partners.get(lights[k]).has(loads[i])) continue
-        if (filter.meeting(loads[i], lights[k]) !== SOLVED || this.held.count === this.firstId - 1) continue
-        if (this.patch.find(loads[i], lights[k], CONTACT_RANGE)) this.add(loads[i], lights[k])
-      }
-    }
+    for (let i = 0; i < loads.length; i++) for (let k = 0; k < lights.length; k++) this.consider(loads[i], lights[k])
+  }
+
+  private consider(load: number, light: number): void {
+    const { colliders, filter, link } = this.parts
+    if (this.partners.get(load).has(light) || this.partners.get(light).has(load)) return
+    if (!link.holds(colliders.body[load]) || !link.holds(colliders.body[light])) return
+    if (filter.meeting(load, light) !== SOLVED || this.held.count === this.firstId - 1) return
+    if (this.patch.find(load, light, CONTACT_RANGE)) this.add(load, light)
   }
 
   private add(load: number, light: number): void {
@@ -153,9 +155,13 @@ export class LoadContacts {
   /** Sends the patch that was found last. Its bodies are solved as one group, so neither may sleep alone. */
   private send(id: number): void {
     const { bodies, link } = this.parts
-    link.engine.joints?.setPatch?.(this.firstId + id, this.patch)
+    const { ints, patch } = this
+    const isGround = bodies.motion[ints[id * INTS + LOAD_BODY]] === STATIC
+    if (isGround && this.grounds.mayBeSeam(ints[id * INTS + LOAD], ints[id * INTS + LIGHT], patch.normal))
+      patch.count = 0
+    link.engine.joints?.setPatch?.(this.firstId + id, patch)
     for (let at = id * INTS + LOAD_BODY; at <= id * INTS + LIGHT_BODY; at++) {
-      if (bodies.asleep[this.ints[at]]) bodies.wake(this.ints[at])
+      if (bodies.asleep[ints[at]]) bodies.wake(ints[at])
     }
   }
 
