@@ -28,6 +28,8 @@ export class Islands {
   /** At each root: the first of its manifolds, and how many there are. */
   readonly firstManifolds = new IntList()
   readonly manifoldCounts = new IntList()
+  /** At each root, how many of its bodies have no joint and touch nothing static or kinematic. */
+  readonly carriedCounts = new IntList()
   /** At each manifold, the next of the same island. */
   readonly nextManifolds = new IntList()
   /** At each root the first of its groups of joints, and at each awake group the next. */
@@ -39,21 +41,26 @@ export class Islands {
   readonly efforts = new IntList()
   readonly effortLimits = new IntList()
   private readonly parents = new IntList()
+  private readonly grounded = new IntList()
 
   constructor(private readonly heap: Heap) {}
 
   build(manifolds: Manifolds, joints: Joints, { awake, awakeCount: bodyCount }: Bodies): void {
     const { ints } = this.heap
     fill(this.parents, bodyCount, NONE)
+    const grounded = fill(this.grounded, bodyCount, 0)
     for (let index = 0; index < manifolds.count; index++) {
       const a = manifolds.partsA[index].body
       const b = manifolds.partsB[index].body
-      if (a.motion === 'dynamic' && b.motion === 'dynamic') this.merge(a, b)
+      if (a.motion !== 'dynamic') grounded[b.awakeIndex] = 1
+      else if (b.motion !== 'dynamic') grounded[a.awakeIndex] = 1
+      else this.merge(a, b)
     }
     this.addJoints(joints, bodyCount)
 
     const firsts = fill(this.firstManifolds, bodyCount, NONE)
     const counts = fill(this.manifoldCounts, bodyCount, 0)
+    const carried = fill(this.carriedCounts, bodyCount, 0)
     const efforts = fill(this.efforts, bodyCount, 0)
     const limits = fill(this.effortLimits, bodyCount, MAX_EFFORT)
     const nexts = fill(this.nextManifolds, manifolds.count, NONE)
@@ -70,6 +77,7 @@ export class Islands {
     for (let body = 0; body < bodyCount; body++) {
       const root = this.rootOf(body)
       if (this.isAlone(root)) continue
+      carried[root] += 1 - grounded[body]
       iterations[root] = Math.max(iterations[root], awake[body].solverIterations)
       efforts[root] = Math.max(efforts[root], awake[body].effort)
       limits[root] = Math.min(limits[root], awake[body].effortLimit)
@@ -103,9 +111,13 @@ export class Islands {
   }
 
   private addJoints({ awake, awakeCount }: Joints, bodyCount: number): void {
+    const grounded = this.grounded.items
     for (let index = 0; index < awakeCount; index++) {
       const { dynamicBodies } = awake[index]
-      for (let i = 0; i < dynamicBodies.length; i++) this.merge(dynamicBodies[0], dynamicBodies[i])
+      for (let i = 0; i < dynamicBodies.length; i++) {
+        grounded[dynamicBodies[i].awakeIndex] = 1
+        this.merge(dynamicBodies[0], dynamicBodies[i])
+      }
     }
     const firsts = fill(this.firstJoints, bodyCount, NONE)
     const nexts = fill(this.nextJoints, awakeCount, NONE)

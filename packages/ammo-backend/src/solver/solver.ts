@@ -18,6 +18,14 @@ const ERROR_REDUCTION = 0.2
 
 /** For undoing overlaps, which goes on over several steps in any case. Jolt takes 2. */
 const OVERLAP_ITERATIONS = 4
+/**
+ * An island gets more iterations for each body that others carry, since a tower buckles with ten. The total work is
+ * capped, because a large pile is wide and stands without them.
+ */
+const EXTRA_PER_CARRIED_BODY = 6
+const MAX_EXTRA_ITERATIONS = 60
+/** Iterations times manifolds. */
+const MAX_EXTRA_WORK = 2000
 
 /** Small islands are solved together until they have this many manifolds, which still fit in the cache. */
 const BATCH_MANIFOLDS = 64
@@ -52,17 +60,21 @@ export class Solver {
     for (let root = 0; root < bodyCount; root++) {
       if (islands.isAlone(root)) continue
       const hasJoints = islands.firstJoints.items[root] !== NONE
+      const extra = extraIterations(islands, root)
       const effort = Math.min(islands.efforts.items[root], islands.effortLimits.items[root])
-      const iterations = Math.max(this.iterations, effort, islands.iterations.items[root])
+      const iterations = Math.max(this.iterations + extra, effort, islands.iterations.items[root])
       if (!hasJoints && iterations === this.iterations) {
         plainRoots.push(root)
         continue
       }
       // Joints pull a body in ways that its own velocity does not predict, so one friction row cannot be aimed.
-      rows.hasTwoTangents = effort > 0 || hasJoints
+      rows.hasTwoTangents = extra > 0 || effort > 0 || hasJoints
       this.enlistManifolds(manifolds, islands, root)
       this.enlistJoints(islands, root)
-      this.solveEnlisted(iterations, Math.min(effort * OVERLAP_SHARE_OF_EFFORT, MAX_SOLVER_ITERATIONS) | 0)
+      this.solveEnlisted(
+        iterations,
+        Math.max(extra, Math.min(effort * OVERLAP_SHARE_OF_EFFORT, MAX_SOLVER_ITERATIONS) | 0),
+      )
     }
     this.solveInBatches(manifolds, islands)
   }
@@ -111,4 +123,9 @@ export class Solver {
     rows.finish()
     bodies.finish()
   }
+}
+
+function extraIterations({ carriedCounts, manifoldCounts }: Islands, root: number): number {
+  const wanted = Math.min(EXTRA_PER_CARRIED_BODY * carriedCounts.items[root], MAX_EXTRA_ITERATIONS)
+  return wanted === 0 ? 0 : Math.min(wanted, Math.floor(MAX_EXTRA_WORK / manifoldCounts.items[root]))
 }
