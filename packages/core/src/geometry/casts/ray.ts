@@ -21,12 +21,13 @@ import { SurfacePath } from './surface-path.js'
 /** Metres. A ray this near to a triangle's edge hits it, so none slips between two surfaces that meet. */
 const SEAM = 1e-9
 /**
- * Metres. A ray that starts within a touch of a triangle counts as in front of it. The back is therefore met this far
- * behind the plane, so that a ray which goes on from such a hit starts on the side that it came from.
+ * Metres. A ray that starts within a touch of a triangle counts as in front of it. The point of a hit on the back is
+ * therefore put this far behind the plane, so that a ray which goes on from it starts on the side that it came from.
  */
 const BACK_OFFSET = 2 * TOUCH_DEPTH
 
 const path = new SurfacePath()
+let hasHitBack = false
 const { origin: start, direction: forward } = path
 const right = vec3()
 const up = vec3()
@@ -66,16 +67,18 @@ function tryTriangle(corners: Float64Array, isTwoSided: boolean, out: Touch): bo
   subtract(side, readVector(side, corners, 3), corner)
   normalize(cross(normal, side, subtract(normal, readVector(normal, corners, 6), corner)))
   let height = dot(normal, subtract(corner, start, corner))
-  if (height < -TOUCH_DEPTH) {
+  const isBehind = height < -TOUCH_DEPTH
+  if (isBehind) {
     if (!isTwoSided) return false
     scale(normal, normal, -1)
-    height = -height - BACK_OFFSET
+    height = -height
   }
   const closing = -dot(normal, forward)
   if (closing <= (height <= TOUCH_DEPTH ? MIN_CLOSING : 0)) return false
   const distance = Math.max(0, height / closing)
   if (distance > out.distance) return false
   out.distance = distance
+  hasHitBack = isBehind
   readVector(out.normal, normal)
   return true
 }
@@ -103,6 +106,7 @@ export function castRay(origin: Vec3Like, direction: Vec3Like, maxDistance: numb
   const { geometry } = b
   b.toLocal(start, origin)
   b.turnBack(forward, direction)
+  hasHitBack = false
   if (isSurface(geometry) || b.core === 'triangle') {
     perpendiculars(right, up, forward)
     out.distance = maxDistance
@@ -117,5 +121,6 @@ export function castRay(origin: Vec3Like, direction: Vec3Like, maxDistance: numb
     b.turn(out.normal, out.normal)
   }
   addScaled(out.point, origin, direction, out.distance)
+  if (hasHitBack) addScaled(out.point, out.point, out.normal, BACK_OFFSET)
   return true
 }

@@ -35,7 +35,7 @@ function matrixOf(position: Vec3, rotation: Quat, scale: Vec3 = [1, 1, 1]): Matr
 function rayOn({ geometry, position, rotation }: Part, origin: Vec3, direction: Vec3) {
   const hit = createTouch()
   return castRay(origin, direction, Infinity, new Placed().set(geometry, position, rotation), hit)
-    ? vector(hit.point)
+    ? vector(origin).addScaledVector(vector(direction), hit.distance)
     : undefined
 }
 
