@@ -10,6 +10,8 @@ import { IslandEnergy, type IslandEnergyParts } from './island-energy.js'
 
 /** J/kg. An island is weighed only if one of its bodies has gained this much, which is a lift of 0.2 mm on Earth. */
 const NOTICED_GAIN = 0.002
+/** Each body's gain is raised by this share, so that the order in which they are added up cannot hide an island's. */
+const ROUNDING = 1e-9
 
 // What an island touches or holds.
 const HAS_GAINER = 1
@@ -29,6 +31,8 @@ export interface EnergyLimitParts extends IslandEnergyParts {
  */
 export class EnergyLimit {
   private readonly gainers = new IntList()
+  /** Joules, for each body of this slice, and then at each root for its island. */
+  private readonly gains: Float64Array
   private readonly islands: Islands
   /** At each root. Zero between runs. */
   private readonly flags: Uint8Array
@@ -45,6 +49,7 @@ export class EnergyLimit {
   ) {
     this.islands = new Islands(capacity)
     this.flags = new Uint8Array(capacity)
+    this.gains = new Float64Array(capacity)
     this.suspects = new IntSet(capacity)
     this.first = new Int32Array(capacity)
     this.next = new Int32Array(capacity)
@@ -56,22 +61,25 @@ export class EnergyLimit {
     const { islands, flags } = this
     if (result.contactCount === 0 || !this.findGainers()) return
     this.findIslands(result)
-    this.findSupports(result)
-    this.findSuspects()
-    this.limitSuspects()
+    if (this.markGainingIslands()) {
+      this.findSupports(result)
+      this.findSuspects()
+      this.limitSuspects()
+    }
     for (let i = 0; i < islands.members.count; i++) flags[islands.members.items[i]] = 0
     islands.clear()
   }
 
   private findGainers(): boolean {
-    const { steppedInSlice, motion } = this.parts.bodies
-    const { energy, gainers } = this
+    const { steppedInSlice, motion, mass } = this.parts.bodies
+    const { energy, gainers, gains } = this
     gainers.clear()
     for (let i = 0; i < steppedInSlice.count; i++) {
       const body = steppedInSlice.items[i]
       if (motion[body] !== DYNAMIC) continue
       energy.measure(body)
-      if (energy.gain > NOTICED_GAIN) gainers.push(body)
+      gains[body] = mass[body] * (energy.gain + Math.abs(energy.gain) * ROUNDING)
+      if (energy.gain > NOTICED_GAIN && !this.isJoined(body)) gainers.push(body)
     }
     return gainers.count > 0
   }
@@ -79,13 +87,30 @@ export class EnergyLimit {
   /** From the engine's raw contacts, since an open one can pass on a push too. */
   private findIslands({ contactCount, contactInts }: StepResult): void {
     const { body } = this.parts.colliders
-    const { islands, gainers, flags } = this
+    const { islands } = this
     for (let at = 0; at < contactCount * CONTACT_STRIDE; at += CONTACT_STRIDE) {
       const a = body[contactInts[at + CONTACT_COLLIDER_A]]
       const b = body[contactInts[at + CONTACT_COLLIDER_B]]
       if (this.isMoved(a) && this.isMoved(b)) islands.join(a, b, 0)
     }
-    for (let i = 0; i < gainers.count; i++) flags[islands.include(gainers.items[i])] |= HAS_GAINER
+  }
+
+  /** In most islands another body has lost what one has gained. Returns whether any is left. */
+  private markGainingIslands(): boolean {
+    const { islands, gainers, gains, flags } = this
+    const { items, count } = islands.members
+    for (let i = 0; i < count; i++) {
+      const root = islands.rootOf(items[i])
+      if (root !== items[i]) gains[root] += gains[items[i]]
+    }
+    let hasAny = false
+    for (let i = 0; i < gainers.count; i++) {
+      const root = islands.include(gainers.items[i])
+      if (gains[root] <= 0) continue
+      flags[root] |= HAS_GAINER
+      hasAny = true
+    }
+    return hasAny
   }
 
   private findSupports({ contactCount, contactInts }: StepResult): void {
@@ -104,14 +129,18 @@ export class EnergyLimit {
 
   /** Lists the bodies of each island that has a gainer and no driver. */
   private findSuspects(): void {
-    const { bodies, joints } = this.parts
     const { islands, flags } = this
     const { items, count } = islands.members
-    for (let i = 0; joints.all.count > 0 && i < count; i++) {
+    for (let i = 0; i < count; i++) {
       const root = islands.rootOf(items[i])
-      if (this.isSuspect(root) && joints.of(bodies.entity[items[i]]).size > 0) flags[root] |= IS_DRIVEN
+      if (this.isSuspect(root) && this.isJoined(items[i])) flags[root] |= IS_DRIVEN
     }
     for (let i = 0; i < count; i++) if (this.isSuspect(islands.rootOf(items[i]))) this.suspects.add(items[i])
+  }
+
+  private isJoined(body: number): boolean {
+    const { bodies, joints } = this.parts
+    return joints.all.count > 0 && joints.of(bodies.entity[body]).size > 0
   }
 
   private isSuspect(root: number): boolean {
