@@ -2,12 +2,12 @@ import { type Backend, createPhysics, type Physics, restoreSnapshot, type Shape,
 import RAPIER from '@dimforge/rapier3d-simd-compat'
 import { addEntity, createWorld } from 'bitecs'
 import { allocatedBy } from '../allocation.js'
-import { backends, formatRatio, interleave, printTable, type Runner } from '../harness.js'
+import { backends, formatRatio, interleave, percentile, printTable, type Runner } from '../harness.js'
 
 const SETTLING_TICKS = 60
 /** The cells along a side of the level, each of two triangles. */
 const LEVEL_SIDE = 708
-const ROUNDS = 200
+const ROUNDS = 50
 
 /** Cubes of 1 m in stacks of four, which all touch something and never sleep. */
 function places(count: number): [number, number, number][] {
@@ -81,24 +81,36 @@ export async function run(): Promise<void> {
     for (const count of [200, 2000]) {
       const worlds = [await createOurs(backend, count), await createOurs(backend, count, scenery)]
       const runners = [...worlds.map(takeAndRestore), takeAndRestoreRapier(count)]
-      const [ours, inLevel, rapier] = interleave(runners, { warmUp: 100, turns: 30, framesPerTurn: 5 }).map(
+      const [ours, inLevel, rapier] = interleave(runners, { warmUp: 100, turns: 60, framesPerTurn: 5 }).map(
         ({ median }) => median,
       )
 
       // A tick's own garbage is left out.
       const [physics] = worlds
       const snapshot = takeSnapshot(physics)
-      const empty = allocatedBy(() => {})
-      let garbage = 0
-      for (let round = 0; round < ROUNDS; round++) {
+      const empty = percentile(
+        Array.from({ length: ROUNDS }, () => allocatedBy(() => {})),
+        0.5,
+      )
+      const garbage = Array.from({ length: ROUNDS }, () => {
         physics.tick()
-        garbage += allocatedBy(() => takeSnapshot(physics, snapshot)) - empty
-      }
-      const sizes = [Math.round(snapshot.byteLength / 1000), Math.round(garbage / ROUNDS)]
+        return allocatedBy(() => takeSnapshot(physics, snapshot)) - empty
+      })
+      const held = worlds.map((world) => Math.round(takeSnapshot(world).byteLength / 1000)).join(', ')
+      const sizes = [held, percentile(garbage, 0.5)]
       rows.push([backend.name, count, ours, rapier, formatRatio(ours / rapier), formatRatio(inLevel / ours), ...sizes])
       for (const world of worlds) world.dispose()
     }
   }
-  const header = ['', 'bodies', 'ms', 'Rapier SIMD', 'ratio', 'with a million triangles', 'kB held', 'bytes a reuse']
+  const header = [
+    '',
+    'bodies',
+    'ms',
+    'Rapier SIMD',
+    'ratio',
+    'with a million triangles',
+    'kB held, and with those',
+    'bytes a reuse',
+  ]
   printTable('A take and a restore', header, rows)
 }

@@ -105,7 +105,8 @@ export class Archive {
 
   double(value: number): number {
     fraction[0] = value
-    this.range(fractionWords, 0, 2)
+    fractionWords[0] = this.int(fractionWords[0])
+    fractionWords[1] = this.int(fractionWords[1])
     return fraction[0]
   }
 
@@ -118,7 +119,9 @@ export class Archive {
   /** `count` words from `start`. Both must be the same when loading as when saving. */
   range(array: Int32Array, start: number, count: number): void {
     const end = start + count
-    let at = count < LEAST_BLOCK ? start : start + this.block(array, start, count)
+    // A short range has a place too, so that one which grows or shrinks does not shift the blocks after it.
+    const place = this.blockAt++
+    let at = count < LEAST_BLOCK ? start : start + this.block(place, array, start, count)
     if (!this.isLoading) this.reserve(end - at)
     const { words } = this
     let { wordAt } = this
@@ -156,9 +159,9 @@ export class Archive {
   readonly part = (part: Serializable): void => part.serialize(this)
 
   /** Returns how many of the words it has passed. */
-  private block(array: Int32Array, start: number, count: number): number {
-    this.blocks[this.blockAt] ??= new Block()
-    const block = this.blocks[this.blockAt++]
+  private block(place: number, array: Int32Array, start: number, count: number): number {
+    this.blocks[place] ??= new Block()
+    const block = this.blocks[place]
     if (this.isLoading) array.set(block.copy, start)
     else block.save(array, start, count)
     return block.copy.length
