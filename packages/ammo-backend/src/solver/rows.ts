@@ -133,8 +133,9 @@ export class Rows {
     }
     if (bounciness > 0) this.bounces.findThreshold(a.body, b.body, normal, gain)
     const isCarried = contact.measureTwists(floats, normal, this)
-    // The friction that holds a rider on a turntable keeps turning, so one row cannot be aimed at it.
-    const hasTwoTangents = this.hasTwoTangents || (isCarried && a.body.motion !== b.body.motion)
+    // The friction that holds a rider on a turntable keeps turning, so an aimed row misses a little of it. A second row at
+    // every other point takes that up.
+    const isRider = isCarried && a.body.motion !== b.body.motion
     const firstFriction = this.frictions.count
     let anyBounces = false
 
@@ -169,7 +170,8 @@ export class Rows {
 
       aimFriction(along, across, normal, wanted)
       floats[this.addFriction(point, along) + ROW_FRICTION] = friction
-      if (hasTwoTangents) floats[this.addFriction(point, across) + ROW_FRICTION] = friction
+      if (this.hasTwoTangents || (isRider && (index & 1) === 0))
+        floats[this.addFriction(point, across) + ROW_FRICTION] = friction
       if (!bounces) continue
       floats[point + POINT_IMPULSE] = 0
       clear(floats, point + POINT_FRICTION)
