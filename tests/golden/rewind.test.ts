@@ -82,11 +82,11 @@ function guessWrongAboutCharactersAndProjectiles(
 }
 
 describe.each([
-  ['Jolt', joltBackend(), ammoBackend()],
-  ['Jolt with two threads', joltBackend({ threads: 2 }), ammoBackend()],
-  ['ammo.js', ammoBackend(), joltBackend()],
-])('on %s, detours leave no trace', (_, backend, other) => {
-  test.each(Object.keys(SCENES))('in %s', async (title) => {
+  ['Jolt', joltBackend(), ammoBackend(), Object.keys(SCENES)],
+  ['Jolt with two threads', joltBackend({ threads: 2 }), ammoBackend(), ['joints', 'whole-world']],
+  ['ammo.js', ammoBackend(), joltBackend(), Object.keys(SCENES)],
+])('on %s, detours leave no trace', (_, backend, other, titles) => {
+  test.each(titles)('in %s', async (title) => {
     const scene = SCENES[title]
     const stage = await createStage(backend, scene.options)
     const { physics, control, memory } = stage

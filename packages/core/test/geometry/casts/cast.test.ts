@@ -107,12 +107,8 @@ describe('castRay', () => {
           const surface = place({ ...cases[index].shape, sides }, [0, 0, 0], tilt)
           expect(castRay(origin.toArray(), direction, Infinity, surface, hit)).toBe(expected !== undefined)
           if (!expected) return
-          // A back is met 0.02 mm before the plane.
-          const closing = -vector(hit.normal).dot(vector(direction))
-          const isBack =
-            (expected.face?.normal.clone().applyQuaternion(mesh.quaternion).dot(vector(direction)) ?? 0) > 0
-          expect(closing).toBeGreaterThan(0)
-          expect(hit.distance + (isBack ? 2e-5 / closing : 0)).toBeCloseTo(expected.distance, 4)
+          expect(vector(hit.normal).dot(vector(direction))).toBeLessThan(0)
+          expect(hit.distance).toBeCloseTo(expected.distance, 4)
         },
       ),
       300,
