@@ -42,6 +42,16 @@ function heightAt({ physics }: Pick<Context, 'physics'>, x: number): number {
 }
 
 onEachBackend('a concave mesh on a dynamic body', (backend) => {
+  test('weighs what its solid does, and holds a ball where it falls', async () => {
+    const { physics, ground, spawn, run, position } = await createContext(backend)
+    ground()
+    const body = spawn({ shape: BUCKET, body: {} })
+    const ball = spawn({ shape: sphere(0.1), position: [0, 1, 0], body: {} })
+    run(180)
+    expectNear(position(ball), [0, 0.15, 0], 0.01)
+    expectNear(getMassProperties(physics, body).mass, 103.7, 0.1)
+  })
+
   test.each([
     ['bucket', BUCKET, 0.05],
     ['shell', PAIL, 0.01],
