@@ -8,6 +8,9 @@ importers:
 
   .:
     devDependencies:
+      '@babylonjs/havok':
+        specifier: ^1.3.14
+        version: 1.3.14
       '@biomejs/biome':
         specifier: ^2.6.11
         version: 2.6.11
@@ -56,6 +59,9 @@ importers:
       jolt-physics:
         specifier: 1.1.2
         version: 1.1.2
+      physx-js-webidl:
+        specifier: ^2.7.3
+        version: 2.7.3
       playwright-core:
         specifier: ^1.66.1
         version: 1.66.1
@@ -213,6 +219,9 @@ importers:
         version: 7.1.2
 
 packages:
+
+  '@babylonjs/havok@1.3.14':
+    resolution: {integrity: sha512-+j2FDwLtkh5Gb//KizE8Ks3GIB/3vH8Yx9cQsMvZQpsKkH5gn089wIlJ9Yt8dJxbwBmWKGpMTIXxZE7YdOHUnQ==}
 
   '@biomejs/biome@2.6.11':
     resolution: {integrity: sha512-wq+B0OXvf8+cCQZmkkxA86PGQnzoDnfi5H3fKGMxVSR01eM9ujMHddkTbxGjt1uiUey/H7R6+7NJo7Z6HMY3uA==}
@@ -582,6 +591,9 @@ packages:
   '@types/deep-eql@4.0.2':
     resolution: {integrity: sha512-c9h9dVVMigMPc4bwTvC5dxqtqJZwQPePsWjPlpSOnojbor6pGqdk541lfA7AqFQr5pB1BRdq0juY9db81BwyFw==}
 
+  '@types/emscripten@1.41.6':
+    resolution: {integrity: sha512-uN+9i8bFT5CUcZfyIEYDrSueACEyKGbUs5kC/72DGlZZoinh84sJfVV0i8UOJD1asdzkvLPBRrKs41kZ8MdEXg==}
+
   '@types/estree@1.0.11':
     resolution: {integrity: sha512-YBdNe5JcjYR0sPhJW1QIeRCmI11YhYvaRuGCs9+WCeTTb+Yhb2BE2XMe5/wAqF10FK5g3+q1PDhQABfT7aX0gg==}
 
@@ -941,6 +953,9 @@ packages:
   pathe@2.0.3:
     resolution: {integrity: sha512-WUjGcAqP1gQacoQe+OBJsFA7Ld4DyXuUIjZ5cc75cLHvJ7dtNsTugphxIADwspS+AraAUePCKrSVtPLFj/F88w==}
 
+  physx-js-webidl@2.7.3:
+    resolution: {integrity: sha512-AjvvN8lOJNMLYOETKvPy5ZrJiBtNcHlKga5VhHNzj3wMqsq3LEg+kSdJRJsLuksYTBsxiJjxtpS2O/lYYqTPfg==}
+
   picocolors@1.1.1:
     resolution: {integrity: sha512-xceH2snhtb5M9liqDsmEw56le376mTZkEX/jEb/RxNFyegNul7eNslCXP9FDj/Lcu0X8KEyMceP2ntpaHrDEVA==}
 
@@ -1140,6 +1155,10 @@ packages:
     hasBin: true
 
 snapshots:
+
+  '@babylonjs/havok@1.3.14':
+    dependencies:
+      '@types/emscripten': 1.41.6
 
   '@biomejs/biome@2.6.11':
     optionalDependencies:
@@ -1346,6 +1365,8 @@ snapshots:
       assertion-error: 2.0.1
 
   '@types/deep-eql@4.0.2': {}
+
+  '@types/emscripten@1.41.6': {}
 
   '@types/estree@1.0.11': {}
 
@@ -1623,6 +1644,8 @@ snapshots:
   package-manager-detector@1.10.0: {}
 
   pathe@2.0.3: {}
+
+  physx-js-webidl@2.7.3: {}
 
   picocolors@1.1.1: {}
 
