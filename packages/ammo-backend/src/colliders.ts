@@ -6,6 +6,7 @@ import {
   combineRestitution,
   LAYER_WORDS,
   type Material,
+  type Vec3,
 } from '@bitphys/core/backend'
 
 const ALL_LAYERS = -1
@@ -34,6 +35,7 @@ export class Colliders {
   /** 1 for a collider that refuses anything at all. */
   private readonly filtered: Uint8Array
   private readonly excluded = new Map<number, Set<number>>()
+  private readonly surfaceVelocities = new Map<number, Vec3>()
   private highest = 0
 
   constructor(maxIds: number) {
@@ -61,6 +63,13 @@ export class Colliders {
     }
     if (excluded.length > 0) this.excluded.set(id, new Set(excluded))
     else this.excluded.delete(id)
+    if (collider.surfaceVelocity) this.surfaceVelocities.set(id, collider.surfaceVelocity)
+    else this.surfaceVelocities.delete(id)
+  }
+
+  /** In the frame of its body. */
+  surfaceVelocityOf(id: number): Vec3 | undefined {
+    return this.surfaceVelocities.size === 0 ? undefined : this.surfaceVelocities.get(id)
   }
 
   meet(a: number, b: number): boolean {
@@ -86,6 +95,7 @@ export class Colliders {
     archive.array(this.masks, count * LAYER_WORDS)
     archive.array(this.filtered, count)
     archive.map(this.excluded)
+    archive.map(this.surfaceVelocities)
   }
 
   private loadMaterial(out: LoadedMaterial, id: number): void {

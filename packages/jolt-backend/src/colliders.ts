@@ -5,10 +5,12 @@ import {
   COLLIDER_EXCLUDED,
   COLLIDER_FRICTION,
   COLLIDER_FRICTION_RULE,
+  COLLIDER_IS_CONVEYOR,
   COLLIDER_LAYER,
   COLLIDER_MASK,
   COLLIDER_RESTITUTION,
   COLLIDER_RESTITUTION_RULE,
+  COLLIDER_SURFACE_VELOCITY,
 } from './layout.js'
 
 const EVERY_LAYER = -1
@@ -37,6 +39,8 @@ export class Colliders {
     bytes[row + COLLIDER_LAYER] = collider.layer
     bytes[row + COLLIDER_FRICTION_RULE] = collider.frictionRule
     bytes[row + COLLIDER_RESTITUTION_RULE] = collider.restitutionRule
+    bytes[row + COLLIDER_IS_CONVEYOR] = collider.surfaceVelocity ? 1 : 0
+    if (collider.surfaceVelocity) this.heap.writeFloats(row + COLLIDER_SURFACE_VELOCITY, collider.surfaceVelocity, 0, 3)
     ints[(row + COLLIDER_EXCLUDED) >> 2] = excluded
     for (let word = 0; word < LAYER_WORDS; word++) ints[((row + COLLIDER_MASK) >> 2) + word] = collider.mask[word]
   }

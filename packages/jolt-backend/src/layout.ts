@@ -316,10 +316,13 @@ export const COLLIDER_RESTITUTION = 4
 export const COLLIDER_LAYER = 8
 export const COLLIDER_FRICTION_RULE = 9
 export const COLLIDER_RESTITUTION_RULE = 10
+export const COLLIDER_IS_CONVEYOR = 11
 /** The address of a count that is followed by that many ids in rising order, or 0. */
 export const COLLIDER_EXCLUDED = 12
 export const COLLIDER_MASK = 16
-export const COLLIDER_BYTES = 32
+/** Three floats, in the frame of its body. */
+export const COLLIDER_SURFACE_VELOCITY = 32
+export const COLLIDER_BYTES = 48
 
 /** One for each body, followed by its parts. */
 export const RECORD_PART_COUNT = 0

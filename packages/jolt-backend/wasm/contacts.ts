@@ -31,6 +31,7 @@ import {
   WORLD_HAS_SUB_BODIES,
 } from '../src/layout'
 import { colliderAt, partsMeet } from './colliders'
+import { addSurfaceVelocity } from './conveyors'
 import { fitEffort } from './effort'
 import {
   colliderOf,
@@ -170,6 +171,8 @@ export function onContact(_listener: usize, body1: usize, body2: usize, manifold
     followChord(body1, body2, manifold + MANIFOLD_NORMAL, response)
   const collider1 = colliderAt(colliderOf(part1))
   const collider2 = colliderAt(colliderOf(part2))
+  addSurfaceVelocity(response, body1, collider1, -1)
+  addSurfaceVelocity(response, body2, collider2, 1)
   let restitution = restitutionOf(collider1, collider2)
   if (restitution > 0) {
     restitution = fitRestitution(

@@ -8,6 +8,7 @@ import { ItemList } from '../pools.js'
 import * as records from '../records.js'
 import { Bounces } from './bounces.js'
 import { ContactPoint } from './contact-point.js'
+import { addSlip } from './conveyors.js'
 import { aimFriction } from './friction.js'
 import type { SolverBodies } from './solver-bodies.js'
 
@@ -63,7 +64,7 @@ const contact = new ContactPoint()
 const normal = vec3()
 const along = vec3()
 const across = vec3()
-/** What the step's forces add to the velocity of A against B. */
+/** What the step's forces and conveyors add to the velocity of A against B. */
 const gain = vec3()
 const wanted = vec3()
 
@@ -132,6 +133,7 @@ export class Rows {
       gain[axis] = floats[atA + SOLVER_BODY_FORCED + axis] - floats[atB + SOLVER_BODY_FORCED + axis]
     }
     if (bounciness > 0) this.bounces.findThreshold(a.body, b.body, normal, gain)
+    const isConveyed = addSlip(gain, floats, colliders, a, b, normal)
     const isCarried = contact.measureTwists(floats, normal, this)
     // The friction that holds a rider on a turntable keeps turning, so an aimed row misses a little of it. A second row at
     // every other point takes that up.
@@ -178,7 +180,8 @@ export class Rows {
       anyBounces = true
     }
     if (!anyBounces) return
-    this.bounces.add(contacts.count - count, firstFriction)
+    // A belt may add energy to a bounce.
+    if (!isConveyed) this.bounces.add(contacts.count - count, firstFriction)
     // Under weak gravity, hops can be so low that the body would fall asleep in the air.
     a.body.stillTime = 0
     b.body.stillTime = 0

@@ -86,6 +86,8 @@ export interface ColliderDescription extends Material {
   readonly mask: Int32Array
   /** Collider ids. Always mutual. */
   readonly excluded: readonly number[]
+  /** m/s in the frame of its body. Friction acts as if the surface moved with the part of this that lies along it. */
+  readonly surfaceVelocity?: Vec3
 }
 
 /** A body may sleep once no point of it has strayed faster than this (m/s) for {@link SLEEP_TIME}. */

@@ -155,12 +155,11 @@ export class Describer {
   private writeRunning({ name, component, running }: Replicator, entity: number): unknown {
     if (!running) return undefined
     const { simulation, idOf } = this
-    const { bodies, forces } = simulation
+    const { bodies, forces, oneWay } = simulation
     const isBody = component === this.physics.components.Rigidbody
     const body = bodies.ofEntity[entity]
-    if (isBody && (!bodies.simulated[body] || (bodies.motion[body] === DYNAMIC && !forces.isPushed(body)))) {
-      return undefined
-    }
+    const isPlain = bodies.motion[body] === DYNAMIC && !forces.isPushed(body) && !oneWay.concerns(entity)
+    if (isBody && (!bodies.simulated[body] || isPlain)) return undefined
     const state = running.read(entity, (other) => idOf(other) !== null)
     let stored = checkRecord(roundVectors(running.layout, writeState(running.layout, state, idOf)), name)
     if (isBody && hasMotion(simulation, entity)) {

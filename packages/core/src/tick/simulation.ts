@@ -52,6 +52,7 @@ import { JointMonitor } from '../step/joints/joint-monitor.js'
 import { JointSleep } from '../step/joints/joint-sleep.js'
 import { LoadContacts } from '../step/joints/load-contacts.js'
 import { JointProjection } from '../step/joints/projection.js'
+import { OneWay } from '../step/surfaces/one-way.js'
 import { FeatureRegistry } from './features.js'
 import type { CheckedSettings, FixedOptions } from './options.js'
 import { FrameMeter } from './stats.js'
@@ -124,9 +125,10 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const waking = new Waking(bodies, colliders, pairs, filter, space)
   const forcedSleep = new ForcedSleep(store, { ...bodyParts, ...contactParts, forces, pairs })
 
+  const oneWay = new OneWay(store, { ...contactParts, pairs, paths, link, clock })
   const manifold = new HitManifold({ ...contactParts, sweeper })
   const hitSolver = new HitSolver({ ...contactParts, paths, strikes, manifold, settings })
-  const ccd = new ContinuousCollision({ ...contactParts, paths, sweeper, hitSolver })
+  const ccd = new ContinuousCollision({ ...contactParts, paths, sweeper, hitSolver, oneWay })
   const projection = new JointProjection({ ...contactParts, joints, paths, jointKernel }, capacity)
   const loadContacts = new LoadContacts(store, { ...contactParts, joints, pairs, link })
   const solverParts = { ...bodyParts, pairs, groups: recorder.groups, link, clock }
@@ -147,6 +149,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
     listeners.removeAllOf(entity)
     lifecycle.endAllOf(entity)
     filter.forget(entity)
+    oneWay.drop(entity, 0)
     bodies.impulseTakers.delete(entity)
     registry.dropAll(entity)
     bodies.mover[entity] = 0
@@ -210,6 +213,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
     delivery,
     waking,
     forcedSleep,
+    oneWay,
     ccd,
     containment,
     energyLimit,

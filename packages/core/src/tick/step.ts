@@ -1,5 +1,6 @@
 import type { StepResult } from '../backend/engine.js'
 import { messageOf, PhysicsError } from '../base/errors.js'
+import { wakeConveyed } from '../step/surfaces/conveyors.js'
 import type { Simulation } from './simulation.js'
 import { now } from './stats.js'
 
@@ -19,6 +20,7 @@ export function step(simulation: Simulation): void {
     finishSlice(simulation, result, slice, meter.slices)
   }
   forces.endTick()
+  simulation.oneWay.endTick()
   bodies.changedByGame.clear()
   colliders.changed.clear()
   lifecycle.conclude()
@@ -32,8 +34,10 @@ function sendChanges(simulation: Simulation): void {
   forcedSleep.review()
   jointLink.withdraw()
   simulation.loadContacts.withdraw()
+  simulation.oneWay.beginTick()
   link.sendColliders()
   link.sendBodies(forcedSleep.requests)
+  simulation.oneWay.send()
   jointLink.send()
   lifecycle.review()
   waking.wakeChanged()
@@ -48,6 +52,7 @@ function planTick(simulation: Simulation): number {
     // An engine would let the riders of a slow platform fall asleep.
     if (kinematics.isMoving(kinematics.awake.items[i])) waking.wakeTouching(kinematics.awake.items[i])
   }
+  wakeConveyed(simulation)
   simulation.jointSleep.keepAwake()
   forces.planTick()
   rollingResistance.planTick(settings.value.gravity)
@@ -86,6 +91,7 @@ function finishSlice(simulation: Simulation, result: StepResult, slice: number, 
   ccd.run()
   simulation.projection.run()
   simulation.containment.run()
+  simulation.oneWay.endSlice()
   overlaps.find(slice === 0)
   paths.clear()
 }

@@ -29,7 +29,7 @@ export function findBody(simulation: Simulation, entity: number, name: string): 
   return body
 }
 
-function requireBody(simulation: Simulation, entity: number, name: string): number {
+export function requireBody(simulation: Simulation, entity: number, name: string): number {
   const body = findBody(simulation, entity, name)
   if (body === 0)
     throw new PhysicsError('no-body', `${name} needs an entity with a Rigidbody or a Collider`, { entity })

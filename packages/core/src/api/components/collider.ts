@@ -40,6 +40,13 @@ export interface ColliderSettings {
    * 0.1 for a ball on grass. A pair has the larger, but no more than its friction. Default 0.
    */
   rollingResistance?: number
+  /**
+   * A direction in the collider's space, which turns with its entity and with `rotation`. The collider is then solid only for
+   * what arrives from the side that faces that way. Default `null`.
+   */
+  oneWay?: Vec3Like | null
+  /** m/s in the collider's space. Friction carries what touches it along, as a conveyor belt does. Default zero. */
+  surfaceVelocity?: Vec3Like
   /** kg/m³; default 1000. */
   density?: number
   /** A sensor reports what overlaps it, blocks nothing and weighs nothing. Default false. */
@@ -79,6 +86,8 @@ export function defineCollider(
       frictionCombine: check.orNull(check.oneOf(COMBINE_RULES)),
       restitutionCombine: check.orNull(check.oneOf(COMBINE_RULES)),
       rollingResistance: check.nonNegative,
+      oneWay: check.orNull(check.direction),
+      surfaceVelocity: check.vector,
       density: check.positive,
       sensor: check.boolean,
       standIn: check.boolean,

@@ -3,8 +3,9 @@ import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import { cos } from '../../base/math/portable.js'
 import type { Vec3, Vec3Like } from '../../base/math/types.js'
-import { dot, normalize, readVector, scale, setVector, subtract, vec3 } from '../../base/math/vector.js'
+import { add, dot, normalize, readVector, scale, setVector, subtract, vec3 } from '../../base/math/vector.js'
 import { createTouch } from '../../geometry/touch.js'
+import { readSurfaceVelocity } from '../../state/colliders/directions.js'
 import { Impact, NORMAL, POINT } from '../../state/contacts/contact.js'
 import { FIRST_GROUP, GAP, IS_SENSOR, PAIR_FLOATS, PAIR_INTS } from '../../state/contacts/pair-table.js'
 import type { Simulation } from '../../tick/simulation.js'
@@ -43,7 +44,7 @@ export interface Ground {
   point: Vec3
   /** Unit length, out of the ground. */
   normal: Vec3
-  /** Of the ground at `point`, in m/s. */
+  /** Of the ground at `point`, in m/s, with its `surfaceVelocity`. */
   velocity: Vec3
 }
 
@@ -168,7 +169,7 @@ function findGround(physics: Physics, entity: number, options: GroundOptions, na
       body: bodies.entity[colliders.body[other]],
       point: vec3(...place.point),
       normal: vec3(...place.normal),
-      velocity: vec3(...groundVelocity),
+      velocity: add(vec3(), groundVelocity, readSurfaceVelocity(velocity, simulation, other, place.normal)),
     }
   })
   return ground

@@ -13,11 +13,14 @@ export interface BodyRunningState extends KinematicProgress, PendingForces {
   asleep: boolean
   /** It holds its own pose, where a new body follows its `Transform` and its parent until its first tick. */
   started: boolean
+  /** The one-way colliders that it is passing through, and the seconds that are left of `dropThrough`. */
+  passing: number[]
+  dropTime: number
 }
 
 export function createBodyState(physics: Physics): RunningState<BodyRunningState> {
   const simulation = simulationOf(physics)
-  const { bodies, kinematics, forces, transforms, tree, joints, forcedSleep, link, space } = simulation
+  const { bodies, kinematics, forces, transforms, tree, joints, forcedSleep, link, space, filter, oneWay } = simulation
 
   /** 0 unless it is simulated. */
   function bodyOf(entity: number): number {
@@ -39,6 +42,8 @@ export function createBodyState(physics: Physics): RunningState<BodyRunningState
     layout: {
       asleep: 'flag',
       started: 'flag',
+      passing: ['entity'],
+      dropTime: check.nonNegative,
       linearVelocity: 'vector',
       angularVelocity: 'vector',
       wayLeft: 'vector',
@@ -60,12 +65,15 @@ export function createBodyState(physics: Physics): RunningState<BodyRunningState
       return {
         asleep: staysAsleep(body, isKept),
         started: canFollow && transforms.roles[entity] !== FOLLOWER,
+        passing: [...filter.passages.platformsOf.get(entity)].filter(isKept).sort((a, b) => a - b),
+        dropTime: oneWay.dropTime[entity],
         ...(isKinematic ? kinematics.readProgress(body) : still),
         ...forces.readPending(body),
       }
     },
     write(entity, state) {
       const body = bodyOf(entity)
+      oneWay.resume(entity, state.passing, state.dropTime)
       if (body !== 0 && state.started) transforms.setRole(entity, bodies.motion[body])
       if (bodies.motion[body] === KINEMATIC) {
         kinematics.writeProgress(body, state, state.asleep)

@@ -24,10 +24,20 @@ export function createColliderCodec(physics: Physics): SceneCodec {
     rollingResistance: 0,
     density: 1000,
   }
+  const surface = { oneWay: null, surfaceVelocity: [0, 0, 0] }
   const codec = createSceneCodec<ColliderSettings>(physics, {
     name: 'Collider',
     component: physics.components.Collider,
-    defaults: { enabled: true, shape: null, sensor: false, standIn: false, ...placement, ...material, ...OPEN_FILTER },
+    defaults: {
+      enabled: true,
+      shape: null,
+      sensor: false,
+      standIn: false,
+      ...placement,
+      ...material,
+      ...surface,
+      ...OPEN_FILTER,
+    },
     kinds: { shape: 'shape' },
   })
   return {

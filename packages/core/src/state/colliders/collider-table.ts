@@ -21,6 +21,8 @@ export interface ColliderValues {
   frictionCombine: CombineRule | null
   restitutionCombine: CombineRule | null
   rollingResistance: number
+  oneWay: Vec3 | null
+  surfaceVelocity: Vec3
   density: number
   sensor: boolean
   standIn: boolean
@@ -40,6 +42,8 @@ const DEFAULTS: ColliderValues = {
   frictionCombine: null,
   restitutionCombine: null,
   rollingResistance: 0,
+  oneWay: null,
+  surfaceVelocity: ORIGIN.position,
   density: 1000,
   sensor: false,
   standIn: false,
@@ -104,6 +108,9 @@ export class ColliderTable {
   readonly refitted: IntSet
   /** The colliders whose `rollingResistance` is not zero. */
   readonly resistingRolling: IntSet
+  /** Those with a `oneWay`, and those with a `surfaceVelocity`. */
+  readonly oneWay: IntSet
+  readonly conveyors: IntSet
   readonly geometries: GeometryCache
 
   constructor(
@@ -123,6 +130,8 @@ export class ColliderTable {
     this.changed = store.intSet()
     this.refitted = store.intSet()
     this.resistingRolling = store.intSet()
+    this.oneWay = store.intSet()
+    this.conveyors = store.intSet()
   }
 
   /** The record of an entity that is known to have one. */
@@ -150,6 +159,10 @@ export class ColliderTable {
     this.update(collider, isReshaped ? { values, material, madeFor: null } : { values, material })
     if (values.rollingResistance > 0) this.resistingRolling.add(collider)
     else this.resistingRolling.delete(collider)
+    if (values.oneWay) this.oneWay.add(collider)
+    else this.oneWay.delete(collider)
+    if (length(values.surfaceVelocity) > 0) this.conveyors.add(collider)
+    else this.conveyors.delete(collider)
     this.sensor[collider] = values.sensor ? 1 : 0
     this.layer[collider] = this.layers.indexOf(values.layer)
     this.layers.writeMask(this.masks, collider * LAYER_WORDS, values.collidesWith, values.ignores)
@@ -164,6 +177,8 @@ export class ColliderTable {
     this.geometries.release(this.get(collider).parts)
     this.records.set(collider, undefined)
     this.resistingRolling.delete(collider)
+    this.oneWay.delete(collider)
+    this.conveyors.delete(collider)
     this.refitted.add(collider)
   }
 

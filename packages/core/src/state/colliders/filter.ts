@@ -1,11 +1,14 @@
 import { type ColliderDescription, LAYER_WORDS } from '../../backend/engine.js'
+import { vec3 } from '../../base/math/vector.js'
 import { DYNAMIC, KINEMATIC, STATIC } from '../../base/roles.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { BodyTable } from '../bodies/body-table.js'
 import type { Tree } from '../hierarchy/tree.js'
 import type { ColliderTable } from './collider-table.js'
+import { toBodyFrame } from './directions.js'
 import { Exclusions } from './exclusions.js'
 import { hasLayer } from './layers.js'
+import { Passages } from './passages.js'
 
 // How two colliders meet.
 export const NEVER = 0
@@ -26,6 +29,7 @@ export class Filter {
   readonly ignored: Exclusions
   /** The ignored pairs, and those that a joint or a temporary exclusion keeps from colliding. */
   readonly exclusions: Exclusions
+  readonly passages: Passages
   /** How many joints and temporary exclusions each pair has. */
   private readonly jointCounts: Map<string, number>
 
@@ -37,6 +41,7 @@ export class Filter {
   ) {
     this.ignored = new Exclusions(store)
     this.exclusions = new Exclusions(store)
+    this.passages = new Passages(store)
     this.jointCounts = store.map()
   }
 
@@ -51,7 +56,8 @@ export class Filter {
     return exclusions.isEmpty || !exclusions.excludes(a, bodies.entity[bodyA], b, bodies.entity[bodyB])
   }
 
-  meeting(a: number, b: number): number {
+  /** With `isAnyWay`, as if no body were passing through a one-way collider. */
+  meeting(a: number, b: number, isAnyWay = false): number {
     const { colliders, bodies } = this
     const { motion } = bodies
     const bodyA = colliders.body[a]
@@ -59,7 +65,11 @@ export class Filter {
     if ((motion[bodyA] === STATIC && motion[bodyB] === STATIC) || !this.accepts(a, b)) return NEVER
     if (colliders.sensor[a] || colliders.sensor[b]) return this.shareMover(a, b) ? NEVER : SENSED
     if (!this.isSolved(a, bodyA) || !this.isSolved(b, bodyB)) return NEVER
-    if (motion[bodyA] === DYNAMIC || motion[bodyB] === DYNAMIC) return SOLVED
+    if (motion[bodyA] === DYNAMIC || motion[bodyB] === DYNAMIC) {
+      const { passages } = this
+      if (isAnyWay || passages.isEmpty) return SOLVED
+      return passages.has(a, bodies.entity[bodyB]) || passages.has(b, bodies.entity[bodyA]) ? NEVER : SOLVED
+    }
     return (bodies.watchesSolids[bodyA] || bodies.watchesSolids[bodyB]) && !this.shareMover(a, b) ? WATCHED : NEVER
   }
 
@@ -107,21 +117,27 @@ export class Filter {
 
   /** The colliders that `entity` stands for have changed, and with them what its partners exclude. */
   markPartners(entity: number): void {
+    if (!this.passages.isEmpty) this.passages.markPartners(entity)
     if (this.exclusions.isEmpty) return
     for (const partner of this.exclusions.partnersOf(entity)) this.markChanged(partner)
   }
 
   forget(entity: number): void {
+    this.passages.forget(entity)
     for (const partner of [...this.ignored.partnersOf(entity)]) this.exclude(entity, partner, false)
   }
 
   /** A simulated collider as an engine needs it. */
   describe(collider: number): ColliderDescription {
-    const { colliders, exclusions } = this
-    const { material } = colliders.get(collider)
+    const { colliders, bodies, exclusions, passages } = this
+    const { material, values } = colliders.get(collider)
     const owner = colliders.owner[collider]
     const partners = exclusions.isEmpty ? [] : [...exclusions.partnersOf(collider), ...exclusions.partnersOf(owner)]
     const excluded = partners.flatMap((partner) => this.collidersOf(partner))
+    if (!passages.isEmpty) {
+      excluded.push(...passages.platformsOf.get(owner))
+      for (const body of passages.bodiesIn.get(collider)) excluded.push(...this.collidersOf(body))
+    }
     return {
       friction: material.friction,
       restitution: material.restitution,
@@ -130,6 +146,9 @@ export class Filter {
       layer: colliders.layer[collider],
       mask: colliders.masks.slice(collider * LAYER_WORDS, (collider + 1) * LAYER_WORDS),
       excluded: excluded.length < 2 ? excluded : [...new Set(excluded)].sort((a, b) => a - b),
+      surfaceVelocity: colliders.conveyors.has(collider)
+        ? toBodyFrame(vec3(), { bodies, colliders }, collider, values.surfaceVelocity)
+        : undefined,
     }
   }
 

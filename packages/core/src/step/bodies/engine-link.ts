@@ -28,7 +28,8 @@ function sameCollider(a: ColliderDescription, b: ColliderDescription): boolean {
     a.restitutionRule === b.restitutionRule &&
     a.layer === b.layer &&
     sameNumbers(a.mask, b.mask) &&
-    sameNumbers(a.excluded, b.excluded)
+    sameNumbers(a.excluded, b.excluded) &&
+    sameNumbers(a.surfaceVelocity ?? NOTHING, b.surfaceVelocity ?? NOTHING)
   )
 }
 
@@ -105,6 +106,17 @@ export class EngineLink {
       this.engine.refilter(body)
       bodies.changedByGame.add(body)
     }
+  }
+
+  /** Sends a collider's new exclusions at once, and wakes nothing. The engine must have all of the game's changes. */
+  sendFilter(collider: number): void {
+    const body = this.parts.colliders.body[collider]
+    const old = this.described.get(collider)
+    const description = old && this.holds(body) && this.parts.filter.describe(collider)
+    if (!description || sameCollider(old, description)) return
+    this.described.set(collider, description)
+    this.engine.setCollider(collider, description)
+    this.engine.refilter(body)
   }
 
   /** Adds, replaces and removes bodies, in one batch each way. Those that are keys of `sleepers` are added asleep. */

@@ -9,6 +9,7 @@ import { type Filter, SOLVED } from '../../state/colliders/filter.js'
 import type { Path, Paths } from '../../state/paths.js'
 import type { Space } from '../../state/space.js'
 import type { ContactRecorder } from '../contacts/recorder.js'
+import type { OneWay } from '../surfaces/one-way.js'
 import { HitQueue, type PendingHit } from './hit-queue.js'
 import type { HitSolver } from './hit-solver.js'
 import type { Sweeper } from './sweeper.js'
@@ -28,6 +29,7 @@ export interface ContinuousCollisionParts {
   sweeper: Sweeper
   hitSolver: HitSolver
   recorder: ContactRecorder
+  oneWay: OneWay
 }
 
 /**
@@ -69,7 +71,7 @@ export class ContinuousCollision {
         const other = nearby.items[k]
         const isOtherFast = paths.peek(colliders.body[other])?.isFast ?? false
         const isWanted = isOtherFast ? !isFirstPass || other > members[i] : path.isFast
-        if (isWanted && filter.meeting(members[i], other) === SOLVED) {
+        if (isWanted && filter.meeting(members[i], other, true) === SOLVED) {
           this.queueHit(Math.min(members[i], other), Math.max(members[i], other))
         }
       }
@@ -84,6 +86,7 @@ export class ContinuousCollision {
     const from = Math.max(pathA.lastLeg.start, pathB.lastLeg.start)
     const hit = this.queue.next
     if (!sweeper.sweep(a, b, from, paths.seconds, Math.max(this.depthOf(a), this.depthOf(b)), hit)) return
+    if (!this.parts.oneWay.admits(a, b, hit)) return
     hit.a = a
     hit.b = b
     hit.legsA = pathA.legCount

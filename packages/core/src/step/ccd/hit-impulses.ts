@@ -25,6 +25,7 @@ const jacobians = new Float64Array(WIDTH * MAX_ROWS)
 const responses = new Float64Array(WIDTH * MAX_ROWS)
 const mobilities = new Float64Array(MAX_ROWS)
 const speeds = new Float64Array(MAX_ROWS)
+const slips = new Float64Array(MAX_ROWS)
 const startSpeeds = new Float64Array(MAX_ROWS)
 const targets = new Float64Array(MAX_ROWS)
 const impulses = new Float64Array(MAX_ROWS)
@@ -37,7 +38,7 @@ const lever = vec3()
 const response = vec3()
 
 function measure(row: number): void {
-  let speed = 0
+  let speed = slips[row]
   for (let i = 0; i < WIDTH; i++) speed += jacobians[row * WIDTH + i] * velocities[i]
   speeds[row] = speed
 }
@@ -57,6 +58,8 @@ export class HitImpulses {
    * to the second's, from the middle of the slice to the hit. Without it an early bounce would go too high.
    */
   readonly fall = vec3()
+  /** m/s. How the first body's surface moves over the second's, besides the motion of the bodies. */
+  readonly slip = vec3()
   /** Which of the two bodies does not give way, if either. */
   firmSide = NO_SIDE
   private rowCount = 0
@@ -107,8 +110,9 @@ export class HitImpulses {
   }
 
   private addRow({ bodies, poses }: HitManifold, point: Vec3, direction: Vec3): void {
-    const { fall } = this
+    const { fall, slip } = this
     const row = this.rowCount++
+    slips[row] = slip[0] * direction[0] + slip[1] * direction[1] + slip[2] * direction[2]
     for (let side = 0; side < 2; side++) {
       const inertia = side === this.firmSide ? IMMOVABLE : this.bodies.get(bodies[side]).inertia
       const at = row * WIDTH + 6 * side

@@ -9,6 +9,7 @@ import { TOUCH_GAP } from '../../geometry/touch.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import { mobility } from '../../state/bodies/inertia.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
+import { readSurfaceVelocity } from '../../state/colliders/directions.js'
 import { Impact } from '../../state/contacts/contact.js'
 import type { Paths } from '../../state/paths.js'
 import type { ContactRecorder } from '../contacts/recorder.js'
@@ -125,6 +126,8 @@ export class HitSolver {
     const restitution = strikes.restitutionOf(a, b)
     impulses.restitution = this.isFastEnoughToBounce() ? restitution : 0
     impulses.friction = combineFriction(colliders.get(a).material, colliders.get(b).material)
+    readSurfaceVelocity(impulses.slip, this.parts, a, manifold.normal)
+    subtract(impulses.slip, impulses.slip, readSurfaceVelocity(velocity, this.parts, b, manifold.normal))
     impulses.firmSide = this.isPinched(0) ? 0 : this.isPinched(1) ? 1 : NO_SIDE
     if (impulses.firmSide !== NO_SIDE) {
       const at = manifold.bodies[impulses.firmSide] * STATE_STRIDE

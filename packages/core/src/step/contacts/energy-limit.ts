@@ -25,8 +25,8 @@ export interface EnergyLimitParts extends IslandEnergyParts {
 }
 
 /**
- * Takes back the energy that an engine's contacts have added to an island which no joint or kinematic body drives. Engines
- * give each contact its own rebound speed, so a light body that bounces between the floor and a heavy one throws that off
+ * Takes back the energy that an engine's contacts have added to an island which no joint, conveyor or kinematic body
+ * drives. Engines give each contact its own rebound speed, so a light body that bounces between the floor and a heavy one throws that off
  * as fast as it flies itself. They also begin with the last step's impulses, and after a blow may not take all back.
  */
 export class EnergyLimit {
@@ -115,11 +115,16 @@ export class EnergyLimit {
 
   private findSupports({ contactCount, contactInts }: StepResult): void {
     const { bodies, colliders, kinematics } = this.parts
+    const { conveyors } = colliders
     const { islands, flags } = this
     for (let at = 0; at < contactCount * CONTACT_STRIDE; at += CONTACT_STRIDE) {
-      const a = colliders.body[contactInts[at + CONTACT_COLLIDER_A]]
-      const b = colliders.body[contactInts[at + CONTACT_COLLIDER_B]]
+      const colliderA = contactInts[at + CONTACT_COLLIDER_A]
+      const colliderB = contactInts[at + CONTACT_COLLIDER_B]
+      const a = colliders.body[colliderA]
+      const b = colliders.body[colliderB]
       const hasA = islands.members.has(a)
+      const isConveyed = conveyors.count > 0 && (conveyors.has(colliderA) || conveyors.has(colliderB))
+      if (isConveyed && (hasA || islands.members.has(b))) flags[islands.rootOf(hasA ? a : b)] |= IS_DRIVEN
       if (hasA === islands.members.has(b)) continue
       const ground = hasA ? b : a
       const drives = bodies.motion[ground] === KINEMATIC && kinematics.isMoving(ground)

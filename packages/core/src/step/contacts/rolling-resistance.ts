@@ -23,6 +23,7 @@ import { DYNAMIC } from '../../base/roles.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import type { Forces } from '../../state/bodies/forces.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
+import { readSurfaceVelocity } from '../../state/colliders/directions.js'
 import { Impact } from '../../state/contacts/contact.js'
 import type { ContactGroups } from '../../state/contacts/groups.js'
 import { FIRST_GROUP, IS_SENSOR, IS_SUBMITTED, PAIR_INTS, type PairTable } from '../../state/contacts/pair-table.js'
@@ -162,6 +163,7 @@ export class RollingResistance {
       multiply(momentum, rotateBack(momentum, rotation, momentum), bodies.get(body).inertia.moments),
     )
     bodies.velocityAt(velocity, states, ground, bodies.armTo(spare, states, ground, pose.position))
+    add(velocity, velocity, readSurfaceVelocity(spare, this.parts, footing.other, footing.normal))
     subtract(velocity, readVector(spare, states, body * STATE_STRIDE + STATE_LINEAR), velocity)
     addScaled(momentum, momentum, cross(spare, arm, velocity), bodies.mass[body])
 

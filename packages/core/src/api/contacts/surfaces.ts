@@ -1,0 +1,78 @@
+import * as check from '../../base/checks.js'
+import type { Vec3, Vec3Like } from '../../base/math/types.js'
+import { dot, readVector, vec3 } from '../../base/math/vector.js'
+import { ONE_WAY_COSINE, readOneWay, readSurfaceVelocity } from '../../state/colliders/directions.js'
+import type { Simulation } from '../../tick/simulation.js'
+import { requireBody } from '../bodies/operations.js'
+import { type Physics, simulationOf } from '../physics.js'
+
+/** Seconds. Earth's gravity takes a body 30 cm down in this time. */
+const DROP_TIME = 0.25
+
+const up = vec3()
+const facing = vec3()
+
+/** Brings the bodies up to date, if that can matter. */
+function catchUp({ entities, colliders, changes }: Simulation, collider: number, field: string): void {
+  entities.check(collider, field)
+  if (!colliders.oneWay.has(collider) && !colliders.conveyors.has(collider)) return
+  changes.notice(collider)
+  changes.apply()
+}
+
+function readNormal(normal: Vec3Like, field: string): Vec3 {
+  if (!check.isList(normal) || !check.isUsableVector(readVector(facing, normal))) check.vector(normal, field)
+  return facing
+}
+
+/**
+ * The world velocity of a collider's surface over its own body, in m/s, where it has the unit `normal`. It is zero without
+ * `surfaceVelocity`. Add `getPointVelocity` for the whole.
+ */
+export function getSurfaceVelocity(physics: Physics, collider: number, normal: Vec3Like, out: Vec3 = vec3()): Vec3 {
+  const simulation = simulationOf(physics)
+  catchUp(simulation, collider, 'getSurfaceVelocity: collider')
+  return readSurfaceVelocity(out, simulation, collider, readNormal(normal, 'getSurfaceVelocity: normal'))
+}
+
+/** Whether a collider is one-way. If so, `out` gets the world direction in which its solid side faces. */
+export function getOneWay(physics: Physics, collider: number, out: Vec3 = up): boolean {
+  const simulation = simulationOf(physics)
+  catchUp(simulation, collider, 'getOneWay: collider')
+  return readOneWay(out, simulation, collider)
+}
+
+/**
+ * Whether a collider stops what meets it where it has the unit `normal`. Only a one-way one may not: from its other sides,
+ * or if `entity` is dropping through.
+ */
+export function blocksFrom(physics: Physics, collider: number, normal: Vec3Like, entity?: number): boolean {
+  const simulation = simulationOf(physics)
+  catchUp(simulation, collider, 'blocksFrom: collider')
+  if (!readOneWay(up, simulation, collider)) return true
+  if (entity !== undefined && isDroppingThrough(physics, entity)) return false
+  return dot(readNormal(normal, 'blocksFrom: normal'), up) >= ONE_WAY_COSINE
+}
+
+/**
+ * Makes one-way colliders let a body and all bodies below it pass for `seconds`. What has sunk in by then goes on through.
+ * With 0 it ends a drop.
+ */
+export function dropThrough(physics: Physics, entity: number, seconds = DROP_TIME): void {
+  const simulation = simulationOf(physics)
+  const { bodies, tree, oneWay, entities } = simulation
+  check.nonNegative(seconds, 'dropThrough: seconds')
+  const isGroup = tree.firstChild[entities.check(entity, 'dropThrough: entity')] !== 0
+  if (!isGroup || simulation.colliders.records.get(entity)) {
+    oneWay.drop(bodies.entity[requireBody(simulation, entity, 'dropThrough')], seconds)
+  }
+  tree.walk(entity, (member) => {
+    if (bodies.rigidbodies.get(member)) oneWay.drop(member, seconds)
+  })
+}
+
+/** Whether `dropThrough` is in force for the body that an entity is or belongs to. */
+export function isDroppingThrough(physics: Physics, entity: number): boolean {
+  const { entities, changes, oneWay } = simulationOf(physics)
+  return oneWay.dropTime[changes.ownerOf(entities.check(entity, 'isDroppingThrough: entity'))] > 0
+}
