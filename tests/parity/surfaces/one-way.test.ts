@@ -2,6 +2,7 @@ import {
   blocksFrom,
   dropThrough,
   getOneWay,
+  installProjectiles,
   isDroppingThrough,
   isSleeping,
   math,
@@ -197,6 +198,29 @@ onEachBackend('one-way colliders', (backend) => {
     addComponent(world, platform, Collider.with({ oneWay: null }))
     run(60)
     expectNear(position(hovering)[1], 0.2, 0.01)
+  })
+
+  test.for([0, 0.05])('stop a projectile of radius %f on the solid side only', async (radius) => {
+    const { world, physics, Transform, spawn, run, platform } = await createPlatform({ gravity: [0, 0, 0] })
+    const ceiling = spawn({ shape: box(20, 0.1, 20), position: [0, 0.5, 0] })
+    const floor = spawn({ shape: box(20, 0.1, 20), position: [0, -3, 0] })
+    const { Projectile } = installProjectiles(physics)
+    const hits: number[] = []
+    for (const [index, [y, speed]] of [
+      [-1, 300],
+      [-1, 4],
+      [0.2, -300],
+      [-0.1, -300],
+    ].entries()) {
+      const onHit = ({ entity }: { entity: number }) => hits.splice(index, 0, entity)
+      addEntity(
+        world,
+        Transform.with({ position: [0, y, 0] }),
+        Projectile.with({ velocity: [0, speed, 0], radius, onHit }),
+      )
+    }
+    run(30)
+    expect(hits).toEqual([ceiling, ceiling, platform, floor])
   })
 
   test('refuse what is impossible', async () => {

@@ -71,7 +71,7 @@ export class FlightSystem {
     origin[2] = positionZ[entity]
     const speed = Math.sqrt(velocity[0] ** 2 + velocity[1] ** 2 + velocity[2] ** 2)
     const seconds = Math.min(dt, table.lifetime[entity])
-    const hit = speed > 0 ? record.cast(origin, velocity, speed * seconds) : null
+    const hit = speed > 0 ? table.cast(record, origin, velocity, speed * seconds) : null
     const secondsFlown = hit ? hit.distance / speed : seconds
     positionX[entity] += velocity[0] * secondsFlown
     positionY[entity] += velocity[1] * secondsFlown

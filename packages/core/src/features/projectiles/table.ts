@@ -1,8 +1,11 @@
 import {
+  blocksFrom,
   type Caster,
   check,
   createCaster,
   type FeatureState,
+  getOneWay,
+  type Hit,
   math,
   type Physics,
   type QueryFilter,
@@ -34,6 +37,8 @@ export class ProjectileTable {
   /** The last valid velocity, three numbers for each entity. It replaces a bad one in the live fields. */
   private readonly validVelocity: Float64Array
   private readonly defaultRecord: ProjectileRecord
+  /** Scratch: the one-way colliders that the present cast has passed. */
+  private readonly passed: number[] = []
 
   constructor(
     private readonly physics: Physics,
@@ -48,7 +53,7 @@ export class ProjectileTable {
     this.isSpent = state.column(Uint8Array)
     this.validVelocity = state.column(Float64Array, 3)
     const { mass, gravityScale, radius, shooter, onHit } = DEFAULTS
-    const cast = createCaster(physics, { sensors: targets.has })
+    const cast = createCaster(physics, { sensors: targets.has, predicate: this.isAhead })
     this.defaultRecord = { mass, gravityScale, radius, shooter, onHit, filter: {}, cast }
   }
 
@@ -122,12 +127,28 @@ export class ProjectileTable {
     for (let axis = 0; axis < 3; axis++) this.validVelocity[entity * 3 + axis] = velocity[axis]
   }
 
+  /** The first hit, leaving out one-way colliders that it starts in or meets from an open side. */
+  cast({ cast }: ProjectileRecord, origin: Vec3, direction: Vec3, distance: number): Hit | null {
+    const { physics, passed } = this
+    passed.length = 0
+    for (;;) {
+      const hit = cast(origin, direction, distance)
+      if (!hit || !getOneWay(physics, hit.entity)) return hit
+      if (hit.distance > 0 && blocksFrom(physics, hit.entity, hit.normal)) return hit
+      passed.push(hit.entity)
+    }
+  }
+
+  private readonly isAhead = (collider: number): boolean => !this.passed.includes(collider)
+
   /** All rays without a filter share one caster. */
   private casterFor(radius: number, shooter: number | null, filter: QueryFilter): Caster {
     if (radius === 0 && shooter === null && Object.keys(filter).length === 0) return this.defaultRecord.cast
+    const { predicate } = filter
     return createCaster(this.physics, {
       sensors: this.targets.has,
       ...filter,
+      predicate: predicate ? (entity) => this.isAhead(entity) && predicate(entity) : this.isAhead,
       shape: radius > 0 ? { type: 'sphere', radius } : undefined,
       exclude: shooter === null ? filter.exclude : [shooter, ...(filter.exclude ?? [])],
     })
