@@ -1,4 +1,4 @@
-import { createInterface, type Jolt, MOVING, STATIC } from '../frame/jolt.js'
+import { createInterface, type Jolt, MOVING, STATIC } from '../frame/engines/jolt.js'
 import {
   DT,
   GRAVITY,

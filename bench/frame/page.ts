@@ -1,10 +1,14 @@
-// Races the scene that the address names, in a browser.
+// Plays the scene that the address names, for one contestant, in a browser.
 
-import ammoWasm from 'ammojs-typed/ammo.wasm.wasm?url'
-import { ammoSettings } from './ammo.js'
-import { race } from './race.js'
+import havok from '@babylonjs/havok/lib/esm/HavokPhysics.wasm?url'
+import ammo from 'ammojs-typed/ammo.wasm.wasm?url'
+import physx from 'physx-js-webidl/physx-js-webidl.wasm?url'
+import type { WasmName } from './engine.js'
+import { isName } from './engines/index.js'
+import { Player } from './player.js'
 
 const query = new URLSearchParams(location.search)
-ammoSettings.locateFile = () => ammoWasm
-const only = new RegExp(query.get('only') ?? '.')
-Object.assign(globalThis, { results: race(query.get('scene') ?? '', { turns: 10, only }) })
+const name = query.get('name') ?? ''
+if (!isName(name)) throw new Error(`No contestant is called ${name}`)
+const readWasm = async (wasm: WasmName) => (await fetch({ ammo, havok, physx }[wasm])).arrayBuffer()
+Object.assign(globalThis, { starting: Player.start(query.get('scene') ?? '', name, readWasm) })

@@ -1,14 +1,16 @@
-// Races one scene in a process of its own, so that no scene meets another's compiled code or garbage.
+// Plays one scene for one contestant, in a process of its own. A number asks for a turn, and 0 for the outcome.
 
-import { race } from './race.js'
+import { isName } from './engines/index.js'
+import { Player } from './player.js'
+import { readWasm } from './read-wasm.js'
 
-const [scene, only] = process.argv.slice(2)
-
-function measureMemory(): number {
-  globalThis.gc?.()
-  return process.memoryUsage.rss()
-}
-
-const results = await race(scene, { turns: 20, only: new RegExp(only ?? '.'), measureMemory })
-// The published SIMD build's workers would keep the process alive.
-process.send?.(results, () => process.exit())
+const [scene, name] = process.argv.slice(2)
+if (!isName(name)) throw new Error(`No contestant is called ${name}`)
+const player = await Player.start(scene, name, readWasm)
+process.on('message', (frames: number) => {
+  if (frames > 0) player.takeTurn(frames)
+  process.send?.(frames > 0 ? {} : player.finish())
+})
+// Workers would keep it alive.
+process.on('disconnect', () => process.exit())
+process.send?.({})

@@ -1,71 +1,39 @@
-import { ammoBackend } from '@bitphys/ammo-backend'
-import { joltBackend } from '@bitphys/jolt-backend'
-import { interleave, percentile, type Timing } from '../harness.js'
-import { bareAmmo, usualAmmo } from './ammo.js'
-import type { Contestant } from './contestant.js'
-import { bareJolt, usualJolt } from './jolt.js'
-import { ours } from './ours.js'
-import { rapier } from './rapier.js'
-import { SCENES, type ScenePlan } from './scenes.js'
+import { CONTESTANTS, isName, type Name } from './engines/index.js'
+import type { Outcome } from './player.js'
+import { SCENES } from './scenes/index.js'
 
-const CONTESTANTS = {
-  'bitphys Jolt': (plan) => ours(plan, joltBackend()),
-  'bitphys Jolt, ccd on': (plan) => ours(plan, joltBackend(), true),
-  'bitphys Jolt, 2 threads': (plan) => ours(plan, joltBackend({ threads: 2 })),
-  'bare Jolt': bareJolt,
-  'usual Jolt': usualJolt,
-  'bitphys ammo': (plan) => ours(plan, ammoBackend()),
-  'bitphys ammo, ccd on': (plan) => ours(plan, ammoBackend(), true),
-  'bare ammo': bareAmmo,
-  'usual ammo': usualAmmo,
-  Rapier: (plan) => rapier(plan, false),
-  'Rapier SIMD': (plan) => rapier(plan, true),
-} satisfies Record<string, (plan: ScenePlan) => Promise<Contestant>>
-
-export type Name = keyof typeof CONTESTANTS
-
-export interface Result extends Timing {
-  name: Name
-  /** What the process grew by to load it, build the scene and warm up; 0 where that cannot be told. */
-  bytes: number
-  /** Of the bodies at the end, in metres. */
-  meanHeight: number
-  lowHeight: number
+/** A player in a process or a page of its own, so that it meets no other's compiled code or garbage. */
+export interface RemotePlayer {
+  takeTurn(frames: number): Promise<unknown>
+  /** Also ends the process or page. */
+  finish(): Promise<Outcome>
 }
 
-export interface RaceOptions {
-  turns: number
-  /** Only the contestants whose name matches. */
-  only?: RegExp
-  measureMemory?: () => number
+export type StartPlayer = (scene: string, name: Name) => Promise<RemotePlayer>
+
+/** One scene, played once by each contestant. */
+export type Run = Map<Name, Outcome>
+
+/** They take short turns, so that whatever else the machine does slows them alike. */
+async function race(sceneName: string, names: readonly Name[], start: StartPlayer): Promise<Run> {
+  const { frames, bodies } = SCENES[sceneName]()
+  // A sensor tells nothing to an engine without a listener.
+  const able = names.filter((name) => !(name.startsWith('bare') && bodies.some((body) => body.sensor)))
+  const players = await Promise.all(able.map((name) => start(sceneName, name)))
+  const turn = Math.max(5, Math.round(frames / 30))
+  for (let done = 0; done < frames; done += turn) for (const player of players) await player.takeTurn(turn)
+  const outcomes = await Promise.all(players.map((player) => player.finish()))
+  return new Map(able.map((name, index) => [name, outcomes[index]]))
 }
 
-function isName(name: string): name is Name {
-  return name in CONTESTANTS
-}
-
-/** Runs one scene in every way, taking turns. */
-export async function race(
-  scene: string,
-  { turns, only = /./, measureMemory = () => 0 }: RaceOptions,
-): Promise<Result[]> {
-  const plan = SCENES[scene]()
+/** Races the scenes and contestants that the patterns `SCENE` and `ONLY` pick, `RUNS` times each. */
+export async function* raceScenes(start: StartPlayer, only: string): AsyncGenerator<[scene: string, runs: Run[]]> {
+  const { SCENE = '.', ONLY = only, RUNS = '3' } = process.env
   const names = Object.keys(CONTESTANTS).filter(isName)
-  const entrants: { name: Name; contestant: Contestant; bytes: number }[] = []
-  for (const name of names.filter((name) => only.test(name) && !(plan.usesDefaults && name.endsWith('ccd on')))) {
-    const before = measureMemory()
-    const contestant = await CONTESTANTS[name](plan)
-    for (let frame = 0; frame < plan.warmUp; frame++) contestant.frame()
-    // The published SIMD build starts 16 idle workers, which would be most of its figure.
-    entrants.push({ name, contestant, bytes: name === 'bare Jolt' ? 0 : measureMemory() - before })
+  const picked = names.filter((name) => new RegExp(ONLY).test(name))
+  for (const scene of Object.keys(SCENES).filter((name) => new RegExp(SCENE).test(name))) {
+    const runs: Run[] = []
+    while (runs.length < Number(RUNS)) runs.push(await race(scene, picked, start))
+    yield [scene, runs]
   }
-  const runners = entrants.map(({ contestant }) => contestant.frame)
-  // Loading a contestant makes V8 drop the optimised code of those before it.
-  const timings = interleave(runners, { warmUp: 20, turns, framesPerTurn: 10 })
-  return entrants.map(({ name, contestant, bytes }, index) => {
-    const heights = contestant.heights()
-    contestant.dispose?.()
-    const meanHeight = heights.reduce((sum, height) => sum + height) / heights.length
-    return { name, ...timings[index], bytes, meanHeight, lowHeight: percentile(heights, 0.01) }
-  })
 }

@@ -1,26 +1,31 @@
 import { fork } from 'node:child_process'
-import { once } from 'node:events'
 import { writeFileSync } from 'node:fs'
 import { drawChart } from '../frame/chart.js'
-import type { Result } from '../frame/race.js'
+import type { Outcome } from '../frame/player.js'
+import { type Run, raceScenes, type StartPlayer } from '../frame/race.js'
 import { reportRatios, reportScene } from '../frame/report.js'
-import { SCENES } from '../frame/scenes.js'
 
-/** The whole frame beside the bare engines, hand-written integrations and Rapier. */
-export async function run(): Promise<void> {
-  const { SCENE = '.', ONLY = '.', CHART } = process.env
-  const all: Record<string, Result[]> = {}
-  for (const scene of Object.keys(SCENES).filter((name) => new RegExp(SCENE).test(name))) {
-    const child = fork(new URL('../frame/process.ts', import.meta.url), [scene, ONLY], {
-      execArgv: [...process.execArgv, '--expose-gc'],
+const startProcess: StartPlayer = async (scene, name) => {
+  const child = fork(new URL('../frame/process.ts', import.meta.url), [scene, name])
+  function ask(frames?: number): Promise<Outcome> {
+    if (frames !== undefined) child.send(frames)
+    return new Promise((resolve, reject) => {
+      child.removeAllListeners('exit')
+      child.once('exit', () => reject(new Error(`${name} failed in the ${scene} scene`)))
+      child.once('message', resolve)
     })
-    child.on('message', (results: Result[]) => {
-      all[scene] = results
-    })
-    const [code] = await once(child, 'close')
-    if (code !== 0) throw new Error(`The ${scene} scene failed`)
-    reportScene(scene, all[scene])
   }
-  reportRatios('Ratios of median frames', all)
-  if (CHART) writeFileSync(CHART, drawChart(all))
+  await ask()
+  return { takeTurn: ask, finish: () => ask(0).finally(() => child.disconnect()) }
+}
+
+/** The whole frame beside the bare engines, Rapier, Havok and PhysX. */
+export async function run(): Promise<void> {
+  const all = new Map<string, Run[]>()
+  for await (const [scene, runs] of raceScenes(startProcess, '.')) {
+    all.set(scene, runs)
+    reportScene(scene, runs)
+  }
+  reportRatios(all)
+  if (process.env.CHART) writeFileSync(process.env.CHART, drawChart(all))
 }

@@ -1,7 +1,7 @@
 import { type Backend, getStats } from '@bitphys/core'
 import { addEntity, removeEntity } from 'bitecs'
-import { addBody, createStage, ours } from '../frame/ours.js'
-import { swarm } from '../frame/scenes.js'
+import { addBody, build, createStage } from '../frame/engines/bitphys.js'
+import { swarm } from '../frame/scenes/crowds.js'
 import { backends, interleave, percentile, printTable, time } from '../harness.js'
 
 const COUNTS = [1000, 10_000, 50_000]
@@ -23,8 +23,8 @@ async function measureBodies(backend: Backend, count: number): Promise<number[]>
   })
   empty.dispose()
 
-  const { physics, frame } = await ours(plan, backend, true)
-  const shares = Array.from({ length: 40 }, () => time(frame) - getStats(physics).stepTime * 1000)
+  const { physics, step } = await build(plan, backend, true)
+  const shares = Array.from({ length: 40 }, () => time(step) - getStats(physics).stepTime * 1000)
   physics.dispose()
   return [adding, percentile(shares, 0.5), removing].map((milliseconds) => (milliseconds * MICROSECONDS) / count)
 }
@@ -53,16 +53,16 @@ async function measureChildren(backend: Backend, count: number): Promise<number[
 /** Milliseconds a frame of 10,000 bodies, and with 1,000 of them replaced on every tick. */
 async function measureChurn(backend: Backend): Promise<number[]> {
   const plan = swarm(10_000)
-  const [calm, busy] = [await ours(plan, backend), await ours(plan, backend)]
+  const [calm, busy] = [await build(plan, backend), await build(plan, backend)]
   let next = 0
   function churn(): void {
     for (let i = 0; i < CHURN; i++, next = (next + 1) % plan.bodies.length) {
       removeEntity(busy.physics.world, busy.entities[next])
       busy.entities[next] = addBody(busy.physics, plan.bodies[next], false, false)
     }
-    busy.frame()
+    busy.step()
   }
-  const timings = interleave([calm.frame, churn], { warmUp: 20, turns: 6, framesPerTurn: 10 })
+  const timings = interleave([calm.step, churn], { warmUp: 20, turns: 6, framesPerTurn: 10 })
   for (const { physics } of [calm, busy]) physics.dispose()
   return timings.map((timing) => timing.median)
 }

@@ -1,7 +1,7 @@
 import { createCaster, installProjectiles, raycast, type Vec3 } from '@bitphys/core'
 import { addEntity } from 'bitecs'
-import { createStage, ours } from '../frame/ours.js'
-import { SCENES } from '../frame/scenes.js'
+import { addBody, build, createStage } from '../frame/engines/bitphys.js'
+import { hillside } from '../frame/scenes/piles.js'
 import { backends, interleave, printTable, seededRandom } from '../harness.js'
 
 const COUNT = 10_000
@@ -12,9 +12,9 @@ export async function run(): Promise<void> {
   for (const backend of backends) {
     const random = seededRandom(1)
     const spread = (size: number): number => (random() - 0.5) * size
-    const plan = SCENES.terrain()
-    const scene = await ours(plan, backend)
-    for (let frame = 0; frame < 60; frame++) scene.frame()
+    const plan = hillside()
+    const scene = await build(plan, backend)
+    for (let frame = 0; frame < 60; frame++) scene.step()
     const rays = Array.from({ length: COUNT }, (): { origin: Vec3; direction: Vec3 } => ({
       origin: [spread(80), 12, spread(80)],
       direction: [spread(2), -1, spread(2)],
@@ -22,6 +22,7 @@ export async function run(): Promise<void> {
     const cast = createCaster(scene.physics)
 
     const range = await createStage(plan, backend)
+    addBody(range, plan.bodies[0], false, false)
     const { Projectile, onProjectileHit } = installProjectiles(range)
     const fire = (): void => {
       const origin = range.components.Transform.with({ position: [spread(60), 5 + random() * 40, spread(60)] })

@@ -8,7 +8,7 @@ import { box, sphere } from '../stage/shapes.js'
 const SPACING = 1.05
 
 /** The centres of the boxes, from the ground up. Fifteen layers have 1,240. */
-export function pyramidPositions(layers: number): Vec3[] {
+function pyramidPositions(layers: number): Vec3[] {
   const positions: Vec3[] = []
   for (let layer = 0; layer < layers; layer++) {
     const side = layers - layer
