@@ -109,5 +109,34 @@ describe.runIf(hasChromium())('a level that is dropped on the sandbox', () => {
     await drop('newer.json')
     await expect.poll(() => tab.page.locator('#message').textContent(), WAIT).toContain('scene.version is 2')
     await expect.poll(height, WAIT).toBe(7)
+    expect(tab.takeComplaints()).toEqual([expect.stringContaining('scene.version is 2')])
+  })
+
+  it('can be walked in with one key, and left with the same', async () => {
+    const shapes = [{ type: 'box', halfExtents: [200, 1, 200] }]
+    const nodes = [{ name: 'Plain', components: { Transform: { position: [900, 39, 0] }, Collider: { shape: 0 } } }]
+    await writeFile(join(folder, 'plain.json'), JSON.stringify({ format: 'bitphys-scene', version: 1, shapes, nodes }))
+    await drop('plain.json')
+    await expect.poll(height, WAIT).toBe(39)
+    const camera = () =>
+      tab.page.evaluate(() => {
+        sandbox.advance(0)
+        return sandbox.viewer.camera.position.toArray()
+      })
+    await expect.poll(async () => (await camera())[0], WAIT).toBeGreaterThan(1000)
+    const overview = await camera()
+    await tab.page.keyboard.press('KeyF')
+    await tab.tick(20)
+    await tab.page.keyboard.down('KeyW')
+    await tab.tick(60)
+    await tab.page.keyboard.up('KeyW')
+    const [x, y, z] = (await tab.positions())[0][2]
+    expect(x).toBeCloseTo(900, 1)
+    expect(y).toBeCloseTo(40, 1)
+    expect(z).toBeLessThan(-4)
+    expect((await camera())[1]).toBeLessThan(45)
+    await tab.page.keyboard.press('KeyF')
+    expect(await camera()).toEqual(overview.map((value) => expect.closeTo(value, 3)))
+    expect(tab.takeComplaints()).toEqual([])
   })
 })

@@ -17,6 +17,8 @@ const MAX_FLOOR_REACH = 1000
 
 export interface ShownLevel {
   warnings: ImportWarning[]
+  /** Of all colliders. */
+  bounds: Box3
   /** Of the colliders that can move, or of all if none can. */
   focus: Box3
 }
@@ -62,5 +64,6 @@ export function showLevel(stage: Stage, level: Level, floor: boolean): ShownLeve
     path: loaded.pathOf(loaded.entities[node]) ?? '',
     message: `the sandbox does not know the component ${name}`,
   }))
-  return { warnings: [...level.warnings, ...leftOut, ...bound.unmatched], focus: moving.isEmpty() ? all : moving }
+  const warnings = [...level.warnings, ...leftOut, ...bound.unmatched]
+  return { warnings, bounds: all, focus: moving.isEmpty() ? all : moving }
 }

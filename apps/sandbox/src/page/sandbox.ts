@@ -142,7 +142,6 @@ export class Sandbox {
     } finally {
       this.runs = runs
     }
-    this.viewer.orbit.enabled = !runs.some(({ stage }) => stage.hooks.camera)
   }
 
   private async start(name: BackendName): Promise<Run> {

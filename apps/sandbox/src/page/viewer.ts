@@ -25,6 +25,8 @@ const FIELD_OF_VIEW = 48
 const MIN_ASPECT = 1.1
 /** Metres from the middle of a scene within which there are shadows, by default. */
 const SHADOW_REACH = 22
+/** Metres to which the camera can back away, unless it starts farther. */
+const ORBIT_REACH = 100
 const MAX_PIXEL_RATIO = 2
 
 /** Draws stages side by side, through one camera. */
@@ -44,13 +46,15 @@ export class Viewer {
     this.renderer.setScissorTest(true)
     this.orbit = new OrbitControls(this.camera, canvas)
     this.orbit.maxPolarAngle = Math.PI / 2
-    this.orbit.maxDistance = 100
   }
 
   aim({ position, target }: SceneDefinition['camera']): void {
     this.camera.position.fromArray(position)
     this.orbit.target.fromArray(target)
+    this.orbit.maxDistance = Math.max(ORBIT_REACH, 2 * this.camera.position.distanceTo(this.orbit.target))
+    this.camera.far = 4 * this.orbit.maxDistance
     this.orbit.update()
+    this.orbit.saveState()
     this.camera.updateMatrixWorld()
   }
 
@@ -84,6 +88,7 @@ export class Viewer {
     const { width, height } = renderer.getSize(this.size)
     if (width !== clientWidth || height !== clientHeight) renderer.setSize(clientWidth, clientHeight, false)
 
+    this.setOrbiting(!stages.some((stage) => stage.hooks.camera))
     this.columns = Math.max(1, stages.length)
     const columnWidth = clientWidth / this.columns
     camera.aspect = columnWidth / clientHeight
@@ -95,6 +100,14 @@ export class Viewer {
       renderer.setScissor(column * columnWidth, 0, columnWidth, clientHeight)
       renderer.render(stage.scene, camera)
     })
+  }
+
+  /** A scene's own camera leaves the orbit as it was. */
+  private setOrbiting(orbits: boolean): void {
+    if (orbits === this.orbit.enabled) return
+    if (orbits) this.orbit.reset()
+    else this.orbit.saveState()
+    this.orbit.enabled = orbits
   }
 
   /** The ray under the pointer, in the column in which `start` happened. The result is reused. */
