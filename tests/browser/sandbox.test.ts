@@ -42,11 +42,14 @@ describe.runIf(hasChromium())('the sandbox', () => {
   const engines = () => tab.page.evaluate(() => sandbox.runs.map((run) => run.backend))
   const time = () => tab.page.evaluate(() => sandbox.runs[0].stage.time)
 
-  // The split view runs each scene on both engines at once.
-  describe.each(['sources', 'build'])('from its %s, on both backends', (site) => {
+  // The split view runs each scene on both engines at once. The sources differ from the build only in how they load.
+  describe.each([
+    ['sources', ['raid', 'ragdolls', 'your-level']],
+    ['build', Object.keys(SCENES)],
+  ])('from its %s, on both backends', (site, scenes) => {
     useTab(site, '?split&paused')
 
-    it.each(Object.keys(SCENES))('%s moves and is drawn', async (name) => {
+    it.each(scenes)('%s moves and is drawn', async (name) => {
       await tab.openScene(SCENES[name].title)
       expect(tab.page.url()).toContain(`scene=${name}`)
       expect(await engines()).toEqual(['jolt', 'ammo'])
