@@ -101,6 +101,14 @@ export class Bodies {
     if (body.lockedAxes & LOCKED_MOVES) this.lockedCount++
   }
 
+  tune({ id, gravityScale, linearDamping, angularDamping }: BodyDescription): void {
+    const { floats } = this.heap
+    const { at } = this.byId[id]
+    floats[at + BODY_GRAVITY_SCALE] = gravityScale
+    floats[at + BODY_LINEAR_DAMPING] = linearDamping
+    floats[at + BODY_ANGULAR_DAMPING] = angularDamping
+  }
+
   remove(body: Body): void {
     if (body.motion === 'dynamic' && body.active) this.putToSleep(body)
     for (let part = body.firstPart; part; part = part.next) {
@@ -217,9 +225,7 @@ export class Bodies {
     const [x, y, z] = description.inertia
     body.canTumble = Math.max(x, y, z) > Math.min(x, y, z) * EQUAL_MOMENTS
     floats[at + BODY_INVERSE_MASS] = 1 / description.mass
-    floats[at + BODY_GRAVITY_SCALE] = description.gravityScale
-    floats[at + BODY_LINEAR_DAMPING] = description.linearDamping
-    floats[at + BODY_ANGULAR_DAMPING] = description.angularDamping
+    this.tune(description)
     floats[at + BODY_MAX_SPEED] = description.maxSpeed
     floats[at + BODY_MAX_ANGULAR_SPEED] = description.maxAngularSpeed
     for (let axis = 0; axis < 3; axis++) floats[at + BODY_INVERSE_INERTIA + axis] = 1 / description.inertia[axis]

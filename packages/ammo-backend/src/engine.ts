@@ -140,6 +140,10 @@ export class AmmoEngine implements Engine {
     for (let index = 0; index < bodies.length; index++) this.bodies.add(bodies[index])
   }
 
+  tuneBody(body: BodyDescription): void {
+    this.bodies.tune(body)
+  }
+
   removeBodies(bodies: readonly number[]): void {
     for (let index = 0; index < bodies.length; index++) this.bodies.remove(this.bodies.get(bodies[index]))
   }

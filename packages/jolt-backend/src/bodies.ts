@@ -111,6 +111,15 @@ export class Bodies {
     for (const id of ids) this.destroy(id)
   }
 
+  tune({ id, linearDamping, angularDamping, gravityScale }: BodyDescription): void {
+    const { floats } = this.heap
+    const body = this.addresses[id]
+    floats[(this.recordOf(body) + layout.RECORD_LINEAR_DAMPING) >> 2] = linearDamping
+    floats[(this.recordOf(body) + layout.RECORD_ANGULAR_DAMPING) >> 2] = angularDamping
+    floats[(this.motionOf(body) + layout.MOTION_GRAVITY_SCALE) >> 2] = gravityScale
+    this.stepModule.fitDamping(body + layout.BODY_JOLT_ID, 1)
+  }
+
   refilter(id: number): void {
     for (let body = this.addresses[id]; body !== 0; body = this.nextSubBody(body)) {
       markFiltered(this.heap, this.recordOf(body), this.colliders)

@@ -120,6 +120,10 @@ export class JoltEngine implements Engine {
     this.world.bodies.add(bodies)
   }
 
+  tuneBody(body: BodyDescription): void {
+    this.world.bodies.tune(body)
+  }
+
   removeBodies(bodies: readonly number[]): void {
     this.world.bodies.remove(bodies)
   }

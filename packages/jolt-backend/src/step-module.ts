@@ -114,7 +114,7 @@ export class StepModule {
   readonly extension: Extension
   private readonly subBodyOrder = new SubBodyOrder()
   private readonly jolt: Jolt
-  private readonly fitDamping: BodyLoop
+  readonly fitDamping: BodyLoop
   private readonly prepareTrees: BodyLoop
   private readonly collectBodies: BodyLoop
   private readonly contactListener: number

@@ -41,6 +41,7 @@ export {
   takeImpulses,
 } from './bodies/operations.js'
 export { putToSleep, wakeUp } from './bodies/sleep.js'
+export { type SpawnArrays, spawnMany } from './bodies/spawn-many.js'
 export * as check from './checks.js'
 export type { ColliderComponent, ColliderFields, ColliderSettings } from './components/collider.js'
 export type { ContactListenerComponent } from './components/contact-listener.js'

@@ -190,6 +190,11 @@ export interface Engine {
    * adds it again under the same id.
    */
   addBodies(bodies: readonly BodyDescription[]): void
+  /**
+   * Gives a dynamic body the damping and the gravity scale of `body`, and keeps its contacts and joints. Wakes nothing.
+   * Without this method, core removes the body and adds it again.
+   */
+  tuneBody?(body: BodyDescription): void
   /** Wakes nothing. */
   removeBodies(bodies: readonly number[]): void
 

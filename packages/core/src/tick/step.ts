@@ -32,6 +32,7 @@ function sendChanges(simulation: Simulation): void {
   changes.apply()
   assembler.startNewBodies()
   forcedSleep.review()
+  link.sendTuning()
   jointLink.withdraw()
   simulation.loadContacts.withdraw()
   simulation.oneWay.beginTick()

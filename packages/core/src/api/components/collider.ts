@@ -67,42 +67,57 @@ export interface ColliderSettings {
 /** The store of `Collider`: a shape that touches things. */
 export type ColliderComponent = Component<ColliderFields, ColliderSettings>
 
+/** The settings that change nothing of a body's form or mass. */
+const MATERIAL = new Set<keyof ColliderValues>([
+  'friction',
+  'restitution',
+  'frictionCombine',
+  'restitutionCombine',
+  'rollingResistance',
+])
+const isOfMaterial = (key: keyof ColliderValues): boolean => MATERIAL.has(key)
+
 export function defineCollider(
   registry: ComponentRegistry,
   colliders: ColliderTable,
   layers: Layers,
   changes: Changes,
 ): ColliderComponent {
+  const checkCollider = check.settings<ColliderValues & { enabled: boolean }>({
+    enabled: check.boolean,
+    shape: check.orNull(checkShape),
+    center: check.vector,
+    rotation: check.rotation,
+    friction: check.nonNegative,
+    restitution: check.between(0, 1),
+    frictionCombine: check.orNull(check.oneOf(COMBINE_RULES)),
+    restitutionCombine: check.orNull(check.oneOf(COMBINE_RULES)),
+    rollingResistance: check.nonNegative,
+    oneWay: check.orNull(check.direction),
+    surfaceVelocity: check.vector,
+    density: check.positive,
+    sensor: check.boolean,
+    standIn: check.boolean,
+    layer: layers.check,
+    collidesWith: check.orNull(check.listOf(layers.check)),
+    ignores: check.listOf(layers.check),
+  })
   return registry.define({
     name: 'Collider',
     live: { enabled: colliders.enabled },
-    check: check.settings<ColliderValues & { enabled: boolean }>({
-      enabled: check.boolean,
-      shape: check.orNull(checkShape),
-      center: check.vector,
-      rotation: check.rotation,
-      friction: check.nonNegative,
-      restitution: check.between(0, 1),
-      frictionCombine: check.orNull(check.oneOf(COMBINE_RULES)),
-      restitutionCombine: check.orNull(check.oneOf(COMBINE_RULES)),
-      rollingResistance: check.nonNegative,
-      oneWay: check.orNull(check.direction),
-      surfaceVelocity: check.vector,
-      density: check.positive,
-      sensor: check.boolean,
-      standIn: check.boolean,
-      layer: layers.check,
-      collidesWith: check.orNull(check.listOf(layers.check)),
-      ignores: check.listOf(layers.check),
-    }),
+    check(value, field) {
+      const settings = checkCollider(value, field)
+      return { enabled: settings.enabled, change: colliders.changeOf(settings) }
+    },
     add(entity) {
       colliders.add(entity)
       changes.mark(entity)
     },
-    set(entity, { enabled, ...values }) {
+    set(entity, { enabled, change }) {
       if (enabled !== undefined) colliders.setEnabled(entity, enabled)
-      if (Object.keys(values).length > 0) colliders.change(entity, values)
-      changes.mark(entity)
+      if (change.keys.length > 0) colliders.change(entity, change)
+      if (enabled === undefined && change.keys.every(isOfMaterial)) colliders.changed.add(entity)
+      else changes.mark(entity)
     },
     get(entity): ColliderSettings {
       const { shape, ...values } = colliders.get(entity).values

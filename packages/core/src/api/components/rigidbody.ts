@@ -4,8 +4,10 @@ import type { QuatLike, Vec3, Vec3Like } from '../../base/math/types.js'
 import { vec3 } from '../../base/math/vector.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import { type AxisFlags, type BodyValues, DEFAULT_BODY } from '../../state/bodies/body-values.js'
+import { TUNING } from '../../state/bodies/description.js'
 import { ANGULAR, LINEAR, type Velocities } from '../../state/bodies/velocities.js'
 import type { Component, ComponentRegistry } from '../../state/components/registry.js'
+import { SettingsCache } from '../../state/components/settings-cache.js'
 import type { Changes } from '../../step/bodies/changes.js'
 
 /** In world space, of the centre of mass: m/s and rad/s. */
@@ -93,6 +95,8 @@ const checkRigidbody = check.settings<BodyValues & { linearVelocity: Vec3; angul
 
 const AT_REST = vec3()
 
+const isTuning = (key: keyof BodyValues): boolean => TUNING.some((name) => name === key)
+
 export function defineRigidbody(
   registry: ComponentRegistry,
   bodies: BodyTable,
@@ -100,6 +104,7 @@ export function defineRigidbody(
   changes: Changes,
 ): RigidbodyComponent {
   const { fields } = velocities
+  const cache = new SettingsCache(DEFAULT_BODY, (values) => values)
   return registry.define({
     name: 'Rigidbody',
     live: {
@@ -110,19 +115,25 @@ export function defineRigidbody(
       angularVelocityY: fields.field(ANGULAR + 1),
       angularVelocityZ: fields.field(ANGULAR + 2),
     },
-    check: checkRigidbody,
+    check(value, field) {
+      const settings = checkRigidbody(value, field)
+      const { linearVelocity, angularVelocity } = settings
+      return { linearVelocity, angularVelocity, change: cache.get(settings) }
+    },
     add(entity) {
       bodies.rigidbodies.set(entity, DEFAULT_BODY)
       velocities.set(entity, LINEAR, AT_REST)
       velocities.set(entity, ANGULAR, AT_REST)
       changes.markSubtree(entity)
     },
-    set(entity, { linearVelocity, angularVelocity, ...values }) {
+    set(entity, { linearVelocity, angularVelocity, change }) {
       if (linearVelocity) velocities.set(entity, LINEAR, linearVelocity)
       if (angularVelocity) velocities.set(entity, ANGULAR, angularVelocity)
-      if (Object.keys(values).length === 0) return
-      bodies.rigidbodies.set(entity, { ...DEFAULT_BODY, ...bodies.rigidbodies.get(entity), ...values })
-      changes.mark(entity)
+      if (change.keys.length === 0) return
+      const old = bodies.rigidbodies.get(entity) ?? DEFAULT_BODY
+      bodies.rigidbodies.set(entity, old === DEFAULT_BODY ? change.fresh : { ...old, ...change.values })
+      if (change.keys.every(isTuning)) changes.markTuned(entity)
+      else changes.mark(entity)
     },
     get(entity): RigidbodySettings {
       velocities.notice(entity)

@@ -79,7 +79,8 @@ export function defineTransforms(
     set(entity, settings) {
       transforms.notice(entity)
       const parts = partsOf(settings)
-      if (parts !== 0) transforms.setLocal(entity, { ...IDENTITY, ...settings }, parts)
+      const { position = IDENTITY.position, rotation = IDENTITY.rotation, scale = IDENTITY.scale } = settings
+      if (parts !== 0) transforms.setLocal(entity, { position, rotation, scale }, parts)
     },
     get(entity): TransformSettings {
       transforms.notice(entity)

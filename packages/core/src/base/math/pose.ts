@@ -23,6 +23,9 @@ export function createPose(): Pose {
   return { position: vec3(), rotation: quat() }
 }
 
+/** Never change it. */
+export const ORIGIN = createPose()
+
 /** A new identity pose, with a scale of 1. */
 export function createScaledPose(): ScaledPose {
   return { position: vec3(), rotation: quat(), scale: vec3(1, 1, 1) }
@@ -102,4 +105,10 @@ export function nearlyEqual(a: ArrayLike<number>, b: ArrayLike<number>): boolean
 
 export function samePose(a: Readonly<Pose>, b: Readonly<Pose>): boolean {
   return nearlyEqual(a.position, b.position) && nearlyEqual(a.rotation, b.rotation)
+}
+
+/** Whether two lists of the same length are equal to the bit. */
+export function areIdentical(a: readonly number[], b: readonly number[]): boolean {
+  for (let i = 0; i < a.length; i++) if (!Object.is(a[i], b[i])) return false
+  return true
 }

@@ -64,7 +64,7 @@ export class StateStore implements Serializable {
 
   /** An immutable value, or none, for each entity. */
   valueColumn<T>(ids: IdRange = this.entityIds): ValueColumn<T> {
-    return this.add(new ValueColumn<T>(this.capacity, ids))
+    return this.add(new ValueColumn<T>(ids))
   }
 
   /** A `Map` of immutable values, which keeps its order through a restore. */

@@ -15,30 +15,32 @@ export class Value<T> implements Serializable {
 
 /** An immutable value, or none, for each id. */
 export class ValueColumn<T> implements Serializable {
-  private readonly items: (T | undefined)[]
+  private readonly items: (T | undefined)[] = []
   private saved: readonly (T | undefined)[] | undefined
 
-  constructor(
-    capacity: number,
-    private readonly ids: IdRange,
-  ) {
-    this.items = new Array(capacity)
-  }
+  constructor(private readonly ids: IdRange) {}
 
   get(id: number): T | undefined {
-    return this.items[id]
+    return id < this.items.length ? this.items[id] : undefined
   }
 
   set(id: number, value: T | undefined): void {
+    // A gap could make V8 store the array as a dictionary.
+    while (this.items.length <= id) this.items.push(undefined)
     this.items[id] = value
     this.saved = undefined
+  }
+
+  /** Visits the ids that have a value, in rising order. */
+  forEach(visit: (value: T, id: number) => void): void {
+    for (const [id, value] of this.items.entries()) if (value !== undefined) visit(value, id)
   }
 
   serialize(archive: Archive): void {
     if (!archive.isLoading) this.saved ??= this.items.slice(0, this.ids.highest + 1)
     const copy = archive.value(this.saved)
     if (!copy || copy === this.saved) return
-    for (let id = 0; id <= this.ids.peak; id++) this.items[id] = copy[id]
+    for (let id = 0; id < this.items.length; id++) this.items[id] = id < copy.length ? copy[id] : undefined
     this.saved = copy
   }
 }

@@ -13,9 +13,11 @@ import {
   vector,
 } from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
+import { areIdentical } from '../../base/math/pose.js'
 import { quat } from '../../base/math/quaternion.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
-import { vec3 } from '../../base/math/vector.js'
+import { vec3, writeVector } from '../../base/math/vector.js'
+import { mix, wordsOf } from './hashing.js'
 import { MAX_COMPOUND_DEPTH, MAX_COMPOUND_PARTS } from './limits.js'
 import type { CapsuleShape, CylinderShape, Shape, Sides, SphereShape } from './shape.js'
 import {
@@ -72,6 +74,10 @@ export class CheckedShape {
 
   /** As plain, frozen data for the game, made when first asked for. A hull has only its corners, and a mesh is welded. */
   get shape(): Shape {
+    // Equal hulls share this object, and a typed array cannot be frozen.
+    const { form, copy } = this
+    if (form.type === 'hull' && copy?.type === 'hull' && copy.points !== copyOfPoints(form.source))
+      this.copy = undefined
     if (!this.copy) {
       this.copy = Object.freeze(describe(this.form))
       if (this.form.type === 'compound') handedOut.set(this.copy, this)
@@ -209,13 +215,51 @@ function checkForm(value: Record<string, unknown>, field: string, above: readonl
   }
 }
 
+const hullShapes = new WeakMap<HullSource, CheckedShape>()
+/** Primitives by the hash of their sizes. */
+const recentPrimitives: ({ sizes: Vec3; shape: CheckedShape } | undefined)[] = Array.from({ length: 256 })
+const hashed = new Float64Array(3)
+const hashedWords = wordsOf(hashed)
+
+function primitiveOf(form: Form, sizes: Vec3): CheckedShape {
+  writeVector(hashed, 0, sizes)
+  let hash = form.type.length
+  for (let at = 0; at < hashedWords.length; at++) hash = mix(hash, hashedWords[at])
+  const slot = hash & (recentPrimitives.length - 1)
+  const recent = recentPrimitives[slot]
+  if (recent?.shape.form.type === form.type && areIdentical(recent.sizes, sizes)) return recent.shape
+  const shape = new CheckedShape(form)
+  recentPrimitives[slot] = { sizes, shape }
+  return shape
+}
+
+/** Equal convex shapes are one object if they come close together, and so share all that is made from them. */
+function shapeOf(form: Form): CheckedShape {
+  switch (form.type) {
+    case 'box':
+      return primitiveOf(form, form.halfExtents)
+    case 'sphere':
+      return primitiveOf(form, vec3(form.radius))
+    case 'capsule':
+    case 'cylinder':
+      return primitiveOf(form, vec3(form.radius, form.halfHeight))
+    case 'hull': {
+      const shape = hullShapes.get(form.source) ?? new CheckedShape(form)
+      hullShapes.set(form.source, shape)
+      return shape
+    }
+    default:
+      return new CheckedShape(form)
+  }
+}
+
 /** `above` holds the compounds that the shape is inside. */
 function checkWithin(value: unknown, field: string, above: readonly object[]): CheckedShape {
   if (!isRecord(value)) return refuse(field, "a shape, such as { type: 'sphere', radius: 1 }", value)
   const known = value.type === 'compound' ? handedOut.get(value) : undefined
   const depth = above.length + (known?.depth ?? 0)
   if (depth > MAX_COMPOUND_DEPTH) refuseCount(field, depth, MAX_COMPOUND_DEPTH, 'levels of compounds')
-  return known ?? new CheckedShape(checkForm(value, field, above))
+  return known ?? shapeOf(checkForm(value, field, above))
 }
 
 const NO_COMPOUNDS: readonly object[] = []

@@ -1,3 +1,4 @@
+import { areIdentical } from '../../base/math/pose.js'
 import { mirrorQuat, multiplyQuats, quat, rotate } from '../../base/math/quaternion.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
 import { add, length, multiply, setVector, vec3 } from '../../base/math/vector.js'
@@ -32,6 +33,12 @@ interface Entry extends Made {
   readonly content: Content | undefined
 }
 
+/** The parts that a shape came to. */
+interface Fit extends Placement {
+  readonly use: SurfaceUse
+  readonly parts: readonly Part[]
+}
+
 /** An axis that is scaled this nearly like one of the entity's is scaled exactly so, which lets geometry be shared. */
 const SAME_FACTOR = 1e-12
 
@@ -52,6 +59,10 @@ function factorsAlong(rotation: Quat, scale: Vec3): Vec3 {
   return factors
 }
 
+function isPlacedAlike(a: Placement, b: Placement): boolean {
+  return areIdentical(a.scale, b.scale) && areIdentical(a.center, b.center) && areIdentical(a.rotation, b.rotation)
+}
+
 /** Turns shapes into parts. Equal geometries are one object, which is forgotten when its last part is released. */
 export class GeometryCache {
   /** What `overlapsAmong` remembers, by the geometry that each arrangement begins with. It goes with that geometry. */
@@ -64,6 +75,8 @@ export class GeometryCache {
   private readonly nextId: Scalar
   /** Sources that were found equal to another, so that large ones are compared once. */
   private readonly twins = new WeakMap<Source, Source>()
+  /** The last of each shape, which equal colliders share. */
+  private readonly fits = new WeakMap<CheckedShape, Fit>()
 
   constructor(store: StateStore) {
     this.arrangements = store.map()
@@ -84,15 +97,20 @@ export class GeometryCache {
    * hull, or with `keepsHollows` too as many hulls as that takes. Throws, and changes nothing, if the scaled shape is too
    * small or too large.
    */
-  acquire(shape: CheckedShape, placement: Placement, convexOnly: boolean, keepsHollows = false): Part[] {
+  acquire(shape: CheckedShape, placement: Placement, convexOnly: boolean, keepsHollows = false): readonly Part[] {
+    const use = convexOnly ? (keepsHollows ? 'hulls' : 'hull') : 'triangles'
+    const fit = this.fits.get(shape)
+    if (fit?.use === use && isPlacedAlike(fit, placement) && this.retain(fit.parts)) return fit.parts
     const parts: Part[] = []
     try {
-      this.collect(shape.form, placement, convexOnly ? (keepsHollows ? 'hulls' : 'hull') : 'triangles', parts)
+      this.collect(shape.form, placement, use, parts)
       for (const { geometry, position } of parts) checkSize(geometry, length(position), placement.scale)
     } catch (error) {
       this.release(parts)
       throw error
     }
+    const { scale, center, rotation } = placement
+    this.fits.set(shape, { scale: vec3(...scale), center: vec3(...center), rotation: quat(...rotation), use, parts })
     return parts
   }
 
@@ -110,6 +128,16 @@ export class GeometryCache {
       if (others?.length) this.contentsByHash.set(hash, others)
       else this.contentsByHash.delete(hash)
     }
+  }
+
+  /** Counts one more user of each part. Returns false, and counts none, if a geometry has been forgotten. */
+  private retain(parts: readonly Part[]): boolean {
+    for (const { geometry } of parts) if (!this.byGeometry.has(geometry)) return false
+    for (const { geometry } of parts) {
+      const entry = this.byGeometry.get(geometry)
+      if (entry) this.countUsers(entry, 1)
+    }
+    return true
   }
 
   private collect(form: Form, placement: Placement, use: SurfaceUse, parts: Part[]): void {

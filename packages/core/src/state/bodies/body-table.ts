@@ -3,7 +3,7 @@ import { type BodyDescription, STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from 
 import type { Clock } from '../../base/clock.js'
 import { IntList } from '../../base/collections/int-list.js'
 import type { IntSet } from '../../base/collections/int-set.js'
-import { composePoses, createPose, type Pose, readPose, writePose } from '../../base/math/pose.js'
+import { composePoses, createPose, ORIGIN, type Pose, readPose, writePose } from '../../base/math/pose.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
 import { add, clampLength, cross, multiply, readVector, subtract, vec3, writeVector } from '../../base/math/vector.js'
 import { DYNAMIC, STATIC } from '../../base/roles.js'
@@ -14,24 +14,30 @@ import type { ValueColumn } from '../../base/store/values.js'
 import { type BodyValues, STATIC_BODY } from './body-values.js'
 import { IMMOVABLE, type Inertia, spinFrom } from './inertia.js'
 
-/** Never changed: `BodyTable.update` replaces it. */
+/** Never changed, only replaced. */
 export interface BodyRecord {
   readonly values: BodyValues
   readonly inertia: Inertia
-  /** The objects that `inertia` was worked out from. They are replaced when they change. */
-  readonly inertiaSources: readonly object[]
   /** The frame of its state in the frame of its entity: that of `inertia` if it is dynamic, else the identity. */
   readonly frame: Pose
   /** Its colliders that take part in the simulation. */
   readonly colliders: readonly number[]
-  /** What the engine should hold for it, if anything. */
-  readonly description: Omit<BodyDescription, 'asleep'> | undefined
+  /** What the engine should hold for it, if anything. It is never `asleep`. */
+  readonly description: BodyDescription | undefined
 }
 
-function createRecord(): BodyRecord {
-  const { frame } = IMMOVABLE
-  return { values: STATIC_BODY, inertia: IMMOVABLE, inertiaSources: [], frame, colliders: [], description: undefined }
+/** All records are made here, so that they have one hidden class. */
+function createRecord(
+  values: BodyValues,
+  inertia: Inertia,
+  frame: Pose,
+  colliders: readonly number[],
+  description: BodyDescription | undefined,
+): BodyRecord {
+  return { values, inertia, frame, colliders, description }
 }
+
+const BLANK = createRecord(STATIC_BODY, IMMOVABLE, ORIGIN, [], undefined)
 
 const pose = createPose()
 const velocity = vec3()
@@ -85,6 +91,7 @@ export class BodyTable {
 
   // What the engine has yet to be told.
   readonly descriptionDirty: IntSet
+  readonly tuningDirty: IntSet
   readonly poseDirty: IntSet
   readonly velocityDirty: IntSet
   readonly needsWake: IntSet
@@ -127,6 +134,7 @@ export class BodyTable {
     this.steppedAt = store.column(Int32Array, 1, ids)
     this.stepped = store.intSet()
     this.descriptionDirty = store.intSet()
+    this.tuningDirty = store.intSet()
     this.poseDirty = store.intSet()
     this.velocityDirty = store.intSet()
     this.needsWake = store.intSet()
@@ -144,14 +152,19 @@ export class BodyTable {
     return record
   }
 
-  update(body: number, changes: Partial<BodyRecord>): void {
-    // A spread would give records several hidden classes, which slows every reader.
-    this.records.set(body, Object.assign(createRecord(), this.get(body), changes))
+  setValues(body: number, values: BodyValues, inertia: Inertia, frame: Pose): void {
+    const { colliders, description } = this.get(body)
+    this.records.set(body, createRecord(values, inertia, frame, colliders, description))
+  }
+
+  setContents(body: number, colliders: readonly number[], description: BodyDescription | undefined): void {
+    const { values, inertia, frame } = this.get(body)
+    this.records.set(body, createRecord(values, inertia, frame, colliders, description))
   }
 
   create(entity: number): number {
     const body = this.ids.take()
-    this.records.set(body, createRecord())
+    this.records.set(body, BLANK)
     this.ofEntity[entity] = body
     this.entity[body] = entity
     this.motion[body] = STATIC
@@ -159,8 +172,12 @@ export class BodyTable {
     this.effort[body] = 0
     this.effortLimit[body] = MAX_EFFORT
     // The id's last owner may have been moving.
-    this.states.fill(0, body * STATE_STRIDE + STATE_LINEAR, (body + 1) * STATE_STRIDE)
+    this.stop(body)
     return body
+  }
+
+  stop(body: number): void {
+    for (let field = STATE_LINEAR; field < STATE_STRIDE; field++) this.states[body * STATE_STRIDE + field] = 0
   }
 
   /** The body must be out of the simulation. Its id may be reused at once: the engine is told it was rebuilt. */

@@ -3,8 +3,13 @@ import { nearlyEqual, samePose } from '../../base/math/pose.js'
 import { length } from '../../base/math/vector.js'
 import { isSurface } from '../../geometry/shapes/geometry.js'
 import type { BodyRecord } from './body-table.js'
+import type { AxisFlags } from './body-values.js'
 
 type Description = BodyRecord['description']
+
+function bitsOf(flags: AxisFlags): number {
+  return (flags[0] ? 1 : 0) | (flags[1] ? 2 : 0) | (flags[2] ? 4 : 0)
+}
 
 /**
  * What an engine needs to know of a body with these solid parts. One that only stands or is posed needs none,
@@ -18,7 +23,6 @@ export function describeBody(
 ): Description {
   const { values, inertia } = record
   if (values.motion !== 'dynamic' && parts.length === 0 && !isJoined) return undefined
-  const locks = [...values.lockPosition, ...values.lockRotation]
   return {
     id,
     motion: values.motion,
@@ -30,18 +34,19 @@ export function describeBody(
     gravityScale: values.gravityScale,
     maxSpeed: values.maxSpeed,
     maxAngularSpeed: values.maxAngularSpeed,
-    lockedAxes: locks.reduce((bits, locked, axis) => (locked ? bits | (1 << axis) : bits), 0),
+    lockedAxes: bitsOf(values.lockPosition) | (bitsOf(values.lockRotation) << 3),
     solverIterations: values.solverIterations,
     canSleep: values.canSleep,
+    asleep: false,
   }
 }
+
+/** The settings that an engine can change in a body that it holds. */
+export const TUNING = ['linearDamping', 'angularDamping', 'gravityScale'] as const
 
 const PLAIN_VALUES = [
   'motion',
   'mass',
-  'linearDamping',
-  'angularDamping',
-  'gravityScale',
   'maxSpeed',
   'maxAngularSpeed',
   'lockedAxes',
@@ -53,7 +58,8 @@ function samePart(a: BodyPart, b: BodyPart): boolean {
   return a.geometry === b.geometry && a.collider === b.collider && samePose(a, b)
 }
 
-export function sameDescription(a: Description, b: Description): boolean {
+/** Whether two descriptions differ in nothing but {@link TUNING}. */
+export function sameBuild(a: Description, b: Description): boolean {
   if (!a || !b) return a === b
   return (
     PLAIN_VALUES.every((key) => a[key] === b[key]) &&

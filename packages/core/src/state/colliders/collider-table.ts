@@ -1,14 +1,23 @@
 import { type BodyPart, LAYER_WORDS } from '../../backend/engine.js'
 import { COMBINE_RULES, type CombineRule, type Material } from '../../backend/materials.js'
 import type { IntSet } from '../../base/collections/int-set.js'
-import { composePoses, createPose, nearlyEqual, type Pose, relativePose } from '../../base/math/pose.js'
+import {
+  areIdentical,
+  composePoses,
+  createPose,
+  nearlyEqual,
+  ORIGIN,
+  type Pose,
+  relativePose,
+} from '../../base/math/pose.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
-import { addScaled, length, setVector, subtract, vec3, writeVector } from '../../base/math/vector.js'
+import { addScaled, length, readVector, subtract, vec3, writeVector } from '../../base/math/vector.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { ValueColumn } from '../../base/store/values.js'
 import type { CheckedShape } from '../../geometry/shapes/check-shape.js'
 import type { Part } from '../../geometry/shapes/geometry.js'
 import { GeometryCache } from '../../geometry/shapes/geometry-cache.js'
+import { SettingsCache, type SettingsChange } from '../components/settings-cache.js'
 import { DEFAULT_LAYER, type Layers } from './layers.js'
 
 /** A collider's settings, checked and complete. */
@@ -31,8 +40,6 @@ export interface ColliderValues {
   ignores: readonly string[]
 }
 
-const ORIGIN = createPose()
-
 const DEFAULTS: ColliderValues = {
   shape: null,
   center: ORIGIN.position,
@@ -52,7 +59,7 @@ const DEFAULTS: ColliderValues = {
   ignores: [],
 }
 
-/** Never changed: `ColliderTable.update` replaces it. */
+/** Never changed, only replaced. Equal colliders share one until they are built. */
 export interface ColliderRecord {
   readonly values: ColliderValues
   readonly material: Material
@@ -76,15 +83,55 @@ function materialOf({ friction, restitution, frictionCombine, restitutionCombine
   }
 }
 
-const DEFAULT_MATERIAL = materialOf(DEFAULTS)
+const UNSCALED = vec3(1, 1, 1)
+const NO_PARTS: readonly never[] = []
 
-function createRecord(): ColliderRecord {
-  return { values: DEFAULTS, material: DEFAULT_MATERIAL, offset: ORIGIN, madeFor: null, parts: [], bodyParts: [] }
+/** All records are made here, so that they have one hidden class. */
+function createRecord(
+  values: ColliderValues,
+  material = materialOf(values),
+  offset: Pose = ORIGIN,
+  madeFor: ColliderRecord['madeFor'] = null,
+  parts: readonly Part[] = NO_PARTS,
+  bodyParts: readonly BodyPart[] = NO_PARTS,
+): ColliderRecord {
+  return { values, material, offset, madeFor, parts, bodyParts }
+}
+
+const BLANK = createRecord(DEFAULTS)
+
+export type ColliderChange = SettingsChange<ColliderValues, ColliderRecord>
+
+/** A collider's parts in the frame of a body's state, and a sphere that holds them. */
+interface PlacedParts {
+  readonly frame: Pose
+  readonly parts: readonly Part[]
+  readonly centre: Vec3
+  readonly radius: number
+}
+
+/** The parts of a collider as seen from `frame`, which is given in its owner's frame. */
+export function partsIn({ parts, offset }: ColliderRecord, frame: Pose): Part[] {
+  return parts.map((part) => {
+    const pose = composePoses(createPose(), offset, part)
+    relativePose(pose, frame, pose)
+    return { geometry: part.geometry, position: pose.position, rotation: pose.rotation }
+  })
+}
+
+function placeParts(record: ColliderRecord, frame: Pose): PlacedParts {
+  const parts = partsIn(record, frame)
+  const centre = vec3()
+  for (const part of parts) addScaled(centre, centre, part.position, 1 / parts.length)
+  let radius = 0
+  for (const { position, geometry } of parts) {
+    radius = Math.max(radius, length(subtract(arm, position, centre)) + geometry.outerRadius)
+  }
+  return { frame, parts, centre, radius }
 }
 
 export const SPHERE_STRIDE = 4
 
-const centre = vec3()
 const arm = vec3()
 
 /** Every `Collider`, by entity. A collider's id is its entity. */
@@ -111,7 +158,13 @@ export class ColliderTable {
   /** Those with a `oneWay`, and those with a `surfaceVelocity`. */
   readonly oneWay: IntSet
   readonly conveyors: IntSet
+  /** Counts the changes of its settings. */
+  readonly revision: Int32Array
   readonly geometries: GeometryCache
+  /** By shape, so that they keep none alive. */
+  private readonly changesByShape = new WeakMap<object, SettingsCache<ColliderValues, ColliderRecord>>()
+  /** How each list of parts was last placed by a collider on its body's own entity. Equal bodies share that. */
+  private readonly placements = new WeakMap<readonly Part[], PlacedParts>()
 
   constructor(
     store: StateStore,
@@ -127,6 +180,7 @@ export class ColliderTable {
     this.layer = store.column(Uint8Array)
     this.masks = store.column(Int32Array, LAYER_WORDS)
     this.spheres = store.column(Float64Array, SPHERE_STRIDE)
+    this.revision = store.column(Int32Array)
     this.changed = store.intSet()
     this.refitted = store.intSet()
     this.resistingRolling = store.intSet()
@@ -141,22 +195,38 @@ export class ColliderTable {
     return record
   }
 
-  update(collider: number, changes: Partial<ColliderRecord>): void {
-    this.records.set(collider, Object.assign(createRecord(), this.get(collider), changes))
+  /** Checked settings in the form that `change` takes. */
+  changeOf(settings: Partial<ColliderValues>): ColliderChange {
+    const key = settings.shape ?? DEFAULTS
+    let cache = this.changesByShape.get(key)
+    if (!cache) {
+      cache = new SettingsCache(DEFAULTS, createRecord)
+      this.changesByShape.set(key, cache)
+    }
+    return cache.get(settings)
   }
 
   add(collider: number): void {
-    this.records.set(collider, createRecord())
     this.owner[collider] = 0
     this.setEnabled(collider, true)
-    this.change(collider, {})
+    this.setValues(collider, BLANK)
   }
 
-  change(collider: number, changes: Partial<ColliderValues>): void {
-    const values = { ...this.get(collider).values, ...changes }
-    const isReshaped = changes.shape !== undefined || changes.center || changes.rotation
-    const material = materialOf(values)
-    this.update(collider, isReshaped ? { values, material, madeFor: null } : { values, material })
+  change(collider: number, { values: changes, fresh }: ColliderChange): void {
+    const old = this.get(collider)
+    if (old === BLANK) {
+      this.setValues(collider, fresh)
+      return
+    }
+    const values = { ...old.values, ...changes }
+    const madeFor = changes.shape !== undefined || changes.center || changes.rotation ? null : old.madeFor
+    this.setValues(collider, createRecord(values, materialOf(values), old.offset, madeFor, old.parts, old.bodyParts))
+  }
+
+  private setValues(collider: number, record: ColliderRecord): void {
+    const { values } = record
+    this.records.set(collider, record)
+    this.revision[collider]++
     if (values.rollingResistance > 0) this.resistingRolling.add(collider)
     else this.resistingRolling.delete(collider)
     if (values.oneWay) this.oneWay.add(collider)
@@ -183,44 +253,46 @@ export class ColliderTable {
   }
 
   /**
-   * Brings a collider's parts up to date with its settings and world scale. If that throws, it has none. With
-   * `convexOnly`, a mesh or heightfield is split into hulls.
+   * Brings a collider's parts up to date with its settings and world scale, and notes its `offset`. If that throws, it has
+   * no parts. With `convexOnly`, a mesh or heightfield is split into hulls.
    */
-  shape(collider: number, worldScale: Vec3, convexOnly: boolean): void {
-    const { values, madeFor, parts: oldParts } = this.get(collider)
-    if (madeFor?.convexOnly === convexOnly && nearlyEqual(madeFor.scale, worldScale)) return
-    const { shape, center, rotation } = values
-    let parts: readonly Part[] = []
-    try {
-      if (shape) parts = this.geometries.acquire(shape, { scale: worldScale, center, rotation }, convexOnly, true)
-    } finally {
-      this.update(collider, { parts, madeFor: { scale: vec3(...worldScale), convexOnly } })
-      this.geometries.release(oldParts)
+  shape(collider: number, offset: Pose, worldScale: Vec3, convexOnly: boolean): void {
+    const old = this.get(collider)
+    const { values, material, madeFor, bodyParts } = old
+    if (madeFor?.convexOnly === convexOnly && nearlyEqual(madeFor.scale, worldScale)) {
+      if (offset === old.offset) return
+      this.records.set(collider, createRecord(values, material, offset, madeFor, old.parts, bodyParts))
+      return
     }
-  }
-
-  /** The collider's parts as seen from `frame`, which is given in its owner's frame. */
-  partsIn(collider: number, frame: Pose): BodyPart[] {
-    const { parts, offset } = this.get(collider)
-    return parts.map((part) => {
-      const pose = composePoses(createPose(), offset, part)
-      relativePose(pose, frame, pose)
-      return { geometry: part.geometry, position: pose.position, rotation: pose.rotation, collider }
-    })
+    const { shape, center, rotation } = values
+    const scale = areIdentical(worldScale, UNSCALED) ? UNSCALED : readVector(vec3(), worldScale)
+    let parts: readonly Part[] = NO_PARTS
+    try {
+      if (shape) parts = this.geometries.acquire(shape, { scale, center, rotation }, convexOnly, true)
+    } finally {
+      this.records.set(collider, createRecord(values, material, offset, { scale, convexOnly }, parts, bodyParts))
+      this.geometries.release(old.parts)
+    }
   }
 
   /** Sets the collider's `bodyParts` and its sphere. */
   placeInBody(collider: number, frame: Pose): void {
-    const parts = this.partsIn(collider, frame)
-    this.update(collider, { bodyParts: parts })
-    this.refitted.add(collider)
-    setVector(centre, 0, 0, 0)
-    for (const part of parts) addScaled(centre, centre, part.position, 1 / parts.length)
-    let radius = 0
-    for (const { position, geometry } of parts) {
-      radius = Math.max(radius, length(subtract(arm, position, centre)) + geometry.outerRadius)
+    const record = this.get(collider)
+    const { values, material, offset, madeFor, parts } = record
+    let placed = offset === ORIGIN ? this.placements.get(parts) : undefined
+    if (placed?.frame !== frame) {
+      placed = placeParts(record, frame)
+      if (offset === ORIGIN) this.placements.set(parts, placed)
     }
-    writeVector(this.spheres, collider * SPHERE_STRIDE, centre)
-    this.spheres[collider * SPHERE_STRIDE + 3] = radius
+    const bodyParts = placed.parts.map(({ geometry, position, rotation }) => ({
+      geometry,
+      position,
+      rotation,
+      collider,
+    }))
+    this.records.set(collider, createRecord(values, material, offset, madeFor, parts, bodyParts))
+    this.refitted.add(collider)
+    writeVector(this.spheres, collider * SPHERE_STRIDE, placed.centre)
+    this.spheres[collider * SPHERE_STRIDE + 3] = placed.radius
   }
 }

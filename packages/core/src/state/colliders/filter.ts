@@ -32,6 +32,7 @@ export class Filter {
   readonly passages: Passages
   /** How many joints and temporary exclusions each pair has. */
   private readonly jointCounts: Map<string, number>
+  private lastMask = new Int32Array(LAYER_WORDS)
 
   constructor(
     store: StateStore,
@@ -144,12 +145,22 @@ export class Filter {
       frictionRule: material.frictionRule,
       restitutionRule: material.restitutionRule,
       layer: colliders.layer[collider],
-      mask: colliders.masks.slice(collider * LAYER_WORDS, (collider + 1) * LAYER_WORDS),
+      mask: this.maskOf(collider),
       excluded: excluded.length < 2 ? excluded : [...new Set(excluded)].sort((a, b) => a - b),
       surfaceVelocity: colliders.conveyors.has(collider)
         ? toBodyFrame(vec3(), { bodies, colliders }, collider, values.surfaceVelocity)
         : undefined,
     }
+  }
+
+  /** A copy, which is shared with the collider before if that has the same. */
+  private maskOf(collider: number): Int32Array {
+    const { masks } = this.colliders
+    const start = collider * LAYER_WORDS
+    for (let word = 0; word < LAYER_WORDS; word++) {
+      if (masks[start + word] !== this.lastMask[word]) this.lastMask = masks.slice(start, start + LAYER_WORDS)
+    }
+    return this.lastMask
   }
 
   private shareMover(a: number, b: number): boolean {

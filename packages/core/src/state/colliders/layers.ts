@@ -52,8 +52,8 @@ export class Layers {
 
   /** Writes the mask of the layers in `accepted` and not in `ignored`. `null` accepts all, later ones too. */
   writeMask(masks: Int32Array, start: number, accepted: readonly string[] | null, ignored: readonly string[]): void {
-    masks.fill(accepted ? 0 : -1, start, start + LAYER_WORDS)
-    for (const name of accepted ?? []) masks[start + (this.indexOf(name) >> 5)] |= 1 << this.indexOf(name)
+    for (let word = 0; word < LAYER_WORDS; word++) masks[start + word] = accepted ? 0 : -1
+    if (accepted) for (const name of accepted) masks[start + (this.indexOf(name) >> 5)] |= 1 << this.indexOf(name)
     for (const name of ignored) masks[start + (this.indexOf(name) >> 5)] &= ~(1 << this.indexOf(name))
   }
 }

@@ -1,17 +1,17 @@
-import { STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
+import type { BodyPart } from '../../backend/engine.js'
 import type { IntSet } from '../../base/collections/int-set.js'
 import { PhysicsError } from '../../base/errors.js'
 import type { Faults } from '../../base/faults.js'
-import { createPose, createScaledPose, relativePose, samePose } from '../../base/math/pose.js'
+import { createPose, createScaledPose, ORIGIN, relativePose, samePose } from '../../base/math/pose.js'
 import { DYNAMIC, FOLLOWER, KINEMATIC, STATIC } from '../../base/roles.js'
 import type { Scalar } from '../../base/store/columns.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { BodyRecord, BodyTable } from '../../state/bodies/body-table.js'
 import type { BodyValues } from '../../state/bodies/body-values.js'
 import { STATIC_BODY } from '../../state/bodies/body-values.js'
-import { describeBody, safeTravelOf, sameDescription, turnReachOf } from '../../state/bodies/description.js'
+import { describeBody, safeTravelOf, sameBuild, TUNING, turnReachOf } from '../../state/bodies/description.js'
 import type { Forces } from '../../state/bodies/forces.js'
-import { computeInertia, IMMOVABLE } from '../../state/bodies/inertia.js'
+import { IMMOVABLE } from '../../state/bodies/inertia.js'
 import type { Kinematics } from '../../state/bodies/kinematics.js'
 import { ANGULAR, LINEAR, type Velocities } from '../../state/bodies/velocities.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
@@ -19,14 +19,17 @@ import type { Filter } from '../../state/colliders/filter.js'
 import type { Transforms } from '../../state/hierarchy/transforms.js'
 import type { JointTable } from '../../state/joints/joint-table.js'
 import type { Space } from '../../state/space.js'
+import { InertiaCache } from './inertia-cache.js'
 
 const MOTIONS = { static: STATIC, kinematic: KINEMATIC, dynamic: DYNAMIC }
-const ORIGIN = createPose()
+const NO_MEMBERS: readonly number[] = []
 const bodyPose = createScaledPose()
 const colliderPose = createScaledPose()
 
-function haveSameItems(a: readonly object[], b: readonly object[]): boolean {
-  return a.length === b.length && a.every((item, index) => item === b[index])
+/** As `filter`, but with no copy if all pass, as they nearly always do. */
+function select(members: readonly number[], test: (member: number) => boolean): readonly number[] {
+  for (let i = 0; i < members.length; i++) if (!test(members[i])) return members.filter(test)
+  return members
 }
 
 export interface AssemblerParts {
@@ -49,6 +52,7 @@ export class Assembler {
   /** Bodies that are simulated from the next tick on, and until then follow their parent. */
   private readonly newBodies: IntSet
   private readonly engineBodies: Scalar
+  private readonly inertias: InertiaCache
 
   constructor(
     store: StateStore,
@@ -58,6 +62,7 @@ export class Assembler {
     this.waiting = store.intSet()
     this.newBodies = store.intSet()
     this.engineBodies = store.scalar()
+    this.inertias = new InertiaCache(parts.colliders)
   }
 
   get room(): number {
@@ -75,8 +80,8 @@ export class Assembler {
     transforms.readWorld(entity, bodyPose)
 
     for (const member of members) this.fitCollider(member, entity, motion === DYNAMIC)
-    const shaped = members.filter((member) => colliders.get(member).parts.length > 0)
-    const enabled = shaped.filter((member) => colliders.seenEnabled[member] !== 0)
+    const shaped = select(members, (member) => colliders.get(member).parts.length > 0)
+    const enabled = select(shaped, (member) => colliders.seenEnabled[member] !== 0)
     const isOut = members.length > 0 && enabled.length === 0
 
     bodies.motion[body] = motion
@@ -85,21 +90,33 @@ export class Assembler {
     for (const member of shaped) colliders.placeInBody(member, record.frame)
     if (!keepsItsPose) bodies.place(body, bodyPose)
 
-    const solved = enabled.filter((member) => !colliders.sensor[member] && this.parts.filter.isSolved(member, body))
-    const solids = solved.flatMap((member) => colliders.get(member).bodyParts)
+    const solved = select(enabled, (member) => !colliders.sensor[member] && this.parts.filter.isSolved(member, body))
     const isJoined = this.parts.joints.of(entity).size > 0
-    const description = isOut ? undefined : describeBody(body, record, solids, isJoined)
+    const description = isOut ? undefined : describeBody(body, record, this.partsOf(solved), isJoined)
     if (isOut) this.waiting.delete(entity)
     if (isOut || !this.admit(entity, record, description)) this.withdraw(body)
     else this.enter(body, enabled, description)
 
     if (motion === previous && (motion !== KINEMATIC || keepsItsPose)) return
-    bodies.states.fill(0, body * STATE_STRIDE + STATE_LINEAR, (body + 1) * STATE_STRIDE)
+    bodies.stop(body)
     if (motion === KINEMATIC) kinematics.start(body, previous !== KINEMATIC)
     // A body that was dynamic stops when it becomes kinematic: only a velocity that the game wrote is a drive.
     if (previous === DYNAMIC || previous === motion) return
     this.parts.velocities.markWritten(entity, LINEAR)
     this.parts.velocities.markWritten(entity, ANGULAR)
+  }
+
+  /** Gives a body the settings of its entity, which differ from its own in {@link TUNING} at most. */
+  tune(entity: number): void {
+    const { bodies } = this.parts
+    const body = bodies.ofEntity[entity]
+    const values = bodies.rigidbodies.get(entity)
+    if (body === 0 || !values) return
+    const { values: oldValues, inertia, frame, colliders, description } = bodies.get(body)
+    if (values === oldValues) return
+    bodies.setValues(body, values, inertia, frame)
+    bodies.gravityScale[body] = values.gravityScale
+    if (description) this.setContents(body, colliders, describeBody(body, bodies.get(body), description.parts, true))
   }
 
   /** Takes away the body of an entity, if it has one. */
@@ -116,8 +133,8 @@ export class Assembler {
   /** Takes a body out of the simulation. It keeps its id. */
   withdraw(body: number): void {
     const { bodies, transforms, kinematics } = this.parts
-    this.setColliders(body, [])
-    this.setDescription(body, undefined)
+    this.exchangeColliders(body, NO_MEMBERS)
+    this.setContents(body, NO_MEMBERS, undefined)
     bodies.simulated[body] = 0
     bodies.setAsleep(body, 0)
     kinematics.stop(body)
@@ -150,36 +167,29 @@ export class Assembler {
     const { colliders, transforms, faults } = this.parts
     transforms.readWorld(member, colliderPose)
     colliders.owner[member] = owner
-    colliders.update(member, { offset: member === owner ? ORIGIN : relativePose(createPose(), bodyPose, colliderPose) })
+    const offset = member === owner ? ORIGIN : relativePose(createPose(), bodyPose, colliderPose)
     try {
-      colliders.shape(member, colliderPose.scale, convexOnly)
+      colliders.shape(member, offset, colliderPose.scale, convexOnly)
     } catch (thrown) {
       faults.addCaught(thrown, member)
     }
   }
 
+  private partsOf(members: readonly number[]): readonly BodyPart[] {
+    const { colliders } = this.parts
+    if (members.length === 1) return colliders.get(members[0]).bodyParts
+    return members.flatMap((member) => colliders.get(member).bodyParts)
+  }
+
   /** Gives a body its new settings, and the mass that they and its colliders make. */
   private updateInertia(body: number, values: BodyValues, members: readonly number[]): void {
-    const { bodies, colliders } = this.parts
+    const { bodies } = this.parts
     const old = bodies.get(body)
-    const inertiaSources: object[] = [values]
-    for (const member of members) {
-      const collider = colliders.get(member)
-      inertiaSources.push(collider.values, collider.parts, collider.offset)
-    }
-    let inertia = bodies.motion[body] === STATIC ? IMMOVABLE : old.inertia
-    // A centre of mass that is given also depends on the scale.
-    if (bodies.motion[body] !== STATIC && (values.centerOfMass || !haveSameItems(inertiaSources, old.inertiaSources))) {
-      const solids = members.flatMap((member) => {
-        const { sensor, density } = colliders.get(member).values
-        return sensor ? [] : colliders.partsIn(member, ORIGIN).map((part) => ({ part, density }))
-      })
-      inertia = computeInertia(values, solids, bodyPose.scale)
-    }
+    const inertia = bodies.motion[body] === STATIC ? IMMOVABLE : this.inertias.get(values, members, bodyPose.scale)
     const frame = bodies.motion[body] === DYNAMIC ? inertia.frame : ORIGIN
     if (!samePose(frame, old.frame)) bodies.poseDirty.add(body)
     bodies.hasFrame[body] = samePose(frame, ORIGIN) ? 0 : 1
-    bodies.update(body, { values, inertia, inertiaSources, frame })
+    bodies.setValues(body, values, inertia, frame)
   }
 
   private admit(entity: number, record: BodyRecord, description: BodyRecord['description']): boolean {
@@ -201,33 +211,33 @@ export class Assembler {
     const { bodies, colliders, transforms, space } = this.parts
     const entity = bodies.entity[body]
     const motion = bodies.motion[body]
-    const parts = members.flatMap((member) => colliders.get(member).bodyParts)
+    const parts = this.partsOf(members)
+    const { values, inertia } = bodies.get(body)
     bodies.simulated[body] = 1
-    bodies.watchesSolids[body] = motion === KINEMATIC && bodies.get(body).values.kinematicContacts ? 1 : 0
+    bodies.watchesSolids[body] = motion === KINEMATIC && values.kinematicContacts ? 1 : 0
     bodies.watches[body] = bodies.watchesSolids[body] || (members.some((member) => colliders.sensor[member]) ? 1 : 0)
     bodies.safeTravel[body] = safeTravelOf(parts, motion === KINEMATIC)
     bodies.turnReach[body] = parts.reduce((reach, part) => Math.max(reach, turnReachOf(part)), 0)
-    const { mass, moments } = bodies.get(body).inertia
+    const { mass, moments } = inertia
     bodies.mass[body] = mass
     for (let axis = 0; axis < 3; axis++) bodies.gyration[3 * body + axis] = moments[axis] / mass
-    bodies.gravityScale[body] = bodies.get(body).values.gravityScale
+    bodies.gravityScale[body] = values.gravityScale
     bodies.thinnest[body] = (description?.parts ?? []).reduce(
       (least, { geometry }) => Math.min(least, geometry.innerRadius),
       Number.POSITIVE_INFINITY,
     )
-    this.setColliders(body, members)
-    this.setDescription(body, description)
+    this.exchangeColliders(body, members)
+    this.setContents(body, members, description)
     space.refile(body)
     if (transforms.roles[entity] === FOLLOWER) this.newBodies.add(body)
     else transforms.setRole(entity, motion)
   }
 
-  private setColliders(body: number, members: readonly number[]): void {
+  private exchangeColliders(body: number, members: readonly number[]): void {
     const { bodies, colliders, filter } = this.parts
     const record = bodies.get(body)
-    const staying = record.colliders.length > 0 ? new Set(members) : undefined
+    const staying = record.colliders.length > 0 && members.length > 0 ? new Set(members) : undefined
     for (const old of record.colliders) if (colliders.body[old] === body && !staying?.has(old)) this.detach(old)
-    bodies.update(body, { colliders: members })
     for (const member of members) {
       colliders.body[member] = body
       colliders.changed.add(member)
@@ -236,12 +246,20 @@ export class Assembler {
     filter.markPartners(bodies.entity[body])
   }
 
-  private setDescription(body: number, description: BodyRecord['description']): void {
+  private setContents(body: number, members: readonly number[], description: BodyRecord['description']): void {
     const { bodies } = this.parts
-    const record = bodies.get(body)
-    if (sameDescription(record.description, description)) return
-    this.engineBodies.value += (description ? 1 : 0) - (record.description ? 1 : 0)
-    bodies.update(body, { description })
+    const old = bodies.get(body).description
+    if (sameBuild(old, description)) {
+      const isTuned = old && description && TUNING.some((key) => old[key] !== description[key])
+      bodies.setContents(body, members, isTuned ? { ...description, parts: old.parts, inertia: old.inertia } : old)
+      if (!isTuned) return
+      bodies.tuningDirty.add(body)
+      bodies.changedByGame.add(body)
+      bodies.wake(body)
+      return
+    }
+    this.engineBodies.value += (description ? 1 : 0) - (old ? 1 : 0)
+    bodies.setContents(body, members, description)
     bodies.setAsleep(body, 0)
     bodies.descriptionDirty.add(body)
     bodies.changedByGame.add(body)

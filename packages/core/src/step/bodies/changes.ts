@@ -33,6 +33,8 @@ export class Changes {
   private readonly restructured: IntSet
   /** Entities whose body must be built, rebuilt or taken away. */
   private readonly stale: IntSet
+  /** Entities whose damping or gravity scale has changed, which needs no rebuild. */
+  private readonly tuned: IntSet
   private readonly newcomers = new IntList()
 
   constructor(
@@ -41,14 +43,21 @@ export class Changes {
   ) {
     this.restructured = store.intSet()
     this.stale = store.intSet()
+    this.tuned = store.intSet()
   }
 
   mark(entity: number): void {
     this.restructured.add(entity)
   }
 
+  markTuned(entity: number): void {
+    this.tuned.add(entity)
+  }
+
   markSubtree(root: number): void {
-    this.parts.tree.walk(root, (entity) => this.mark(entity))
+    const { firstChild, nextSibling } = this.parts.tree
+    this.mark(root)
+    for (let child = firstChild[root]; child !== 0; child = nextSibling[child]) this.markSubtree(child)
   }
 
   /** Call before the entity's collider record goes. */
@@ -107,8 +116,8 @@ export class Changes {
 
   /** Brings the bodies up to date with all that has been noticed. */
   apply(): void {
-    const { restructured, stale, newcomers } = this
-    const { transforms, velocities } = this.parts
+    const { restructured, stale, tuned, newcomers } = this
+    const { transforms, velocities, assembler } = this.parts
     const { moved } = transforms
     transforms.clearDropped()
     for (let i = 0; i < restructured.count; i++) this.markBodiesOf(restructured.items[i])
@@ -126,6 +135,8 @@ export class Changes {
     newcomers.clear()
     stale.clear()
     this.admitWaiting()
+    for (let i = 0; i < tuned.count; i++) assembler.tune(tuned.items[i])
+    tuned.clear()
 
     for (let i = 0; i < moved.count; i++) this.move(moved.items[i])
     moved.clear()
@@ -203,19 +214,26 @@ export class Changes {
   }
 
   private rebuild(entity: number): void {
-    const { bodies, colliders, tree, assembler, joints } = this.parts
+    const { bodies, assembler, joints } = this.parts
     joints.touch(entity)
     const hasRigidbody = bodies.rigidbodies.get(entity) !== undefined
-    const members: number[] = []
-    if (hasRigidbody || this.ownerOf(entity) === entity) {
-      tree.walk(entity, (member) => {
-        if (member !== entity && (bodies.rigidbodies.get(member) || this.isPrefab(member))) return false
-        if (colliders.records.get(member)?.values.shape) members.push(member)
-        return hasRigidbody
-      })
-    }
+    const members = this.hasShape(entity) && (hasRigidbody || this.ownerOf(entity) === entity) ? [entity] : []
+    if (hasRigidbody) this.addMembersBelow(entity, members)
     if ((hasRigidbody || members.length > 0) && !this.isInPrefab(entity)) assembler.build(entity, members)
     else assembler.dismantle(entity)
+  }
+
+  private hasShape(entity: number): boolean {
+    return Boolean(this.parts.colliders.records.get(entity)?.values.shape)
+  }
+
+  private addMembersBelow(entity: number, members: number[]): void {
+    const { bodies, tree } = this.parts
+    for (let child = tree.firstChild[entity]; child !== 0; child = tree.nextSibling[child]) {
+      if (bodies.rigidbodies.get(child) || this.isPrefab(child)) continue
+      if (this.hasShape(child)) members.push(child)
+      this.addMembersBelow(child, members)
+    }
   }
 
   /** Also takes in a change of the tag. */

@@ -11,8 +11,6 @@ import type { BodyTable } from '../../state/bodies/body-table.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
 import type { Filter } from '../../state/colliders/filter.js'
 
-type Held = Omit<BodyDescription, 'asleep'>
-
 const NOTHING: readonly never[] = []
 
 function sameNumbers(a: ArrayLike<number>, b: ArrayLike<number>): boolean {
@@ -44,9 +42,9 @@ export interface LinkParts {
 
 /** Knows what the engine holds, and sends it what has changed, in an order that depends on ids alone. */
 export class EngineLink {
-  private readonly held: ValueColumn<Held>
+  private readonly held: ValueColumn<BodyDescription>
   private readonly gravity: Value<Vec3>
-  private readonly described: Map<number, ColliderDescription>
+  private readonly described: ValueColumn<ColliderDescription>
   /** For each geometry in the engine, the number of parts that use it. */
   private readonly shapeUsers: Map<Geometry, number>
   /** The parts of the disabled colliders of dynamic bodies. Their shapes are kept ready, so that enabling is quick. */
@@ -60,7 +58,7 @@ export class EngineLink {
   ) {
     this.held = store.valueColumn(parts.bodies.ids)
     this.gravity = store.value(gravity)
-    this.described = store.map()
+    this.described = store.valueColumn()
     this.shapeUsers = store.map()
     this.prepared = store.map()
     engine.setGravity(gravity)
@@ -81,6 +79,21 @@ export class EngineLink {
     return old ? !sameCollider(old, this.parts.filter.describe(collider)) : false
   }
 
+  /** Sends new damping and gravity scales. Call it first, since on an engine that cannot take them it asks for rebuilds. */
+  sendTuning(): void {
+    const { bodies } = this.parts
+    const { tuningDirty, descriptionDirty } = bodies
+    for (let i = 0, count = this.keepHeld(tuningDirty); i < count; i++) {
+      const body = tuningDirty.items[i]
+      const description = bodies.descriptionOf(body)
+      if (!description || descriptionDirty.has(body)) continue
+      if (description.motion !== 'dynamic' || this.engine.tuneBody) this.held.set(body, description)
+      else descriptionDirty.add(body)
+      if (description.motion === 'dynamic') this.engine.tuneBody?.(description)
+    }
+    tuningDirty.clear()
+  }
+
   /** Sends new materials and filters. A body that gets any counts as changed by the game. */
   sendColliders(): void {
     const { bodies, colliders, filter } = this.parts
@@ -92,7 +105,7 @@ export class EngineLink {
       const collider = changed.items[i]
       const body = colliders.body[collider]
       if (body === 0 || colliders.sensor[collider]) {
-        this.described.delete(collider)
+        this.described.set(collider, undefined)
         continue
       }
       const old = this.described.get(collider)
@@ -152,7 +165,7 @@ export class EngineLink {
     const { descriptionDirty } = bodies
     if (descriptionDirty.count === 0) return
     descriptionDirty.sort()
-    const leaving: Held[] = []
+    const leaving: BodyDescription[] = []
     const coming: BodyDescription[] = []
     for (let i = 0; i < descriptionDirty.count; i++) {
       const body = descriptionDirty.items[i]
@@ -162,7 +175,7 @@ export class EngineLink {
       const fits = wanted !== undefined && this.retainShapes(wanted.parts)
       if (wanted && !fits) this.parts.reject(body)
       this.held.set(body, fits ? wanted : undefined)
-      if (fits) coming.push({ ...wanted, asleep: sleepers.has(body) })
+      if (fits) coming.push(sleepers.has(body) ? { ...wanted, asleep: true } : wanted)
       bodies.poseDirty.delete(body)
       bodies.needsWake.delete(body)
       if (bodies.motion[body] === DYNAMIC) bodies.velocityDirty.delete(body)
@@ -194,7 +207,7 @@ export class EngineLink {
   }
 
   /** An engine forgets a body's effort with the body. */
-  private restoreEffort(engine: Engine, { id, motion }: Held): void {
+  private restoreEffort(engine: Engine, { id, motion }: BodyDescription): void {
     const { effort, effortLimit } = this.parts.bodies
     const isUsual = effort[id] === 0 && effortLimit[id] === MAX_EFFORT
     if (motion === 'dynamic' && !isUsual) engine.setEffort?.(id, effort[id], effortLimit[id])
@@ -227,7 +240,7 @@ export class EngineLink {
       .map((part) => part.geometry)
     engine.setGravity(this.gravity.value)
     for (const geometry of new Set(geometries)) engine.createShape(geometry)
-    for (const [collider, description] of this.described) engine.setCollider(collider, description)
+    this.described.forEach((description, collider) => void engine.setCollider(collider, description))
     if (kept.length > 0) engine.addBodies(kept.map((body) => ({ ...body, asleep: bodies.asleep[body.id] === 1 })))
 
     for (const body of kept) this.restoreEffort(engine, body)
@@ -246,7 +259,8 @@ export class EngineLink {
   }
 
   private retainShapes(parts: readonly BodyPart[]): boolean {
-    for (const [index, { geometry, collider }] of parts.entries()) {
+    for (let index = 0; index < parts.length; index++) {
+      const { geometry, collider } = parts[index]
       const users = this.shapeUsers.get(geometry) ?? 0
       try {
         if (users === 0) this.engine.createShape(geometry)

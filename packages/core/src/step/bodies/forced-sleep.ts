@@ -179,11 +179,11 @@ export class ForcedSleep {
       list.push(bodies.descriptionOf(other), ...bodies.states.subarray(at, at + STATE_LINEAR))
     }
     for (const own of bodies.get(body).colliders) {
-      list.push(colliders.get(own).values)
+      list.push(own, colliders.revision[own])
       for (let end = pairs.firstEnd[own]; end !== 0; end = pairs.nextEnd(end)) {
         if (pairs.hasFlag(end >> 1, IS_SENSOR | IS_SUBMITTED)) continue
         const other = pairs.colliderAt(end ^ 1)
-        list.push(colliders.records.get(other)?.values, filter.meeting(own, other))
+        list.push(other, colliders.revision[other], filter.meeting(own, other))
         addBody(colliders.body[other])
       }
     }
