@@ -12,9 +12,9 @@ import {
   type ScaledPose,
   writeScaledPose,
 } from '../base/math/pose.js'
-import { conjugate, multiplyQuats, quat, readQuat, writeQuat } from '../base/math/quaternion.js'
+import { conjugate, multiplyQuats, quat, readQuat, rotate, writeQuat } from '../base/math/quaternion.js'
 import type { Quat } from '../base/math/types.js'
-import { writeVector } from '../base/math/vector.js'
+import { setVector, vec3, writeVector } from '../base/math/vector.js'
 import { KINEMATIC, POSITION, ROTATION, SCALE, WHOLE } from '../base/roles.js'
 import type { StateStore } from '../base/store/state-store.js'
 import type { Tree } from './hierarchy/tree.js'
@@ -30,6 +30,7 @@ const parentPose = createScaledPose()
 const worldPose = createScaledPose()
 const lag = quat()
 const reached = quat()
+const raised = vec3()
 
 function writeParts(to: Float32Array, at: number, pose: ScaledPose, parts: number): void {
   if (parts & POSITION) writeVector(to, at, pose.position)
@@ -62,7 +63,7 @@ export class Interpolation {
   readonly drawn = new IntList()
   /** 1 for a kinematic body whose rotation, if written between frames, is drawn as it is. */
   readonly turnsAtOnce: Uint8Array
-  /** The metres by which a body is drawn above where it lands. */
+  /** The metres by which a body is drawn above where it lands, along its own Y. */
   readonly lifts: Float64Array
   /** That of the last `draw`. */
   alpha = ANY_DOUBLE
@@ -185,12 +186,15 @@ export class Interpolation {
       from[at + 6] = to[at + 6]
     }
     to[at] = pose[start]
-    to[at + 1] = pose[start + 1] + this.lifts[entity]
+    to[at + 1] = pose[start + 1]
     to[at + 2] = pose[start + 2]
     to[at + 3] = pose[start + 3]
     to[at + 4] = pose[start + 4]
     to[at + 5] = pose[start + 5]
     to[at + 6] = pose[start + 6]
+    if (this.lifts[entity] === 0) return
+    rotate(raised, readQuat(reached, pose, start + POSE_ROTATION), setVector(raised, 0, this.lifts[entity], 0))
+    for (let axis = 0; axis < 3; axis++) to[at + axis] = pose[start + axis] + raised[axis]
   }
 
   /** Writes `RenderTransform` for everything that has moved, at `alpha` of the way through the last tick. */

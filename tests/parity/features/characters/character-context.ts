@@ -9,15 +9,17 @@ import {
   type Vec3,
 } from '@bitphys/core'
 import { addComponent } from 'bitecs'
-import { box, createContext, turn } from '../../context.js'
+import { box, turn } from '../../context.js'
+import { casesFor, createTurnedContext } from './turned-world.js'
 
 export const DEGREE = Math.PI / 180
-export const TICK_RATES = [30, 60, 360]
+export const ratesFor = (backend: Backend) => casesFor(backend, [30, 60, 360], [60])
 export const SURFACES = ['boxes', 'mesh', 'heightfield'] as const
 export type Surface = (typeof SURFACES)[number]
 
 /** Every surface at every tick rate. */
-export const EVERY_GROUND = SURFACES.flatMap((surface) => TICK_RATES.map((tickRate) => [surface, tickRate] as const))
+export const groundsFor = (backend: Backend) =>
+  SURFACES.flatMap((surface) => ratesFor(backend).map((tickRate) => [surface, tickRate] as const))
 
 /** The ground seen from the side, as points `[x, y]` from left to right. It is the same for every z. */
 export type Profile = [x: number, y: number][]
@@ -73,13 +75,13 @@ function shapeOf(surface: Surface, profile: Profile): { shape: Shape; position?:
 
 /** A small world with characters. */
 export async function createCharacterContext(backend: Backend, options: Partial<PhysicsOptions> = {}) {
-  const context = await createContext(backend, { maxBodies: 128, maxEntities: 512, ...options })
+  const context = await createTurnedContext(backend, { maxBodies: 128, maxEntities: 512, ...options })
   const characters = installCharacters(context.physics)
   const { Character } = characters
   const tickRate = options.tickRate ?? 60
 
   const set = (entity: number, settings: CharacterSettings) =>
-    addComponent(context.world, entity, Character.with(settings))
+    addComponent(context.world, entity, Character.with(context.toWorld(settings)))
 
   return {
     ...context,
@@ -87,7 +89,7 @@ export async function createCharacterContext(backend: Backend, options: Partial<
     set,
     character(position: number[] = [0, 0, 0], settings: CharacterSettings = {}) {
       const entity = context.spawn({ position })
-      set(entity, settings)
+      set(entity, { up: [0, 1, 0], ...settings })
       return entity
     },
     /** Runs for a time, calling `each` after every tick. */
@@ -113,11 +115,14 @@ export async function createCharacterContext(backend: Backend, options: Partial<
       }
     },
     isGrounded: (entity: number) => Character.grounded[entity] === 1,
-    pace: (entity: number): Vec3 => [
-      Character.velocityX[entity],
-      Character.velocityY[entity],
-      Character.velocityZ[entity],
-    ],
+    pace: (entity: number) =>
+      context.fromWorld([Character.velocityX[entity], Character.velocityY[entity], Character.velocityZ[entity]]),
+    groundNormal: (entity: number) =>
+      context.fromWorld([
+        Character.groundNormalX[entity],
+        Character.groundNormalY[entity],
+        Character.groundNormalZ[entity],
+      ]),
   }
 }
 

@@ -1,27 +1,20 @@
-import {
-  addExternalVelocity,
-  addImpulse,
-  getJointState,
-  ignoreCollision,
-  isSleeping,
-  jump,
-  teleport,
-} from '@bitphys/core'
+import { getJointState, ignoreCollision, isSleeping, jump } from '@bitphys/core'
 import { addEntity } from 'bitecs'
 import { expect, it } from 'vitest'
-import { box, expectNear, onEachBackend, sphere, turn } from '../../context.js'
+import { box, expectNear, sphere, turn } from '../../context.js'
 import {
   boxMesh,
   createCharacterContext,
   DEGREE,
   measureWander,
   ramp,
+  ratesFor,
   SURFACES,
-  TICK_RATES,
 } from './character-context.js'
+import { addExternalVelocity, addImpulse, onEachWorld, teleport } from './turned-world.js'
 
-onEachBackend('a character among dynamic bodies', (backend) => {
-  it.each(TICK_RATES)('pushes a light crate and not a heavy one at %d Hz', async (tickRate) => {
+onEachWorld('a character among dynamic bodies', (backend) => {
+  it.each(ratesFor(backend))('pushes a light crate and not a heavy one at %d Hz', async (tickRate) => {
     const { ground, spawn, character, play, position, listen } = await createCharacterContext(backend, { tickRate })
     ground()
     spawn({ shape: box(0.5, 2, 1), position: [3, 0, 9] })
@@ -40,24 +33,27 @@ onEachBackend('a character among dynamic bodies', (backend) => {
     expect(log.strikes()).toEqual([])
   })
 
-  it.each(TICK_RATES)('stands on a light and a heavy crate without sinking or shaking at %d Hz', async (tickRate) => {
-    const context = await createCharacterContext(backend, { tickRate })
-    const { ground, spawn, character, play, position, Character } = context
-    ground()
-    const crates = [1, 10, 500].map((mass, lane) =>
-      spawn({ shape: box(), position: [0, 0.5, 3 * lane], body: { mass } }),
-    )
-    const walkers = crates.map((_, lane) => character([0.3, 1.2, 3 * lane + 0.2]))
-    play(1.5)
-    expect(measureWander(context, 1.5, () => [...walkers, ...crates].flatMap(position))).toBeLessThan(0.001)
-    for (const [lane, walker] of walkers.entries()) {
-      expectNear(position(walker), [0.3, 1, 3 * lane + 0.2], 0.01)
-      expect(Character.groundEntity[walker]).toBe(crates[lane])
-    }
-  })
+  it.each(ratesFor(backend))(
+    'stands on a light and a heavy crate without sinking or shaking at %d Hz',
+    async (tickRate) => {
+      const context = await createCharacterContext(backend, { tickRate })
+      const { ground, spawn, character, play, position, Character } = context
+      ground()
+      const crates = [1, 10, 500].map((mass, lane) =>
+        spawn({ shape: box(), position: [0, 0.5, 3 * lane], body: { mass } }),
+      )
+      const walkers = crates.map((_, lane) => character([0.3, 1.2, 3 * lane + 0.2]))
+      play(1.5)
+      expect(measureWander(context, 1.5, () => [...walkers, ...crates].flatMap(position))).toBeLessThan(0.001)
+      for (const [lane, walker] of walkers.entries()) {
+        expectNear(position(walker), [0.3, 1, 3 * lane + 0.2], 0.01)
+        expect(Character.groundEntity[walker]).toBe(crates[lane])
+      }
+    },
+  )
 
-  it.each(TICK_RATES)('weighs a seesaw down, unless the other end is heavier, at %d Hz', async (tickRate) => {
-    const { physics, world, ground, spawn, character, play, position, rotation, isGrounded } =
+  it.each(ratesFor(backend))('weighs a seesaw down, unless the other end is heavier, at %d Hz', async (tickRate) => {
+    const { physics, world, ground, spawn, character, play, position, rotation, isGrounded, toWorld } =
       await createCharacterContext(backend, { tickRate })
     ground()
     const planks: number[] = []
@@ -65,7 +61,7 @@ onEachBackend('a character among dynamic bodies', (backend) => {
       const z = 4 * lane
       const plank = spawn({ shape: box(2, 0.05, 0.5), position: [0, 0.5, z], body: { mass: 20 } })
       planks.push(plank)
-      addEntity(world, physics.components.Joint.with({ type: 'hinge', a: plank, axis: [0, 0, 1] }))
+      addEntity(world, physics.components.Joint.with(toWorld({ type: 'hinge', a: plank, axis: [0, 0, 1] })))
       spawn({ shape: box(0.25), position: [-1.5, 0.8, z], body: { mass: load } })
       return character([1.5, 0.55, z])
     })
@@ -79,7 +75,7 @@ onEachBackend('a character among dynamic bodies', (backend) => {
     expect(rotation(planks[0])[2]).toBeGreaterThan(0.1)
   })
 
-  it.each(TICK_RATES)('pushes a hinged door open up to its limit at %d Hz', async (tickRate) => {
+  it.each(ratesFor(backend))('pushes a hinged door open up to its limit at %d Hz', async (tickRate) => {
     const context = await createCharacterContext(backend, { tickRate })
     const { physics, world, ground, spawn, character, play, position } = context
     ground()
@@ -87,7 +83,7 @@ onEachBackend('a character among dynamic bodies', (backend) => {
       const z = 6 * lane
       const door = spawn({ shape: box(0.025, 1, 0.6), position: [1, 1.05, z], body: { mass: 20 } })
       const hinge = { a: door, anchor: [1, 1, z - 0.6], axis: [0, 1, 0], limits: [0, limit * DEGREE] }
-      const joint = addEntity(world, physics.components.Joint.with({ type: 'hinge', ...hinge }))
+      const joint = addEntity(world, physics.components.Joint.with({ type: 'hinge', ...context.toWorld(hinge) }))
       spawn({ shape: box(3, 1, 0.1), position: [1, 1, z + 0.72] })
       return { joint, walker: character([0, 0, z + 0.2], { move: [1.5, 0, 0] }) }
     })
@@ -99,7 +95,7 @@ onEachBackend('a character among dynamic bodies', (backend) => {
     expect(position(wide.walker)[0]).toBeGreaterThan(3.5)
   })
 
-  it.each(TICK_RATES)('shares momentum with what is thrown at it at %d Hz', async (tickRate) => {
+  it.each(ratesFor(backend))('shares momentum with what is thrown at it at %d Hz', async (tickRate) => {
     const { ground, spawn, character, play, position, velocity, listen } = await createCharacterContext(backend, {
       tickRate,
     })
@@ -176,8 +172,8 @@ onEachBackend('a character among dynamic bodies', (backend) => {
   })
 })
 
-onEachBackend('characters', (backend) => {
-  it.each(TICK_RATES)('block each other at %d Hz, unless their filters say otherwise', async (tickRate) => {
+onEachWorld('characters', (backend) => {
+  it.each(ratesFor(backend))('block each other at %d Hz, unless their filters say otherwise', async (tickRate) => {
     const { physics, ground, character, play, position, listen } = await createCharacterContext(backend, { tickRate })
     ground()
     const [met, stood, layered, ignored] = [0, 1, 2, 3].map((lane) => [
@@ -208,7 +204,7 @@ onEachBackend('characters', (backend) => {
   })
 })
 
-onEachBackend('a character that is spawned inside geometry', (backend) => {
+onEachWorld('a character that is spawned inside geometry', (backend) => {
   const cases: [string, number[], number[]][] = [
     ['a little into a side', [1.1, 0, 0], [1.3, 0, 0]],
     ['with its middle inside', [0.2, 0, 0.8], [0.2, 0, 1.3]],

@@ -1,26 +1,23 @@
 import {
   activateRagdoll,
-  addExternalVelocity,
   type Backend,
   type DamageEvent,
-  explode,
   getGround,
   getRagdollParts,
   getRagdollState,
   installImpactDamage,
   installProjectiles,
   installRagdolls,
-  overlapShape,
   type PhysicsOptions,
-  raycast,
   recoverRagdoll,
 } from '@bitphys/core'
 import { ragdollFromSkeleton } from '@bitphys/three-sync'
 import { addComponent, addComponents, addEntity } from 'bitecs'
 import { expect, it } from 'vitest'
-import { box, expectNear, onEachBackend, sphere } from '../../context.js'
+import { box, expectNear, sphere } from '../../context.js'
 import { dummy } from '../ragdolls/figures.js'
-import { createCharacterContext, stairs, TICK_RATES } from './character-context.js'
+import { createCharacterContext, ratesFor, stairs } from './character-context.js'
+import { addExternalVelocity, explode, onEachWorld, overlapShape, raycast } from './turned-world.js'
 
 const definition = ragdollFromSkeleton(dummy.model)
 
@@ -55,12 +52,16 @@ async function createYard(backend: Backend, options: Partial<PhysicsOptions> = {
       return { entity, parts: parts.map((each) => each.entity), part }
     },
     shoot: (position: number[], velocity: number[], mass: number) =>
-      addEntity(world, context.Transform.with({ position }), Projectile.with({ velocity, mass, gravityScale: 0 })),
+      addEntity(
+        world,
+        context.Transform.with(context.toWorld({ position })),
+        Projectile.with(context.toWorld({ velocity, mass, gravityScale: 0 })),
+      ),
     amountsOf: (entity: number) => damages.filter((event) => event.entity === entity).map((event) => event.amount),
   }
 }
 
-onEachBackend('a character as a collider', (backend) => {
+onEachWorld('a character as a collider', (backend) => {
   it('is seen by sensors, also in a dash, and by rays, listeners and getGround', async () => {
     const { physics, spawn, character, play, listen, floor } = await createYard(backend)
     const gate = spawn({ shape: box(0.01, 2, 2), position: [4, 0, 0], collider: { sensor: true } })
@@ -100,8 +101,8 @@ onEachBackend('a character as a collider', (backend) => {
   })
 })
 
-onEachBackend('damage to a character', (backend) => {
-  it.each(TICK_RATES)('comes once from a fall, by its height, at %d Hz', async (tickRate) => {
+onEachWorld('damage to a character', (backend) => {
+  it.each(ratesFor(backend))('comes once from a fall, by its height, at %d Hz', async (tickRate) => {
     const { mortal, spawn, play, amountsOf } = await createYard(backend, { tickRate })
     spawn({ shape: box(), position: [6, 0.5, 0], body: { mass: 50 } })
     const heights = [1, 3.03, 4.1, 2]
@@ -148,7 +149,7 @@ onEachBackend('damage to a character', (backend) => {
   })
 })
 
-onEachBackend('a character with a ragdoll', (backend) => {
+onEachWorld('a character with a ragdoll', (backend) => {
   it('is shot in its hitboxes instead of its capsule while they are on', async () => {
     const { physics, world, actor, play } = await createYard(backend)
     const { entity, part } = actor([0, 0, 0])

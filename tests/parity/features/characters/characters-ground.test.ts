@@ -1,23 +1,22 @@
-import { addExternalVelocity, jump, teleport } from '@bitphys/core'
+import { jump } from '@bitphys/core'
 import { expect, it } from 'vitest'
-import { box, cylinder, expectNear, onEachBackend, turn } from '../../context.js'
+import { box, cylinder, expectNear, turn } from '../../context.js'
 import { flatField, gridMesh } from '../../shapes/surfaces.js'
 import {
   createCharacterContext,
   DEGREE,
-  EVERY_GROUND,
+  groundsFor,
   measureWander,
   ramp,
+  ratesFor,
   stairs,
-  TICK_RATES,
 } from './character-context.js'
+import { addExternalVelocity, onEachWorld, teleport } from './turned-world.js'
 
-onEachBackend('a character on static ground', (backend) => {
-  it.each(EVERY_GROUND)('keeps its speed over the seams of %s at %d Hz', async (surface, tickRate) => {
-    const { spawn, character, play, position, isGrounded, pace, velocity, Character } = await createCharacterContext(
-      backend,
-      { tickRate },
-    )
+onEachWorld('a character on static ground', (backend) => {
+  it.each(groundsFor(backend))('keeps its speed over the seams of %s at %d Hz', async (surface, tickRate) => {
+    const { spawn, character, play, position, isGrounded, pace, velocity, groundNormal, Character } =
+      await createCharacterContext(backend, { tickRate })
     if (surface !== 'boxes') spawn({ shape: surface === 'mesh' ? gridMesh(16, 0.5) : flatField(17, 0.5) })
     for (let tile = 0; tile < 49 && surface === 'boxes'; tile++) {
       spawn({ shape: box(), position: [(tile % 7) - 3, -0.5, Math.floor(tile / 7) - 3] })
@@ -40,10 +39,10 @@ onEachBackend('a character on static ground', (backend) => {
     })
     expectNear(position(walkers[0])[1], 0, 1e-4)
     expect(Character.groundEntity[walkers[0]]).toBeGreaterThan(0)
-    expectNear(Character.groundNormalY[walkers[0]], 1, 1e-6)
+    expectNear(groundNormal(walkers[0])[1], 1, 1e-6)
   })
 
-  it.each(EVERY_GROUND)('takes stairs of %s up and down at %d Hz, never airborne', async (surface, tickRate) => {
+  it.each(groundsFor(backend))('takes stairs of %s up and down at %d Hz, never airborne', async (surface, tickRate) => {
     for (const [rise, run] of [
       [0.35, 0.3],
       [0.18, 0.25],
@@ -67,7 +66,7 @@ onEachBackend('a character on static ground', (backend) => {
     }
   })
 
-  it.each(EVERY_GROUND)('climbs no step of %s above stepHeight at %d Hz', async (surface, tickRate) => {
+  it.each(groundsFor(backend))('climbs no step of %s above stepHeight at %d Hz', async (surface, tickRate) => {
     for (const stepHeight of [0.35, 0.05]) {
       const { build, character, play, position } = await createCharacterContext(backend, { tickRate })
       build(surface, stairs(stepHeight + 0.015, 1, 1))
@@ -106,7 +105,7 @@ onEachBackend('a character on static ground', (backend) => {
     expectNear(position(walker), [4, 0, 0], 0.01)
   })
 
-  it.each(EVERY_GROUND)('stands and walks on %s at maxSlope at %d Hz', async (surface, tickRate) => {
+  it.each(groundsFor(backend))('stands and walks on %s at maxSlope at %d Hz', async (surface, tickRate) => {
     const context = await createCharacterContext(backend, { tickRate })
     const { build, character, set, play, position, isGrounded } = context
     build(surface, ramp(50 * DEGREE))
@@ -115,7 +114,7 @@ onEachBackend('a character on static ground', (backend) => {
     play(0.5, stayGrounded)
     set(walker, { move: [0, 0, 0] })
     expect(measureWander(context, 0.5, () => position(walker))).toBeLessThan(1e-4)
-    expectNear(context.Character.groundNormalX[walker], -Math.sin(50 * DEGREE), 1e-3)
+    expectNear(context.groundNormal(walker)[0], -Math.sin(50 * DEGREE), 1e-3)
     set(walker, { move: [10, 0, 0] })
     play(0.4, stayGrounded)
     expectNear(position(walker), [7, 4 * Math.tan(50 * DEGREE), 0], 0.01)
@@ -124,26 +123,29 @@ onEachBackend('a character on static ground', (backend) => {
     expectNear(position(walker), [-1, 0, 0], 0.01)
   })
 
-  it.each(EVERY_GROUND)('slides down %s above maxSlope at %d Hz, and cannot jump up it', async (surface, tickRate) => {
-    const { physics, build, character, set, play, position, isGrounded } = await createCharacterContext(backend, {
-      tickRate,
-    })
-    const angle = 52 * DEGREE
-    build(surface, ramp(angle))
-    const start = 3 * Math.tan(angle) + 0.3 / Math.cos(angle) - 0.3
-    const walker = character([4, start, 0])
-    play(0.5, () => expect(isGrounded(walker)).toBe(false))
-    expectNear(start - position(walker)[1], (9.81 * Math.sin(angle) ** 2 * 0.25) / 2, 0.01)
-    set(walker, { move: [6, 0, 0] })
-    play(1.5)
-    expectNear(position(walker)[1], 0, 1e-3)
-    let highest = 0
-    play(3, () => {
-      jump(physics, walker, 1)
-      highest = Math.max(highest, position(walker)[1])
-    })
-    expectNear(highest, 1, 0.02)
-  })
+  it.each(groundsFor(backend))(
+    'slides down %s above maxSlope at %d Hz, and cannot jump up it',
+    async (surface, tickRate) => {
+      const { physics, build, character, set, play, position, isGrounded } = await createCharacterContext(backend, {
+        tickRate,
+      })
+      const angle = 52 * DEGREE
+      build(surface, ramp(angle))
+      const start = 3 * Math.tan(angle) + 0.3 / Math.cos(angle) - 0.3
+      const walker = character([4, start, 0])
+      play(0.5, () => expect(isGrounded(walker)).toBe(false))
+      expectNear(start - position(walker)[1], (9.81 * Math.sin(angle) ** 2 * 0.25) / 2, 0.01)
+      set(walker, { move: [6, 0, 0] })
+      play(1.5)
+      expectNear(position(walker)[1], 0, 1e-3)
+      let highest = 0
+      play(3, () => {
+        jump(physics, walker, 1)
+        highest = Math.max(highest, position(walker)[1])
+      })
+      expectNear(highest, 1, 0.02)
+    },
+  )
 
   it('can stand and jump between two slopes that are too steep', async () => {
     const { physics, build, character, play, position, isGrounded } = await createCharacterContext(backend)
@@ -161,7 +163,7 @@ onEachBackend('a character on static ground', (backend) => {
     expectNear(position(walker)[1] - bottom, 1, 0.02)
   })
 
-  it.each(TICK_RATES)('slides along walls, and rests in corners and a low wedge at %d Hz', async (tickRate) => {
+  it.each(ratesFor(backend))('slides along walls, and rests in corners and a low wedge at %d Hz', async (tickRate) => {
     for (const angle of [15, 45, 90, 150, 'wedge'] as const) {
       for (const shape of [box(8, 8, 1e-2), gridMesh(8, 2)]) {
         const context = await createCharacterContext(backend, { tickRate })
@@ -182,7 +184,7 @@ onEachBackend('a character on static ground', (backend) => {
     }
   })
 
-  it.each(EVERY_GROUND)('jumps to the asked height from %s at %d Hz', async (surface, tickRate) => {
+  it.each(groundsFor(backend))('jumps to the asked height from %s at %d Hz', async (surface, tickRate) => {
     const { physics, build, character, set, play, position, isGrounded } = await createCharacterContext(backend, {
       tickRate,
     })
@@ -202,7 +204,7 @@ onEachBackend('a character on static ground', (backend) => {
     }
   })
 
-  it.each(TICK_RATES)('stops rising at a ceiling at %d Hz', async (tickRate) => {
+  it.each(ratesFor(backend))('stops rising at a ceiling at %d Hz', async (tickRate) => {
     const { physics, ground, spawn, character, play, position, pace } = await createCharacterContext(backend, {
       tickRate,
     })
@@ -241,7 +243,7 @@ onEachBackend('a character on static ground', (backend) => {
     expect(pace(early)[1] > 3).toBe(jumps)
   })
 
-  it.each(EVERY_GROUND)('stops a dash of 100 m/s at a thin wall on %s at %d Hz', async (surface, tickRate) => {
+  it.each(groundsFor(backend))('stops a dash of 100 m/s at a thin wall on %s at %d Hz', async (surface, tickRate) => {
     const { physics, build, spawn, character, play, position, pace } = await createCharacterContext(backend, {
       tickRate,
     })
@@ -259,7 +261,7 @@ onEachBackend('a character on static ground', (backend) => {
     }
   })
 
-  it.each(TICK_RATES)('lets external velocity fade by its drag at %d Hz', async (tickRate) => {
+  it.each(ratesFor(backend))('lets external velocity fade by its drag at %d Hz', async (tickRate) => {
     const { physics, ground, character, play, position } = await createCharacterContext(backend, { tickRate })
     ground()
     const [runner, flier] = [character([0, 0, 0], { groundDrag: 4 }), character([0, 50, 0], { airDrag: 2 })]

@@ -1,10 +1,11 @@
-import { type Crush, jump, math, teleport, type Vec3 } from '@bitphys/core'
+import { type Crush, jump, math, type Vec3 } from '@bitphys/core'
 import { addComponent, getComponent, removeEntity } from 'bitecs'
 import { expect, it } from 'vitest'
-import { box, cylinder, expectNear, onEachBackend, turn } from '../../context.js'
+import { box, cylinder, expectNear, turn } from '../../context.js'
 import { flatField, gridMesh } from '../../shapes/surfaces.js'
 import { FRAME_RATES } from '../../tick/frames.js'
-import { type CharacterContext, createCharacterContext, stairs, TICK_RATES } from './character-context.js'
+import { type CharacterContext, createCharacterContext, ratesFor, stairs } from './character-context.js'
+import { onEachWorld, teleport } from './turned-world.js'
 
 const KINEMATIC = { motion: 'kinematic' } as const
 const Y = [0, 1, 0]
@@ -32,7 +33,7 @@ function drawnOn({ world, RenderTransform }: CharacterContext, frame: number, en
   return [...position, Math.abs(rotation[1])]
 }
 
-onEachBackend('a character among kinematic bodies', (backend) => {
+onEachWorld('a character among kinematic bodies', (backend) => {
   it.each(RIDES.flatMap((ride) => POSINGS.map(([posing, tickRate]) => [ride, posing, tickRate] as const)))(
     'stays clamped to a %s that is posed %s at %d Hz',
     async (ride, posing, tickRate) => {
@@ -43,10 +44,10 @@ onEachBackend('a character among kinematic bodies', (backend) => {
       const platform = context.spawn({ shape, collider, body: KINEMATIC })
       const riders = [context.character([2, 0, 0]), context.character([2, 0, 0.6])]
       physics.tick()
-      const pose = (time: number) => addComponent(world, platform, Transform.with(poseAt(time)))
+      const pose = (time: number) => addComponent(world, platform, Transform.with(context.toWorld(poseAt(time))))
       if (posing === 'per tick') physics.onTick((dt, tick) => pose(dt * tick))
       const angularVelocity = [0, ride === 'turntable' ? 2 : 0, 0]
-      const drive = Rigidbody.with({ linearVelocity: STEADY[ride], angularVelocity })
+      const drive = Rigidbody.with(context.toWorld({ linearVelocity: STEADY[ride], angularVelocity }))
       if (posing === 'by velocity') addComponent(world, platform, drive)
 
       const nextFrame = FRAME_RATES.uneven()
@@ -70,7 +71,7 @@ onEachBackend('a character among kinematic bodies', (backend) => {
     },
   )
 
-  it.each(TICK_RATES)('keeps the velocity of a platform on jumping off at %d Hz', async (tickRate) => {
+  it.each(ratesFor(backend))('keeps the velocity of a platform on jumping off at %d Hz', async (tickRate) => {
     const { physics, spawn, character, play, position, pace, isGrounded } = await createCharacterContext(backend, {
       tickRate,
     })
@@ -102,7 +103,7 @@ onEachBackend('a character among kinematic bodies', (backend) => {
     expectNear(position(riders[0]), [2 * Math.cos(1), 0, -2 * Math.sin(1)], 0.05)
   })
 
-  it.each(TICK_RATES)('is pushed ahead of a wall at 30 m/s at %d Hz', async (tickRate) => {
+  it.each(ratesFor(backend))('is pushed ahead of a wall at 30 m/s at %d Hz', async (tickRate) => {
     const { spawn, ground, character, play, position, listen } = await createCharacterContext(backend, { tickRate })
     ground()
     const sheet = { shape: gridMesh(2, 5), collider: { rotation: turn([0, 0, 1], -Math.PI / 2) } }
@@ -117,7 +118,7 @@ onEachBackend('a character among kinematic bodies', (backend) => {
     expect(log.strikes().map(({ other, impulse }) => [other, Math.round(impulse)])).toEqual([[walls[0], 80 * 30]])
   })
 
-  it.each(TICK_RATES)('is swept away by a paddle at 30 m/s at %d Hz', async (tickRate) => {
+  it.each(ratesFor(backend))('is swept away by a paddle at 30 m/s at %d Hz', async (tickRate) => {
     const context = await createCharacterContext(backend, { tickRate })
     context.ground()
     const body = { ...KINEMATIC, angularVelocity: [0, 10, 0] }
@@ -157,7 +158,7 @@ onEachBackend('a character among kinematic bodies', (backend) => {
     spawn({ shape: box(0.01, 1, 1), position: [1, 1.1, 0] })
     const lift = spawn({ shape: box(1, 0.5, 1), position: [0, -0.5, 9], body: { ...KINEMATIC, linearVelocity: Y } })
     spawn({ shape: box(1, 0.01, 1), position: [0, 2.61, 9] })
-    const [scraped, lifted] = [character(), character([0, 0, 9])]
+    const [scraped, lifted] = [character(), character([0, 0, 9], { squeezeDistance: 0 })]
     const crushed = new Set<string>()
     onCrush(({ entity, other }) => crushed.add(`${entity} by ${other}`))
     play(1)
@@ -166,7 +167,7 @@ onEachBackend('a character among kinematic bodies', (backend) => {
   })
 })
 
-onEachBackend('the picture of a character', (backend) => {
+onEachWorld('the picture of a character', (backend) => {
   it('shows its rotation and its camera as written in the same frame, on the interpolated position', async () => {
     const context = await createCharacterContext(backend, { tickRate: 30 })
     const { physics, world, Transform, RenderTransform } = context
@@ -176,12 +177,13 @@ onEachBackend('the picture of a character', (backend) => {
     physics.tick()
     for (let frame = 1; frame <= 40; frame++) {
       const [yaw, pitch] = [turn(Y, Math.sin(frame)), turn([1, 0, 0], Math.cos(frame))]
-      addComponent(world, walker, Transform.with({ rotation: yaw }))
+      addComponent(world, walker, Transform.with(context.toWorld({ rotation: yaw })))
       addComponent(world, camera, Transform.with({ rotation: pitch, position: [0, 1.6 - frame / 100, 0] }))
       physics.update(1 / 144)
       const drawn = getComponent(world, camera, RenderTransform)
-      expectNear(drawn.rotation, math.multiplyQuats(math.quat(), yaw, pitch), 1e-6)
-      expectNear(drawn.position, [(3 * frame) / 144, 1.6 - frame / 100, 0], 1e-5)
+      const wanted = context.toWorld({ rotation: math.multiplyQuats(math.quat(), yaw, pitch) })
+      expectNear(drawn.rotation, wanted.rotation, 1e-6)
+      expectNear(context.drawn(camera), [(3 * frame) / 144, 1.6 - frame / 100, 0], 1e-5)
     }
   })
 
@@ -194,13 +196,13 @@ onEachBackend('the picture of a character', (backend) => {
     physics.tick()
     for (let frame = 1; frame <= 60; frame++) {
       const rotation = math.multiplyQuats(math.quat(), turn(Y, 0.02), context.rotation(walker))
-      addComponent(world, walker, Transform.with({ rotation }))
+      addComponent(world, walker, Transform.with(context.toWorld({ rotation })))
       physics.update(1 / 144)
       expectNear(drawnOn(context, table, walker)[3], Math.sin(0.01 * frame), 1e-4)
     }
   })
 
-  it.each(TICK_RATES)('does not jerk the camera on steps at %d Hz', async (tickRate) => {
+  it.each(ratesFor(backend))('does not jerk the camera on steps at %d Hz', async (tickRate) => {
     const context = await createCharacterContext(backend, { tickRate })
     context.build('boxes', stairs(0.35, 1, 2))
     const walker = context.character([0.2, 0, 0])

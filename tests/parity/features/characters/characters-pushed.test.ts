@@ -1,16 +1,9 @@
-import {
-  addExternalVelocity,
-  addImpulse,
-  type CombineRule,
-  explode,
-  getSeparation,
-  type Shape,
-  type Sides,
-} from '@bitphys/core'
+import { type CombineRule, getSeparation, type Shape, type Sides } from '@bitphys/core'
 import { addComponent, removeEntity } from 'bitecs'
 import { expect, it } from 'vitest'
-import { box, capsule, cylinder, expectNear, onEachBackend, seededRandom, sphere, turn } from '../../context.js'
-import { createCharacterContext, DEGREE, ramp, stairs, TICK_RATES } from './character-context.js'
+import { box, capsule, cylinder, expectNear, seededRandom, sphere, turn } from '../../context.js'
+import { createCharacterContext, DEGREE, ramp, ratesFor, stairs } from './character-context.js'
+import { addExternalVelocity, addImpulse, casesFor, explode, onEachWorld } from './turned-world.js'
 
 const GRAVITY = 9.81
 const THROWS = 25 * Number(process.env.STRESS ?? 1)
@@ -23,31 +16,34 @@ const SHAPES: ((half: number) => Shape)[] = [
   (half) => capsule(half / 2, half / 2),
 ]
 
-onEachBackend('a character that meets a dynamic body', (backend) => {
-  it.each([30, 60, 144])('overlaps it by under 3 cm, whatever it is, at %d Hz', async (tickRate) => {
-    const { world, physics, spawn, character, play } = await createCharacterContext(backend, { tickRate })
-    spawn({ shape: box(300, 1, 300), position: [0, -1, 0] })
-    const random = seededRandom(tickRate)
-    const between = (low: number, high: number) => low * (high / low) ** random()
-    for (let index = 0; index < THROWS; index++) {
-      const [half, speed, mass, pace] = [between(0.1, 1.5), between(0.5, 60), between(0.1, 20_000), between(1, 12)]
-      const flies = random() < 0.3
-      const body = spawn({
-        shape: SHAPES[index % SHAPES.length](half),
-        position: [0.4 + 2.1 * half + 0.07 * (speed + pace), half + (flies ? random() : 0), (random() - 0.5) * half],
-        rotation: turn([0, 1, 0], random() < 0.5 ? 0 : 3 * random()),
-        collider: { friction: random() < 0.5 ? 0.02 : 0.5, restitution: random() < 0.3 ? random() : 0 },
-        body: { mass, linearVelocity: [-speed, 0, 0], gravityScale: flies ? 0 : 1 },
-      })
-      const walker = character([0, 0, 0], { move: [pace, 0, 0] })
-      let depth = 0
-      play(0.6, () => {
-        depth = Math.max(depth, -(getSeparation(physics, walker, body)?.distance ?? 0))
-      })
-      expect(depth, `throw ${index}`).toBeLessThan(0.03)
-      for (const entity of [body, walker]) removeEntity(world, entity)
-    }
-  })
+onEachWorld('a character that meets a dynamic body', (backend) => {
+  it.each(casesFor(backend, [30, 60, 144], [60]))(
+    'overlaps it by under 3 cm, whatever it is, at %d Hz',
+    async (tickRate) => {
+      const { world, physics, spawn, character, play } = await createCharacterContext(backend, { tickRate })
+      spawn({ shape: box(300, 1, 300), position: [0, -1, 0] })
+      const random = seededRandom(tickRate)
+      const between = (low: number, high: number) => low * (high / low) ** random()
+      for (let index = 0; index < THROWS; index++) {
+        const [half, speed, mass, pace] = [between(0.1, 1.5), between(0.5, 60), between(0.1, 20_000), between(1, 12)]
+        const flies = random() < 0.3
+        const body = spawn({
+          shape: SHAPES[index % SHAPES.length](half),
+          position: [0.4 + 2.1 * half + 0.07 * (speed + pace), half + (flies ? random() : 0), (random() - 0.5) * half],
+          rotation: turn([0, 1, 0], random() < 0.5 ? 0 : 3 * random()),
+          collider: { friction: random() < 0.5 ? 0.02 : 0.5, restitution: random() < 0.3 ? random() : 0 },
+          body: { mass, linearVelocity: [-speed, 0, 0], gravityScale: flies ? 0 : 1 },
+        })
+        const walker = character([0, 0, 0], { move: [pace, 0, 0] })
+        let depth = 0
+        play(0.6, () => {
+          depth = Math.max(depth, -(getSeparation(physics, walker, body)?.distance ?? 0))
+        })
+        expect(depth, `throw ${index}`).toBeLessThan(0.03)
+        for (const entity of [body, walker]) removeEntity(world, entity)
+      }
+    },
+  )
 
   it('is parted from a ball that something else bats into it within a tick', async () => {
     const { physics, ground, spawn, character, play } = await createCharacterContext(backend, { tickRate: 30 })
@@ -59,7 +55,7 @@ onEachBackend('a character that meets a dynamic body', (backend) => {
     play(0.1, () => expect(-(getSeparation(physics, walker, ball)?.distance ?? 0)).toBeLessThan(0.03))
   })
 
-  it.each(TICK_RATES)('is carried back by a heavy one, and slows it by its push, at %d Hz', async (tickRate) => {
+  it.each(ratesFor(backend))('is carried back by a heavy one, and slows it by its push, at %d Hz', async (tickRate) => {
     const { ground, spawn, character, play, position, velocity } = await createCharacterContext(backend, { tickRate })
     ground({ friction: 0 })
     const crate = spawn({ shape: box(1), position: [1.3, 1, 0], body: { mass: 2000, linearVelocity: [-4, 0, 0] } })
@@ -90,8 +86,8 @@ onEachBackend('a character that meets a dynamic body', (backend) => {
   })
 })
 
-onEachBackend('an updraft', (backend) => {
-  it.each(TICK_RATES)('of more than its weight lifts a character for good at %d Hz', async (tickRate) => {
+onEachWorld('an updraft', (backend) => {
+  it.each(ratesFor(backend))('of more than its weight lifts a character for good at %d Hz', async (tickRate) => {
     const { physics, build, character, play, position, isGrounded } = await createCharacterContext(backend, {
       tickRate,
     })
@@ -124,7 +120,7 @@ onEachBackend('an updraft', (backend) => {
     }
   })
 
-  it.each(TICK_RATES)('of less leaves its walk over stairs and slopes as it is at %d Hz', async (tickRate) => {
+  it.each(ratesFor(backend))('of less leaves its walk over stairs and slopes as it is at %d Hz', async (tickRate) => {
     for (const profile of [stairs(0.2, 0.3, 6), ramp(40 * DEGREE, 2)]) {
       const context = await createCharacterContext(backend, { tickRate })
       const { physics, build, character, set, play, position, isGrounded } = context
@@ -146,7 +142,7 @@ onEachBackend('an updraft', (backend) => {
   })
 })
 
-onEachBackend('a character among two-sided triangles', (backend) => {
+onEachWorld('a character among two-sided triangles', (backend) => {
   /** A floor with a step, a slope, a wall and a ceiling, seen from the side. */
   const outline = [-4, 0, 1, 0, 1, 0.3, 2, 0.3, 4, 1.3, 6, 1.3, 6, 4, 3, 4]
   function course(isFlipped: boolean, sides?: Sides): Shape {
@@ -164,7 +160,7 @@ onEachBackend('a character among two-sided triangles', (backend) => {
   ])('leaves them and walks on alike from both sides, when put %s', async (_, start, end) => {
     const paths: number[][] = []
     for (const isFlipped of [false, true]) {
-      const { spawn, character, set, run, position, Character } = await createCharacterContext(backend)
+      const { spawn, character, set, run, position, groundNormal, Character } = await createCharacterContext(backend)
       spawn({ shape: course(isFlipped) })
       const walker = character(start)
       run(1)
@@ -173,7 +169,7 @@ onEachBackend('a character among two-sided triangles', (backend) => {
       const path: number[] = []
       for (let tick = 0; tick < 120; tick++) {
         run(1)
-        path.push(...position(walker), Character.grounded[walker], Character.groundNormalY[walker])
+        path.push(...position(walker), Character.grounded[walker], groundNormal(walker)[1])
       }
       expectNear(position(walker).slice(0, 2), [5.7, 1.3], 0.001)
       paths.push(path)

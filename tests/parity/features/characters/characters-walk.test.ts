@@ -1,8 +1,9 @@
-import { addExternalVelocity, type Backend, getSeparation, jump, raycast, type Shape } from '@bitphys/core'
+import { type Backend, getSeparation, jump, type Shape } from '@bitphys/core'
 import { expect, it } from 'vitest'
 import { backends, box, capsule, cylinder, expectNear, seededRandom, sphere, turn } from '../../context.js'
 import { gridMesh } from '../../shapes/surfaces.js'
 import { boxMesh, createCharacterContext } from './character-context.js'
+import { addExternalVelocity, isTurned, onEachWorld, raycast } from './turned-world.js'
 
 /** Ticks of the random walk. `STRESS=25` runs all 100,000 on each backend. */
 const WALK_TICKS = 4000 * Number(process.env.STRESS ?? 1)
@@ -67,12 +68,11 @@ it('ends a minute of the same input in the same place on both backends', async (
   expectNear(ends[0], ends[1], 0)
 })
 
-it.each(backends)(
-  'never ends a tick of a random walk inside or under anything on $name',
-  async (backend) => {
+onEachWorld('a character that walks at random', (backend) => {
+  it('never ends a tick inside or under anything', async () => {
     let [deepest, distance] = [0, 0]
     for (let course = 0; course < WALK_TICKS / TICKS_PER_COURSE; course++) {
-      const seed = 100 * backends.indexOf(backend) + course
+      const seed = 100 * (isTurned(backend) ? 2 : backends.indexOf(backend)) + course
       const tickRate = [30, 60, 144, 60, 360][course % 5]
       const { physics, position, pace, walker, land, solids } = await createCourse(backend, seed, tickRate)
       for (let tick = 0; tick < TICKS_PER_COURSE; tick++) {
@@ -90,23 +90,22 @@ it.each(backends)(
     expect(deepest).toBeLessThan(0.001)
     // A character that were stuck would pass the rest.
     expect(distance / WALK_TICKS).toBeGreaterThan(0.02)
-  },
-  600_000,
-)
+  }, 600_000)
 
-it.each(backends)('is never forced into anything static by paddles and crates on $name', async (backend) => {
-  const { physics, spawn, play, walker, solids, position } = await createCourse(backend, 3, 30)
-  const random = seededRandom(1)
-  for (let i = 0; i < 4; i++) {
-    const place = [i & 1 ? 3 : -3, 2, i & 2 ? 3 : -3]
-    const angularVelocity = [i / 4, 2 + 4 * random(), 0]
-    spawn({ shape: box(4, 2 * random(), 0.05), position: place, body: { motion: 'kinematic', angularVelocity } })
-    spawn({ shape: box(0.4), position: [i - 1.5, 7, 0], body: { mass: 10 ** i } })
-  }
-  let deepest = 0
-  play(15, () => {
-    for (const solid of solids) deepest = Math.max(deepest, -(getSeparation(physics, walker, solid)?.distance ?? 0))
-    expect(position(walker)[1]).toBeGreaterThan(0)
+  it('is never forced into anything static by paddles and crates', async () => {
+    const { physics, spawn, play, walker, solids, position } = await createCourse(backend, 3, 30)
+    const random = seededRandom(1)
+    for (let i = 0; i < 4; i++) {
+      const place = [i & 1 ? 3 : -3, 2, i & 2 ? 3 : -3]
+      const angularVelocity = [i / 4, 2 + 4 * random(), 0]
+      spawn({ shape: box(4, 2 * random(), 0.05), position: place, body: { motion: 'kinematic', angularVelocity } })
+      spawn({ shape: box(0.4), position: [i - 1.5, 7, 0], body: { mass: 10 ** i } })
+    }
+    let deepest = 0
+    play(15, () => {
+      for (const solid of solids) deepest = Math.max(deepest, -(getSeparation(physics, walker, solid)?.distance ?? 0))
+      expect(position(walker)[1]).toBeGreaterThan(0)
+    })
+    expect(deepest).toBeLessThan(0.001)
   })
-  expect(deepest).toBeLessThan(0.001)
 })

@@ -5,6 +5,7 @@ import { POSE_STRIDE, type Pose, readPose, writePose } from '../../base/math/pos
 import type { Vec3 } from '../../base/math/types.js'
 import { cross, dot, readVector, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC, KINEMATIC, POSITION, ROTATION } from '../../base/roles.js'
+import { type AxisFlags, DEFAULT_BODY } from '../../state/bodies/body-values.js'
 import { LINEAR } from '../../state/bodies/velocities.js'
 import { Impact } from '../../state/contacts/contact.js'
 import { IS_SUBMITTED } from '../../state/contacts/pair-table.js'
@@ -57,6 +58,11 @@ export class Mover {
     return bodies.entity[body] === this.entity && bodies.motion[body] === KINEMATIC
   }
 
+  /** The world axes that its `Rigidbody` says it cannot move along. Its owner must see to that. */
+  get lockPosition(): AxisFlags {
+    return (this.simulation.bodies.rigidbodies.get(this.entity) ?? DEFAULT_BODY).lockPosition
+  }
+
   /** Its world pose: where it was last moved to, unless the game has put it elsewhere since. */
   readPose(out: Pose): Pose {
     return readPose(out, this.simulation.transforms.world, this.entity * POSE_STRIDE)
@@ -64,7 +70,7 @@ export class Mover {
 
   /**
    * Sets the world pose that this step takes it to, and the `velocity` that its `Rigidbody` shows. It is drawn `lift`
-   * metres higher, with all that it carries.
+   * metres higher along its own Y, with all that it carries.
    */
   moveTo(pose: Pose, velocity: Vec3, lift: number): void {
     const { bodies, transforms, kinematics, interpolation } = this.simulation

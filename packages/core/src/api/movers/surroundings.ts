@@ -1,9 +1,10 @@
 import type { BodyPart } from '../../backend/engine.js'
+import { combineFriction } from '../../backend/materials.js'
 import * as check from '../../base/checks.js'
 import { IntList } from '../../base/collections/int-list.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
-import { composePoses, createPose } from '../../base/math/pose.js'
-import { integrateQuat, rotate } from '../../base/math/quaternion.js'
+import { composePoses, createPose, type Pose } from '../../base/math/pose.js'
+import { integrateQuat, normalizeQuat, rotate, setQuat } from '../../base/math/quaternion.js'
 import type { Vec3, Vec3Like } from '../../base/math/types.js'
 import { add, addScaled, length, readVector, setVector, subtract, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC, KINEMATIC, STATIC } from '../../base/roles.js'
@@ -26,6 +27,8 @@ const FLOOR_MARGIN = 0.6
 const RIVAL_MARGIN = 0.002
 
 const IDENTITY = createPose()
+const Y_AXIS = vec3(0, 1, 0)
+const standing = createPose()
 const predicted = new PredictedMotion()
 const bodyPose = createPose()
 const partPose = createPose()
@@ -34,6 +37,13 @@ const touch = createTouch()
 const first = createTouch()
 const asked = new Float64Array(6)
 const arm = vec3()
+
+/** The pose at the origin whose Y axis is `up`. */
+function standAlong(up: Vec3): Pose {
+  if (up[0] === 0 && up[2] === 0) setQuat(standing.rotation, 0, 0, 1, 0)
+  else normalizeQuat(standing.rotation, setQuat(standing.rotation, up[2], 0, -up[0], 1 + up[1]))
+  return standing
+}
 
 function meet(a: Float64Array, b: Float64Array): boolean {
   return a[0] <= b[3] && a[3] >= b[0] && a[1] <= b[4] && a[4] >= b[1] && a[2] <= b[5] && a[5] >= b[2]
@@ -46,7 +56,7 @@ function holds(a: Float64Array, b: Float64Array): boolean {
 /**
  * What is around a mover during the coming step, for a system given to `afterTargets`. It gathers the solid colliders that
  * the mover's filter accepts once, and then answers many questions without creating objects. The mover is its own convex
- * collider, unturned, and a position is that of its entity. Triangles count from both sides.
+ * collider, turned only to stand along its `up`, and a position is that of its entity. Triangles count from both sides.
  */
 export class Surroundings {
   /** The results of `measure` and `findArrivals`, which say how many there are. They hold until the next such call. */
@@ -58,6 +68,7 @@ export class Surroundings {
   private readonly query = new ObstacleQuery()
   private readonly mover = this.query.mover
   private readonly offset = vec3()
+  private readonly up = vec3()
   /** The box around the mover when its entity is at the origin. */
   private readonly extent = new Float64Array(6)
   private entity = 0
@@ -84,8 +95,11 @@ export class Surroundings {
     return this.mover.geometry.innerRadius
   }
 
-  /** Forgets what was gathered, and answers for `entity` from now on, as things will stand at the end of the step. */
-  begin(entity: number): void {
+  /**
+   * Forgets what was gathered, and answers for `entity` from now on, as things will stand at the end of the step. Its Y axis
+   * points along the unit vector `up`.
+   */
+  begin(entity: number, up: Vec3 = Y_AXIS): void {
     const { colliders, changes, clock } = this.simulation
     changes.apply()
     const part = colliders.body[entity] ? colliders.get(entity).parts[0] : undefined
@@ -93,7 +107,9 @@ export class Surroundings {
     this.entity = entity
     this.seconds = clock.dt
     this.isGathered = false
-    this.mover.set(part.geometry, readVector(this.offset, part.position), part.rotation).bounds(this.extent)
+    readVector(this.up, up)
+    const placed = up[1] === 1 ? part : composePoses(partPose, standAlong(up), part)
+    this.mover.set(part.geometry, readVector(this.offset, placed.position), placed.rotation).bounds(this.extent)
   }
 
   /** Puts everything where it will be `seconds` into the step. */
@@ -225,6 +241,13 @@ export class Surroundings {
     return addScaled(out, subtract(out, out, arm), predicted.linear, seconds)
   }
 
+  /** The friction between the mover and a collider, or 0 if that is not simulated. */
+  getFriction(collider: number): number {
+    const { colliders } = this.simulation
+    if (!colliders.body[collider]) return 0
+    return combineFriction(colliders.get(this.entity).material, colliders.get(collider).material)
+  }
+
   /** Sets `predicted` if the collider moves. */
   private follow(collider: number): boolean {
     const { bodies, colliders } = this.simulation
@@ -245,8 +268,9 @@ export class Surroundings {
     const size = asked[3] - asked[0] + asked[4] - asked[1] + asked[5] - asked[2]
     if (!check.isUsable(size)) check.refuse('Surroundings: the way', 'finite', [...Array.from(position), distance])
     for (let axis = 0; axis < 3; axis++) {
-      region[axis] = asked[axis] - (axis === 1 ? FLOOR_MARGIN : SIDE_MARGIN)
-      region[axis + 3] = asked[axis + 3] + (axis === 1 ? HEAD_MARGIN : SIDE_MARGIN)
+      const rise = this.up[axis]
+      region[axis] = asked[axis] - Math.max(rise * FLOOR_MARGIN, -rise * HEAD_MARGIN, SIDE_MARGIN)
+      region[axis + 3] = asked[axis + 3] + Math.max(rise * HEAD_MARGIN, -rise * FLOOR_MARGIN, SIDE_MARGIN)
     }
     this.gather()
   }

@@ -1,7 +1,7 @@
 import { addComponent, addComponents, getComponent, hasComponent, removeComponent } from 'bitecs'
 import { type Physics, PhysicsError, type Setter } from '../../api/index.js'
 import type { CharacterValues } from './character.js'
-import { type CharacterState, type MoveContext, UP } from './state.js'
+import type { CharacterState, MoveContext } from './state.js'
 
 // A character is a kinematic body with a capsule, made of core's own components on the same entity.
 
@@ -36,8 +36,8 @@ export function removeBody({ world, components }: Physics, entity: number): void
 export function standUp({ physics, around }: MoveContext, character: CharacterState): void {
   const { entity, values } = character
   const rise = ((values.height - character.height) * around.moverRadius) / values.radius
-  if (around.cast(character.position, UP, rise)) return
+  if (around.cast(character.position, character.up, rise)) return
   character.height = values.height
   addComponent(physics.world, entity, capsuleOf(physics, values, values.height))
-  around.begin(entity)
+  character.look(around)
 }

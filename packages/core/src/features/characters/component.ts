@@ -9,11 +9,11 @@ import {
   checkCharacter,
   checkProportions,
 } from './character.js'
-import { readMove, writeFields, writeMove } from './fields.js'
+import { readMove, readUp, writeFields, writeMove, writeUp } from './fields.js'
 import type { CharacterState } from './state.js'
 import type { CharacterTable } from './table.js'
 
-const { dot, readVector } = math
+const { dot, readVector, vec3 } = math
 
 /** The settings that its `Collider` is made from. */
 const CAPSULE_SETTINGS = ['enabled', 'radius', 'layer', 'collidesWith', 'ignores'] as const
@@ -33,11 +33,13 @@ export function defineCharacter(physics: Physics, table: CharacterTable, fields:
     table.edit(entity, (character) => {
       addBody(physics, character)
       writeMove(fields, character)
+      writeUp(fields, entity, character.up)
       writeFields(fields, character)
     })
   }
 
-  function set(character: CharacterState, { move, airVelocity, externalVelocity, ...changes }: CheckedSettings): void {
+  function set(character: CharacterState, settings: CheckedSettings): void {
+    const { up, lockPosition, move, airVelocity, externalVelocity, ...changes } = settings
     const { entity, values: old } = character
     const values = { ...old, ...changes }
     checkProportions(values)
@@ -49,6 +51,7 @@ export function defineCharacter(physics: Physics, table: CharacterTable, fields:
       addComponent(physics.world, entity, capsuleOf(physics, values, height))
     }
     if (values.mass !== old.mass) addComponent(physics.world, entity, bodyOf(physics, values))
+    if (lockPosition) addComponent(physics.world, entity, physics.components.Rigidbody.with({ lockPosition }))
     character.height = height
     character.configure(values)
     if (values.enabled !== old.enabled) character.stop()
@@ -57,6 +60,7 @@ export function defineCharacter(physics: Physics, table: CharacterTable, fields:
     if (externalVelocity) readVector(character.externalVelocity, externalVelocity)
     if (move) readVector(character.move, move)
     if (move) writeMove(fields, character)
+    if (up) writeUp(fields, entity, up)
     writeFields(fields, character)
   }
 
@@ -67,6 +71,8 @@ export function defineCharacter(physics: Physics, table: CharacterTable, fields:
       ...values,
       collidesWith: values.collidesWith && [...values.collidesWith],
       ignores: [...values.ignores],
+      up: readUp(physics, fields, character, vec3()),
+      lockPosition: [...character.mover.lockPosition],
       move: [...move],
       airVelocity: [...airVelocity],
       externalVelocity: [...externalVelocity],

@@ -11,6 +11,7 @@ import {
   setWorldTransform,
 } from '../../api/index.js'
 import { isUnderfoot, SLOP } from './dynamics.js'
+import { setRise } from './level.js'
 import { pushers } from './pushers.js'
 import { giveWay } from './riding.js'
 import type { CharacterState, MoveContext } from './state.js'
@@ -36,10 +37,10 @@ function intrudes(context: MoveContext, entity: number, found: Encounter): boole
 }
 
 /** Gathers the character's surroundings as the step has left them, and returns the number of overlaps in `found`. */
-function measureNow(around: Surroundings, { entity, position }: CharacterState): number {
-  around.begin(entity)
+function measureNow(around: Surroundings, character: CharacterState): number {
+  character.look(around)
   around.setTime(0)
-  return around.measure(position, 0)
+  return around.measure(character.position, 0)
 }
 
 /** The deepest intruder, if there is any. */
@@ -58,7 +59,7 @@ function moveBodyOut(physics: Physics, character: CharacterState, found: Encount
   const { mass, centerOfMass: origin } = getMassProperties(physics, body)
   if (mass >= character.values.mass || isUnderfoot(character, found)) return false
   scale(direction, normal, -1)
-  direction[1] = Math.max(direction[1], 0)
+  setRise(direction, character.up, Math.max(dot(direction, character.up), 0))
   if (normalize(direction) * MAX_LEVERAGE < 1) return false
   // It may be locked along that axis.
   if (getEffectiveMass(physics, body, origin, direction) >= character.values.mass) return false
@@ -76,6 +77,7 @@ function moveCharacterOut(context: MoveContext, character: CharacterState): void
   for (let i = 0, count = measureNow(around, character); i < count; i++) {
     if (intrudes(context, character.entity, around.found[i])) pushers.add(around.found[i].entity, SLOP)
   }
+  character.readLocks()
   giveWay(around, character)
   character.mover.correct(character.pose)
 }

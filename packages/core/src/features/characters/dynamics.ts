@@ -12,13 +12,14 @@ import {
   setWorldTransform,
 } from '../../api/index.js'
 import type { CharacterContact } from './contacts.js'
+import { flatten, normalizePart, setRise } from './level.js'
 import { Planes } from './planes.js'
 import { pushers } from './pushers.js'
-import { type CharacterState, DOWN, type MoveContext, ZERO } from './state.js'
+import { type CharacterState, type MoveContext, ZERO } from './state.js'
 
 // No engine solves a character's contacts, because it would take the capsule for infinitely heavy. They are solved here.
 
-const { add, addScaled, dot, length, normalize, readVector, scale, setVector, subtract, vec3 } = math
+const { add, addScaled, dot, length, readVector, scale, subtract, vec3 } = math
 
 /** m/s. A body that comes on more slowly than this is at rest. */
 const MIN_SPEED = 0.01
@@ -51,6 +52,7 @@ const arrived: number[] = []
 function findFreeWay(character: CharacterState, { normal }: CharacterContact): void {
   const { items, count } = character.lastContacts
   planes.clear()
+  planes.addLocks(character.freedom)
   if (character.isGrounded) planes.add(character.ground.normal)
   for (let i = 0; i < count; i++) if (items[i].motion !== 'dynamic') planes.add(items[i].normal)
   planes.confine(readVector(free, normal))
@@ -127,7 +129,12 @@ function collideWithArrival(
   }
   if (parting > 0 && character.lastContacts.find(contact.other, contact.normal)?.isSolved) {
     // The body did not yield in the last tick, and may be against a wall, so the character moves too.
-    addScaled(character.nudge, character.nudge, setVector(push, contact.normal[0], 0, contact.normal[2]), parting * dt)
+    addScaled(
+      character.nudge,
+      character.nudge,
+      character.lock(flatten(push, contact.normal, character.up)),
+      parting * dt,
+    )
   }
   if (depth > character.values.radius && depth > character.crushDepth && dot(free, contact.normal) < MIN_SPEED) {
     character.crusher = contact.other
@@ -137,11 +144,9 @@ function collideWithArrival(
 }
 
 /** Whether it stands on a body, or is about to. */
-export function isUnderfoot(
-  { isGrounded, ground, minGroundY }: CharacterState,
-  { body, entity, normal }: Encounter,
-): boolean {
-  return (!isGrounded || body === ground.body) && (normal[1] >= minGroundY || entity === ground.entity)
+export function isUnderfoot(character: CharacterState, { body, entity, normal }: Encounter): boolean {
+  const { isGrounded, ground } = character
+  return (!isGrounded || body === ground.body) && (character.isWalkable(normal) || entity === ground.entity)
 }
 
 /** Lists as `pushers` the bodies that, after their impulses, still come through the place where it is now. */
@@ -190,7 +195,7 @@ export function collideWithArrivals(context: MoveContext, character: CharacterSt
     const contact = character.addBlockingContact(around, arrival, character.readPassiveVelocity(passive))
     if (!collideWithArrival(context, character, arrival, contact)) contacts.count--
   }
-  if (contacts.count > 0) around.begin(character.entity)
+  if (contacts.count > 0) character.look(around)
   if (around.hasAwakeBodies(character.position)) findPushers(context, character)
   around.setTime(context.dt)
   return arrived.length + pushers.count > 0
@@ -213,7 +218,7 @@ export function holdBack({ physics, around, dt }: MoveContext, character: Charac
     addImpulse(physics, entity, scale(push, normal, -mass * speed), point)
     isChanged = true
   }
-  if (isChanged) around.begin(character.entity)
+  if (isChanged) character.look(around)
 }
 
 /** Pushes a body with at most `pushForce`, at the height of its centre of mass so that it does not tip over. */
@@ -222,11 +227,12 @@ function pushByWalking(
   character: CharacterState,
   { other, normal, surfaceVelocity }: CharacterContact,
 ): void {
-  if (normalize(setVector(push, -normal[0], 0, -normal[2])) === 0 || dot(character.ownVelocity, push) <= 0) return
+  const { up } = character
+  if (normalizePart(flatten(push, scale(push, normal, -1), up)) === 0 || dot(character.ownVelocity, push) <= 0) return
   add(velocity, character.ownVelocity, character.isGrounded ? character.groundVelocity : character.airVelocity)
   const closing = dot(subtract(velocity, velocity, surfaceVelocity), push)
   if (closing <= 0) return
-  point[1] = getMassProperties(physics, other).centerOfMass[1]
+  setRise(point, up, dot(getMassProperties(physics, other).centerOfMass, up))
   const force = Math.min((closing * getEffectiveMass(physics, other, point, push)) / dt, character.values.pushForce)
   addForce(physics, other, scale(push, push, force), point)
 }
@@ -242,7 +248,7 @@ export function pushBody(
   const { other, normal, approachSpeed } = contact
   addScaled(point, contact.point, contact.surfaceVelocity, -context.dt)
   const hits = approachSpeed > MIN_SPEED && character.contacts.find(other, normal) === contact
-  const isLanding = normal[1] >= character.minGroundY
+  const isLanding = character.isWalkable(normal)
   const change = hits && !isLanding ? approachSpeed * (1 + restitutionOf(physics, character, contact)) : approachSpeed
   if (hits && wasGrounded) contact.impulse = exchangeImpulse(physics, character, contact, change)
   else if (hits) {
@@ -258,15 +264,15 @@ export function pushBody(
  * Weighs down the dynamic body that it stands on. The character is treated as a mass that falls onto the body on every
  * tick, so a seesaw gives way no faster than a fall, and a body that holds bears the whole weight.
  */
-export function weighDown({ physics, around, dt, gravity }: MoveContext, character: CharacterState): void {
-  const { ground, values } = character
-  const fall = -gravity * values.gravityScale * dt
+export function weighDown({ physics, around, dt }: MoveContext, character: CharacterState): void {
+  const { ground, values, up, down } = character
+  const fall = -character.gravity * dt
   if (fall <= 0) return
   addScaled(point, ground.point, around.getVelocity(velocity, ground.entity, ground.point), -dt)
-  const bodyMass = getEffectiveMass(physics, ground.entity, point, DOWN)
+  const bodyMass = getEffectiveMass(physics, ground.entity, point, down)
   const mass = Math.min(values.mass, bodyMass * MAX_LOAD)
-  const closing = Math.max(character.sinkSpeed + fall + velocity[1], 0)
+  const closing = Math.max(character.sinkSpeed + fall + dot(velocity, up), 0)
   const impulse = closing / (1 / mass + 1 / bodyMass)
-  character.sinkSpeed = closing - velocity[1] - impulse / mass
-  character.mover.load(ground.entity, scale(push, DOWN, impulse / dt), point)
+  character.sinkSpeed = closing - dot(velocity, up) - impulse / mass
+  character.mover.load(ground.entity, scale(push, down, impulse / dt), point)
 }

@@ -1,9 +1,9 @@
 import { math, type Surroundings, type Vec3 } from '../../api/index.js'
 import { Planes } from './planes.js'
-import { DOWN } from './state.js'
-import { WALL_Y } from './support.js'
+import type { CharacterState } from './state.js'
+import { WALL_RISE } from './support.js'
 
-const { add, addScaled, normalize, readVector, scale, vec3 } = math
+const { add, addScaled, dot, normalize, readVector, rotate, scale, vec3 } = math
 
 /** Metres. A shallower overlap needs no search. */
 const INSIDE = 0.005
@@ -21,13 +21,13 @@ const LONGEST_FALL = 1000
 const planes = new Planes()
 const probe = vec3()
 
-/** Toward the faces, edges and corners of a cube, from the top down. */
+/** Toward the faces, edges and corners of a cube, from the top down, in the character's own space. */
 const SEARCH_DIRECTIONS: readonly Vec3[] = [1, 0, -1]
   .flatMap((y) => [0, 1, -1].flatMap((x) => [0, 1, -1].map((z) => vec3(x, y, z))))
   .filter((direction) => normalize(direction) > 0)
 
 /** The deepest overlap at a place. */
-const deepest = { depth: math.ANY_DOUBLE, isBehind: false, isOverhead: false }
+const deepest = { depth: math.ANY_DOUBLE, isBehind: false, isTwoSided: false, normal: vec3() }
 
 function measureDepth(around: Surroundings, position: Vec3): number {
   deepest.depth = 0
@@ -36,7 +36,8 @@ function measureDepth(around: Surroundings, position: Vec3): number {
     if (-distance <= deepest.depth) continue
     deepest.depth = -distance
     deepest.isBehind = isBehind
-    deepest.isOverhead = isTwoSided && normal[1] < -WALL_Y
+    deepest.isTwoSided = isTwoSided
+    readVector(deepest.normal, normal)
   }
   return deepest.depth
 }
@@ -45,7 +46,14 @@ function measureDepth(around: Surroundings, position: Vec3): number {
  * Narrows down where an overlap ends. Returns `Infinity` if that is inside or under a mesh: behind a one-sided triangle,
  * or below a two-sided one with nothing to land on.
  */
-function findSurface(around: Surroundings, from: Vec3, direction: Vec3, inside: number, outside: number): number {
+function findSurface(
+  around: Surroundings,
+  character: CharacterState,
+  direction: Vec3,
+  inside: number,
+  outside: number,
+): number {
+  const { position: from, down } = character
   let low = inside
   let high = outside
   for (let i = 0; i < HALVINGS; i++) {
@@ -54,19 +62,21 @@ function findSurface(around: Surroundings, from: Vec3, direction: Vec3, inside: 
     else high = middle
   }
   measureDepth(around, addScaled(probe, from, direction, low))
-  const isLost = deepest.isOverhead && !around.cast(addScaled(probe, from, direction, high), DOWN, LONGEST_FALL)
+  const isOverhead = deepest.isTwoSided && dot(deepest.normal, down) > WALL_RISE
+  const isLost = isOverhead && !around.cast(addScaled(probe, from, direction, high), down, LONGEST_FALL)
   return deepest.isBehind || isLost ? Number.POSITIVE_INFINITY : high
 }
 
 /** The distance along `direction` to the first free place, if that is less than `limit`. */
-function findExit(around: Surroundings, from: Vec3, direction: Vec3, limit: number): number {
+function findExit(around: Surroundings, character: CharacterState, direction: Vec3, limit: number): number {
+  const from = character.position
   const stride = around.moverRadius * STRIDE_SHARE
   let depth = measureDepth(around, from)
   for (let travel = 0; travel < limit; ) {
     const next = travel + Math.max(depth, stride)
     const wasInside = depth > OVERLAP
     depth = measureDepth(around, addScaled(probe, from, direction, next))
-    const exit = wasInside && depth <= OVERLAP ? findSurface(around, from, direction, travel, next) : limit
+    const exit = wasInside && depth <= OVERLAP ? findSurface(around, character, direction, travel, next) : limit
     if (exit < limit) return exit
     travel = next
   }
@@ -89,8 +99,9 @@ export function isInside(around: Surroundings, position: Vec3): boolean {
   return measureDepth(around, position) > INSIDE
 }
 
-/** Moves `position`, which is inside something, out by the shortest straight way. Returns false if it finds none. */
-export function moveOut(around: Surroundings, position: Vec3): boolean {
+/** Moves a character that is inside something out by the shortest straight way. Returns false if it finds none. */
+export function moveOut(around: Surroundings, character: CharacterState): boolean {
+  const { position, rotation } = character.pose
   const reach = measureDepth(around, position) + around.moverRadius * REACH
   const normals = around.found
     .slice(0, around.measure(position, 0))
@@ -103,12 +114,14 @@ export function moveOut(around: Surroundings, position: Vec3): boolean {
   let shortest = reach
   let best: Vec3 | undefined
   const tryWay = (direction: Vec3): void => {
-    const exit = findExit(around, position, direction, shortest)
+    if (dot(character.lockNormal(direction), direction) === 0) return
+    const exit = findExit(around, character, direction, shortest)
     if (exit >= shortest) return
     shortest = exit
     best = direction
   }
-  for (const direction of [...normals, ...SEARCH_DIRECTIONS]) tryWay(direction)
+  for (const direction of [...normals, ...SEARCH_DIRECTIONS.map((own) => rotate(vec3(), rotation, own))])
+    tryWay(direction)
   for (let i = 0; i < REFINEMENTS && best; i++) tryWay(straighten(around, position, best, shortest))
   if (best) readVector(position, addScaled(probe, position, best, shortest))
   return best !== undefined

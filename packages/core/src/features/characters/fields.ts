@@ -1,5 +1,5 @@
-import { check, type FeatureState, math, type Physics, reportError } from '../../api/index.js'
-import type { CharacterFields } from './character.js'
+import { check, type FeatureState, math, type Physics, reportError, type Vec3 } from '../../api/index.js'
+import { type CharacterFields, checkUp } from './character.js'
 import { type CharacterState, ZERO } from './state.js'
 
 /** m/s. The most that core's checks accept. */
@@ -11,6 +11,9 @@ export function createFields(state: FeatureState): CharacterFields {
     moveX: field(),
     moveY: field(),
     moveZ: field(),
+    upX: field(),
+    upY: field(),
+    upZ: field(),
     grounded: state.column(Uint8Array),
     velocityX: field(),
     velocityY: field(),
@@ -20,6 +23,7 @@ export function createFields(state: FeatureState): CharacterFields {
     groundNormalY: field(),
     groundNormalZ: field(),
     currentHeight: field(),
+    airJumpsLeft: state.column(Uint8Array),
   }
 }
 
@@ -44,6 +48,27 @@ export function readMove(physics: Physics, fields: CharacterFields, character: C
   }
 }
 
+export function writeUp({ upX, upY, upZ }: CharacterFields, entity: number, up: Vec3): void {
+  upX[entity] = up[0]
+  upY[entity] = up[1]
+  upZ[entity] = up[2]
+}
+
+/** Reads the game's `up` from the live fields, at the length that it has there. A bad one is reported and undone. */
+export function readUp(physics: Physics, fields: CharacterFields, { entity, up }: CharacterState, out: Vec3): Vec3 {
+  out[0] = fields.upX[entity]
+  out[1] = fields.upY[entity]
+  out[2] = fields.upZ[entity]
+  const size = Math.abs(out[0]) + Math.abs(out[1]) + Math.abs(out[2])
+  try {
+    if (!(size > 0 && size <= MAX_MAGNITUDE)) checkUp([...out], 'Character.up')
+  } catch (thrown) {
+    writeUp(fields, entity, math.readVector(out, up))
+    reportError(physics, thrown, entity)
+  }
+  return out
+}
+
 /** Writes the live fields that the game only reads. */
 export function writeFields(fields: CharacterFields, character: CharacterState): void {
   const { entity, velocity, ground, isGrounded } = character
@@ -57,4 +82,5 @@ export function writeFields(fields: CharacterFields, character: CharacterState):
   fields.groundNormalY[entity] = normal[1]
   fields.groundNormalZ[entity] = normal[2]
   fields.currentHeight[entity] = character.height
+  fields.airJumpsLeft[entity] = Math.max(character.values.airJumps - character.airJumpsMade, 0)
 }

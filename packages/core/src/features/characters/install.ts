@@ -9,7 +9,7 @@ import {
   installFeature,
   type Physics,
 } from '../../api/index.js'
-import type { CharacterComponent, Crush } from './character.js'
+import type { CharacterComponent, CharacterJump, CharacterLanding, Crush } from './character.js'
 import { defineCharacter } from './component.js'
 import { createFields } from './fields.js'
 import { createCharacterState } from './running-state.js'
@@ -22,6 +22,10 @@ export interface Characters {
   readonly Character: CharacterComponent
   /** Hears on every tick of each character that is being crushed. Returns the function that removes it. */
   onCrush(callback: (crush: Crush) => void): () => void
+  /** Hears of each jump, in the tick in which it begins. Returns the function that removes it. */
+  onJump(callback: (jump: CharacterJump) => void): () => void
+  /** Hears of each landing, in the tick in which it happens. Returns the function that removes it. */
+  onLand(callback: (landing: CharacterLanding) => void): () => void
 }
 
 interface CharacterFeature {
@@ -39,8 +43,13 @@ export function installCharacters(physics: Physics): Characters {
 function createCharacters(physics: Physics, state: FeatureState): CharacterFeature {
   const table = new CharacterTable(state)
   const fields = createFields(state)
-  const crushCallbacks = createCallbacks<Crush>(physics, 'onCrush', (crush) => crush.entity)
-  const system = new CharacterSystem(physics, table, fields, crushCallbacks)
+  const entityOf = (event: { entity: number }): number => event.entity
+  const callbacks = {
+    crush: createCallbacks<Crush>(physics, 'onCrush', entityOf),
+    jump: createCallbacks<CharacterJump>(physics, 'onJump', entityOf),
+    land: createCallbacks<CharacterLanding>(physics, 'onLand', entityOf),
+  }
+  const system = new CharacterSystem(physics, table, fields, callbacks)
   const Character = defineCharacter(physics, table, fields)
   defineRunningState(physics, Character, createCharacterState(physics, table, fields))
   afterTargets(physics, (dt) => system.run(dt))
@@ -48,10 +57,10 @@ function createCharacters(physics: Physics, state: FeatureState): CharacterFeatu
 
   function onCrush(callback: (crush: Crush) => void): () => void {
     check.callback(callback, 'onCrush')
-    return crushCallbacks.add((crush) => {
+    return callbacks.crush.add((crush) => {
       // An earlier callback may have removed the character.
       if (table.findCrush(crush.entity)) callback(crush)
     })
   }
-  return { characters: { Character, onCrush }, table }
+  return { characters: { Character, onCrush, onJump: callbacks.jump.add, onLand: callbacks.land.add }, table }
 }

@@ -2,12 +2,16 @@ import { math, teleport, type Vec3 } from '../../api/index.js'
 import { landIfSupported, sweepThroughAir } from './airborne.js'
 import { collideWithArrivals, holdBack, weighDown } from './dynamics.js'
 import { isInside, moveOut } from './escape.js'
+import { countDownJump, tryJump } from './jumping.js'
+import { flatten, riseOf, setRise } from './level.js'
 import { addNearbyContacts, respondToContacts, submitContacts } from './response.js'
 import { isStillOnGround, ride } from './riding.js'
-import { type CharacterState, type MoveContext, UP, ZERO } from './state.js'
-import { riseOf, slide, walk } from './walking.js'
+import { squeezeOut } from './squeeze.js'
+import { type CharacterState, type MoveContext, ZERO } from './state.js'
+import { slipToward, tractionOf } from './traction.js'
+import { slide, walk } from './walking.js'
 
-const { add, addScaled, clampLength, dot, integrateQuat, length, readVector, scale, setVector, subtract, vec3 } = math
+const { add, addScaled, clampLength, dot, integrateQuat, length, readVector, scale, subtract, vec3 } = math
 
 /** m/s. External velocity that leaves the ground faster than this launches it at once. */
 const MIN_LAUNCH_SPEED = 0.5
@@ -17,8 +21,8 @@ const MIN_LAUNCH_RISE = 0.013
 const FADED = 1e-3
 /** m/s. No part of its velocity exceeds this, as for a body by default. */
 const MAX_SPEED = 500
-/** Seconds. Keeps rounding from ending a time that is a whole number of ticks one tick early. */
-const TIME_ROUNDING = 1e-9
+/** m/s. A slower rise is rounding. */
+const NO_RISE = 1e-5
 /** Seconds between searches for a way out, after one that found none. */
 const ESCAPE_PAUSE = 0.5
 /** Per second: how quickly the drawn height catches up after a step. */
@@ -36,11 +40,12 @@ const drift = vec3()
 const passive = vec3()
 const walkStart = vec3()
 const oldFaceNormal = vec3()
+const oldGroundVelocity = vec3()
 
-/** One tick of one character. `around.begin` has been called for it. */
+/** One tick of one character. `around` answers for it. */
 export function advanceCharacter(context: MoveContext, character: CharacterState): void {
   const { around, dt } = context
-  const { position, ground, lastContacts } = character
+  const { position, ground, lastContacts, velocity, up } = character
   character.lastContacts = character.contacts
   character.contacts = lastContacts
   lastContacts.count = 0
@@ -49,9 +54,10 @@ export function advanceCharacter(context: MoveContext, character: CharacterState
   if (character.wasTeleported) {
     escapeOverlap(context, character, 0)
     // A push that would not launch it from the ground does not keep it from starting there.
-    landIfSupported(around, character, Math.min(Math.max(character.externalVelocity[1], 0), MIN_LAUNCH_SPEED))
+    landIfSupported(around, character, Math.min(Math.max(dot(character.externalVelocity, up), 0), MIN_LAUNCH_SPEED))
     around.setTime(dt)
   }
+  character.landingSpeed = -1
 
   if (character.isGrounded) followGround(context, character)
   accelerate(context, character)
@@ -60,8 +66,9 @@ export function advanceCharacter(context: MoveContext, character: CharacterState
   readVector(start, position)
   const isFree = ride(around, character, dt, pushed)
   if (!isFree) escapeOverlap(context, character, dt)
+  else if (character.crusher !== 0) squeezeOut(context, character)
   if (dot(character.nudge, character.nudge) > 0)
-    slide(around, character, character.nudge, character.isGrounded ? ground.normal : UP)
+    slide(around, character, character.nudge, character.isGrounded ? ground.normal : up)
   // Getting out of something that stands still does not count toward its velocity.
   const isCarried = length(pushed) > 0 || (character.isGrounded && length(character.groundVelocity) > 0)
   if (!isFree || !isCarried) readVector(start, position)
@@ -70,18 +77,22 @@ export function advanceCharacter(context: MoveContext, character: CharacterState
   const stepped = wasGrounded ? moveOnGround(context, character) : moveInAir(context, character)
   respondToContacts(context, character, wasGrounded)
   if (!wasGrounded && !character.isGrounded) landIfSupported(around, character, 0)
-  applyDrag(character, dt)
+  applyDrag(context, character)
 
-  scale(character.velocity, subtract(change, position, start), 1 / dt)
-  if (wasGrounded) character.velocity[1] -= stepped / dt
-  else character.velocity[1] = character.readPassiveVelocity(passive)[1] + character.ownVelocity[1]
+  scale(velocity, subtract(change, position, start), 1 / dt)
+  if (wasGrounded) addScaled(velocity, velocity, up, -stepped / dt)
+  else setRise(velocity, up, dot(add(passive, character.readPassiveVelocity(passive), character.ownVelocity), up))
   if (meetsBodies) holdBack(context, character)
   addNearbyContacts(context, character)
   if (character.isGrounded && ground.motion === 'dynamic') weighDown(context, character)
   else character.sinkSpeed = 0
   hideStep(character, stepped, dt)
-  character.mover.moveTo(character.pose, character.velocity, character.lift)
+  character.mover.moveTo(character.pose, velocity, character.lift)
   submitContacts(character)
+  if (character.landingSpeed >= 0 && character.isGrounded) {
+    const event = { entity: character.entity, ground: ground.entity, speed: character.landingSpeed }
+    context.events.push({ mover: character.mover, event })
+  }
 }
 
 /** Teleports it out of whatever it is inside, `seconds` into the tick. */
@@ -91,78 +102,82 @@ function escapeOverlap({ physics, around, dt }: MoveContext, character: Characte
   character.wasTeleported = false
   character.escapeWait -= dt
   if (character.escapeWait > 0 || !isInside(around, position)) return
-  if (moveOut(around, position)) {
+  if (moveOut(around, character)) {
     teleport(physics, character.entity, { position })
     character.ground.entity = 0
-    around.begin(character.entity)
+    character.look(around)
     around.setTime(seconds)
   } else character.escapeWait = ESCAPE_PAUSE
 }
 
 /** Takes on this tick's velocity and turn of the ground. */
 function followGround({ around, dt }: MoveContext, character: CharacterState): void {
-  const { ground, groundVelocity, pose } = character
-  scale(groundVelocity, around.getTravel(change, ground.entity, pose.position, dt), 1 / dt)
-  const spin = around.getAngularVelocity(change, ground.entity)[1]
-  if (spin === 0 && dot(groundVelocity, groundVelocity) === 0) return
-  if (!isStillOnGround(around, character, dt)) readVector(groundVelocity, ZERO)
-  else if (character.values.turnsWithGround)
-    integrateQuat(pose.rotation, pose.rotation, setVector(change, 0, spin, 0), dt)
+  const { ground, groundVelocity, ownVelocity, pose, values, up } = character
+  readVector(oldGroundVelocity, groundVelocity)
+  character.lock(scale(groundVelocity, around.getTravel(change, ground.entity, pose.position, dt), 1 / dt))
+  const spin = dot(around.getAngularVelocity(change, ground.entity), up)
+  if (spin !== 0 || dot(groundVelocity, groundVelocity) > 0) {
+    if (!isStillOnGround(around, character, dt)) readVector(groundVelocity, ZERO)
+    else if (values.turnsWithGround) integrateQuat(pose.rotation, pose.rotation, scale(change, up, spin), dt)
+  }
+  // Feet that can slip take on a change of the ground's velocity only as fast as they hold.
+  if (values.grip !== null)
+    add(ownVelocity, ownVelocity, flatten(change, subtract(change, oldGroundVelocity, groundVelocity), up))
 }
 
-function accelerate({ dt, gravity }: MoveContext, character: CharacterState): void {
-  const { ownVelocity, values } = character
-  const acceleration = character.isGrounded ? values.groundAcceleration : values.airAcceleration
-  clampLength(readVector(move, character.move), MAX_SPEED)
-  if (gravity * values.gravityScale !== 0) move[1] = 0
-  if (acceleration === null) readVector(ownVelocity, move)
-  else add(ownVelocity, ownVelocity, clampLength(subtract(change, move, ownVelocity), acceleration * dt))
-  if (gravity * values.gravityScale !== 0) ownVelocity[1] = 0
-  clampLength(character.externalVelocity, MAX_SPEED)
-  clampLength(character.airVelocity, MAX_SPEED)
+function accelerate(context: MoveContext, character: CharacterState): void {
+  const { ownVelocity, values, up, isGrounded, gravity } = character
+  const acceleration = isGrounded ? values.groundAcceleration : values.airAcceleration
+  clampLength(character.lock(readVector(move, character.move)), MAX_SPEED)
+  if (gravity !== 0) flatten(move, move, up)
+  if (acceleration !== null)
+    add(move, ownVelocity, clampLength(subtract(change, move, ownVelocity), acceleration * context.dt))
+  if (isGrounded && values.grip !== null && gravity !== 0) slipToward(context, character, move, values.grip)
+  else readVector(ownVelocity, move)
+  if (gravity !== 0) flatten(ownVelocity, ownVelocity, up)
+  character.lock(ownVelocity)
+  clampLength(character.lock(character.externalVelocity), MAX_SPEED)
+  clampLength(character.lock(character.airVelocity), MAX_SPEED)
 }
 
 /** Leaves the ground for a jump, a launch or a lack of weight. */
 function takeOff(context: MoveContext, character: CharacterState): void {
-  const { dt, gravity } = context
-  const { externalVelocity, values } = character
-  const weight = -gravity * values.gravityScale
-  if (character.jumpHeight > 0 && (character.isGrounded || character.coyoteTimeLeft > TIME_ROUNDING)) {
-    if (character.isGrounded) character.leaveGround(0)
-    character.airVelocity[1] = character.groundVelocity[1] + Math.sqrt(2 * Math.max(weight, 0) * character.jumpHeight)
-    externalVelocity[1] = Math.max(externalVelocity[1], 0)
-    character.coyoteTimeLeft = 0
-    character.jumpHeight = 0
-  } else if (character.isGrounded) {
-    if (weight < 0 || character.ownVelocity[1] > 0 || !holdOn(context, character)) character.leaveGround(0)
+  tryJump(context, character)
+  if (character.isGrounded) {
+    const rises = character.gravity > 0 || dot(character.ownVelocity, character.up) > NO_RISE
+    if (rises || !holdOn(context, character)) character.leaveGround(0)
   }
-  character.coyoteTimeLeft -= dt
-  character.jumpBufferLeft -= dt
-  if (character.jumpBufferLeft < -TIME_ROUNDING) character.jumpHeight = 0
+  countDownJump(character, context.dt)
 }
 
 /**
  * Keeps it on the ground under a small upward external velocity, which its weight then wears down. Returns false if it is
  * launched. So a bump is no hop, while a steady push of more than its weight adds up.
  */
-function holdOn({ dt, gravity }: MoveContext, character: CharacterState): boolean {
-  const { externalVelocity, ground, values } = character
-  const speed = Math.min(externalVelocity[1], dot(externalVelocity, ground.normal))
+function holdOn({ dt }: MoveContext, character: CharacterState): boolean {
+  const { externalVelocity, ground, gravity, up } = character
+  const rise = dot(externalVelocity, up)
+  const speed = Math.min(rise, dot(externalVelocity, ground.normal))
   if (speed > MIN_LAUNCH_SPEED) return false
-  const left = Math.max(Math.min(externalVelocity[1], MIN_LAUNCH_SPEED) + gravity * values.gravityScale * dt, 0)
+  const left = Math.max(Math.min(rise, MIN_LAUNCH_SPEED) + gravity * dt, 0)
   character.heldRise = speed > 0 && left > 0 ? character.heldRise + left * dt : 0
   if (character.heldRise > MIN_LAUNCH_RISE) return false
-  externalVelocity[1] = left
+  setRise(externalVelocity, up, left)
   return true
 }
 
-function dragOf({ isGrounded, values }: CharacterState): number {
-  return isGrounded ? values.groundDrag : values.airDrag
+/** Per second: how quickly its external velocity fades, which must not be zero. */
+function dragOf(context: MoveContext, character: CharacterState): number {
+  const { groundDrag, airDrag, grip } = character.values
+  if (!character.isGrounded) return airDrag
+  if (grip === null) return groundDrag
+  return Math.min(groundDrag, tractionOf(context, character, grip) / length(character.externalVelocity))
 }
 
 /** Sets `drift` to how far external velocity takes it as that fades, which is the same at any tick rate. */
-function findDrift(character: CharacterState, dt: number): Vec3 {
-  const drag = dot(character.externalVelocity, character.externalVelocity) > 0 ? dragOf(character) : 0
+function findDrift(context: MoveContext, character: CharacterState): Vec3 {
+  const { dt } = context
+  const drag = dot(character.externalVelocity, character.externalVelocity) > 0 ? dragOf(context, character) : 0
   return scale(drift, character.externalVelocity, drag > 0 ? -math.expm1(-drag * dt) / drag : dt)
 }
 
@@ -175,46 +190,47 @@ function discountPush(part: Vec3): void {
   scale(pushed, pushed, 1 - share)
 }
 
-function applyDrag(character: CharacterState, dt: number): void {
-  const { externalVelocity } = character
+function applyDrag(context: MoveContext, character: CharacterState): void {
+  const { externalVelocity, up } = character
   const speed = length(externalVelocity)
   if (speed === 0) return
-  const rise = externalVelocity[1]
-  scale(externalVelocity, externalVelocity, speed < FADED ? 0 : math.exp(-dragOf(character) * dt))
+  const rise = dot(externalVelocity, up)
+  scale(externalVelocity, externalVelocity, speed < FADED ? 0 : math.exp(-dragOf(context, character) * context.dt))
   // The ground's drag acts along the ground.
-  if (character.isGrounded) externalVelocity[1] = rise
+  if (character.isGrounded) setRise(externalVelocity, up, rise)
 }
 
 /** Returns the metres that it went up or down by steps, leaving out slopes. */
-function moveOnGround({ around, dt }: MoveContext, character: CharacterState): number {
-  const { position } = character
-  addScaled(move, findDrift(character, dt), character.ownVelocity, dt)
+function moveOnGround(context: MoveContext, character: CharacterState): number {
+  const { around, dt } = context
+  const { position, up } = character
+  addScaled(move, findDrift(context, character), character.ownVelocity, dt)
   discountPush(move)
-  move[1] = 0
+  flatten(move, move, up)
   readVector(walkStart, position)
   readVector(oldFaceNormal, character.faceNormal)
   walk(around, character, move)
-  subtract(move, position, walkStart)
-  const before = riseOf(oldFaceNormal, move)
-  const after = riseOf(character.faceNormal, move)
-  return move[1] - Math.min(Math.max(move[1], Math.min(before, after)), Math.max(before, after))
+  const rise = dot(subtract(move, position, walkStart), up)
+  const before = riseOf(oldFaceNormal, flatten(move, move, up), up)
+  const after = riseOf(character.faceNormal, move, up)
+  return rise - Math.min(Math.max(rise, Math.min(before, after)), Math.max(before, after))
 }
 
 /** Returns 0: there are no steps in the air. */
-function moveInAir({ around, dt, gravity }: MoveContext, character: CharacterState): number {
-  const { ownVelocity, airVelocity } = character
-  const acceleration = gravity * character.values.gravityScale
+function moveInAir(context: MoveContext, character: CharacterState): number {
+  const { around, dt } = context
+  const { ownVelocity, airVelocity, gravity, up } = character
   scale(move, ownVelocity, dt)
-  move[1] = 0
+  flatten(move, move, up)
   discountPush(move)
-  move[1] = 0
-  slide(around, character, move, UP)
-  addScaled(drift, findDrift(character, dt), airVelocity, dt)
-  drift[1] += (ownVelocity[1] + (acceleration * dt) / 2) * dt
+  flatten(move, move, up)
+  slide(around, character, move, up)
+  addScaled(drift, findDrift(context, character), airVelocity, dt)
+  addScaled(drift, drift, up, (dot(ownVelocity, up) + (gravity * dt) / 2) * dt)
   discountPush(drift)
   character.readPassiveVelocity(passive)
-  airVelocity[1] += acceleration * dt
-  sweepThroughAir(around, character, drift, passive, acceleration)
+  addScaled(airVelocity, airVelocity, up, gravity * dt)
+  sweepThroughAir(around, character, drift, passive, gravity)
   return 0
 }
 

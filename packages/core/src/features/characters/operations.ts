@@ -18,7 +18,7 @@ function editEnabled(
 
 /**
  * Makes a character jump `height` metres on the next tick. In the air that works within its `coyoteTime` of leaving the
- * ground, or if it lands within its `jumpBuffer`.
+ * ground, while it has `airJumps` left, or if it lands within its `jumpBuffer`.
  */
 export function jump(physics: Physics, entity: number, height: number): void {
   const checked = check.positive(height, 'jump: height')

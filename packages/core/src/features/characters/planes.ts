@@ -28,6 +28,16 @@ export class Planes {
     this.least[this.count++] = least
   }
 
+  /** Adds the limits that keep a vector at zero along each axis for which `freedom` is 0. */
+  addLocks(freedom: Vec3): void {
+    for (let axis = 0; axis < 3; axis++) {
+      for (let sign = -1; sign <= 1 && freedom[axis] === 0; sign += 2) {
+        setVector(line, 0, 0, 0)[axis] = sign
+        this.add(line)
+      }
+    }
+  }
+
   /**
    * Moves `vector` to the nearest one within all limits, or returns false and makes it zero if there is none. The answer
    * is exact, which is why a character comes to rest in a corner: if the vector breaks a limit, the answer lies in

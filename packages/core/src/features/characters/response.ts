@@ -2,11 +2,12 @@ import { getEffectiveMass, math, type Vec3 } from '../../api/index.js'
 import { addBarrier } from './airborne.js'
 import type { CharacterContact } from './contacts.js'
 import { pushBody } from './dynamics.js'
+import { flatten, normalizePart, setRise } from './level.js'
 import { Planes } from './planes.js'
 import { OVERLAP } from './riding.js'
 import { type CharacterState, type MoveContext, TOUCH_GAP, ZERO } from './state.js'
 
-const { addScaled, dot, normalize, readVector, setVector, vec3 } = math
+const { addScaled, dot, readVector, vec3 } = math
 
 /** m/s. As between bodies, a slower meeting is no strike. */
 const MIN_STRIKE_SPEED = 0.5
@@ -25,9 +26,10 @@ function removeInwardSpeed(velocity: Vec3, most: number): number {
 
 /** Changes the character's velocity so that it no longer closes on a surface that has stopped or pushed it. */
 function keepAhead(character: CharacterState, { normal, surfaceVelocity }: CharacterContact): void {
-  const { externalVelocity, airVelocity, isGrounded } = character
-  if (isGrounded && normal[1] >= character.minGroundY) return
-  if (normalize(setVector(barrier, normal[0], isGrounded ? 0 : normal[1], normal[2])) === 0) return
+  const { externalVelocity, airVelocity, isGrounded, up } = character
+  if (isGrounded && character.isWalkable(normal)) return
+  if (normalizePart(character.lock(isGrounded ? flatten(barrier, normal, up) : readVector(barrier, normal))) === 0)
+    return
   const surfaceSpeed = dot(surfaceVelocity, barrier)
   const relative = surfaceSpeed - dot(isGrounded ? character.groundVelocity : ZERO, barrier)
   // A wall that stands still only holds back a character that a platform carries past.
@@ -57,14 +59,15 @@ export function respondToContacts(context: MoveContext, character: CharacterStat
       contact.impulse = contact.approachSpeed / (1 / character.values.mass + 1 / otherMass)
     }
     keepAhead(character, contact)
-    if (contact.motion !== 'dynamic' && contact.normal[1] < character.minGroundY)
+    if (contact.motion !== 'dynamic' && !character.isWalkable(contact.normal))
       addBarrier(planes, character, contact.normal)
   }
   if (planes.count === 0) return
   // Its own velocity loses the part into a wall too, or it would have to brake before it could leave the wall.
-  const rise = character.ownVelocity[1]
-  planes.confine(character.ownVelocity)
-  character.ownVelocity[1] = rise
+  const { ownVelocity, up } = character
+  const rise = dot(ownVelocity, up)
+  planes.confine(ownVelocity)
+  setRise(ownVelocity, up, rise)
 }
 
 /** Adds the contacts that it has where it ended up, and sets `nudge` to get it out of other characters. */
@@ -78,7 +81,7 @@ export function addNearbyContacts({ around, dt }: MoveContext, character: Charac
       readVector(contacts.add(around, found).selfVelocity, character.velocity)
     if (found.distance < -OVERLAP) character.isClear = false
     if (found.motion !== 'mover' || found.distance > -TOUCH_GAP) continue
-    normalize(setVector(barrier, found.normal[0], 0, found.normal[2]))
+    normalizePart(character.lock(flatten(barrier, found.normal, character.up)))
     addScaled(nudge, nudge, barrier, Math.min(-found.distance, PARTING_SPEED * dt))
   }
 }

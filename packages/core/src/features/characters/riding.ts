@@ -40,7 +40,7 @@ function rankOf(character: CharacterState, { motion, body }: Encounter): number 
 /** Whether an overlap always moves it. That of a character never does, and that of a dynamic body only from underfoot. */
 function displaces(character: CharacterState, found: Encounter): boolean {
   if (found.motion !== 'dynamic') return found.motion !== 'mover'
-  return character.isGrounded ? found.body === character.ground.body : found.normal[1] >= character.minGroundY
+  return character.isGrounded ? found.body === character.ground.body : character.isWalkable(found.normal)
 }
 
 /** Sets `pressing` to what may displace it within `range`, and returns their number. */
@@ -59,6 +59,7 @@ function gatherPressing(around: Surroundings, character: CharacterState, range: 
 /** Sets `way` to a move within `limit` that leaves those of `rank` at most `slack` deep, and lower ranks not at all. */
 function findWay(character: CharacterState, count: number, limit: number, rank: number, slack: number): boolean {
   planes.clear()
+  planes.addLocks(character.freedom)
   for (let i = 0; i < count; i++) {
     const { normal, distance } = pressing[i]
     const ownRank = rankOf(character, pressing[i])
@@ -120,7 +121,7 @@ function separate(around: Surroundings, character: CharacterState, pushed: Vec3)
     const count = gatherPressing(around, character, limit + TOUCH_GAP)
     const hasRoom = findWay(character, count, limit, PUSHER, 0)
     if (!hasRoom) findLeastOverlap(character, count, limit, depth)
-    add(character.position, character.position, way)
+    add(character.position, character.position, character.lock(way))
     const isFree = takePushes(around, character, count, pushed)
     if (!hasRoom) return isFree
   }
@@ -139,6 +140,15 @@ export function giveWay(around: Surroundings, character: CharacterState): void {
   contacts.count = count
   character.crusher = crusher
   character.crushDepth = crushDepth
+}
+
+/** How deep it is in what it cannot stay in: anything but a character or a dynamic body that it does not stand on. */
+export function measureOverlap(around: Surroundings, character: CharacterState): number {
+  let depth = 0
+  for (let i = 0, count = around.measure(character.position, 0); i < count; i++) {
+    if (displaces(character, around.found[i])) depth = Math.max(depth, -around.found[i].distance)
+  }
+  return depth
 }
 
 /** Whether moving ground is still underfoot. It may have been teleported, or its id given to another. */
@@ -168,7 +178,7 @@ export function ride(around: Surroundings, character: CharacterState, dt: number
     const seconds = part === parts ? dt : (dt * part) / parts
     around.setTime(seconds)
     if (groundSpeed > 0) {
-      around.getTravel(travel, ground.entity, anchor, seconds)
+      character.lock(around.getTravel(travel, ground.entity, anchor, seconds))
       subtract(position, add(position, position, travel), carried)
       readVector(carried, travel)
     }

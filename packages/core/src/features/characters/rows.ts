@@ -16,11 +16,12 @@ const GROUND_BODY = 5
 const GROUND_MOTION = 6
 const GROUND_IS_FACE = 7
 const GROUND_IS_PERCHED = 8
-const INTS = 9
+const AIR_JUMPS_MADE = 9
+const INTS = 10
 
 // A character's floats.
 const CRUSH_DEPTH = 0
-const MIN_GROUND_Y = 1
+const MIN_GROUND_RISE = 1
 const HEIGHT = 2
 const ESCAPE_WAIT = 3
 const SINK_SPEED = 4
@@ -31,9 +32,10 @@ const LIFT = 8
 const LIFT_SPEED = 9
 const HELD_RISE = 10
 const ROTATION = 11
-/** All of `CharacterState.vectors`, one after the other. The position is the first. */
+/** All of `CharacterState.vectors`, one after the other. The position is the first, and `up` the last. */
 const VECTORS = 15
 const FLOATS = VECTORS + VECTOR_COUNT * 3
+const UP = FLOATS - 3
 
 // A contact's integers and floats: only what the next tick asks about.
 const NEXT_CONTACT = 0
@@ -106,6 +108,10 @@ export class CharacterRows {
     loadVector(out, this.rows.floats, row * FLOATS + VECTORS)
   }
 
+  readUp(out: Vec3, row: number): void {
+    loadVector(out, this.rows.floats, row * FLOATS + UP)
+  }
+
   wasTeleported(row: number): boolean {
     return this.rows.ints[row * INTS + WAS_TELEPORTED] === 1
   }
@@ -129,8 +135,9 @@ export class CharacterRows {
     ground.motion = MOTIONS[ints[i + GROUND_MOTION]]
     ground.isFace = ints[i + GROUND_IS_FACE] === 1
     ground.isPerched = ints[i + GROUND_IS_PERCHED] === 1
+    out.airJumpsMade = ints[i + AIR_JUMPS_MADE]
     out.crushDepth = floats[f + CRUSH_DEPTH]
-    out.minGroundY = floats[f + MIN_GROUND_Y]
+    out.minGroundRise = floats[f + MIN_GROUND_RISE]
     out.height = floats[f + HEIGHT]
     out.escapeWait = floats[f + ESCAPE_WAIT]
     out.sinkSpeed = floats[f + SINK_SPEED]
@@ -142,6 +149,7 @@ export class CharacterRows {
     out.liftSpeed = floats[f + LIFT_SPEED]
     for (let k = 0; k < 4; k++) pose.rotation[k] = floats[f + ROTATION + k]
     for (let k = 0; k < vectors.length; k++) loadVector(vectors[k], floats, f + VECTORS + k * 3)
+    out.setUp(out.up)
     this.loadContacts(ints[i + FIRST_CONTACT], out.contacts)
   }
 
@@ -158,8 +166,9 @@ export class CharacterRows {
     ints[i + GROUND_MOTION] = MOTIONS.indexOf(ground.motion)
     ints[i + GROUND_IS_FACE] = ground.isFace ? 1 : 0
     ints[i + GROUND_IS_PERCHED] = ground.isPerched ? 1 : 0
+    ints[i + AIR_JUMPS_MADE] = character.airJumpsMade
     floats[f + CRUSH_DEPTH] = character.crushDepth
-    floats[f + MIN_GROUND_Y] = character.minGroundY
+    floats[f + MIN_GROUND_RISE] = character.minGroundRise
     floats[f + HEIGHT] = character.height
     floats[f + ESCAPE_WAIT] = character.escapeWait
     floats[f + SINK_SPEED] = character.sinkSpeed

@@ -10,12 +10,12 @@ import {
   type Vec3,
 } from '../../api/index.js'
 import { capsuleOf } from './body.js'
-import type { CharacterFields } from './character.js'
+import { type CharacterFields, MAX_AIR_JUMPS } from './character.js'
 import { writeFields } from './fields.js'
-import { type CharacterState, Support, ZERO } from './state.js'
+import { type CharacterState, Support, Y_AXIS, ZERO } from './state.js'
 import type { CharacterTable } from './table.js'
 
-const { readVector, vec3 } = math
+const { dot, readVector, vec3 } = math
 
 /** The running state of a `Character`, in metres, seconds and world space. */
 export interface CharacterRunningState {
@@ -28,10 +28,13 @@ export interface CharacterRunningState {
   /** The jump that waits for ground, and for how much longer. */
   jumpHeight: number
   jumpBufferLeft: number
+  airJumpsMade: number
   /** It has moved since it was spawned or teleported. The values below count only then. */
   placed: boolean
   /** Its feet, in double precision. */
   position: Vec3
+  /** Its present `up`, in double precision. Zero stands for +Y. */
+  up: Vec3
   ground: { entity: number; body: number; point: Vec3; normal: Vec3; isFace: boolean; isPerched: boolean }
   footing: Vec3
   faceNormal: Vec3
@@ -60,8 +63,10 @@ function read(character: CharacterState, isKept: (entity: number) => boolean): C
     velocity: copy(character.velocity),
     jumpHeight,
     jumpBufferLeft: jumpHeight > 0 ? Math.max(character.jumpBufferLeft, 0) : 0,
+    airJumpsMade: character.airJumpsMade,
     placed,
     position: copy(character.position, placed),
+    up: copy(character.up, placed && character.up[1] !== 1),
     ground: {
       entity: stands ? ground.entity : 0,
       body: stands ? ground.body : 0,
@@ -108,12 +113,15 @@ function write(physics: Physics, character: CharacterState, state: CharacterRunn
   for (const key of ['ownVelocity', 'groundVelocity', 'velocity'] as const) readVector(character[key], state[key])
   character.jumpHeight = state.jumpHeight
   character.jumpBufferLeft = state.jumpBufferLeft
+  character.airJumpsMade = state.airJumpsMade
   character.markTeleported()
+  const up = dot(state.up, state.up) > 0 ? check.direction(state.up, 'state.Character.up') : Y_AXIS
   // A scene may have been loaded on its side.
-  const canStand = ground.entity === 0 || (ground.normal[1] > 0 && state.faceNormal[1] > 0)
+  const canStand = ground.entity === 0 || (dot(ground.normal, up) > 0 && dot(state.faceNormal, up) > 0)
   if (!state.placed || !canStand) return
 
   character.wasTeleported = false
+  character.setUp(up)
   character.isClear = state.isClear
   for (const key of ['position', 'footing', 'nudge'] as const) readVector(character[key], state[key])
   for (const key of ['coyoteTimeLeft', 'escapeWait', 'sinkSpeed', 'heldRise', 'lift', 'liftSpeed'] as const) {
@@ -143,8 +151,10 @@ export function createCharacterState(
       velocity: 'vector',
       jumpHeight: nonNegative,
       jumpBufferLeft: nonNegative,
+      airJumpsMade: check.wholeNumber(0, MAX_AIR_JUMPS),
       placed: 'flag',
       position: 'point',
+      up: 'vector',
       ground: { entity: 'entity', body: 'entity', point: 'point', normal: 'vector', isFace: 'flag', isPerched: 'flag' },
       footing: 'point',
       faceNormal: 'vector',

@@ -1,11 +1,11 @@
 import { type Encounter, type Mover, math, type Physics, type Surroundings, type Vec3 } from '../../api/index.js'
-import { type CharacterValues, DEFAULTS } from './character.js'
+import { type CharacterJump, type CharacterLanding, type CharacterValues, DEFAULTS } from './character.js'
 import { type CharacterContact, ContactList } from './contacts.js'
+import { normalizePart, setRise } from './level.js'
 
-const { add, addScaled, createPose, dot, readVector, setVector, subtract, vec3 } = math
+const { add, addScaled, createPose, dot, readVector, scale, setVector, subtract, vec3 } = math
 
-export const UP: Vec3 = vec3(0, 1, 0)
-export const DOWN: Vec3 = vec3(0, -1, 0)
+export const Y_AXIS: Vec3 = vec3(0, 1, 0)
 export const ZERO: Vec3 = vec3()
 
 /** Metres. A character touches what is nearer than this. */
@@ -54,8 +54,8 @@ export class Support {
 export class MoveContext {
   /** The tick's length in seconds. */
   dt = math.ANY_DOUBLE
-  /** The world's gravity along Y, in m/s². */
-  gravity = math.ANY_DOUBLE
+  /** The jumps and landings of this tick in their order, until the game has been told. */
+  readonly events: { mover: Mover; event: CharacterJump | CharacterLanding }[] = []
   /** Pairs of a character and a dynamic collider that began the tick deep in each other, and so part gently. */
   readonly deepPairs: number[] = []
 
@@ -73,7 +73,7 @@ export class MoveContext {
 }
 
 /** The length of `CharacterState.vectors`. */
-export const VECTOR_COUNT = 12
+export const VECTOR_COUNT = 13
 
 /**
  * A working copy of one character, in metres, seconds and world space. The state itself is in a row of `CharacterRows`,
@@ -81,14 +81,17 @@ export const VECTOR_COUNT = 12
  */
 export class CharacterState {
   values: CharacterValues = DEFAULTS
-  /** It can stand on a surface whose normal has at least this Y. */
-  minGroundY = math.ANY_DOUBLE
+  /** It can stand on a surface whose normal has at least this part along `up`. */
+  minGroundRise = math.ANY_DOUBLE
   /** The present height of its capsule, which is below `values.height` until there is room to stand up. */
   height = DEFAULTS.height
 
   /** The pose of its feet. It is in double precision, because a `Transform` would lose a slow walk far from the origin. */
   readonly pose = createPose()
   readonly position = this.pose.position
+  /** Unit length. It lags behind the live fields for as long as there is no room to turn. */
+  readonly up = vec3(0, 1, 0)
+  readonly down = vec3(0, -1, 0)
   /** The game has spawned or moved it since its last move, so it may be inside something. */
   wasTeleported = true
   /** It ended the last tick overlapping nothing. */
@@ -125,6 +128,8 @@ export class CharacterState {
   /** The height of the jump that has been asked for, or 0, and for how much longer that waits for ground. */
   jumpHeight = math.ANY_DOUBLE
   jumpBufferLeft = math.ANY_DOUBLE
+  /** The jumps that it has made in the air since it last had a hold. */
+  airJumpsMade = 0
 
   /** How far above its feet it is drawn, to hide a step, and how fast that changes. */
   lift = math.ANY_DOUBLE
@@ -137,10 +142,19 @@ export class CharacterState {
   crusher = 0
   crushDepth = math.ANY_DOUBLE
 
+  // The next four are worked out for each move, and no row holds them.
+  /** Its acceleration along `up` in a free fall, in m/s²: usually negative. */
+  gravity = math.ANY_DOUBLE
+  /** 1 for each axis that it can move along, and 0 for one that is locked. */
+  readonly freedom = vec3(1, 1, 1)
+  isLocked = false
+  /** How fast it has landed in this move, in m/s, or −1 if it has not. */
+  landingSpeed = math.ANY_DOUBLE
+
   /** The vectors that a row holds, in its order. */
   readonly vectors: readonly Vec3[] = [
     ...[this.position, this.move, this.ownVelocity, this.airVelocity, this.externalVelocity, this.groundVelocity],
-    ...[this.velocity, this.nudge, this.ground.point, this.ground.normal, this.footing, this.faceNormal],
+    ...[this.velocity, this.nudge, this.ground.point, this.ground.normal, this.footing, this.faceNormal, this.up],
   ]
 
   constructor(
@@ -161,7 +175,38 @@ export class CharacterState {
 
   configure(values: CharacterValues): void {
     this.values = values
-    this.minGroundY = math.cos(values.maxSlope) - SLOPE_ROUNDING
+    this.minGroundRise = math.cos(values.maxSlope) - SLOPE_ROUNDING
+  }
+
+  setUp(up: Vec3): void {
+    scale(this.down, readVector(this.up, up), -1)
+  }
+
+  /** Has `around` answer for it from now on. */
+  look(around: Surroundings): void {
+    around.begin(this.entity, this.up)
+  }
+
+  /** Whether a surface is level enough to stand on. */
+  isWalkable(normal: Vec3): boolean {
+    return dot(normal, this.up) >= this.minGroundRise
+  }
+
+  readLocks(): void {
+    const locks = this.mover.lockPosition
+    this.isLocked = locks[0] || locks[1] || locks[2]
+    for (let axis = 0; axis < 3; axis++) this.freedom[axis] = locks[axis] ? 0 : 1
+  }
+
+  /** Removes the parts of `vector` along its locked axes. */
+  lock(vector: Vec3): Vec3 {
+    return this.isLocked ? math.multiply(vector, vector, this.freedom) : vector
+  }
+
+  /** Turns a surface's normal into the one that it has in the plane or line that the character is kept in, or into zero. */
+  lockNormal(normal: Vec3): Vec3 {
+    if (this.isLocked) normalizePart(this.lock(normal))
+    return normal
   }
 
   /** Forgets all that depends on where it was. */
@@ -182,6 +227,7 @@ export class CharacterState {
   stop(): void {
     this.markTeleported()
     this.jumpHeight = 0
+    this.airJumpsMade = 0
     for (const velocity of [this.ownVelocity, this.airVelocity, this.externalVelocity, this.velocity])
       setVector(velocity, 0, 0, 0)
   }
@@ -196,11 +242,11 @@ export class CharacterState {
    * and a fall does not, so gravity would otherwise win against any updraft in the end.
    */
   addVelocity(velocity: Vec3, factor: number): void {
-    const { externalVelocity, airVelocity } = this
-    const cancelled = this.isGrounded ? 0 : Math.max(Math.min(velocity[1] * factor, -airVelocity[1]), 0)
+    const { externalVelocity, airVelocity, up } = this
+    const cancelled = this.isGrounded ? 0 : Math.max(Math.min(dot(velocity, up) * factor, -dot(airVelocity, up)), 0)
     addScaled(externalVelocity, externalVelocity, velocity, factor)
-    externalVelocity[1] -= cancelled
-    airVelocity[1] += cancelled
+    addScaled(externalVelocity, externalVelocity, up, -cancelled)
+    addScaled(airVelocity, airVelocity, up, cancelled)
   }
 
   /** Puts it in the air, with the velocity of the ground that it leaves. */
@@ -212,10 +258,11 @@ export class CharacterState {
   }
 
   stand(ground: Support): void {
-    if (!this.isGrounded) readVector(this.faceNormal, UP)
+    const { footing, up } = this
+    if (!this.isGrounded) readVector(this.faceNormal, up)
     if (ground.isFace) readVector(this.faceNormal, ground.normal)
-    if (ground.isPerched) this.footing[1] = Math.min(this.footing[1], ground.point[1])
-    else readVector(this.footing, ground.point)
+    if (ground.isPerched) setRise(footing, up, Math.min(dot(footing, up), dot(ground.point, up)))
+    else readVector(footing, ground.point)
     this.ground.copy(ground)
   }
 

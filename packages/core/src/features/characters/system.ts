@@ -1,7 +1,6 @@
 import {
   type Callbacks,
   createSurroundings,
-  getGravity,
   isInPrefab,
   math,
   type Physics,
@@ -9,12 +8,13 @@ import {
   type Vec3,
 } from '../../api/index.js'
 import { addBody, findConflict, standUp } from './body.js'
-import type { CharacterFields, Crush } from './character.js'
+import type { CharacterFields, CharacterJump, CharacterLanding, Crush } from './character.js'
 import { findIntruder, removeIntruders } from './correction.js'
 import { readMove, writeFields } from './fields.js'
 import { advanceCharacter } from './motor.js'
 import { type CharacterState, MoveContext } from './state.js'
 import type { CharacterTable } from './table.js'
+import { turnUpright } from './turning.js'
 
 const { add, createPose, readVector, vec3 } = math
 
@@ -23,11 +23,19 @@ const SINGLE_PRECISION = 2 ** -22
 
 const pose = createPose()
 const feet = vec3()
+const up = vec3()
 const travel = vec3()
 
 function isShifted(position: Vec3, from: Vec3): boolean {
   const rounding = SINGLE_PRECISION * (1 + Math.abs(from[0]) + Math.abs(from[1]) + Math.abs(from[2]))
   return math.length(math.subtract(travel, position, from)) > rounding
+}
+
+/** The game's callbacks for each event. */
+export interface CharacterCallbacks {
+  readonly crush: Callbacks<Crush>
+  readonly jump: Callbacks<CharacterJump>
+  readonly land: Callbacks<CharacterLanding>
 }
 
 /** Moves all characters through a tick. It keeps nothing from one tick to the next. */
@@ -38,23 +46,33 @@ export class CharacterSystem {
     private readonly physics: Physics,
     private readonly table: CharacterTable,
     private readonly fields: CharacterFields,
-    private readonly crushCallbacks: Callbacks<Crush>,
+    private readonly callbacks: CharacterCallbacks,
   ) {
     this.context = new MoveContext(physics, createSurroundings(physics))
   }
 
   run(dt: number): void {
-    const { physics, table, context } = this
+    const { table, context } = this
     const { entities } = table
     context.deepPairs.length = 0
     if (entities.length === 0) return
     context.dt = dt
-    context.gravity = getGravity(physics)[1]
     for (let i = 0; i < entities.length; i++) this.prepare(entities[i])
     for (let i = 0; i < entities.length; i++) table.edit(entities[i], this.move)
+    if (context.events.length > 0) this.tellEvents()
     for (let i = 0; i < entities.length; i++) {
       const crush = table.findCrush(entities[i])
-      if (crush) this.crushCallbacks.run(crush)
+      if (crush) this.callbacks.crush.run(crush)
+    }
+  }
+
+  private tellEvents(): void {
+    const { events } = this.context
+    for (const { mover, event } of events.splice(0)) {
+      // An earlier callback may have removed the character.
+      if (this.table.find(event.entity)?.mover !== mover) continue
+      if ('from' in event) this.callbacks.jump.run(event)
+      else this.callbacks.land.run(event)
     }
   }
 
@@ -85,7 +103,8 @@ export class CharacterSystem {
     if (!record?.values.enabled || !record.mover.isSimulated || rows.wasTeleported(record.row)) return false
     rows.readPosition(feet, record.row)
     if (isShifted(record.mover.readPose(pose).position, feet)) return false
-    around.begin(entity)
+    rows.readUp(up, record.row)
+    around.begin(entity, up)
     return around.hasAwakeBodies(feet)
   }
 
@@ -112,7 +131,9 @@ export class CharacterSystem {
   /** Lets the characters that move before it see it where its platform will take it. */
   private readonly previewRide = (character: CharacterState): void => {
     const { mover, position, ground } = character
-    add(pose.position, position, this.context.around.getTravel(travel, ground.entity, position, this.context.dt))
+    character.readLocks()
+    this.context.around.getTravel(travel, ground.entity, position, this.context.dt)
+    add(pose.position, position, character.lock(travel))
     mover.moveTo(pose, character.velocity, character.lift)
   }
 
@@ -124,7 +145,9 @@ export class CharacterSystem {
         return
       }
       readMove(physics, fields, character)
-      context.around.begin(character.entity)
+      character.readLocks()
+      turnUpright(context, fields, character)
+      character.look(context.around)
       if (character.height < character.values.height) standUp(context, character)
       advanceCharacter(context, character)
       writeFields(fields, character)

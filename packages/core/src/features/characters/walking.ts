@@ -1,9 +1,10 @@
 import { math, type Surroundings, type Vec3 } from '../../api/index.js'
+import { flatten, normalizePart, riseOf } from './level.js'
 import { Planes } from './planes.js'
-import { type CharacterState, Support, UP } from './state.js'
-import { isFloor, settle, stepLimit, sweep, WALL_Y } from './support.js'
+import { type CharacterState, Support } from './state.js'
+import { isFloor, settle, stepLimit, sweep, WALL_RISE } from './support.js'
 
-const { dot, length, normalize, readVector, scale, setVector, subtract, vec3 } = math
+const { addScaled, dot, length, normalize, readVector, scale, subtract, vec3 } = math
 
 /** A move meets at most this many surfaces. */
 export const MAX_SLIDES = 8
@@ -33,37 +34,31 @@ const start = vec3()
 const blockedAt = vec3()
 const gain = vec3()
 
-/** How much a plane rises along a level `move`. */
-export function riseOf(normal: Vec3, move: Vec3): number {
-  return -(normal[0] * move[0] + normal[2] * move[2]) / normal[1]
-}
-
 /** Of the floors that it touches, the one that it must follow along a level `move`. */
-function leadingFloor(count: number, move: Vec3): Vec3 {
+function leadingFloor(count: number, move: Vec3, up: Vec3): Vec3 {
   let floor = floors[0]
-  for (let i = 1; i < count; i++) if (riseOf(floors[i], move) > riseOf(floor, move)) floor = floors[i]
+  for (let i = 1; i < count; i++) if (riseOf(floors[i], move, up) > riseOf(floor, move, up)) floor = floors[i]
   return floor
 }
 
 /** Sets `direction` to what is left of `remaining` along the floor and within the walls, and returns its length. */
-function steer(floorCount: number, wallCount: number): number {
-  let floor = leadingFloor(floorCount, remaining)
+function steer(floorCount: number, wallCount: number, up: Vec3): number {
+  let floor = leadingFloor(floorCount, remaining, up)
   readVector(direction, remaining)
   for (let pass = 0; pass < floorCount && wallCount > 0; pass++) {
     planes.clear()
     for (let i = 0; i < wallCount; i++) {
       // The line in which a wall, a steep slope or a ceiling meets the floor, seen from above.
       const wall = walls[i]
-      const share = wall[1] / floor[1]
-      const size = normalize(setVector(flattened, wall[0] - floor[0] * share, 0, wall[2] - floor[2] * share))
-      if (size > 0) planes.add(flattened)
+      addScaled(flattened, wall, floor, -dot(wall, up) / dot(floor, up))
+      if (normalizePart(flatten(flattened, flattened, up)) > 0) planes.add(flattened)
     }
     planes.confine(readVector(direction, remaining))
     const followed = floor
-    floor = leadingFloor(floorCount, direction)
+    floor = leadingFloor(floorCount, direction, up)
     if (floor === followed) break
   }
-  direction[1] = riseOf(floor, direction)
+  addScaled(direction, direction, up, riseOf(floor, direction, up))
   return normalize(direction)
 }
 
@@ -72,14 +67,15 @@ function steer(floorCount: number, wallCount: number): number {
  * ran into something that may be a step.
  */
 export function slide(around: Surroundings, character: CharacterState, move: Vec3, floor: Vec3): boolean {
+  const { position, up } = character
   let floorCount = 1
   let wallCount = 0
   let mayStep = false
   readVector(floors[0], floor)
   readVector(remaining, move)
   for (let i = 0; i < MAX_SLIDES; i++) {
-    const distance = steer(floorCount, wallCount)
-    const hit = distance > MIN_TRAVEL ? sweep(around, character.position, direction, distance) : null
+    const distance = steer(floorCount, wallCount, up)
+    const hit = distance > MIN_TRAVEL ? sweep(around, character, position, direction, distance) : null
     if (!hit) break
     scale(remaining, remaining, 1 - hit.distance / distance)
     if (isFloor(character, hit)) {
@@ -89,22 +85,28 @@ export function slide(around: Surroundings, character: CharacterState, move: Vec
     readVector(walls[wallCount++], hit.normal)
     character.addBlockingContact(around, hit, character.readPassiveVelocity(passive))
     // Against an upright face, the point may be anywhere along the capsule.
-    mayStep ||= hit.normal[1] > WALL_Y ? hit.point[1] <= stepLimit(character) : hit.normal[1] >= -WALL_Y
+    const rise = dot(hit.normal, up)
+    mayStep ||= rise > WALL_RISE ? dot(hit.point, up) <= stepLimit(character) : rise >= -WALL_RISE
   }
   return mayStep
 }
 
 /** Tries the stride from `start` again as up, forward and down. If that is no better, it stays where it was stopped. */
 function step(around: Surroundings, character: CharacterState, firstContact: number, reach: number): boolean {
-  const { position, contacts } = character
+  const { position, contacts, up } = character
+  const height = dot(start, up)
   const limit = stepLimit(character)
   const blockedContacts = contacts.count
-  if (limit <= start[1]) return false
+  if (limit <= height) return false
   readVector(blockedAt, position)
-  sweep(around, readVector(position, start), UP, limit - start[1])
-  slide(around, character, stride, UP)
+  sweep(around, character, readVector(position, start), up, limit - height)
+  slide(around, character, stride, up)
   const isFurther = dot(subtract(gain, position, blockedAt), stride) > MIN_GAIN * length(stride)
-  if (isFurther && settle(around, character, position[1] - start[1] + reach, found) && found.point[1] <= limit) {
+  if (
+    isFurther &&
+    settle(around, character, dot(position, up) - height + reach, found) &&
+    dot(found.point, up) <= limit
+  ) {
     contacts.drop(firstContact, blockedContacts)
     return true
   }
@@ -115,14 +117,14 @@ function step(around: Surroundings, character: CharacterState, firstContact: num
 
 /** Makes a level `move` on the ground, over steps and down slopes. It may end in the air. */
 export function walk(around: Surroundings, character: CharacterState, move: Vec3): void {
-  const { values, position, ground, contacts } = character
+  const { values, position, ground, contacts, up } = character
   const strides = Math.min(Math.ceil(length(move) / (around.moverRadius * STRIDE_SHARE)), MAX_STRIDES) || 1
   scale(stride, move, 1 / strides)
   const descent = Math.min(math.tan(values.maxSlope), MAX_DESCENT) * length(stride)
   const reach = Math.max(values.snapDistance, MIN_REACH) + (values.snapDistance > 0 ? descent : 0)
   for (let i = 0; i < strides; i++) {
     if (!character.isGrounded) {
-      slide(around, character, stride, UP)
+      slide(around, character, stride, up)
       continue
     }
     const firstContact = contacts.count
@@ -130,7 +132,7 @@ export function walk(around: Surroundings, character: CharacterState, move: Vec3
     const mayStep = slide(around, character, stride, ground.normal)
     const hasStepped = mayStep && step(around, character, firstContact, reach)
     // Following a slope beyond its crest, or the curve over an edge, leaves it above the ground.
-    const overshoot = Math.max(position[1] - start[1], 0)
+    const overshoot = Math.max(dot(subtract(gain, position, start), up), 0)
     if (hasStepped || settle(around, character, reach + overshoot, found)) character.stand(found)
     else character.leaveGround(values.coyoteTime)
   }

@@ -1,19 +1,28 @@
-import { getWorldTransform, math, type Physics, type Quat, raycast, type Vec3 } from '../../api/index.js'
+import { getGravity, getWorldTransform, math, type Physics, type Quat, raycast, type Vec3 } from '../../api/index.js'
 import type { RagdollFilter } from './ragdoll.js'
 import type { Rig } from './rig.js'
 
 const UP = math.vec3(0, 1, 0)
 const DOWN = math.vec3(0, -1, 0)
 
-/** Where an axis of the rest pose points in world space, now that the hip has turned. */
-function axisInWorld(physics: Physics, rig: Rig, axis: Vec3): Vec3 {
+/** The shortest turn that takes +Y against gravity. */
+function findUpright(physics: Physics): Quat {
+  const down = getGravity(physics)
+  math.normalize(down)
+  if (down[0] === 0 && down[2] === 0) return down[1] > 0 ? math.quat(0, 0, 1, 0) : math.quat()
+  return math.normalizeQuat(math.quat(), [-down[2], 0, down[0], 1 - down[1]])
+}
+
+/** Where an axis of the rest pose points now that the hip has turned, in the space whose Y is against gravity. */
+function findAxis(physics: Physics, rig: Rig, axis: Vec3): Vec3 {
   const onHip = math.rotateBack(math.vec3(), rig.blueprint.definition.parts[0].rotation, axis)
-  return math.rotate(onHip, getWorldTransform(physics, rig.parts[0]).rotation, onHip)
+  math.rotate(onHip, getWorldTransform(physics, rig.parts[0]).rotation, onHip)
+  return math.rotateBack(onHip, findUpright(physics), onHip)
 }
 
 /** Whether its belly points above the horizon. */
 export function isFaceUp(physics: Physics, rig: Rig): boolean {
-  return axisInWorld(physics, rig, rig.blueprint.definition.forward)[1] > 0
+  return findAxis(physics, rig, rig.blueprint.definition.forward)[1] > 0
 }
 
 /**
@@ -26,23 +35,25 @@ export function findStandingPose(
   filter: RagdollFilter,
 ): { position: Vec3; rotation: Quat } {
   const { parts, forward } = rig.blueprint.definition
-  const belly = axisInWorld(physics, rig, forward)
-  const head = axisInWorld(physics, rig, UP)
+  const belly = findAxis(physics, rig, forward)
+  const head = findAxis(physics, rig, UP)
   const heading = math.addScaled(math.vec3(), math.scale(math.vec3(), belly, 1 + head[1]), head, -belly[1])
   const yaw = math.atan2(heading[0], heading[2]) - math.atan2(forward[0], forward[2])
 
+  const upright = findUpright(physics)
+  const down = math.rotate(math.vec3(), upright, DOWN)
   const hip = getWorldTransform(physics, rig.parts[0])
   const standingHeight = Math.max(parts[0].position[1] * hip.scale[1], 0)
   const ground = raycast(physics, {
     origin: hip.position,
-    direction: DOWN,
+    direction: down,
     maxDistance: standingHeight,
     exclude: [rig.entity],
     layers: filter.collidesWith ?? undefined,
     ignoreLayers: filter.ignores,
   })
   return {
-    position: ground?.point ?? math.addScaled(hip.position, hip.position, DOWN, standingHeight),
-    rotation: math.quat(0, math.sin(yaw / 2), 0, math.cos(yaw / 2)),
+    position: ground?.point ?? math.addScaled(hip.position, hip.position, down, standingHeight),
+    rotation: math.multiplyQuats(upright, upright, math.quat(0, math.sin(yaw / 2), 0, math.cos(yaw / 2))),
   }
 }

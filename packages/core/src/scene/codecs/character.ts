@@ -7,13 +7,14 @@ import type { SceneCodec } from '../codec.js'
 import { createSceneCodec } from '../settings-codec.js'
 
 const STILL = [0, 0, 0]
+const AT_REST = { move: STILL, airVelocity: STILL, externalVelocity: STILL }
 
 export function createCharacterCodec(physics: Physics): SceneCodec {
   return createSceneCodec<CharacterSettings>(physics, {
     name: 'Character',
     component: installCharacters(physics).Character,
-    defaults: { ...DEFAULTS, move: STILL, airVelocity: STILL, externalVelocity: STILL },
-    kinds: { move: 'vector', airVelocity: 'vector', externalVelocity: 'vector' },
+    defaults: { ...DEFAULTS, ...AT_REST, up: [0, 1, 0], lockPosition: [false, false, false] },
+    kinds: { up: 'vector', move: 'vector', airVelocity: 'vector', externalVelocity: 'vector' },
   })
 }
 
