@@ -23,6 +23,7 @@ export type { PhysicsOptions, PhysicsSettings, SlicingOptions } from '../tick/op
 export type { PhysicsStats } from '../tick/stats.js'
 export type { Blow, BlowSide } from './blows/blow.js'
 export { followThrough, onBlows, type YieldedBlow } from './blows/operations.js'
+export { type BodyView, createBodyView } from './bodies/body-view.js'
 export { addBoundary, type BoundaryOptions } from './bodies/boundary.js'
 export { type Grab, type GrabOptions, grab } from './bodies/grab.js'
 export {
@@ -104,6 +105,7 @@ export {
   type ShapeCastQuery,
 } from './queries/queries.js'
 export type { QueryFilter } from './queries/query-filter.js'
+export { createWheelCaster, type WheelCaster, WheelHit, type WheelQuery } from './queries/wheel-caster.js'
 export type { BodyRunningState } from './running-state/body-state.js'
 export { defineRunningState, findRunningState } from './running-state/operations.js'
 export type * from './running-state/running-state.js'

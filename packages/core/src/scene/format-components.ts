@@ -16,6 +16,7 @@ import type { DebrisSettings, DestructibleSettings } from '../features/destructi
 import type { ProjectileSettings } from '../features/projectiles/projectile.js'
 import type { RagdollDefinition, RagdollPartDefinition } from '../features/ragdolls/definition.js'
 import type { RagdollPartSettings, RagdollSettings } from '../features/ragdolls/ragdoll.js'
+import type { VehicleSettings, WheelSettings } from '../features/vehicles/index.js'
 
 /** JSON has no infinity, so a setting that may be infinite takes it as text. */
 export type SceneNumber = number | 'Infinity' | '-Infinity'
@@ -64,6 +65,9 @@ export interface SceneComponents {
   Debris?: DebrisSettings
   /** The node is at the feet, and needs no other component. The velocities are in the space of the scene. */
   Character?: CharacterSettings
+  Vehicle?: VehicleSettings
+  /** The node lies below a `Vehicle`, and is at the hub at rest, unless its state has that pose. */
+  Wheel?: WheelSettings
   Ragdoll?: Changed<RagdollSettings, { definition?: number }>
   /** On the children of a `Ragdoll` that was saved with its parts. Without them it makes its own. */
   RagdollPart?: RagdollPartSettings

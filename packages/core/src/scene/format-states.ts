@@ -9,6 +9,8 @@ import type { HitboxRunningState } from '../features/damage/hitbox.js'
 import type { DebrisRunningState } from '../features/destructibles/debris.js'
 import type { ProjectileRunningState } from '../features/projectiles/projectile.js'
 import type { RagdollRunningState } from '../features/ragdolls/running-state.js'
+import type { VehicleRunningState } from '../features/vehicles/vehicle.js'
+import type { WheelRunningState } from '../features/vehicles/wheel.js'
 import type { PairState } from '../step/contacts/resumed-pairs.js'
 
 /**
@@ -27,6 +29,8 @@ export type SceneState<State> = State extends Vec3 | Quat
 export interface SceneStates {
   Rigidbody?: SceneState<BodyRunningState>
   Character?: SceneState<CharacterRunningState>
+  Vehicle?: SceneState<VehicleRunningState>
+  Wheel?: SceneState<WheelRunningState>
   Health?: SceneState<HealthRunningState>
   Hitbox?: SceneState<HitboxRunningState>
   Debris?: SceneState<DebrisRunningState>

@@ -7,6 +7,7 @@ import { createDebrisCodec, createDestructibleCodec } from './destructible.js'
 import { createJointCodec } from './joint.js'
 import { createProjectileCodec } from './projectile.js'
 import { createRagdollCodec, createRagdollPartCodec } from './ragdoll.js'
+import { createVehicleCodec, createWheelCodec } from './vehicle.js'
 
 /**
  * The library's components, in the order in which they are loaded: each may need those before it on any node. Making
@@ -17,6 +18,8 @@ export const BUILT_IN_CODECS: Readonly<Record<string, (physics: Physics) => Scen
   Rigidbody: createRigidbodyCodec,
   ContactListener: createContactListenerCodec,
   Character: createCharacterCodec,
+  Vehicle: createVehicleCodec,
+  Wheel: createWheelCodec,
   Joint: createJointCodec,
   Health: createHealthCodec,
   ImpactDamage: createImpactDamageCodec,

@@ -1,0 +1,118 @@
+import { STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
+import * as check from '../../base/checks.js'
+import { ANY_DOUBLE } from '../../base/math/double.js'
+import { createPose, createScaledPose } from '../../base/math/pose.js'
+import type { Vec3 } from '../../base/math/types.js'
+import { add, multiply, readVector, scale, vec3 } from '../../base/math/vector.js'
+import { DYNAMIC } from '../../base/roles.js'
+import { IMMOVABLE, spinFrom } from '../../state/bodies/inertia.js'
+import type { Simulation } from '../../tick/simulation.js'
+import { type Physics, simulationOf } from '../physics.js'
+
+const change = vec3()
+const force = vec3()
+
+/**
+ * One dynamic body at a time, for a system given to `afterTargets` that works out forces of its own. All is in world
+ * space, and nothing creates objects.
+ */
+export class BodyView {
+  /** The entity with its `Rigidbody`, and the world pose of that. */
+  entity = 0
+  readonly transform = createScaledPose()
+  /** The centre of mass, and the principal axes. */
+  readonly center = createPose()
+  readonly linearVelocity = vec3()
+  readonly angularVelocity = vec3()
+  /** m/s², with its `gravityScale`. */
+  readonly gravity = vec3()
+  mass = ANY_DOUBLE
+  isAsleep = false
+
+  private readonly simulation: Simulation
+  private body = 0
+  private inertia = IMMOVABLE
+
+  constructor(physics: Physics) {
+    this.simulation = simulationOf(physics)
+  }
+
+  /** Looks at the body that an entity is or that its collider belongs to. Returns whether that is dynamic and simulated. */
+  read(entity: number): boolean {
+    const { bodies, colliders, transforms, settings, changes } = this.simulation
+    changes.apply()
+    const body = colliders.body[entity] || bodies.ofEntity[entity]
+    this.body = bodies.motion[body] === DYNAMIC && bodies.simulated[body] ? body : 0
+    if (this.body === 0) return false
+    this.entity = bodies.entity[body]
+    this.inertia = bodies.get(body).inertia
+    this.mass = this.inertia.mass
+    this.isAsleep = bodies.asleep[body] === 1
+    transforms.readWorld(bodies.entity[body], this.transform)
+    bodies.readPose(this.center, body)
+    readVector(this.linearVelocity, bodies.states, body * STATE_STRIDE + STATE_LINEAR)
+    readVector(this.angularVelocity, bodies.states, body * STATE_STRIDE + STATE_ANGULAR)
+    scale(this.gravity, settings.value.gravity, bodies.gravityScale[body])
+    return true
+  }
+
+  /** The velocities that gravity and this tick's forces so far would leave it with after the step. */
+  predict(outLinear: Vec3, outAngular: Vec3): void {
+    const { forces, clock } = this.simulation
+    const { dt } = clock
+    forces.readForce(force, this.body)
+    forces.readTorque(change, this.body)
+    for (let axis = 0; axis < 3; axis++) {
+      force[axis] = (force[axis] + this.gravity[axis] * this.mass) * dt
+      change[axis] *= dt
+    }
+    this.respond(force, change, force, change)
+    add(outLinear, this.linearVelocity, force)
+    add(outAngular, this.angularVelocity, change)
+  }
+
+  /** The changes in its velocities that an impulse and an angular impulse would make. Locked axes do not yield. */
+  respond(outLinear: Vec3, outAngular: Vec3, impulse: Vec3, angularImpulse: Vec3): void {
+    multiply(outLinear, impulse, this.inertia.inverseMass)
+    spinFrom(outAngular, this.inertia, this.center.rotation, angularImpulse)
+  }
+
+  /** Adds a force and a torque for this tick. Unlike `addForce`, it wakes nothing, and the body can fall asleep under it. */
+  load(addedForce: Vec3, addedTorque: Vec3): void {
+    if (!check.isUsableVector(addedForce)) check.vector(addedForce, 'load: force')
+    if (!check.isUsableVector(addedTorque)) check.vector(addedTorque, 'load: torque')
+    if (this.body !== 0) this.simulation.forces.add(this.body, addedForce, addedTorque, true)
+  }
+
+  /** As `wakeUp`. */
+  wake(): void {
+    this.simulation.bodies.wake(this.body)
+    this.isAsleep = false
+  }
+
+  /** Whether a joint holds it. */
+  get isJoined(): boolean {
+    const { bodies, joints } = this.simulation
+    return joints.of(bodies.entity[this.body]).size > 0
+  }
+
+  /** Whether it touches anything solid. */
+  get isTouching(): boolean {
+    const { bodies, colliders, pairs } = this.simulation
+    const members = this.body === 0 ? NONE : bodies.get(this.body).colliders
+    for (let i = 0; i < members.length; i++) {
+      if (colliders.sensor[members[i]]) continue
+      for (let end = pairs.firstEnd[members[i]]; end !== 0; end = pairs.nextEnd(end)) {
+        if (!colliders.sensor[pairs.colliderAt(end ^ 1)]) return true
+      }
+    }
+    return false
+  }
+}
+
+const NONE: readonly number[] = []
+
+/** Makes a view of dynamic bodies. One serves any number of them, in turn. */
+export function createBodyView(physics: Physics): BodyView {
+  return new BodyView(physics)
+}

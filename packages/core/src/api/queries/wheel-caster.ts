@@ -1,0 +1,201 @@
+import { STATE_ANGULAR, STATE_STRIDE } from '../../backend/engine.js'
+import { IntList } from '../../base/collections/int-list.js'
+import { ANY_DOUBLE } from '../../base/math/double.js'
+import type { Vec3 } from '../../base/math/types.js'
+import { addScaled, cross, readVector, setVector, vec3 } from '../../base/math/vector.js'
+import { DYNAMIC, KINEMATIC, STATIC } from '../../base/roles.js'
+import { STEEPEST_GROUND, WheelCast, type WheelPath } from '../../geometry/casts/wheel-cast.js'
+import { Placed } from '../../geometry/placed.js'
+import type { Simulation } from '../../tick/simulation.js'
+import { type Physics, simulationOf } from '../physics.js'
+
+/** A wheel to cast. It is a cylinder about the X of `hub`, and slides along its Y. */
+export interface WheelQuery extends WheelPath {
+  /** Where it is now. */
+  lift: number
+  /** Kilograms. A dynamic body that is lighter is pushed aside, unless the wheel is well on top of it. */
+  carriedMass: number
+}
+
+/** What a wheel meets, in world space. */
+export class WheelHit {
+  /** The collider, or 0 for none. */
+  entity = 0
+  /** The entity of its body. */
+  body = 0
+  isDynamic = false
+  /** The collider's own. */
+  friction = ANY_DOUBLE
+  /** The lift at which the wheel touches, and that at which it would clear the whole face or convex shape. */
+  lift = ANY_DOUBLE
+  crest = ANY_DOUBLE
+  /** On the middle line of the tread. */
+  readonly point = vec3()
+  /** Unit length, out of the collider. */
+  readonly normal = vec3()
+  /** That of the collider's surface at `point`, in the coming step and in the last. */
+  readonly velocity = vec3()
+  readonly lastVelocity = vec3()
+}
+
+/** The cosine with the wheel's Y below which a light body is pushed aside. */
+const STEEPEST_LIGHT_GROUND = 0.7
+
+const target = new Placed()
+const arm = vec3()
+const linear = vec3()
+const angular = vec3()
+const turning = vec3()
+
+/**
+ * Finds what wheels stand on, for a system given to `afterTargets`. Wheels meet what their vehicle's first solid collider
+ * would, but for movers. Nothing creates objects.
+ */
+export class WheelCaster {
+  private readonly simulation: Simulation
+  private readonly candidates = new IntList()
+  private readonly colliders = new IntList()
+  private readonly wheel = new WheelCast(() => this.takeHit())
+  // The arguments of `cast`, and the collider that it has got to.
+  private query: WheelQuery | undefined = undefined
+  private ground = new WheelHit()
+  private barrier = new WheelHit()
+  private collider = 0
+
+  constructor(physics: Physics) {
+    this.simulation = simulationOf(physics)
+  }
+
+  /** Collects the colliders within `bounds` (min x, y, z, then max x, y, z) for the wheels of the body `vehicle`. */
+  gather(vehicle: number, bounds: Float64Array): void {
+    const { space, bodies, colliders, filter } = this.simulation
+    const { candidates } = this
+    const body = bodies.ofEntity[vehicle]
+    const members = bodies.get(body).colliders
+    let own = 0
+    for (let i = 0; i < members.length && own === 0; i++) if (!colliders.sensor[members[i]]) own = members[i]
+    candidates.clear()
+    space.refresh(space.everything).tree.query(bounds, candidates)
+    this.colliders.clear()
+    for (let i = 0; i < candidates.count; i++) {
+      const other = candidates.items[i]
+      const otherBody = colliders.body[other]
+      if (otherBody === body || colliders.sensor[other] || !filter.isSolved(other, otherBody)) continue
+      if (own === 0 || filter.accepts(own, other)) this.colliders.push(other)
+    }
+  }
+
+  /** Whether all that was gathered stands still, and is as it was in the last tick. */
+  get isStill(): boolean {
+    const { bodies, colliders, kinematics } = this.simulation
+    for (let i = 0; i < this.colliders.count; i++) {
+      const collider = this.colliders.items[i]
+      const body = colliders.body[collider]
+      if (bodies.changedByGame.has(body) || colliders.changed.has(collider) || kinematics.awake.has(body)) return false
+      if (bodies.motion[body] === DYNAMIC && !bodies.asleep[body]) return false
+    }
+    return true
+  }
+
+  /** Whether a collider was gathered. */
+  has(collider: number): boolean {
+    for (let i = 0; i < this.colliders.count; i++) if (this.colliders.items[i] === collider) return true
+    return false
+  }
+
+  /**
+   * Lowers a wheel onto what was gathered. `ground` is what would carry it. `barrier` is something that it has run into
+   * and cannot climb: a step as high as its hub, or the side of a light body.
+   */
+  cast(query: WheelQuery, ground: WheelHit, barrier: WheelHit): void {
+    const { space, colliders } = this.simulation
+    this.query = query
+    this.ground = ground
+    this.barrier = barrier
+    ground.entity = 0
+    ground.body = 0
+    barrier.entity = 0
+    this.wheel.begin(query)
+    for (let i = 0; i < this.colliders.count; i++) {
+      this.collider = this.colliders.items[i]
+      const parts = colliders.get(this.collider).bodyParts
+      for (let k = 0; k < parts.length; k++)
+        this.wheel.against(space.place(target, parts[k], colliders.body[this.collider]))
+    }
+    if (barrier.lift <= ground.lift && ground.entity !== 0) barrier.entity = 0
+    if (ground.entity !== 0) this.describe(ground, query, ground)
+    if (barrier.entity !== 0) this.describe(barrier, query, query)
+  }
+
+  private takeHit(): void {
+    const { bodies, colliders } = this.simulation
+    const { wheel, query, ground, barrier, collider } = this
+    if (!query) return
+    const { lift, normal } = wheel
+    const body = colliders.body[collider]
+    const isLight = bodies.motion[body] === DYNAMIC && bodies.mass[body] < query.carriedMass
+    const height = lift - query.radius * normal[1]
+    const isFlat = normal[1] >= (isLight ? STEEPEST_LIGHT_GROUND : STEEPEST_GROUND)
+    if (isFlat && height < query.highest) {
+      // Of equals the lowest entity wins, so that the order of a tree does not matter.
+      if (ground.entity !== 0 && (lift < ground.lift || (lift === ground.lift && collider > ground.entity))) return
+      this.keep(ground)
+      wheel.floor = lift - Number.EPSILON * (1 + Math.abs(lift))
+      return
+    }
+    // The body of the vehicle meets what is taller than the wheel, and so strikes it as any body would.
+    const isLow = wheel.crest - query.radius < query.lift + query.radius
+    if (lift <= query.lift || !(isLight || isLow) || Math.abs(normal[2]) < STEEPEST_GROUND) return
+    const isTouched = (height - query.lift) ** 2 + (query.radius * normal[2]) ** 2 <= query.radius ** 2
+    if (!isTouched && height > query.lift) return
+    if (barrier.entity !== 0 && (lift < barrier.lift || (lift === barrier.lift && collider > barrier.entity))) return
+    this.keep(barrier)
+    setVector(barrier.normal, 0, 0, normal[2] < 0 ? -1 : 1)
+  }
+
+  private keep(hit: WheelHit): void {
+    hit.entity = this.collider
+    hit.lift = this.wheel.lift
+    hit.crest = this.wheel.crest
+    readVector(hit.normal, this.wheel.normal)
+  }
+
+  /** Takes a hit from the wheel's space to the world, with the wheel at the lift of `place`. */
+  private describe(hit: WheelHit, query: WheelQuery, place: { lift: number }): void {
+    const { bodies, colliders } = this.simulation
+    const { frame } = this.wheel
+    const { normal, point } = hit
+    const reach = query.radius / Math.sqrt(normal[1] ** 2 + normal[2] ** 2)
+    point[0] = 0
+    point[1] = place.lift - normal[1] * reach
+    point[2] = -normal[2] * reach
+    frame.toWorld(point, point)
+    frame.turn(normal, normal)
+    const body = colliders.body[hit.entity]
+    hit.body = bodies.entity[body]
+    hit.isDynamic = bodies.motion[body] === DYNAMIC
+    hit.friction = colliders.get(hit.entity).material.friction
+    if (bodies.motion[body] === STATIC) hit.lastVelocity.fill(0)
+    else bodies.velocityAt(hit.lastVelocity, bodies.states, body, bodies.armTo(arm, bodies.states, body, point))
+    readVector(hit.velocity, hit.lastVelocity)
+    if (bodies.motion[body] === KINEMATIC) this.followPlatform(hit, body)
+  }
+
+  /** A point of a turning platform moves along a chord of its circle in each tick. On the tangent a rider would drift. */
+  private followPlatform({ velocity, lastVelocity }: WheelHit, body: number): void {
+    const { bodies, kinematics, clock } = this.simulation
+    bendToChord(lastVelocity, readVector(angular, bodies.states, body * STATE_STRIDE + STATE_ANGULAR), -clock.dt)
+    if (!kinematics.awake.has(body)) return
+    kinematics.plan(body, linear, angular)
+    bendToChord(addScaled(velocity, linear, cross(turning, angular, arm), 1), angular, clock.dt)
+  }
+}
+
+function bendToChord(velocity: Vec3, spin: Vec3, seconds: number): void {
+  addScaled(velocity, velocity, cross(turning, spin, cross(turning, spin, arm)), seconds / 2)
+}
+
+/** Makes a query for wheels. One serves any number of vehicles, in turn. */
+export function createWheelCaster(physics: Physics): WheelCaster {
+  return new WheelCaster(physics)
+}

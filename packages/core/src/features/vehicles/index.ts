@@ -1,0 +1,3 @@
+export { installVehicles, type Vehicles } from './install.js'
+export type { VehicleComponent, VehicleFields, VehicleSettings } from './vehicle.js'
+export type { WheelComponent, WheelFields, WheelSettings } from './wheel.js'

@@ -1,0 +1,226 @@
+import { getComponent, hasComponent } from 'bitecs'
+import {
+  createBodyView,
+  getMotion,
+  getParent,
+  getWorldTransform,
+  type IntList,
+  isInPrefab,
+  math,
+  type Physics,
+  PhysicsError,
+  reportError,
+} from '../../api/index.js'
+import { Chassis, type Corner } from './chassis.js'
+import { GroundLink } from './ground.js'
+import { measureLayout } from './layout.js'
+import { VehicleSolver } from './solver.js'
+import type { VehicleTable } from './vehicle-table.js'
+import type { WheelTable } from './wheel-table.js'
+
+/** Metres. A wheel that rises or drops by this much keeps its vehicle awake, which therefore sleeps at its set height. */
+const CALM_LIFT = 0.001
+/** m/s. Ground or a rim that moves faster does so too. */
+const CALM_SPEED = 0.02
+
+const frame = math.createScaledPose()
+const moved = math.createScaledPose()
+const shown = math.createScaledPose()
+const turn = math.quat()
+
+/** Takes the vehicles through a tick. It has no state: its fields are scratch space, which each use overwrites. */
+export class VehicleSystem {
+  private readonly chassis: Chassis
+  private readonly link: GroundLink
+  private readonly solver: VehicleSolver
+  /** By entity: a vehicle's first wheel, a wheel's next, and a wheel's parent. */
+  private readonly firstWheel: Int32Array
+  private readonly nextWheel: Int32Array
+  private readonly parents: Int32Array
+
+  constructor(
+    private readonly physics: Physics,
+    private readonly vehicles: VehicleTable,
+    private readonly wheels: WheelTable,
+    private readonly needsWake: IntList,
+  ) {
+    this.chassis = new Chassis(createBodyView(physics))
+    this.link = new GroundLink(physics)
+    this.solver = new VehicleSolver(this.link)
+    this.firstWheel = new Int32Array(physics.maxEntities + 1)
+    this.nextWheel = new Int32Array(physics.maxEntities + 1)
+    this.parents = new Int32Array(physics.maxEntities + 1)
+  }
+
+  run(dt: number): void {
+    const { entities } = this.vehicles
+    this.chassis.dt = dt
+    while (this.needsWake.count > 0) this.link.wake(this.needsWake.pop())
+    // Sorted, so that nothing depends on the order in which the components came.
+    entities.sort()
+    this.wheels.entities.sort()
+    this.findWheels()
+    for (let i = 0; i < entities.count; i++) this.runVehicle(entities.items[i])
+  }
+
+  private findWheels(): void {
+    const { physics, firstWheel, nextWheel, parents } = this
+    const vehicles = this.vehicles.entities
+    const wheels = this.wheels.entities
+    for (let i = 0; i < vehicles.count; i++) firstWheel[vehicles.items[i]] = 0
+    for (let i = wheels.count - 1; i >= 0; i--) {
+      const wheel = wheels.items[i]
+      let vehicle = getParent(physics, wheel) ?? 0
+      parents[wheel] = vehicle
+      while (vehicle !== 0 && !vehicles.has(vehicle)) vehicle = getParent(physics, vehicle) ?? 0
+      if (vehicle !== 0) {
+        nextWheel[wheel] = firstWheel[vehicle]
+        firstWheel[vehicle] = wheel
+      } else if (!isInPrefab(physics, wheel) && this.wheels.markFaulty(wheel)) {
+        const message = 'A Wheel needs a Vehicle above it: give it a Parent that is or lies below one'
+        reportError(physics, new PhysicsError('invalid-parent', message, { field: 'Wheel', entity: wheel }))
+      }
+    }
+  }
+
+  private runVehicle(entity: number): void {
+    const { chassis, link, solver } = this
+    const { body, corners } = chassis
+    if (!body.read(entity) || body.entity !== entity) {
+      this.refuseBody(entity)
+      return
+    }
+    this.vehicles.isFaulty[entity] = 0
+    const isChanged = this.load(entity)
+    if (isChanged || chassis.throttle !== 0) body.wake()
+    if (chassis.count === 0) return
+    measureLayout(chassis)
+    link.gather(chassis)
+    if (body.isAsleep && this.isUndisturbed()) return
+
+    let isStirred = isChanged || chassis.throttle !== 0
+    for (let i = 0; i < chassis.count; i++) {
+      link.cast(chassis, corners[i])
+      if (stirs(corners[i])) isStirred = true
+    }
+    if (isStirred) body.wake()
+    solver.aim(chassis)
+    if (!body.isAsleep) this.move()
+    // A sleeper still weighs on what it stands on.
+    for (let i = 0; i < chassis.count; i++) link.pushBack(chassis, corners[i], isStirred)
+  }
+
+  /** Fills `chassis`, and returns whether the game has changed it. */
+  private load(entity: number): boolean {
+    const { chassis, physics } = this
+    const { transform } = chassis.body
+    chassis.entity = entity
+    chassis.count = 0
+    let isChanged = false
+    for (let wheel = this.firstWheel[entity]; wheel !== 0; wheel = this.nextWheel[wheel]) {
+      const corner = chassis.addCorner()
+      const isNew = this.wheels.load(wheel, corner)
+      if (isNew && !this.accept(wheel)) {
+        chassis.count--
+        continue
+      }
+      isChanged ||= isNew
+      corner.isNested = this.parents[wheel] !== entity || !isUpright(transform.scale)
+      if (corner.isNested) {
+        math.relativePose(corner.parent, transform, getWorldTransform(physics, this.parents[wheel], frame))
+        math.readVector(corner.parent.scale, frame.scale)
+        math.composeScaledPoses(corner.hub, corner.parent, corner.rest)
+      } else {
+        math.multiply(corner.hub.position, corner.rest.position, transform.scale)
+        math.readQuat(corner.hub.rotation, corner.rest.rotation)
+      }
+    }
+    return this.vehicles.load(chassis) || isChanged
+  }
+
+  /** Whether a wheel that is new or changed can work. */
+  private accept(wheel: number): boolean {
+    const { physics } = this
+    const { Transform, Collider, Rigidbody } = physics.components
+    const has = (component: object): boolean => hasComponent(physics.world, wheel, component)
+    const isSolid = has(Rigidbody) || (has(Collider) && !getComponent(physics.world, wheel, Collider).sensor)
+    if (isInPrefab(physics, wheel)) return false
+    if (has(Transform) && !isSolid) return true
+    const message = isSolid
+      ? 'A Wheel finds the ground itself, and cannot have a Rigidbody or a solid Collider'
+      : 'A Wheel needs a Transform, which is its hub at rest'
+    if (this.wheels.markFaulty(wheel)) {
+      reportError(physics, new PhysicsError('invalid-value', message, { field: 'Wheel', entity: wheel }))
+    }
+    return false
+  }
+
+  private refuseBody(entity: number): void {
+    const { physics, vehicles } = this
+    if (vehicles.isFaulty[entity] || isInPrefab(physics, entity)) return
+    // A dynamic body may be out of the simulation for a while.
+    if (hasComponent(physics.world, entity, physics.components.Rigidbody) && getMotion(physics, entity) === 'dynamic')
+      return
+    vehicles.isFaulty[entity] = 1
+    const message = 'A Vehicle needs a dynamic Rigidbody on its own entity'
+    reportError(physics, new PhysicsError('no-body', message, { field: 'Vehicle', entity }))
+  }
+
+  private isUndisturbed(): boolean {
+    const { corners, count } = this.chassis
+    const { caster } = this.link
+    for (let i = 0; i < count; i++) if (corners[i].wasGrounded && !caster.has(corners[i].lastGround)) return false
+    return caster.isStill
+  }
+
+  private move(): void {
+    const { chassis } = this
+    const { body, impulse, angularImpulse, dt } = chassis
+    this.solver.solve(chassis)
+    for (let axis = 0; axis < 3; axis++) {
+      impulse[axis] /= dt
+      angularImpulse[axis] /= dt
+    }
+    body.load(impulse, angularImpulse)
+    this.vehicles.store(chassis.entity, chassis)
+    for (let i = 0; i < chassis.count; i++) this.show(chassis.corners[i])
+  }
+
+  /** Lifts, steers and spins a wheel's `Transform`. Core takes that in as the step moves the vehicle. */
+  private show(corner: Corner): void {
+    const { hub, steering } = corner
+    const sine = math.sin(corner.angle / 2)
+    const cosine = math.cos(corner.angle / 2)
+    turn[0] = steering[3] * sine
+    turn[1] = steering[1] * cosine
+    turn[2] = -steering[1] * sine
+    turn[3] = steering[3] * cosine
+    math.multiplyQuats(moved.rotation, turn, hub.rotation)
+    if (corner.isNested) {
+      math.readVector(moved.position, hub.position)
+      moved.position[1] += corner.nextLift
+      this.wheels.store(corner, math.relativeScaledPose(shown, corner.parent, moved))
+      return
+    }
+    math.readVector(moved.position, corner.rest.position)
+    moved.position[1] += corner.nextLift / this.chassis.body.transform.scale[1]
+    this.wheels.store(corner, moved)
+  }
+}
+
+function isUpright(scale: math.ScaledPose['scale']): boolean {
+  return scale[0] > 0 && scale[1] > 0 && scale[2] > 0
+}
+
+/** Whether a wheel that has just been cast keeps its vehicle awake. */
+function stirs(corner: Corner): boolean {
+  const { ground, barrier } = corner
+  if (Math.abs(corner.lift - corner.calmLift) > CALM_LIFT) {
+    corner.calmLift = corner.lift
+    return true
+  }
+  if (barrier.entity !== 0 && math.dot(barrier.velocity, barrier.normal) > CALM_SPEED) return true
+  if (corner.isGrounded && math.dot(ground.velocity, ground.velocity) > (ground.isDynamic ? CALM_SPEED ** 2 : 0))
+    return true
+  return Math.abs(corner.spin) * corner.record.values.radius > CALM_SPEED
+}

@@ -1,0 +1,146 @@
+import { check, type FeatureState, type IntSet, type Physics, reportError, type ValueColumn } from '../../api/index.js'
+import type { Chassis } from './chassis.js'
+import {
+  INPUTS,
+  VEHICLE_DEFAULTS,
+  type VehicleFields,
+  type VehicleRunningState,
+  type VehicleSettings,
+  type VehicleValues,
+} from './vehicle.js'
+
+/** The state of all vehicles, by entity. */
+export class VehicleTable {
+  readonly entities: IntSet
+  readonly fields: VehicleFields
+  /** 1 once its lack of a dynamic body has been reported. */
+  readonly isFaulty: Uint8Array
+  private readonly values: ValueColumn<VehicleValues>
+  /** The live fields of `INPUTS`, and four numbers for each entity: their last valid values. */
+  private readonly inputs: readonly Float32Array[]
+  private readonly lastInputs: Float32Array
+  private readonly gear: Int32Array
+  private readonly shifting: Float64Array
+  private readonly wheels: Int32Array
+  private readonly rpm: Float32Array
+
+  constructor(
+    private readonly physics: Physics,
+    state: FeatureState,
+  ) {
+    const field = (): Float32Array => state.column(Float32Array)
+    this.entities = state.intSet()
+    this.fields = {
+      throttle: field(),
+      steer: field(),
+      brake: field(),
+      handbrake: field(),
+      speed: field(),
+      rpm: field(),
+      gear: state.column(Int32Array),
+    }
+    this.inputs = INPUTS.map((name) => this.fields[name])
+    this.lastInputs = state.column(Float32Array, INPUTS.length)
+    this.isFaulty = state.column(Uint8Array)
+    this.values = state.valueColumn()
+    this.gear = state.column(Int32Array)
+    this.shifting = state.column(Float64Array)
+    this.wheels = state.column(Int32Array)
+    this.rpm = field()
+  }
+
+  add(entity: number): void {
+    this.entities.add(entity)
+    this.values.set(entity, VEHICLE_DEFAULTS)
+    this.isFaulty[entity] = 0
+    this.set(entity, { throttle: 0, steer: 0, brake: 0, handbrake: 0 })
+    this.writeState(entity, { gear: 0, shifting: 0, rpm: 0, speed: 0, wheels: 0 })
+  }
+
+  set(entity: number, settings: VehicleSettings): void {
+    const { throttle, steer, brake, handbrake, ...values } = settings
+    for (const [index, value] of [throttle, steer, brake, handbrake].entries()) {
+      if (value === undefined) continue
+      this.inputs[index][entity] = value
+      this.lastInputs[entity * INPUTS.length + index] = value
+    }
+    this.values.set(entity, { ...VEHICLE_DEFAULTS, ...this.values.get(entity), ...values })
+    this.wheels[entity] = 0
+  }
+
+  get(entity: number): VehicleSettings {
+    const values = this.values.get(entity) ?? VEHICLE_DEFAULTS
+    const [throttle, steer, brake, handbrake] = INPUTS.map((_, index) => this.validInput(entity, index))
+    return { ...values, gearRatios: values.gearRatios && [...values.gearRatios], throttle, steer, brake, handbrake }
+  }
+
+  remove(entity: number): void {
+    this.entities.delete(entity)
+    this.values.set(entity, undefined)
+  }
+
+  readState(entity: number): VehicleRunningState {
+    const { gear, shifting, rpm, fields, lastInputs } = this
+    const isSame = INPUTS.every(
+      (_, index) => this.validInput(entity, index) === lastInputs[entity * INPUTS.length + index],
+    )
+    const wheels = isSame ? this.wheels[entity] : 0
+    return { gear: gear[entity], shifting: shifting[entity], rpm: rpm[entity], speed: fields.speed[entity], wheels }
+  }
+
+  writeState(entity: number, state: VehicleRunningState): void {
+    this.wheels[entity] = state.wheels
+    this.store(entity, state)
+  }
+
+  store(entity: number, { gear, shifting, rpm, speed }: Omit<VehicleRunningState, 'wheels'>): void {
+    this.gear[entity] = gear
+    this.shifting[entity] = shifting
+    this.rpm[entity] = rpm
+    this.fields.gear[entity] = gear < 0 ? gear : gear + 1
+    this.fields.rpm[entity] = rpm
+    this.fields.speed[entity] = speed
+  }
+
+  /** Call once `chassis` has its corners. Returns whether the game has changed the vehicle or its inputs. */
+  load(chassis: Chassis): boolean {
+    const { entity } = chassis
+    const { lastInputs, inputs } = this
+    const at = entity * INPUTS.length
+    let isChanged = this.wheels[entity] !== chassis.count
+    for (let index = 0; index < INPUTS.length; index++) {
+      if (inputs[index][entity] === lastInputs[at + index]) continue
+      if (!Number.isFinite(inputs[index][entity])) this.refuseInput(entity, index)
+      const before = lastInputs[at + index]
+      lastInputs[at + index] = this.validInput(entity, index)
+      isChanged ||= lastInputs[at + index] !== before
+    }
+    chassis.throttle = lastInputs[at]
+    chassis.steer = lastInputs[at + 1]
+    chassis.brake = lastInputs[at + 2]
+    chassis.handbrake = lastInputs[at + 3]
+    chassis.values = this.values.get(entity) ?? VEHICLE_DEFAULTS
+    chassis.gear = this.gear[entity]
+    chassis.shifting = this.shifting[entity]
+    chassis.rpm = this.rpm[entity]
+    chassis.speed = 0
+    this.wheels[entity] = chassis.count
+    return isChanged
+  }
+
+  /** An input within its range. The game may have written anything to the live field. */
+  private validInput(entity: number, index: number): number {
+    const value = this.inputs[index][entity]
+    if (!Number.isFinite(value)) return this.lastInputs[entity * INPUTS.length + index]
+    return Math.min(Math.max(value, index < 2 ? -1 : 0), 1)
+  }
+
+  private refuseInput(entity: number, index: number): void {
+    try {
+      check.finite(this.inputs[index][entity], `Vehicle.${INPUTS[index]}`)
+    } catch (thrown) {
+      reportError(this.physics, thrown, entity)
+    }
+    this.inputs[index][entity] = this.validInput(entity, index)
+  }
+}

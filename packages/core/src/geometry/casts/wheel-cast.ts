@@ -1,0 +1,239 @@
+import { IntList } from '../../base/collections/int-list.js'
+import { ANY_DOUBLE } from '../../base/math/double.js'
+import type { Pose } from '../../base/math/pose.js'
+import { multiplyQuats, quat } from '../../base/math/quaternion.js'
+import type { Vec3 } from '../../base/math/types.js'
+import { addScaled, cross, dot, normalize, readVector, scale, subtract, vec3 } from '../../base/math/vector.js'
+import { closestPoints } from '../distance/closest.js'
+import { Placed } from '../placed.js'
+import { type CylinderGeometry, isSurface, type SurfaceGeometry } from '../shapes/geometry.js'
+import { createCylinder } from '../shapes/primitives.js'
+import { readTriangle } from '../shapes/triangles.js'
+import { collectLocal } from '../surface-query.js'
+import { createTouch } from '../touch.js'
+import { castConvex } from './cast.js'
+
+/** A wheel that slides along its own Y. Its axle is X. Lengths are in metres. */
+export interface WheelPath {
+  /** The hub at a lift of 0, in the world. */
+  readonly hub: Pose
+  radius: number
+  halfWidth: number
+  /** The lifts between which it slides. */
+  lowest: number
+  highest: number
+}
+
+/** The cosine with the wheel's Y below which a face is a wall. */
+export const STEEPEST_GROUND = 0.2
+/** Metres. An edge that is shorter than this along Z is seen end on. */
+const END_ON = 1e-9
+
+const STILL = vec3()
+/** Turns a cylinder's axis from Y to X. */
+const TO_AXLE = quat(0, 0, Math.SQRT1_2, Math.SQRT1_2)
+const own = new Placed()
+const rotation = quat()
+const touch = createTouch()
+const triangles = new IntList()
+const center = vec3()
+const halfSize = vec3()
+const side = vec3()
+const otherSide = vec3()
+/** The wheel's hub and axes in the space of what it is cast at. */
+const origin = vec3()
+const axes = [vec3(), vec3(), vec3()]
+/** A face of that: its corners, and then its normal, in the wheel's space. */
+const corners = new Float64Array(12)
+const face = vec3()
+
+/**
+ * Lowers a wheel, which is a cylinder, onto shapes. Since it moves across its axle, a flat face is met where a circle
+ * meets the part of that face which lies between the wheel's two sides. That has a closed form, which is exact at seams
+ * and many times faster than the general cast.
+ */
+export class WheelCast {
+  // The latest hit, in the wheel's space.
+  /** The hub's height when the wheel touches. It is above `highest` if the wheel cannot rise far enough. */
+  lift = ANY_DOUBLE
+  /** The lift at which the wheel would clear all of the face or convex shape. */
+  crest = ANY_DOUBLE
+  readonly normal = vec3()
+  /** Hits with no more lift than this are passed over. */
+  floor = ANY_DOUBLE
+
+  /** The wheel at a lift of 0. */
+  readonly frame = new Placed()
+  private readonly cylinder: { -readonly [Key in keyof CylinderGeometry]: CylinderGeometry[Key] } = createCylinder(1, 1)
+  private radius = ANY_DOUBLE
+  private halfWidth = ANY_DOUBLE
+  private lowest = ANY_DOUBLE
+  private highest = ANY_DOUBLE
+
+  /** `onHit` hears of each face or convex shape that the wheel meets. It may raise `floor`. */
+  constructor(private readonly onHit: () => void) {}
+
+  begin(path: WheelPath): void {
+    const { cylinder } = this
+    this.radius = path.radius
+    this.halfWidth = path.halfWidth
+    this.lowest = path.lowest
+    this.highest = path.highest
+    this.floor = path.lowest
+    cylinder.radius = path.radius
+    cylinder.halfHeight = path.halfWidth
+    cylinder.innerRadius = Math.min(path.radius, path.halfWidth)
+    cylinder.outerRadius = Math.sqrt(path.radius ** 2 + path.halfWidth ** 2)
+    for (let axis = 0; axis < 3; axis++) {
+      cylinder.bounds[axis + 3] = axis === 1 ? path.halfWidth : path.radius
+      cylinder.bounds[axis] = -cylinder.bounds[axis + 3]
+    }
+    this.frame.setPose(cylinder, path.hub)
+  }
+
+  against(target: Placed): void {
+    const { geometry } = target
+    if (geometry.type !== 'box' && !isSurface(geometry)) {
+      this.castOnConvex(target)
+      return
+    }
+    target.turnBack(origin, subtract(origin, this.frame.position, target.position))
+    for (let axis = 0; axis < 3; axis++) target.turnBack(axes[axis], this.frame.axes[axis])
+    if (geometry.type === 'box') this.castOnBox(geometry.halfExtents)
+    else this.castOnSurface(target, geometry)
+  }
+
+  private castOnBox(half: Vec3): void {
+    for (let axis = 0; axis < 3; axis++) {
+      if (Math.abs(axes[1][axis]) < STEEPEST_GROUND) continue
+      const sign = axes[1][axis] < 0 ? -1 : 1
+      const second = (axis + 1) % 3
+      const third = (axis + 2) % 3
+      for (let corner = 0; corner < 4; corner++) {
+        corners[3 * corner + axis] = sign * half[axis]
+        corners[3 * corner + second] = corner === 0 || corner === 3 ? half[second] : -half[second]
+        corners[3 * corner + third] = (corner < 2 ? sign : -sign) * half[third]
+      }
+      this.castOnFace(12, false)
+    }
+  }
+
+  private castOnSurface(surface: Placed, geometry: SurfaceGeometry): void {
+    const { radius, halfWidth, lowest, highest } = this
+    for (let axis = 0; axis < 3; axis++) {
+      const up = axes[1][axis]
+      const forward = axes[2][axis]
+      center[axis] = origin[axis] + (up * (lowest + highest)) / 2
+      halfSize[axis] =
+        Math.abs(axes[0][axis]) * halfWidth +
+        Math.sqrt(up * up + forward * forward) * radius +
+        (Math.abs(up) * (highest - lowest)) / 2
+    }
+    triangles.clear()
+    collectLocal(surface, center, STILL, halfSize, triangles)
+    for (let i = 0; i < triangles.count; i++) {
+      readTriangle(geometry, triangles.items[i], corners)
+      this.castOnFace(9, geometry.isTwoSided)
+    }
+  }
+
+  /** The first `end` numbers of `corners` are a convex polygon in the target's space, anticlockwise from its front. */
+  private castOnFace(end: number, isTwoSided: boolean): void {
+    const { radius, halfWidth, normal } = this
+    let top = Number.NEGATIVE_INFINITY
+    for (let at = 0; at < end; at += 3) {
+      const x = corners[at] - origin[0]
+      const y = corners[at + 1] - origin[1]
+      const z = corners[at + 2] - origin[2]
+      for (let axis = 0; axis < 3; axis++)
+        corners[at + axis] = axes[axis][0] * x + axes[axis][1] * y + axes[axis][2] * z
+      top = Math.max(top, corners[at + 1])
+    }
+    for (let axis = 0; axis < 3; axis++) {
+      side[axis] = corners[3 + axis] - corners[axis]
+      otherSide[axis] = corners[6 + axis] - corners[axis]
+    }
+    cross(face, side, otherSide)
+    const winding = isTwoSided && face[1] < 0 ? -1 : 1
+    const factor = winding / Math.sqrt(face[0] ** 2 + face[1] ** 2 + face[2] ** 2)
+    for (let axis = 0; axis < 3; axis++) face[axis] *= factor
+    if (!(face[1] >= STEEPEST_GROUND)) return
+
+    // The point of the wheel that first meets the face's plane.
+    const across = Math.sqrt(face[1] ** 2 + face[2] ** 2)
+    const x = face[0] < 0 ? halfWidth : -halfWidth
+    const z = (-radius * face[2]) / across
+    const plane = face[0] * corners[0] + face[1] * corners[1] + face[2] * corners[2]
+    this.lift = (plane - face[0] * x + radius * across) / face[1]
+    if (this.lift <= this.floor) return
+    let isInside = true
+    for (let from = end - 3, to = 0; to < end && isInside; from = to, to += 3) {
+      const alongX = corners[to] - corners[from]
+      const alongZ = corners[to + 2] - corners[from + 2]
+      isInside = winding * (alongZ * (x - corners[from]) - alongX * (z - corners[from + 2])) >= 0
+    }
+    if (isInside) readVector(normal, face)
+    else {
+      this.lift = Number.NEGATIVE_INFINITY
+      for (let from = end - 3, to = 0; to < end; from = to, to += 3) this.tryEdge(from, to)
+      if (this.lift <= this.floor) return
+      // An edge leans sideways as its face does, so that a seam pushes no other way than the faces beside it.
+      normal[0] = face[0]
+      normal[1] *= across
+      normal[2] *= across
+    }
+    this.crest = top + radius
+    this.onHit()
+  }
+
+  /** Raises `lift` to where the wheel meets an edge, and then sets the Y and Z of `normal` to a unit vector. */
+  private tryEdge(from: number, to: number): void {
+    const { radius, halfWidth, normal } = this
+    const alongX = corners[to] - corners[from]
+    const alongY = corners[to + 1] - corners[from + 1]
+    const alongZ = corners[to + 2] - corners[from + 2]
+    // The shares of the edge between which it is under the wheel.
+    let first = 0
+    let last = 1
+    for (let axis = 0; axis < 3; axis += 2) {
+      const half = axis === 0 ? halfWidth : radius
+      const along = axis === 0 ? alongX : alongZ
+      const start = corners[from + axis]
+      if (along !== 0) {
+        first = Math.max(first, (along < 0 ? half - start : -half - start) / along)
+        last = Math.min(last, (along < 0 ? -half - start : half - start) / along)
+      } else if (Math.abs(start) > half) return
+    }
+    if (first > last) return
+    let share = alongY > 0 ? last : first
+    if (Math.abs(alongZ) > END_ON) {
+      const tangent = (radius * alongY * Math.sign(alongZ)) / Math.sqrt(alongY ** 2 + alongZ ** 2)
+      share = Math.min(Math.max((tangent - corners[from + 2]) / alongZ, first), last)
+    }
+    const z = corners[from + 2] + alongZ * share
+    const below = Math.sqrt(Math.max(radius * radius - z * z, 0))
+    const lift = corners[from + 1] + alongY * share + below
+    if (lift <= this.lift) return
+    this.lift = lift
+    normal[1] = below / radius
+    normal[2] = -z / radius
+  }
+
+  private castOnConvex(target: Placed): void {
+    const { frame, normal, highest } = this
+    const up = frame.axes[1]
+    own.set(
+      this.cylinder,
+      addScaled(center, frame.position, up, highest),
+      multiplyQuats(rotation, frame.rotation, TO_AXLE),
+    )
+    if (this.floor >= highest || !castConvex(own, scale(side, up, -1), highest - this.floor, target, touch)) return
+    this.lift = highest - touch.distance
+    if (touch.distance === 0 && closestPoints(own, target, 0, touch)) {
+      this.lift -= touch.distance / Math.max(dot(touch.normal, up), STEEPEST_GROUND)
+    }
+    normalize(frame.turnBack(normal, touch.normal))
+    this.crest = dot(subtract(side, target.support(up, side), frame.position), up) + this.radius
+    this.onHit()
+  }
+}
