@@ -6,6 +6,7 @@ import { frames } from './frames.js'
 import { hierarchy } from './hierarchy.js'
 import { joints } from './joints.js'
 import { ragdolls } from './ragdolls.js'
+import { vehicles } from './vehicles.js'
 import { wholeWorld } from './whole-world.js'
 
 export const SCENES = {
@@ -17,5 +18,6 @@ export const SCENES = {
   damage,
   ragdolls,
   characters,
+  vehicles,
   'whole-world': wholeWorld,
 }

@@ -5,18 +5,21 @@ import {
   forEachContact,
   forEachJoint,
   forEachPart,
+  forEachWheel,
   type JointView,
   onDispose,
   type PartView,
   type Physics,
   PhysicsError,
   type Vec3,
+  type WheelView,
 } from '@bitphys/core'
 import { type BufferGeometry, Color, Group, MeshBasicMaterial, type Object3D, Quaternion, Vector3 } from 'three'
 import { POSE_LENGTH, POSITION, ROTATION, SCALE } from '../matrices.js'
 import { drawJoint } from './joint-lines.js'
 import { OutlineBatches } from './outline-batches.js'
 import { heightfieldOutline, hullOutline, meshOutline, unitOutlines } from './outlines.js'
+import { drawWheel } from './wheel-lines.js'
 
 /** Metres. */
 const NORMAL_LENGTH = 0.3
@@ -44,7 +47,7 @@ const UP = new Vector3(0, 1, 0)
 
 /** What a {@link DebugView} draws. Each can be changed at any time, and costs nothing while it is off. */
 export interface DebugSwitches {
-  /** Every collider as the backend has it, coloured by state. Default `true`. */
+  /** Every collider as the backend has it, coloured by state, and the wheels of vehicles. Default `true`. */
   colliders: boolean
   /** The point and normal of each touching pair. Default `false`. */
   contacts: boolean
@@ -158,11 +161,13 @@ export function createDebugView(physics: Physics, switches: Partial<DebugSwitche
   }
 
   const drawOneJoint = (joint: Readonly<JointView>): void => drawJoint(joint, drawLine)
+  const drawOneWheel = (wheel: Readonly<WheelView>): void => drawWheel(wheel, drawLine)
 
   function update(): void {
     if (isDisposed) throw new PhysicsError('disposed', 'This debug view has been disposed')
     if (!object.visible) return
     if (view.colliders) forEachPart(physics, drawPart)
+    if (view.colliders) forEachWheel(physics, drawOneWheel)
     if (view.contacts) forEachContact(physics, drawContact)
     if (view.centersOfMass) forEachCenterOfMass(physics, drawCenter)
     if (view.joints) forEachJoint(physics, drawOneJoint)

@@ -2,10 +2,11 @@ import { STATE_ANGULAR, STATE_STRIDE } from '../../backend/engine.js'
 import { IntList } from '../../base/collections/int-list.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import type { Vec3 } from '../../base/math/types.js'
-import { addScaled, cross, readVector, setVector, vec3 } from '../../base/math/vector.js'
+import { add, addScaled, cross, dot, readVector, setVector, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC, KINEMATIC, STATIC } from '../../base/roles.js'
 import { STEEPEST_GROUND, WheelCast, type WheelPath } from '../../geometry/casts/wheel-cast.js'
 import { Placed } from '../../geometry/placed.js'
+import { ONE_WAY_COSINE, readOneWay, readSurfaceVelocity } from '../../state/colliders/directions.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { type Physics, simulationOf } from '../physics.js'
 
@@ -13,6 +14,8 @@ import { type Physics, simulationOf } from '../physics.js'
 export interface WheelQuery extends WheelPath {
   /** Where it is now. */
   lift: number
+  /** The `ground` of its last cast. A one-way collider that is new to it does not carry a wheel which is already in it. */
+  lastGround: number
   /** Kilograms. A dynamic body that is lighter is pushed aside, unless the wheel is well on top of it. */
   carriedMass: number
 }
@@ -41,6 +44,9 @@ export class WheelHit {
 /** The cosine with the wheel's Y below which a light body is pushed aside. */
 const STEEPEST_LIGHT_GROUND = 0.7
 
+/** Metres that a wheel may be in a one-way collider when it first meets it, besides what it has moved in a tick. */
+const ONE_WAY_SKIN = 0.02
+
 const target = new Placed()
 const arm = vec3()
 const linear = vec3()
@@ -61,6 +67,8 @@ export class WheelCaster {
   private ground = new WheelHit()
   private barrier = new WheelHit()
   private collider = 0
+  /** The body that `gather` was called for. */
+  private body = 0
 
   constructor(physics: Physics) {
     this.simulation = simulationOf(physics)
@@ -74,6 +82,8 @@ export class WheelCaster {
     const members = bodies.get(body).colliders
     let own = 0
     for (let i = 0; i < members.length && own === 0; i++) if (!colliders.sensor[members[i]]) own = members[i]
+    const isDropping = this.simulation.oneWay.dropTime[vehicle] > 0
+    this.body = body
     candidates.clear()
     space.refresh(space.everything).tree.query(bounds, candidates)
     this.colliders.clear()
@@ -81,6 +91,7 @@ export class WheelCaster {
       const other = candidates.items[i]
       const otherBody = colliders.body[other]
       if (otherBody === body || colliders.sensor[other] || !filter.isSolved(other, otherBody)) continue
+      if (isDropping && colliders.oneWay.has(other)) continue
       if (own === 0 || filter.accepts(own, other)) this.colliders.push(other)
     }
   }
@@ -131,6 +142,7 @@ export class WheelCaster {
     const { bodies, colliders } = this.simulation
     const { wheel, query, ground, barrier, collider } = this
     if (!query) return
+    if (colliders.oneWay.has(collider) && !this.arrivesOn(query)) return
     const { lift, normal } = wheel
     const body = colliders.body[collider]
     const isLight = bodies.motion[body] === DYNAMIC && bodies.mass[body] < query.carriedMass
@@ -151,6 +163,22 @@ export class WheelCaster {
     if (barrier.entity !== 0 && (lift < barrier.lift || (lift === barrier.lift && collider > barrier.entity))) return
     this.keep(barrier)
     setVector(barrier.normal, 0, 0, normal[2] < 0 ? -1 : 1)
+  }
+
+  /** Whether the latest hit is on the solid side of a one-way collider, and the wheel has come from there. */
+  private arrivesOn({ lastGround, lift }: WheelQuery): boolean {
+    const { bodies, colliders, clock } = this.simulation
+    const { wheel, collider } = this
+    readOneWay(turning, this.simulation, collider)
+    const normal = wheel.frame.turn(angular, wheel.normal)
+    if (dot(normal, turning) < ONE_WAY_COSINE) return false
+    if (collider === lastGround) return true
+    const hub = wheel.frame.position
+    const other = colliders.body[collider]
+    bodies.velocityAt(linear, bodies.states, other, bodies.armTo(arm, bodies.states, other, hub))
+    bodies.velocityAt(turning, bodies.states, this.body, bodies.armTo(arm, bodies.states, this.body, hub))
+    const closing = Math.max(dot(normal, linear) - dot(normal, turning), 0)
+    return (wheel.lift - lift) * wheel.normal[1] <= ONE_WAY_SKIN + closing * clock.dt
   }
 
   private keep(hit: WheelHit): void {
@@ -179,6 +207,9 @@ export class WheelCaster {
     else bodies.velocityAt(hit.lastVelocity, bodies.states, body, bodies.armTo(arm, bodies.states, body, point))
     readVector(hit.velocity, hit.lastVelocity)
     if (bodies.motion[body] === KINEMATIC) this.followPlatform(hit, body)
+    if (!colliders.conveyors.has(hit.entity)) return
+    add(hit.velocity, hit.velocity, readSurfaceVelocity(linear, this.simulation, hit.entity, normal))
+    add(hit.lastVelocity, hit.lastVelocity, linear)
   }
 
   /** A point of a turning platform moves along a chord of its circle in each tick. On the tangent a rider would drift. */
@@ -187,7 +218,7 @@ export class WheelCaster {
     bendToChord(lastVelocity, readVector(angular, bodies.states, body * STATE_STRIDE + STATE_ANGULAR), -clock.dt)
     if (!kinematics.awake.has(body)) return
     kinematics.plan(body, linear, angular)
-    bendToChord(addScaled(velocity, linear, cross(turning, angular, arm), 1), angular, clock.dt)
+    bendToChord(add(velocity, linear, cross(turning, angular, arm)), angular, clock.dt)
   }
 }
 

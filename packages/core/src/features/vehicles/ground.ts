@@ -42,6 +42,7 @@ export class GroundLink {
     lowest: math.ANY_DOUBLE,
     highest: math.ANY_DOUBLE,
     lift: math.ANY_DOUBLE,
+    lastGround: 0,
     carriedMass: math.ANY_DOUBLE,
   }
   /** Metres by which the wheels look further down than they can drop. */
@@ -90,6 +91,7 @@ export class GroundLink {
     query.lowest = record.lowest - this.reach
     query.highest = record.highest
     query.lift = Math.min(corner.lift, record.highest)
+    query.lastGround = corner.lastGround
     query.carriedMass = body.mass * corner.share
     this.caster.cast(query, ground, corner.barrier)
     corner.isGrounded = ground.entity !== 0 && ground.lift >= record.lowest - TOUCH

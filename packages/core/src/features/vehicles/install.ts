@@ -28,16 +28,20 @@ export interface Vehicles {
   readonly Wheel: WheelComponent
 }
 
-const VEHICLES: FeatureKey<Vehicles> = { name: 'vehicles' }
+export const VEHICLES: FeatureKey<{ components: Vehicles; vehicles: VehicleTable; wheels: WheelTable }> = {
+  name: 'vehicles',
+}
 
 /** Switches vehicles on. Calling it again returns the same. */
 export function installVehicles(physics: Physics): Vehicles {
-  return installFeature(physics, VEHICLES, (state) => createVehicles(physics, state))
+  return installFeature(physics, VEHICLES, (state) => {
+    const vehicles = new VehicleTable(physics, state)
+    const wheels = new WheelTable(physics, state)
+    return { components: defineVehicles(physics, state, vehicles, wheels), vehicles, wheels }
+  }).components
 }
 
-function createVehicles(physics: Physics, state: FeatureState): Vehicles {
-  const vehicles = new VehicleTable(physics, state)
-  const wheels = new WheelTable(physics, state)
+function defineVehicles(physics: Physics, state: FeatureState, vehicles: VehicleTable, wheels: WheelTable): Vehicles {
   /** Bodies that have lost their wheels, or the weight of one. */
   const needsWake = state.intList()
   const system = new VehicleSystem(physics, vehicles, wheels, needsWake)

@@ -32,6 +32,7 @@ const POSE = 7
 const REST = 0
 const WRITTEN = POSE
 const MOTION = 2 * POSE
+const ANGLE = MOTION + 1
 const FLOATS = MOTION + 11
 
 const RPM = 30 / Math.PI
@@ -100,6 +101,11 @@ export class WheelTable {
 
   groundOf(entity: number): number {
     return this.rows.ints[this.rowOf[entity] * INTS + GROUND]
+  }
+
+  /** Radians about its axle. */
+  angleOf(entity: number): number {
+    return this.rows.floats[this.rowOf[entity] * FLOATS + ANGLE]
   }
 
   /** Takes a wheel that cannot work off the ground. Returns true the first time, so that its fault is reported once. */
