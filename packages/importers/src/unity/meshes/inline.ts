@@ -3,6 +3,7 @@ import { checkLimit } from '../../limits.js'
 import { Unusable } from '../context.js'
 import type { Document } from '../text/documents.js'
 import { Fields, fieldsOf } from '../text/fields.js'
+import { bytesOf } from '../text/hex.js'
 import { listOf } from '../text/values.js'
 
 const POSITIONS = 0
@@ -24,14 +25,6 @@ interface Channel {
   offset: number
   format: number
   dimension: number
-}
-
-function bytesOf(fields: Fields, key: string): DataView {
-  const hex = fields.text(key)
-  if (/[^0-9a-f]/i.test(hex)) fields.refuse(key, 'hexadecimal digits')
-  const bytes = new Uint8Array(hex.length >> 1)
-  for (let at = 0; at < bytes.length; at++) bytes[at] = Number.parseInt(hex.slice(2 * at, 2 * at + 2), 16)
-  return new DataView(bytes.buffer)
 }
 
 /** The vertices of a Mesh, whose channels are interleaved within each of a few streams. */

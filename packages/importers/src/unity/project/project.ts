@@ -1,8 +1,9 @@
 import { ImportError } from '../../errors.js'
 import type { ProjectFiles } from '../../files/project-files.js'
-import { readText } from '../../files/reading.js'
+import { decodeText, readBytes, readText } from '../../files/reading.js'
 import type { Warnings } from '../../result.js'
-import { readUnityFile, type UnityFile } from '../text/documents.js'
+import { isSerializedFile, readSerializedFile } from '../binary/serialized-file.js'
+import { splitDocuments, type UnityFile } from '../text/documents.js'
 
 const GUID = /^guid: *["']?([0-9a-f]{32})/im
 /** The assets that an import may need. Leaving out the others spares reading a `.meta` for every texture. */
@@ -20,6 +21,11 @@ async function findRoot(files: ProjectFiles, path: string): Promise<string> {
     if ((await files.list(`${prefix}ProjectSettings`)).length > 0) return prefix
   }
   return prefixes[0] ?? ''
+}
+
+async function readUnityFile(files: ProjectFiles, path: string): Promise<UnityFile> {
+  const bytes = await readBytes(files, path)
+  return isSerializedFile(bytes) ? readSerializedFile(bytes, path) : splitDocuments(decodeText(bytes, path), path)
 }
 
 /** A Unity project, whose assets are found by the guid in their `.meta` files. */
@@ -48,7 +54,7 @@ export class Project {
     return this.paths.get(guid)
   }
 
-  /** Reads a text asset, once. */
+  /** Reads an asset, once. */
   open(path: string): Promise<UnityFile> {
     const file = this.opened.get(path) ?? readUnityFile(this.files, path)
     this.opened.set(path, file)

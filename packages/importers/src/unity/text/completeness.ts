@@ -17,9 +17,9 @@ const CLOSING_FIELDS: [type: RegExp, fields: string[]][] = [
   [/^(MonoBehaviour|\w+Renderer)$/, ['m_GameObject']],
 ]
 
-/** The entries of a GameObject's `m_Component`, whose key is `component`, or in Unity 5 the class's number. */
+/** The entries of a GameObject's `m_Component`, whose key is `component`, or in Unity 5 the class's number or `second`. */
 export function componentReferences(list: Value | undefined): (Value | undefined)[] {
-  return listOf(list).map((entry) => (isMapping(entry) ? Object.values(entry)[0] : undefined))
+  return listOf(list).map((entry) => (isMapping(entry) ? Object.values(entry).at(-1) : undefined))
 }
 
 export function isTransform(type: string): boolean {

@@ -1,14 +1,10 @@
 import { ImportError } from '../../errors.js'
-import type { ProjectFiles } from '../../files/project-files.js'
-import { decodeText, readBytes } from '../../files/reading.js'
 import { checkLimit } from '../../limits.js'
 import { entryOf, isMapping, type Mapping } from './values.js'
 import { parseYaml } from './yaml.js'
 
 const HEADER = /^--- !u!\d+ &(-?\d{1,20})( stripped)?[ \t]*$/
 const TYPE_NAME = /^\s*(\w+):/
-/** A binary file starts with sizes, whose high bytes are zero. UTF-16 has zeros too, but after its mark. */
-const BYTES_BEFORE_A_ZERO = 2
 
 /** One object of a Unity file. Its fields are parsed when first asked for, so most of a scene never is. */
 export class Document {
@@ -18,7 +14,8 @@ export class Document {
     readonly id: string,
     /** Such as `'BoxCollider'`. */
     readonly type: string,
-    private content: string | Mapping,
+    /** Its text, its fields, or what reads them. */
+    private content: string | Mapping | (() => Mapping),
     /** Of its header. */
     readonly line = 1,
     /** It only stands for an object inside a prefab instance. */
@@ -26,6 +23,7 @@ export class Document {
   ) {}
 
   get fields(): Mapping {
+    if (typeof this.content === 'function') this.content = this.content()
     if (typeof this.content !== 'string') return this.content
     const fields = entryOf(parseYaml(this.content, this.file, this.line + 1), this.type)
     this.content = isMapping(fields) ? fields : {}
@@ -34,7 +32,7 @@ export class Document {
 
   /** Whether it may have a field, told without parsing it. */
   mentions(key: string): boolean {
-    return typeof this.content === 'string' ? this.content.includes(key) : key in this.content
+    return typeof this.content === 'string' ? this.content.includes(key) : key in this.fields
   }
 
   /** The fields of a script are not always valid YAML, and its object must be found all the same. */
@@ -91,15 +89,4 @@ export function splitDocuments(text: string, path: string): UnityFile {
 
 export function cutOff(path: string, line: number, evidence: string): ImportError {
   return new ImportError('cut-off', path, `is cut off: ${evidence}. Get the whole file, or save it again`, { line })
-}
-
-export async function readUnityFile(files: ProjectFiles, path: string): Promise<UnityFile> {
-  const bytes = await readBytes(files, path)
-  if (bytes.subarray(0, BYTES_BEFORE_A_ZERO).includes(0)) {
-    const message =
-      "is in Unity's binary form. In Unity, set Edit > Project Settings > Editor > Asset Serialization to Force Text, " +
-      'and save it again'
-    throw new ImportError('unsupported', path, message)
-  }
-  return splitDocuments(decodeText(bytes, path), path)
 }
