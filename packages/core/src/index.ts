@@ -1,5 +1,6 @@
 export * from './api/index.js'
 export * from './features/characters/index.js'
+export * from './features/constant-forces/index.js'
 export * from './features/damage/index.js'
 export * from './features/destructibles/index.js'
 export * from './features/projectiles/index.js'

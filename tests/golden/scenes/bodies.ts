@@ -15,6 +15,7 @@ import {
   getStats,
   ignoreCollision,
   ignoreUntilParted,
+  installConstantForces,
   isGrounded,
   isSleeping,
   onBlows,
@@ -64,6 +65,15 @@ function rain({ physics, world, spawn, at, note, random, scatter }: Stage) {
   })
   at(130, () => teleport(physics, drops[0], { position: [0, 3, 0], rotation: turn([0, 1, 0], 1) }))
   return drops
+}
+
+/** A rocket that turns as it flies, is switched off, and loses its component. */
+function constantForce({ physics, world, spawn, at, add }: Stage) {
+  const { ConstantForce } = installConstantForces(physics)
+  const rocket = spawn({ shape: box(0.2), position: [0, 5, -30], body: { mass: 2 } })
+  at(10, () => add(rocket, ConstantForce.with({ localForce: [0, 25, 0], torque: [0, 0.01, 0.01] })))
+  at(120, () => add(rocket, ConstantForce.with({ enabled: false })))
+  at(140, () => removeComponent(world, rocket, ConstantForce))
 }
 
 function filters(stage: Stage) {
@@ -213,6 +223,7 @@ export const bodies: GoldenScene = {
       ),
     )
     filters(stage)
+    constantForce(stage)
     sleepers(stage)
     edges(stage)
     pile(stage)

@@ -9,6 +9,7 @@ import type {
   TransformSettings,
 } from '../api/index.js'
 import type { CharacterSettings } from '../features/characters/index.js'
+import type { ConstantForceSettings } from '../features/constant-forces/index.js'
 import type { HealthSettings } from '../features/damage/health.js'
 import type { HitboxSettings } from '../features/damage/hitbox.js'
 import type { DamageScaleSettings, ImpactDamageSettings } from '../features/damage/rules.js'
@@ -56,6 +57,8 @@ export interface SceneComponents {
   /** An entity that is ready for callbacks. */
   ContactListener?: Record<string, never>
   Joint?: SceneJoint
+  /** `force` and `torque` are in the space of the scene. */
+  ConstantForce?: ConstantForceSettings
   Health?: HealthSettings
   ImpactDamage?: ImpactDamageSettings
   DamageScale?: DamageScaleSettings

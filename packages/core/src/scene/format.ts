@@ -104,7 +104,7 @@ export interface SceneGeometry {
 }
 
 /** Where the visible mesh of a node comes from. */
-export type SceneMesh = ScenePrimitiveMesh | SceneInlineMesh | SceneModelMesh | SceneGltfMesh
+export type SceneMesh = ScenePrimitiveMesh | SceneInlineMesh | SceneColliderMesh | SceneModelMesh | SceneGltfMesh
 
 /** How a mesh lies in its node's space, and how it looks. It is scaled, then turned, then moved. */
 export interface SceneMeshLook {
@@ -132,6 +132,11 @@ export interface SceneInlineMesh extends SceneMeshLook {
   type: 'inline'
   /** An index into `geometries`. */
   geometry: number
+}
+
+/** The meshes and heightfields in the shape of the node's `Collider`, so that a terrain is stored only once. */
+export interface SceneColliderMesh extends SceneMeshLook {
+  type: 'collider'
 }
 
 /**

@@ -50,7 +50,7 @@ const checkColor: check.Check<number[]> = (value, field) =>
 
 /** Returns the check of a mesh whose `geometry` is whatever `geometryOf` takes. */
 export function checkMeshWith(geometryOf: check.Check<SceneGeometry>): check.Check<NodeMesh> {
-  const type = check.oneOf(['primitive', 'inline', 'model', 'gltf'])
+  const type = check.oneOf(['primitive', 'inline', 'collider', 'model', 'gltf'])
   const primitive = check.oneOf(['cube', 'sphere', 'capsule', 'cylinder', 'plane', 'quad'])
   const placement = { position: check.vector, rotation: check.rotation, scale: checkScale }
   const look = { type, ...placement, color: checkColor, visible: check.boolean }
@@ -68,6 +68,8 @@ export function checkMeshWith(geometryOf: check.Check<SceneGeometry>): check.Che
       }
       case 'inline':
         return { ...checkInline(mesh, field), type: 'inline', geometry: geometryOf(mesh.geometry, `${field}.geometry`) }
+      case 'collider':
+        return { ...check.settings(look)(mesh, field), type: 'collider' }
       case 'model':
         return { ...checkModel(mesh, field), type: 'model', file: check.name(mesh.file, `${field}.file`) }
       case 'gltf':

@@ -1,5 +1,6 @@
+import type { HeightfieldShape } from '@bitphys/core'
 import { math } from '@bitphys/core'
-import type { HeightfieldData, HullGeometry, MeshData } from '@bitphys/core/backend'
+import type { HullGeometry, MeshData } from '@bitphys/core/backend'
 import { BufferAttribute, BufferGeometry } from 'three'
 
 // three.js instances meshes but not lines, so outlines are triangles drawn in wireframe. A line is a triangle with
@@ -75,7 +76,11 @@ export function meshOutline({ vertices, indices }: MeshData): BufferGeometry {
   return fromTriangles(vertices, indices)
 }
 
-export function heightfieldOutline({ heights, columns, rows }: HeightfieldData): BufferGeometry {
+export function heightfieldOutline({
+  heights,
+  columns,
+  rows,
+}: Pick<HeightfieldShape, 'heights' | 'columns' | 'rows'>): BufferGeometry {
   const vertices = new Float32Array(heights.length * 3)
   const indices = new Uint32Array((columns - 1) * (rows - 1) * 6)
   for (let row = 0; row < rows; row++) {

@@ -89,6 +89,7 @@ function explain(mesh: SceneMesh, hasGltf: boolean): string {
   if (mesh.type === 'gltf') {
     return hasGltf ? `the glTF has no node ${mesh.node} in its scene` : 'its mesh is in a glTF: pass that as gltf'
   }
+  if (mesh.type === 'collider') return 'it is drawn as its collider, which has no mesh or heightfield'
   const what = mesh.type === 'model' ? `its mesh ${mesh.name ?? mesh.id ?? ''} of ${mesh.file}` : 'its mesh'
   return `${what} was not given by resolve${hasGltf ? ', and the glTF has nothing at this path' : ''}`
 }
@@ -107,7 +108,7 @@ function makeObjects(loaded: LoadedScene, options: BindSceneOptions, meshes: Rec
   for (const [node, { name = '', mesh }] of nodes.entries()) {
     const entity = loaded.entities[node]
     const recorded = mesh?.type === 'gltf' ? undefined : mesh
-    const made = recorded && !fromGltf?.has(node) ? meshes.make(recorded, entity) : undefined
+    const made = recorded && !fromGltf?.has(node) ? meshes.make(recorded, entity, node) : undefined
     const object = made ? Object.assign(hold(made), { name }) : fromGltf?.get(node)
     if (object) objects.set(entity, Object.assign(object, { visible: mesh?.visible ?? object.visible }))
     else if (mesh) unmatched.push({ path: loaded.pathOf(entity) ?? '', entity, message: explain(mesh, Boolean(gltf)) })
@@ -119,7 +120,7 @@ function makeObjects(loaded: LoadedScene, options: BindSceneOptions, meshes: Rec
 export function bindScene(view: ThreeSync, loaded: LoadedScene, options: BindSceneOptions = {}): BoundScene {
   const { physics } = internalsOfView(view, 'bindScene: view')
   if (!Array.isArray(loaded?.entities)) check.refuse('bindScene: loaded', 'what loadScene returned', loaded)
-  const meshes = new RecordedMeshes(loaded.scene.geometries ?? [], checkOptions(options))
+  const meshes = new RecordedMeshes(loaded.scene, checkOptions(options))
   const { objects, unmatched, rest } = makeObjects(loaded, options, meshes)
   const group = new Group()
   if (rest) group.add(rest)

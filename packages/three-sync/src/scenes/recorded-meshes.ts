@@ -1,4 +1,11 @@
-import type { SceneGeometry, SceneGltfMesh, SceneMesh, SceneModelMesh, ScenePrimitiveMesh } from '@bitphys/core'
+import type {
+  SceneFile,
+  SceneGeometry,
+  SceneGltfMesh,
+  SceneMesh,
+  SceneModelMesh,
+  ScenePrimitiveMesh,
+} from '@bitphys/core'
 import {
   BoxGeometry,
   BufferGeometry,
@@ -15,6 +22,7 @@ import {
   SRGBColorSpace,
 } from 'three'
 import { clone } from 'three/addons/utils/SkeletonUtils.js'
+import { colliderGeometry } from './collider-geometry.js'
 
 /** A mesh that a scene describes itself, rather than a node of a glTF. */
 export type RecordedMesh = Exclude<SceneMesh, SceneGltfMesh>
@@ -57,17 +65,17 @@ function cached<Key, Value>(cache: Map<Key, Value>, key: Key, make: () => Value)
 
 /** Makes the objects of one scene's recorded meshes, which share geometries and materials. */
 export class RecordedMeshes {
-  private readonly geometries = new Map<string | number, BufferGeometry>()
+  private readonly geometries = new Map<string | number, BufferGeometry | undefined>()
   private readonly materials = new Map<string, Material>()
 
   constructor(
-    private readonly inline: readonly SceneGeometry[],
+    private readonly scene: SceneFile,
     private readonly options: RecordedMeshOptions,
   ) {}
 
   /** The object as it lies in its node's space, or `undefined` if its model is not available. */
-  make(mesh: RecordedMesh, entity: number): Object3D | undefined {
-    const source = this.sourceOf(mesh)
+  make(mesh: RecordedMesh, entity: number, node: number): Object3D | undefined {
+    const source = this.sourceOf(mesh, node)
     if (!source) return undefined
     const object = 'isObject3D' in source ? clone(source) : new Mesh(source, this.materialOf(mesh, entity))
     object.position.fromArray(mesh.position ?? [0, 0, 0])
@@ -78,13 +86,17 @@ export class RecordedMeshes {
 
   /** Frees what it has made, and nothing that the game gave it. */
   dispose(): void {
-    for (const made of [...this.geometries.values(), ...this.materials.values()]) made.dispose()
+    for (const made of [...this.geometries.values(), ...this.materials.values()]) made?.dispose()
   }
 
-  private sourceOf(mesh: RecordedMesh): BufferGeometry | Object3D | undefined {
+  private sourceOf(mesh: RecordedMesh, node: number): BufferGeometry | Object3D | undefined {
     if (mesh.type === 'model') return this.options.resolve?.(mesh)
     if (mesh.type === 'primitive') return cached(this.geometries, mesh.primitive, PRIMITIVES[mesh.primitive])
-    return cached(this.geometries, mesh.geometry, () => buildGeometry(this.inline[mesh.geometry]))
+    const { geometries = [], shapes = [], nodes } = this.scene
+    if (mesh.type === 'inline')
+      return cached(this.geometries, mesh.geometry, () => buildGeometry(geometries[mesh.geometry]))
+    const shape = nodes[node].components?.Collider?.shape ?? -1
+    return cached(this.geometries, `shape ${shape}`, () => colliderGeometry(shapes, shape))
   }
 
   private materialOf(mesh: RecordedMesh, entity: number): Material {

@@ -1,0 +1,1 @@
+export { type ConstantForceSettings, type ConstantForces, installConstantForces } from './install.js'
