@@ -13,7 +13,7 @@ export type ImportFailure =
   | 'cut-off'
   /** The file breaks the rules of its format. */
   | 'malformed'
-  /** A kind or version of file that is not read, such as a binary Unity scene. */
+  /** A kind or version of file that is not read, such as glTF 1. */
   | 'unsupported'
   /** A prefab or a node contains itself. */
   | 'cycle'

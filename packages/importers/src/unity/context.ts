@@ -22,7 +22,7 @@ export class Unusable extends Error {}
 export async function orLeftOut<T>(
   { warnings }: Context,
   node: UnityNode,
-  { type }: UnityObject,
+  { type }: Pick<UnityObject, 'type'>,
   convert: () => T | Promise<T>,
 ): Promise<T | undefined> {
   try {

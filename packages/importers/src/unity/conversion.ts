@@ -1,15 +1,19 @@
 import { math, type SceneComponents, type SceneMesh, type SceneNode } from '@bitphys/core'
 import { type Context, orLeftOut } from './context.js'
 import type { UnityNode } from './hierarchy/nodes.js'
+import { planArticulation } from './joints/articulations.js'
 import { isJoint, type JointPlan, planJoint } from './joints/joints.js'
+import { proBuilderOf } from './meshes/probuilder.js'
 import { convertBody } from './physics/bodies.js'
 import { convertCharacter } from './physics/characters.js'
 import { type ColliderPlan, type ColliderSources, isCollider, planCollider } from './physics/colliders.js'
+import { convertConstantForces } from './physics/constant-forces.js'
 import type { UnityObject } from './prefabs/objects.js'
+import { type Terrains, terrainOf } from './terrain/terrains.js'
 import { referenceOf } from './text/values.js'
 
 /** Components that take part in Unity's physics, and have no counterpart. */
-const NOT_SIMULATED = /Collider|Joint|Effector2D$|^(Rigidbody2D|ArticulationBody|ConstantForce(2D)?|Cloth)$/
+const NOT_SIMULATED = /Collider|Joint|Effector2D$|^(Rigidbody2D|ConstantForce2D|Cloth)$/
 
 /** What becomes of one object's components, besides colliders and joints. */
 export interface Converted {
@@ -28,6 +32,7 @@ export class Conversion {
 
   constructor(
     private readonly sources: ColliderSources,
+    private readonly terrains: Terrains,
     private readonly context: Context,
   ) {}
 
@@ -47,7 +52,7 @@ export class Conversion {
     const { context, sources } = this
     const components: SceneComponents = {}
     const controller = node.component('CharacterController')
-    const body = node.component('Rigidbody')
+    const body = node.rigidbody
     const character =
       controller &&
       (await orLeftOut(context, node, controller, () => convertCharacter(node, controller, sources.layers, context)))
@@ -62,23 +67,30 @@ export class Conversion {
   }
 
   private async convertComponent(node: UnityNode, component: UnityObject, converted: Converted): Promise<void> {
-    const { context, sources, colliders } = this
+    const { context, sources } = this
     const { type } = component
-    if (isCollider(component)) {
-      const plan = await planCollider(node, component, sources, context)
-      if (!colliders.get(node)?.push(plan)) colliders.set(node, [plan])
-    } else if (isJoint(component)) this.joints.push(planJoint(node, component, context))
+    if (isCollider(component)) this.addColliders(node, [await planCollider(node, component, sources, context)])
+    else if (component === terrainOf(node)) this.addColliders(node, await this.terrains.plan(node, component, sources))
+    else if (isJoint(component)) this.joints.push(planJoint(node, component, context))
+    else if (type === 'ArticulationBody' && component === node.rigidbody) {
+      const joint = node.body === node ? planArticulation(node, component, context) : undefined
+      if (joint) this.joints.push(joint)
+    } else if (type === 'ConstantForce') converted.components.ConstantForce = convertConstantForces(node, context)
     else if (type === 'MeshFilter') converted.mesh = await this.visibleMesh(node, component)
-    else if (!/^(Rigidbody|CharacterController|MeshRenderer)$/.test(type)) {
+    else if (!/^(Rigidbody|CharacterController|MeshRenderer|Terrain)$/.test(type)) {
       converted.others.push(component)
       if (NOT_SIMULATED.test(type))
         context.warnings.add(node.path, `Its ${type} is left out: there is no such thing here`)
     }
   }
 
+  private addColliders(node: UnityNode, plans: ColliderPlan[]): void {
+    if (plans.length > 0) this.colliders.set(node, [...(this.colliders.get(node) ?? []), ...plans])
+  }
+
   private async visibleMesh(node: UnityNode, filter: UnityObject): Promise<SceneNode['mesh']> {
-    if (!referenceOf(filter.values.m_Mesh)) return undefined
-    const mesh = await this.sources.meshes.visible(filter)
+    if (!referenceOf(filter.values.m_Mesh) && !proBuilderOf(node)) return undefined
+    const mesh = await this.sources.meshes.visible(node, filter)
     if (mesh.type === 'gltf') return mesh
     const renderer = node.component('MeshRenderer')
     if (!renderer?.fields.flag('m_Enabled', true)) mesh.visible = false

@@ -21,11 +21,12 @@ import { Project } from './project/project.js'
 import { readSettings } from './project/settings.js'
 import { ShapeTable } from './shape-table.js'
 import { mirrorVector, tidy } from './space.js'
+import { Terrains } from './terrain/terrains.js'
 import { UserData } from './user-data.js'
 import { writeNodes } from './write-nodes.js'
 
 /**
- * Turns a `.unity` scene or a `.prefab`, saved as text, into a scene for `loadScene`. `path` is where it is in `files`,
+ * Turns a `.unity` scene or a `.prefab` into a scene for `loadScene`. `path` is where it is in `files`,
  * which may be the project's folder or one above it. What cannot be imported is told in `warnings`. Throws an
  * `ImportError` if the file itself cannot be read.
  */
@@ -40,7 +41,8 @@ export async function importUnity(
   const project = await Project.around(files, file, warnings)
   const models = new Models(project, options.readModel, warnings)
 
-  const expansion = new Expansion(await new Templates(project, models, warnings).read(file))
+  const templates = new Templates(project, models, warnings)
+  const expansion = new Expansion(await templates.read(file))
   const { roots, nodeOf } = new Hierarchy(expansion, warnings)
   const objects = listNodes(roots)
   placeNodes(objects, mirror, warnings)
@@ -48,7 +50,8 @@ export async function importUnity(
   const context: Context = { mirror, settings: await readSettings(project, warnings), nodeOf, warnings }
   const meshes = new Meshes(project, models, mirror)
   const layers = new Layers(objects, context)
-  const conversion = new Conversion({ meshes, layers, materials: await Materials.of(project, context) }, context)
+  const materials = await Materials.of(project, context)
+  const conversion = new Conversion({ meshes, layers, materials }, new Terrains(project, templates, context), context)
   await conversion.convert(objects)
   const destructibles = arrangeDestructibles(roots, conversion.colliders, options.destructibles, warnings)
 

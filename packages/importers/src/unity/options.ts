@@ -24,7 +24,7 @@ export interface UnityOptions extends ImportOptions {
    */
   destructibles?: boolean | ((candidate: DestructibleCandidate) => boolean | SceneComponents['Destructible'])
   /**
-   * Reads a model file, in metres, right-handed with Y up. `null` leaves it to the importer, which reads FBX and glTF.
+   * Reads a model file, in metres, right-handed with Y up. `null` leaves it to the importer, which reads FBX, OBJ and glTF.
    */
   readModel?: (path: string, files: ProjectFiles) => Model | null | Promise<Model | null>
 }

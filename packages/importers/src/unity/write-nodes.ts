@@ -33,10 +33,10 @@ function colliderComponent(plan: ColliderPlan, isDormant: boolean, shapes: Shape
 
 /** A collider that is given in metres has a node that undoes the scale of its object. */
 function colliderNode(plan: ColliderPlan, Collider: SceneComponents['Collider']): SceneNode {
-  const { type, node, center } = plan
-  const world = { position: center, rotation: node.world.rotation, scale: math.vec3(1, 1, 1) }
+  const { type, node, center, mesh, worldRotation = node.world.rotation } = plan
+  const world = { position: center, rotation: worldRotation, scale: math.vec3(1, 1, 1) }
   const components = plan.shape ? { Collider } : { Transform: localTransform(world, node), Collider }
-  return { name: type, parent: node.index, components }
+  return { name: type, parent: node.index, components, ...(mesh && { mesh }) }
 }
 
 /** A node for each object, in the order of `nodes`, and then one for each further collider and for each joint. */

@@ -41,6 +41,37 @@ function entriesOf(nodes: FbxNode[], global: Record<string, number[]>, nameOf: (
   ]
 }
 
+function entriesOfVersion6(
+  nodes: FbxNode[],
+  global: Record<string, number[]>,
+  nameOf: (name: string) => string,
+): Entry[] {
+  const settingsOf = (settings: Record<string, number[]> = {}): Entry => [
+    'Properties60',
+    [],
+    Object.entries(settings).map(([name, values]) => ['Property', [name, '', '', ...values]]),
+  ]
+  const models = nodes.map(({ name, settings, polygon = [] }): Entry => {
+    const corners = Array.from({ length: polygon.length / 3 }, (_, at) => (3 * at + 3 === polygon.length ? ~at : at))
+    const arrays: Entry[] =
+      polygon.length > 0
+        ? [
+            ['Vertices', polygon],
+            ['PolygonVertexIndex', corners],
+          ]
+        : []
+    return ['Model', [nameOf(name), 'Mesh'], [settingsOf(settings), ...arrays]]
+  })
+  const camera: Entry = ['Model', [nameOf('Producer Top'), 'Camera'], []]
+  return [
+    ['FBXHeaderExtension', [], [['FBXVersion', [6100]]]],
+    ['Objects', [], [camera, ...models, ['GlobalSettings', [], [settingsOf(global)]]]],
+    ['Connections', [], nodes.map(({ name, parent = 'Scene' }) => ['Connect', ['OO', nameOf(name), nameOf(parent)]])],
+  ]
+}
+
+const layoutOf = (version: number) => (version < 7000 ? entriesOfVersion6 : entriesOf)
+
 function textOf([name, properties, children]: Entry): string {
   const values = properties.map((value) => {
     if (typeof value === 'object') return `*${value.length} {\na: ${value.join(',')}\n}`
@@ -49,9 +80,9 @@ function textOf([name, properties, children]: Entry): string {
   return `${name}: ${values.join(', ')}${children ? ` {\n${children.map(textOf).join('')}}` : ''}\n`
 }
 
-export function textFbx(nodes: FbxNode[], global = {}): Buffer {
+export function textFbx(nodes: FbxNode[], global = {}, version = 7400): Buffer {
   return Buffer.from(
-    `; FBX 7.4.0 project file\n${entriesOf(nodes, global, (name) => `Model::${name}`)
+    `; FBX project file\n${layoutOf(version)(nodes, global, (name) => `Model::${name}`)
       .map(textOf)
       .join('')}`,
   )
@@ -86,10 +117,10 @@ function appendEntries(start: Buffer, entries: Entry[]): Buffer {
   return Buffer.concat([file, Buffer.alloc(13)])
 }
 
-export function binaryFbx(nodes: FbxNode[], global = {}): Buffer {
-  const header = Buffer.concat([Buffer.from('Kaydara FBX Binary  \0\x1a\0'), words(7400)])
+export function binaryFbx(nodes: FbxNode[], global = {}, version = 7400): Buffer {
+  const header = Buffer.concat([Buffer.from('Kaydara FBX Binary  \0\x1a\0'), words(version)])
   return appendEntries(
     header,
-    entriesOf(nodes, global, (name) => `${name}\0\x01Model`),
+    layoutOf(version)(nodes, global, (name) => `${name}\0\x01Model`),
   )
 }

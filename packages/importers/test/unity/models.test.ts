@@ -165,3 +165,110 @@ test('a mesh comes from a glTF, or from the hook, and an unreadable model is tol
   const pointer = inFile('Rock.fbx', 'version https://git-lfs.github.com/spec/v1\n')
   expect((await importLevel(level, pointer)).warnings[0]).toMatch(/^A: .*Git LFS pointer/)
 })
+
+test.each([binaryFbx, textFbx])(
+  'an FBX 6.1 has the nodes and meshes of its FBX 7, and is drawn from the scene',
+  async (write) => {
+    const nodes = [
+      { name: 'Hall', settings: { 'Lcl Translation': [0, 0, 50], 'Lcl Rotation': [90, 0, 0] } },
+      { name: 'Floor', parent: 'Hall', polygon: L_FLOOR, settings: { 'Lcl Scaling': [2, 1, 1] } },
+      { name: 'Lamp' },
+    ]
+    const axes = { UpAxis: [2], FrontAxis: [1], FrontAxisSign: [-1], UnitScaleFactor: [2] }
+    const [old, modern] = await Promise.all(
+      [6100, 7400].map((version) =>
+        importLevel([instance(100, 3)], {
+          'Assets/Room.fbx': write(nodes, axes, version),
+          'Assets/Room.fbx.meta': meta(3, 'ModelImporter:\n  meshes:\n    addColliders: 1\n'),
+        }),
+      ),
+    )
+    const withoutMeshes = ({ scene }: typeof old) => scene.nodes.map((node) => ({ ...node, mesh: null }))
+    expect(old.warnings).toEqual([])
+    expect(withoutMeshes(old)).toEqual(withoutMeshes(modern))
+    expect(old.node('Floor').mesh).toMatchObject({ type: 'inline' })
+    expect(modern.node('Floor').shape).toMatchObject(old.scene.geometries?.[0] ?? { missing: true })
+    const { physics } = await load(backends[0], old.scene)
+    expect(raycast(physics, { origin: [7, 3, 1], direction: [0, -1, 0] })?.distance).toBeCloseTo(2)
+  },
+)
+
+test("Unity 4's settings take no notice of a file's units", async () => {
+  const { node } = await importLevel([instance(100, 3)], {
+    'Assets/Old.fbx': binaryFbx(SKELETON),
+    'Assets/Old.fbx.meta': meta(3, 'ModelImporter:\n  serializedVersion: 15\n  meshes:\n    globalScale: .01\n'),
+  })
+  expect(node('Hips').Transform).toEqual({ position: [0, 1, 0] })
+})
+
+test.each(['    fileIdsGeneration: 1\n', ''])(
+  "edits to a model's children are found by their names with %j",
+  async (key) => {
+    const named = (type: string, name: string) => xxHash64(`Type:${type}->${name}0`)
+    const files = {
+      'Assets/House.fbx': binaryFbx(['Wall', 'Door', 'Roof'].map((name) => ({ name, polygon: L_FLOOR }))),
+      'Assets/House.fbx.meta': meta(3, `ModelImporter:\n  meshes:\n    addColliders: 1\n${key}`),
+    }
+    const edits = (door: string, roof: string) =>
+      instance(
+        100,
+        3,
+        [
+          [door, 'm_IsTrigger', 1],
+          [named('Transform', 'Wall'), 'm_LocalPosition.y', 4],
+        ],
+        { m_RemovedComponents: [ref(roof, 3)] },
+      )
+    const added = [
+      stripped('GameObject', 200, 100, named('GameObject', 'Roof'), 3),
+      component(201, 200, ['BoxCollider']),
+    ]
+    const { node, warnings } = await importLevel(
+      [edits(named('MeshCollider', 'Door'), named('MeshCollider', 'Roof')), ...added],
+      files,
+    )
+    expect(warnings).toEqual([])
+    expect(named('GameObject', '//RootNode')).toBe('-927199367670048503')
+    expect([node('Wall').Transform, node('Door').Collider?.sensor, node('Roof').shape?.type]).toEqual([
+      { position: [0, 4, 0] },
+      true,
+      'box',
+    ])
+    expect((await importLevel([edits('77', '78')], files)).warnings).toEqual([
+      expect.stringMatching(/changes to 2 of its objects/),
+    ])
+  },
+)
+
+test('a child with the name of the root is found under that name and a number', async () => {
+  const nodes = [{ name: 'Rock' }, { name: 'Rock', parent: 'Rock', polygon: L_FLOOR }]
+  const table = '  fileIDToRecycleName:\n    400000: //RootNode\n    6400002: Rock 1\n'
+  const { scene, warnings } = await importLevel([instance(100, 3, [[6400002, 'm_IsTrigger', 1]])], {
+    'Assets/Rock.fbx': binaryFbx(nodes),
+    'Assets/Rock.fbx.meta': meta(3, `ModelImporter:\n${table}  meshes:\n    addColliders: 1\n`),
+  })
+  expect(warnings).toEqual([])
+  expect(scene.nodes[1].components?.Collider?.sensor).toBe(true)
+})
+
+test('an OBJ has a child for each group, and a bad one is told of by its line', async () => {
+  const importObj = (text: string) =>
+    importLevel([instance(100, 3)], {
+      'Assets/Yard.obj': text,
+      'Assets/Yard.obj.meta': meta(3, 'ModelImporter:\n  meshes:\n    addColliders: 1\n    globalScale: 2\n'),
+    })
+  const floor = 'o Yard\r\nv 0 1 0\r\nv 0 1 2\r\nv 2 1 2 # a comment\r\nv 2 1 0\r\nf 1/1/1 2//1 \\\r\n3 4\r\n'
+  const { scene, warnings } = await importObj(`${floor}g stone step\nv 5 2 0\nv 5 2 1\nv 6 2 0\nf -3 -2 -1`)
+  expect(warnings).toEqual([])
+  expect(scene.nodes.map(({ name, mesh }) => `${name} ${mesh?.type}`)).toEqual([
+    'Yard undefined',
+    'default inline',
+    'stone_step inline',
+  ])
+  const { physics } = await load(backends[0], scene)
+  const heightAt = (x: number) => raycast(physics, { origin: [x, 9, 0.5], direction: [0, -1, 0] })?.point[1]
+  expect([3.9, 6, 10.5].map(heightAt)).toEqual([expect.closeTo(2), undefined, expect.closeTo(4)])
+  expect((await importObj(floor)).scene.nodes).toHaveLength(2)
+  expect((await importObj(`${floor}f 1 2 9\n`)).warnings[0]).toMatch(/Yard\.obj:8: .*names a vertex/)
+  expect((await importObj(`${floor}v 1,5 2 0\n`)).warnings[0]).toMatch(/Yard\.obj:8: .*three numbers/)
+})

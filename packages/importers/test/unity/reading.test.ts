@@ -68,7 +68,7 @@ const deep = Array.from({ length: IMPORT_LIMITS.depth }, (_, at) =>
 )
 
 test.each([
-  ['unsupported', Uint8Array.of(0, 0, 0, 0, 0, 0, 0, 22), /binary.*Force Text/],
+  ['unsupported', new Uint8Array(64), /unknown kind.*Force Text/],
   ['unsupported', '{"asset":{}}', /not a Unity text file/],
   ['lfs-pointer', 'version https://git-lfs.github.com/spec/v1\noid sha256:0\n', /git lfs pull/],
   ['merge-conflict', LEVEL.replace('  m_Layer', '<<<<<<< HEAD\n$&'), /Level.unity:\d+: has a merge conflict/],

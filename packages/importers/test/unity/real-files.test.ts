@@ -20,7 +20,7 @@ const FILES: [path: string, counts: object, warning?: RegExp][] = [
   [SGDC, { triggers: 14 }, /CharacterJoint.*Unpack/],
   ['llam-minigolf/Assets/LlamAcademy/Minigolf/Scenes/Main Menu.unity', { meshes: 5 }],
   ['llam-dino/Assets/LlamAcademy/Dinos/Enemy AI/Mage/Mage.prefab', { bodies: 1 }, /prefab or model/],
-  ['llam-destructible/Assets/Broken Cube.prefab', { bodies: 40, warnings: 40 }, /no mesh in the file/],
+  ['llam-destructible/Assets/Broken Cube.prefab', { bodies: 40, hulls: 40 }],
   [HAIRIBAR, { bodies: 20, joints: 20, mass: 7 }, /all layers meet/],
   ['portals/Assets/Prefabs/Player.prefab', { characters: 1 }],
 ]
@@ -43,6 +43,7 @@ function countsOf({ nodes, shapes, ragdolls }: SceneFile) {
     triggers: all.filter(({ Collider }) => Collider?.sensor).length,
     characters: all.filter(({ Character }) => Character).length,
     meshes: shapes?.filter(({ type }) => type === 'mesh').length,
+    hulls: shapes?.filter(({ type }) => type === 'hull').length,
     ragdolls: ragdolls?.length,
   }
 }
@@ -103,11 +104,17 @@ describe.skipIf(!isHere)(isHere ? 'real Unity files' : 'real Unity files (../sha
 
   onEachBackend('simulated', (backend) => {
     test.each(FILES)('%s runs for 10 s, and throws no body at the start', async (path) => {
-      const { physics, level, run, speed } = await load(backend, (await importReal(path)).scene)
+      const { scene } = await importReal(path)
+      const { physics, level, run, speed } = await load(backend, scene)
+      const pushes = scene.nodes.map(
+        ({ components }) =>
+          math.length(components?.ConstantForce?.force ?? [0, 0, 0]) / (components?.Rigidbody?.mass ?? 1),
+      )
       for (let tick = 1; tick <= 6; tick++) {
         physics.tick()
         // Springs that start out of range are reeled at 1 m/s, and up to three hang in a row.
-        expect(Math.max(...level.entities.map(speed))).toBeLessThan((9.81 * tick) / 60 + (path === SGDC ? 2 : 0.5))
+        const gains = level.entities.map((entity, node) => speed(entity) - ((9.81 + pushes[node]) * tick) / 60)
+        expect(Math.max(...gains)).toBeLessThan(path === SGDC ? 2 : 0.5)
       }
       run(10)
       expect(level.entities.every((entity) => getWorldTransform(physics, entity).position.every(Number.isFinite))).toBe(

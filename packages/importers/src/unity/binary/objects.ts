@@ -61,7 +61,8 @@ export class ObjectReader {
     if (type === 'double') return String(view.getFloat64(cursor.take(8), isLittleEndian))
     const bytes = INTEGER_BYTES.get(type)
     if (bytes === undefined) return {}
-    const bits = bytes === 8 ? cursor.int64() : bytes === 4 ? cursor.int32() : bytes === 2 ? cursor.uint16() : cursor.uint8()
+    const bits =
+      bytes === 8 ? cursor.int64() : bytes === 4 ? cursor.int32() : bytes === 2 ? cursor.uint16() : cursor.uint8()
     return String(BigInt[SIGNED.test(type) ? 'asIntN' : 'asUintN'](8 * bytes, BigInt(bits)))
   }
 

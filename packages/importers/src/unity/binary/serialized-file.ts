@@ -44,15 +44,15 @@ export function isSerializedFile(bytes: Uint8Array): boolean {
 /** Leaves the cursor at the classes. */
 function readHeader(cursor: Cursor): { format: number; dataStart: number } {
   const { bytes, path } = cursor
-  const cutOff = (evidence: string): ImportError =>
-    new ImportError('cut-off', path, `is cut off: ${evidence}. Get the whole file, or save it again`)
-  if (bytes.length < HEADER_BYTES) throw cutOff('it has only the start of a binary file')
+  if (bytes.length < HEADER_BYTES)
+    throw new ImportError('cut-off', path, 'is cut off: it has only the start of a binary file')
   cursor.take(4)
   let [size, format, dataStart] = [cursor.uint32(), cursor.uint32(), cursor.uint32()]
   const isBigEndian = cursor.slice(4)[0] !== 0
   if (format < SINCE.supported || format >= SINCE.unsupported || isBigEndian) {
     const known = `binary Unity files of formats ${SINCE.supported} to ${SINCE.unsupported - 1} are read`
-    const advice = 'In Unity, set Edit > Project Settings > Editor > Asset Serialization to Force Text, and save it again'
+    const advice =
+      'In Unity, set Edit > Project Settings > Editor > Asset Serialization to Force Text, and save it again'
     throw new ImportError('unsupported', path, `is of an unknown kind (format ${format}): ${known}. ${advice}`)
   }
   if (format >= SINCE.longOffsets) {
@@ -61,8 +61,11 @@ function readHeader(cursor: Cursor): { format: number; dataStart: number } {
     dataStart = Number(cursor.int64())
     cursor.take(8)
   }
-  if (size > bytes.length) throw cutOff(`it has ${bytes.length} of its ${size} bytes`)
-  if (size < bytes.length) cursor.refuse(`it says ${size} bytes and has ${bytes.length}. Git may have taken it for text`)
+  if (size !== bytes.length) {
+    const what = `${size > bytes.length ? 'is cut off' : 'is damaged'}: it has ${bytes.length} bytes, and should have ${size}`
+    const advice = 'If Git has changed its line ends, mark it as binary in .gitattributes and commit the original again'
+    throw new ImportError(size > bytes.length ? 'cut-off' : 'malformed', path, `${what}. ${advice}`)
+  }
   cursor.isLittleEndian = true
   cursor.name() // Unity's version.
   cursor.take(4) // The platform.
@@ -79,7 +82,8 @@ function readClasses(cursor: Cursor, format: number): Map<number, ObjectClass> {
     const number = cursor.int32()
     const isStripped = format >= SINCE.strippedClasses && cursor.uint8() !== 0
     const hasScript = format >= SINCE.scriptsInClasses && cursor.uint16() < 0x8000
-    if (format >= SINCE.classHashes) cursor.take(GUID_BYTES * (hasScript || number < 0 || number === MONO_BEHAVIOUR ? 2 : 1))
+    if (format >= SINCE.classHashes)
+      cursor.take(GUID_BYTES * (hasScript || number < 0 || number === MONO_BEHAVIOUR ? 2 : 1))
     classes.set(format >= SINCE.strippedClasses ? index : number, { tree: readTypeTree(cursor, format), isStripped })
     if (format >= SINCE.dependencies) cursor.take(4 * cursor.count())
   }

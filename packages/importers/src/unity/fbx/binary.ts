@@ -12,7 +12,7 @@ const WIDE_VERSION = 7500
 const MAX_COMPRESSION = 1032
 /** Animation, normals and textures are most of a file, and are passed over unread. */
 const WANTED =
-  /^(FBXHeaderExtension|FBXVersion|GlobalSettings|Objects|Model|Geometry|Vertices|PolygonVertexIndex|Properties70|P|Connections|C)$/
+  /^(FBXHeaderExtension|FBXVersion|GlobalSettings|Objects|Model|Geometry|Vertices|PolygonVertexIndex|Properties[67]0|P|Property|Connections|C|Connect)$/
 
 const decoder = new TextDecoder()
 

@@ -11,8 +11,10 @@ import { isBinaryFbx, readBinaryFbx } from './binary.js'
 import { arrayOf, childOf, type FbxRecord, settingsOf } from './records.js'
 import { readTextFbx } from './text.js'
 import { triangulate } from './triangulate.js'
+import { fromVersion6 } from './version-6.js'
 
-const OLDEST_VERSION = 7000
+const VERSION_6 = 6000
+const VERSION_7 = 7000
 const METRES_PER_CENTIMETRE = 0.01
 const ROOT_ID = '0'
 /** The axes that are turned about, first to last, for each `RotationOrder`. */
@@ -28,6 +30,8 @@ const ROTATION_ORDERS = [
 /** As Unity reads it: Y is up, and each node's origin is its pivot. */
 export interface FbxModel extends Model {
   metresPerUnit: number
+  /** It is FBX 6, which three.js cannot load. */
+  isInline: boolean
   /** For each mesh, where its node's origin lies among its vertices. */
   pivots: Vec3[]
 }
@@ -99,14 +103,15 @@ function readMesh(name: string, geometry: FbxRecord, settings: Settings): ModelM
   return { name, vertices, indices }
 }
 
-function readRecords(bytes: Uint8Array, path: string): FbxRecord {
+function readRecords(bytes: Uint8Array, path: string): { root: FbxRecord; isLegacy: boolean } {
   const root = isBinaryFbx(bytes) ? readBinaryFbx(bytes, path) : readTextFbx(decodeText(bytes, path), path)
   const version = Number(childOf(childOf(root, 'FBXHeaderExtension'), 'FBXVersion')?.properties[0])
-  if (version < OLDEST_VERSION) {
+  if (version < VERSION_6) {
     throw new ImportError('unsupported', path, `is FBX ${version / 1000}. Export it again as FBX 7 (2011) or later`)
   }
   if (!childOf(root, 'Objects')) throw new ImportError('malformed', path, 'is not a valid FBX file: it has no Objects')
-  return root
+  const isLegacy = version < VERSION_7
+  return { root: isLegacy ? fromVersion6(root, ROOT_ID) : root, isLegacy }
 }
 
 /** The objects that hang from each object, by its id. Each has one parent, but any number of nodes may share a mesh. */
@@ -125,14 +130,14 @@ function readLinks(root: FbxRecord): Map<string, FbxRecord[]> {
   return links
 }
 
-/** The node tree and the triangles of an FBX 7 file, binary or text. */
+/** The node tree and the triangles of an FBX 6 or 7 file, binary or text. */
 export function readFbx(bytes: Uint8Array, path: string): FbxModel {
-  const root = readRecords(bytes, path)
+  const { root, isLegacy } = readRecords(bytes, path)
   const links = readLinks(root)
   const global = settingsOf(childOf(root, 'GlobalSettings'))
   const upright = uprightOf(global)
   const metresPerUnit = (global.get('UnitScaleFactor')?.[0] ?? 1) * METRES_PER_CENTIMETRE
-  const model: FbxModel = { nodes: [], meshes: [], pivots: [], metresPerUnit }
+  const model: FbxModel = { nodes: [], meshes: [], pivots: [], metresPerUnit, isInline: isLegacy }
   const meshIndices = new Map<string, number>()
   let vertexCount = 0
 

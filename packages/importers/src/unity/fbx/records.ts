@@ -12,13 +12,16 @@ export function childOf(record: FbxRecord | undefined, name: string): FbxRecord 
   return record?.children.find((child) => child.name === name)
 }
 
+/** FBX 7 has a type for an array. In FBX 6 each number is a property. */
 export function arrayOf(record: FbxRecord | undefined): ArrayLike<number> {
-  const first = record?.properties[0]
-  return typeof first === 'object' ? first : []
+  const properties = record?.properties ?? []
+  return typeof properties[0] === 'object' ? properties[0] : properties.map(Number)
 }
 
-/** The numbers of each entry in a record's `Properties70`, which follow its name, two types and flags. */
+/** The numbers of each of a record's settings, which follow its name, its flags, and two types or in FBX 6 one. */
 export function settingsOf(record: FbxRecord | undefined): Map<string, number[]> {
-  const entries = childOf(record, 'Properties70')?.children ?? []
-  return new Map(entries.map(({ properties }) => [String(properties[0]), properties.slice(4).map(Number)]))
+  const entries = (childOf(record, 'Properties70') ?? childOf(record, 'Properties60'))?.children ?? []
+  return new Map(
+    entries.map(({ name, properties }) => [String(properties[0]), properties.slice(name === 'P' ? 4 : 3).map(Number)]),
+  )
 }

@@ -31,6 +31,12 @@ export class UnityNode {
     return this.object.fields.text('m_Name')
   }
 
+  /** Its Rigidbody, or an ArticulationBody that is enabled. */
+  get rigidbody(): UnityObject | undefined {
+    const link = this.component('ArticulationBody')
+    return this.component('Rigidbody') ?? (link?.fields.flag('m_Enabled', true) ? link : undefined)
+  }
+
   component(type: string): UnityObject | undefined {
     return this.components.find((component) => component.type === type)
   }

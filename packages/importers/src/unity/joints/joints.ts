@@ -86,9 +86,9 @@ function motionOf({ type, fields }: UnityObject, hasConnected: boolean, warn: Wa
 function connectedBodyOf(joint: UnityObject, owner: UnityNode, { nodeOf }: Context): UnityNode | undefined {
   const { m_ConnectedBody, m_ConnectedArticulationBody } = joint.values
   if (owner.body !== owner) throw new Unusable('Its object has no Rigidbody')
-  if (referenceOf(m_ConnectedArticulationBody)) throw new Unusable('It is connected to an ArticulationBody')
-  if (!referenceOf(m_ConnectedBody)) return undefined
-  const connected = nodeOf.get(joint.follow(m_ConnectedBody))
+  const reference = [m_ConnectedBody, m_ConnectedArticulationBody].find(referenceOf)
+  if (!reference) return undefined
+  const connected = nodeOf.get(joint.follow(reference))
   if (connected === owner) throw new Unusable('It is connected to its own body')
   if (connected && connected.body === connected) return connected
   throw new Unusable(`Its connected body cannot be found. If that is in a prefab or a model: ${UNPACK_ADVICE}`)
@@ -129,6 +129,13 @@ function commonSettings(fields: Fields, isEnabled: boolean, warn: Warn): SceneJo
   }
 }
 
+export function checkAnchors(plan: JointPlan): JointPlan {
+  for (const [side, node] of [plan.owner, plan.connected].entries()) {
+    check.vector(frameOn(node, plan.frames[side]).position, 'Its anchor')
+  }
+  return plan
+}
+
 export function planJoint(owner: UnityNode, joint: UnityObject, context: Context): JointPlan {
   const { type, fields } = joint
   const warn: Warn = (message) => context.warnings.add(owner.path, `Its ${type} ${message}`)
@@ -136,9 +143,7 @@ export function planJoint(owner: UnityNode, joint: UnityObject, context: Context
   const motion = motionOf(joint, connected !== undefined, warn)
   const common = commonSettings(fields, owner.isActive && (connected?.isActive ?? true), warn)
   const frames = framesOf(joint, owner, connected, context)
-  for (const [side, node] of [owner, connected].entries())
-    check.vector(frameOn(node, frames[side]).position, 'Its anchor')
-  const plan = { type, owner, connected, frames, ...motion }
+  const plan = checkAnchors({ type, owner, connected, frames, ...motion })
   return { ...plan, settings: { ...(reelIn(plan, context, warn) ?? motion.settings), ...common } }
 }
 

@@ -8,11 +8,11 @@ import { DEGREE, product, tidy, turnAbout, underSigns } from '../space.js'
 import type { Fields } from '../text/fields.js'
 
 /** Radians: the most that a limit can be from zero, and half the most that a hinge's limits can be apart. */
-const MAX_REACH = 175 * DEGREE
+export const MAX_REACH = 175 * DEGREE
 /** Unity writes the largest float for a force that has no limit. */
 const UNLIMITED = 1e15
-const LOCKED = 0
-const LIMITED = 1
+export const LOCKED = 0
+export const LIMITED = 1
 const SLERP = 1
 const FIRST_ROTATION = 3
 /** The frames of a joint keep their X and Y axes through the mirror, so within them it is Z that changes sign. */
@@ -31,11 +31,11 @@ export interface Axis {
 /** X, Y and Z, then the rotations about them. `null` is locked. */
 export type Axes = (Axis | null)[]
 
-function finite(fields: Fields, key: string, fallback = 0): number {
+export function finite(fields: Fields, key: string, fallback = 0): number {
   return check.finite(fields.number(key, fallback), key)
 }
 
-function strength(fields: Fields, key: string): number {
+export function strength(fields: Fields, key: string): number {
   return check.nonNegative(Math.min(fields.number(key, 0), UNLIMITED), key)
 }
 
@@ -45,7 +45,7 @@ export function forceLimit(fields: Fields, key: string): number | undefined {
   return force >= UNLIMITED ? undefined : check.nonNegative(force, key)
 }
 
-function range(from: number, to: number): [number, number] {
+export function range(from: number, to: number): [number, number] {
   return tidy([Math.min(from, to), Math.max(from, to)])
 }
 

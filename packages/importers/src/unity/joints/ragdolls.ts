@@ -65,11 +65,12 @@ function uniqueNames(bones: UnityNode[]): Map<UnityNode, string> {
 
 function solidOf(bone: UnityNode, colliders: ColliderPlan[], shapes: ShapeTable) {
   const children = colliders.map(({ inMetres, node, center, rotation = math.quat() }) => ({
-    shape: shapes.add(inMetres()),
+    shape: inMetres(),
     ...poseIn(bone.world, { position: center, rotation: product(node.world.rotation, rotation) }),
   }))
   const { shape, ...offset } = children[0]
-  const solid = children.length === 1 ? { shape, offset } : { shape: shapes.add({ type: 'compound', children }) }
+  const solid =
+    children.length === 1 ? { shape: shapes.add(shape), offset } : { shape: shapes.add({ type: 'compound', children }) }
   return { ...solid, ...colliders[0].surface }
 }
 

@@ -11,7 +11,7 @@ const THROW_SPEED = 5
 const REEL_SPEED = 1
 
 function inverseMassOf(node: UnityNode | undefined): number {
-  return isDynamic(node) ? 1 / (node?.component('Rigidbody')?.fields.number('m_Mass', 1) ?? 1) : 0
+  return isDynamic(node) ? 1 / (node?.rigidbody?.fields.number('m_Mass', 1) ?? 1) : 0
 }
 
 /**

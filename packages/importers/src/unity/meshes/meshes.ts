@@ -3,6 +3,7 @@ import { ImportError } from '../../errors.js'
 import { extensionOf } from '../../files/paths.js'
 import { checkLimit } from '../../limits.js'
 import { Unusable } from '../context.js'
+import type { UnityNode } from '../hierarchy/nodes.js'
 import type { Models, ProjectModel } from '../models/models.js'
 import type { UnityObject } from '../prefabs/objects.js'
 import { orFault, type Project } from '../project/project.js'
@@ -11,12 +12,14 @@ import type { Document } from '../text/documents.js'
 import { referenceOf } from '../text/values.js'
 import { BUILT_IN_GUID, PRIMITIVES, type Primitive, primitiveShape } from './built-in.js'
 import { readInlineMesh } from './inline.js'
+import { proBuilderOf, readProBuilderMesh } from './probuilder.js'
 
 const HALF_TURN_Y = [0, 1, 0, 0]
 
 type Source =
   | { primitive: Primitive }
   | { document: Document }
+  | { script: UnityObject }
   | { file: string; id: string; model: ProjectModel | string; index: number | undefined }
 
 /** Each vector of a flat list, moved by `−origin` and then scaled. */
@@ -33,7 +36,7 @@ function checked(geometry: SceneGeometry): SceneGeometry {
   return geometry
 }
 
-/** Finds what an `m_Mesh` refers to: one of Unity's own, a Mesh in this or another file, or a mesh in a model. */
+/** Finds what an `m_Mesh` refers to: one of Unity's own, a Mesh in this or another file, or a mesh in a model. Without one, ProBuilder's faces. */
 export class Meshes {
   /** Of the visible meshes that are inline. */
   readonly geometries: SceneGeometry[] = []
@@ -49,8 +52,8 @@ export class Meshes {
   ) {}
 
   /** For a MeshCollider. The same mesh gives the same object. */
-  async shape(collider: UnityObject): Promise<Shape> {
-    const source = await this.find(collider)
+  async shape(node: UnityNode, collider: UnityObject): Promise<Shape> {
+    const source = await this.find(node, collider)
     const key = 'primitive' in source ? source.primitive : this.geometry(source)
     const shape =
       this.shapes.get(key) ??
@@ -62,13 +65,13 @@ export class Meshes {
   }
 
   /** For a MeshFilter. */
-  async visible(filter: UnityObject): Promise<SceneMesh> {
-    const source = await this.find(filter)
+  async visible(node: UnityNode, filter: UnityObject): Promise<SceneMesh> {
+    const source = await this.find(node, filter)
     if ('primitive' in source) {
       const isTurned = source.primitive === 'quad' && this.mirror === 'x'
       return { type: 'primitive', primitive: source.primitive, ...(isTurned && { rotation: HALF_TURN_Y }) }
     }
-    if ('file' in source) return this.modelMesh(source)
+    if ('file' in source && (typeof source.model === 'string' || !source.model.isInline)) return this.modelMesh(source)
     const geometry = this.geometry(source)
     const index = this.geometryIndices.get(geometry) ?? this.geometries.push(geometry) - 1
     this.geometryIndices.set(geometry, index)
@@ -93,8 +96,13 @@ export class Meshes {
   }
 
   private geometry(source: Exclude<Source, { primitive: Primitive }>): SceneGeometry {
-    if ('document' in source)
-      return this.once(source.document, source.document.file, () => this.inline(source.document))
+    if ('document' in source) {
+      return this.once(source.document, source.document.file, () => this.mirrored(readInlineMesh(source.document)))
+    }
+    if ('script' in source) {
+      const { script } = source
+      return this.once(script.values, script.document.file, () => this.mirrored(readProBuilderMesh(script)))
+    }
     const { file, id, model, index } = source
     if (typeof model === 'string') throw new Unusable(model)
     if (index === undefined) throw new Unusable(`No mesh in ${file} has the id ${id}`)
@@ -116,8 +124,7 @@ export class Meshes {
     return geometry
   }
 
-  private inline(document: Document): SceneGeometry {
-    const { vertices, indices, normals, uvs } = readInlineMesh(document)
+  private mirrored({ vertices, indices, normals, uvs }: SceneGeometry): SceneGeometry {
     const signs = mirrorVector([1, 1, 1], this.mirror)
     return {
       vertices: transformed(vertices, signs),
@@ -128,9 +135,11 @@ export class Meshes {
     }
   }
 
-  private async find(component: UnityObject): Promise<Source> {
+  private async find(node: UnityNode, component: UnityObject): Promise<Source> {
     const { m_Mesh } = component.values
     const reference = referenceOf(m_Mesh)
+    const script = reference && (reference.guid || component.follow(m_Mesh)) ? undefined : proBuilderOf(node)
+    if (script) return { script }
     if (!reference) throw new Unusable('It has no mesh in the file: a script may give it one when the game runs')
     const { id, guid } = reference
     if (guid === BUILT_IN_GUID && PRIMITIVES[id]) return { primitive: PRIMITIVES[id] }

@@ -6,6 +6,8 @@ import { xxHash64 } from './xxhash.js'
 /** In a table of ids, the name of the object at the top of a model. */
 export const ROOT_NAME = '//RootNode'
 
+/** The version of a model's settings in Unity 4.7, which takes no notice of a file's units. */
+const LAST_UNITY_4 = 16
 /** Before 2019, an id is its class's number times this, plus a count. */
 const IDS_PER_CLASS = 100_000
 const CLASSES: Record<string, string | undefined> = {
@@ -48,7 +50,7 @@ export function readMeta(text: string, file: string): ModelMeta {
   return {
     table,
     scale: meshes.number('globalScale', 1),
-    usesFileScale: meshes.flag('useFileScale', true),
+    usesFileScale: meshes.flag('useFileScale', importer.number('serializedVersion', Infinity) > LAST_UNITY_4),
     keepsRoot: meshes.flag('preserveHierarchy'),
     addsColliders: meshes.flag('addColliders'),
     bakesAxes: meshes.flag('bakeAxisConversion'),
@@ -61,13 +63,22 @@ export class ModelIds {
 
   constructor(private readonly table: ModelMeta['table']) {}
 
-  /** The hash that Unity 2019 and later make of an object's type and path, then the id in the table, if there is one. */
+  /**
+   * Each id that an object may have: the hash of its type and path (`fileIdsGeneration: 2`), that of its type and name
+   * (1, and Unity 2019 without that key), and the id in the table, if there is one.
+   */
   next(type: string, path: string, name: string): string[] {
-    const key = `Type:${type}->${path}`
-    const hashed = xxHash64(key + this.count(key))
     const repeats = this.count(`${type} ${name}`)
+    const byPath = xxHash64(`Type:${type}->${path}${this.count(`${type}->${path}`)}`)
+    const byName = xxHash64(`Type:${type}->${name}${repeats}`)
     const recorded = this.table.get(repeats === 0 ? `${type} ${name}` : `${type} ${name} ${repeats}`)
-    return recorded === undefined ? [hashed] : [hashed, recorded]
+    return recorded === undefined ? [byPath, byName] : [byPath, byName, recorded]
+  }
+
+  /** Unity numbers the nodes that repeat a name, the one that becomes the root included. */
+  uniqueName(name: string): string {
+    const repeats = this.count(`node ${name}`)
+    return repeats === 0 ? name : `${name} ${repeats}`
   }
 
   private count(key: string): number {

@@ -26,9 +26,9 @@ function partsOf(numbers: number[]): Mapping {
 }
 
 /** Unity makes the only top node of a file the root of the model, and otherwise puts an empty root over them. */
-function soleTopOf({ nodes, meta }: ProjectModel): ModelNode | undefined {
+function soleTopOf({ nodes, meta, keepsRoot }: ProjectModel): ModelNode | undefined {
   const tops = nodes.filter(({ parent }) => parent === null)
-  const isKept = meta.keepsRoot || tops.length !== 1 || meta.table.has(`Transform ${tops[0].name}`)
+  const isKept = keepsRoot || meta.keepsRoot || tops.length !== 1 || meta.table.has(`Transform ${tops[0].name}`)
   return isKept ? undefined : tops[0]
 }
 
@@ -47,7 +47,8 @@ export function modelTemplate(model: ProjectModel, guid: string): Template {
 
   function addNode(node: ModelNode, parent?: Made): Made {
     const path = parent ? `${parent.path}/${node.name}` : ROOT_PATH
-    const name = parent ? node.name : ROOT_NAME
+    const unique = ids.uniqueName(node.name)
+    const name = parent ? unique : ROOT_NAME
     const shownName = parent ? node.name : model.path.replace(/^.*\/|\.[^./]*$/g, '')
     const m_GameObject = { fileID: add('GameObject', path, name, { m_Name: shownName }) }
     const transform = add('Transform', path, name, {

@@ -9,6 +9,7 @@ import { readFbx } from '../fbx/fbx.js'
 import type { UnityOptions } from '../options.js'
 import { orFault, type Project } from '../project/project.js'
 import { ModelIds, type ModelMeta, readMeta } from './meta.js'
+import { readObj } from './obj.js'
 
 /** A model file with what Unity makes of it. */
 export interface ProjectModel extends Model {
@@ -18,12 +19,16 @@ export interface ProjectModel extends Model {
   scale: number
   /** For each mesh, where its node's origin lies among its vertices. */
   pivots?: Vec3[]
+  /** three.js does not give its meshes as Unity has them, so the scene holds what is drawn. */
+  isInline?: boolean
+  /** Its only top node is not made the root. */
+  keepsRoot?: boolean
   /** One id for each mesh, and the index of the mesh for every id. */
   meshIds: string[]
   meshById: Map<string, number>
 }
 
-type ReadModel = Model & { metresPerUnit?: number; pivots?: Vec3[] }
+type ReadModel = Model & Pick<ProjectModel, 'pivots' | 'isInline' | 'keepsRoot'> & { metresPerUnit?: number }
 
 function identifyMeshes({ meshes, nodes }: Model, meta: ModelMeta): Pick<ProjectModel, 'meshIds' | 'meshById'> {
   const meshById = new Map<string, number>()
@@ -72,6 +77,7 @@ export class Models {
     if (given) return given
     const extension = extensionOf(path)
     if (extension === '.fbx') return readFbx(await readBytes(files, path), path)
+    if (extension === '.obj') return { ...readObj(await readText(files, path), path), isInline: true, keepsRoot: true }
     if (extension === '.gltf' || extension === '.glb') return readGltfModel(files, path)
     const advice = 'Export it as FBX or glTF, or read it with the option readModel'
     throw new ImportError('unsupported', path, `${extension} files are not read. ${advice}`)

@@ -19,9 +19,16 @@ const LEAST_KEPT = 1e-6
 /** Unity takes a moment of zero for an infinite one. This many kg·m² for each kg come to the same. */
 const IMMOVABLE_MOMENT = 1e6
 
+/** The nearest ArticulationBody above `node`. */
+export function parentLinkOf({ parent }: UnityNode): UnityNode | undefined {
+  return !parent || parent.rigidbody?.type === 'ArticulationBody' ? parent : parentLinkOf(parent)
+}
+
 export function isDynamic(node: UnityNode | undefined): boolean {
-  const body = node?.component('Rigidbody')
-  return body !== undefined && !body.fields.flag('m_IsKinematic')
+  const fields = node?.rigidbody?.fields
+  if (!node || !fields || fields.flag('m_IsKinematic')) return false
+  // Only the root of an articulation can be immovable.
+  return !fields.flag('m_Immovable') || parentLinkOf(node) !== undefined
 }
 
 /** Unity multiplies a speed by 1 − drag × step on each of its steps. This damping loses as much in a second. */
@@ -76,7 +83,7 @@ export function convertBody(node: UnityNode, fields: Fields, context: Context): 
   const lockPosition = flagsOf(constraints, FREEZE_POSITION)
   const frozen = flagsOf(constraints, FREEZE_ROTATION)
   return {
-    motion: fields.flag('m_IsKinematic') ? 'kinematic' : 'dynamic',
+    motion: isDynamic(node) ? 'dynamic' : 'kinematic',
     mass,
     ...massDistribution(node, fields, mass, context),
     ...(linearDamping > 0 && { linearDamping }),

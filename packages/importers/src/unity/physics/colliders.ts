@@ -1,4 +1,4 @@
-import { check, math, type Vec3 } from '@bitphys/core'
+import { check, math, type Quat, type SceneMesh, type Vec3 } from '@bitphys/core'
 import { type Context, Unusable } from '../context.js'
 import type { UnityNode } from '../hierarchy/nodes.js'
 import type { Meshes } from '../meshes/meshes.js'
@@ -21,6 +21,10 @@ export interface ColliderPlan extends Form {
   type: string
   /** In the world. */
   center: Vec3
+  /** For one in metres that does not turn with its object. */
+  worldRotation?: Quat
+  /** What the node of one in metres draws. */
+  mesh?: SceneMesh
   isEnabled: boolean
   isTrigger: boolean
   surface: Surface
@@ -41,13 +45,16 @@ export function centerOf(node: UnityNode, { fields }: UnityObject, { mirror }: C
   return center
 }
 
-async function formOf(node: UnityNode, collider: UnityObject, meshes: Meshes): Promise<Form> {
-  const { type, fields } = collider
-  const { scale } = node.world
+/** Of a box, a sphere or a capsule. */
+export function primitiveForm({ type, fields }: UnityObject, scale: Vec3): Form {
   if (type === 'BoxCollider') return boxForm(fields.vector('m_Size', [1, 1, 1]), scale)
-  if (type === 'SphereCollider') return sphereForm(fields, scale)
-  if (type === 'CapsuleCollider') return capsuleForm(fields, scale)
-  return meshForm(await meshes.shape(collider), fields.flag('m_Convex'), scale)
+  return type === 'SphereCollider' ? sphereForm(fields, scale) : capsuleForm(fields, scale)
+}
+
+async function formOf(node: UnityNode, collider: UnityObject, meshes: Meshes): Promise<Form> {
+  const { scale } = node.world
+  if (collider.type !== 'MeshCollider') return primitiveForm(collider, scale)
+  return meshForm(await meshes.shape(node, collider), collider.fields.flag('m_Convex'), scale)
 }
 
 export async function planCollider(

@@ -34,7 +34,7 @@ export class Layers {
   filter(node: UnityNode, collider: UnityObject): Filter {
     const { settings, warnings } = this.context
     const layer = layerOf(node)
-    const overriding = [collider, node.body?.component('Rigidbody')]
+    const overriding = [collider, node.body?.rigidbody]
     const bitsOf = (key: string): number =>
       overriding.reduce((bits, component) => bits | (component?.fields.group(key).number('m_Bits', 0) ?? 0), 0)
     const namesOf = (bits: number): string[] =>

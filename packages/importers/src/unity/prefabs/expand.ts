@@ -7,7 +7,8 @@ import { applyOverride, setField } from './overrides.js'
 import { guessRoot, type Instance, type Template } from './templates.js'
 
 /** The overrides that matter to an import, where their object cannot be found in a model. */
-const PLACING_OVERRIDE = /^m_(Local(Position|Rotation|Scale)|IsActive)/
+const PHYSICAL_OVERRIDE =
+  /^m_(Local(Position|Rotation|Scale)\.|(IsActive|Layer|IsTrigger|Convex|Enabled|Material|Mesh)$)/
 
 export const UNPACK_ADVICE =
   'In Unity, right-click the instance and choose Prefab > Unpack Completely, which puts its objects and bones in this file'
@@ -70,30 +71,34 @@ export class Expansion {
     }
     if (source.fault) this.tell(inner, `${source.fault}, so it is imported as an empty object`)
     if (source.isModel) nameRoot(inner, instance)
-    this.override(instance, inner, scope)
+    const unfound = this.override(instance, inner, scope)
     for (const key of ['m_RemovedComponents', 'm_RemovedGameObjects']) {
       for (const removed of listOf(entryOf(changes, key))) {
-        const object = inner.find(referenceOf(removed)?.id ?? '')
+        const id = referenceOf(removed)?.id
+        const object = inner.find(id ?? '')
         if (object) object.isRemoved = true
+        else if (id) unfound.add(id)
       }
     }
+    // In a prefab, a change without an object is one that Unity keeps after the object was deleted, and ignores.
+    if (!source.isModel || unfound.size === 0) return
+    const what = `The changes to ${unfound.size} of its objects are left out`
+    this.tell(inner, `${what}, since their ids are not found in ${source.path}. ${UNPACK_ADVICE}`)
   }
 
-  private override({ overrides, source }: Instance, inner: Scope, scope: Scope): void {
-    const unplaced = new Set<string>()
+  /** Returns the ids that are not found, of the overrides that matter. */
+  private override({ overrides }: Instance, inner: Scope, scope: Scope): Set<string> {
+    const unfound = new Set<string>()
     for (const override of overrides) {
       const id = referenceOf(entryOf(override, 'target'))?.id
       const target = id === undefined ? undefined : inner.find(id)
       const path = textOf(entryOf(override, 'propertyPath'))
-      // In a prefab, an override without an object is one that Unity keeps after the object was deleted, and ignores.
-      if (!target && id && source.isModel && PLACING_OVERRIDE.test(path)) unplaced.add(id)
+      if (!target && id && PHYSICAL_OVERRIDE.test(path)) unfound.add(id)
       if (target && !tryOverride(() => applyOverride(target, override, scope))) {
         this.tell(inner, `The override of ${target.type}.${path} cannot be applied, and is left out`)
       }
     }
-    if (unplaced.size === 0) return
-    const what = `The changes to ${unplaced.size} of its objects are left out`
-    this.tell(inner, `${what}, since their ids are not found in ${source.path}. ${UNPACK_ADVICE}`)
+    return unfound
   }
 
   private resolveStripped(document: Document, scope: Scope): void {

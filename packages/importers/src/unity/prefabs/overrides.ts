@@ -1,10 +1,14 @@
 import { checkLimit } from '../../limits.js'
+import { Fields } from '../text/fields.js'
+import { integersOf } from '../text/hex.js'
 import { entryOf, isMapping, listOf, type Mapping, referenceOf, textOf, type Value } from '../text/values.js'
 import { bindReference, type Scope, type UnityObject } from './objects.js'
 
 /** The most entries that one override adds to a list, so that a wild size cannot fill the memory. */
 const MAX_GROWTH = 256
 const INDEX = /^data\[(\d+)\]$/
+/** The corners of ProBuilder's faces. The file does not tell how wide the numbers of other packed lists are. */
+const PACKED_INTEGERS = /^(m_Indexes|_indices)$/
 
 /** The lists and mappings that an object no longer shares with other copies, and so may change in place. */
 const owned = new WeakSet<object>()
@@ -32,12 +36,19 @@ function changeList(old: Value | undefined, steps: string[], value: Value): Valu
   return list
 }
 
+/** The entry `key` of `mapping`, as a list if it is one that Unity has packed into hexadecimal. */
+function unpacked(mapping: Value | undefined, key: string): Value | undefined {
+  const value = entryOf(mapping, key)
+  if (typeof value !== 'string' || !PACKED_INTEGERS.test(key)) return value
+  return integersOf(new Fields(mapping, { file: '', line: 1, type: key }), key).map(String)
+}
+
 /** `old` with `value` at the end of `steps`, or `undefined` if they lead nowhere. */
 function change(old: Value | undefined, steps: string[], value: Value): Value | undefined {
   if (steps.length === 0) return value
   const [key, ...rest] = steps
   if (key === 'Array' && rest.length > 0) return changeList(old, rest, value)
-  const item = key === '__proto__' ? undefined : change(entryOf(old, key), rest, value)
+  const item = key === '__proto__' ? undefined : change(unpacked(old, key), rest, value)
   if (item === undefined) return undefined
   const shared: Mapping = isMapping(old) ? old : {}
   const mapping = own(shared, () => ({ ...shared }))

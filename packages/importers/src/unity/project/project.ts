@@ -7,7 +7,7 @@ import { splitDocuments, type UnityFile } from '../text/documents.js'
 
 const GUID = /^guid: *["']?([0-9a-f]{32})/im
 /** The assets that an import may need. Leaving out the others spares reading a `.meta` for every texture. */
-const ASSET = /\.(prefab|asset|mesh|physics?material|cs|fbx|gltf|glb|obj|blend|dae|3ds|ma|mb|max)\.meta$/i
+const ASSET = /\.(prefab|asset|mesh|physics?material|cs|fbx|gltf|glb|obj|blend|dae|3ds|ma|mb|max|spm|st)\.meta$/i
 const ASSET_FOLDERS = ['Assets', 'Packages']
 /** How many `.meta` files are open at once. */
 const BATCH = 64

@@ -25,3 +25,11 @@ export function bytesOf(fields: Fields, key: string): DataView {
   }
   return new DataView(bytes.buffer)
 }
+
+/** A list of 32-bit numbers, which an override may have unpacked. */
+export function integersOf(fields: Fields, key: string): number[] {
+  const value = fields.get(key)
+  if (Array.isArray(value)) return Array.from(value, (entry) => Number(entry ?? 0))
+  const bytes = bytesOf(fields, key)
+  return Array.from({ length: bytes.byteLength >> 2 }, (_, at) => bytes.getInt32(4 * at, true))
+}
