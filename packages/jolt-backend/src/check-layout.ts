@@ -6,7 +6,7 @@ import type { Heap } from './heap.js'
 import * as pinnedLayout from './layout.js'
 import type { Jolt } from './load.js'
 import type { Shapes } from './shapes.js'
-import type { System } from './system.js'
+import { START_CONTACTS, START_TEMP_BYTES, type System } from './system.js'
 
 type Layout = Record<keyof typeof pinnedLayout, number>
 
@@ -169,7 +169,11 @@ class LayoutCheck {
       const cache = layout[name]
       const isEmpty = read(cache + layout.CACHE_USED) === 0
       this.expect(name, read(cache) > 0 && size > 0 && read(cache + layout.CACHE_SIZE) === size && isEmpty)
+      this.expect('CACHE_MAX_BUCKETS', read(cache + layout.CACHE_MAX_BUCKETS) === START_CONTACTS)
     }
+    this.expect('SYSTEM_MAX_CONTACTS', read(layout.SYSTEM_MAX_CONTACTS) === START_CONTACTS)
+    const temp = heap.ints[(system.joltInterface + layout.INTERFACE_TEMP_ALLOCATOR) >> 2]
+    this.expect('TEMP_ALLOCATOR_SIZE', heap.ints[(temp + layout.TEMP_ALLOCATOR_SIZE) >> 2] === START_TEMP_BYTES)
   }
 
   private motion(motion: number): void {

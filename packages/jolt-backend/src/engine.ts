@@ -12,35 +12,44 @@ import {
   type Vec3,
 } from '@bitphys/core/backend'
 import { Bodies } from './bodies.js'
-import { capacityFor } from './capacity.js'
+import { type Capacity, capacityFor } from './capacity.js'
 import { checkLayout } from './check-layout.js'
 import { Colliders } from './colliders.js'
+import { ContactRoom } from './contact-room.js'
 import { Effort } from './effort.js'
+import { ContactForecast } from './forecast.js'
 import { Heap } from './heap.js'
 import { Joints } from './joints.js'
 import { LiveTables } from './live-tables.js'
-import type { JoltInstance } from './load.js'
+import { type JoltInstance, MAX_PAGES, PAGE_BYTES } from './load.js'
 import { Shapes } from './shapes.js'
 import { StepModule } from './step-module.js'
 import { System } from './system.js'
 import { TreeRebuilds } from './tree-rebuilds.js'
+
+/** A full world must fit the largest heap, though only an empty one is allocated now. */
+function checkRoom(heap: Heap, { heapBytes, startBytes }: Capacity, maxBodies: number): void {
+  try {
+    heap.reserve(heapBytes < MAX_PAGES * PAGE_BYTES ? startBytes : heapBytes, `a world with maxBodies ${maxBodies}`)
+  } catch (error) {
+    if (!(error instanceof PhysicsError)) throw error
+    throw new PhysicsError(error.code, error.message, { field: 'maxBodies', value: maxBodies })
+  }
+}
 
 function createWorld(instance: JoltInstance, settings: EngineSettings) {
   const { jolt } = instance
   const { maxBodies, maxIds } = settings
   const heap = new Heap(jolt)
   const capacity = capacityFor(settings)
-  try {
-    heap.reserve(capacity.heapBytes, `a world with maxBodies ${maxBodies}`)
-  } catch (error) {
-    if (!(error instanceof PhysicsError)) throw error
-    throw new PhysicsError(error.code, error.message, { field: 'maxBodies', value: maxBodies })
-  }
+  checkRoom(heap, capacity, maxBodies)
   const system = new System(jolt, heap, capacity)
   const shapes = new Shapes(jolt, heap)
   checkLayout(jolt, heap, system, shapes)
+  const room = new ContactRoom(heap, system, capacity)
+  const forecast = new ContactForecast(settings.states, maxIds)
   const colliders = new Colliders(heap, maxIds)
-  const stepModule = new StepModule(instance, heap, system, colliders, capacity, maxBodies)
+  const stepModule = new StepModule(instance, heap, system, colliders, room, capacity, maxBodies)
   const effort = new Effort(heap, system.iterationsAt)
   const bodies = new Bodies(jolt, heap, system, shapes, colliders, stepModule, effort, settings, capacity)
   const joints = new Joints(instance, heap, system, bodies, effort)
@@ -51,6 +60,8 @@ function createWorld(instance: JoltInstance, settings: EngineSettings) {
   const state = [
     liveTables,
     heap.map,
+    room,
+    forecast,
     system,
     shapes,
     colliders,
@@ -59,7 +70,21 @@ function createWorld(instance: JoltInstance, settings: EngineSettings) {
     joints,
     ...(treeRebuilds ? [treeRebuilds] : []),
   ]
-  return { jolt, heap, system, shapes, colliders, stepModule, effort, bodies, joints, treeRebuilds, state }
+  return {
+    jolt,
+    heap,
+    system,
+    room,
+    forecast,
+    shapes,
+    colliders,
+    stepModule,
+    effort,
+    bodies,
+    joints,
+    treeRebuilds,
+    state,
+  }
 }
 
 type World = ReturnType<typeof createWorld>
@@ -113,11 +138,13 @@ export class JoltEngine implements Engine {
 
   refilter(body: number): void {
     this.world.bodies.refilter(body)
+    this.world.forecast.place(body)
   }
 
   addBodies(bodies: readonly BodyDescription[]): void {
     this.world.treeRebuilds?.beforeAdding(bodies.length)
     this.world.bodies.add(bodies)
+    for (const body of bodies) this.world.forecast.add(body)
   }
 
   tuneBody(body: BodyDescription): void {
@@ -126,10 +153,12 @@ export class JoltEngine implements Engine {
 
   removeBodies(bodies: readonly number[]): void {
     this.world.bodies.remove(bodies)
+    for (const body of bodies) this.world.forecast.remove(body)
   }
 
   movePose(body: number): void {
     this.world.bodies.movePose(body)
+    this.world.forecast.place(body)
   }
 
   moveVelocity(body: number): void {
@@ -145,8 +174,9 @@ export class JoltEngine implements Engine {
   }
 
   step(seconds: number, slices: number): StepResult {
-    const { heap, system, stepModule, effort, joints, treeRebuilds } = this.world
+    const { heap, system, room, forecast, stepModule, effort, joints, treeRebuilds } = this.world
     heap.checkIntact()
+    room.prepare(forecast.take())
     treeRebuilds?.beforeStep()
     joints.solver.regroup()
     if (effort.beginStep(slices)) joints.updateIterations()

@@ -3,10 +3,15 @@ import { STACK_BYTES, STACK_MARGIN, VECTOR_BYTES } from './layout.js'
 import { type Jolt, MAX_PAGES, PAGE_BYTES } from './load.js'
 
 /** Growing is slow, so each time takes this much more than was asked for. */
-const SPARE_PAGES = 256
+const SPARE_PAGES = 64
 
 const CACHE_LINE_BYTES = 64
 const MEBIBYTE = 2 ** 20
+
+/** Rounds an address or a size up. */
+export function alignToCacheLine(bytes: number): number {
+  return bytes + (-bytes & (CACHE_LINE_BYTES - 1))
+}
 
 /** One Jolt's memory. Any call that allocates may replace the views, so keep none across such a call. */
 export class Heap {
@@ -44,7 +49,7 @@ export class Heap {
   /** As `allocate`, at the start of a cache line. The block cannot be freed. */
   allocateAligned(bytes: number, purpose: string): number {
     const block = this.allocate(bytes + CACHE_LINE_BYTES, purpose)
-    return block + (-block & (CACHE_LINE_BYTES - 1))
+    return alignToCacheLine(block)
   }
 
   /** As `allocateAligned`, for a block that the copy of the heap leaves out: scratch space, or what its owner copies. */

@@ -172,6 +172,7 @@ export const SOLVER_ROWS = 80
 export const CACHE_ALLOCATOR = 12
 export const CACHE_BUCKETS = 16
 export const CACHE_BUCKET_COUNT = 20
+export const CACHE_MAX_BUCKETS = 24
 /** Those of its table of body pairs lie this much further on. */
 export const CACHE_PAIR_MAP = 16
 /** Within a manifold there, which begins with its key. The count has two bytes. The parity tests of wheels check these. */
@@ -226,6 +227,7 @@ export const BROAD_PHASE_TRACKING = 20
 export const INTERFACE_TEMP_ALLOCATOR = 0
 export const INTERFACE_JOB_SYSTEM = 4
 export const TEMP_ALLOCATOR_BASE = 4
+export const TEMP_ALLOCATOR_SIZE = 8
 /** Within the job system of a world with threads. */
 export const JOBS_BARRIERS = 8
 export const JOBS_PAGES = 84
@@ -234,6 +236,7 @@ export const JOBS_PAGES = 84
 export const PHYSICS_VELOCITY_ITERATIONS = 60
 
 export const SYSTEM_CONTACT_LISTENER = 452
+export const SYSTEM_MAX_CONTACTS = 472
 /** The allocators of the two contact caches, within the physics system. */
 export const SYSTEM_CACHE_1 = 348
 export const SYSTEM_CACHE_2 = 392
@@ -243,6 +246,13 @@ export const CACHE_SIZE = 4
 export const CACHE_USED = 8
 
 // The structures that this backend shares with its step module.
+
+/** The addresses and the lengths of the buffers that grow: the raw contacts of a step, and the solver's packed ones. */
+export const ROOM_CONTACTS = 0
+export const ROOM_MAX_CONTACTS = 4
+export const ROOM_QUADS = 8
+export const ROOM_MAX_QUADS = 12
+export const ROOM_BYTES = 16
 
 /** One for the world. */
 export const WORLD_CONTACT_COUNT = 0

@@ -1,22 +1,20 @@
-// Most of a world's heap is room that it may never use. This tells snapshots which of the large blocks are scratch space,
+// Much of a world's heap is room that it may never use. This tells snapshots which of the large blocks are scratch space,
 // and copies the part in use of the others.
 
 import type { Archive } from '@bitphys/core/backend'
+import { EMPTY_BUCKET } from './contact-room.js'
 import type { Heap } from './heap.js'
 import * as layout from './layout.js'
 import type { JoltInstance } from './load.js'
 import type { StepModule } from './step-module.js'
 import type { System } from './system.js'
 
-const EMPTY_BUCKET = -1
-
 /** A table of which only the start is in use. */
 interface Table {
   readonly address: number
-  /** Where the number of entries in use is kept, and the bytes of one. */
+  /** Where the number of words in use is kept. */
   readonly countAt: number
-  readonly entryBytes: number
-  /** What each word of an entry that is not in use must hold, if that matters. */
+  /** What each word that is not in use must hold, if that matters. */
   readonly blank?: number
 }
 
@@ -35,28 +33,25 @@ export class LiveTables {
     const inSystem = (offset: number) => follow(system.address + offset)
     const countAt = system.address + layout.SYSTEM_BODY_LIST + layout.ARRAY_SIZE
     for (const address of [inSystem(layout.SYSTEM_BODY_LIST + layout.ARRAY_DATA), inSystem(layout.SYSTEM_AWAKE_LIST)]) {
-      this.add({ address, countAt, entryBytes: 4 })
+      this.add({ address, countAt })
     }
-    this.add({ address: tables.bodies, countAt, entryBytes: 4 })
-    this.add({ address: trees.places, countAt, entryBytes: 4, blank: 0 })
+    this.add({ address: tables.bodies, countAt })
+    this.add({ address: trees.places, countAt, blank: 0 })
     for (const cache of [system.address + layout.SYSTEM_CACHE_1, system.address + layout.SYSTEM_CACHE_2]) {
-      this.add({ address: follow(cache), countAt: cache + layout.CACHE_USED, entryBytes: 1 })
       for (const map of [cache, cache + layout.CACHE_PAIR_MAP]) {
         const address = follow(map + layout.CACHE_BUCKETS)
-        this.add({ address, countAt: map + layout.CACHE_BUCKET_COUNT, entryBytes: 4, blank: EMPTY_BUCKET })
+        this.add({ address, countAt: map + layout.CACHE_BUCKET_COUNT, blank: EMPTY_BUCKET })
       }
     }
     this.trees = [trees.movingTree, trees.restingTree]
     this.firstLeaf = trees.firstLeaf
     for (const tree of this.trees) {
-      this.add({ address: follow(tree + layout.TREE_BODIES), countAt: tree + layout.TREE_SLOTS, entryBytes: 4 })
+      this.add({ address: follow(tree + layout.TREE_BODIES), countAt: tree + layout.TREE_SLOTS })
       heap.map.exclude(tree + layout.TREE_NODES, trees.nodeBytes)
     }
 
-    const tempAllocator = follow(system.joltInterface + layout.INTERFACE_TEMP_ALLOCATOR)
-    const unused = [follow(tempAllocator + layout.TEMP_ALLOCATOR_BASE)]
     // Each step leaves the links of its islands as it found them.
-    unused.push(inSystem(layout.SYSTEM_SOFT_BODY_LIST), inSystem(layout.SYSTEM_ISLAND_LINKS))
+    const unused = [inSystem(layout.SYSTEM_SOFT_BODY_LIST), inSystem(layout.SYSTEM_ISLAND_LINKS)]
     if (instance.standIns.includes('broad phase')) {
       unused.push(
         follow(instance.jolt.PhysicsSystem_GetBroadPhaseQuery_0(system.address) + layout.BROAD_PHASE_TRACKING),
@@ -69,8 +64,8 @@ export class LiveTables {
   serialize(archive: Archive): void {
     const { ints } = this.heap
     for (let index = 0; index < this.tables.length; index++) {
-      const { address, countAt, entryBytes, blank } = this.tables[index]
-      const used = Math.min((ints[countAt >> 2] * entryBytes + 3) >> 2, this.heap.map.sizeOf(address) >> 2)
+      const { address, countAt, blank } = this.tables[index]
+      const used = Math.min(ints[countAt >> 2], this.heap.map.sizeOf(address) >> 2)
       const saved = archive.int(used)
       archive.range(ints, address >> 2, saved)
       if (blank !== undefined) ints.fill(blank, (address >> 2) + saved, (address >> 2) + used)

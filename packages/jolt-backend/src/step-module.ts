@@ -27,13 +27,13 @@ import {
 import { allocateTrees } from './broad-phase.js'
 import type { Capacity } from './capacity.js'
 import type { Colliders } from './colliders.js'
+import type { ContactRoom } from './contact-room.js'
 import { Dispatch } from './dispatch.js'
 import type { Heap } from './heap.js'
 import {
   ARRAY_DATA,
   ARRAY_SIZE,
   COLLECTOR_ADD_HIT,
-  QUAD_BYTES,
   THREAD_SCRATCH_BYTES,
   WORLD_BYTES,
   WORLD_CONTACT_COUNT,
@@ -130,7 +130,8 @@ export class StepModule {
     private readonly heap: Heap,
     private readonly system: System,
     colliders: Colliders,
-    private readonly capacity: Capacity,
+    private readonly room: ContactRoom,
+    capacity: Capacity,
     private readonly maxBodies: number,
   ) {
     const { jolt, stepWasm } = instance
@@ -140,7 +141,7 @@ export class StepModule {
       world: heap.allocate(WORLD_BYTES, 'the step module'),
       system: system.address,
       colliders: colliders.address,
-      contacts: allocate(capacity.contacts * CONTACT_STRIDE * 4),
+      room: room.address,
       bodies: heap.allocate(capacity.bodySlots * 4, 'the bodies'),
       fellAsleep: allocate(maxBodies * 4),
       resultIds: allocate(maxBodies * 4),
@@ -157,19 +158,16 @@ export class StepModule {
     heap.map.exclude(world + WORLD_THREAD_COUNT, 4)
 
     this.trees = allocateTrees(heap, capacity.bodySlots)
-    const limits = { maxBodies, maxContacts: capacity.contacts, maxQuads: capacity.quads }
-    const quads = heap.allocateScratch(capacity.quads * QUAD_BYTES, 'the solver')
     const threadScratch = heap.allocateScratch((jolt.threads ?? 1) * THREAD_SCRATCH_BYTES, 'the narrow phase')
     const dispatch = new Dispatch(jolt, heap)
     const addresses = {
       ...this.tables,
       ...this.trees,
-      quads,
       threadScratch,
       joltDispatch: dispatch.original,
       ...createArguments(jolt, heap, system),
     }
-    const imports = { ...CORE_CONSTANTS, PENETRATION_SLOP, ...addresses, ...limits }
+    const imports = { ...CORE_CONSTANTS, PENETRATION_SLOP, ...addresses, maxBodies }
     const { entries, originals } = findStandIns(instance, heap, system)
     const functions = Object.entries(originals).map(([name, index]) => [name, jolt.wasmTable.get(index)])
     this.extension = { module: stepWasm, imports, originals, entries: new Map() }
@@ -215,15 +213,17 @@ export class StepModule {
 
   endStep(): StepResult {
     const bodyCount = this.runOnAwakeBodies(this.collectBodies)
-    if (this.viewed !== this.heap.bytes) {
+    const { room } = this
+    const { byteOffset, length } = this.result.contactInts
+    if (this.viewed !== this.heap.bytes || byteOffset !== room.results || length !== room.size * CONTACT_STRIDE) {
       this.result = this.createResult()
       this.viewed = this.heap.bytes
     }
     const { result } = this
     const found = this.heap.ints[(this.tables.world + WORLD_CONTACT_COUNT) >> 2]
     result.bodyCount = bodyCount
-    result.contactCount = Math.min(found, this.capacity.contacts)
-    result.overflowed = found > this.capacity.contacts || this.system.cacheOverflowed
+    result.contactCount = Math.min(found, room.size)
+    result.overflowed = room.review(found)
     if (this.heap.ints[(this.tables.world + WORLD_HAS_SUB_BODIES) >> 2] !== 0) this.subBodyOrder.sort(result)
     return result
   }
@@ -257,16 +257,16 @@ export class StepModule {
 
   private createResult(): StepResult {
     const { buffer } = this.heap.bytes
-    const { tables, maxBodies } = this
-    const contactWords = this.capacity.contacts * CONTACT_STRIDE
+    const { tables, room, maxBodies } = this
+    const contactWords = room.size * CONTACT_STRIDE
     return {
       bodyCount: 0,
       bodyIds: new Int32Array(buffer, tables.resultIds, maxBodies),
       bodyStates: new Float32Array(buffer, tables.resultStates, maxBodies * STATE_STRIDE),
       bodyAsleep: new Uint8Array(buffer, tables.resultAsleep, maxBodies),
       contactCount: 0,
-      contactInts: new Int32Array(buffer, tables.contacts, contactWords),
-      contactFloats: new Float32Array(buffer, tables.contacts, contactWords),
+      contactInts: new Int32Array(buffer, room.results, contactWords),
+      contactFloats: new Float32Array(buffer, room.results, contactWords),
       overflowed: false,
     }
   }

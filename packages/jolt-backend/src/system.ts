@@ -1,19 +1,16 @@
 import { type Archive, CONTACT_RANGE, SLEEP_SPEED, SLEEP_TIME, SLOWEST_BOUNCE_SPEED } from '@bitphys/core/backend'
-import type { Capacity } from './capacity.js'
+import { type Capacity, PAIRS_PER_CONTACT } from './capacity.js'
 import type { Heap } from './heap.js'
-import {
-  CACHE_SIZE,
-  CACHE_USED,
-  PHYSICS_VELOCITY_ITERATIONS,
-  SETTINGS_TEMP_BYTES,
-  SYSTEM_CACHE_1,
-  SYSTEM_CACHE_2,
-} from './layout.js'
+import { PHYSICS_VELOCITY_ITERATIONS, SETTINGS_TEMP_BYTES } from './layout.js'
 import type { Jolt } from './load.js'
 import { PENETRATION_SLOP } from './slop.js'
 
 /** The share of an overlap that one of Jolt's position iterations corrects in a whole tick. */
 const BAUMGARTE = 0.2
+
+/** The least that Jolt can be started with. src/contact-room.ts replaces these buffers. */
+export const START_CONTACTS = 4
+export const START_TEMP_BYTES = 48
 
 /** Jolt's physics system, with its settings. */
 export class System {
@@ -27,14 +24,14 @@ export class System {
 
   constructor(
     private readonly jolt: Jolt,
-    private readonly heap: Heap,
+    heap: Heap,
     capacity: Capacity,
   ) {
     const setup = jolt.JoltSettings_JoltSettings_0()
     jolt.JoltSettings_set_mMaxBodies_1(setup, capacity.bodySlots)
-    jolt.JoltSettings_set_mMaxBodyPairs_1(setup, capacity.pairs)
-    jolt.JoltSettings_set_mMaxContactConstraints_1(setup, capacity.contacts)
-    heap.ints[(setup + SETTINGS_TEMP_BYTES) >> 2] = capacity.tempBytes
+    jolt.JoltSettings_set_mMaxBodyPairs_1(setup, PAIRS_PER_CONTACT * START_CONTACTS)
+    jolt.JoltSettings_set_mMaxContactConstraints_1(setup, START_CONTACTS)
+    heap.ints[(setup + SETTINGS_TEMP_BYTES) >> 2] = START_TEMP_BYTES
     setUpLayers(jolt, setup)
     this.joltInterface = jolt.JoltInterface_JoltInterface_1(setup)
     jolt.JoltSettings___destroy___0(setup)
@@ -59,17 +56,8 @@ export class System {
     this.jolt.JoltInterface_Step_2(this.joltInterface, seconds, 1)
   }
 
-  /** Whether the last step filled the cache that it wrote. The bindings drop the error that Jolt returns for this. */
-  get cacheOverflowed(): boolean {
-    return this.isFull(this.address + SYSTEM_CACHE_1) || this.isFull(this.address + SYSTEM_CACHE_2)
-  }
-
   serialize(archive: Archive): void {
     this.slices = archive.int(this.slices)
-  }
-
-  private isFull(cache: number): boolean {
-    return this.heap.ints[(cache + CACHE_USED) >> 2] >= this.heap.ints[(cache + CACHE_SIZE) >> 2]
   }
 }
 

@@ -25,6 +25,42 @@ test('50,000 bodies fit, within the bytes that were reserved', async () => {
   expect(rig.engine.getStats().heapBytes).toBeLessThan(reserved)
 })
 
+test('an empty world is small, and its heap grows with its bodies', async () => {
+  const rig = await Rig.create(16_384)
+  const megabytes = () => rig.step().contactInts.buffer.byteLength / 1e6
+  expect(megabytes()).toBeLessThan(36)
+  for (let batch = 0; batch < 10; batch++) {
+    rig.addAll(times(100, (index) => ({ shape: box(0.3), position: cell(100 * batch + index, 10, 0.6) })))
+    expect(megabytes()).toBeLessThan(40 + 3.5 * (batch + 1))
+  }
+})
+
+test.each([100, 170, 300, 600])(
+  '%i bodies that are put in one place have all their contacts at once',
+  async (count) => {
+    const rig = await Rig.create(16_384)
+    rig.step()
+    // Around the origin, where eight cells of any grid meet.
+    const position = (index: number) => cell(index % 8, 2, 0.02).map((x) => x - 0.01 + index * 1e-6) as Vec3
+    rig.addAll(times(count, (index) => ({ shape: ball(0.5), position: position(index) })))
+    expect(rig.step()).toMatchObject({ contactCount: (count * (count - 1)) / 2, overflowed: false })
+  },
+)
+
+test('a stack goes on to the bit while the room for contacts grows', async () => {
+  async function play(grows: boolean) {
+    const rig = await Rig.create(4096)
+    rig.addFloor()
+    const stack = rig.addAll(times(6, (index) => ({ shape: box(0.5), position: [-9, 0.5 + index, 0] })))
+    for (let step = 0; step < 20; step++) {
+      if (grows) rig.addAll(times(150, (index) => ({ shape: ball(0.1), position: [index, 50 + step, 0] })))
+      rig.step()
+    }
+    return stack.map((id) => [...rig.state(id)])
+  }
+  expect(await play(true)).toEqual(await play(false))
+})
+
 test('a maxBodies that cannot fit is refused', async () => {
   await expect(Rig.create(200_000)).rejects.toMatchObject({ code: 'limit-exceeded', field: 'maxBodies' })
 })

@@ -56,8 +56,6 @@ import {
   CONTACT_POINT,
   CONTACT_POINT_COUNT,
   CONTACT_STRIDE,
-  contacts,
-  maxContacts,
   PENETRATION_SLOP,
   system,
   world,
@@ -69,6 +67,7 @@ import { limitDepths, narrowSlop, shareOfMove } from './narrow-phase/depths'
 import { NEAR_MISS } from './narrow-phase/near-misses'
 import { correctSeam } from './narrow-phase/seams'
 import { offerPush } from './rolling'
+import { contacts, maxContacts } from './room'
 import { fitOverlapPasses } from './thin-stacks'
 import { followChord } from './turntables'
 import { forgetTriangle, keepImpulses } from './warm-start'
@@ -152,8 +151,8 @@ export function onContact(_listener: usize, body1: usize, body2: usize, manifold
 
   const index = fetchAdd(world + WORLD_CONTACT_COUNT)
   // Jolt has no room for it either.
-  if (index >= maxContacts) return
-  const contact = contacts + index * CONTACT_STRIDE * 4
+  if (index >= maxContacts()) return
+  const contact = contacts() + index * CONTACT_STRIDE * 4
   store<u32>(contact + CONTACT_COLLIDER_A * 4, colliderOf(part2))
   store<u32>(contact + CONTACT_COLLIDER_B * 4, colliderOf(part1))
   writeGeometry(contact, manifold)

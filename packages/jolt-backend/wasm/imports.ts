@@ -4,7 +4,6 @@
 export declare const world: usize
 export declare const system: usize
 export declare const colliders: usize
-export declare const contacts: usize
 /** The address of each Jolt body, by the index in its Jolt id. */
 export declare const bodies: usize
 /** The Jolt ids of the bodies that fell asleep in this step. */
@@ -17,8 +16,8 @@ export declare const movingTree: usize
 export declare const restingTree: usize
 export declare const places: usize
 export declare const sortEntries: usize
-/** Room for the solver's packed contacts. */
-export declare const quads: usize
+/** Where the buffers are that grow between steps: see ./room.ts. */
+export declare const room: usize
 /** `THREAD_SCRATCH_BYTES` for each thread, since the module has no stack. */
 export declare const threadScratch: usize
 /** A copy of Jolt's table of collision functions, with its own entries. */
@@ -36,8 +35,6 @@ export declare const PENETRATION_SLOP: f32
 /** The most bodies that Jolt holds, and a power of four that is no less. */
 export declare const bodySlots: u32
 export declare const firstLeaf: u32
-export declare const maxQuads: u32
-export declare const maxContacts: u32
 export declare const maxBodies: u32
 
 /** Jolt's own functions, for the cases that their stand-ins pass on. */

@@ -4,7 +4,8 @@
 
 import { QUAD_BYTES, SOLVER_SORT_KEY, TYPE_DYNAMIC, WORLD_QUAD_COUNT } from '../../src/layout'
 import { fetchAdd, typeOf } from '../heap'
-import { joltSolvePositions, joltSolveVelocities, joltStoreImpulses, maxQuads, quads, world } from '../imports'
+import { joltSolvePositions, joltSolveVelocities, joltStoreImpulses, world } from '../imports'
+import { maxQuads, quads } from '../room'
 import { BATCH_SIZE, bodyOf, constraintAt, prefetchConstraints, prefetchManifolds } from './constraints'
 import { clearQuad, pack, storeQuad } from './pack'
 import { LANES, NEXT } from './quad'
@@ -42,8 +43,8 @@ function packRun(manager: usize, start: usize, end: usize): u32 {
   for (let entry = start; entry < end; entry = endOfQuad(manager, entry, end)) count++
   if (count * MIN_FILL * 4 > end - start) return NOT_PACKED
   const first = fetchAdd(world + WORLD_QUAD_COUNT, count)
-  if (first + count > maxQuads) return NOT_PACKED
-  for (let entry = start, quad = quads + first * QUAD_BYTES; entry < end; quad += QUAD_BYTES) {
+  if (first + count > maxQuads()) return NOT_PACKED
+  for (let entry = start, quad = quads() + first * QUAD_BYTES; entry < end; quad += QUAD_BYTES) {
     clearQuad(quad)
     const stop = endOfQuad(manager, entry, end)
     for (let lane: u32 = 0; entry < stop; entry += 4) pack(quad, lane++, manager, constraintAt(manager, entry))
@@ -57,12 +58,12 @@ function firstQuad(manager: usize, start: usize, end: usize): usize {
   if (start + MIN_RUN * 4 > end) return 0
   const key = constraintAt(manager, start) + SOLVER_SORT_KEY
   let index = load<u32>(key, 4)
-  if (load<u32>(key) !== SEEN || (index >= maxQuads && index !== NOT_PACKED)) {
+  if (load<u32>(key) !== SEEN || (index >= maxQuads() && index !== NOT_PACKED)) {
     index = packRun(manager, start, end)
     store<u32>(key, SEEN)
     store<u32>(key, index, 4)
   }
-  return index === NOT_PACKED ? 0 : quads + index * QUAD_BYTES
+  return index === NOT_PACKED ? 0 : quads() + index * QUAD_BYTES
 }
 
 /** `ContactConstraintManager::SolveVelocityConstraints`. */

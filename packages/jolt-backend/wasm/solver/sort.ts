@@ -3,7 +3,8 @@
 
 import { QUAD_BYTES, SOLVER_SORT_KEY, WORLD_QUAD_COUNT } from '../../src/layout'
 import { fetchAdd } from '../heap'
-import { joltSortContacts, maxQuads, quads, world } from '../imports'
+import { joltSortContacts, world } from '../imports'
+import { maxQuads, quads } from '../room'
 import { constraintAt } from './constraints'
 
 const MIN_COUNT: u32 = 128
@@ -32,8 +33,8 @@ function sortByBuckets(start: usize, count: u32, manager: usize): bool {
   const bucketBytes = u32(4) << bits
   const room = (count * (8 + ITEM_BYTES) + bucketBytes) / QUAD_BYTES + 1
   const first = fetchAdd(world + WORLD_QUAD_COUNT, room)
-  if (first + room > maxQuads) return false
-  const keys = quads + first * QUAD_BYTES
+  if (first + room > maxQuads()) return false
+  const keys = quads() + first * QUAD_BYTES
   const items = keys + count * 8
   const buckets = items + count * ITEM_BYTES
 
