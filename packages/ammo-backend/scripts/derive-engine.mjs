@@ -1,6 +1,6 @@
 // Derives engine/ from the installed ammojs-typed: the wasm, a loader that is a plain ES module, and the licences.
 
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 
@@ -33,6 +33,13 @@ replaceSpan('if(fa){var fs=require("fs")', 'b.print||console.log', '')
 replaceSpan('function f(){}f.prototype=', undefined, 'return b.ready}\n')
 insertAfter('xa=b.asm.SB;', 'b.table=xa;b.memory=Object.values(b.asm).find(a=>a instanceof WebAssembly.Memory);')
 insertAfter('b.HEAPF64=va=new Float64Array(a)', ';b.onHeapGrown?.()')
+
+// Of the 1,900 functions beneath them, only those that the sources name are kept.
+const folder = join(import.meta.dirname, '../src')
+const files = readdirSync(folder, { recursive: true }).filter((file) => file.endsWith('.ts'))
+const sources = files.map((file) => readFileSync(join(folder, file), 'utf8')).join()
+const BINDING = /,\s*[\w$]+=\s*b\._emscripten_(?:bind|enum)_(\w+)=\s*function\(\)\{[^}]*\}/g
+loader = loader.replaceAll(BINDING, (binding, name) => (sources.includes(name) ? binding : ''))
 
 const TYPES = 'export default function createAmmo(options: object): Promise<unknown>\n'
 

@@ -17,11 +17,11 @@ function checkObject(heap: Heap, object: number): void {
 function checkManifold(heap: Heap, manifold: number): void {
   const at = manifold >> 2
   const [first, second] = [0, 1].map((index) => heap.call('btPersistentManifold_getContactPoint_1', manifold, index))
-  const offsetOf = (field: string) => (heap.call(`btManifoldPoint_get_m_${field}_0`, first) - first) >> 2
+  const offsetOf = (getter: string) => (heap.call(getter, first) - first) >> 2
   expect('BT_MANIFOLD_POINTS', (first >> 2) - at, layout.BT_MANIFOLD_POINTS)
   expect('BT_MANIFOLD_POINT_WORDS', (second - first) >> 2, layout.BT_MANIFOLD_POINT_WORDS)
-  expect('BT_MANIFOLD_ON_A', offsetOf('positionWorldOnA'), layout.BT_MANIFOLD_ON_A)
-  expect('BT_MANIFOLD_NORMAL', offsetOf('normalWorldOnB'), layout.BT_MANIFOLD_NORMAL)
+  expect('BT_MANIFOLD_ON_A', offsetOf('btManifoldPoint_get_m_positionWorldOnA_0'), layout.BT_MANIFOLD_ON_A)
+  expect('BT_MANIFOLD_NORMAL', offsetOf('btManifoldPoint_get_m_normalWorldOnB_0'), layout.BT_MANIFOLD_NORMAL)
 
   // Each word holds its own offset, so a getter tells where it reads.
   for (let word = 0; word < layout.BT_MANIFOLD_WORDS; word++) heap.ints[at + word] = word

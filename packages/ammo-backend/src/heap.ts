@@ -38,7 +38,9 @@ export class Heap {
 
   /** Calls a binding by name, such as `'btSphereShape_btSphereShape_1'`. Too slow for a loop over bodies. */
   call(name: string, ...values: number[]): number {
-    return this.ammo[`_emscripten_bind_${name}`](...values)
+    const binding = this.ammo[`_emscripten_bind_${name}`]
+    if (!binding) throw new Error(`The loader has only the bindings that src/ named at npm run engine, and not ${name}`)
+    return binding(...values)
   }
 
   /** The address of that many zeroed words. */

@@ -6,9 +6,10 @@ import { extname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { chooseStandIns } from './choose-stand-ins.mjs'
 import { installed, readLoader, readWasms } from './installed.mjs'
-import { declareLoader, patchDefaultLoader, patchSimdLoader } from './patch-loader.mjs'
+import { declareLoader, dropUnused, patchDefaultLoader, patchSimdLoader } from './patch-loader.mjs'
 import { patchWasm } from './patch-wasm.mjs'
 import { STAND_INS } from './stand-ins.mjs'
+import { dropExports } from './wasm-format.mjs'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const output = join(root, 'engine')
@@ -30,13 +31,21 @@ const BUILDS = [
   },
 ]
 
+const filesIn = (folder) =>
+  readdirSync(join(root, folder), { recursive: true })
+    .filter((file) => extname(file))
+    .map((file) => join(root, folder, file))
+
+/** Every word of the sources that could be the name of a raw function. */
+const usedFunctions = new Set(
+  filesIn('src')
+    .flatMap((file) => readFileSync(file, 'utf8').match(/\b([A-Z]\w+_\d+|enum_\w+)\b/g) ?? [])
+    .sort(),
+)
+
 function hashInputs() {
-  const filesIn = (folder) =>
-    readdirSync(join(root, folder), { recursive: true })
-      .filter((file) => extname(file))
-      .map((file) => join(root, folder, file))
   const manifests = [join(installed, 'package.json'), join(root, 'package.json')]
-  const hash = createHash('sha256')
+  const hash = createHash('sha256').update([...usedFunctions].join())
   for (const file of [...manifests, join(root, 'src/layout.ts'), ...filesIn('scripts'), ...filesIn('wasm')]) {
     hash.update(readFileSync(file))
   }
@@ -63,13 +72,13 @@ async function compileModule(entry, flags) {
 
 async function derive(build, wasm, standIns) {
   const target = join(output, `jolt-${build.name}`)
-  const loader = build.patchLoader(readLoader(build.name))
+  const { text: loader, exports } = dropUnused(build.patchLoader(readLoader(build.name)), usedFunctions)
   const stepWasm = await compileModule(build.entry, ['--importTable', ...build.flags])
   const jointsWasm = await compileModule('joints.ts', build.flags)
   const modules = `export const stepWasm=new Uint8Array([${stepWasm}]),jointsWasm=new Uint8Array([${jointsWasm}]);`
   writeFileSync(`${target}.js`, `${loader}\n${modules}\n`)
   writeFileSync(`${target}.d.ts`, declareLoader(loader))
-  writeFileSync(`${target}.wasm`, patchWasm(build.name, wasm, standIns))
+  writeFileSync(`${target}.wasm`, dropExports(patchWasm(build.name, wasm, standIns), exports))
 }
 
 const stampFile = join(output, 'inputs.sha256')

@@ -84,6 +84,20 @@ export function patchDefaultLoader(text) {
   return loader.finish()
 }
 
+/**
+ * Drops the raw functions that are not in `used`, which is all but a few hundred of 5,000. Returns the loader, and the
+ * exports of the wasm that it no longer needs.
+ */
+export function dropUnused(loader, used) {
+  const exports = new Set()
+  const text = loader.replaceAll(/Module\.([A-Z]\w+_\d+|enum_\w+)=[\w$]+\.([\w$]+);/g, (statement, name, exported) => {
+    if (used.has(name)) return statement
+    exports.add(exported)
+    return ''
+  })
+  return { text, exports }
+}
+
 /** Declares every raw function, so that the type checker catches a wrong name. */
 export function declareLoader(loader) {
   const names = [...loader.matchAll(/Module\.((?:[A-Z]\w+_\d+)|enum_\w+)=/g)].map((match) => match[1])
@@ -94,6 +108,7 @@ export function declareLoader(loader) {
 }
 /** A method takes the address of its object first. The suffix counts the other arguments. */
 type Raw = (...values: number[]) => number
+/** It has the functions that src/ named when it was last derived: npm run engine. */
 export interface Jolt {
   wasmMemory: WebAssembly.Memory
   wasmTable: WebAssembly.Table

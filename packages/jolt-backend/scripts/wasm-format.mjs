@@ -64,6 +64,21 @@ export function append(section, entry) {
   return Buffer.concat([Buffer.from(encode(count + 1)), section.subarray(end), Buffer.from(entry)])
 }
 
+/** Each export costs time whenever the module is instantiated. */
+export function dropExports(wasm, names) {
+  return changeSection(wasm, SECTION.export, (section) => {
+    const kept = []
+    for (let at = decode(section, 0).end; at < section.length; ) {
+      const { value: length, end: name } = decode(section, at)
+      // The name is followed by a byte for the kind, and by an index.
+      const { end } = decode(section, name + length + 1)
+      if (!names.has(section.toString('utf8', name, name + length))) kept.push(section.subarray(at, end))
+      at = end
+    }
+    return Buffer.concat([Buffer.from(encode(kept.length)), ...kept])
+  })
+}
+
 /** The type, and the place within the code section, of each function that the module defines. */
 export function listFunctions(wasm) {
   const types = readSection(wasm, SECTION.function)

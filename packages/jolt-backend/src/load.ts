@@ -104,14 +104,16 @@ function createSharedMemory(maximum: number): WebAssembly.Memory {
 export async function loadJolt(build: JoltBuild, wasmUrl: string | URL = bundledUrl(build)): Promise<JoltInstance> {
   const location = String(wasmUrl)
   try {
-    const [loader, module] = await Promise.all([
+    const [loader, module, jointKernel] = await Promise.all([
       importLoader(build),
       compileOnce(location, () => compileFile(location)),
+      compileJointKernel({ shared: build === 'simd' }),
     ])
     const manifest = readManifest(module)
-    const stepWasm = await compileOnce(`${build} step module`, () => WebAssembly.compile(loader.stepWasm))
-    const jointsWasm = await compileOnce(`${build} joints module`, () => WebAssembly.compile(loader.jointsWasm))
-    const jointKernel = await compileJointKernel({ shared: build === 'simd' })
+    const [stepWasm, jointsWasm] = await Promise.all([
+      compileOnce(`${build} step module`, () => WebAssembly.compile(loader.stepWasm)),
+      compileOnce(`${build} joints module`, () => WebAssembly.compile(loader.jointsWasm)),
+    ])
     const jolt = await new Promise<Jolt>((resolve, reject) => {
       const loading = loader.default({
         wasmMemory: build === 'simd' ? createSharedMemory(MAX_PAGES) : undefined,

@@ -19,9 +19,10 @@ declare function atob(base64: string): string
 export const PAGE_BYTES = 65536
 
 export function compileBase64(...parts: string[]): Promise<WasmModule> {
-  return WebAssembly.compile(
-    Uint8Array.from(parts.map((part) => atob(part)).join(''), (letter) => letter.charCodeAt(0)),
-  )
+  const text = parts.map((part) => atob(part)).join('')
+  const bytes = new Uint8Array(text.length)
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at)
+  return WebAssembly.compile(bytes)
 }
 
 /** For a module that imports nothing but its memory. */
