@@ -2,19 +2,34 @@
 
 import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { extname, join } from 'node:path'
+import { dirname, extname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const output = join(root, 'engine')
 
+const JOINT_FLAGS = ['--runtime', 'stub', '--importMemory', '--noExportMemory', '--initialMemory', '1']
+/** Its arguments lie below the base. It stays under 2 GB, so that an address is a positive 32-bit integer. */
+const SPACE_FLAGS = [
+  '--runtime',
+  'minimal',
+  '--memoryBase',
+  '2048',
+  '--initialMemory',
+  '64',
+  '--maximumMemory',
+  '32767',
+]
 const SHARED_MEMORY_FLAGS = ['--sharedMemory', '--enable', 'threads', '--maximumMemory', '65536']
 /** In Binaryen's count of expressions. */
 const MAX_INLINED_SIZE = 150
 
-function hashInputs() {
-  const sources = readdirSync(join(root, 'wasm'), { recursive: true }).filter((file) => extname(file))
-  const others = ['package.json', 'scripts/build-kernel.mjs', 'src/kernel/row-kinds.ts']
+/** A kernel is its own folder of wasm/, and the files beside that. */
+function hashInputs(kernel) {
+  const isOwn = (file) => extname(file) && (dirname(file) === '.' || file.startsWith(kernel))
+  const sources = readdirSync(join(root, 'wasm'), { recursive: true }).filter(isOwn)
+  const shared = ['row-kinds', 'space-layout', 'tolerances'].map((name) => `src/kernel/${name}.ts`)
+  const others = ['package.json', 'scripts/build-kernel.mjs', ...shared]
   const hash = createHash('sha256')
   for (const file of [...others, ...sources.map((file) => join('wasm', file))])
     hash.update(readFileSync(join(root, file)))
@@ -37,13 +52,12 @@ async function compile(entry, flags) {
   const { error, stderr } = await asc.main(
     [
       ...[entry, '--baseDir', root, '--outFile', 'module.wasm', '--textFile', 'module.wat'],
-      ...['-O3', '--noAssert', '--runtime', 'stub', '--use', 'abort='],
-      ...['--importMemory', '--noExportMemory', '--initialMemory', '1', ...flags],
+      ...['-O3', '--noAssert', '--use', 'abort=', ...flags],
     ],
     { writeFile: (name, contents) => void files.set(name, contents), transforms: [Inliner] },
   )
   if (error) throw new Error(`${entry} does not compile:\n${stderr}`)
-  if (/\(data |\(elem .*\$\w+\/|__stack_pointer/.test(files.get('module.wat'))) {
+  if (flags.includes('--importMemory') && /\(data |\(elem .*\$\w+\/|__stack_pointer/.test(files.get('module.wat'))) {
     throw new Error(`${entry} has static data, a function pointer or a stack, which would overwrite the engine's own`)
   }
   return Buffer.from(files.get('module.wasm'))
@@ -61,12 +75,29 @@ function pack(plain, shared) {
   return Object.entries(parts).map(([name, bytes]) => [name, bytes.toString('base64')])
 }
 
-const stampFile = join(output, 'inputs.sha256')
-const stamp = hashInputs()
-if (!existsSync(stampFile) || readFileSync(stampFile, 'utf8') !== stamp) {
+function writeModule(file, parts) {
+  writeFileSync(join(output, file), parts.map(([name, text]) => `export const ${name} = '${text}'\n`).join(''))
+}
+
+async function buildJoints() {
   const entry = 'wasm/joints/index.ts'
-  const parts = pack(await compile(entry, []), await compile(entry, SHARED_MEMORY_FLAGS))
-  mkdirSync(output, { recursive: true })
-  writeFileSync(join(output, 'joints.js'), parts.map(([name, text]) => `export const ${name} = '${text}'\n`).join(''))
+  const plain = await compile(entry, JOINT_FLAGS)
+  writeModule('joints.js', pack(plain, await compile(entry, [...JOINT_FLAGS, ...SHARED_MEMORY_FLAGS])))
+}
+
+async function buildSpace() {
+  const build = async (flags) => (await compile('wasm/space/index.ts', [...SPACE_FLAGS, ...flags])).toString('base64')
+  writeModule('space.js', [
+    ['withSimd', await build(['--enable', 'simd'])],
+    ['withoutSimd', await build([])],
+  ])
+}
+
+mkdirSync(output, { recursive: true })
+for (const [name, build] of Object.entries({ joints: buildJoints, space: buildSpace })) {
+  const stampFile = join(output, `${name}.sha256`)
+  const stamp = hashInputs(name)
+  if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) continue
+  await build()
   writeFileSync(stampFile, stamp)
 }

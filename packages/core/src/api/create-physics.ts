@@ -6,6 +6,7 @@ import { messageOf, PhysicsError } from '../base/errors.js'
 import { nearlyEqual } from '../base/math/pose.js'
 import { StateStore } from '../base/store/state-store.js'
 import { compileJointKernel } from '../kernel/joint-kernel.js'
+import { loadSpaceKernel } from '../kernel/space-kernel.js'
 import { BodyTable } from '../state/bodies/body-table.js'
 import { hasVersionedIds, isBitecsWorld } from '../state/components/bitecs-internals.js'
 import { assertHasJoints } from '../step/joints/joint-link.js'
@@ -40,7 +41,7 @@ export async function createPhysics<W extends World>(world: W, options: PhysicsO
     const settings = store.value<CheckedSettings>(checked)
     const clock = store.add(new Clock(settings))
     const bodies = new BodyTable(store, clock)
-    const jointKernel = await compileJointKernel()
+    const [jointKernel] = await Promise.all([compileJointKernel(), loadSpaceKernel()])
     const engine = await loadEngine(checked.backend, checked, bodies)
     engine.setSolverIterations?.(checked.solverIterations)
     const physics = present(
@@ -107,7 +108,7 @@ function configure({ settings, link, waking }: Simulation, value: unknown): void
   waking.wakeAll()
 }
 
-function dispose({ world, status, hooks, listeners, entities, registry, link, faults }: Simulation): void {
+function dispose({ world, status, hooks, listeners, entities, registry, link, space, faults }: Simulation): void {
   if (status.isDisposing) return
   status.isDisposing = true
   try {
@@ -120,6 +121,7 @@ function dispose({ world, status, hooks, listeners, entities, registry, link, fa
     for (const callbacks of Object.values(hooks)) callbacks.clear()
     listeners.clear()
     link.engine.dispose()
+    space.dispose()
     ofWorld.delete(world)
   }
   faults.deliver()

@@ -1,95 +1,40 @@
 import type { IntList } from '../base/collections/int-list.js'
 import type { Vec3, Vec3Like } from '../base/math/types.js'
 import { dot, scale, setVector, subtract, vec3 } from '../base/math/vector.js'
-import { SweptBox } from './casts/swept-box.js'
+import { kernel, readFound, views } from '../kernel/space-kernel.js'
+import { BOUNDS, DIRECTION, EXTENTS, MESH_TREE, ORIGIN, REACH } from '../kernel/space-layout.js'
 import type { Placed } from './placed.js'
-import type { HeightfieldData } from './shapes/geometry.js'
-import { treeOf } from './trees/mesh-tree.js'
+import { addressOf } from './trees/kernel-shapes.js'
 
 /** Metres. Covers the rounding of a change of frame. */
 const SKIN = 1e-7
-
-// The box that is being searched for, in the space of the surface's data: it moves from `start` by `travel`.
-const start = vec3()
-const travel = vec3()
-const half = vec3()
-const sweep = new SweptBox()
-const stillBounds = new Float64Array(6)
-/** The shares of the travel between which the box is over a row of cells, and then over one cell. */
-const span = new Float64Array(4)
 
 const center = vec3()
 const extents = vec3()
 const path = vec3()
 const extreme = vec3()
 
-/** Writes to `span[to]` the part of `span[from]` in which the box is over the cells numbered `cell` along an axis. */
-function narrowSpan(from: number, to: number, axis: number, cell: number): void {
-  let first = from < 0 ? 0 : span[from]
-  let last = from < 0 ? 1 : span[from + 1]
-  if (travel[axis] !== 0) {
-    const low = (cell - half[axis] - start[axis]) / travel[axis]
-    const high = (cell + 1 + half[axis] - start[axis]) / travel[axis]
-    first = Math.max(first, Math.min(low, high))
-    last = Math.min(last, Math.max(low, high))
-  }
-  span[to] = first
-  span[to + 1] = last
-}
-
-function lowest(axis: number, at: number): number {
-  return start[axis] + travel[axis] * span[travel[axis] < 0 ? at + 1 : at] - half[axis]
-}
-
-function highest(axis: number, at: number): number {
-  return start[axis] + travel[axis] * span[travel[axis] < 0 ? at : at + 1] + half[axis]
-}
-
-function collectCells({ heights, columns, rows, minHeight, maxHeight }: HeightfieldData, out: IntList): void {
-  start[0] += (columns - 1) / 2
-  start[2] += (rows - 1) / 2
-  span[0] = 0
-  span[1] = 1
-  const lastRow = Math.min(rows - 2, Math.floor(highest(2, 0)))
-  for (let row = Math.max(0, Math.floor(lowest(2, 0))); row <= lastRow; row++) {
-    narrowSpan(-1, 0, 2, row)
-    if (lowest(1, 0) > maxHeight || highest(1, 0) < minHeight) continue
-    const lastColumn = Math.min(columns - 2, Math.floor(highest(0, 0)))
-    for (let column = Math.max(0, Math.floor(lowest(0, 0))); column <= lastColumn; column++) {
-      narrowSpan(0, 2, 0, column)
-      const bottom = lowest(1, 2)
-      const top = highest(1, 2)
-      const sample = row * columns + column
-      const diagonalLow = Math.min(heights[sample + 1], heights[sample + columns])
-      const diagonalHigh = Math.max(heights[sample + 1], heights[sample + columns])
-      for (let second = 0; second < 2; second++) {
-        const corner = heights[sample + second * (columns + 1)]
-        if (Math.min(corner, diagonalLow) > top || Math.max(corner, diagonalHigh) < bottom) continue
-        out.push(2 * (sample - row) + second)
-      }
-    }
-  }
-}
-
-/** Appends the triangles near a box that moves from `from` by `by`, all in the surface's own space. */
+/** Appends, in rising order, the triangles near a box that moves from `from` by `by`, all in the surface's own space. */
 export function collectLocal({ geometry }: Placed, from: Vec3, by: Vec3, halfSize: Vec3, out: IntList): void {
   if (geometry.type !== 'mesh' && geometry.type !== 'heightfield') return
+  const address = addressOf(geometry.data)
+  const { ints, doubles } = views()
   for (let axis = 0; axis < 3; axis++) {
-    start[axis] = from[axis] / geometry.scale[axis]
-    travel[axis] = by[axis] / geometry.scale[axis]
-    half[axis] = (halfSize[axis] + SKIN) / geometry.scale[axis]
+    const start = from[axis] / geometry.scale[axis]
+    const half = (halfSize[axis] + SKIN) / geometry.scale[axis]
+    doubles[(ORIGIN >> 3) + axis] = start
+    doubles[(DIRECTION >> 3) + axis] = by[axis] / geometry.scale[axis]
+    doubles[(EXTENTS >> 3) + axis] = half
+    doubles[(BOUNDS >> 3) + axis] = start - half
+    doubles[(BOUNDS >> 3) + axis + 3] = start + half
   }
-  if (geometry.type === 'heightfield') collectCells(geometry.data, out)
-  else if (by[0] === 0 && by[1] === 0 && by[2] === 0) treeOf(geometry.data).collectWithin(boundsAtStart(), out)
-  else treeOf(geometry.data).collect(sweep.set(start, travel, 1, half), out)
-}
-
-function boundsAtStart(): Float64Array {
-  for (let axis = 0; axis < 3; axis++) {
-    stillBounds[axis] = start[axis] - half[axis]
-    stillBounds[axis + 3] = start[axis] + half[axis]
+  doubles[REACH >> 3] = 1
+  if (geometry.type === 'heightfield') {
+    readFound(kernel.findCells(address), out)
+    return
   }
-  return stillBounds
+  const tree = ints[(address + MESH_TREE) >> 2]
+  readFound(by[0] === 0 && by[1] === 0 && by[2] === 0 ? kernel.findWithin(tree) : kernel.findAlong(tree, 0), out)
 }
 
 /** The box around a convex shape and a margin, in the surface's own space. */

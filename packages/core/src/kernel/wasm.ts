@@ -30,6 +30,11 @@ export function instantiate<Exports>(module: WasmModule, memory: WasmMemory): Ex
   return new WebAssembly.Instance(module, { env: { memory } }).exports as Exports
 }
 
+/** For a module that has a memory of its own, and imports nothing. */
+export function instantiateAlone<Exports>(module: WasmModule): Exports {
+  return new WebAssembly.Instance(module, {}).exports as Exports
+}
+
 export function createMemory(): WasmMemory {
   return new WebAssembly.Memory({ initial: 1 })
 }

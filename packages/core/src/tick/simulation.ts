@@ -94,7 +94,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const colliders = new ColliderTable(store, layers)
   const filter = new Filter(store, colliders, bodies, tree)
   const paths = new Paths(capacity, bodies)
-  const space = new Space(store, bodies, colliders, paths)
+  const space = new Space(store, bodies, colliders, paths, clock)
 
   const velocities = new Velocities(store, faults)
   const kinematics = new Kinematics(store, bodies, transforms, velocities, clock)

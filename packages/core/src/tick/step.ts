@@ -94,5 +94,6 @@ function finishSlice(simulation: Simulation, result: StepResult, slice: number, 
   simulation.containment.run()
   simulation.oneWay.endSlice()
   overlaps.find(slice === 0)
+  space.endSlice()
   paths.clear()
 }

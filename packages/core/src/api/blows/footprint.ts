@@ -75,7 +75,7 @@ export function findFootprint(parts: FootprintParts, landing: Landing): Footprin
   const facings: Facing[] = []
   for (const own of bodies.get(colliders.body[landing.a]).colliders) {
     space.findNear(own, space.everything, nearby)
-    for (const other of nearby.items.slice(0, nearby.count).sort()) {
+    for (const other of nearby.items.slice(0, nearby.count)) {
       if (sideOf(parts, other) !== sideOf(parts, landing.b) || filter.meeting(own, other) !== SOLVED) continue
       addFacings(parts, own, other, landing, facings)
     }

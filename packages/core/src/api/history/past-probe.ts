@@ -58,6 +58,7 @@ export class PastProbe extends Probe {
     this.catchUp()
     super.cast(direction, maxDistance)
     this.overlapped = undefined
+    this.findBox()
     this.searchHistory(this.first?.entity ? this.first.distance : maxDistance)
   }
 

@@ -1,4 +1,5 @@
 import { STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
+import type { Archive } from '../../base/archive.js'
 import { IntList } from '../../base/collections/int-list.js'
 import type { IntSet } from '../../base/collections/int-set.js'
 import { createPose, POSE_STRIDE, type Pose, readPose } from '../../base/math/pose.js'
@@ -7,8 +8,8 @@ import type { Vec3, Vec3Like } from '../../base/math/types.js'
 import { add, addScaled, cross, dot, length, readVector, setVector, subtract, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC, KINEMATIC } from '../../base/roles.js'
 import type { Scalar } from '../../base/store/columns.js'
+import { BoundsTree } from '../../geometry/trees/bounds-tree.js'
 import { SPHERE_STRIDE } from '../../state/colliders/collider-table.js'
-import { ColliderIndex } from '../../state/space.js'
 import type { FeatureKey } from '../../tick/features.js'
 import type { Simulation } from '../../tick/simulation.js'
 
@@ -44,17 +45,26 @@ const predicted = new PredictedMotion()
 /** Where bodies will be during the coming step: a kinematic one exactly, a dynamic one by its velocity. */
 export class Forecast {
   /** The colliders that travel far in this tick, each in the box of its whole way. */
-  private readonly travellers: ColliderIndex
   private readonly filed: IntSet
+  private readonly boxes: Float32Array
+  /** A cache of those. */
+  private readonly travellers = new BoundsTree()
   /** The tick for which they were filed. */
   private readonly tick: Scalar
   private readonly filedBefore = new IntList()
 
   constructor(private readonly simulation: Simulation) {
     const { store } = simulation
-    this.travellers = new ColliderIndex(store, () => true)
     this.filed = store.intSet()
+    this.boxes = store.column(Float32Array, 6)
     this.tick = store.scalar(-1)
+    store.add(this)
+  }
+
+  serialize(archive: Archive): void {
+    if (!archive.isLoading) return
+    this.travellers.clear()
+    for (let i = 0; i < this.filed.count; i++) this.putInTree(this.filed.items[i])
   }
 
   /** A mover counts as standing at its target. */
@@ -87,9 +97,9 @@ export class Forecast {
     }
     out.clear()
     space.refresh(space.everything).tree.query(widened, out)
-    if (this.travellers.tree.isEmpty) return
+    if (this.travellers.isEmpty) return
     const near = out.count
-    this.travellers.tree.query(bounds, out)
+    this.travellers.query(bounds, out)
     // A traveller may be in both trees. After the step it may also be near, though its expected way was not.
     const { items, count } = out
     out.clear()
@@ -114,12 +124,17 @@ export class Forecast {
       const radius = length(readVector(arm, colliders.spheres, at)) + colliders.spheres[at + 3]
       for (let axis = 0; axis < 3; axis++) {
         const start = bodies.states[body * STATE_STRIDE + axis]
-        swept[axis] = Math.min(start, end[axis]) - radius
-        swept[axis + 3] = Math.max(start, end[axis]) + radius
+        this.boxes[6 * members[i] + axis] = Math.min(start, end[axis]) - radius
+        this.boxes[6 * members[i] + axis + 3] = Math.max(start, end[axis]) + radius
       }
-      this.travellers.put(members[i], swept)
+      this.putInTree(members[i])
       this.filed.add(members[i])
     }
+  }
+
+  private putInTree(collider: number): void {
+    for (let side = 0; side < 6; side++) swept[side] = this.boxes[6 * collider + side]
+    this.travellers.put(collider, swept)
   }
 
   private fileAll(): void {

@@ -34,7 +34,7 @@ function collidersNear({ space }: Simulation, parts: readonly WorldPart[]): Int3
   }
   nearby.clear()
   space.refresh(space.everything).tree.query(bounds, nearby)
-  return nearby.items.slice(0, nearby.count).sort()
+  return nearby.items.slice(0, nearby.count)
 }
 
 /**

@@ -1,14 +1,18 @@
-import type { BodyPart } from '../../backend/engine.js'
+import { type BodyPart, LAYER_WORDS } from '../../backend/engine.js'
 import { IntList } from '../../base/collections/int-list.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { composePoses, createPose } from '../../base/math/pose.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { readVector, setVector, vec3 } from '../../base/math/vector.js'
 import { castConvex, castRay } from '../../geometry/casts/cast.js'
+import { readHit } from '../../geometry/casts/ray.js'
 import { overlaps } from '../../geometry/distance/closest.js'
 import { Placed } from '../../geometry/placed.js'
 import type { Part } from '../../geometry/shapes/geometry.js'
 import { createTouch } from '../../geometry/touch.js'
+import { passVector } from '../../geometry/trees/bounds-tree.js'
+import { kernel, views } from '../../kernel/space-kernel.js'
+import { DIRECTION, LAYER_MASK, MAX_SKIPPED, ORIGIN, REACH, SKIPPED } from '../../kernel/space-layout.js'
 import { copyTouch } from '../../state/space.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { CompiledFilter } from './query-filter.js'
@@ -57,6 +61,8 @@ export class Probe {
   protected readonly centre = vec3()
   protected readonly extents = vec3()
   private readonly candidates = new IntList()
+  /** The colliders that this ray has hit, and that the filter has turned down. */
+  private readonly skipped = new IntList()
   protected first: Hit | undefined
   private all: Hit[] = []
 
@@ -87,8 +93,8 @@ export class Probe {
     changes.apply()
     candidates.clear()
     space.refresh(space.everything).tree.query(this.measure(), candidates)
-    const sorted = Array.from(candidates.items.slice(0, candidates.count).sort())
-    return sorted.filter(
+    const near = Array.from(candidates.items.subarray(0, candidates.count))
+    return near.filter(
       (collider) =>
         this.sees(collider) &&
         this.overlaps(colliders.get(collider).bodyParts, colliders.body[collider], bodies.states),
@@ -105,8 +111,42 @@ export class Probe {
     changes.apply()
     const { tree } = space.refresh(space.everything)
     readVector(this.direction, direction)
+    this.skipped.clear()
+    if (this.first && this.parts.length === 0 && this.castInKernel(tree.address, maxDistance, this.first)) return
     this.findBox()
     tree.cast(this.centre, this.direction, maxDistance, this.extents, this.visit)
+  }
+
+  /**
+   * The kernel knows only layers and sensors, so a ray is cast again for each hit that the rest of the filter turns
+   * down. Returns false if those are too many.
+   */
+  private castInKernel(tree: number, maxDistance: number, out: Hit): boolean {
+    const { space, bodies, colliders } = this.simulation
+    const { filter, skipped } = this
+    while (skipped.count <= MAX_SKIPPED) {
+      const { ints, doubles } = views()
+      passVector(doubles, ORIGIN, this.pose.position)
+      passVector(doubles, DIRECTION, this.direction)
+      doubles[REACH >> 3] = maxDistance
+      for (let i = 0; i < LAYER_WORDS; i++) ints[(LAYER_MASK >> 2) + i] = filter.mask[i]
+      for (let i = 0; i < skipped.count; i++) ints[(SKIPPED >> 2) + i] = skipped.items[i]
+      const collider = kernel.castAtColliders(tree, space.inKernel.table, filter.sensors ? 1 : 0, skipped.count)
+      if (collider === 0) return true
+      readHit(out)
+      if (this.stopsCast(collider)) {
+        out.entity = collider
+        out.body = bodies.entity[colliders.body[collider]]
+        return true
+      }
+      skipped.push(collider)
+    }
+    return false
+  }
+
+  private stopsCast(collider: number): boolean {
+    const { bodies, filter } = this.simulation
+    return !(bodies.mover[collider] && filter.hasStandIn(collider)) && this.sees(collider)
   }
 
   protected findBox(): void {
@@ -121,9 +161,10 @@ export class Probe {
   }
 
   private readonly visit = (collider: number, maxDistance: number): number => {
-    const { bodies, colliders, filter } = this.simulation
-    if (bodies.mover[collider] && filter.hasStandIn(collider)) return maxDistance
-    if (!this.sees(collider)) return maxDistance
+    const { bodies, colliders } = this.simulation
+    const { skipped } = this
+    for (let i = 0; i < skipped.count; i++) if (skipped.items[i] === collider) return maxDistance
+    if (!this.stopsCast(collider)) return maxDistance
     const body = colliders.body[collider]
     if (!this.castAt(colliders.get(collider).bodyParts, body, bodies.states, maxDistance)) return maxDistance
     return this.keepHit(collider, bodies.entity[body], maxDistance)

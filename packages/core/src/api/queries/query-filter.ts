@@ -32,11 +32,11 @@ const NONE: readonly never[] = []
 
 /** A checked filter, ready to be asked about many colliders. */
 export class CompiledFilter {
-  private readonly mask = new Int32Array(LAYER_WORDS)
+  readonly mask = new Int32Array(LAYER_WORDS)
+  sensors: NonNullable<QueryFilter['sensors']> = false
   private excluded: readonly number[] = NONE
   /** The generation that each excluded entity had, so that the next owner of its id is not left out. */
   private generations: readonly number[] = NONE
-  private sensors: NonNullable<QueryFilter['sensors']> = false
   private predicate: QueryFilter['predicate']
 
   constructor(private readonly parts: Pick<Simulation, 'layers' | 'colliders' | 'tree' | 'entities'>) {}

@@ -163,7 +163,7 @@ export class ForcedSleep {
     const { nearby } = this
     return bodies.get(body).colliders.flatMap((own) => {
       space.findNear(own, space.everything, nearby)
-      const others = Array.from(nearby.items.slice(0, nearby.count).sort())
+      const others = Array.from(nearby.items.subarray(0, nearby.count))
       return others
         .filter((other) => filter.meeting(own, other) === SOLVED)
         .map((other): [number, number] => [own, other])

@@ -2,13 +2,16 @@ import { IntList } from '../../base/collections/int-list.js'
 import { IntSet } from '../../base/collections/int-set.js'
 import { addScaled, readVector } from '../../base/math/vector.js'
 import { createTouch, TOUCH_GAP, type Touch } from '../../geometry/touch.js'
+import { passBounds } from '../../geometry/trees/bounds-tree.js'
+import { kernel, views } from '../../kernel/space-kernel.js'
+import { APART, FOUND, FOUND_BYTES, OVERLAPPING } from '../../kernel/space-layout.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
 import { type Filter, SENSED, WATCHED } from '../../state/colliders/filter.js'
 import { Impact } from '../../state/contacts/contact.js'
 import { IS_IN_DOUBT, IS_NEW, type PairTable } from '../../state/contacts/pair-table.js'
 import type { Paths } from '../../state/paths.js'
-import type { Space } from '../../state/space.js'
+import type { ColliderIndex, Space } from '../../state/space.js'
 import { type Sweeper, SweepHit } from '../ccd/sweeper.js'
 import type { ContactRecorder } from './recorder.js'
 import type { Strikes } from './strikes.js'
@@ -33,6 +36,7 @@ export interface OverlapsParts {
 export class Overlaps {
   /** The colliders that have moved or changed since the last look. */
   private readonly moved: IntSet
+  /** Each collider that is near the one being looked at, and what the kernel says of the two. */
   private readonly nearby = new IntList()
 
   constructor(
@@ -69,8 +73,13 @@ export class Overlaps {
   }
 
   private addMoved(body: number): void {
-    if (!this.parts.bodies.simulated[body]) return
-    const members = this.parts.bodies.get(body).colliders
+    const { bodies, space } = this.parts
+    if (!bodies.simulated[body]) return
+    if (space.soleCollider[body] !== 0) {
+      this.moved.add(space.soleCollider[body])
+      return
+    }
+    const members = bodies.get(body).colliders
     for (let i = 0; i < members.length; i++) this.moved.add(members[i])
   }
 
@@ -78,27 +87,47 @@ export class Overlaps {
     return this.parts.space.watchers.wants(collider, this.parts.colliders.body[collider])
   }
 
+  private isFast(collider: number): boolean {
+    return this.parts.paths.peek(this.parts.colliders.body[collider])?.isFast === true
+  }
+
+  /** Fills `nearby`, without those that are apart and too slow to have crossed. */
+  private findNearby(collider: number, index: ColliderIndex): void {
+    const { space } = this.parts
+    const { nearby } = this
+    const { tree } = space.refresh(index)
+    passBounds(space.update(collider))
+    const count = kernel.findOverlaps(tree.address, space.inKernel.table, collider)
+    const { ints } = views()
+    nearby.clear()
+    for (let i = 0, at = ints[FOUND >> 2] >> 2; i < count; i++, at += FOUND_BYTES >> 2) {
+      if (ints[at + 1] === APART && !this.isFast(collider) && !this.isFast(ints[at])) continue
+      nearby.push(ints[at])
+      nearby.push(ints[at + 1])
+    }
+  }
+
   private lookAround(collider: number): void {
     const { space, filter } = this.parts
     const { nearby, moved } = this
     const isWatcher = this.isWatcher(collider)
-    space.findNear(collider, isWatcher ? space.everything : space.watchers, nearby)
-    for (let i = 0; i < nearby.count; i++) {
+    this.findNearby(collider, isWatcher ? space.everything : space.watchers)
+    for (let i = 0; i < nearby.count; i += 2) {
       const other = nearby.items[i]
       const isLeftToOther = moved.has(other) && (!isWatcher || (other < collider && this.isWatcher(other)))
       if (isLeftToOther) continue
       const meeting = filter.meeting(collider, other)
       if (meeting === SENSED || meeting === WATCHED) {
-        this.test(Math.min(collider, other), Math.max(collider, other), meeting === WATCHED)
+        this.test(Math.min(collider, other), Math.max(collider, other), meeting === WATCHED, nearby.items[i + 1])
       }
     }
   }
 
-  private test(a: number, b: number, isSolid: boolean): void {
+  private test(a: number, b: number, isSolid: boolean, verdict: number): void {
     const { pairs, space, recorder } = this.parts
     const pair = pairs.find(a, b)
     if (pair !== 0 && !isSolid) {
-      if (space.overlap(a, b)) recorder.see(pair)
+      if (verdict === OVERLAPPING || space.overlap(a, b)) recorder.see(pair)
       return
     }
     const touches = space.nearest(a, b, isSolid ? TOUCH_GAP : 0, touch)
@@ -111,9 +140,8 @@ export class Overlaps {
   }
 
   private sweep(a: number, b: number): boolean {
-    const { paths, colliders, sweeper } = this.parts
-    if (!paths.peek(colliders.body[a])?.isFast && !paths.peek(colliders.body[b])?.isFast) return false
-    return sweeper.sweep(a, b, 0, paths.seconds, undefined, hit)
+    const { paths, sweeper } = this.parts
+    return (this.isFast(a) || this.isFast(b)) && sweeper.sweep(a, b, 0, paths.seconds, undefined, hit)
   }
 
   private measure(a: number, b: number, found: Touch): void {

@@ -130,7 +130,7 @@ export class ResumedPairs {
     const nearby = new IntList()
     space.findNear(collider, space.everything, nearby)
     let touches = false
-    for (const other of nearby.items.slice(0, nearby.count).sort()) {
+    for (const other of nearby.items.slice(0, nearby.count)) {
       const isSensor = this.hasSensor(collider, other)
       const isSubmitted = !isSensor && bodies.mover[collider] + bodies.mover[other] > 0
       const meets = isSubmitted ? filter.accepts(collider, other) : filter.meeting(collider, other) !== NEVER

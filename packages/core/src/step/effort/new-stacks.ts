@@ -15,6 +15,7 @@ export interface NewStack {
 }
 
 const NONE: readonly NewStack[] = []
+const tree = new BoundsTree()
 const placed = new IntList()
 const nearby = new IntList()
 const centre = vec3()
@@ -25,25 +26,29 @@ function isAtRest({ states }: BodyTable, body: number): boolean {
   return states[at] === 0 && states[at + 1] === 0 && states[at + 2] === 0
 }
 
+function boundsOf(bodies: BodyTable, body: number): Float64Array {
+  let radius = 0
+  for (const { position, geometry } of bodies.descriptionOf(body)?.parts ?? []) {
+    radius = Math.max(radius, length(position) + geometry.outerRadius)
+  }
+  readVector(centre, bodies.states, body * STATE_STRIDE)
+  for (let axis = 0; axis < 3; axis++) {
+    bounds[axis] = centre[axis] - radius
+    bounds[axis + 3] = centre[axis] + radius
+  }
+  return bounds
+}
+
 /** Joins the placed bodies whose bounding spheres come near each other. */
 function joinNeighbours(bodies: BodyTable, islands: Islands): void {
-  const tree = new BoundsTree(0)
-  for (let i = 0; i < placed.count; i++) {
-    const body = placed.items[i]
-    let radius = 0
-    for (const { position, geometry } of bodies.descriptionOf(body)?.parts ?? []) {
-      radius = Math.max(radius, length(position) + geometry.outerRadius)
-    }
-    readVector(centre, bodies.states, body * STATE_STRIDE)
-    for (let axis = 0; axis < 3; axis++) {
-      bounds[axis] = centre[axis] - radius
-      bounds[axis + 3] = centre[axis] + radius
-    }
+  const { items, count } = placed
+  for (let i = 0; i < count; i++) tree.put(i, boundsOf(bodies, items[i]))
+  for (let i = 0; i < count; i++) {
     nearby.clear()
-    tree.query(bounds, nearby)
-    for (let k = 0; k < nearby.count; k++) islands.join(nearby.items[k], body, 0)
-    tree.insert(body, bounds)
+    tree.query(boundsOf(bodies, items[i]), nearby)
+    for (let k = 0; k < nearby.count && nearby.items[k] < i; k++) islands.join(items[nearby.items[k]], items[i], 0)
   }
+  tree.clear()
 }
 
 function describe(members: number[], { states, mass, thinnest }: BodyTable, loads: Loads): NewStack {

@@ -10,8 +10,6 @@ import type { JointGroups } from './groups.js'
 
 /** A body is a load to one that it outweighs by this much. An engine copes with less by itself. */
 export const LOAD_MASS_RATIO = 2.5
-/** Metres that a body can move before its leaf must. */
-const LEAF_MARGIN = 0.2
 
 const offset = vec3()
 const bounds = new Float64Array(6)
@@ -21,10 +19,8 @@ const nearby = new IntList()
 export class LoadSearch {
   /** Each load, followed by the light body. */
   readonly pairs = new IntList()
-  private readonly tree = new BoundsTree(LEAF_MARGIN)
+  private readonly tree = new BoundsTree()
   private readonly filed: IntSet
-  private readonly found: IntSet
-  private readonly leaves: Int32Array
 
   constructor(
     capacity: number,
@@ -33,8 +29,6 @@ export class LoadSearch {
     private readonly groups: JointGroups,
   ) {
     this.filed = new IntSet(capacity)
-    this.found = new IntSet(capacity)
-    this.leaves = new Int32Array(capacity)
   }
 
   run(): void {
@@ -56,36 +50,31 @@ export class LoadSearch {
   }
 
   private fileAnchored(): void {
-    const { tree, filed, leaves } = this
+    const { tree, filed } = this
     const { anchored } = this.groups
     for (let i = filed.count - 1; i >= 0; i--) {
       const body = filed.items[i]
       if (anchored.has(body)) continue
-      tree.remove(leaves[body])
+      tree.remove(body)
       filed.delete(body)
     }
     for (let i = 0; i < anchored.count; i++) {
       const body = anchored.items[i]
-      if (filed.has(body)) tree.move(leaves[body], this.boundsOf(body))
-      else leaves[body] = tree.insert(body, this.boundsOf(body))
+      tree.put(body, this.boundsOf(body))
       filed.add(body)
     }
   }
 
   private searchAround(load: number): void {
-    const { groups, pairs, found } = this
+    const { groups, pairs } = this
     nearby.clear()
     this.tree.query(this.boundsOf(load), nearby)
     for (let i = 0; i < nearby.count; i++) {
       const light = nearby.items[i]
-      if (!groups.areJoined(load, light) && groups.outweighs(load, light, LOAD_MASS_RATIO)) found.add(light)
-    }
-    found.sort()
-    for (let i = 0; i < found.count; i++) {
+      if (groups.areJoined(load, light) || !groups.outweighs(load, light, LOAD_MASS_RATIO)) continue
       pairs.push(load)
-      pairs.push(found.items[i])
+      pairs.push(light)
     }
-    found.clear()
   }
 
   /** A box that holds a body and its contacts, however it is turned. */

@@ -122,6 +122,7 @@ export class JointProjection {
     for (let i = 0; i < group.count; i++) {
       if (i === projected.length) projected.push(new ProjectedBody(this.parts))
       bodies.beginStep(group.items[i])
+      space.outdate(group.items[i])
       if (bodies.asleep[group.items[i]]) bodies.wake(group.items[i])
       projected[i].begin(group.items[i], range, group)
     }

@@ -1,0 +1,79 @@
+import { withoutSimd, withSimd } from '../../engine/space.js'
+import type { IntList } from '../base/collections/int-list.js'
+import { FOUND, FOUND_BYTES } from './space-layout.js'
+import { compileBase64, instantiateAlone, type WasmMemory, type WasmModule } from './wasm.js'
+
+type Flag = 0 | 1
+
+/**
+ * The exports of wasm/space/index.ts, which says what each reads and writes. Trees, meshes and tables are addresses.
+ * Most can make the memory grow, so ask for `views` anew after a call.
+ */
+interface SpaceKernel {
+  readonly memory: WasmMemory
+  /** Allocates if `block` is 0. */
+  resize(block: number, bytes: number): number
+  free(block: number): void
+
+  createTree(): number
+  destroyTree(tree: number): void
+  putItem(tree: number, item: number): void
+  removeItem(tree: number, item: number): void
+  hasItem(tree: number, item: number): Flag
+  countItems(tree: number): number
+
+  createMesh(vertexCount: number, triangleCount: number): number
+  advanceMesh(mesh: number): Flag
+  destroyMesh(mesh: number): void
+
+  findWithin(tree: number): number
+  findAlong(tree: number, isByDistance: Flag): number
+  findCells(heightfield: number): number
+  findOverlaps(tree: number, table: number, collider: number): number
+  castAtTarget(): Flag
+  castAtColliders(tree: number, table: number, seesSensors: Flag, skippedCount: number): number
+}
+
+class Views {
+  readonly ints: Int32Array
+  readonly floats: Float32Array
+  readonly doubles: Float64Array
+
+  constructor(buffer: ArrayBufferLike) {
+    this.ints = new Int32Array(buffer)
+    this.floats = new Float32Array(buffer)
+    this.doubles = new Float64Array(buffer)
+  }
+}
+
+/**
+ * One instance serves every physics, as one tree serves every user of a mesh. It holds only caches, so snapshots and a
+ * change of backend leave it alone. It is there once `loadSpaceKernel` is done.
+ */
+export let kernel: SpaceKernel
+let current = new Views(new ArrayBuffer(0))
+let loading: Promise<void> | undefined
+
+function start(module: WasmModule): void {
+  kernel = instantiateAlone(module)
+}
+
+/** The builds with and without SIMD give the same bits. */
+export function loadSpaceKernel(): Promise<void> {
+  loading ??= compileBase64(withSimd)
+    .catch(() => compileBase64(withoutSimd))
+    .then(start)
+  return loading
+}
+
+/** The kernel's memory. Growing it empties the views from before. */
+export function views(): Views {
+  if (current.ints.length === 0) current = new Views(kernel.memory.buffer)
+  return current
+}
+
+/** Appends the `count` items that the last search has found. */
+export function readFound(count: number, out: IntList): void {
+  const { ints } = views()
+  for (let i = 0, at = ints[FOUND >> 2] >> 2; i < count; i++, at += FOUND_BYTES >> 2) out.push(ints[at])
+}
