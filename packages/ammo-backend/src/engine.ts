@@ -63,6 +63,7 @@ export class AmmoEngine implements Engine {
   private readonly solver: Solver
   private readonly sleep: Sleep
   private readonly state: readonly Serializable[]
+  private isUniform = true
 
   constructor(
     private readonly heap: Heap,
@@ -108,6 +109,10 @@ export class AmmoEngine implements Engine {
 
   setGravity(gravity: Vec3): void {
     readVector(this.integrator.gravity, gravity)
+  }
+
+  setUniformGravity(isUniform: boolean): void {
+    this.isUniform = isUniform
   }
 
   setSolverIterations(count: number): void {
@@ -171,7 +176,9 @@ export class AmmoEngine implements Engine {
     this.sleep.seconds = seconds
     this.nearMisses.seconds = seconds
 
+    const wereAwake = bodies.awakeCount
     const manifolds = this.pairs.findManifolds()
+    if (!this.isUniform) for (let i = wereAwake; i < bodies.awakeCount; i++) integrator.holdUp(bodies.awake[i])
     this.seams.hideEdges(manifolds)
     this.nearMisses.drop(manifolds)
     this.wedges.mark(manifolds, bodies)
@@ -189,6 +196,7 @@ export class AmmoEngine implements Engine {
     const { gravity } = this.integrator
     for (let axis = 0; axis < 3; axis++) gravity[axis] = archive.double(gravity[axis])
     this.solver.iterations = archive.int(this.solver.iterations)
+    this.isUniform = archive.flag(this.isUniform)
     this.state.forEach(archive.part)
   }
 

@@ -67,6 +67,13 @@ export class Integrator {
     }
   }
 
+  /** Takes away a body's gravity for one step. */
+  holdUp({ at }: Body): void {
+    const { floats } = this.heap
+    const mass = floats[at + BODY_GRAVITY_SCALE] / floats[at + BODY_INVERSE_MASS]
+    for (let axis = 0; axis < 3; axis++) floats[at + BODY_FORCE + axis] -= this.gravity[axis] * mass
+  }
+
   /**
    * Uses up the forces of a step, and damps the velocity along with what they add. Their linear part is left in `gain`,
    * because a body bounces with the speed that it had before.

@@ -70,6 +70,27 @@ export { ignoreUntilParted } from './contacts/temporary-exclusions.js'
 export { createPhysics, getPhysics } from './create-physics.js'
 export { type EaseOptions, easeCorrection } from './ease-correction.js'
 export { createCallbacks, type FeatureState, findFeature, installFeature } from './features.js'
+export { type Fields, installFields } from './fields/install.js'
+export {
+  applyDrag,
+  createFluidSample,
+  type FluidSample,
+  getFluidAt,
+  getGravityAt,
+  getGravityOn,
+  getWindAt,
+} from './fields/queries.js'
+export type {
+  FluidComponent,
+  FluidFields,
+  FluidRunningState,
+  FluidSettings,
+  GravityFieldComponent,
+  GravityFieldSettings,
+  WaveSettings,
+  WindComponent,
+  WindSettings,
+} from './fields/settings.js'
 export { type InstantiateOptions, instantiate } from './hierarchy/instantiate.js'
 export {
   getChildren,

@@ -162,6 +162,11 @@ export interface EngineStats {
 export interface Engine {
   /** m/s². Wakes nothing. */
   setGravity(gravity: Vec3): void
+  /**
+   * With `false`, core's forces make up for the gravity of some bodies. A body that wakes within a step has been given none
+   * of those, so it must get no gravity in that step either. An engine that never gives it any can leave this out.
+   */
+  setUniformGravity?(isUniform: boolean): void
   /** The least number of passes over contacts and joints in a step. */
   setSolverIterations?(count: number): void
 

@@ -2,11 +2,14 @@
 
 import type {
   ColliderSettings,
+  FluidSettings,
+  GravityFieldSettings,
   JointAxisName,
   JointAxisSettings,
   JointSettings,
   RigidbodySettings,
   TransformSettings,
+  WindSettings,
 } from '../api/index.js'
 import type { CharacterSettings } from '../features/characters/index.js'
 import type { ConstantForceSettings } from '../features/constant-forces/index.js'
@@ -75,6 +78,10 @@ export interface SceneComponents {
   /** On the children of a `Ragdoll` that was saved with its parts. Without them it makes its own. */
   RagdollPart?: RagdollPartSettings
   Projectile?: Changed<Omit<ProjectileSettings, 'onHit' | 'predicate'>, { lifetime?: SceneNumber; sensors?: boolean }>
+  /** These three need a `Collider` that is a sensor. */
+  Fluid?: Omit<FluidSettings, 'height'>
+  GravityField?: GravityFieldSettings
+  Wind?: WindSettings
   /** A component of the game's own, which needs a `SceneCodec`. */
   [name: string]: unknown
 }

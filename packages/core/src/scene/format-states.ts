@@ -2,7 +2,7 @@
 // one of them must keep stored files opening.
 
 import type { OpenBlowState } from '../api/blows/collector.js'
-import type { BodyRunningState, Quat, Vec3 } from '../api/index.js'
+import type { BodyRunningState, FluidRunningState, Quat, Vec3 } from '../api/index.js'
 import type { CharacterRunningState } from '../features/characters/running-state.js'
 import type { HealthRunningState } from '../features/damage/health.js'
 import type { HitboxRunningState } from '../features/damage/hitbox.js'
@@ -36,6 +36,7 @@ export interface SceneStates {
   Debris?: SceneState<DebrisRunningState>
   Ragdoll?: SceneState<RagdollRunningState>
   Projectile?: SceneState<ProjectileRunningState>
+  Fluid?: SceneState<FluidRunningState>
   /** That of a component of the game's own. */
   [name: string]: unknown
 }

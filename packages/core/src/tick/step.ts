@@ -42,6 +42,7 @@ function sendChanges(simulation: Simulation): void {
   jointLink.send()
   lifecycle.review()
   waking.wakeChanged()
+  simulation.bodies.fields?.beginTick()
   forcedSleep.commit()
 }
 
@@ -70,9 +71,11 @@ function stepEngine(simulation: Simulation, slices: number): StepResult {
   paths.seconds = clock.dt / slices
   loadContacts.update()
   jointMonitor.wakeJoined()
+  bodies.fields?.planSlice()
   try {
     link.sendMotion()
     forces.applyToSlice(link.engine)
+    bodies.fields?.applyToSlice(link.engine)
     return link.engine.step(paths.seconds, slices)
   } catch (cause) {
     if (cause instanceof PhysicsError) throw cause
@@ -88,6 +91,7 @@ function finishSlice(simulation: Simulation, result: StepResult, slice: number, 
   for (let i = 0; i < bodies.steppedInSlice.count; i++) space.outdate(bodies.steppedInSlice.items[i])
   recorder.receive(result, paths.seconds)
   simulation.jointMonitor.findBreaks()
+  bodies.fields?.endSlice()
   simulation.energyLimit.run(result)
   ccd.run()
   simulation.projection.run()

@@ -80,9 +80,9 @@ function fallOf({ bodies, pairs, settings }: StrengthParts, body: number, normal
       if (!pairs.hasFlag(end >> 1, IS_NEW | IS_SENSOR)) return 0
     }
   }
+  const gravity = bodies.gravityOn(body, settings.value.gravity)
   let fall = 0
-  for (let axis = 0; axis < 3; axis++)
-    if (!values.lockPosition[axis]) fall += settings.value.gravity[axis] * normal[axis]
+  for (let axis = 0; axis < 3; axis++) if (!values.lockPosition[axis]) fall += gravity[axis] * normal[axis]
   return fall * values.gravityScale
 }
 

@@ -114,7 +114,7 @@ class Hold {
     // The change that the held point's velocity needs, given what gravity and the twist will do to it.
     approach(subtract(error, subtract(error, target.position, pose.position), arm), maxForce / mass, dt)
     subtract(error, error, bodies.velocityAt(spare, bodies.states, body, arm))
-    addScaled(error, error, settings.value.gravity, -values.gravityScale * dt)
+    addScaled(error, error, bodies.gravityOn(body, settings.value.gravity), -values.gravityScale * dt)
     subtract(error, error, cross(spare, spinFrom(spare, inertia, pose.rotation, twist), arm))
     if (target.rotation) scale(impulse, error, mass)
     else this.solveAtPoint(record)

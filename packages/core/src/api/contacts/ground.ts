@@ -10,6 +10,7 @@ import { Impact, NORMAL, POINT } from '../../state/contacts/contact.js'
 import { FIRST_GROUP, GAP, IS_SENSOR, PAIR_FLOATS, PAIR_INTS } from '../../state/contacts/pair-table.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { findBody } from '../bodies/operations.js'
+import { gravityOnBody } from '../fields/queries.js'
 import { type Physics, simulationOf } from '../physics.js'
 
 /** One place where a body touches something, in world space. */
@@ -31,7 +32,7 @@ export interface Touching {
 export interface GroundOptions {
   /** The steepest ground, in radians. Default 50°. */
   maxSlope?: number
-  /** Default: against gravity, or +Y without any. */
+  /** Default: against the gravity on the body, or +Y without any. */
   up?: Vec3Like
 }
 
@@ -153,7 +154,7 @@ function findGround(physics: Physics, entity: number, options: GroundOptions, na
   const { bodies, colliders } = simulation
   const given = checkOptions(options, name)
   if (given.up) readVector(up, given.up)
-  else if (normalize(scale(up, simulation.settings.value.gravity, -1)) === 0) setVector(up, 0, 1, 0)
+  else if (normalize(scale(up, gravityOnBody(physics, entity, name, up), -1)) === 0) setVector(up, 0, 1, 0)
   let flattest = cos(given.maxSlope ?? DEFAULT_MAX_SLOPE) - COSINE_ROUNDING
   let ground: Ground | null = null
   forEachPlace(simulation, entity, name, (self, other, isSensor) => {

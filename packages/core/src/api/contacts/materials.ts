@@ -6,13 +6,15 @@ import {
   SLOWEST_BOUNCE_SPEED,
 } from '../../backend/materials.js'
 import * as check from '../../base/checks.js'
-import type { Vec3Like } from '../../base/math/types.js'
-import { dot } from '../../base/math/vector.js'
+import type { Vec3, Vec3Like } from '../../base/math/types.js'
+import { dot, length, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
-import type { Simulation } from '../../tick/simulation.js'
 import { findBody } from '../bodies/operations.js'
+import { gravityOnBody } from '../fields/queries.js'
 import { type Physics, simulationOf } from '../physics.js'
 import { requireCollider } from '../queries/distance.js'
+
+const gravity = vec3()
 
 /** What `getPairMaterial` returns. */
 export interface PairMaterial {
@@ -24,10 +26,14 @@ export interface PairMaterial {
   minBounceSpeed: number
 }
 
-function gravityScaleOf(simulation: Simulation, collider: number): number {
+/** m/s² of gravity on a collider's body, along a normal if there is one. */
+function pullOn(physics: Physics, collider: number, normal: Vec3 | undefined): number {
+  const simulation = simulationOf(physics)
   const { bodies } = simulation
   const body = findBody(simulation, collider, 'getPairMaterial')
-  return bodies.motion[body] === DYNAMIC ? Math.abs(bodies.get(body).values.gravityScale) : 0
+  if (bodies.motion[body] !== DYNAMIC) return 0
+  gravityOnBody(physics, collider, 'getPairMaterial', gravity)
+  return Math.abs((normal ? dot(gravity, normal) : length(gravity)) * bodies.get(body).values.gravityScale)
 }
 
 /**
@@ -36,15 +42,11 @@ function gravityScaleOf(simulation: Simulation, collider: number): number {
  */
 export function getPairMaterial(physics: Physics, a: number, b: number, normal?: Vec3Like): PairMaterial {
   const simulation = simulationOf(physics)
-  const { colliders, settings } = simulation
+  const { colliders } = simulation
   requireCollider(simulation, a, 'getPairMaterial: a')
   requireCollider(simulation, b, 'getPairMaterial: b')
-  const { gravity } = settings.value
-  const pull =
-    normal === undefined
-      ? Math.sqrt(dot(gravity, gravity))
-      : Math.abs(dot(gravity, check.direction(normal, 'getPairMaterial: normal')))
-  const fallSpeed = pull * Math.max(gravityScaleOf(simulation, a), gravityScaleOf(simulation, b)) * BOUNCE_FALL_TIME
+  const along = normal === undefined ? undefined : check.direction(normal, 'getPairMaterial: normal')
+  const fallSpeed = Math.max(pullOn(physics, a, along), pullOn(physics, b, along)) * BOUNCE_FALL_TIME
   const first = colliders.get(a)
   const second = colliders.get(b)
   return {

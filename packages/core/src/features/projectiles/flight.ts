@@ -1,7 +1,8 @@
 import { addComponent, hasComponent, removeEntity } from 'bitecs'
 import {
+  applyDrag,
   type Callbacks,
-  getGravity,
+  getGravityAt,
   type Hit,
   isInPrefab,
   math,
@@ -21,7 +22,7 @@ const EXPIRED = 1e-9
 /** Moves the projectiles through a tick. It has no state: its fields are scratch space, which each use overwrites. */
 export class FlightSystem {
   private dt = math.ANY_DOUBLE
-  private gravity: Vec3 = math.vec3()
+  private readonly gravity: Vec3 = math.vec3()
   private readonly origin: Vec3 = math.vec3()
   private readonly velocity: Vec3 = math.vec3()
 
@@ -34,7 +35,6 @@ export class FlightSystem {
 
   run(dt: number): void {
     this.dt = dt
-    this.gravity = getGravity(this.physics)
     this.table.records.forEach(this.runOne)
   }
 
@@ -62,13 +62,15 @@ export class FlightSystem {
   private fly(entity: number, record: ProjectileRecord): void {
     const { physics, table, dt, gravity, origin, velocity } = this
     const { positionX, positionY, positionZ } = physics.components.Transform
-    table.readVelocity(velocity, entity)
-    for (let axis = 0; axis < 3; axis++) velocity[axis] += gravity[axis] * record.gravityScale * dt
-    table.writeVelocity(entity, velocity)
-
     origin[0] = positionX[entity]
     origin[1] = positionY[entity]
     origin[2] = positionZ[entity]
+    table.readVelocity(velocity, entity)
+    getGravityAt(physics, origin, gravity)
+    for (let axis = 0; axis < 3; axis++) velocity[axis] += gravity[axis] * record.gravityScale * dt
+    if (record.radius > 0) applyDrag(physics, origin, velocity, (Math.PI * record.radius ** 2) / record.mass, dt)
+    table.writeVelocity(entity, velocity)
+
     const speed = Math.sqrt(velocity[0] ** 2 + velocity[1] ** 2 + velocity[2] ** 2)
     const seconds = Math.min(dt, table.lifetime[entity])
     const hit = speed > 0 ? table.cast(record, origin, velocity, speed * seconds) : null

@@ -5,6 +5,7 @@ import { createCharacterCodec } from './character.js'
 import { createConstantForceCodec } from './constant-force.js'
 import { createDamageScaleCodec, createHealthCodec, createHitboxCodec, createImpactDamageCodec } from './damage.js'
 import { createDebrisCodec, createDestructibleCodec } from './destructible.js'
+import { createFluidCodec, createGravityFieldCodec, createWindCodec } from './fields.js'
 import { createJointCodec } from './joint.js'
 import { createProjectileCodec } from './projectile.js'
 import { createRagdollCodec, createRagdollPartCodec } from './ragdoll.js'
@@ -32,4 +33,7 @@ export const BUILT_IN_CODECS: Readonly<Record<string, (physics: Physics) => Scen
   RagdollPart: createRagdollPartCodec,
   Ragdoll: createRagdollCodec,
   Projectile: createProjectileCodec,
+  Fluid: createFluidCodec,
+  GravityField: createGravityFieldCodec,
+  Wind: createWindCodec,
 }

@@ -11,6 +11,7 @@ import type { Scalar } from '../../base/store/columns.js'
 import type { IdPool } from '../../base/store/ids.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { ValueColumn } from '../../base/store/values.js'
+import type { FieldEffects } from '../fields/effects.js'
 import { type BodyValues, STATIC_BODY } from './body-values.js'
 import { IMMOVABLE, type Inertia, spinFrom } from './inertia.js'
 
@@ -99,6 +100,8 @@ export class BodyTable {
   readonly changedByGame: IntSet
 
   readonly ids: IdPool
+  /** Set once fields have been installed. */
+  fields: FieldEffects | undefined = undefined
   private readonly records: ValueColumn<BodyRecord>
   private readonly sleepers: Scalar
 
@@ -191,6 +194,11 @@ export class BodyTable {
 
   descriptionOf(body: number): BodyRecord['description'] {
     return this.records.get(body)?.description
+  }
+
+  /** m/s² on a dynamic body, before its `gravityScale`: a field's, or else `world`. The result holds until the next call. */
+  gravityOn(body: number, world: Vec3): Vec3 {
+    return this.fields?.gravityOn(body) ?? world
   }
 
   setAsleep(body: number, asleep: number): void {

@@ -44,6 +44,7 @@ export interface LinkParts {
 export class EngineLink {
   private readonly held: ValueColumn<BodyDescription>
   private readonly gravity: Value<Vec3>
+  private readonly isUniform: Value<boolean>
   private readonly described: ValueColumn<ColliderDescription>
   /** For each geometry in the engine, the number of parts that use it. */
   private readonly shapeUsers: Map<Geometry, number>
@@ -58,6 +59,7 @@ export class EngineLink {
   ) {
     this.held = store.valueColumn(parts.bodies.ids)
     this.gravity = store.value(gravity)
+    this.isUniform = store.value(true)
     this.described = store.valueColumn()
     this.shapeUsers = store.map()
     this.prepared = store.map()
@@ -67,6 +69,11 @@ export class EngineLink {
   setGravity(gravity: Vec3): void {
     this.gravity.value = gravity
     this.engine.setGravity(gravity)
+  }
+
+  setUniformGravity(isUniform: boolean): void {
+    if (isUniform !== this.isUniform.value) this.engine.setUniformGravity?.(isUniform)
+    this.isUniform.value = isUniform
   }
 
   holds(body: number): boolean {
@@ -239,6 +246,7 @@ export class EngineLink {
       .flat()
       .map((part) => part.geometry)
     engine.setGravity(this.gravity.value)
+    engine.setUniformGravity?.(this.isUniform.value)
     for (const geometry of new Set(geometries)) engine.createShape(geometry)
     this.described.forEach((description, collider) => void engine.setCollider(collider, description))
     if (kept.length > 0) engine.addBodies(kept.map((body) => ({ ...body, asleep: bodies.asleep[body.id] === 1 })))

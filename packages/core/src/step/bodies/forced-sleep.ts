@@ -101,6 +101,7 @@ export class ForcedSleep {
   outlastsChanges(body: number, isRefiltered: (collider: number) => boolean): boolean {
     if (this.requests.has(body)) return this.holds(body)
     const { bodies, colliders, pairs, joints, filter, space } = this.parts
+    if (bodies.fields?.disturbs(body)) return false
     const { changedByGame } = bodies
     const isChanged = (collider: number): boolean =>
       changedByGame.has(colliders.body[collider]) || colliders.body[collider] === 0 || isRefiltered(collider)
@@ -173,7 +174,7 @@ export class ForcedSleep {
   /** Numbers and immutable values, of which at least one is replaced by any change that should wake the body. */
   private listDependencies(body: number): unknown[] {
     const { bodies, colliders, pairs, joints, filter, space } = this.parts
-    const list: unknown[] = []
+    const list: unknown[] = bodies.fields?.listDependencies(body) ?? []
     const addBody = (other: number): void => {
       const at = other * STATE_STRIDE
       list.push(bodies.descriptionOf(other), ...bodies.states.subarray(at, at + STATE_LINEAR))

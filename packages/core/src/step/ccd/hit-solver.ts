@@ -169,12 +169,14 @@ export class HitSolver {
   /** See {@link SLOWEST_BOUNCE_SPEED}. */
   private isFastEnoughToBounce(): boolean {
     const { bodies, manifold, settings } = this.parts
-    let gravityScale = 0
+    let pull = 0
     for (let side = 0; side < 2; side++) {
       const { values } = bodies.get(manifold.bodies[side])
-      if (values.motion === 'dynamic') gravityScale = Math.max(gravityScale, Math.abs(values.gravityScale))
+      if (values.motion !== 'dynamic') continue
+      const along = dot(bodies.gravityOn(manifold.bodies[side], settings.value.gravity), impact.normal)
+      pull = Math.max(pull, Math.abs(along * values.gravityScale))
     }
-    const fallSpeed = Math.abs(dot(settings.value.gravity, impact.normal)) * gravityScale * BOUNCE_FALL_TIME
+    const fallSpeed = pull * BOUNCE_FALL_TIME
     return impact.approachSpeed >= Math.min(Math.max(fallSpeed, SLOWEST_BOUNCE_SPEED), MIN_BOUNCE_SPEED)
   }
 
@@ -190,10 +192,12 @@ export class HitSolver {
   }
 
   private gravityOn(body: number): Vec3 {
-    const { values } = this.parts.bodies.get(body)
+    const { bodies, settings } = this.parts
+    const { values } = bodies.get(body)
+    const pull = bodies.gravityOn(body, settings.value.gravity)
     for (let axis = 0; axis < 3; axis++) {
       const isFree = values.motion === 'dynamic' && !values.lockPosition[axis]
-      gravity[axis] = isFree ? this.parts.settings.value.gravity[axis] * values.gravityScale : 0
+      gravity[axis] = isFree ? pull[axis] * values.gravityScale : 0
     }
     return gravity
   }

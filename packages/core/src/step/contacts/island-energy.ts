@@ -28,6 +28,7 @@ const velocity = vec3()
 const earlier = vec3()
 const spin = vec3()
 const push = vec3()
+const twist = vec3()
 /** The velocity that an island keeps when it is slowed: zero on the ground, and else that of its centre of mass. */
 const drift = vec3()
 const rest = vec3()
@@ -79,7 +80,7 @@ export class IslandEnergy {
    */
   measure(body: number): void {
     const { states, before, gyration, gravityScale } = this.parts.bodies
-    const { gravity } = this.parts.settings.value
+    const gravity = this.parts.bodies.gravityOn(body, this.parts.settings.value.gravity)
     const seconds = gravityScale[body] * this.parts.paths.seconds
     const at = body * STATE_STRIDE + STATE_LINEAR
     const fallX = gravity[0] * seconds
@@ -135,7 +136,8 @@ export class IslandEnergy {
   private addTravel(body: number): void {
     const { bodies, paths, settings } = this.parts
     subtract(velocity, readVector(velocity, bodies.states, body * STATE_STRIDE + STATE_LINEAR), drift)
-    addScaled(rest, drift, settings.value.gravity, (-bodies.gravityScale[body] * paths.seconds) / 2)
+    const gravity = bodies.gravityOn(body, settings.value.gravity)
+    addScaled(rest, drift, gravity, (-bodies.gravityScale[body] * paths.seconds) / 2)
     this.square += (bodies.mass[body] * dot(velocity, velocity)) / 2
     this.linear += bodies.mass[body] * dot(velocity, rest)
   }
@@ -153,7 +155,11 @@ export class IslandEnergy {
       readVector(spin, bodies.states, at + STATE_ANGULAR),
       readVector(earlier, bodies.before, at + STATE_ANGULAR),
     )
-    const twicePower = dot(forces.readForce(push, body), velocity) + dot(forces.readTorque(push, body), spin)
+    forces.readForce(push, body)
+    forces.readTorque(twist, body)
+    bodies.fields?.addPush(push, body, false)
+    bodies.fields?.addPush(twist, body, true)
+    const twicePower = dot(push, velocity) + dot(twist, spin)
     this.excess -= (Math.max(twicePower, 0) * paths.seconds) / 2
   }
 

@@ -37,7 +37,7 @@ const NO_FORCE = vec3()
 const place = new Impact()
 const pose = createPose()
 const load: JointLoad = { force: ANY_DOUBLE, torque: ANY_DOUBLE, overloaded: false }
-/** Gravity and the game's forces on the body, in newtons. */
+/** Gravity, fields and the game's forces on the body, in newtons. */
 const push = vec3()
 const arm = vec3()
 const momentum = vec3()
@@ -114,7 +114,13 @@ export class RollingResistance {
   private findFooting(body: number, gravity: Vec3): boolean {
     const { bodies, pairs, forces } = this.parts
     const { values, colliders: members } = bodies.get(body)
-    addScaled(push, forces.readForce(push, body), gravity, bodies.mass[body] * values.gravityScale)
+    addScaled(
+      push,
+      forces.readForce(push, body),
+      bodies.gravityOn(body, gravity),
+      bodies.mass[body] * values.gravityScale,
+    )
+    bodies.fields?.addPush(push, body, false)
     footing.force = 0
     for (let i = 0; i < members.length; i++) {
       if (!this.rolls(members[i])) continue

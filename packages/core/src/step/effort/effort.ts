@@ -10,7 +10,6 @@ import { IntList } from '../../base/collections/int-list.js'
 import type { IntSet } from '../../base/collections/int-set.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import type { Vec3 } from '../../base/math/types.js'
-import { normalize, scale } from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
@@ -112,7 +111,7 @@ export class Effort {
   plan({ gravity, tickRate, substeps, solverIterations }: EffortSettings): void {
     const { islands, loads } = this
     const rate = tickRate * substeps
-    loads.fall = normalize(scale(loads.up, gravity, -1)) / (rate * rate)
+    loads.begin(gravity, rate)
     this.worldIterations = solverIterations
     this.keptBelow = this.parts.clock.ticks % LARGE_ISLAND_TICKS === 0 ? 0 : limitOf(LARGE_ISLAND)
     this.addContacts()
@@ -151,7 +150,7 @@ export class Effort {
 
   private addIfBearing(pair: number, a: number, b: number): void {
     const { bodies, pairs, groups } = this.parts
-    const { up } = this.loads
+    const up = this.loads.aim(a)
     const { ints, floats } = pairs.rows
     const at = pair * PAIR_FLOATS + NORMAL
     const cosine = floats[at] * up[0] + floats[at + 1] * up[1] + floats[at + 2] * up[2]

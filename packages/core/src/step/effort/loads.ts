@@ -6,7 +6,8 @@ import { IntList } from '../../base/collections/int-list.js'
 import { IntSet } from '../../base/collections/int-set.js'
 import { Rows } from '../../base/collections/rows.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
-import { vec3 } from '../../base/math/vector.js'
+import type { Vec3 } from '../../base/math/types.js'
+import { normalize, scale, vec3 } from '../../base/math/vector.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import type { Islands } from './islands.js'
 
@@ -41,9 +42,11 @@ const NEXT_SUPPORT = 1
 /** Which bodies rest on which, and the loads that follow from that. */
 export class Loads {
   /** Unit length, against gravity. */
-  readonly up = vec3()
+  private readonly up = vec3()
   /** Gravity × step², in metres. Every need grows with it. */
-  fall = ANY_DOUBLE
+  private fall = ANY_DOUBLE
+  private gravity = vec3()
+  private rateSquared = ANY_DOUBLE
   private readonly members: IntSet
   private readonly floats: Float64Array
   private readonly ints: Int32Array
@@ -58,6 +61,20 @@ export class Loads {
     this.members = new IntSet(capacity)
     this.floats = new Float64Array(capacity * FLOATS)
     this.ints = new Int32Array(capacity * INTS)
+  }
+
+  /** With the world's gravity, and the steps in a second. */
+  begin(gravity: Vec3, rate: number): void {
+    this.gravity = gravity
+    this.rateSquared = rate * rate
+    this.fall = normalize(scale(this.up, gravity, -1)) / this.rateSquared
+  }
+
+  /** Sets `up` and `fall` for a body, which may be in a field. Returns `up`. */
+  aim(body: number): Vec3 {
+    const { bodies, up } = this
+    if (bodies.fields) this.fall = normalize(scale(up, bodies.gravityOn(body, this.gravity), -1)) / this.rateSquared
+    return up
   }
 
   /** Notes that one dynamic body rests on another. */
@@ -98,7 +115,8 @@ export class Loads {
   }
 
   private passDown(body: number, islands: Islands): void {
-    const { floats, ints, up, fall } = this
+    const up = this.aim(body)
+    const { floats, ints, fall } = this
     const { states, mass, thinnest } = this.bodies
     const { moments } = this.bodies.get(body).inertia
     const at = body * FLOATS

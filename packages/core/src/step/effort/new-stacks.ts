@@ -54,7 +54,8 @@ function joinNeighbours(bodies: BodyTable, islands: Islands): void {
 function describe(members: number[], { states, mass, thinnest }: BodyTable, loads: Loads): NewStack {
   const least = (of: (body: number) => number): number =>
     members.reduce((found, body) => Math.min(found, of(body)), Number.POSITIVE_INFINITY)
-  const heightOf = (body: number): number => dot(readVector(centre, states, body * STATE_STRIDE), loads.up)
+  const up = loads.aim(members[0])
+  const heightOf = (body: number): number => dot(readVector(centre, states, body * STATE_STRIDE), up)
   const halfSize = least((body) => thinnest[body])
   const rise = -least((body) => -heightOf(body)) - least(heightOf)
   const levels = Math.min(rise / (2 * halfSize) + 1, members.length)

@@ -66,7 +66,7 @@ export class Support {
   /** Adds what a body lies on to `reached`. Returns true as soon as any of that is not dynamic. */
   private followContacts(body: number): boolean {
     const { bodies, colliders, pairs, settings } = this.parts
-    const { gravity } = settings.value
+    const gravity = bodies.gravityOn(body, settings.value.gravity)
     const members = bodies.get(body).colliders
     for (let i = 0; i < members.length; i++) {
       for (let end = pairs.firstEnd[members[i]]; end !== 0; end = pairs.nextEnd(end)) {
