@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import type { Sandbox } from '@bitphys/sandbox/page/sandbox'
 import type { Browser } from 'playwright-core'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { document, meta, object, ref, unityFile, xyz } from '../../packages/importers/test/unity/files.js'
 import { hasChromium, launchChromium } from './chromium.js'
 import { SandboxPage } from './sandbox-page.js'
 import { type Site, serveSources } from './servers.js'
@@ -40,8 +41,8 @@ SphereCollider:
   m_Enabled: 1
   m_Radius: 0.5
   m_Center: {x: 0, y: 0, z: 0}
---- !u!146 &4
-WheelCollider:
+--- !u!183 &4
+Cloth:
   m_GameObject: {fileID: 1}
   m_Enabled: 1
 --- !u!54 &5
@@ -89,13 +90,33 @@ describe.runIf(hasChromium())('a level that is dropped on the sandbox', () => {
     await mkdir(join(folder, 'My game/Assets/Scenes'), { recursive: true })
     await writeFile(join(folder, 'My game/Assets/Scenes/Level 1.unity'), UNITY_SCENE)
     await drop('My game')
-    await expect.poll(warnings, WAIT).toContainEqual(expect.stringMatching(/^<img src=x.*WheelCollider/))
+    await expect.poll(warnings, WAIT).toContainEqual(expect.stringMatching(/^<img src=x.*Cloth/))
     expect(await tab.page.locator('img').count()).toBe(0)
     expect(await tab.page.locator('#level-choice').inputValue()).toBe('Assets/Scenes/Level 1.unity')
     expect(await height()).toBe(5)
     await tab.tick(30)
     expect(await height()).toBeCloseTo(4.95, 1)
     expect(await height()).toBeLessThan(4.99)
+    expect(tab.takeComplaints()).toEqual([])
+  })
+
+  it('may be a Unity terrain, which is drawn and bears a ball', async () => {
+    const heights = Buffer.from(new Int16Array(33 * 33).fill(16383).buffer).toString('hex')
+    const m_Heightmap = { m_Heights: heights, m_Resolution: 33, m_Scale: xyz(1, 6, 1) }
+    const terrain = { m_TerrainData: ref(1, 5) }
+    const level = [
+      object(10, 'Ball', { position: [0, 4, 0] }, ['SphereCollider'], ['Rigidbody']),
+      object(20, 'Land', { position: [-16, 0, -16] }, ['Terrain', terrain], ['TerrainCollider', terrain]),
+    ]
+    await mkdir(join(folder, 'Hills/Assets'), { recursive: true })
+    await writeFile(join(folder, 'Hills/Assets/Hills.unity'), unityFile(...level))
+    await writeFile(join(folder, 'Hills/Assets/Land.asset'), unityFile(document('TerrainData', 1, { m_Heightmap })))
+    await writeFile(join(folder, 'Hills/Assets/Land.asset.meta'), meta(5))
+    await drop('Hills')
+    await expect.poll(height, WAIT).toBe(4)
+    await tab.tick(60)
+    expect(await height()).toBeCloseTo(3.5, 1)
+    expect(await warnings()).toEqual([expect.stringContaining('DynamicsManager')])
     expect(tab.takeComplaints()).toEqual([])
   })
 

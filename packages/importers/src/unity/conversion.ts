@@ -8,6 +8,7 @@ import { convertBody } from './physics/bodies.js'
 import { convertCharacter } from './physics/characters.js'
 import { type ColliderPlan, type ColliderSources, isCollider, planCollider } from './physics/colliders.js'
 import { convertConstantForces } from './physics/constant-forces.js'
+import { faceForward, type PlacedWheel, placeWheels, planWheel, type WheelPlan } from './physics/wheels.js'
 import type { UnityObject } from './prefabs/objects.js'
 import { type Terrains, terrainOf } from './terrain/terrains.js'
 import { referenceOf } from './text/values.js'
@@ -29,6 +30,9 @@ export class Conversion {
   /** Only of the nodes that have any. */
   readonly colliders = new Map<UnityNode, ColliderPlan[]>()
   readonly joints: JointPlan[] = []
+  readonly wheels: PlacedWheel[] = []
+  /** By their body. */
+  private readonly wheelPlans = new Map<UnityNode, WheelPlan[]>()
 
   constructor(
     private readonly sources: ColliderSources,
@@ -45,6 +49,7 @@ export class Conversion {
       }
     }
     this.settleBodies()
+    this.makeVehicles()
   }
 
   /** Bodies go first, since a joint must know whether the body at its other end could be imported. */
@@ -75,6 +80,9 @@ export class Conversion {
     else if (type === 'ArticulationBody' && component === node.rigidbody) {
       const joint = node.body === node ? planArticulation(node, component, context) : undefined
       if (joint) this.joints.push(joint)
+    } else if (type === 'WheelCollider') {
+      const wheel = planWheel(node, component, context)
+      if (!this.wheelPlans.get(wheel.body)?.push(wheel)) this.wheelPlans.set(wheel.body, [wheel])
     } else if (type === 'ConstantForce') converted.components.ConstantForce = convertConstantForces(node, context)
     else if (type === 'MeshFilter') converted.mesh = await this.visibleMesh(node, component)
     else if (!/^(Rigidbody|CharacterController|MeshRenderer|Terrain)$/.test(type)) {
@@ -98,6 +106,16 @@ export class Conversion {
       mesh.position = math.add(math.vec3(), node.pointInEntity(node.origin), mesh.position ?? math.vec3())
     }
     return mesh
+  }
+
+  private makeVehicles(): void {
+    for (const [body, plans] of this.wheelPlans) {
+      const components = this.converted.get(body)?.components
+      if (components?.Rigidbody?.motion !== 'dynamic') continue
+      components.Vehicle = {}
+      for (const wheel of placeWheels(plans, components.Rigidbody.mass ?? 1, this.context)) this.wheels.push(wheel)
+      if (this.context.mirror === 'z') faceForward(body, components)
+    }
   }
 
   /** In Unity a body sleeps by being inactive, and in a scene by having only disabled colliders. */

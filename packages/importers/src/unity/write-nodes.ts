@@ -39,7 +39,7 @@ function colliderNode(plan: ColliderPlan, Collider: SceneComponents['Collider'])
   return { name: type, parent: node.index, components, ...(mesh && { mesh }) }
 }
 
-/** A node for each object, in the order of `nodes`, and then one for each further collider and for each joint. */
+/** A node for each object, in the order of `nodes`, and then one for each further collider, joint and wheel. */
 export function writeNodes(nodes: readonly UnityNode[], sources: NodeSources): SceneNode[] {
   const { conversion, destructibles, prefabs, userData, shapes } = sources
   for (const [index, node] of nodes.entries()) node.index = index
@@ -75,6 +75,10 @@ export function writeNodes(nodes: readonly UnityNode[], sources: NodeSources): S
       ...(parent && { parent: parent.index }),
       components: { Joint: jointComponent(joint) },
     })
+  }
+  for (const { node, body, hub, settings } of conversion.wheels) {
+    const Transform = localTransform({ position: hub, rotation: body.world.rotation, scale: math.vec3(1, 1, 1) }, node)
+    further.push({ name: 'WheelCollider', parent: node.index, components: { Transform, Wheel: settings } })
   }
   return written.concat(further)
 }

@@ -20,11 +20,11 @@ export interface Surface {
   restitutionCombine: CombineRule
 }
 
-interface Material extends Surface {
+export interface Material extends Surface {
   staticFriction: number
 }
 
-const UNITY_DEFAULT: Material = {
+export const UNITY_DEFAULT: Material = {
   friction: 0.6,
   staticFriction: 0.6,
   restitution: 0,
