@@ -1,7 +1,6 @@
 import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { setTimeout } from 'node:timers/promises'
 import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
 import { afterAll, afterEach, expect, test, vi } from 'vitest'
@@ -94,9 +93,8 @@ test.each(BUILDS)('a disposed world of the %s build is collected, even while its
   const rig = await Rig.create(4, { build })
   const buffer = new WeakRef(rig.step().bodyIds.buffer)
   rig.engine.dispose()
-  // A WeakRef holds its target until the task that made it has ended.
-  await setTimeout()
-  collect()
-  expect(buffer.deref() === undefined).toBe(true)
+  // A WeakRef holds its target until the task that read it has ended, and V8's compiler may while it works in the background.
+  const isCollected = () => [collect(), buffer.deref() === undefined][1]
+  await expect.poll(isCollected, { timeout: 5000 }).toBe(true)
   expect(() => rig.step()).toThrow('disposed')
 })

@@ -1,31 +1,34 @@
 import type { Archive } from '../archive.js'
 import { sortByKey } from './sort.js'
 
-/** A set of ids below a fixed capacity. Read `items` up to `count`; deleting moves the last item into the gap. */
+const FIRST_LENGTH = 64
+
+/**
+ * A set of ids below a fixed capacity. Read `items` up to `count`: deleting moves the last item into the gap, and adding
+ * may replace the array with a longer one.
+ */
 export class IntSet {
-  readonly items: Int32Array
+  items = new Int32Array(FIRST_LENGTH)
   count = 0
   /** For each id, its place in `items` plus one, or zero. */
-  private readonly places: Int32Array
+  private places = new Int32Array(FIRST_LENGTH)
 
-  constructor(capacity: number) {
-    this.items = new Int32Array(capacity)
-    this.places = new Int32Array(capacity)
-  }
+  constructor(private readonly capacity: number) {}
 
   has(id: number): boolean {
-    return this.places[id] !== 0
+    return id < this.places.length && this.places[id] !== 0
   }
 
   add(id: number): void {
+    if (id >= this.places.length) this.grow(id)
     if (this.places[id] !== 0) return
     this.items[this.count++] = id
     this.places[id] = this.count
   }
 
   delete(id: number): void {
+    if (!this.has(id)) return
     const place = this.places[id]
-    if (place === 0) return
     const last = this.items[--this.count]
     this.items[place - 1] = last
     this.places[last] = place
@@ -48,6 +51,15 @@ export class IntSet {
     this.count = archive.int(this.count)
     archive.range(this.items, 0, this.count)
     if (archive.isLoading) this.findPlaces()
+  }
+
+  private grow(id: number): void {
+    const { items, places } = this
+    const length = Math.max(Math.min(2 * id, this.capacity), id + 1)
+    this.items = new Int32Array(length)
+    this.places = new Int32Array(length)
+    this.items.set(items)
+    this.places.set(places)
   }
 
   private findPlaces(): void {

@@ -6,10 +6,14 @@ export class IdRange implements Serializable {
   highest = 0
   /** The most that `highest` has ever been. A restore lowers `highest`, and leaves this. */
   peak = 0
+  /** Told when `peak` has risen. */
+  readonly onPeak: ((id: number) => void)[] = []
 
   include(id: number): void {
     this.highest = Math.max(this.highest, id)
-    this.peak = Math.max(this.peak, id)
+    if (id <= this.peak) return
+    this.peak = id
+    for (const hook of this.onPeak) hook(id)
   }
 
   serialize(archive: Archive): void {

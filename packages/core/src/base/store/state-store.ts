@@ -2,7 +2,7 @@ import type { Archive, Serializable } from '../archive.js'
 import { IntList } from '../collections/int-list.js'
 import { IntSet } from '../collections/int-set.js'
 import { Rows } from '../collections/rows.js'
-import { Column, type ColumnArray, Scalar } from './columns.js'
+import { Column, type ColumnArray, GrowingColumn, Scalar } from './columns.js'
 import { IdPool, IdRange } from './ids.js'
 import { IdMultimap, Value, ValueColumn, ValueMap } from './values.js'
 
@@ -24,6 +24,11 @@ export class StateStore implements Serializable {
     const array = new Type(this.capacity * width)
     this.add(new Column(array, width, ids))
     return array
+  }
+
+  /** As `column`, for a wide one that nothing else holds on to. It takes memory only for the ids in use. */
+  growingColumn<T extends ColumnArray>(Type: new (length: number) => T, width: number, ids: IdRange): GrowingColumn<T> {
+    return this.add(new GrowingColumn(Type, width, ids, this.capacity))
   }
 
   /** Makes a column of an array that exists already, with one number for each entity. */

@@ -4,6 +4,7 @@ import type { IntSet } from '../../base/collections/int-set.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { readVector, vec3, writeVector } from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
+import type { GrowingColumn } from '../../base/store/columns.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { BodyTable } from './body-table.js'
 
@@ -41,7 +42,7 @@ const torque = vec3()
 /** Forces on dynamic bodies, from the call that adds them to the ticks that deliver them. */
 export class Forces {
   private readonly pushed: IntSet
-  private readonly values: Float64Array
+  private readonly column: GrowingColumn<Float64Array>
   /** 1 for a pushed body that has nothing but loads on it. */
   private readonly maySleep: Uint8Array
 
@@ -51,8 +52,12 @@ export class Forces {
     private readonly clock: Clock,
   ) {
     this.pushed = store.intSet()
-    this.values = store.column(Float64Array, STRIDE, bodies.ids)
+    this.column = store.growingColumn(Float64Array, STRIDE, bodies.ids)
     this.maySleep = store.column(Uint8Array, 1, bodies.ids)
+  }
+
+  private get values(): Float64Array {
+    return this.column.array
   }
 
   /** A load is a force that a body can fall asleep under, as under its own weight. */

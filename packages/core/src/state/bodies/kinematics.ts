@@ -6,6 +6,7 @@ import { integrateQuat, normalizeQuat, turnBetween } from '../../base/math/quate
 import type { Vec3 } from '../../base/math/types.js'
 import { addScaled, dot, readVector, scale, subtract, vec3, writeVector } from '../../base/math/vector.js'
 import { KINEMATIC, POSITION, ROTATION } from '../../base/roles.js'
+import type { GrowingColumn } from '../../base/store/columns.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { Transforms } from '../hierarchy/transforms.js'
 import type { BodyTable } from './body-table.js'
@@ -57,7 +58,7 @@ export class Kinematics {
   readonly awake: IntSet
   /** Every simulated kinematic body. */
   readonly all: IntSet
-  private readonly drives: Float64Array
+  private readonly driveColumn: GrowingColumn<Float64Array>
   /** The ticks over which the way to the target is to be spread. */
   private readonly ticksLeft: Float64Array
 
@@ -70,8 +71,12 @@ export class Kinematics {
   ) {
     this.awake = store.intSet()
     this.all = store.intSet()
-    this.drives = store.column(Float64Array, DRIVE_STRIDE, bodies.ids)
+    this.driveColumn = store.growingColumn(Float64Array, DRIVE_STRIDE, bodies.ids)
     this.ticksLeft = store.column(Float64Array, 1, bodies.ids)
+  }
+
+  private get drives(): Float64Array {
+    return this.driveColumn.array
   }
 
   /** The body has become kinematic (`isNew`), or is back in the simulation. */

@@ -16,6 +16,7 @@ import { PhysicsError } from '../../base/errors.js'
 import type { Faults } from '../../base/faults.js'
 import { quat, readQuat } from '../../base/math/quaternion.js'
 import type { Quat } from '../../base/math/types.js'
+import type { GrowingColumn } from '../../base/store/columns.js'
 import { type IdPool, IdRange } from '../../base/store/ids.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import { findTargetCoordinates } from './motor-target.js'
@@ -84,7 +85,9 @@ export class Motors {
   readonly written: IntSet
   /** Joints with a motor that has a velocity, and the force to go at it. */
   readonly running: IntSet
-  private readonly live: readonly Float32Array[]
+  /** Each grows to its full length when the game first reads it, and is never replaced after that. */
+  private readonly live: readonly GrowingColumn<Float32Array>[]
+  private readonly maxEntity: number
   /** The numbers as last accepted. Row 0 is all zeros, and serves every joint that has no motor. */
   private readonly rows: Rows
   private readonly rowIds: IdPool
@@ -99,6 +102,7 @@ export class Motors {
     store: StateStore,
     private readonly faults: Faults,
   ) {
+    this.maxEntity = store.capacity - 1
     this.written = store.intSet()
     this.running = store.intSet()
     this.rows = store.rows(ROW_INTS, ROW_FLOATS)
@@ -107,7 +111,7 @@ export class Motors {
     this.axisIds = store.add(new IdRange())
     this.rowOf = store.column(Int32Array, 1, this.jointIds)
     this.live = FIELD_NAMES.map((_, field) =>
-      store.column(Float32Array, 1, field >= MOTOR_STRIDE && field < ROTATION ? this.axisIds : this.jointIds),
+      store.growingColumn(Float32Array, 1, field >= MOTOR_STRIDE && field < ROTATION ? this.axisIds : this.jointIds),
     )
   }
 
@@ -117,7 +121,8 @@ export class Motors {
       enumerable: true,
       get: () => {
         this.isHandedOut[field] = 1
-        return this.live[field]
+        this.live[field].reserve(this.maxEntity)
+        return this.live[field].array
       },
     })
     const descriptors = Object.fromEntries(FIELD_NAMES.map((name, field) => [name, describe(field)]))
@@ -155,7 +160,7 @@ export class Motors {
     const { floats } = this.rows
     for (let field = 0; field < ROW_FLOATS; field++) {
       if (!isHandedOut[field]) continue
-      const live = this.live[field]
+      const live = this.live[field].array
       for (let i = 0; i < count; i++) {
         const entity = items[i]
         if (live[entity] !== Math.fround(floats[rowOf[entity] * ROW_FLOATS + field])) this.takeWrite(entity, field)
@@ -269,12 +274,14 @@ export class Motors {
   private show(entity: number, first: number, end: number): void {
     const start = this.rowOf[entity] * ROW_FLOATS
     for (let field = first; field < end; field++) {
-      if (this.differs(entity, field)) this.live[field][entity] = this.rows.floats[start + field]
+      const { array } = this.live[field]
+      // The fields of the axes reach only as far as the last sixDof, and are zero for every other joint.
+      if (entity < array.length && this.differs(entity, field)) array[entity] = this.rows.floats[start + field]
     }
   }
 
   private differs(entity: number, field: number): boolean {
-    return this.live[field][entity] !== Math.fround(this.rows.floats[this.rowOf[entity] * ROW_FLOATS + field])
+    return this.live[field].array[entity] !== Math.fround(this.rows.floats[this.rowOf[entity] * ROW_FLOATS + field])
   }
 
   private takeWrite(entity: number, field: number): void {
@@ -286,7 +293,7 @@ export class Motors {
     const offset = field % MOTOR_STRIDE
     const slot = (field - offset) / MOTOR_STRIDE
     const bit = 1 << offset
-    const value = this.live[field][entity]
+    const value = this.live[field].array[entity]
     const least = SIGNED & bit ? -check.MAX_MAGNITUDE : 0
     const isValid = value === NONE ? (OPTIONAL & bit) !== 0 : value >= least && value <= check.MAX_MAGNITUDE
     const exists = this.isFilled(entity, slot) && ((STRENGTHS & bit) !== 0 || !this.hasRotation(entity))
@@ -303,7 +310,7 @@ export class Motors {
   }
 
   private takeRotation(entity: number): void {
-    for (let i = 0; i < 4; i++) rotation[i] = this.live[ROTATION + i][entity]
+    for (let i = 0; i < 4; i++) rotation[i] = this.live[ROTATION + i].array[entity]
     const exists = this.hasRotation(entity)
     if (exists && isRotation(rotation)) {
       const start = this.rowOf[entity] * ROW_FLOATS + ROTATION

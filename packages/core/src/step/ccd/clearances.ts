@@ -4,6 +4,7 @@ import { ANY_DOUBLE } from '../../base/math/double.js'
 import { createPose } from '../../base/math/pose.js'
 import { rotate } from '../../base/math/quaternion.js'
 import { add, length, readVector, vec3 } from '../../base/math/vector.js'
+import type { GrowingColumn } from '../../base/store/columns.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import { type Clearance, shrinkToClear } from '../../geometry/distance/clearance.js'
 import { Placed } from '../../geometry/placed.js'
@@ -45,7 +46,7 @@ export function coreRadiusOf({ geometry }: BodyPart): number {
 
 /** Remembers how far each body is from static geometry, so that it need not be looked at until it has moved that far. */
 export class Clearances {
-  private readonly rows: Float64Array
+  private readonly column: GrowingColumn<Float64Array>
   /** Of the body and the part being measured, in metres. */
   private travel = ANY_DOUBLE
   private innerRadius = ANY_DOUBLE
@@ -56,7 +57,11 @@ export class Clearances {
     private readonly colliders: ColliderTable,
     private readonly space: Space,
   ) {
-    this.rows = store.column(Float64Array, STRIDE, bodies.ids)
+    this.column = store.growingColumn(Float64Array, STRIDE, bodies.ids)
+  }
+
+  private get rows(): Float64Array {
+    return this.column.array
   }
 
   forget(body: number): void {
