@@ -88,7 +88,7 @@ describe('packed tarballs', () => {
     expect(files).toEqual(
       expect.arrayContaining(['README.md', 'LICENSE', 'dist/index.d.ts', 'dist/index.js.map', 'src/index.ts']),
     )
-    expect(files.some((file) => file.startsWith('engine/LICENSE'))).toBe(name.endsWith('backend'))
+    expect(files.some((file) => file.startsWith('engine/LICENSE'))).toBe(/backend|importers/.test(name))
   })
 
   test("the README's example runs in Node, and type-checks", async () => {
@@ -100,6 +100,12 @@ describe('packed tarballs', () => {
   test('the import command runs', async () => {
     const { stdout } = await run(game, join(game, 'node_modules/.bin/bitphys-import'), '--help')
     expect(stdout).toContain('--strict')
+  })
+
+  test.each(['draco', 'meshopt'])('the import command decodes %s', async (method) => {
+    const level = join(ROOT, `packages/importers/test/gltf/samples/plain-level.${method}.glb`)
+    const { stdout } = await run(game, join(game, 'node_modules/.bin/bitphys-import'), level, '--strict')
+    expect(stdout).toContain('2 colliders')
   })
 
   describe.skipIf(!hasChromium())('in a browser', () => {

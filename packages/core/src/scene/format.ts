@@ -158,6 +158,8 @@ export interface SceneGltfMesh {
   type: 'gltf'
   /** An index into the glTF's `nodes`. */
   node: number
+  /** Where that node stood in the world of the glTF. With it, an optimised copy of the glTF is drawn right too. */
+  pose?: Pick<SceneMeshLook, 'position' | 'rotation' | 'scale'>
   /** False for a mesh that is there only to give a collider its shape. Default true. */
   visible?: boolean
 }

@@ -57,7 +57,8 @@ export function checkMeshWith(geometryOf: check.Check<SceneGeometry>): check.Che
   const checkPrimitive = check.settings({ ...look, primitive })
   const checkInline = check.settings({ ...look, geometry: geometryOf })
   const checkModel = check.settings({ ...look, file: check.name, name: checkText, id: checkText })
-  const checkGltf = check.settings({ type, node: check.wholeNumber(0, 2 ** 31), visible: check.boolean })
+  const pose = check.settings(placement)
+  const checkGltf = check.settings({ type, node: check.wholeNumber(0, 2 ** 31), pose, visible: check.boolean })
 
   return (value, field) => {
     const mesh = checkRecord(value, field)

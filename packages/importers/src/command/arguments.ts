@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util'
 import { check } from '@bitphys/core'
 import { extensionOf } from '../files/paths.js'
-import { COLLIDER_CHOICES } from '../gltf/fitted-colliders.js'
+import { COLLIDER_CHOICES } from '../gltf/hints.js'
 import type { GltfOptions } from '../gltf/import-gltf.js'
 import type { UnityOptions } from '../unity/options.js'
 
@@ -21,8 +21,8 @@ Unity:
       --destructibles   Make a Destructible of each trigger that has inactive bodies below it.
 
 glTF:
-      --colliders <how> For a file with no physics: named (default) gives colliders to nodes such as Floor-col;
-                        mesh, hull and box also give one to every other mesh; none gives none.
+      --colliders <how> named (default) gives colliders to nodes such as Floor-col; none does not. In a file with
+                        no physics, mesh, hull and box also give one to every other mesh.
       --scene <index>   Which of the file's scenes to import.
       --hard-limits     Make every joint limit hard, whatever its stiffness.
 

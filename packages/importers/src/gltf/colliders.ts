@@ -1,8 +1,17 @@
-import { type CompoundChild, check, math, type SceneComponents, type Shape, type Vec3 } from '@bitphys/core'
+import {
+  type CompoundChild,
+  check,
+  math,
+  PhysicsError,
+  type SceneComponents,
+  type Shape,
+  type Vec3,
+} from '@bitphys/core'
 import { hasGeometry, type NodePhysics, onlyGathers } from './extensions.js'
 import { type Fields, indexInto } from './file/fields.js'
 import { pathOf } from './file/node-tree.js'
 import { Filters } from './filters.js'
+import type { Hint } from './hints.js'
 import type { Level, LevelNode } from './level.js'
 import { Materials } from './materials.js'
 import { areAlike } from './placement.js'
@@ -13,12 +22,12 @@ type Collider = NonNullable<SceneComponents['Collider']>
 /** As many shapes as a compound can have. */
 const MOST_PARTS = 16_384
 
-export function colliderOf(level: Level, { shape, center }: { shape: Shape; center?: Vec3 }): Collider {
+function colliderOf(level: Level, { shape, center }: { shape: Shape; center?: Vec3 }): Collider {
   const index = level.addShape(shape)
   return center ? { shape: index, center } : { shape: index }
 }
 
-/** Gives nodes their colliders and triggers. */
+/** Gives nodes the colliders and triggers that their physics or their names ask for. */
 export class Colliders {
   private readonly materials: Materials
   private readonly filters: Filters
@@ -34,44 +43,61 @@ export class Colliders {
   }
 
   /** Returns the names of the layers. */
-  async addAll(): Promise<string[]> {
-    const { level } = this
-    for (const node of level.nodes.values()) {
-      const { physics } = node
-      if (physics?.collider) {
-        await this.addSolid(node, physics, physics.collider).catch((error) =>
-          level.excuse(node, 'its collider is left out', error),
-        )
-      }
-      if (physics?.trigger && !this.absorbed.has(node)) {
-        await this.addTrigger(node, physics, physics.trigger).catch((error) =>
-          level.excuse(node, 'its trigger is left out', error),
-        )
+  addAll(): string[] {
+    for (const node of this.level.nodes.values()) {
+      const { physics, hint } = node
+      const { collider, trigger } = physics ?? {}
+      if (hint) this.attempt(node, 'it gets no collider', () => this.addFitted(node, hint))
+      if (physics && collider)
+        this.attempt(node, 'its collider is left out', () => this.addSolid(node, physics, collider))
+      if (physics && trigger && !this.absorbed.has(node)) {
+        this.attempt(node, 'its trigger is left out', () => this.addTrigger(node, physics, trigger))
       }
     }
-    this.materials.warnOfCombineModes()
+    this.materials.finish()
     return this.filters.finish()
   }
 
-  private async addSolid(node: LevelNode, physics: NodePhysics, fields: Fields): Promise<void> {
+  private attempt(node: LevelNode, outcome: string, add: () => void): void {
+    try {
+      add()
+    } catch (error) {
+      this.level.loseCollider(node, outcome, error)
+    }
+  }
+
+  private addFitted(node: LevelNode, { fit, parts, isDynamic, isSensor }: Hint): void {
+    if (!fit) return
+    if (!parts && !node.source.fields.has('mesh')) {
+      if (isDynamic) return
+      throw new PhysicsError('invalid-value', 'its name asks for one, but it has no mesh')
+    }
+    const conversion = this.geometries.fitOwnMesh(node, fit, parts)
+    node.components.Collider = colliderOf(this.level, conversion)
+    if (isSensor) node.components.Collider.sensor = true
+    else node.solid = conversion.shape
+  }
+
+  private addSolid(node: LevelNode, physics: NodePhysics, fields: Fields): void {
     if (onlyGathers(physics)) return
-    const conversion = await this.geometries.read(node, physics.dialect, fields)
-    const collider = Object.assign(colliderOf(this.level, conversion), this.materials.read(node, physics, fields))
+    const conversion = this.geometries.read(node, physics.dialect, fields)
+    const collider = colliderOf(this.level, conversion)
+    this.materials.apply(node, physics, fields, collider)
     const filter = this.filters.find(node, physics.dialect, fields)
     if (filter) this.filters.apply(node, physics.dialect, filter, collider)
     node.components.Collider = collider
     node.solid = conversion.shape
   }
 
-  private async addTrigger(node: LevelNode, { dialect }: NodePhysics, fields: Fields): Promise<void> {
+  private addTrigger(node: LevelNode, { dialect }: NodePhysics, fields: Fields): void {
     let filter = this.filters.find(node, dialect, fields)
     let collider: Collider
     if (hasGeometry(fields)) {
-      collider = colliderOf(this.level, await this.geometries.read(node, dialect, fields))
+      collider = colliderOf(this.level, this.geometries.read(node, dialect, fields))
     } else {
       const members = this.findMembers(node, fields)
       const ownFilters = new Set(members.map((member) => this.filterOf(member) ?? filter))
-      const children = this.canJoin(node, members, ownFilters.size) ? await this.joinMembers(node, members) : []
+      const children = this.canJoin(node, members, ownFilters.size) ? this.joinMembers(node, members) : []
       if (children.length === 0) return
       collider = colliderOf(this.level, { shape: { type: 'compound', children } })
       filter = [...ownFilters][0]
@@ -119,20 +145,20 @@ export class Colliders {
   }
 
   /** One sensor reports one contact, however many of its parts something is in. */
-  private async joinMembers(compound: LevelNode, members: LevelNode[]): Promise<CompoundChild[]> {
+  private joinMembers(compound: LevelNode, members: LevelNode[]): CompoundChild[] {
     const children: CompoundChild[] = []
     for (const member of members) {
       const { physics } = member
       if (!physics?.trigger) continue
       this.absorbed.add(member)
       try {
-        const { shape, center } = await this.geometries.read(member, physics.dialect, physics.trigger)
+        const { shape, center } = this.geometries.read(member, physics.dialect, physics.trigger)
         const relative = math.relativeScaledPose(math.createScaledPose(), compound.world, member.world)
         const offset = { ...math.createScaledPose(), position: center ?? math.vec3() }
         const { position, rotation, scale } = math.composeScaledPoses(math.createScaledPose(), relative, offset)
         children.push({ shape: this.geometries.scale(member, compound, shape, scale), position, rotation })
       } catch (error) {
-        this.level.excuse(member, 'its trigger is left out', error)
+        this.level.loseCollider(member, 'its trigger is left out', error)
       }
     }
     return children

@@ -3,7 +3,7 @@ import { type Dialect, hasIndex } from './extensions.js'
 import { type Fields, indexInto } from './file/fields.js'
 import type { Level, LevelNode } from './level.js'
 
-type FilterSettings = Pick<ColliderSettings, 'layer' | 'collidesWith' | 'ignores'>
+type FilterSettings = Pick<ColliderSettings, 'layer' | 'ignores'>
 
 const DEFAULT_LAYER = 'default'
 /** The layer of an OMI filter that is in no system. */
@@ -28,7 +28,8 @@ interface Filter {
 
 /**
  * A collider can be in several collision systems, but in only one layer. So each set of systems that occurs becomes a
- * layer, such as `'Player+Water'`, and each filter lists the layers that it meets. The same pairs then collide.
+ * layer, such as `'Player+Water'`, and each filter lists the layers that it does not meet. The same pairs then
+ * collide, and a layer that the file does not know, such as the game's own, meets everything, as the default one does.
  */
 export class Filters {
   private readonly layers = new Map<string, Layer>()
@@ -56,13 +57,10 @@ export class Filters {
     for (const { layer, accepted, refused, users } of this.filters.values()) {
       const admits = (system: string): boolean => (accepted?.has(system) ?? true) && !refused.has(system)
       const meets = ({ systems }: Layer): boolean => (systems.length === 0 ? !accepted : systems.some(admits))
-      const met = layers.filter(meets).map(({ name }) => name)
       const missed = layers.filter((each) => !meets(each)).map(({ name }) => name)
       for (const user of users) {
         if (layer !== DEFAULT_LAYER) user.layer = layer
-        // What has no filter meets everything, and so does the game's own, unless it names a layer.
-        if (accepted) user.collidesWith = [DEFAULT_LAYER, ...met]
-        else if (missed.length > 0) user.ignores = missed
+        if (missed.length > 0) user.ignores = missed
       }
     }
     return layers.map(({ name }) => name)

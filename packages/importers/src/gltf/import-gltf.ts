@@ -1,15 +1,18 @@
-import { check, math, SCENE_VERSION, type SceneFile, type SceneSettings } from '@bitphys/core'
+import { check, math, type PhysicsError, SCENE_VERSION, type SceneFile, type SceneSettings } from '@bitphys/core'
+import { ImportError } from '../errors.js'
 import type { ProjectFiles } from '../files/project-files.js'
 import { finishImport, type ImportOptions, type ImportResult } from '../result.js'
 import { Colliders } from './colliders.js'
 import { OMI_GRAVITY, readPhysics } from './extensions.js'
 import { openGltf } from './file/container.js'
-import { count, readingFile } from './file/fields.js'
-import { readNodeTree } from './file/node-tree.js'
-import { addFittedColliders, COLLIDER_CHOICES, type ColliderChoice } from './fitted-colliders.js'
+import { count, isFlaw, readingFile } from './file/fields.js'
+import { Meshes } from './file/meshes.js'
+import { type GltfNode, readNodeTree } from './file/node-tree.js'
+import { COLLIDER_CHOICES, type ColliderChoice, readHints } from './hints.js'
 import { addJoints } from './joints/joints.js'
 import { Level } from './level.js'
 import { addBodies } from './motion.js'
+import { listNeeds } from './needs.js'
 import { warnOfOmissions } from './omissions.js'
 import { Geometries } from './shapes/geometries.js'
 import { readExtras } from './user-data.js'
@@ -17,8 +20,8 @@ import { readExtras } from './user-data.js'
 /** What `importGltf` takes. */
 export interface GltfOptions extends ImportOptions {
   /**
-   * For a file with no physics. `'named'`, the default, gives colliders to the nodes whose names ask for one, such as
-   * `Floor-col`. `'mesh'`, `'hull'` and `'box'` also give one of that shape to every other mesh.
+   * `'named'`, the default, gives colliders to the nodes whose names ask for one, such as `Floor-col`. In a file with no
+   * physics, `'mesh'`, `'hull'` and `'box'` also give one of that shape to every other mesh.
    */
   colliders?: ColliderChoice
   /** The index of the scene to import. Default: the one that the file names, or else its first. */
@@ -39,31 +42,63 @@ const checkOptions = check.settings<GltfOptions>({
  * starts at the project folder. Rejects with an `ImportError` if the file cannot be imported at all.
  */
 export async function importGltf(files: ProjectFiles, path: string, options: GltfOptions = {}): Promise<ImportResult> {
-  const { colliders, scene, hardLimits = false } = checkOptions(options, 'options')
+  const { colliders = 'named', scene, hardLimits = false } = checkOptions(options, 'options')
   return readingFile(check.name(path, 'path'), async () => {
     const file = await openGltf(files, path)
     const tree = readNodeTree(file, scene)
     const physics = readPhysics(file, tree.all)
-    const level = new Level(file, tree, physics)
-    const geometries = new Geometries(level)
-    let layers: string[] = []
-    if (tree.inScene.some((node) => physics.has(node))) {
-      if (colliders && colliders !== 'none')
-        level.warnOfFile('the option colliders is not used, as the file has physics')
-      addBodies(level)
-      layers = await new Colliders(level, geometries).addAll()
-      addJoints(level, hardLimits)
-    } else {
-      await addFittedColliders(level, geometries, colliders ?? 'named')
-      if (colliders !== 'none' && level.shapes.length === 0) {
-        level.warnOfFile(
-          'it has no physics. Export it with some, or give it colliders by node names or by the option colliders',
-        )
-      }
-    }
+    const hasPhysics = tree.inScene.some((node) => physics.has(node))
+    const choice = hasPhysics && colliders !== 'none' ? 'named' : colliders
+    const meshes = new Meshes(file)
+    const hints = readHints(tree.inScene, meshes.list, (node) => physics.has(node), choice)
+    const needs = listNeeds(tree, meshes.list, physics, hints)
+    await meshes.load(
+      needs.meshes,
+      needs.instanced.map((node) => node.fields),
+    )
+    const instances = new Map(needs.instanced.map((node) => [node, readInstances(meshes, node)]))
+
+    const level = new Level(file, tree, { physics, hints, instances })
+    if (choice !== colliders) level.warnOfFile('the option colliders is not used, as the file has physics')
+    addBodies(level)
+    const layers = new Colliders(level, new Geometries(level, meshes)).addAll()
+    if (level.shapes.length === 0) explainNoColliders(level, choice, hasPhysics)
+    addJoints(level, hardLimits)
     warnOfOmissions(level, physics)
     return finishImport(path, writeScene(level, layers), level.warnings, options)
   })
+}
+
+function readInstances(meshes: Meshes, node: GltfNode): math.ScaledPose[] | PhysicsError {
+  try {
+    return meshes.readInstances(node.fields)
+  } catch (error) {
+    if (isFlaw(error)) return error
+    throw error
+  }
+}
+
+/** Throws if any were asked for, since a level without its colliders is of no use. */
+function explainNoColliders(level: Level, choice: ColliderChoice, hasPhysics: boolean): void {
+  const { file, lostColliders } = level
+  if (lostColliders.length > 0) {
+    const { path, error } = lostColliders.find((lost) => lost.error instanceof ImportError) ?? lostColliders[0]
+    const reason = error instanceof ImportError ? error.reason : 'malformed'
+    throw new ImportError(reason, file.path, `none of its colliders can be made. ${path}: ${error.message}`, {
+      cause: error,
+    })
+  }
+  if (hasPhysics || choice === 'none') return
+  if (choice !== 'named') {
+    throw new ImportError(
+      'malformed',
+      file.path,
+      'none of its colliders can be made: its scene has no mesh to take one',
+    )
+  }
+  level.warnOfFile(
+    'it has no physics. Export it with some, or give it colliders by node names or by the option colliders',
+  )
 }
 
 function writeScene(level: Level, layers: string[]): SceneFile {

@@ -1,6 +1,7 @@
 import {
   type check,
   type math,
+  type PhysicsError,
   SCENE_LIMITS,
   type SceneComponents,
   type SceneMesh,
@@ -13,8 +14,10 @@ import { Warnings } from '../result.js'
 import type { NodePhysics } from './extensions.js'
 import type { GltfFile } from './file/container.js'
 import { type Fields, isFlaw } from './file/fields.js'
-import { type GltfNode, type NodeTree, pathOf } from './file/node-tree.js'
-import { LEAST_SCALE, type Placement, place, transformOf } from './placement.js'
+import type { Matrix } from './file/matrices.js'
+import { type GltfNode, instanceOf, type NodeTree, pathOf } from './file/node-tree.js'
+import type { Hint } from './hints.js'
+import { LEAST_SCALE, type Placement, place, shearOf, transformOf } from './placement.js'
 import type { SimpleShape } from './shapes/measures.js'
 import { readExtras } from './user-data.js'
 
@@ -22,8 +25,11 @@ import { readExtras } from './user-data.js'
 export interface LevelNode {
   /** As the hierarchy will work it out. */
   readonly world: math.ScaledPose
+  /** What the node's transform in the glTF does, in its own space, that `world` cannot. */
+  readonly shear: Matrix | undefined
   readonly source: GltfNode
   readonly physics: NodePhysics | undefined
+  readonly hint: Hint | undefined
   readonly parent: LevelNode | undefined
   readonly depth: number
   /** In the scene's `nodes`. */
@@ -44,6 +50,14 @@ export function rounded(value: number): number {
   return Number(value.toPrecision(3))
 }
 
+/** What the nodes of a glTF ask for. */
+export interface Wishes {
+  readonly physics: ReadonlyMap<GltfNode, NodePhysics>
+  readonly hints: ReadonlyMap<GltfNode, Hint>
+  /** The poses of the GPU instances that take a node's colliders, or why they cannot be read. */
+  readonly instances: ReadonlyMap<GltfNode, math.ScaledPose[] | PhysicsError>
+}
+
 /** The scene that is being made of a glTF. */
 export class Level {
   readonly warnings = new Warnings()
@@ -51,6 +65,8 @@ export class Level {
   readonly nodes = new Map<GltfNode, LevelNode>()
   readonly sceneNodes: SceneNode[] = []
   readonly shapes: SceneShape[] = []
+  /** The colliders and triggers that were asked for and could not be made. */
+  readonly lostColliders: { path: string; error: PhysicsError }[] = []
   /** Spares writing out a large shape for each node that has it. */
   private readonly shapesByObject = new Map<Shape, number>()
   private readonly shapesByContent = new Map<string, number>()
@@ -58,7 +74,7 @@ export class Level {
   constructor(
     readonly file: GltfFile,
     readonly tree: NodeTree,
-    physics: ReadonlyMap<GltfNode, NodePhysics>,
+    wishes: Wishes,
   ) {
     // Those of the node before and its ancestors, by depth.
     const placements: Placement[] = []
@@ -66,7 +82,15 @@ export class Level {
       const parent = source.parent && this.nodes.get(source.parent)
       const depth = parent?.depth ?? 0
       placements[depth] = place(source, parent && placements[depth - 1])
-      this.nodes.set(source, this.addNode(source, parent, placements[depth], physics.get(source)))
+      const [physics, hint] = [wishes.physics.get(source), wishes.hints.get(source)]
+      const instances = wishes.instances.get(source)
+      // The instances take the node's shapes, and it keeps its body and its joint.
+      const ownPhysics = instances && physics ? { ...physics, collider: undefined, trigger: undefined } : physics
+      const ownHint = instances ? { ...hint, fit: undefined } : hint
+      const node = this.addNode(source, parent, placements[depth], ownPhysics, ownHint)
+      this.describe(node)
+      if (instances instanceof Error) this.loseCollider(node, 'its instances get no colliders', instances)
+      else if (instances) this.addInstances(node, instances, placements[depth], physics, hint)
     }
   }
 
@@ -84,6 +108,12 @@ export class Level {
     this.warn(node, `${outcome}: ${error.message}`)
   }
 
+  /** Like {@link excuse}, for a collider or a trigger. */
+  loseCollider(node: LevelNode, outcome: string, error: unknown): void {
+    this.excuse(node, outcome, error)
+    if (isFlaw(error)) this.lostColliders.push({ path: pathOf(node.source), error })
+  }
+
   /** A field that the rest can do without. */
   setting<T>(node: LevelNode, fields: Fields, key: string, checkValue: check.Check<T>): T | undefined {
     try {
@@ -99,6 +129,15 @@ export class Level {
     checkLimit('nodes', this.sceneNodes.length + 1, path)
     checkLimit('depth', parent.depth + 1, path, parent.source.fields.place)
     return this.sceneNodes.push({ name, parent: parent.index, components }) - 1
+  }
+
+  /** Adds a static body at the top of the scene, where `node` is. */
+  addAnchor(node: LevelNode): LevelNode {
+    checkLimit('nodes', this.sceneNodes.length + 1, this.file.path)
+    const components: SceneComponents = { Transform: node.world, Rigidbody: { motion: 'static' } }
+    const index = this.sceneNodes.push({ name: 'anchor', components }) - 1
+    const anchor: LevelNode = { ...node, parent: undefined, depth: 1, index, components }
+    return Object.assign(anchor, { body: anchor })
   }
 
   /** Its index in the scene's `shapes`, where equal shapes are stored once. */
@@ -119,33 +158,65 @@ export class Level {
     return index
   }
 
+  private addInstances(
+    node: LevelNode,
+    poses: readonly math.ScaledPose[],
+    placement: Placement,
+    physics: NodePhysics | undefined,
+    hint: Hint | undefined,
+  ): void {
+    const { source } = node
+    checkLimit('nodes', this.sceneNodes.length + poses.length, this.file.path, source.fields.place)
+    checkLimit('depth', node.depth + 1, this.file.path, source.fields.place)
+    const shapes = physics && { ...physics, motion: undefined, joint: undefined }
+    const fit = hint && { fit: hint.fit, isSensor: hint.isSensor }
+    for (const [number, pose] of poses.entries()) {
+      const instance = instanceOf(source, pose, number)
+      this.addNode(instance, node, place(instance, placement), shapes, fit)
+    }
+  }
+
   private addNode(
     source: GltfNode,
     parent: LevelNode | undefined,
     placement: Placement,
     physics: NodePhysics | undefined,
+    hint: Hint | undefined,
   ): LevelNode {
-    const warn = (message: string): void => this.warn({ source }, message)
-    if (placement.wasFlat) warn(`a scale of zero becomes ${LEAST_SCALE}`)
-    if (placement.sheared && (physics || source.fields.has('mesh'))) {
-      warn(
-        'it is turned under an uneven scale, and the shear that this gives is left out. Apply the scale of its parents',
-      )
-    }
+    if (placement.wasFlat) this.warn({ source }, `a scale of zero becomes ${LEAST_SCALE}`)
     const name = source.name.slice(0, SCENE_LIMITS.nameLength)
-    if (name !== source.name) warn(`its name is cut to ${SCENE_LIMITS.nameLength} characters`)
+    if (name !== source.name) this.warn({ source }, `its name is cut to ${SCENE_LIMITS.nameLength} characters`)
 
     const Transform = transformOf(placement.local)
     const components: SceneComponents = Transform ? { Transform } : {}
-    const data = readExtras(source.fields, this.file.path, warn)
-    const index = this.sceneNodes.length
     // Spreading objects here would take half the time of a large import.
-    const mesh: SceneMesh = { type: 'gltf', node: source.index }
-    const sceneNode: SceneNode = parent ? { name, parent: parent.index, components, mesh } : { name, components, mesh }
-    if (data !== undefined) sceneNode.data = data
-    this.sceneNodes.push(sceneNode)
+    const index = this.sceneNodes.push(parent ? { name, parent: parent.index, components } : { name, components }) - 1
     const depth = (parent?.depth ?? 0) + 1
-    const { world } = placement
-    return { world, source, physics, parent, depth, index, components, body: undefined, solid: undefined }
+    const [world, shear] = [placement.world, shearOf(placement)]
+    const node = {
+      world,
+      shear,
+      source,
+      physics,
+      hint,
+      parent,
+      depth,
+      index,
+      components,
+      body: undefined,
+      solid: undefined,
+    }
+    this.nodes.set(source, node)
+    return node
+  }
+
+  /** Adds what only a node of the glTF itself has: its looks and its extras. */
+  private describe(node: LevelNode): void {
+    const { source, world, hint, index } = node
+    const mesh: SceneMesh = { type: 'gltf', node: source.index, pose: transformOf(world) ?? {} }
+    if (hint?.isHidden) mesh.visible = false
+    this.sceneNodes[index].mesh = mesh
+    const data = readExtras(source.fields, this.file.path, (message) => this.warn(node, message))
+    if (data !== undefined) this.sceneNodes[index].data = data
   }
 }

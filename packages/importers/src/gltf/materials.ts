@@ -1,4 +1,5 @@
 import { type ColliderSettings, type CombineRule, check } from '@bitphys/core'
+import { exporterOf } from './exporter.js'
 import { hasIndex, type NodePhysics } from './extensions.js'
 import { Fields, indexInto } from './file/fields.js'
 import { isDynamic, type Level, type LevelNode, rounded } from './level.js'
@@ -36,14 +37,21 @@ const MOST_PARTNERS = 64
 /** One value of a property, and the colliders that have it. */
 interface Coefficient {
   readonly value: number
-  /** KHR leaves the rule to the engine if neither side has one. */
   readonly mode: Mode | undefined
   readonly firstUser: LevelNode
   isOnDynamicBody: boolean
   isOnSeveralBodies: boolean
 }
 
+/** A collider with a material, or with the default one. */
+interface User {
+  readonly node: LevelNode
+  readonly surface: Surface
+  readonly isFromBlender: boolean
+}
+
 export class Materials {
+  private readonly users: User[] = []
   private readonly coefficients: Record<Property, Map<string, Coefficient>> = {
     friction: new Map(),
     restitution: new Map(),
@@ -52,34 +60,62 @@ export class Materials {
 
   constructor(private readonly level: Level) {}
 
-  /** The settings for a node's solid collider. */
-  read(node: LevelNode, { dialect }: NodePhysics, collider: Fields): Surface {
+  /** Gives a node's solid collider its settings. Those that the file leaves out come from {@link finish}. */
+  apply(node: LevelNode, { dialect }: NodePhysics, collider: Fields, surface: Surface): void {
     const checkIndex = indexInto(dialect.materials, 'physics materials')
     const isGiven = hasIndex(collider, 'physicsMaterial')
     const index = isGiven ? this.level.setting(node, collider, 'physicsMaterial', checkIndex) : undefined
     const material = index === undefined ? NO_MATERIAL : dialect.materials[index]
     const settings = this.settings.get(material) ?? this.parse(node, material)
     this.settings.set(material, settings)
-    // An OMI material averages unless it says otherwise. A collider without a material asks for no rule.
-    const usual = dialect.name === 'OMI' && material !== NO_MATERIAL ? 'average' : undefined
-    const surface: Surface = {}
     for (const property of PROPERTIES) {
-      const { value, mode = usual } = settings[property]
+      const { value, mode } = settings[property]
       this.count(property, value, mode, node)
       surface[property] = value
       if (mode) surface[`${property}Combine`] = RULES[mode]
     }
-    return surface
+    const isFromBlender = exporterOf(this.level.file, dialect) === 'Blender'
+    if (dialect.materials.length > 0) this.users.push({ node, surface, isFromBlender })
+  }
+
+  /**
+   * A missing mode goes on the dynamic bodies alone. Every pair in the file has one of those, and the game's own bodies
+   * then meet the level by their own rules.
+   */
+  finish(): void {
+    for (const property of PROPERTIES) {
+      const rule = this.multiplies(property) ? 'multiply' : 'average'
+      for (const { node, surface } of this.users) if (isDynamic(node)) surface[`${property}Combine`] ??= rule
+      this.warnOfPrecedence(property)
+    }
+  }
+
+  /**
+   * Blender multiplies, while its add-on shows "Average" and writes no mode for that. A file is made for the add-on's
+   * modes if it names one, or if multiplying would make the frictions that it gives its bodies count for nothing.
+   */
+  private multiplies(property: Property): boolean {
+    const { users } = this
+    if (!users.some((user) => user.isFromBlender) || users.some(({ surface }) => surface[`${property}Combine`])) {
+      return false
+    }
+    const frictionsOf = (dynamic: boolean) =>
+      new Set(users.filter(({ node }) => isDynamic(node) === dynamic).map(({ surface }) => surface.friction))
+    const ofLevel = frictionsOf(false)
+    if (property !== 'friction' || ofLevel.size !== 1 || !ofLevel.has(0) || frictionsOf(true).size < 2) return true
+    this.level.warnOfFile(
+      'its bodies differ in friction and its level has none, so frictions are averaged, as the add-on says, ' +
+        'and not multiplied, as Blender simulates. Choose a Friction Combine mode to settle it',
+    )
+    return false
   }
 
   /** Warns of each mode that wins against another in the file but loses here, where that changes a pair's value. */
-  warnOfCombineModes(): void {
-    for (const property of PROPERTIES) {
-      const all = [...this.coefficients[property].values()].sort((a, b) => a.value - b.value)
-      const stride = Math.ceil(all.length / MOST_PARTNERS)
-      const partners = all.filter((_, index) => index % stride === 0 || index === all.length - 1)
-      for (const own of all) this.warnOfWorstPair(property, own, partners)
-    }
+  private warnOfPrecedence(property: Property): void {
+    const all = [...this.coefficients[property].values()].sort((a, b) => a.value - b.value)
+    const stride = Math.ceil(all.length / MOST_PARTNERS)
+    const partners = all.filter((_, index) => index % stride === 0 || index === all.length - 1)
+    for (const own of all) this.warnOfWorstPair(property, own, partners)
   }
 
   private parse(node: LevelNode, material: Fields): Record<Property, Pick<Coefficient, 'value' | 'mode'>> {

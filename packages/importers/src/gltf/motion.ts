@@ -22,13 +22,15 @@ function checkMoments(value: unknown, field: string): Vec3 {
   return moments
 }
 
-/** Gives each node with a motion its `Rigidbody`, and every node its body. */
+/** Gives each node with a motion, or a name that asks for one, its `Rigidbody`, and every node its body. */
 export function addBodies(level: Level): void {
   for (const node of level.nodes.values()) {
     const motion = node.physics?.motion
     if (motion) {
       const read = node.physics.dialect.name === 'KHR' ? readKhrMotion : readOmiMotion
       node.components.Rigidbody = withoutUnused(level, node, read(level, node, motion))
+    } else if (node.hint?.isDynamic) {
+      node.components.Rigidbody = {}
     } else if (node.physics && onlyGathers(node.physics) && !node.parent?.body) {
       node.components.Rigidbody = { motion: 'static' }
     }

@@ -31,19 +31,17 @@ export function warnOfOmissions(level: Level, physics: ReadonlyMap<GltfNode, Nod
     for (const place of listUnreadOfLists(dialect)) level.warnOfFile(`${place} is not read`)
   }
   for (const node of level.nodes.values()) {
-    if (node.source.fields.has('extensions')) warnOfExtensions(level, node)
+    const isInstance = node.source.fields === node.parent?.source.fields
+    if (node.source.fields.has('extensions') && !isInstance) warnOfExtensions(level, node)
   }
   warnOfAnimations(level)
 }
 
 function warnOfExtensions(level: Level, node: LevelNode): void {
-  const { source, components } = node
+  const { source } = node
   for (const name of listUnreadExtensions(source.fields)) level.warn(node, `its extension ${name} is not read`)
   for (const place of node.physics ? listUnreadOfNode(node.physics) : []) level.warn(node, `${place} is not read`)
   if (hasBothDialects(source)) level.warn(node, 'it has both KHR and OMI physics, and only the first is read')
-  if (components.Collider && source.fields.extension('EXT_mesh_gpu_instancing')) {
-    level.warn(node, 'it has one collider, not one for each instance of EXT_mesh_gpu_instancing')
-  }
 }
 
 /** The extensions let an animation move colliders, but a scene holds no animations. */

@@ -60,6 +60,16 @@ export function place(node: GltfNode, parent: Placement = ORIGIN): Placement {
   })
 }
 
+/** What is left of a node's transform in the glTF once its world pose is taken out, if anything is. */
+export function shearOf({ world, sheared }: Placement): Matrix | undefined {
+  if (!sheared) return undefined
+  const [x, y, z] = AXES.map((axis) => {
+    const turned = math.rotateBack(math.vec3(), world.rotation, sheared[axis])
+    return math.vec3(...AXES.map((row) => turned[row] / world.scale[row]))
+  })
+  return [x, y, z, math.vec3()]
+}
+
 /** A `Transform` takes no scale nearer to zero. */
 const SMALLEST_LOCAL_SCALE = 1e-15
 

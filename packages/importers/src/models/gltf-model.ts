@@ -14,8 +14,8 @@ export function readGltfModel(files: ProjectFiles, path: string): Promise<Model>
     const file = await openGltf(files, path)
     const { inScene } = readNodeTree(file)
     const source = new Meshes(file)
-    const meshes: ModelMesh[] = []
-    for (const mesh of source.list) meshes.push(await readMesh(source, mesh))
+    await source.load(source.list)
+    const meshes = source.list.map((mesh) => readMesh(source, mesh))
     const places = new Map(inScene.map((node, place) => [node, place]))
     const nodes = inScene.map(({ name, parent, local, fields }) => ({
       name,
@@ -27,10 +27,10 @@ export function readGltfModel(files: ProjectFiles, path: string): Promise<Model>
   })
 }
 
-async function readMesh(source: Meshes, mesh: Fields): Promise<ModelMesh> {
+function readMesh(source: Meshes, mesh: Fields): ModelMesh {
   const name = mesh.optional('name', text) ?? ''
   try {
-    return { name, ...(await source.read(mesh)) }
+    return { name, ...source.read(mesh) }
   } catch (error) {
     if (!isFlaw(error)) throw error
     return { name, vertices: [], indices: [], problem: error.message }

@@ -100,7 +100,7 @@ describe('shapes', () => {
   })
 
   test('a shape that is scaled to nothing is left out', async () => {
-    const content = khr([solid({ scale: [0, 0, 0] })])
+    const content = khr([solid({ scale: [0, 0, 0] }), solid({ translation: [0, 9, 0] })])
     expect(await reaches(content, X)).toEqual([Number.NaN])
     expect((await warningsOf(content)).join()).toMatch(/scale of zero.*collider is left out/)
   })
@@ -134,7 +134,16 @@ describe('places', () => {
     }
   })
 
-  test('a shear is warned of', async () => {
+  test('a mesh takes its shear', async () => {
+    const nodes = [
+      { scale: [1, 3, 1], children: [1] },
+      { name: 'Rock-col', mesh: 0, rotation: turn(Z, QUARTER / 2) },
+    ]
+    expectNear(await reaches(gltf(nodes), X, Y, Z), [Math.SQRT2, 3 * Math.SQRT2, 1], 1e-4)
+    expect(await warningsOf(gltf(nodes))).toEqual([])
+  })
+
+  test('the shear of a box is warned of', async () => {
     const nodes = [{ name: 'Top', scale: [1, 3, 1], children: [1] }, solid({ rotation: turn(Z, 0.5) })]
     expect(await warningsOf(khr(nodes))).toEqual([expect.stringMatching(/^Top\/A: .*shear/)])
   })
@@ -154,10 +163,11 @@ describe('materials', () => {
       restitution: 0.8,
       restitutionCombine: 'max',
     })
-    expect(componentsOf(scene, 'B').Collider).toEqual({ shape: 0, friction: 0.6, restitution: 0 })
+    expect(componentsOf(scene, 'B').Collider).toMatchObject({ friction: 0.6, restitution: 0 })
   })
 
   test.each([
+    [undefined, undefined, 0.5],
     ['average', undefined, 0.5],
     [undefined, 'minimum', 0.2],
     ['multiply', 'multiply', 0.16],

@@ -60,7 +60,7 @@ describe('the same level, saved another way', () => {
     const { scene } = await convert(TEXT, { strict: true })
     expect(scene.nodes.map(({ name }) => name).join()).toBe('Floor,Дверь 1,Hinge,Knob,Post,Zone,Part,Part,anchor')
     expect(scene.nodes[1].data).toEqual({ locked: true, key: { colour: 'red', cuts: [1, 2] } })
-    expect(scene.nodes[4].mesh).toEqual({ type: 'gltf', node: 4 })
+    expect(scene.nodes[4].mesh).toEqual({ type: 'gltf', node: 4, pose: { position: [0, 3, 0] } })
     expect(scene.data).toEqual({ music: 'calm' })
   })
 })
@@ -128,22 +128,20 @@ describe('a mesh that cannot be read leaves out its collider alone', () => {
   const nodes = [khrNode('Rock', { collider: { geometry: { mesh: 0 } } }), khrNode('Crate', { collider: shaped() })]
   const [positions, indices] = CUBE_MESH.accessors
   const [primitive] = CUBE_MESH.meshes[0].primitives
-  const draco = {
-    meshes: [{ primitives: [{ ...primitive, extensions: { KHR_draco_mesh_compression: {} } }] }],
-    accessors: [{ ...positions, bufferView: undefined }, indices],
+  const dracoOf = { KHR_draco_mesh_compression: { bufferView: 0, attributes: { POSITION: 0 } } }
+  const draco = { meshes: [{ primitives: [{ ...primitive, extensions: dracoOf }] }] }
+  const meshoptOf = {
+    EXT_meshopt_compression: { buffer: 0, byteLength: 96, byteStride: 12, count: 8, mode: 'ATTRIBUTES' },
   }
-  const meshopt = {
-    buffers: [{ byteLength: 168 }],
-    bufferViews: [{ ...CUBE_MESH.bufferViews[0], extensions: { EXT_meshopt_compression: {} } }],
-  }
+  const meshopt = { bufferViews: CUBE_MESH.bufferViews.with(0, { ...CUBE_MESH.bufferViews[0], extensions: meshoptOf }) }
 
   test.each<[Json, RegExp]>([
     [{ buffers: [{ uri: 'gone.bin', byteLength: 168 }] }, /gone.bin: there is no such file/],
     [{ buffers: [{ ...embed(CUBE_BYTES.subarray(0, 100)), byteLength: 168 }] }, /cut off: it has 100 of 168 bytes/],
     [{ accessors: [{ ...positions, count: 9 }, indices] }, /accessors\[0\] does not fit/],
     [{ accessors: [{ ...positions, count: 4 }, indices] }, /has the index 4, but only 4 vertices/],
-    [draco, /compressed with Draco/],
-    [meshopt, /compressed with meshopt/],
+    [draco, /cannot be decoded: .*draco/],
+    [meshopt, /cannot be decoded: Malformed buffer/],
   ])('%#', async (change, message) => {
     const { scene, warnings } = await convert(khr(nodes, {}, change))
     expect(warnings).toEqual([{ path: 'Rock', message: expect.stringMatching(message) }])
@@ -175,12 +173,47 @@ describe('a mesh that cannot be read leaves out its collider alone', () => {
   })
 })
 
+describe('a file that asks for colliders and gets none', () => {
+  const gone = { buffers: [{ uri: 'level%20data.bin', byteLength: 168 }] }
+
+  test.each<[string, Json, RegExp]>([
+    [
+      'not-found',
+      gltf([{ name: 'Floor-col', mesh: 0 }], gone),
+      /none of its .* Floor-col: .*level.*data.bin: there is no/,
+    ],
+    ['malformed', gltf([{ name: 'Floor-col' }]), /Floor-col: its name asks for one, but it has no mesh/],
+    ['malformed', khr([khrNode('Ring', { trigger: shaped() })], { shapes: [{ type: 'torus' }] }), /Ring: .*'torus'/],
+  ])('is an error: %s %#', async (reason, content, message) => {
+    expect(await failureOf(convert(content))).toMatchObject({ reason, message: expect.stringMatching(message) })
+  })
+
+  test('is an error if the option asked', async () => {
+    expect((await failureOf(convert(gltf([{}]), { colliders: 'mesh' }))).message).toMatch(/has no mesh/)
+  })
+})
+
+test('only the meshes of colliders are read, and count toward the limit', async () => {
+  const vast = { ...CUBE_MESH.accessors[0], bufferView: 2, count: 2 * IMPORT_LIMITS.vertices }
+  const content = gltf([{ name: 'Floor-col', mesh: 0 }, { mesh: 1 }], {
+    meshes: [...CUBE_MESH.meshes, { primitives: [{ attributes: { POSITION: 2 } }] }],
+    accessors: [...CUBE_MESH.accessors, vast],
+    bufferViews: [...CUBE_MESH.bufferViews, { buffer: 1, byteLength: 12 * vast.count }],
+    buffers: [...CUBE_MESH.buffers, { uri: 'gone.bin', byteLength: 12 * vast.count }],
+    images: [{ uri: 'gone.png' }],
+  })
+  expect((await convert(content, { strict: true })).scene.shapes).toHaveLength(1)
+})
+
 describe('what is not imported is named', () => {
   const crate = khrNode('Crate', { collider: shaped() })
   const animations = [{ channels: [{ target: { node: 0, path: 'rotation' } }] }]
 
   test.each<[Json, RegExp]>([
-    [khr([crate], { shapes: [{ type: 'torus' }] }), /^Crate: its collider is left out.*'torus'/],
+    [
+      khr([crate, khrNode('Box', { collider: shaped(1) })], { shapes: [{ type: 'torus' }, { type: 'box' }] }),
+      /^Crate: its collider is left out.*'torus'/,
+    ],
     [khr([crate], {}, { scenes: [{ nodes: [0] }, { name: 'Menu' }] }), /scene 1 \("Menu"\) is left out/],
     [khr([crate, crate], {}, { scenes: [{ nodes: [0] }] }), /^Crate: it has physics, but is left out/],
     [khr([{ children: [1] }, crate], {}, { animations }), /^#0: its animation is left out/],
@@ -190,7 +223,7 @@ describe('what is not imported is named', () => {
     [khr([khrNode('Crate', { motion: { drag: 1 } })]), /^Crate: nodes\[0\].*motion.drag is not read/],
     [khr([crate], { physicsJoints: [{ limits: [{ springConstant: 1 }] }] }), /limits\[0\].springConstant is not read/],
     [
-      khr([khrNode('Top', { motion: {} }, { children: [1] }), { ...crate, translation: [1e9, 0, 0] }]),
+      khr([khrNode('Top', { motion: {} }, { children: [1] }), { ...crate, translation: [1e9, 0, 0] }, crate]),
       /^Top.Crate: .*reach/,
     ],
     [gltf([{ mesh: 0 }]), /^level.gltf: it has no physics/],

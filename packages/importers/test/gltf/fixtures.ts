@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { type Backend, loadScene, type SceneFile } from '@bitphys/core'
 import { droppedFiles, type GltfOptions, ImportError, importGltf } from '@bitphys/importers'
 import { expect } from 'vitest'
@@ -114,6 +115,15 @@ export function toGlb(json: Json): Buffer {
   return Buffer.concat([Buffer.from('glTF'), numbers(2, 12 + chunks.length), chunks])
 }
 
+/** A file of `samples/`. The `plain-level.*.glb` are `plain-level.gltf` after glTF Transform and `gltfpack -kn`. */
+export const sample = (name: string): Buffer => readFileSync(new URL(`samples/${name}`, import.meta.url))
+
+/** The same file, as if this program had written it. */
+export const writtenBy = (generator: string, content: Json): Json => ({
+  ...content,
+  asset: { version: '2.0', generator },
+})
+
 export function convert(content: Json | string | Buffer, options?: GltfOptions) {
   const file = typeof content === 'string' || Buffer.isBuffer(content) ? content : JSON.stringify(content)
   return importGltf(droppedFiles({ 'level.gltf': file }), 'level.gltf', options)
@@ -142,7 +152,7 @@ export function shapeOf(scene: SceneFile, name: string) {
 }
 
 /** Imports a file and loads it, by way of JSON text, into a new world. */
-export async function simulate(backend: Backend, content: Json, options?: GltfOptions) {
+export async function simulate(backend: Backend, content: Json | Buffer, options?: GltfOptions) {
   const { scene, warnings } = await convert(content, options)
   const context = await createContext(backend)
   const loaded = loadScene(context.physics, JSON.parse(JSON.stringify(scene)))

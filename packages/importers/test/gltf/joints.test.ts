@@ -136,6 +136,13 @@ onEachBackend('imported joints', (backend) => {
     expectNear((await pushed(backend, content, [30, 0, 0])).offset, [0.8, 0, 0], 0.01)
   })
 
+  test('hardLimits makes a soft limit hard', async () => {
+    const content = joined({ limits: slider(1, { ...RANGE, stiffness: 30 }) }, { motion: { gravityFactor: 1 } })
+    const { find, run, position } = await simulate(backend, content, { hardLimits: true })
+    run(60)
+    expectNear(position(find('Body')), [0, -0.2, 0], 0.01)
+  })
+
   test('a drive is a spring to its target, up to its force', async () => {
     const drive = { type: 'linear', mode: 'force', axis: 1, positionTarget: 0.5, stiffness: 300, damping: 80 }
     const sprung = await pushed(backend, joined({ limits: slider(1), drives: [drive] }), [0, -30, 0])
@@ -163,7 +170,7 @@ onEachBackend('imported joints', (backend) => {
     expectNear((await pushed(backend, content, NONE)).offset, [0, enableCollision ? 1 : -2, 0], 0.02)
   })
 
-  test('an OMI limit may hold both kinds of axis, and hardLimits makes it hard', async () => {
+  test('an OMI limit may hold both kinds of axis, and is hard if its stiffness is a bias', async () => {
     const nodes = [
       omiNode('Post', { motion: { type: 'static' } }),
       omiNode(
@@ -174,7 +181,7 @@ onEachBackend('imported joints', (backend) => {
       { translation: [-1, 0, 0], extensions: { OMI_physics_joint: { connectedNode: 0, joint: 0 } } },
     ]
     const content = omi(nodes, { physicsJoints: [{ limits: [{ ...PINNED, ...UPRIGHT, stiffness: 0.3 }] }] })
-    const { find, run, position } = await simulate(backend, content, { hardLimits: true, strict: true })
+    const { find, run, position } = await simulate(backend, content, { strict: true })
     run(60)
     expectNear(position(find('Body')), [1, 0, 0], 0.01)
   })

@@ -31,7 +31,7 @@ if (isPresent) {
   onEachBackend('an OMI example', (backend) => {
     test.each(paths)('%s is in place, and runs for 10 s', async (path) => {
       const json = JSON.parse(readFileSync(join(FOLDER, path), 'utf8'))
-      const { scene, warnings } = await importGltf(folderFiles(FOLDER), path, { hardLimits: true })
+      const { scene, warnings } = await importGltf(folderFiles(FOLDER), path)
       expect(warnings.filter(({ message }) => !message.includes('has no "type"'))).toEqual([])
       const { physics, run, velocity } = await createContext(backend)
       const { entities } = loadScene(physics, scene)

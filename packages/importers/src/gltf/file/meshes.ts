@@ -1,10 +1,11 @@
-import { check } from '@bitphys/core'
-import { ImportError } from '../../errors.js'
+import { check, math, type PhysicsError } from '@bitphys/core'
+import { type Accessor, MathUtils, type Mesh, Primitive } from '@gltf-transform/core'
+import { ImportError, messageOf } from '../../errors.js'
 import { checkLimit } from '../../limits.js'
-import { readAccessor } from './accessors.js'
-import { Buffers, compressed } from './buffers.js'
 import type { GltfFile } from './container.js'
-import { count, type Fields, object } from './fields.js'
+import { decode } from './decoders.js'
+import { Excerpt } from './excerpt.js'
+import { type Fields, isFlaw, object } from './fields.js'
 
 export interface Triangles {
   /** x, y, z, x, y, z… */
@@ -12,13 +13,8 @@ export interface Triangles {
   readonly indices: number[]
 }
 
-// The modes of a primitive. The lower ones are points and lines.
-const TRIANGLES = 4
-const TRIANGLE_STRIP = 5
-const TRIANGLE_FAN = 6
-
-/** A closed mesh has this many indices for each vertex, so they count toward the limit on vertices at this rate. */
-const INDICES_PER_VERTEX = 6
+export const INSTANCING = 'EXT_mesh_gpu_instancing'
+const POSE_ATTRIBUTES = { TRANSLATION: 'VEC3', ROTATION: 'VEC4', SCALE: 'VEC3' } as const
 
 export const checkWeights = check.listOf(check.finite)
 
@@ -28,26 +24,69 @@ export function appendTriangles(whole: Triangles, { vertices, indices }: Triangl
   for (const index of indices) whole.indices.push(first + index)
 }
 
-/** The meshes of a glTF, each decoded when it is first needed. */
+function numbersOf(accessor: Accessor | null | undefined): number[] {
+  const numbers = Array.from<number>(accessor?.getArray() ?? [])
+  if (!accessor?.getNormalized()) return numbers
+  return numbers.map((number) => MathUtils.decodeNormalizedInt(number, accessor.getComponentType()))
+}
+
+/** The meshes and the GPU instances of a glTF, as far as colliders need them. */
 export class Meshes {
   readonly list: Fields[]
-  private readonly accessors: Fields[]
-  private readonly buffers: Buffers
-  private readonly decoded = new Map<string, Promise<Triangles>>()
+  /** In the excerpt: the index of a mesh, or those of the accessors of a node's instances. Or why it is not there. */
+  private readonly found = new Map<Fields, (number | undefined)[] | PhysicsError>()
+  private decoded: { meshes: Mesh[]; accessors: Accessor[] } | PhysicsError = { meshes: [], accessors: [] }
+  private readonly joined = new Map<string, Triangles>()
   private vertexCount = 0
 
   constructor(private readonly file: GltfFile) {
     this.list = file.root.objects('meshes')
-    this.accessors = file.root.objects('accessors')
-    this.buffers = new Buffers(file)
+  }
+
+  /** Decodes these meshes, and the instances of these nodes. A flaw in one is thrown when it is asked for. */
+  async load(meshes: Iterable<Fields>, nodes: Iterable<Fields> = []): Promise<void> {
+    const excerpt = new Excerpt(this.file)
+    const keepFlaw = (error: unknown): PhysicsError => {
+      if (isFlaw(error)) return error
+      throw error
+    }
+    for (const mesh of meshes) this.found.set(mesh, await excerpt.addMesh(mesh).then((index) => [index], keepFlaw))
+    for (const node of nodes) this.found.set(node, await addInstances(excerpt, node).catch(keepFlaw))
+    try {
+      const root = (await decode(excerpt.toDocument())).getRoot()
+      this.decoded = { meshes: root.listMeshes(), accessors: root.listAccessors() }
+    } catch (cause) {
+      const message = `its meshes cannot be decoded: ${messageOf(cause)}`
+      this.decoded = new ImportError('malformed', this.file.path, message, { cause })
+    }
   }
 
   /** All of a mesh's primitives as one, morphed by `weights` or else by its own. The result is shared. */
-  read(mesh: Fields, weights = mesh.optional('weights', checkWeights) ?? []): Promise<Triangles> {
+  read(mesh: Fields, weights = mesh.optional('weights', checkWeights) ?? []): Triangles {
     const key = `${mesh.place} ${weights}`
-    const triangles = this.decoded.get(key) ?? this.decode(mesh, weights)
-    this.decoded.set(key, triangles)
-    return triangles
+    const known = this.joined.get(key)
+    if (known) return known
+    const { indices, meshes } = this.find(mesh)
+    const whole: Triangles = { vertices: [], indices: [] }
+    for (const [index, primitive] of meshes[indices[0] ?? -1].listPrimitives().entries()) {
+      appendTriangles(whole, this.readPrimitive(primitive, weights, `${mesh.place}.primitives[${index}]`))
+    }
+    this.joined.set(key, whole)
+    return whole
+  }
+
+  /** The pose of each of a node's GPU instances, in its space. */
+  readInstances(node: Fields): math.ScaledPose[] {
+    const { indices, accessors } = this.find(node)
+    const [positions, rotations, scales] = indices.map((index) => (index === undefined ? undefined : accessors[index]))
+    const length = (positions ?? rotations ?? scales)?.getCount() ?? 1
+    checkLimit('nodes', length, this.file.path, node.place)
+    const place = `an instance of ${node.place}`
+    return Array.from({ length }, (_, index) => ({
+      position: check.vector(positions?.getElement(index, []) ?? math.vec3(), `the position of ${place}`),
+      rotation: check.rotation(rotations?.getElement(index, []) ?? math.quat(), `the rotation of ${place}`),
+      scale: check.vector(scales?.getElement(index, []) ?? math.vec3(1, 1, 1), `the scale of ${place}`),
+    }))
   }
 
   /** Counts vertices toward the limit, before they are made. */
@@ -56,52 +95,50 @@ export class Meshes {
     checkLimit('vertices', this.vertexCount, this.file.path, place)
   }
 
-  private async decode(mesh: Fields, weights: number[]): Promise<Triangles> {
-    const whole: Triangles = { vertices: [], indices: [] }
-    for (const primitive of mesh.objects('primitives')) {
-      const vertices = await this.readVertices(primitive, weights)
-      appendTriangles(whole, { vertices, indices: await this.readIndices(primitive, vertices.length / 3) })
-    }
-    return whole
+  private find(owner: Fields) {
+    const indices = this.found.get(owner)
+    if (!Array.isArray(indices)) throw indices ?? new Error(`${owner.place} was not loaded`)
+    if (this.decoded instanceof Error) throw this.decoded
+    return { indices, ...this.decoded }
   }
 
-  private async readVertices(primitive: Fields, weights: number[]): Promise<number[]> {
-    const vertices = await this.readNumbers(primitive, primitive.required('attributes', object), 'POSITION')
-    for (const [index, target] of primitive.objects('targets').entries()) {
-      if (!weights[index] || !target.has('POSITION')) continue
-      const shifts = await this.readNumbers(primitive, target, 'POSITION')
-      for (let i = 0; i < vertices.length; i++) vertices[i] += weights[index] * shifts[i]
+  private readPrimitive(primitive: Primitive, weights: number[], place: string): Triangles {
+    const positions = primitive.getAttribute('POSITION')
+    const vertexCount = positions?.getCount() ?? 0
+    this.spend(Math.max(vertexCount, (primitive.getIndices()?.getCount() ?? 0) / 6), place)
+    const vertices = numbersOf(positions)
+    for (const [index, target] of primitive.listTargets().entries()) {
+      const shifts = weights[index] ? numbersOf(target.getAttribute('POSITION')) : []
+      for (let i = 0; i < shifts.length; i++) vertices[i] += weights[index] * shifts[i]
     }
-    if (vertices.every(Number.isFinite)) return vertices
-    throw new ImportError('malformed', this.file.path, `${primitive.place} has a position that is not a finite number`)
-  }
-
-  private async readIndices(primitive: Fields, vertexCount: number): Promise<number[]> {
-    const mode = primitive.optional('mode', check.wholeNumber(0, TRIANGLE_FAN)) ?? TRIANGLES
-    if (mode < TRIANGLES) return []
-    const order = primitive.has('indices')
-      ? await this.readNumbers(primitive, primitive, 'indices')
-      : Array.from({ length: vertexCount }, (_, index) => index)
+    if (!vertices.every(Number.isFinite)) {
+      throw new ImportError('malformed', this.file.path, `${place} has a position that is not a finite number`)
+    }
+    const order = primitive.getIndices() ? numbersOf(primitive.getIndices()) : [...Array(vertexCount).keys()]
     const stray = order.find((index) => !Number.isInteger(index) || index < 0 || index >= vertexCount)
-    if (stray !== undefined) {
-      const message = `${primitive.place} has the index ${stray}, but only ${vertexCount} vertices`
-      throw new ImportError('malformed', this.file.path, message)
-    }
-    if (mode === TRIANGLES) return order.slice(0, order.length - (order.length % 3))
-    const indices: number[] = []
-    for (let i = 0; i + 2 < order.length; i++) {
-      if (mode === TRIANGLE_STRIP) indices.push(order[i], order[i + 1 + (i % 2)], order[i + 2 - (i % 2)])
-      else indices.push(order[0], order[i + 1], order[i + 2])
-    }
-    return indices
+    if (stray === undefined) return { vertices, indices: triangulate(order, primitive.getMode()) }
+    const message = `${place} has the index ${stray}, but only ${vertexCount} vertices`
+    throw new ImportError('malformed', this.file.path, message)
   }
+}
 
-  private readNumbers(primitive: Fields, owner: Fields, key: 'POSITION' | 'indices'): Promise<number[]> {
-    const accessor = owner.pick(key, this.accessors, 'accessors')
-    if (!accessor.has('bufferView') && !accessor.has('sparse') && primitive.extension('KHR_draco_mesh_compression')) {
-      throw compressed(this.file, primitive.place, 'Draco')
-    }
-    this.spend(accessor.required('count', count) / (key === 'indices' ? INDICES_PER_VERTEX : 1), accessor.place)
-    return readAccessor(accessor, key === 'indices' ? 'SCALAR' : 'VEC3', this.buffers, this.file.path)
+async function addInstances(excerpt: Excerpt, node: Fields): Promise<(number | undefined)[]> {
+  const attributes = node.required('extensions', object).required(INSTANCING, object).required('attributes', object)
+  const indices: (number | undefined)[] = []
+  for (const [key, type] of Object.entries(POSE_ATTRIBUTES)) {
+    indices.push(attributes.has(key) ? await excerpt.addAccessor(attributes, key, type) : undefined)
   }
+  return indices
+}
+
+/** Points and lines have no triangles. */
+function triangulate(order: number[], mode: number): number[] {
+  const { TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN } = Primitive.Mode
+  if (mode === TRIANGLES) return order.slice(0, order.length - (order.length % 3))
+  const indices: number[] = []
+  for (let i = 0; i + 2 < order.length; i++) {
+    if (mode === TRIANGLE_STRIP) indices.push(order[i], order[i + 1 + (i % 2)], order[i + 2 - (i % 2)])
+    if (mode === TRIANGLE_FAN) indices.push(order[0], order[i + 1], order[i + 2])
+  }
+  return indices
 }

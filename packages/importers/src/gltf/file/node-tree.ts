@@ -25,6 +25,11 @@ export interface NodeTree {
   readonly inScene: GltfNode[]
 }
 
+/** The node that stands for one of a node's GPU instances. It is not among that node's `children`. */
+export function instanceOf(parent: GltfNode, local: math.ScaledPose, number: number): GltfNode {
+  return { index: parent.index, fields: parent.fields, name: `instance ${number}`, local, parent, children: [] }
+}
+
 /** The names from the root down. A node with no name stands as its index, such as `#4`. */
 export function pathOf(node: GltfNode): string {
   const names: string[] = []

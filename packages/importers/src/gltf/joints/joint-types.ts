@@ -1,7 +1,8 @@
 import type { JointAxisName, Quat, SceneJoint, SceneJointAxis, SceneNumber } from '@bitphys/core'
 import { AXES } from '../file/matrices.js'
 import { rounded } from '../level.js'
-import { FIRST_ANGLE, type Freedoms, type Limit } from './freedoms.js'
+import type { Freedoms } from './freedoms.js'
+import { FIRST_ANGLE, type Limit } from './written-joint.js'
 
 /** A joint without its bodies and frames. */
 export interface JointPlan {

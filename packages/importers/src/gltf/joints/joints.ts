@@ -1,18 +1,21 @@
 import { check, type JointFrame, math, type Quat, type SceneJoint, type Vec3 } from '@bitphys/core'
-import type { NodePhysics } from '../extensions.js'
-import { type Fields, indexInto } from '../file/fields.js'
+import { exporterOf } from '../exporter.js'
+import { hasIndex, type NodePhysics } from '../extensions.js'
+import type { Fields } from '../file/fields.js'
 import { AXES, unitVector } from '../file/matrices.js'
 import { pathOf } from '../file/node-tree.js'
 import { isDynamic, type Level, type LevelNode, rounded } from '../level.js'
-import { FIRST_ANGLE, type Freedoms, readFreedoms } from './freedoms.js'
+import { correctJoint } from './corrections.js'
+import { type Freedoms, freedomsOf } from './freedoms.js'
 import { planJoints, TURNS_TO_AXIS } from './joint-types.js'
 import { Masses } from './masses.js'
+import { FIRST_ANGLE, readJoint } from './written-joint.js'
 
 /** m/s². */
 const EARTH_GRAVITY = 9.81
 /** Metres. A limit that gives way further under the weight of its bodies was hardly meant to. */
 const MOST_SAG = 1
-/** Some exporters write a solver's bias, from 0 to this, where newtons for each metre belong. */
+/** N/m. A stiffness up to this may be a solver's bias that an unknown exporter wrote in its place. */
 const LARGEST_BIAS = 1
 
 const WORLD = math.createScaledPose()
@@ -39,14 +42,22 @@ function addJoint(
   hardLimits: boolean,
 ): void {
   const warn = (message: string): void => level.warn(node, message)
-  const source = level.tree.all[fields.required('connectedNode', indexInto(level.tree.all, 'nodes'))]
-  const connected = level.nodes.get(source)
+  const exporter = exporterOf(level.file, dialect)
+  // Godot's add-on connects a joint with one body to no node, or to that same body.
+  const isLoose = exporter === 'Godot' && !hasIndex(fields, 'connectedNode')
+  const source = isLoose ? node.source : fields.pick('connectedNode', level.tree.all, 'nodes')
+  const given = level.nodes.get(source)
+  const connected = exporter === 'Godot' && isDynamic(node) && given?.body === node.body ? level.addAnchor(node) : given
   if (!connected || !(isDynamic(node) || isDynamic(connected)) || node.body === connected.body) {
     const reason = connected ? 'is on the same body, or neither is on a dynamic one' : 'is not in the scene'
     warn(`its joint is left out: ${pathOf(source)}, which it is connected to, ${reason}`)
     return
   }
-  const freedoms = readFreedoms(fields.pick('joint', dialect.joints, 'joints'), { dialect, hardLimits, warn })
+  if (exporter === 'Blender') {
+    level.warnOfFile("every joint holds, as Blender's add-on does not write which are disabled or breakable")
+  }
+  const written = readJoint(fields.pick('joint', dialect.joints, 'joints'), dialect)
+  const freedoms = freedomsOf(correctJoint(written, exporter, warn), hardLimits, warn)
   const collideConnected = fields.optional('enableCollision', check.boolean)
   scaleDrives(freedoms, node, connected, masses, warn)
   warnOfSag(freedoms, () => masses.between([node, connected]), warn)
@@ -128,8 +139,9 @@ function scaleDrives(
     const isAngular = axis >= FIRST_ANGLE
     const direction = math.rotate(math.vec3(), node.world.rotation, unitVector(axis % FIRST_ANGLE))
     const load = isAngular ? masses.about(ends, connected.world.position, direction) : masses.between(ends)
-    drive.motor.stiffness = check.nonNegative(drive.motor.stiffness * load, 'the stiffness of its drive')
-    drive.motor.damping = check.nonNegative(drive.motor.damping * load, 'the damping of its drive')
+    for (const key of ['stiffness', 'damping'] as const) {
+      drive.motor[key] &&= check.nonNegative(drive.motor[key] * load, `the ${key} of its drive`)
+    }
     warn(
       `its "acceleration" drive becomes a force, for an estimated load of ${rounded(load)} ${isAngular ? 'kg·m²' : 'kg'}`,
     )

@@ -1,9 +1,11 @@
 import { check, math, type Vec3 } from '@bitphys/core'
 import { type Dialect, hasIndex } from '../extensions.js'
 import { type Fields, object } from '../file/fields.js'
-import { Meshes } from '../file/meshes.js'
+import { matrixOfPose } from '../file/matrices.js'
+import type { Meshes } from '../file/meshes.js'
 import { type GltfNode, listSubtrees, pathOf } from '../file/node-tree.js'
 import type { Level, LevelNode } from '../level.js'
+import { thicken } from './flat-shapes.js'
 import { IMPLICIT_TYPES, readImplicitShape } from './implicit-shapes.js'
 import { type Conversion, checkSize, type SimpleShape, scaleShape } from './measures.js'
 import { type Fit, MeshShapes } from './mesh-shapes.js'
@@ -21,32 +23,34 @@ function distanceBetween(a: LevelNode, b: LevelNode): number {
 /** Finds the shapes of colliders and triggers. A flaw is thrown, and a change is warned of. */
 export class Geometries {
   private readonly skinned = new Map<GltfNode, boolean>()
-  private readonly meshes: Meshes
   private readonly meshShapes: MeshShapes
 
-  constructor(private readonly level: Level) {
-    this.meshes = new Meshes(level.file)
-    this.meshShapes = new MeshShapes(this.meshes)
+  constructor(
+    private readonly level: Level,
+    private readonly meshes: Meshes,
+  ) {
+    this.meshShapes = new MeshShapes(meshes)
   }
 
-  async read(node: LevelNode, dialect: Dialect, user: Fields): Promise<Conversion> {
+  read(node: LevelNode, dialect: Dialect, user: Fields): Conversion {
     // OMI has no "geometry" between the collider and its shape, nor had KHR at first.
     const geometry = hasIndex(user, 'shape') ? user : user.required('geometry', object)
     if (geometry.has('shape')) {
-      return this.accept(node, await this.readShape(node, dialect, geometry.pick('shape', dialect.shapes, 'shapes')))
+      return this.accept(node, this.readShape(node, dialect, geometry.pick('shape', dialect.shapes, 'shapes')))
     }
     const fit = geometry.optional('convexHull', check.boolean) ? 'hull' : 'mesh'
-    if (geometry.has('mesh')) return this.accept(node, await this.meshShapes.ofMesh(geometry, fit))
+    if (geometry.has('mesh')) return this.accept(node, this.meshShapes.ofParts([{ user: geometry }], fit, node))
     const source = geometry.pick('node', this.level.tree.all, 'nodes')
-    const conversion = await this.meshShapes.ofSubtree(source, fit)
+    const conversion = this.meshShapes.ofSubtree(source, fit, node)
     this.warnOfSource(node, source)
     return this.accept(node, conversion)
   }
 
-  /** A shape for the mesh that the node draws. */
-  async fitOwnMesh(node: LevelNode, fit: Fit): Promise<Conversion> {
-    const conversion = await this.meshShapes.ofMesh(node.source.fields, fit)
-    if (node.source.fields.has('skin')) this.warnOfSkin(node)
+  /** A shape for the mesh that the node draws, or that these children draw for it. */
+  fitOwnMesh(node: LevelNode, fit: Fit, children?: readonly GltfNode[]): Conversion {
+    const parts = children?.map(({ fields, local }) => ({ user: fields, matrix: matrixOfPose(local) }))
+    const conversion = this.meshShapes.ofParts(parts ?? [{ user: node.source.fields }], fit, node)
+    if ((children ?? [node.source]).some(({ fields }) => fields.has('skin'))) this.warnOfSkin(node)
     return this.accept(node, conversion)
   }
 
@@ -59,17 +63,27 @@ export class Geometries {
     return scaleShape(shape, scale)
   }
 
-  private readShape(node: LevelNode, dialect: Dialect, entry: Fields): Conversion | Promise<Conversion> {
+  private readShape(node: LevelNode, dialect: Dialect, entry: Fields): Conversion {
     const type = dialect.name === 'KHR' ? entry.required('type', checkKhrType) : entry.required('type', checkOmiType)
-    if (type !== 'convex' && type !== 'trimesh') return readImplicitShape(type, entry, dialect, node.world.scale)
-    return this.meshShapes.ofMesh(entry.required(type, object), type === 'convex' ? 'hull' : 'mesh')
+    if (type === 'convex' || type === 'trimesh') {
+      return this.meshShapes.ofParts(
+        [{ user: entry.required(type, object) }],
+        type === 'convex' ? 'hull' : 'mesh',
+        node,
+      )
+    }
+    if (node.shear) {
+      const shear = 'it is turned under an uneven scale, and its shape cannot have the shear that this gives'
+      this.level.warn(node, `${shear}. Apply the scale of its parents`)
+    }
+    return readImplicitShape(type, entry, dialect, node.world.scale)
   }
 
   private accept(node: LevelNode, conversion: Conversion): Conversion {
-    const { shape, change } = conversion
+    const shape = thicken(conversion.shape, node.world.scale)
     checkSize(shape, node.world.scale, distanceBetween(node, node.body ?? node))
-    if (change) this.level.warn(node, change)
-    return conversion
+    if (conversion.change) this.level.warn(node, conversion.change)
+    return { ...conversion, shape }
   }
 
   private warnOfSource(node: LevelNode, source: GltfNode): void {
@@ -78,7 +92,7 @@ export class Geometries {
     if (isSkinned) this.warnOfSkin(node)
     const { position, rotation, scale } = source.local
     const gaps = [math.length(position), math.length(rotation), ...scale.map((factor) => Math.abs(factor - 1))]
-    if (source !== node.source && Math.max(...gaps) > ROUNDING) {
+    if (source.fields !== node.source.fields && Math.max(...gaps) > ROUNDING) {
       this.level.warn(node, `its shape is the mesh of ${pathOf(source)}, without the transform of that node`)
     }
   }

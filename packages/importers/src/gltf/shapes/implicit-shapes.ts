@@ -30,7 +30,7 @@ export function readImplicitShape(type: ImplicitType, entry: Fields, dialect: Di
   if (type === 'plane') return readPlane(fields, scale)
   if (type === 'box') {
     const size = fields.optional('size', check.vector) ?? [1, 1, 1]
-    for (const side of size) check.positive(side, fields.placeOf('size'))
+    for (const side of size) check.nonNegative(side, fields.placeOf('size'))
     return { shape: { type, halfExtents: math.scale(math.vec3(), size, 0.5) } }
   }
   if (type === 'sphere') {
@@ -52,7 +52,7 @@ export function readImplicitShape(type: ImplicitType, entry: Fields, dialect: Di
 
 function readRoundForm(type: 'capsule' | 'cylinder', fields: Fields, dialect: Dialect): RoundForm {
   const defaults = DEFAULTS[dialect.name]
-  const height = fields.optional('height', type === 'capsule' ? check.nonNegative : check.positive)
+  const height = fields.optional('height', check.nonNegative)
   // Godot writes an earlier form of OMI's shapes: one radius, and a height that includes the caps.
   const radius = dialect.name === 'OMI' ? fields.optional('radius', check.positive) : undefined
   if (radius !== undefined && !fields.has('radiusTop') && !fields.has('radiusBottom')) {

@@ -2,7 +2,7 @@ import { check, math, type Shape, type Vec3 } from '@bitphys/core'
 import { AXES } from '../file/matrices.js'
 
 /** Metres, after scaling: the sizes that a collider can have, and how far it can lie from its entity. */
-const LEAST_SIZE = 1e-4
+export const LEAST_SIZE = 1e-4
 const MOST_SIZE = 1e5
 const MOST_OFFSET = 1e6
 

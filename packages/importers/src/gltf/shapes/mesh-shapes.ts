@@ -1,8 +1,10 @@
-import { check, math, type Shape } from '@bitphys/core'
+import { check, type Shape } from '@bitphys/core'
 import { type Fields, isFlaw } from '../file/fields.js'
 import { isMirror, type Matrix, matrixOfPose, multiplyMatrices, transformPoint } from '../file/matrices.js'
 import { appendTriangles, checkWeights, type Meshes, type Triangles } from '../file/meshes.js'
 import { type GltfNode, listSubtrees } from '../file/node-tree.js'
+import type { LevelNode } from '../level.js'
+import { convexPolygon, findFlatAxis } from './flat-shapes.js'
 import { boundsOfPoints, type Conversion, type SimpleShape } from './measures.js'
 
 /** The shapes that can be made of triangles. */
@@ -10,60 +12,97 @@ export type Fit = 'mesh' | 'hull' | 'box' | 'sphere'
 
 /** As many as a hull keeps. */
 const MOST_CORNERS = 256
-/** Metres: the least thickness of a box about a mesh, so that a flat one has a box too. */
-const LEAST_THICKNESS = 0.01
+
+/** The node that is to have a shape. */
+type Owner = Pick<LevelNode, 'shear' | 'world'>
+
+/** A mesh, and the transform that takes it into a collider's space. */
+export interface MeshPart {
+  /** What names the mesh. */
+  readonly user: Fields
+  readonly matrix?: Matrix
+}
 
 /** Colliders made of a glTF's meshes. Each is made once, however many nodes have it. */
 export class MeshShapes {
-  private readonly fitted = new Map<Triangles, Map<Fit, Promise<Conversion>>>()
-  private readonly subtrees = new Map<GltfNode, Promise<Triangles>>()
+  /** A failure is remembered too. */
+  private readonly fitted = new Map<string, Conversion | Error>()
+  private readonly subtrees = new Map<GltfNode, { key: string; parts: MeshPart[] }>()
 
   constructor(private readonly meshes: Meshes) {}
 
-  /** Of the mesh that `user` names. */
-  async ofMesh(user: Fields, fit: Fit): Promise<Conversion> {
-    return this.fit(await this.readMesh(user), fit)
+  /** Of these meshes together, with a node's shear in its vertices. */
+  ofParts(parts: readonly MeshPart[], fit: Fit, { shear, world }: Owner, key = keyOf(parts)): Conversion {
+    const make = (kind: Fit): Conversion =>
+      this.remember(`${kind} ${key} ${shear}`, () => fitShape(this.gather(parts, shear), kind))
+    const conversion = make(fit)
+    const isFlat = conversion.shape.type === 'hull' && findFlatAxis(conversion.shape, world.scale) !== undefined
+    // The triangles of a hull that is scaled flat cover its outline, if they are closed.
+    return isFlat ? make('mesh') : conversion
   }
 
   /** Of the meshes of a node and of all below it, in that node's space. */
-  async ofSubtree(root: GltfNode, fit: Fit): Promise<Conversion> {
-    const triangles = this.subtrees.get(root) ?? this.gather(root)
-    this.subtrees.set(root, triangles)
-    return this.fit(await triangles, fit)
+  ofSubtree(root: GltfNode, fit: Fit, owner: Owner): Conversion {
+    const subtree = this.subtrees.get(root) ?? { key: root.fields.place, parts: this.listParts(root) }
+    this.subtrees.set(root, subtree)
+    return this.ofParts(subtree.parts, fit, owner, subtree.key)
   }
 
-  private readMesh(user: Fields): Promise<Triangles> {
-    return this.meshes.read(user.pick('mesh', this.meshes.list, 'meshes'), user.optional('weights', checkWeights))
-  }
-
-  private async gather(root: GltfNode): Promise<Triangles> {
-    if (root.children.length === 0) return this.readMesh(root.fields)
-    const whole: Triangles = { vertices: [], indices: [] }
-    const matrices = new Map<GltfNode | undefined, Matrix>()
+  private listParts(root: GltfNode): MeshPart[] {
+    const parts: MeshPart[] = []
+    const matrices = new Map<GltfNode | undefined, Matrix | undefined>()
     for (const node of listSubtrees([root])) {
-      const above = matrices.get(node.parent)
-      const matrix = above ? multiplyMatrices(above, matrixOfPose(node.local)) : matrixOfPose(math.createScaledPose())
+      const matrix = node === root ? undefined : compose(matrices.get(node.parent), matrixOfPose(node.local))
       matrices.set(node, matrix)
-      const { vertices, indices } = node.fields.has('mesh') ? await this.readMesh(node.fields) : EMPTY
       // A node with no mesh counts too, as it takes time to pass.
-      this.meshes.spend(1 + Math.max(vertices.length, indices.length / 2) / 3, node.fields.place)
-      const moved: number[] = []
-      for (let i = 0; i < vertices.length; i += 3) moved.push(...transformPoint(matrix, vertices.slice(i, i + 3)))
-      appendTriangles(whole, { vertices: moved, indices: isMirror(matrix) ? indices.toReversed() : indices })
+      this.meshes.spend(1, node.fields.place)
+      if (node.fields.has('mesh')) parts.push({ user: node.fields, matrix })
+    }
+    return parts
+  }
+
+  private gather(parts: readonly MeshPart[], shear: Matrix | undefined): Triangles {
+    const whole: Triangles = { vertices: [], indices: [] }
+    for (const { user, matrix: own } of parts) {
+      const mesh = this.meshes.read(
+        user.pick('mesh', this.meshes.list, 'meshes'),
+        user.optional('weights', checkWeights),
+      )
+      const matrix = compose(shear, own)
+      if (!matrix && parts.length === 1) return mesh
+      this.meshes.spend(Math.max(mesh.vertices.length, mesh.indices.length / 2) / 3, user.place)
+      appendTriangles(whole, matrix ? transform(mesh, matrix) : mesh)
     }
     return whole
   }
 
-  private fit(triangles: Triangles, fit: Fit): Promise<Conversion> {
-    const fits = this.fitted.get(triangles) ?? new Map<Fit, Promise<Conversion>>()
-    // As a promise, so that a failure is remembered too.
-    const conversion = fits.get(fit) ?? Promise.resolve().then(() => fitShape(triangles, fit))
-    this.fitted.set(triangles, fits.set(fit, conversion))
-    return conversion
+  private remember(key: string, make: () => Conversion): Conversion {
+    let result = this.fitted.get(key)
+    try {
+      result ??= make()
+    } catch (error) {
+      if (!isFlaw(error)) throw error
+      result = error
+    }
+    this.fitted.set(key, result)
+    if (result instanceof Error) throw result
+    return result
   }
 }
 
-const EMPTY: Triangles = { vertices: [], indices: [] }
+function keyOf(parts: readonly MeshPart[]): string {
+  return JSON.stringify(parts.map(({ user, matrix }) => [user.values.mesh, user.values.weights, matrix]))
+}
+
+function compose(outer: Matrix | undefined, inner: Matrix | undefined): Matrix | undefined {
+  return outer && inner ? multiplyMatrices(outer, inner) : (outer ?? inner)
+}
+
+function transform({ vertices, indices }: Triangles, matrix: Matrix): Triangles {
+  const moved: number[] = []
+  for (let i = 0; i < vertices.length; i += 3) moved.push(...transformPoint(matrix, vertices.slice(i, i + 3)))
+  return { vertices: moved, indices: isMirror(matrix) ? indices.toReversed() : indices }
+}
 
 function fitShape(triangles: Triangles, fit: Fit): Conversion {
   const { vertices, indices } = triangles
@@ -72,7 +111,7 @@ function fitShape(triangles: Triangles, fit: Fit): Conversion {
   if (fit === 'hull') return fitHull(triangles)
   const { center, halfExtents } = boundsOfPoints(vertices)
   if (fit === 'sphere') return { shape: { type: 'sphere', radius: Math.max(...halfExtents) }, center }
-  return { shape: { type: 'box', halfExtents: halfExtents.map((half) => half || LEAST_THICKNESS / 2) }, center }
+  return { shape: { type: 'box', halfExtents }, center }
 }
 
 function fitHull(triangles: Triangles): Conversion {
@@ -81,8 +120,10 @@ function fitHull(triangles: Triangles): Conversion {
     const isFull = shape.type === 'hull' && shape.points.length >= 3 * MOST_CORNERS
     return isFull ? { shape, change: `its hull keeps only the ${MOST_CORNERS} corners that matter most` } : { shape }
   } catch (error) {
-    if (!isFlaw(error) || triangles.indices.length === 0) throw error
-    return { ...fitShape(triangles, 'mesh'), change: `its hull becomes a mesh, since ${error.message}` }
+    // A hull needs some volume, which the points of a plane do not have.
+    const polygon = isFlaw(error) && error.code === 'invalid-shape' ? convexPolygon(triangles.vertices) : undefined
+    if (!polygon?.indices.length) throw error
+    return fitShape(polygon, 'mesh')
   }
 }
 
