@@ -26,7 +26,9 @@ const instances = (count: number) => new InstancedMesh(new BoxGeometry(), undefi
 function drawnAt(object: Object3D, index?: number): Matrix4 {
   object.updateWorldMatrix(true, false)
   const matrix = object.matrixWorld.clone()
-  return index === undefined ? matrix : matrix.multiply((object as InstancedMesh).getMatrixAt(index, new Matrix4()))
+  const instance = new Matrix4()
+  if (index !== undefined) (object as InstancedMesh).getMatrixAt(index, instance)
+  return matrix.multiply(instance)
 }
 
 describe.each([

@@ -10,8 +10,11 @@ function outlinesOf(debug: DebugView) {
   debug.update()
   return (debug.object.children as InstancedMesh[]).flatMap((mesh) =>
     Array.from({ length: mesh.count }, (_, index) => {
-      const points = mesh.geometry.getAttribute('position').clone().applyMatrix4(mesh.getMatrixAt(index, new Matrix4()))
-      return { bounds: new Box3().setFromArray(points.array), color: mesh.getColorAt(index, new Color()).getHex() }
+      const [matrix, color] = [new Matrix4(), new Color()]
+      mesh.getMatrixAt(index, matrix)
+      mesh.getColorAt(index, color)
+      const points = mesh.geometry.getAttribute('position').clone().applyMatrix4(matrix)
+      return { bounds: new Box3().setFromArray(points.array), color: color.getHex() }
     }),
   )
 }

@@ -5,14 +5,15 @@ import { clone } from 'three/addons/utils/SkeletonUtils.js'
 import { checkObject } from '../checks.js'
 import { internalsOfView, type ThreeSync } from '../sync/three-sync.js'
 import { BreakVisibility } from './break-visibility.js'
-import { type GltfMatch, isHalfTurned, type LoadedGltf, matchByIndex, matchByPath } from './match-gltf.js'
+import { type GltfMatch, isHalfTurned, type LoadedGltf, matchByPath } from './match-gltf.js'
+import { matchImported } from './match-imported.js'
 import { RecordedMeshes, type RecordedMeshOptions } from './recorded-meshes.js'
 
 /** Where `bindScene` finds the meshes, and how they look. */
 export interface BindSceneOptions extends RecordedMeshOptions {
   /**
-   * The glTF that the scene was imported from, or else one exported from the same level, which is matched by path. It
-   * is cloned, and goes before the meshes that the scene has recorded.
+   * The glTF that the scene was imported from, or an optimised copy of that. For a scene from Unity, one exported from
+   * the same level, which is matched by path. It is cloned, and goes before the meshes that the scene has recorded.
    */
   gltf?: LoadedGltf
   /** Whether a glTF that is matched by path was mirrored along another axis than the scene. Default: detected. */
@@ -80,14 +81,22 @@ function takeApart(match: GltfMatch, loaded: LoadedScene, isTurned: boolean): Ma
     object.position.set(0, 0, 0)
     object.rotation.set(0, angle, 0)
     object.scale.set(1, 1, 1)
-    objects.set(node, hold(object))
+    const offset = match.offsets.get(node)
+    if (offset) {
+      // A matrix of its own can hold a shear.
+      object.matrixAutoUpdate = false
+      object.matrix.copy(offset).decompose(object.position, object.quaternion, object.scale)
+    }
+    objects.set(node, offset ? new Group().add(object) : hold(object))
   }
   return objects
 }
 
 function explain(mesh: SceneMesh, hasGltf: boolean): string {
   if (mesh.type === 'gltf') {
-    return hasGltf ? `the glTF has no node ${mesh.node} in its scene` : 'its mesh is in a glTF: pass that as gltf'
+    if (!hasGltf) return 'its mesh is in a glTF: pass that as gltf'
+    const advice = ', nor one that has just its name. Have the optimiser keep named nodes, as gltfpack -kn does'
+    return `the glTF has no node ${mesh.node} in its scene${mesh.pose ? advice : ''}`
   }
   if (mesh.type === 'collider') return 'it is drawn as its collider, which has no mesh or heightfield'
   const what = mesh.type === 'model' ? `its mesh ${mesh.name ?? mesh.id ?? ''} of ${mesh.file}` : 'its mesh'
@@ -99,7 +108,7 @@ function makeObjects(loaded: LoadedScene, options: BindSceneOptions, meshes: Rec
   const { nodes } = loaded.scene
   const { gltf } = options
   const isOwnGltf = nodes.some((node) => node.mesh?.type === 'gltf')
-  const match = gltf && (isOwnGltf ? matchByIndex : matchByPath)(gltf, nodes)
+  const match = gltf && (isOwnGltf ? matchImported : matchByPath)(gltf, nodes)
   const fromGltf = match && takeApart(match, loaded, !isOwnGltf && (options.halfTurn ?? isHalfTurned(match, nodes)))
   const stray = 'the scene has no node at this path, so it moves only with what is above it'
   const unmatched: UnmatchedMesh[] = match?.strays.map((path) => ({ path, entity: null, message: stray })) ?? []

@@ -1,5 +1,5 @@
 import type { SceneNode } from '@bitphys/core'
-import type { Object3D } from 'three'
+import type { Matrix4, Object3D } from 'three'
 import { clone } from 'three/addons/utils/SkeletonUtils.js'
 
 /** What `bindScene` reads of the result of three.js's `GLTFLoader`. */
@@ -13,6 +13,8 @@ export interface GltfMatch {
   root: Object3D
   /** By the index of the scene's node. */
   objects: Map<number, Object3D>
+  /** Where an object lies in its node's space, for those that are not at its origin. */
+  offsets: Map<number, Matrix4>
   /** The paths in the glTF of the objects that draw something and belong to no node. */
   strays: string[]
 }
@@ -23,7 +25,7 @@ function nameOf(object: Object3D): string {
 }
 
 /** A clone, so that one glTF serves many loads. The parts of a multi-material mesh do not count as nodes. */
-function cloneNodes({ scene, parser }: LoadedGltf): { root: Object3D; indices: Map<Object3D, number> } {
+export function cloneNodes({ scene, parser }: LoadedGltf): { root: Object3D; indices: Map<Object3D, number> } {
   const root = clone(scene)
   const indices = new Map<Object3D, number>()
   const pairs = [[scene, root]]
@@ -33,20 +35,6 @@ function cloneNodes({ scene, parser }: LoadedGltf): { root: Object3D; indices: M
     for (const [at, child] of original.children.entries()) pairs.push([child, copy.children[at]])
   }
   return { root, indices }
-}
-
-/** For a scene that was imported from this glTF. */
-export function matchByIndex(gltf: LoadedGltf, nodes: readonly SceneNode[]): GltfMatch {
-  const { root, indices } = cloneNodes(gltf)
-  const free = new Map(Array.from(indices, ([object, index]) => [index, object]))
-  const objects = new Map<number, Object3D>()
-  for (const [node, { mesh }] of nodes.entries()) {
-    const object = mesh?.type === 'gltf' ? free.get(mesh.node) : undefined
-    if (!object) continue
-    objects.set(node, object)
-    free.delete(indices.get(object) ?? -1)
-  }
-  return { root, objects, strays: [] }
 }
 
 function draws(object: Object3D): boolean {
@@ -64,7 +52,7 @@ export function matchByPath(gltf: LoadedGltf, nodes: readonly SceneNode[]): Gltf
     namesakes.push(node)
   }
 
-  const match: GltfMatch = { root, objects: new Map(), strays: [] }
+  const match: GltfMatch = { root, objects: new Map(), offsets: new Map(), strays: [] }
   function matchChildren(object: Object3D, parent: number, path: string): void {
     for (const child of object.children.filter((child) => indices.has(child))) {
       const node = free.get(`${parent}/${nameOf(child)}`)?.pop()
