@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
+import { copyFile, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Sandbox } from '@bitphys/sandbox/page/sandbox'
@@ -117,6 +117,31 @@ describe.runIf(hasChromium())('a level that is dropped on the sandbox', () => {
     await tab.tick(60)
     expect(await height()).toBeCloseTo(3.5, 1)
     expect(await warnings()).toEqual([expect.stringContaining('DynamicsManager')])
+    expect(tab.takeComplaints()).toEqual([])
+  })
+
+  it.each(['draco', 'meshopt'])('may be compressed with %s, and needs no other site', async (method) => {
+    const name = `plain-level.${method}.glb`
+    await copyFile(new URL(`../../packages/importers/test/gltf/samples/${name}`, import.meta.url), join(folder, name))
+    const requests: string[] = []
+    tab.page.on('request', (request) => requests.push(request.url()))
+    await drop(name)
+    await expect.poll(() => tab.page.locator('#level-choice').inputValue(), WAIT).toBe(name)
+    const kindOfPositions = () =>
+      tab.page.evaluate(
+        () =>
+          sandbox.runs[0]?.stage.scene.getObjectByName('Floor-col')?.geometry.attributes.position.array.constructor
+            .name,
+      )
+    // Draco gives its positions as floats, and meshopt as the integers that were stored.
+    await expect.poll(kindOfPositions, WAIT).toBe(method === 'draco' ? 'Float32Array' : 'Int16Array')
+    await tab.tick(90)
+    expect(await tab.page.evaluate(() => sandbox.runs[0].stage.physics.components.Transform.positionY[2])).toBeCloseTo(
+      0.5,
+      1,
+    )
+    expect(await warnings()).toEqual([])
+    expect(requests.filter((url) => !url.includes(site.url.slice(0, -1)) && !url.startsWith('data:'))).toEqual([])
     expect(tab.takeComplaints()).toEqual([])
   })
 

@@ -1,43 +1,13 @@
 import type { SceneFile, SceneModelMesh } from '@bitphys/core'
-import { type BufferGeometry, LoadingManager, Mesh, type Object3D } from 'three'
+import { type BufferGeometry, Mesh, type Object3D } from 'three'
 import { FBXLoader } from 'three/addons/loaders/FBXLoader.js'
-import { type GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js'
-
-type Dropped = ReadonlyMap<string, Blob>
-
-/** What a buffer or a texture gets if it was not dropped. */
-const NOTHING = 'data:,'
-
-/** Parses a file with the dropped files beside it. Whatever addresses it holds, nothing is fetched from the network. */
-async function parse<T>(
-  dropped: Dropped,
-  path: string,
-  load: (bytes: ArrayBuffer, manager: LoadingManager) => T | Promise<T>,
-) {
-  const base = `dropped:/${path.split('/').map(encodeURIComponent).join('/')}`
-  const made: string[] = []
-  const manager = new LoadingManager().setURLModifier((address) => {
-    if (/^(data|blob):/.test(address)) return address
-    const { protocol, pathname } = new URL(address, base)
-    const file = protocol === 'dropped:' && dropped.get(decodeURIComponent(pathname.slice(1)))
-    return file ? made[made.push(URL.createObjectURL(file)) - 1] : NOTHING
-  })
-  try {
-    return await load((await dropped.get(path)?.arrayBuffer()) ?? new ArrayBuffer(0), manager)
-  } finally {
-    for (const address of made) URL.revokeObjectURL(address)
-  }
-}
-
-export function loadGltf(dropped: Dropped, path: string): Promise<GLTF> {
-  return parse(dropped, path, (bytes, manager) => new GLTFLoader(manager).parseAsync(bytes, ''))
-}
+import { type Dropped, loadGltf, parseDropped } from './load-gltf.js'
 
 /** The meshes of a model file, by the names that Unity gives them. */
 async function loadMeshes(dropped: Dropped, path: string): Promise<Map<string, BufferGeometry | Object3D>> {
   const meshes = new Map<string, BufferGeometry | Object3D>()
   if (/\.fbx$/i.test(path)) {
-    const model = await parse(dropped, path, (bytes, manager) => new FBXLoader(manager).parse(bytes, ''))
+    const model = await parseDropped(dropped, path, (bytes, manager) => new FBXLoader(manager).parse(bytes, ''))
     model.traverse((node) => node instanceof Mesh && meshes.set(node.userData.originalName ?? node.name, node.geometry))
     return meshes
   }

@@ -40,7 +40,7 @@ export async function readLevel(dropped: ReadonlyMap<string, Blob>, path: string
   const { scene, warnings } = await (isUnity
     ? importUnity(files, path, { destructibles: true })
     : importGltf(files, path, { hardLimits }))
-  const { loadGltf, loadModels } = await import('./models.js')
+  const [{ loadGltf }, { loadModels }] = await Promise.all([import('./load-gltf.js'), import('./models.js')])
   const complain = (file: string, error: unknown) =>
     warnings.push({ path: file, message: `three.js cannot draw it: ${error}` })
   if (isUnity) return { scene, warnings, looks: { resolve: await loadModels(dropped, scene, complain) } }
