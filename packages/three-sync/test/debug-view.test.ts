@@ -1,4 +1,4 @@
-import type { JointSettings, Shape } from '@bitphys/core'
+import { installFields, type JointSettings, type Shape } from '@bitphys/core'
 import { removeEntity } from 'bitecs'
 import { Box3, Color, Group, type InstancedMesh, Matrix4, Mesh, TorusGeometry, Vector3 } from 'three'
 import { expect, it } from 'vitest'
@@ -27,6 +27,23 @@ it('draws the hulls of a moving ring from colliderFromObject, which leave its ho
   const outlines = outlinesOf(createDebugView(physics))
   expect(outlines.length).toBeGreaterThan(8)
   for (const { bounds } of outlines) expect(bounds.distanceToPoint(new Vector3())).toBeGreaterThan(0.5)
+})
+
+it('draws an arrow for each surface and field, turned with its collider', async () => {
+  const { frames, spawn, physics, Transform, Collider } = await createScene()
+  const { Fluid, GravityField, Wind } = installFields(physics)
+  const at = (x: number) => Transform.with({ position: [x, 0, 0], rotation: [0, Math.SQRT1_2, 0, Math.SQRT1_2] })
+  const sensor = Collider.with({ shape: { type: 'box', halfExtents: [1, 1, 1] }, sensor: true })
+  spawn(at(0), Collider.with({ shape: BALL, oneWay: [0, 1, 0], surfaceVelocity: [4, 0, 0] }))
+  spawn(at(10), sensor, Wind.with({ velocity: [0, 0, 6] }))
+  spawn(at(20), sensor, GravityField.with({ strength: 10 }))
+  spawn(at(30), sensor, Fluid.with({ height: () => 0.5 }))
+  frames()
+  const outlines = outlinesOf(createDebugView(physics))
+  const [oneWay, belt, wind, gravity, waves] = [0xffffff, 0xff9a1f, 0xb8ffe0, 0xff2de1, 0x1fd5ff].map((wanted) =>
+    outlines.filter(({ color }) => color === wanted).reduce((all, { bounds }) => all.union(bounds), new Box3()),
+  )
+  expectNear([oneWay.max.y, belt.min.z, wind.max.x, gravity.min.y, waves.min.y, waves.max.y], [1, -2, 13, -2, 1, 1.5])
 })
 
 const CORNERS = [0, 0, 0, 1, 0, 0, 0, 2, 0, 0, 0, 3]

@@ -2,6 +2,7 @@ import { bodies } from './bodies.js'
 import { ccd } from './ccd.js'
 import { characters } from './characters.js'
 import { damage } from './damage.js'
+import { fields } from './fields.js'
 import { frames } from './frames.js'
 import { hierarchy } from './hierarchy.js'
 import { joints } from './joints.js'
@@ -19,5 +20,6 @@ export const SCENES = {
   ragdolls,
   characters,
   vehicles,
+  fields,
   'whole-world': wholeWorld,
 }

@@ -1,6 +1,8 @@
 import {
+  type ArrowView,
   type Contact,
   check,
+  forEachArrow,
   forEachCenterOfMass,
   forEachContact,
   forEachJoint,
@@ -16,6 +18,7 @@ import {
 } from '@bitphys/core'
 import { type BufferGeometry, Color, Group, MeshBasicMaterial, type Object3D, Quaternion, Vector3 } from 'three'
 import { POSE_LENGTH, POSITION, ROTATION, SCALE } from '../matrices.js'
+import { drawArrow } from './arrow-lines.js'
 import { drawJoint } from './joint-lines.js'
 import { OutlineBatches } from './outline-batches.js'
 import { heightfieldOutline, hullOutline, meshOutline, unitOutlines } from './outlines.js'
@@ -47,7 +50,7 @@ const UP = new Vector3(0, 1, 0)
 
 /** What a {@link DebugView} draws. Each can be changed at any time, and costs nothing while it is off. */
 export interface DebugSwitches {
-  /** Every collider as the backend has it, coloured by state, and the wheels of vehicles. Default `true`. */
+  /** Every collider as the backend has it, coloured by state, with wheels, surfaces and fields. Default `true`. */
   colliders: boolean
   /** The point and normal of each touching pair. Default `false`. */
   contacts: boolean
@@ -160,6 +163,7 @@ export function createDebugView(physics: Physics, switches: Partial<DebugSwitche
     marks.add(unitOutlines.line, buildUnit, pose, color)
   }
 
+  const drawOneArrow = (arrow: Readonly<ArrowView>): void => drawArrow(arrow, drawLine)
   const drawOneJoint = (joint: Readonly<JointView>): void => drawJoint(joint, drawLine)
   const drawOneWheel = (wheel: Readonly<WheelView>): void => drawWheel(wheel, drawLine)
 
@@ -168,6 +172,7 @@ export function createDebugView(physics: Physics, switches: Partial<DebugSwitche
     if (!object.visible) return
     if (view.colliders) forEachPart(physics, drawPart)
     if (view.colliders) forEachWheel(physics, drawOneWheel)
+    if (view.colliders) forEachArrow(physics, drawOneArrow)
     if (view.contacts) forEachContact(physics, drawContact)
     if (view.centersOfMass) forEachCenterOfMass(physics, drawCenter)
     if (view.joints) forEachJoint(physics, drawOneJoint)

@@ -1,16 +1,21 @@
-import { STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
+import { STATE_LINEAR, STATE_ROTATION, STATE_STRIDE } from '../../backend/engine.js'
 import { IntList } from '../../base/collections/int-list.js'
 import type { IntSet } from '../../base/collections/int-set.js'
 import { PhysicsError } from '../../base/errors.js'
 import type { Faults } from '../../base/faults.js'
+import { length, readVector, vec3 } from '../../base/math/vector.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import { Placed } from '../../geometry/placed.js'
+import { SPHERE_STRIDE } from '../../state/colliders/collider-table.js'
 import type { FieldTable } from '../../state/fields/field-table.js'
 import type { Waves } from '../../state/fields/waves.js'
 
 const BOX = 6
+/** Metres that a field may creep with its body before it wakes anything. Or a dynamic planet could never fall asleep. */
+const MAX_CREEP = 0.001
 
 const placed = new Placed()
+const centre = vec3()
 const bounds = new Float64Array(BOX)
 const partBounds = new Float64Array(BOX)
 
@@ -24,6 +29,8 @@ export class FieldChanges {
   /** The fields that were active at the last step, and the box that each acted in. */
   private readonly acting: IntSet
   private readonly boxes: Float64Array
+  /** The pose that its body had then. */
+  private readonly poses: Float64Array
   /** What `findColliders` has found. */
   readonly found = new IntList()
 
@@ -35,12 +42,14 @@ export class FieldChanges {
   ) {
     this.acting = store.intSet()
     this.boxes = store.column(Float64Array, BOX)
+    this.poses = store.column(Float64Array, STATE_LINEAR)
   }
 
   /** Once the game's changes have been applied. */
   run(): void {
     const { table, acting } = this
     const { all, changed } = table
+    const { bodies, colliders } = table.parts
     for (let i = 0; i < all.count; i++) if (this.hasChanged(all.items[i])) changed.add(all.items[i])
     if (changed.count === 0) return
     changed.sort()
@@ -51,6 +60,8 @@ export class FieldChanges {
       if (table.isActive(field)) {
         acting.add(field)
         this.boxes.set(this.measure(field), field * BOX)
+        const at = colliders.body[field] * STATE_STRIDE
+        for (let k = 0; k < STATE_LINEAR; k++) this.poses[field * STATE_LINEAR + k] = bodies.states[at + k]
         this.wakeIn(field)
       } else if (all.has(field)) this.explain(field)
     }
@@ -74,8 +85,8 @@ export class FieldChanges {
   /** Whether the next step will wake a body. */
   disturbs(body: number): boolean {
     const { table, found } = this
-    const isFound = (): boolean => found.items.subarray(0, found.count).some((at) => colliders.body[at] === body)
     const { colliders } = table.parts
+    const isFound = (): boolean => found.items.subarray(0, found.count).some((at) => colliders.body[at] === body)
     const fields = [...table.all.items.subarray(0, table.all.count)].filter((field) => this.hasChanged(field))
     return [...fields, ...table.changed.items.subarray(0, table.changed.count)].some((field) => {
       if (this.acting.has(field)) this.findColliders(field)
@@ -102,7 +113,16 @@ export class FieldChanges {
     const { bodies, colliders } = this.table.parts
     const body = colliders.body[field]
     if (colliders.changed.has(field)) return true
-    return this.acting.has(field) && (bodies.stepped.has(body) || bodies.changedByGame.has(body))
+    if (!this.acting.has(field) || !(bodies.stepped.has(body) || bodies.changedByGame.has(body))) return false
+    const { spheres } = colliders
+    const reach = length(readVector(centre, spheres, field * SPHERE_STRIDE)) + spheres[field * SPHERE_STRIDE + 3]
+    let squared = 0
+    for (let k = 0; k < STATE_LINEAR; k++) {
+      // A quaternion moves by half the angle.
+      const lever = k < STATE_ROTATION ? 1 : 2 * reach
+      squared += (lever * (bodies.states[body * STATE_STRIDE + k] - this.poses[field * STATE_LINEAR + k])) ** 2
+    }
+    return squared > MAX_CREEP * MAX_CREEP
   }
 
   private measure(field: number): Float64Array {
@@ -126,7 +146,6 @@ export class FieldChanges {
     space.refresh(space.everything).tree.query(bounds, this.found)
   }
 
-  /** A field does not wake the body that carries it, or that could never sleep. */
   private wakeIn(field: number): void {
     const { bodies, colliders } = this.table.parts
     const { found } = this
