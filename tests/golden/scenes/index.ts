@@ -1,5 +1,6 @@
 import { bodies } from './bodies.js'
 import { ccd } from './ccd.js'
+import { characterMoves } from './character-moves.js'
 import { characters } from './characters.js'
 import { damage } from './damage.js'
 import { fields } from './fields.js'
@@ -19,6 +20,7 @@ export const SCENES = {
   damage,
   ragdolls,
   characters,
+  'character-moves': characterMoves,
   vehicles,
   fields,
   'whole-world': wholeWorld,

@@ -71,6 +71,7 @@ export interface SceneComponents {
   Debris?: DebrisSettings
   /** The node is at the feet, and needs no other component. The velocities are in the space of the scene. */
   Character?: CharacterSettings
+  Ladder?: Record<string, never>
   Vehicle?: VehicleSettings
   /** The node lies below a `Vehicle`, and is at the hub at rest, unless its state has that pose. */
   Wheel?: WheelSettings

@@ -2,13 +2,14 @@ import {
   type Backend,
   type CharacterSettings,
   installCharacters,
+  type JointSettings,
   math,
   type PhysicsOptions,
   type Shape,
   type Sides,
   type Vec3,
 } from '@bitphys/core'
-import { addComponent } from 'bitecs'
+import { addComponent, addEntity } from 'bitecs'
 import { box, turn } from '../../context.js'
 import { casesFor, createTurnedContext } from './turned-world.js'
 
@@ -91,6 +92,14 @@ export async function createCharacterContext(backend: Backend, options: Partial<
       const entity = context.spawn({ position })
       set(entity, { up: [0, 1, 0], ...settings })
       return entity
+    },
+    join: (settings: JointSettings) => addEntity(context.world, context.Joint.with(context.toWorld(settings))),
+    /** Logs its jumps as "jump from ground" and so on, and its landings as "land". */
+    logEvents(walker: number) {
+      const story: string[] = []
+      characters.onJump(({ entity, from }) => entity === walker && story.push(`jump from ${from}`))
+      characters.onLand(({ entity }) => entity === walker && story.push('land'))
+      return story
     },
     /** Runs for a time, calling `each` after every tick. */
     play(seconds: number, each?: () => void) {

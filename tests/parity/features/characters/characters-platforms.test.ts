@@ -1,4 +1,4 @@
-import { type Crush, jump, math, type Vec3 } from '@bitphys/core'
+import { type Crush, getSeparation, jump, math, type Vec3 } from '@bitphys/core'
 import { addComponent, getComponent, removeEntity } from 'bitecs'
 import { expect, it } from 'vitest'
 import { box, cylinder, expectNear, turn } from '../../context.js'
@@ -150,6 +150,28 @@ onEachWorld('a character among kinematic bodies', (backend) => {
     expect(crushes[0]).toMatchObject({ entity: walker, other: press })
     expect(crushes[0].room).toBeLessThan(0)
     expect(crushes[0].room).toBeGreaterThan(start[0] > 0 ? -0.5 : -0.04)
+  })
+
+  it.each([
+    ['a slow lift from above', [0.3, 2.1, 0], [0, -0.5, 0], box(1.2, 0.1, 1.2)],
+    ['a fast lift from above', [0.3, 2.1, 0], [0, -6, 0], box(2, 0.1, 1.5)],
+    ['a door from the side', [1, 1, 0.2], [-2, 0, 0], box(0.5, 1, 0.6)],
+    ['a lift from below', [0.3, -0.15, 0], [0, 2, 0], box(1.2, 0.1, 1.2)],
+  ] as const)('is squeezed out by %s, which never goes through it', async (_, start, linearVelocity, shape) => {
+    const { physics, spawn, ground, character, play, position, onCrush } = await createCharacterContext(backend)
+    ground()
+    spawn({ shape: box(0.01, 5, 5), position: [-0.5, 0, 0] })
+    spawn({ shape: box(5, 0.01, 5), position: [0, 2.5, 0] })
+    const press = spawn({ shape, position: start, body: { ...KINEMATIC, linearVelocity } })
+    const walker = character()
+    const crushers = new Set<number>()
+    onCrush(({ other }) => crushers.add(other))
+    play(2 / Math.hypot(...linearVelocity), () => {
+      expect(getSeparation(physics, walker, press)?.distance ?? 0).toBeGreaterThan(-0.3)
+      expect(Math.min(position(walker)[0] + 0.19, position(walker)[1])).toBeGreaterThan(-0.001)
+    })
+    expect(Math.hypot(position(walker)[0], position(walker)[2])).toBeGreaterThan(0.6)
+    expect([...crushers]).toEqual([press])
   })
 
   it('is scraped off a platform by a wall, unhurt by riding, and crushed by a lift under a ceiling', async () => {

@@ -5,6 +5,7 @@ import { createPose, createScaledPose, type Pose } from '../../base/math/pose.js
 import { dot, length, readVector, vec3 } from '../../base/math/vector.js'
 import { Coordinates } from '../../state/joints/coordinates.js'
 import { frameToWorld } from '../../state/joints/frames.js'
+import type { JointRecord } from '../../state/joints/joint-table.js'
 import type { JointBreak, JointState, JointType } from '../../state/joints/settings.js'
 import { describeMotion } from '../../state/joints/values.js'
 import { type Physics, simulationOf } from '../physics.js'
@@ -16,6 +17,12 @@ const entityPose = createScaledPose()
 const frameA = createPose()
 const frameB = createPose()
 const load: JointLoad = { force: ANY_DOUBLE, torque: ANY_DOUBLE, overloaded: false }
+
+function isActive(physics: Physics, { held, solvedBy, values, ownerA, ownerB }: JointRecord): boolean {
+  if (solvedBy !== 'mover') return held !== undefined
+  const { bodies, colliders } = simulationOf(physics)
+  return values.enabled && colliders.body[bodies.mover[ownerA] ? ownerA : ownerB] !== 0
+}
 
 /** Measures a joint as its bodies' entities stand now. Pass an earlier result as `out` to have it filled again. */
 export function getJointState(physics: Physics, joint: number, out?: JointState): JointState {
@@ -38,9 +45,9 @@ export function getJointState(physics: Physics, joint: number, out?: JointState)
   for (let axis = 0; axis < 3; axis++) state.offsets[axis] = dot(coordinates.gap, coordinates.basis[axis])
   state.angle = state.angles[0]
   state.offset = values.type === 'distance' ? length(coordinates.gap) : state.offsets[0]
-  state.active = held !== undefined
+  state.active = isActive(physics, record)
   if (held) link.engine.joints?.readLoad(joint, load)
-  state.force = held ? load.force : 0
+  state.force = held ? load.force : Math.abs(state.active ? joints.tensions[joint] : 0)
   state.torque = held ? load.torque : 0
   return state
 }
@@ -69,14 +76,15 @@ export function forEachJoint(physics: Physics, visit: (joint: Readonly<JointView
   const { joints, interpolation, changes } = simulationOf(physics)
   let view: JointView | undefined
   for (let i = 0; i < joints.all.count; i++) {
-    const { entity, values, held } = joints.get(joints.all.items[i])
+    const record = joints.get(joints.all.items[i])
+    const { entity, values, held } = record
     if (changes.isInPrefab(entity)) continue
     const { type, a, b } = values
     const { axes, isCone } = held ?? describeMotion(values)
     view ??= { entity, type, active: false, frameA: createPose(), frameB: createPose(), axes, isCone }
     view.entity = entity
     view.type = type
-    view.active = held !== undefined
+    view.active = isActive(physics, record)
     view.axes = axes
     view.isCone = isCone
     interpolation.readOutput(a, entityPose)

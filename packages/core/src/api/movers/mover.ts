@@ -136,10 +136,24 @@ export class Mover {
     forces.add(body, force, cross(torque, bodies.armTo(torque, bodies.states, body, point), force), true)
   }
 
+  /** The newtons with which each of its tethers has last pulled, for a running state. */
+  readTensions(): { joint: number; tension: number }[] {
+    const { joints } = this.simulation
+    const taut = [...joints.of(this.entity)].filter((joint) => joints.tensions[joint] !== 0)
+    return taut.sort((a, b) => a - b).map((joint) => ({ joint, tension: joints.tensions[joint] }))
+  }
+
+  writeTensions(tensions: readonly { joint: number; tension: number }[]): void {
+    const { joints } = this.simulation
+    for (const joint of joints.of(this.entity)) joints.tensions[joint] = 0
+    for (const { joint, tension } of tensions) if (joints.find(joint)) joints.tensions[joint] = tension
+  }
+
   /** Makes it a plain body again. Returns false if its entity is being removed, and so needs no clearing up. */
   release(): boolean {
-    const { entities, bodies, changes, kinematics, interpolation } = this.simulation
+    const { entities, bodies, changes, kinematics, interpolation, joints } = this.simulation
     const { entity } = this
+    for (const joint of joints.of(entity)) joints.setSolver(joint, 'engine')
     kinematics.drive(bodies.ofEntity[entity], LINEAR, vec3())
     bodies.mover[entity] = 0
     interpolation.turnsAtOnce[entity] = 0

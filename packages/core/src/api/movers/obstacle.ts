@@ -40,6 +40,10 @@ export class Obstacle {
   collider = 0
   /** It is a triangle with no back. */
   isTwoSided = false
+  /** Its collider stops only what comes from `solidSide`. `isPassed` then says whether the mover is on its way through. */
+  isOneWay = false
+  readonly solidSide = vec3()
+  isPassed = false
 
   /** Finds the nearest points, unless they are out of reach. A triangle counts from both sides. */
   measure(query: ObstacleQuery, out: Touch): boolean {

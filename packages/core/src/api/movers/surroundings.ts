@@ -2,22 +2,28 @@ import type { BodyPart } from '../../backend/engine.js'
 import { combineFriction } from '../../backend/materials.js'
 import * as check from '../../base/checks.js'
 import { IntList } from '../../base/collections/int-list.js'
+import type { IntSet } from '../../base/collections/int-set.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { composePoses, createPose, type Pose } from '../../base/math/pose.js'
 import { integrateQuat, normalizeQuat, rotate, setQuat } from '../../base/math/quaternion.js'
 import type { Vec3, Vec3Like } from '../../base/math/types.js'
-import { add, addScaled, length, readVector, setVector, subtract, vec3 } from '../../base/math/vector.js'
+import { add, addScaled, dot, length, readVector, setVector, subtract, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC, KINEMATIC, STATIC } from '../../base/roles.js'
+import { closestPoints } from '../../geometry/distance/closest.js'
 import { Placed } from '../../geometry/placed.js'
 import { isSurface } from '../../geometry/shapes/geometry.js'
 import { collectTriangles } from '../../geometry/surface-query.js'
 import { copyTouch, createTouch, type Touch } from '../../geometry/touch.js'
+import { ONE_WAY_COSINE, readOneWay, readSurfaceVelocity } from '../../state/colliders/directions.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { type Physics, simulationOf } from '../physics.js'
 import { ARRIVAL_GAP, findArrival } from './arrival.js'
 import { createEncounter, dropSeams, type Encounter, SEAM } from './encounter.js'
 import { type Forecast, forecastOf, PredictedMotion } from './forecast.js'
+import { findLooseMass } from './loose-mass.js'
 import { Obstacle, ObstacleQuery } from './obstacle.js'
+import { ONE_WAY_SKIN, OneWaySides } from './one-way-sides.js'
+import { Tethers } from './tethers.js'
 
 /** Metres gathered beyond what a question needs, so that the next ones are likely to need no more. */
 const SIDE_MARGIN = 0.04
@@ -37,6 +43,7 @@ const touch = createTouch()
 const first = createTouch()
 const asked = new Float64Array(6)
 const arm = vec3()
+const solidSide = vec3()
 
 /** The pose at the origin whose Y axis is `up`. */
 function standAlong(up: Vec3): Pose {
@@ -56,11 +63,14 @@ function holds(a: Float64Array, b: Float64Array): boolean {
 /**
  * What is around a mover during the coming step, for a system given to `afterTargets`. It gathers the solid colliders that
  * the mover's filter accepts once, and then answers many questions without creating objects. The mover is its own convex
- * collider, turned only to stand along its `up`, and a position is that of its entity. Triangles count from both sides.
+ * collider, turned only to stand along its `up`, and a position is that of its entity. Triangles count from both sides, and
+ * a one-way collider only from its solid side, while the mover is not in it.
  */
 export class Surroundings {
   /** The results of `measure` and `findArrivals`, which say how many there are. They hold until the next such call. */
   readonly found: Encounter[] = []
+  readonly oneWays = new OneWaySides()
+  readonly tethers: Tethers
 
   private readonly simulation: Simulation
   private readonly forecast: Forecast
@@ -79,13 +89,15 @@ export class Surroundings {
   private isGathered = false
   private isPlaced = false
   private hasMotion = false
+  private hasOneWay = false
   private readonly candidates = new IntList()
   private readonly colliders = new IntList()
   private readonly triangles = new IntList()
   private readonly obstacles: Obstacle[] = []
   private obstacleCount = 0
 
-  constructor(physics: Physics) {
+  constructor(private readonly physics: Physics) {
+    this.tethers = new Tethers(physics)
     this.simulation = simulationOf(physics)
     this.forecast = forecastOf(this.simulation)
   }
@@ -95,18 +107,24 @@ export class Surroundings {
     return this.mover.geometry.innerRadius
   }
 
+  /** Whether fluids, winds and gravity fields have been switched on. */
+  get hasFields(): boolean {
+    return this.simulation.bodies.fields !== undefined
+  }
+
   /**
    * Forgets what was gathered, and answers for `entity` from now on, as things will stand at the end of the step. Its Y axis
    * points along the unit vector `up`.
    */
   begin(entity: number, up: Vec3 = Y_AXIS): void {
-    const { colliders, changes, clock } = this.simulation
+    const { colliders, changes, clock, oneWay } = this.simulation
     changes.apply()
     const part = colliders.body[entity] ? colliders.get(entity).parts[0] : undefined
     if (!part || isSurface(part.geometry)) check.refuse('begin: entity', 'a simulated, convex collider', entity)
     this.entity = entity
     this.seconds = clock.dt
     this.isGathered = false
+    this.oneWays.reset(oneWay.dropTime[entity] > 0)
     readVector(this.up, up)
     const placed = up[1] === 1 ? part : composePoses(partPose, standAlong(up), part)
     this.mover.set(part.geometry, readVector(this.offset, placed.position), placed.rotation).bounds(this.extent)
@@ -125,11 +143,13 @@ export class Surroundings {
   measure(position: Vec3Like, range: number): number {
     this.ask(position, IDENTITY.position, 0, range)
     this.placeObstacles()
+    if (this.hasOneWay) this.oneWays.judge(this.query, this.obstacles, this.obstacleCount)
     this.query.reach = range
     let count = 0
     for (let i = 0; i < this.obstacleCount; i++) {
       const obstacle = this.obstacles[i]
       if (!meet(obstacle.bounds, asked) || !obstacle.measure(this.query, touch)) continue
+      if (obstacle.isOneWay && !this.oneWays.stops(obstacle, touch.normal)) continue
       this.describe(this.result(count++), obstacle.collider, touch, obstacle)
     }
     return count > 1 ? dropSeams(this.found, count) : count
@@ -142,6 +162,7 @@ export class Surroundings {
   cast(position: Vec3Like, direction: Vec3, maxDistance: number): Encounter | null {
     this.ask(position, direction, maxDistance, 0)
     this.placeObstacles()
+    if (this.hasOneWay) this.oneWays.judge(this.query, this.obstacles, this.obstacleCount)
     this.query.reach = maxDistance
     readVector(this.query.direction, direction)
     let nearest: Obstacle | undefined
@@ -149,6 +170,7 @@ export class Surroundings {
     for (let i = 0; i < this.obstacleCount; i++) {
       const obstacle = this.obstacles[i]
       if (!meet(obstacle.bounds, asked) || !obstacle.cast(this.query, touch)) continue
+      if (obstacle.isOneWay && !this.oneWays.stops(obstacle, touch.normal)) continue
       const rank = touch.distance + (obstacle.isEdge(touch.normal) ? SEAM : 0)
       if (rank >= best) continue
       best = rank
@@ -175,12 +197,58 @@ export class Surroundings {
       let arrives = false
       for (let k = 0; k < parts.length; k++) {
         if (!findArrival(this.mover, moverVelocity, parts[k], predicted, clock.dt, touch)) continue
+        if (this.passesThrough(collider, touch)) continue
         if (!arrives || touch.distance < first.distance) copyTouch(first, touch)
         arrives = true
       }
       if (arrives) this.describe(this.result(count++), collider, first, undefined)
     }
     return count
+  }
+
+  /** Finds those of some colliders, sensors too, within `range` metres of the mover. Returns their number in `found`. */
+  findAmong(position: Vec3Like, range: number, among: IntSet): number {
+    const { colliders, filter } = this.simulation
+    this.ask(position, IDENTITY.position, 0, range)
+    let count = 0
+    for (let i = 0; i < this.candidates.count; i++) {
+      const collider = this.candidates.items[i]
+      if (!among.has(collider) || !filter.accepts(this.entity, collider)) continue
+      const parts = colliders.get(collider).bodyParts
+      let isNear = false
+      for (let k = 0; k < parts.length && !isNear; k++)
+        isNear = closestPoints(this.mover, this.place(parts[k]), range, touch)
+      if (isNear) this.describe(this.result(count++), collider, touch, undefined)
+    }
+    return count
+  }
+
+  /** How far a collider that has been found reaches along a unit `direction`, from the world's origin. */
+  getExtent(collider: number, direction: Vec3): number {
+    const parts = this.simulation.colliders.get(collider).bodyParts
+    let extent = Number.NEGATIVE_INFINITY
+    for (let k = 0; k < parts.length; k++) {
+      const { bounds } = this.place(parts[k]).geometry
+      if (target.isSurface) {
+        target.turnBack(arm, direction)
+        for (let axis = 0; axis < 3; axis++) arm[axis] = bounds[arm[axis] < 0 ? axis : axis + 3]
+        target.toWorld(arm, arm)
+      } else target.support(direction, arm)
+      extent = Math.max(extent, dot(arm, direction))
+    }
+    return extent
+  }
+
+  /**
+   * Until `oneWays.isFrozen` is cleared, the one-way colliders that the mover at `position` is not in at the start of the
+   * step stop it however deep they come. Call it before moving things into the mover with `setTime`.
+   */
+  freezeOneWays(position: Vec3Like): void {
+    if (this.simulation.colliders.oneWay.count === 0) return
+    this.setTime(0)
+    this.measure(position, 0)
+    if (!this.hasOneWay) this.oneWays.judge(this.query, this.obstacles, 0)
+    this.oneWays.isFrozen = true
   }
 
   /** Whether all that is near the mover at `position` is static, and as it was in the last tick. So is the mover. */
@@ -241,11 +309,33 @@ export class Surroundings {
     return addScaled(out, subtract(out, out, arm), predicted.linear, seconds)
   }
 
+  /** The velocity of a conveyor's surface over its body, where that has the unit `normal`. */
+  getBeltVelocity(out: Vec3, collider: number, normal: Vec3): Vec3 {
+    return readSurfaceVelocity(out, this.simulation, collider, normal)
+  }
+
+  /** The kilograms of a body and all that it touches or is joined to, or `Infinity` if anything holds them up. */
+  getLooseMass(body: number): number {
+    return findLooseMass(this.physics, body, this.up)
+  }
+
   /** The friction between the mover and a collider, or 0 if that is not simulated. */
   getFriction(collider: number): number {
     const { colliders } = this.simulation
     if (!colliders.body[collider]) return 0
     return combineFriction(colliders.get(this.entity).material, colliders.get(collider).material)
+  }
+
+  /** Whether a dynamic collider that arrives is one-way, and does not stop the mover. */
+  private passesThrough(collider: number, { normal, distance }: Touch): boolean {
+    if (!readOneWay(solidSide, this.simulation, collider)) return false
+    return this.oneWays.areOpen || -distance > ONE_WAY_SKIN || dot(normal, solidSide) < ONE_WAY_COSINE
+  }
+
+  /** Sets `target` to a part of a collider at the present time. */
+  private place(part: BodyPart): Placed {
+    this.forecast.read(this.simulation.colliders.body[part.collider], predicted)
+    return target.setPose(part.geometry, composePoses(partPose, predicted.poseAt(bodyPose, this.seconds), part))
   }
 
   /** Sets `predicted` if the collider moves. */
@@ -303,6 +393,7 @@ export class Surroundings {
     const { colliders } = this.simulation
     this.isPlaced = true
     this.hasMotion = false
+    this.hasOneWay = false
     this.obstacleCount = 0
     for (let i = 0; i < this.colliders.count; i++) {
       const collider = this.colliders.items[i]
@@ -340,6 +431,8 @@ export class Surroundings {
     const obstacle = this.obstacles[this.obstacleCount]
     obstacle.collider = collider
     obstacle.isTwoSided = isTwoSided
+    obstacle.isOneWay = readOneWay(obstacle.solidSide, this.simulation, collider)
+    this.hasOneWay ||= obstacle.isOneWay
     obstacle.shape.bounds(obstacle.bounds)
     if (meet(obstacle.bounds, this.region)) this.obstacleCount++
   }

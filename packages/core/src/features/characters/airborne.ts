@@ -26,16 +26,25 @@ export function addBarrier(limits: Planes, character: CharacterState, normal: Ve
   limits.add(flattened)
 }
 
+/** A diver that would float up only brushes the bottom. */
+function isBuoyedUp({ isSwimming, gravity }: CharacterState): boolean {
+  return isSwimming && gravity > 0
+}
+
 /** It comes at `rise` m/s as seen from the ground. */
 function land(around: Surroundings, character: CharacterState, ground: Support, rise: number): void {
   const { ownVelocity, airVelocity, groundVelocity, externalVelocity, up } = character
-  character.lock(around.getVelocity(groundVelocity, ground.entity, ground.point))
+  around.getVelocity(groundVelocity, ground.entity, ground.point)
+  character.sinkSpeed = -dot(groundVelocity, up)
+  character.lock(add(groundVelocity, groundVelocity, around.getBeltVelocity(surface, ground.entity, ground.normal)))
   add(ownVelocity, ownVelocity, flatten(airVelocity, subtract(airVelocity, airVelocity, groundVelocity), up))
   setVector(airVelocity, 0, 0, 0)
   flatten(externalVelocity, externalVelocity, up)
-  character.sinkSpeed = -dot(groundVelocity, up)
   character.landingSpeed = Math.max(-rise, 0)
   character.airJumpsMade = 0
+  character.ladder = 0
+  character.isSwinging = false
+  character.isSwimming = false
   character.stand(ground)
 }
 
@@ -63,7 +72,7 @@ export function sweepThroughAir(
     setRise(impact, up, Math.sign(dot(move, up)) * Math.sqrt(Math.max(speedSquared, 0)))
     const contact = character.addBlockingContact(around, hit, impact)
     const rise = dot(impact, up) - dot(contact.surfaceVelocity, up)
-    if (character.isWalkable(hit.normal) && rise <= RISING) {
+    if (character.isWalkable(hit.normal) && rise <= RISING && !isBuoyedUp(character)) {
       land(around, character, found.set(hit), rise + Math.min(dot(character.ownVelocity, up), 0))
       // The ground is already where the tick will leave it, so the character walks the rest of its move to keep up.
       walk(around, character, flatten(remaining, remaining, up))
@@ -75,7 +84,7 @@ export function sweepThroughAir(
 
 /** Lands a character that rests on something, though no sweep has hit a floor. It may rise by `allowance` m/s. */
 export function landIfSupported(around: Surroundings, character: CharacterState, allowance: number): void {
-  if (!findSupport(around, character, found)) return
+  if (isBuoyedUp(character) || !findSupport(around, character, found)) return
   around.getVelocity(surface, found.entity, found.point)
   const { airVelocity, externalVelocity, ownVelocity, up } = character
   const rise = dot(airVelocity, up) + dot(externalVelocity, up) + dot(ownVelocity, up) - dot(surface, up)

@@ -26,6 +26,14 @@ export interface CharacterFields {
   currentHeight: Float32Array
   /** How many more times it can jump before it lands. */
   airJumpsLeft: Uint8Array
+  /** The `Ladder` that it holds on to, or 0. */
+  ladderEntity: Uint32Array
+  /** 1 from when a rope catches it in the air until it lands or the rope is gone, else 0. */
+  swinging: Uint8Array
+  /** 1 while it is afloat or under water with no ground or ladder, else 0. */
+  swimming: Uint8Array
+  /** The share of its height that is in a `Fluid`, from 0 to 1. */
+  submerged: Float32Array
 }
 
 /** A character's settings, checked and complete. */
@@ -42,12 +50,16 @@ export interface CharacterValues {
   maxSlope: number
   /** Kilograms; default 80. */
   mass: number
+  /** kg/m³, for floating alone; default 850, which keeps its head above water. */
+  density: number
   /** The newtons with which it pushes dynamic bodies; default 500. */
   pushForce: number
   /** The m/s² at which it reaches `move` on the ground. Default `null`: at once. */
   groundAcceleration: number | null
   /** The same in the air. */
   airAcceleration: number | null
+  /** The same while it swings on a rope. Default 3. */
+  swingAcceleration: number
   /** Per second: on the ground, external velocity falls as e^(−drag × t). Default 8. */
   groundDrag: number
   /** The same in the air; default 0.5. */
@@ -136,9 +148,11 @@ export const DEFAULTS: CharacterValues = {
   stepHeight: 0.35,
   maxSlope: (50 * Math.PI) / 180,
   mass: 80,
+  density: 850,
   pushForce: 500,
   groundAcceleration: null,
   airAcceleration: null,
+  swingAcceleration: 3,
   groundDrag: 8,
   airDrag: 0.5,
   gravityScale: 1,
@@ -185,9 +199,11 @@ export const checkCharacter: check.Check<CheckedSettings> = check.settings<Chara
   stepHeight: check.nonNegative,
   maxSlope: checkSlope,
   mass: check.between(1e-3, 1e9),
+  density: check.between(1e-3, 1e9),
   pushForce: check.nonNegative,
   groundAcceleration: check.orNull(check.nonNegative),
   airAcceleration: check.orNull(check.nonNegative),
+  swingAcceleration: check.nonNegative,
   groundDrag: check.nonNegative,
   airDrag: check.nonNegative,
   gravityScale: check.finite,

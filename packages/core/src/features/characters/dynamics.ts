@@ -32,7 +32,7 @@ const DEEP = 0.05
 /** Metres. A body that is still further away than this is brought to the character before it bounces off. */
 const NEAR = 0.01
 /** A body bears at most this many times the mass that it has underfoot. Engines cannot hold a pebble still under more. */
-const MAX_LOAD = 20
+export const MAX_LOAD = 20
 /** A body with less than this share of a character's mass never moves it aside. It is held back instead. */
 const MIN_PUSHER_SHARE = 0.05
 
@@ -252,8 +252,12 @@ export function pushBody(
   const change = hits && !isLanding ? approachSpeed * (1 + restitutionOf(physics, character, contact)) : approachSpeed
   if (hits && wasGrounded) contact.impulse = exchangeImpulse(physics, character, contact, change)
   else if (hits) {
-    const mass = 1 / (1 / character.values.mass + 1 / getEffectiveMass(physics, other, point, normal))
+    const bodyMass = getEffectiveMass(physics, other, point, normal)
+    const mass = 1 / (1 / character.values.mass + 1 / bodyMass)
     addImpulse(physics, other, scale(push, normal, -mass * change), point)
+    // A body that comes up from below takes the character along only at the speed that it has left.
+    if (isLanding && !character.isGrounded && dot(contact.surfaceVelocity, normal) > 0)
+      addScaled(contact.surfaceVelocity, contact.surfaceVelocity, push, 1 / bodyMass)
     // A landing stops the character dead, however light the thing that lies on the floor.
     contact.impulse = (isLanding ? character.values.mass : mass) * change
   }

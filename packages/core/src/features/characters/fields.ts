@@ -24,6 +24,10 @@ export function createFields(state: FeatureState): CharacterFields {
     groundNormalZ: field(),
     currentHeight: field(),
     airJumpsLeft: state.column(Uint8Array),
+    ladderEntity: state.column(Uint32Array),
+    swinging: state.column(Uint8Array),
+    swimming: state.column(Uint8Array),
+    submerged: field(),
   }
 }
 
@@ -83,4 +87,8 @@ export function writeFields(fields: CharacterFields, character: CharacterState):
   fields.groundNormalZ[entity] = normal[2]
   fields.currentHeight[entity] = character.height
   fields.airJumpsLeft[entity] = Math.max(character.values.airJumps - character.airJumpsMade, 0)
+  fields.ladderEntity[entity] = character.ladder
+  fields.swinging[entity] = character.isSwinging ? 1 : 0
+  fields.swimming[entity] = character.isSwimming ? 1 : 0
+  fields.submerged[entity] = character.submerged
 }

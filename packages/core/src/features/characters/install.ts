@@ -12,6 +12,7 @@ import {
 import type { CharacterComponent, CharacterJump, CharacterLanding, Crush } from './character.js'
 import { defineCharacter } from './component.js'
 import { createFields } from './fields.js'
+import { defineLadder, type LadderComponent } from './ladder.js'
 import { createCharacterState } from './running-state.js'
 import { CharacterSystem } from './system.js'
 import { CharacterTable } from './table.js'
@@ -20,6 +21,8 @@ import { CharacterTable } from './table.js'
 export interface Characters {
   /** A kinematic capsule that walks. Its entity's position is at its feet. */
   readonly Character: CharacterComponent
+  /** Lets characters climb the collider on its entity, which may be a sensor. */
+  readonly Ladder: LadderComponent
   /** Hears on every tick of each character that is being crushed. Returns the function that removes it. */
   onCrush(callback: (crush: Crush) => void): () => void
   /** Hears of each jump, in the tick in which it begins. Returns the function that removes it. */
@@ -49,7 +52,9 @@ function createCharacters(physics: Physics, state: FeatureState): CharacterFeatu
     jump: createCallbacks<CharacterJump>(physics, 'onJump', entityOf),
     land: createCallbacks<CharacterLanding>(physics, 'onLand', entityOf),
   }
-  const system = new CharacterSystem(physics, table, fields, callbacks)
+  const ladders = state.intSet()
+  const system = new CharacterSystem(physics, table, fields, callbacks, ladders)
+  const Ladder = defineLadder(physics, ladders)
   const Character = defineCharacter(physics, table, fields)
   defineRunningState(physics, Character, createCharacterState(physics, table, fields))
   afterTargets(physics, (dt) => system.run(dt))
@@ -62,5 +67,5 @@ function createCharacters(physics: Physics, state: FeatureState): CharacterFeatu
       if (table.findCrush(crush.entity)) callback(crush)
     })
   }
-  return { characters: { Character, onCrush, onJump: callbacks.jump.add, onLand: callbacks.land.add }, table }
+  return { characters: { Character, Ladder, onCrush, onJump: callbacks.jump.add, onLand: callbacks.land.add }, table }
 }

@@ -2,10 +2,13 @@ import { math, teleport, type Vec3 } from '../../api/index.js'
 import { landIfSupported, sweepThroughAir } from './airborne.js'
 import { collideWithArrivals, holdBack, weighDown } from './dynamics.js'
 import { isInside, moveOut } from './escape.js'
+import { blow, swim } from './fluids.js'
 import { countDownJump, tryJump } from './jumping.js'
+import { climb } from './ladder.js'
 import { flatten, riseOf, setRise } from './level.js'
 import { addNearbyContacts, respondToContacts, submitContacts } from './response.js'
 import { isStillOnGround, ride } from './riding.js'
+import { isLiftedByRope, loadRopes, tetherFlight, tetherWalk, updateSwing } from './rope.js'
 import { squeezeOut } from './squeeze.js'
 import { type CharacterState, type MoveContext, ZERO } from './state.js'
 import { slipToward, tractionOf } from './traction.js'
@@ -51,6 +54,9 @@ export function advanceCharacter(context: MoveContext, character: CharacterState
   lastContacts.count = 0
   character.crusher = 0
   character.crushDepth = 0
+  character.gravity = character.freeFall
+  character.maxRise = character.freeFall === 0 ? MAX_SPEED : 0
+  character.minRise = -character.maxRise
   if (character.wasTeleported) {
     escapeOverlap(context, character, 0)
     // A push that would not launch it from the ground does not keep it from starting there.
@@ -58,9 +64,17 @@ export function advanceCharacter(context: MoveContext, character: CharacterState
     around.setTime(dt)
   }
   character.landingSpeed = -1
+  around.tethers.find(character.entity)
+  const isTethered = around.tethers.count > 0
 
   if (character.isGrounded) followGround(context, character)
-  accelerate(context, character)
+  swim(context, character)
+  climb(context, character)
+  blow(context, character)
+  if (isTethered || character.isSwinging) updateSwing(context, character)
+  if (!character.isSwinging) accelerate(context, character)
+  clampLength(character.lock(character.externalVelocity), MAX_SPEED)
+  clampLength(character.lock(character.airVelocity), MAX_SPEED)
   const meetsBodies = collideWithArrivals(context, character)
   takeOff(context, character)
   readVector(start, position)
@@ -75,12 +89,14 @@ export function advanceCharacter(context: MoveContext, character: CharacterState
 
   const wasGrounded = character.isGrounded
   const stepped = wasGrounded ? moveOnGround(context, character) : moveInAir(context, character)
+  if (isTethered) loadRopes(context, character)
   respondToContacts(context, character, wasGrounded)
   if (!wasGrounded && !character.isGrounded) landIfSupported(around, character, 0)
-  applyDrag(context, character)
+  fadeExternalVelocity(context, character)
 
   scale(velocity, subtract(change, position, start), 1 / dt)
   if (wasGrounded) addScaled(velocity, velocity, up, -stepped / dt)
+  else if (character.isSwinging) readVector(velocity, character.airVelocity)
   else setRise(velocity, up, dot(add(passive, character.readPassiveVelocity(passive), character.ownVelocity), up))
   if (meetsBodies) holdBack(context, character)
   addNearbyContacts(context, character)
@@ -112,7 +128,7 @@ function escapeOverlap({ physics, around, dt }: MoveContext, character: Characte
 
 /** Takes on this tick's velocity and turn of the ground. */
 function followGround({ around, dt }: MoveContext, character: CharacterState): void {
-  const { ground, groundVelocity, ownVelocity, pose, values, up } = character
+  const { ground, groundVelocity, beltVelocity, ownVelocity, pose, values, up } = character
   readVector(oldGroundVelocity, groundVelocity)
   character.lock(scale(groundVelocity, around.getTravel(change, ground.entity, pose.position, dt), 1 / dt))
   const spin = dot(around.getAngularVelocity(change, ground.entity), up)
@@ -120,32 +136,34 @@ function followGround({ around, dt }: MoveContext, character: CharacterState): v
     if (!isStillOnGround(around, character, dt)) readVector(groundVelocity, ZERO)
     else if (values.turnsWithGround) integrateQuat(pose.rotation, pose.rotation, scale(change, up, spin), dt)
   }
+  character.lock(around.getBeltVelocity(beltVelocity, ground.entity, ground.normal))
+  add(groundVelocity, groundVelocity, beltVelocity)
   // Feet that can slip take on a change of the ground's velocity only as fast as they hold.
   if (values.grip !== null)
     add(ownVelocity, ownVelocity, flatten(change, subtract(change, oldGroundVelocity, groundVelocity), up))
 }
 
+function limitRise({ up, minRise, maxRise }: CharacterState, velocity: Vec3): void {
+  setRise(velocity, up, Math.min(Math.max(dot(velocity, up), minRise), maxRise))
+}
+
 function accelerate(context: MoveContext, character: CharacterState): void {
-  const { ownVelocity, values, up, isGrounded, gravity } = character
+  const { ownVelocity, values, isGrounded, gravity } = character
   const acceleration = isGrounded ? values.groundAcceleration : values.airAcceleration
-  clampLength(character.lock(readVector(move, character.move)), MAX_SPEED)
-  if (gravity !== 0) flatten(move, move, up)
-  if (acceleration !== null)
+  limitRise(character, clampLength(character.lock(readVector(move, character.move)), MAX_SPEED))
+  if (acceleration !== null && character.ladder === 0)
     add(move, ownVelocity, clampLength(subtract(change, move, ownVelocity), acceleration * context.dt))
   if (isGrounded && values.grip !== null && gravity !== 0) slipToward(context, character, move, values.grip)
   else readVector(ownVelocity, move)
-  if (gravity !== 0) flatten(ownVelocity, ownVelocity, up)
-  character.lock(ownVelocity)
-  clampLength(character.lock(character.externalVelocity), MAX_SPEED)
-  clampLength(character.lock(character.airVelocity), MAX_SPEED)
+  limitRise(character, character.lock(ownVelocity))
 }
 
-/** Leaves the ground for a jump, a launch or a lack of weight. */
+/** Leaves the ground for a jump, a launch, a rope or a lack of weight. */
 function takeOff(context: MoveContext, character: CharacterState): void {
   tryJump(context, character)
   if (character.isGrounded) {
     const rises = character.gravity > 0 || dot(character.ownVelocity, character.up) > NO_RISE
-    if (rises || !holdOn(context, character)) character.leaveGround(0)
+    if (rises || isLiftedByRope(context, character) || !holdOn(context, character)) character.leaveGround(0)
   }
   countDownJump(character, context.dt)
 }
@@ -169,7 +187,7 @@ function holdOn({ dt }: MoveContext, character: CharacterState): boolean {
 /** Per second: how quickly its external velocity fades, which must not be zero. */
 function dragOf(context: MoveContext, character: CharacterState): number {
   const { groundDrag, airDrag, grip } = character.values
-  if (!character.isGrounded) return airDrag
+  if (!character.isGrounded) return Math.max(airDrag, character.fluidDrag)
   if (grip === null) return groundDrag
   return Math.min(groundDrag, tractionOf(context, character, grip) / length(character.externalVelocity))
 }
@@ -190,7 +208,7 @@ function discountPush(part: Vec3): void {
   scale(pushed, pushed, 1 - share)
 }
 
-function applyDrag(context: MoveContext, character: CharacterState): void {
+function fadeExternalVelocity(context: MoveContext, character: CharacterState): void {
   const { externalVelocity, up } = character
   const speed = length(externalVelocity)
   if (speed === 0) return
@@ -205,8 +223,10 @@ function moveOnGround(context: MoveContext, character: CharacterState): number {
   const { around, dt } = context
   const { position, up } = character
   addScaled(move, findDrift(context, character), character.ownVelocity, dt)
+  addScaled(move, move, character.beltVelocity, dt)
   discountPush(move)
   flatten(move, move, up)
+  if (around.tethers.count > 0) tetherWalk(context, character, move)
   readVector(walkStart, position)
   readVector(oldFaceNormal, character.faceNormal)
   walk(around, character, move)
@@ -228,6 +248,7 @@ function moveInAir(context: MoveContext, character: CharacterState): number {
   addScaled(drift, findDrift(context, character), airVelocity, dt)
   addScaled(drift, drift, up, (dot(ownVelocity, up) + (gravity * dt) / 2) * dt)
   discountPush(drift)
+  if (around.tethers.count > 0) tetherFlight(context, character, drift)
   character.readPassiveVelocity(passive)
   addScaled(airVelocity, airVelocity, up, gravity * dt)
   sweepThroughAir(around, character, drift, passive, gravity)

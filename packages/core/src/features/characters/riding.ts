@@ -174,6 +174,7 @@ export function ride(around: Surroundings, character: CharacterState, dt: number
   readVector(anchor, position)
   readVector(carried, ZERO)
   let isFree = true
+  around.freezeOneWays(position)
   for (let part = 1; part <= parts; part++) {
     const seconds = part === parts ? dt : (dt * part) / parts
     around.setTime(seconds)
@@ -184,6 +185,7 @@ export function ride(around: Surroundings, character: CharacterState, dt: number
     }
     isFree = separate(around, character, pushed)
   }
+  around.oneWays.isFrozen = false
   add(character.footing, character.footing, subtract(travel, position, anchor))
   return isFree
 }

@@ -17,7 +17,10 @@ const GROUND_MOTION = 6
 const GROUND_IS_FACE = 7
 const GROUND_IS_PERCHED = 8
 const AIR_JUMPS_MADE = 9
-const INTS = 10
+const LADDER = 10
+const IS_SWINGING = 11
+const IS_SWIMMING = 12
+const INTS = 13
 
 // A character's floats.
 const CRUSH_DEPTH = 0
@@ -31,9 +34,10 @@ const JUMP_BUFFER_LEFT = 7
 const LIFT = 8
 const LIFT_SPEED = 9
 const HELD_RISE = 10
-const ROTATION = 11
+const SUBMERGED = 11
+const ROTATION = 12
 /** All of `CharacterState.vectors`, one after the other. The position is the first, and `up` the last. */
-const VECTORS = 15
+const VECTORS = 16
 const FLOATS = VECTORS + VECTOR_COUNT * 3
 const UP = FLOATS - 3
 
@@ -136,6 +140,11 @@ export class CharacterRows {
     ground.isFace = ints[i + GROUND_IS_FACE] === 1
     ground.isPerched = ints[i + GROUND_IS_PERCHED] === 1
     out.airJumpsMade = ints[i + AIR_JUMPS_MADE]
+    out.ladder = ints[i + LADDER]
+    out.isSwinging = ints[i + IS_SWINGING] === 1
+    out.isSwimming = ints[i + IS_SWIMMING] === 1
+    out.isClimbingDown = false
+    out.submerged = floats[f + SUBMERGED]
     out.crushDepth = floats[f + CRUSH_DEPTH]
     out.minGroundRise = floats[f + MIN_GROUND_RISE]
     out.height = floats[f + HEIGHT]
@@ -167,6 +176,10 @@ export class CharacterRows {
     ints[i + GROUND_IS_FACE] = ground.isFace ? 1 : 0
     ints[i + GROUND_IS_PERCHED] = ground.isPerched ? 1 : 0
     ints[i + AIR_JUMPS_MADE] = character.airJumpsMade
+    ints[i + LADDER] = character.ladder
+    ints[i + IS_SWINGING] = character.isSwinging ? 1 : 0
+    ints[i + IS_SWIMMING] = character.isSwimming ? 1 : 0
+    floats[f + SUBMERGED] = character.submerged
     floats[f + CRUSH_DEPTH] = character.crushDepth
     floats[f + MIN_GROUND_RISE] = character.minGroundRise
     floats[f + HEIGHT] = character.height

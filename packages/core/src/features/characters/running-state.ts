@@ -29,6 +29,9 @@ export interface CharacterRunningState {
   jumpHeight: number
   jumpBufferLeft: number
   airJumpsMade: number
+  isSwinging: boolean
+  /** The ropes that hold it, with the newtons of their last pull. */
+  ropes: { joint: number; tension: number }[]
   /** It has moved since it was spawned or teleported. The values below count only then. */
   placed: boolean
   /** Its feet, in double precision. */
@@ -36,6 +39,9 @@ export interface CharacterRunningState {
   /** Its present `up`, in double precision. Zero stands for +Y. */
   up: Vec3
   ground: { entity: number; body: number; point: Vec3; normal: Vec3; isFace: boolean; isPerched: boolean }
+  ladder: number
+  isSwimming: boolean
+  submerged: number
   footing: Vec3
   faceNormal: Vec3
   nudge: Vec3
@@ -64,6 +70,8 @@ function read(character: CharacterState, isKept: (entity: number) => boolean): C
     jumpHeight,
     jumpBufferLeft: jumpHeight > 0 ? Math.max(character.jumpBufferLeft, 0) : 0,
     airJumpsMade: character.airJumpsMade,
+    isSwinging: character.isSwinging,
+    ropes: character.mover.readTensions().filter(({ joint }) => isKept(joint)),
     placed,
     position: copy(character.position, placed),
     up: copy(character.up, placed && character.up[1] !== 1),
@@ -75,6 +83,9 @@ function read(character: CharacterState, isKept: (entity: number) => boolean): C
       isFace: stands && ground.isFace,
       isPerched: stands && ground.isPerched,
     },
+    ladder: character.ladder !== 0 && isKept(character.ladder) ? ifPlaced(character.ladder) : 0,
+    isSwimming: placed && character.isSwimming,
+    submerged: ifPlaced(character.submerged),
     footing: copy(character.footing, placed),
     faceNormal: copy(character.faceNormal, stands),
     nudge: copy(character.nudge, placed),
@@ -114,6 +125,8 @@ function write(physics: Physics, character: CharacterState, state: CharacterRunn
   character.jumpHeight = state.jumpHeight
   character.jumpBufferLeft = state.jumpBufferLeft
   character.airJumpsMade = state.airJumpsMade
+  character.isSwinging = state.isSwinging
+  character.mover.writeTensions(state.ropes)
   character.markTeleported()
   const up = dot(state.up, state.up) > 0 ? check.direction(state.up, 'state.Character.up') : Y_AXIS
   // A scene may have been loaded on its side.
@@ -123,6 +136,9 @@ function write(physics: Physics, character: CharacterState, state: CharacterRunn
   character.wasTeleported = false
   character.setUp(up)
   character.isClear = state.isClear
+  character.ladder = ground.entity === 0 ? state.ladder : 0
+  character.isSwimming = state.isSwimming
+  character.submerged = state.submerged
   for (const key of ['position', 'footing', 'nudge'] as const) readVector(character[key], state[key])
   for (const key of ['coyoteTimeLeft', 'escapeWait', 'sinkSpeed', 'heldRise', 'lift', 'liftSpeed'] as const) {
     character[key] = state[key]
@@ -152,10 +168,15 @@ export function createCharacterState(
       jumpHeight: nonNegative,
       jumpBufferLeft: nonNegative,
       airJumpsMade: check.wholeNumber(0, MAX_AIR_JUMPS),
+      isSwinging: 'flag',
+      ropes: [{ joint: 'entity', tension: finite }],
       placed: 'flag',
       position: 'point',
       up: 'vector',
       ground: { entity: 'entity', body: 'entity', point: 'point', normal: 'vector', isFace: 'flag', isPerched: 'flag' },
+      ladder: 'entity',
+      isSwimming: 'flag',
+      submerged: check.between(0, 1),
       footing: 'point',
       faceNormal: 'vector',
       nudge: 'vector',

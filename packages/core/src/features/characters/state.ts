@@ -1,4 +1,12 @@
-import { type Encounter, type Mover, math, type Physics, type Surroundings, type Vec3 } from '../../api/index.js'
+import {
+  type Encounter,
+  type IntSet,
+  type Mover,
+  math,
+  type Physics,
+  type Surroundings,
+  type Vec3,
+} from '../../api/index.js'
 import { type CharacterJump, type CharacterLanding, type CharacterValues, DEFAULTS } from './character.js'
 import { type CharacterContact, ContactList } from './contacts.js'
 import { normalizePart, setRise } from './level.js'
@@ -62,6 +70,8 @@ export class MoveContext {
   constructor(
     readonly physics: Physics,
     readonly around: Surroundings,
+    /** The colliders that have a `Ladder`. */
+    readonly ladders: IntSet,
   ) {}
 
   wasInside(character: number, collider: number): boolean {
@@ -123,6 +133,13 @@ export class CharacterState {
   /** How far upward external velocity would have lifted it by now, if it did not hold on to the ground. */
   heldRise = math.ANY_DOUBLE
 
+  /** The ladder that it holds on to, or 0. */
+  ladder = 0
+  isSwinging = false
+  isSwimming = false
+  /** The share of its height that is in a fluid. */
+  submerged = math.ANY_DOUBLE
+
   /** For how much longer it can jump, now that it has left the ground. */
   coyoteTimeLeft = math.ANY_DOUBLE
   /** The height of the jump that has been asked for, or 0, and for how much longer that waits for ground. */
@@ -142,9 +159,20 @@ export class CharacterState {
   crusher = 0
   crushDepth = math.ANY_DOUBLE
 
-  // The next four are worked out for each move, and no row holds them.
+  // The fields from here to `vectors` are worked out for each move, and no row holds them.
   /** Its acceleration along `up` in a free fall, in m/s²: usually negative. */
+  freeFall = math.ANY_DOUBLE
+  /** What buoyancy or a ladder leaves of that. */
   gravity = math.ANY_DOUBLE
+  /** The least and the greatest m/s along `up` that its `move` can give it. */
+  minRise = math.ANY_DOUBLE
+  maxRise = math.ANY_DOUBLE
+  /** Per second: how quickly the fluid that it is in slows it. */
+  fluidDrag = math.ANY_DOUBLE
+  /** The part of `groundVelocity` that is a conveyor's. */
+  readonly beltVelocity = vec3()
+  /** It is climbing down a ladder, which takes it through one-way colliders. */
+  isClimbingDown = false
   /** 1 for each axis that it can move along, and 0 for one that is locked. */
   readonly freedom = vec3(1, 1, 1)
   isLocked = false
@@ -185,6 +213,8 @@ export class CharacterState {
   /** Has `around` answer for it from now on. */
   look(around: Surroundings): void {
     around.begin(this.entity, this.up)
+    around.oneWays.ground = this.ground.entity
+    around.oneWays.areOpen ||= this.isClimbingDown
   }
 
   /** Whether a surface is level enough to stand on. */
@@ -215,6 +245,9 @@ export class CharacterState {
     this.isClear = false
     this.escapeWait = 0
     this.ground.entity = 0
+    this.ladder = 0
+    this.isSwimming = false
+    this.submerged = 0
     this.coyoteTimeLeft = -1
     this.heldRise = 0
     this.lift = 0
@@ -228,6 +261,7 @@ export class CharacterState {
     this.markTeleported()
     this.jumpHeight = 0
     this.airJumpsMade = 0
+    this.isSwinging = false
     for (const velocity of [this.ownVelocity, this.airVelocity, this.externalVelocity, this.velocity])
       setVector(velocity, 0, 0, 0)
   }

@@ -11,6 +11,7 @@ const STEP_ROUNDING = 1e-3
 export const WALL_RISE = 1e-3
 /** The top of a step is looked for in this many strides, over one radius. */
 const TOP_PROBES = 3
+const NO_TOP = Number.NEGATIVE_INFINITY
 // Metres.
 const SAME_HEIGHT = 1e-6
 const NEAR_GROUND = 0.02
@@ -100,7 +101,8 @@ function perch(around: Surroundings, character: CharacterState, edge: Support): 
   const isSameEdge = ground.entity === edge.entity && Math.abs(dot(ground.point, up) - height) < SAME_HEIGHT
   const limit = stepLimit(character)
   if (height > limit) return false
-  if (!(isSameEdge && ground.isPerched) && !hasTop(around, character, scale(inward, outward, -1), limit)) return false
+  if (!(isSameEdge && ground.isPerched) && findTop(around, character, scale(inward, outward, -1), limit) === NO_TOP)
+    return false
   addScaled(probe, character.position, outward, around.moverRadius * (1 - sine) + TOUCH_GAP)
   if (!around.cast(probe, down, Math.max(stepHeight, snapDistance) + STEP_ROUNDING)) return false
   readVector(edge.normal, up)
@@ -109,17 +111,17 @@ function perch(around: Surroundings, character: CharacterState, edge: Support): 
   return true
 }
 
-/** Whether rising, and going on along a level `way`, would bring it onto walkable ground that is no higher than `limit`. */
-export function hasTop(around: Surroundings, character: CharacterState, way: Vec3, limit: number): boolean {
+/** The height of the walkable ground, up to `limit`, that rising and going on along a level `way` would bring it onto. */
+export function findTop(around: Surroundings, character: CharacterState, way: Vec3, limit: number): number {
   const { position, up, down } = character
   const height = dot(position, up)
-  if (limit <= height) return false
+  if (limit <= height) return NO_TOP
   sweep(around, character, readVector(probe, position), up, limit - height)
   for (let i = 0; i < TOP_PROBES; i++) {
     const isBlocked = sweep(around, character, probe, way, around.moverRadius / TOP_PROBES) !== null
     const top = sweep(around, character, readVector(landing, probe), down, dot(probe, up) - height)
-    if (top && character.isWalkable(top.normal) && dot(top.point, up) <= limit) return true
+    if (top && character.isWalkable(top.normal) && dot(top.point, up) <= limit) return dot(top.point, up)
     if (isBlocked) break
   }
-  return false
+  return NO_TOP
 }

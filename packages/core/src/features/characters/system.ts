@@ -1,6 +1,7 @@
 import {
   type Callbacks,
   createSurroundings,
+  type IntSet,
   isInPrefab,
   math,
   type Physics,
@@ -47,8 +48,9 @@ export class CharacterSystem {
     private readonly table: CharacterTable,
     private readonly fields: CharacterFields,
     private readonly callbacks: CharacterCallbacks,
+    ladders: IntSet,
   ) {
-    this.context = new MoveContext(physics, createSurroundings(physics))
+    this.context = new MoveContext(physics, createSurroundings(physics), ladders)
   }
 
   run(dt: number): void {

@@ -1,4 +1,4 @@
-import { getGravity, math, type Surroundings, type Vec3 } from '../../api/index.js'
+import { getGravityAt, math, type Surroundings, type Vec3 } from '../../api/index.js'
 import type { CharacterFields } from './character.js'
 import { readUp, writeUp } from './fields.js'
 import { normalizePart } from './level.js'
@@ -82,14 +82,16 @@ function turnCapsule(around: Surroundings, character: CharacterState, angle: num
   return true
 }
 
-/** Turns a character to the `up` that the game or gravity asks for, and sets its `gravity`. Runs before its move. */
+/** Turns a character to the `up` that the game or gravity asks for, and sets its `freeFall`. Runs before its move. */
 export function turnUpright(
   { physics, around }: MoveContext,
   fields: CharacterFields,
   character: CharacterState,
 ): void {
   const { entity, values, up, pose } = character
-  readVector(gravity, getGravity(physics))
+  // At its middle, which a turn does not move. One that has just been put here turns about its feet.
+  const height = character.wasTeleported && values.followsGravity ? 0 : character.height / 2
+  getGravityAt(physics, addScaled(between, pose.position, up, height), gravity, entity)
   readUp(physics, fields, character, wanted)
   const isUpright = !values.followsGravity && wanted[0] === 0 && wanted[1] > 0 && wanted[2] === 0
   if (values.followsGravity && dot(character.lock(gravity), gravity) > 0) {
@@ -114,5 +116,5 @@ export function turnUpright(
   }
   if (!canFall && character.isGrounded) character.leaveGround(0)
   const pull = isUpright || values.followsGravity ? dot(gravity, up) : -length(gravity)
-  character.gravity = canFall ? pull * values.gravityScale : 0
+  character.freeFall = canFall ? pull * values.gravityScale : 0
 }

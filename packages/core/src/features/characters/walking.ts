@@ -115,6 +115,11 @@ function step(around: Surroundings, character: CharacterState, firstContact: num
   return false
 }
 
+/** Whether nothing holds up what it stands on, so that there is no edge to jump from late. */
+function isOnLooseBody(around: Surroundings, { ground }: CharacterState): boolean {
+  return ground.motion === 'dynamic' && around.getLooseMass(ground.body) < Number.POSITIVE_INFINITY
+}
+
 /** Makes a level `move` on the ground, over steps and down slopes. It may end in the air. */
 export function walk(around: Surroundings, character: CharacterState, move: Vec3): void {
   const { values, position, ground, contacts, up } = character
@@ -134,6 +139,6 @@ export function walk(around: Surroundings, character: CharacterState, move: Vec3
     // Following a slope beyond its crest, or the curve over an edge, leaves it above the ground.
     const overshoot = Math.max(dot(subtract(gain, position, start), up), 0)
     if (hasStepped || settle(around, character, reach + overshoot, found)) character.stand(found)
-    else character.leaveGround(values.coyoteTime)
+    else character.leaveGround(isOnLooseBody(around, character) ? 0 : values.coyoteTime)
   }
 }

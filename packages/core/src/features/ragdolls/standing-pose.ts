@@ -1,13 +1,13 @@
-import { getGravity, getWorldTransform, math, type Physics, type Quat, raycast, type Vec3 } from '../../api/index.js'
+import { getGravityOn, getWorldTransform, math, type Physics, type Quat, raycast, type Vec3 } from '../../api/index.js'
 import type { RagdollFilter } from './ragdoll.js'
 import type { Rig } from './rig.js'
 
 const UP = math.vec3(0, 1, 0)
 const DOWN = math.vec3(0, -1, 0)
 
-/** The shortest turn that takes +Y against gravity. */
-function findUpright(physics: Physics): Quat {
-  const down = getGravity(physics)
+/** The shortest turn that takes +Y against the gravity at its hip. */
+function findUpright(physics: Physics, rig: Rig): Quat {
+  const down = getGravityOn(physics, rig.parts[0])
   math.normalize(down)
   if (down[0] === 0 && down[2] === 0) return down[1] > 0 ? math.quat(0, 0, 1, 0) : math.quat()
   return math.normalizeQuat(math.quat(), [-down[2], 0, down[0], 1 - down[1]])
@@ -17,7 +17,7 @@ function findUpright(physics: Physics): Quat {
 function findAxis(physics: Physics, rig: Rig, axis: Vec3): Vec3 {
   const onHip = math.rotateBack(math.vec3(), rig.blueprint.definition.parts[0].rotation, axis)
   math.rotate(onHip, getWorldTransform(physics, rig.parts[0]).rotation, onHip)
-  return math.rotateBack(onHip, findUpright(physics), onHip)
+  return math.rotateBack(onHip, findUpright(physics, rig), onHip)
 }
 
 /** Whether its belly points above the horizon. */
@@ -40,7 +40,7 @@ export function findStandingPose(
   const heading = math.addScaled(math.vec3(), math.scale(math.vec3(), belly, 1 + head[1]), head, -belly[1])
   const yaw = math.atan2(heading[0], heading[2]) - math.atan2(forward[0], forward[2])
 
-  const upright = findUpright(physics)
+  const upright = findUpright(physics, rig)
   const down = math.rotate(math.vec3(), upright, DOWN)
   const hip = getWorldTransform(physics, rig.parts[0])
   const standingHeight = Math.max(parts[0].position[1] * hip.scale[1], 0)

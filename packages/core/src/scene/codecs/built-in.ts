@@ -1,7 +1,7 @@
 import type { Physics } from '../../api/index.js'
 import type { SceneCodec } from '../codec.js'
 import { createColliderCodec, createContactListenerCodec, createRigidbodyCodec } from './bodies.js'
-import { createCharacterCodec } from './character.js'
+import { createCharacterCodec, createLadderCodec } from './character.js'
 import { createConstantForceCodec } from './constant-force.js'
 import { createDamageScaleCodec, createHealthCodec, createHitboxCodec, createImpactDamageCodec } from './damage.js'
 import { createDebrisCodec, createDestructibleCodec } from './destructible.js'
@@ -22,6 +22,7 @@ export const BUILT_IN_CODECS: Readonly<Record<string, (physics: Physics) => Scen
   Character: createCharacterCodec,
   Vehicle: createVehicleCodec,
   Wheel: createWheelCodec,
+  Ladder: createLadderCodec,
   Joint: createJointCodec,
   ConstantForce: createConstantForceCodec,
   Health: createHealthCodec,

@@ -18,6 +18,10 @@ export function createCharacterCodec(physics: Physics): SceneCodec {
   })
 }
 
+export function createLadderCodec(physics: Physics): SceneCodec {
+  return createSceneCodec(physics, { name: 'Ladder', component: installCharacters(physics).Ladder })
+}
+
 /** Whether an entity has a `Character`. Asking does not install the feature. */
 export function isCharacter(physics: Physics, entity: number): boolean {
   const installed = findFeature(physics, CHARACTERS)

@@ -24,10 +24,22 @@ export interface JointRecord {
   readonly isOn: boolean
   /** Whether the game has been told that its ends cannot be joined. */
   readonly isReported: boolean
+  /** A joint that must hold a mover is solved by that, or by nothing if it is of a kind that cannot. */
+  readonly solvedBy: 'engine' | 'mover' | 'nothing'
 }
 
 function createRecord(entity: number, values: JointValues): JointRecord {
-  return { entity, values, ownerA: 0, ownerB: 0, held: undefined, excluded: undefined, isOn: false, isReported: false }
+  return {
+    entity,
+    values,
+    ownerA: 0,
+    ownerB: 0,
+    held: undefined,
+    excluded: undefined,
+    isOn: false,
+    isReported: false,
+    solvedBy: 'engine',
+  }
 }
 
 /** Every joint, by its entity, by the entities that it names, and by the entities of its bodies. */
@@ -44,6 +56,8 @@ export class JointTable {
   /** Those that have broken in this tick, until the game has been told. */
   readonly broken: Map<number, JointBreak>
   readonly motors: Motors
+  /** The newtons with which each joint that a mover solves has last pulled. */
+  readonly tensions: Float64Array
   /** Counts the changes to what the engine holds. */
   readonly revision: Scalar
   private readonly records: ValueColumn<JointRecord>
@@ -58,6 +72,7 @@ export class JointTable {
     this.breakable = store.intSet()
     this.broken = store.map()
     this.motors = new Motors(store, faults)
+    this.tensions = store.column(Float64Array)
     this.revision = store.scalar()
     this.records = store.valueColumn()
     this.ofEnd = store.multimap()
@@ -116,6 +131,14 @@ export class JointTable {
     if (ownerA !== 0) this.ofOwner.add(ownerA, entity)
     if (ownerB !== 0) this.ofOwner.add(ownerB, entity)
     this.update(entity, { ownerA, ownerB })
+    if (ownerA !== old.ownerA || ownerB !== old.ownerB) this.setSolver(entity, 'engine')
+    this.changed.add(entity)
+  }
+
+  setSolver(entity: number, solvedBy: JointRecord['solvedBy']): void {
+    if (solvedBy === this.get(entity).solvedBy) return
+    if (solvedBy !== 'mover') this.tensions[entity] = 0
+    this.update(entity, { solvedBy })
     this.changed.add(entity)
   }
 
@@ -137,6 +160,7 @@ export class JointTable {
     this.revision.value++
     this.records.set(entity, undefined)
     this.motors.delete(entity)
+    this.tensions[entity] = 0
     for (const set of [this.all, this.breakable, this.changed, this.touched, this.unsettled]) set.delete(entity)
     this.broken.delete(entity)
   }

@@ -171,8 +171,8 @@ export class JointLink {
       this.switchTo(entity, joints.get(entity).values.enabled && !isInPrefab(entity))
       this.checkEnds(joints.get(entity))
     }
-    const { values, ownerA, ownerB, held, isOn, isReported } = joints.get(entity)
-    const canHold = isOn && !isReported
+    const { values, ownerA, ownerB, held, isOn, isReported, solvedBy } = joints.get(entity)
+    const canHold = isOn && !isReported && solvedBy === 'engine'
     const bodyA = this.bodyOf(values.a, ownerA)
     const bodyB = this.bodyOf(values.b, ownerB)
     const isRebuilt = bodies.descriptionDirty.has(bodyA) || bodies.descriptionDirty.has(bodyB)
@@ -256,9 +256,9 @@ export class JointLink {
   /** Switches a joint on or off, and with it the exclusion of the two entities that it names. */
   private switchTo(entity: number, isOn: boolean): void {
     const { joints, filter } = this.parts
-    const { values, excluded } = joints.get(entity)
+    const { values, excluded, solvedBy } = joints.get(entity)
     const { a, b, collideConnected } = values
-    const isWanted = isOn && !collideConnected && b !== null
+    const isWanted = isOn && !collideConnected && b !== null && solvedBy === 'engine'
     joints.update(entity, { isOn, excluded: isWanted ? [a, b] : undefined })
     if (isWanted && excluded?.[0] === a && excluded[1] === b) return
     if (excluded) filter.join(excluded[0], excluded[1], false)
