@@ -38,7 +38,11 @@ export class Hand {
     const hit = raycast(physics, { origin: origin.toArray(), direction: direction.toArray() })
     if (!hit || getMotion(physics, hit.body) !== 'dynamic') return false
     this.plane.setFromNormalAndCoplanarPoint(direction, new Vector3().fromArray(hit.point))
-    this.grip = grab(physics, hit.body, { point: hit.point })
+    this.grip = grab(physics, hit.body, {
+      point: hit.point,
+      breakDistance: Number.POSITIVE_INFINITY,
+      pushesCharacters: true,
+    })
     return true
   }
 

@@ -8,6 +8,7 @@ import {
   addScaled,
   clampLength,
   cross,
+  dot,
   length,
   multiply,
   normalize,
@@ -22,6 +23,7 @@ import type { BodyRecord } from '../../state/bodies/body-table.js'
 import { mobility, spinFrom } from '../../state/bodies/inertia.js'
 import type { FeatureKey } from '../../tick/features.js'
 import type { Simulation } from '../../tick/simulation.js'
+import { getContacts } from '../contacts/ground.js'
 import { checkPose, type WorldPose } from '../hierarchy/operations.js'
 import { type Physics, simulationOf } from '../physics.js'
 import { requireDynamicBody } from './operations.js'
@@ -34,11 +36,15 @@ export interface GrabOptions {
   maxForce?: number
   /** Newton-metres. Default: `maxForce` at the body's radius of gyration. */
   maxTorque?: number
+  /** Metres. A body that has fallen further behind its target, and then gets stuck, is let go. Default 2. */
+  breakDistance?: number
+  /** Default false: the body is not pulled against a character, and is let go if one stands on it, so none can fly by it. */
+  pushesCharacters?: boolean
 }
 
 /** A hold on a dynamic body. */
 export interface Grab {
-  /** False once it is released, or the body is gone or no longer dynamic. */
+  /** False once it is released or has let go by itself, or the body is gone or no longer dynamic. */
   readonly held: boolean
   /** Where the held point should be, and how the body's entity should be turned. Without a rotation it dangles. */
   setTarget(pose: WorldPose): void
@@ -55,11 +61,23 @@ const BRAKING = 0.5
 /** Per second: how quickly a dangling body stops swinging. */
 const DANGLE_DAMPING = 4
 const SOLVER_PASSES = 8
+/** Metres. */
+const DEFAULT_BREAK_DISTANCE = 2
+/** A body that has fallen behind has caught up within this share of `breakDistance`. */
+const CAUGHT_UP_SHARE = 0.1
+/** It is stuck if it has run into something, and comes on at less than this share of the planned speed, for these seconds. */
+const STUCK_SHARE = 0.1
+const STUCK_TIME = 0.5
+const LET_GO = Number.POSITIVE_INFINITY
+/** The cosine of the angle within which a contact's normal faces the pull that it blocks, or the feet that it bears. */
+const HEAD_ON = 0.3
 
 const checkGrabOptions = check.settings<GrabOptions>({
   point: check.vector,
   maxForce: check.positive,
   maxTorque: check.positive,
+  breakDistance: check.positiveOrInfinite,
+  pushesCharacters: check.boolean,
 })
 
 const pose = createPose()
@@ -71,6 +89,8 @@ const spin = vec3()
 const impulse = vec3()
 const twist = vec3()
 const spare = vec3()
+const gap = vec3()
+const moverPose = createPose()
 
 /** Turns an error into the velocity that closes it as fast as `acceleration` can stop it again. */
 function approach(gap: Vec3, acceleration: number, dt: number): Vec3 {
@@ -85,6 +105,8 @@ function approach(gap: Vec3, acceleration: number, dt: number): Vec3 {
 interface Target {
   readonly position: Vec3
   readonly rotation?: Quat
+  /** The seconds for which the body has been stuck, if it has fallen behind. */
+  readonly stuckFor?: number
 }
 
 /** The target of each hold that has not been released. */
@@ -94,13 +116,14 @@ const HOLDS: FeatureKey<Map<Hold, Target>> = { name: 'grab' }
 class Hold {
   /** `anchor` is the held point in the frame of the body's entity. */
   constructor(
+    private readonly physics: Physics,
     private readonly simulation: Simulation,
     private readonly anchor: Vec3,
-
     private readonly limits: GrabOptions,
   ) {}
 
-  pull(body: number, target: Target, dt: number): void {
+  /** Returns the next `stuckFor` of the target, or `LET_GO`. */
+  pull(body: number, target: Target, dt: number): number | undefined {
     const { bodies, forces, settings } = this.simulation
     const record = bodies.get(body)
     const { inertia, frame, values } = record
@@ -112,15 +135,51 @@ class Hold {
     this.planTwist(body, record, target, maxTorque, dt)
 
     // The change that the held point's velocity needs, given what gravity and the twist will do to it.
-    approach(subtract(error, subtract(error, target.position, pose.position), arm), maxForce / mass, dt)
-    subtract(error, error, bodies.velocityAt(spare, bodies.states, body, arm))
+    approach(readVector(error, subtract(gap, subtract(gap, target.position, pose.position), arm)), maxForce / mass, dt)
+    const isSlow = dot(bodies.velocityAt(spare, bodies.states, body, arm), gap) < STUCK_SHARE * dot(error, gap)
+    subtract(error, error, spare)
     addScaled(error, error, bodies.gravityOn(body, settings.value.gravity), -values.gravityScale * dt)
     subtract(error, error, cross(spare, spinFrom(spare, inertia, pose.rotation, twist), arm))
     if (target.rotation) scale(impulse, error, mass)
     else this.solveAtPoint(record)
     clampLength(impulse, maxForce * dt)
+    if (!this.limits.pushesCharacters && this.touchesMover(record) && !this.spareMovers(bodies.entity[body]))
+      return LET_GO
     if (!target.rotation) addScaled(twist, twist, cross(spare, arm, impulse), 1)
     forces.add(body, scale(impulse, impulse, 1 / dt), scale(twist, twist, 1 / dt))
+
+    const breakDistance = this.limits.breakDistance ?? DEFAULT_BREAK_DISTANCE
+    if (normalize(gap) <= breakDistance * (target.stuckFor === undefined ? 1 : CAUGHT_UP_SHARE)) return undefined
+    return isSlow && this.isBlocked(bodies.entity[body]) ? (target.stuckFor ?? 0) + dt : 0
+  }
+
+  /** Whether it touches something solid that lies along `gap`. */
+  private isBlocked(entity: number): boolean {
+    return getContacts(this.physics, entity).some(({ sensor, normal }) => !sensor && dot(normal, gap) < -HEAD_ON)
+  }
+
+  private touchesMover({ colliders }: BodyRecord): boolean {
+    const { pairs, bodies } = this.simulation
+    for (let i = 0; i < colliders.length; i++) {
+      for (let end = pairs.firstEnd[colliders[i]]; end !== 0; end = pairs.nextEnd(end))
+        if (bodies.mover[pairs.colliderAt(end ^ 1)]) return true
+    }
+    return false
+  }
+
+  /**
+   * Takes out of `impulse` what goes toward the movers that it touches, since a target that follows one would drive it for
+   * ever. Returns false if one stands on it.
+   */
+  private spareMovers(entity: number): boolean {
+    const { bodies } = this.simulation
+    for (const { other, sensor, normal } of getContacts(this.physics, entity)) {
+      if (sensor || !bodies.mover[other]) continue
+      if (rotateBack(spare, bodies.readPose(moverPose, bodies.ofEntity[other]).rotation, normal)[1] < -HEAD_ON)
+        return false
+      addScaled(impulse, impulse, normal, -Math.min(dot(impulse, normal), 0))
+    }
+    return true
   }
 
   /** Sets `twist`, the angular impulse that turns the body to its target or calms its swinging. */
@@ -163,7 +222,7 @@ export function grab(physics: Physics, entity: number, options: GrabOptions = {}
   transforms.readWorld(owner, entityPose)
   const point = readVector(vec3(), checked.point ?? entityPose.position)
   const anchor = rotateBack(vec3(), entityPose.rotation, subtract(vec3(), point, entityPose.position))
-  const hold = new Hold(simulation, anchor, checked)
+  const hold = new Hold(physics, simulation, anchor, checked)
   const targets = simulation.features.install(HOLDS, (store) => store.map()).set(hold, { position: point })
   const isHeld = (): boolean =>
     targets.has(hold) &&
@@ -172,8 +231,9 @@ export function grab(physics: Physics, entity: number, options: GrabOptions = {}
     bodies.motion[bodies.ofEntity[owner]] === DYNAMIC
   const stop = hooks.beforeStep.add((dt) => {
     const target = targets.get(hold)
-    if (target && isHeld()) hold.pull(bodies.ofEntity[owner], target, dt)
-    else release()
+    const stuckFor = target && isHeld() ? hold.pull(bodies.ofEntity[owner], target, dt) : LET_GO
+    if (!target || (stuckFor ?? 0) >= STUCK_TIME) release()
+    else if (stuckFor !== target.stuckFor) targets.set(hold, { ...target, stuckFor })
   })
   function release(): void {
     targets.delete(hold)
@@ -188,7 +248,11 @@ export function grab(physics: Physics, entity: number, options: GrabOptions = {}
       const changes = checkPose(pose, 'setTarget')
       const old = targets.get(hold)
       if (old)
-        targets.set(hold, { position: changes.position ?? old.position, rotation: changes.rotation ?? old.rotation })
+        targets.set(hold, {
+          ...old,
+          position: changes.position ?? old.position,
+          rotation: changes.rotation ?? old.rotation,
+        })
     },
     release,
   }
