@@ -1,13 +1,15 @@
 import type { Sandbox } from '@bitphys/sandbox/page/sandbox'
 import type { Browser } from 'playwright-core'
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest'
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest'
 import { hasChromium, launchChromium } from './chromium.js'
 import { SandboxPage } from './sandbox-page.js'
 import { type Site, serveSources } from './servers.js'
 
 declare const sandbox: Sandbox
 
-describe.runIf(hasChromium())('the character course, played on both backends at once', () => {
+const COURSE_START = [0, 0, 15]
+
+describe.runIf(hasChromium())('the scenes with a character, played on both backends at once', () => {
   let browser: Browser
   let site: Site
   let tab: SandboxPage
@@ -21,11 +23,6 @@ describe.runIf(hasChromium())('the character course, played on both backends at 
   afterAll(async () => {
     await browser?.close()
     await site?.close()
-  })
-  beforeEach(async () => {
-    await tab.press('Reset')
-    await tab.tick(2)
-    player = (await tab.positions())[0].findIndex(([x, y, z]) => x === 0 && y === 0 && z === 15)
   })
   afterEach(() => expect(tab.takeComplaints()).toEqual([]))
 
@@ -50,6 +47,7 @@ describe.runIf(hasChromium())('the character course, played on both backends at 
     })
 
   it('takes the stairs, the slope, the crawl space and the jump pad by keyboard', async () => {
+    await open('Character course', COURSE_START)
     await hold(['KeyW'], 72)
     await expectAt([0, 1.2, 9])
     await hold(['KeyW'], 120)
@@ -61,6 +59,7 @@ describe.runIf(hasChromium())('the character course, played on both backends at 
   })
 
   it('jumps, dashes and pushes crates', async () => {
+    await open('Character course', COURSE_START)
     await hold(['Space'], 21)
     await expectAt([0, 1.2, 15])
     await hold(['KeyD'], 61)
@@ -71,6 +70,7 @@ describe.runIf(hasChromium())('the character course, played on both backends at 
   })
 
   it('looks with the mouse in the same picture, in third and first person', async () => {
+    await open('Character course', COURSE_START)
     expect((await film()).from[2]).toBeGreaterThan(18)
     await tab.page.keyboard.press('KeyV')
     await tab.page.mouse.move(300, 400)
@@ -84,7 +84,68 @@ describe.runIf(hasChromium())('the character course, played on both backends at 
     await expectAt([-Math.sin(0.5), 0, 15 + Math.cos(0.5)])
   })
 
+  async function open(title: string, start: number[]) {
+    await tab.openScene(title)
+    await tab.press('Reset')
+    await tab.tick(2)
+    player = (await tab.positions())[0].findIndex(
+      (place, entity) => entity > 0 && place.every((value, axis) => Math.abs(value - start[axis]) < 0.01),
+    )
+  }
+
+  it('gets through the platformer by keyboard', async () => {
+    await open('Platformer', [0, 0, 0])
+    await hold(['KeyD'], 35)
+    for (const height of [1.4, 2.8]) {
+      await hold(['Space'], 40)
+      await expectAt([3.5, height, 0])
+    }
+    for (const height of [1.4, 0]) {
+      await hold(['KeyS'], 30)
+      await expectAt([3.5, height, 0])
+    }
+    await hold(['KeyD'], 60)
+    // The belt takes it back to its start.
+    await hold([], 20)
+    await expectAt([8, 0, 0])
+    await hold(['KeyD'], 160)
+    await hold(['KeyD', 'KeyW'], 90)
+    await expectAt([17.35, 5, 0])
+    await hold(['KeyD'], 120)
+    await expectAt([23.4, 3.27, 0], 0)
+    await hold(['KeyD', 'KeyS'], 70)
+    await hold(['KeyD', 'KeyW'], 120)
+    await expectAt([31.7, 5, 0])
+    await hold(['KeyD', 'Space'], 21)
+    await hold(['KeyD', 'Space'], 40)
+    await expectAt([34.6, 7.6, 0], 0)
+    await hold(['KeyD'], 10)
+    await hold(['KeyD', 'Space'], 25)
+    await hold(['KeyD', 'KeyE'], 80)
+    await hold(['KeyD'], 10)
+    await hold(['KeyD', 'Space'], 85)
+    await expectAt([51.9, 7, 0], 0)
+    await hold(['KeyD'], 130)
+    await expectAt([60.2, 13, 0], 0)
+  })
+
+  it('runs round the small planet, and jumps on its underside', async () => {
+    await open('Small planet', [0, 9, 0])
+    await hold(['KeyW'], 350)
+    await expectAt([0, -9.75, -0.22])
+    await hold(['Space'], 21)
+    await expectAt([0, -10.95, -0.25])
+    await hold([], 30)
+    await hold(['KeyW'], 350)
+    await expectAt([0, 9, 0.36])
+    const awake = await tab.page.evaluate(() =>
+      sandbox.runs.map(({ stage }) => stage.hooks.readouts?.['props awake']()),
+    )
+    expect(awake).toEqual([0, 0])
+  })
+
   it('is played with a gamepad', async () => {
+    await open('Character course', COURSE_START)
     await tab.page.evaluate(() => {
       const pad = { connected: true, axes: [0.5, 0, 0, 0], buttons: [{ pressed: true }] }
       Object.defineProperty(navigator, 'getGamepads', { value: () => [null, pad] })

@@ -8,6 +8,8 @@ import interpolation from './interpolation.js'
 import joints from './joints.js'
 import multiplayer from './multiplayer.js'
 import ownCharacter from './own-character.js'
+import planet from './planet.js'
+import platformer from './platformer.js'
 import platforms from './platforms.js'
 import pyramid from './pyramid.js'
 import queries from './queries.js'
@@ -33,6 +35,8 @@ export const SCENES: Record<string, SceneDefinition> = {
   'shooting-range': shootingRange,
   platforms,
   character,
+  platformer,
+  planet,
   joints,
   damage,
   destructibles,

@@ -1,4 +1,11 @@
-import { addExternalVelocity, createCaster, installCharacters, jump, type Vec3Like } from '@bitphys/core'
+import {
+  addExternalVelocity,
+  type CharacterSettings,
+  createCaster,
+  installCharacters,
+  jump,
+  type Vec3Like,
+} from '@bitphys/core'
 import { addComponent } from 'bitecs'
 import { MathUtils, Object3D, type PerspectiveCamera, Quaternion, Vector3 } from 'three'
 import { COLORS } from './paint.js'
@@ -68,11 +75,12 @@ export class Player {
   constructor(
     private readonly stage: Stage,
     position: Vec3Like,
+    settings: CharacterSettings = {},
   ) {
     const { physics } = stage
     const { Transform, Parent } = physics.components
     this.Character = installCharacters(physics).Character
-    this.entity = stage.spawn(Transform.with({ position }), this.Character.with({ gravityScale: 2 }))
+    this.entity = stage.spawn(Transform.with({ position }), this.Character.with({ gravityScale: 2, ...settings }))
     const child = (parent: number, position: Vec3Like) =>
       stage.spawn(Transform.with({ position }), Parent.with({ entity: parent }))
     this.head = child(this.entity, [0, HEIGHT - EYES_BELOW_TOP, 0])
@@ -93,15 +101,18 @@ export class Player {
   }
 
   private readHeading(): Quaternion {
-    const { rotationY, rotationW } = this.stage.physics.components.Transform
-    return heading.set(0, rotationY[this.entity], 0, rotationW[this.entity]).normalize()
+    const { rotationX, rotationY, rotationZ, rotationW } = this.stage.physics.components.Transform
+    const { entity } = this
+    return heading.set(rotationX[entity], rotationY[entity], rotationZ[entity], rotationW[entity]).normalize()
   }
 
-  /** Turns from where it faces now, which keeps what a turntable has added. */
+  /** Turns from where it faces now, which keeps what a turntable or a planet has added. */
   private look(right: number, down: number): void {
-    const { rotationX, rotationY, rotationW } = this.stage.physics.components.Transform
+    const { rotationX, rotationY, rotationZ, rotationW } = this.stage.physics.components.Transform
     this.readHeading().multiply(turn.setFromAxisAngle(UP, -right))
+    rotationX[this.entity] = heading.x
     rotationY[this.entity] = heading.y
+    rotationZ[this.entity] = heading.z
     rotationW[this.entity] = heading.w
     this.pitch = MathUtils.clamp(this.pitch - down, -MAX_PITCH, MAX_PITCH)
     rotationX[this.head] = Math.sin(this.pitch / 2)
@@ -148,6 +159,7 @@ export class Player {
     way.multiplyScalar(standing > CROUCH_HEIGHT + EYES_BELOW_TOP ? RUN_SPEED : CRAWL_SPEED)
     way.applyQuaternion(this.readHeading())
     Character.moveX[entity] = way.x
+    Character.moveY[entity] = way.y
     Character.moveZ[entity] = way.z
   }
 
