@@ -214,7 +214,7 @@ describe('the JSON Schema', () => {
         loadScene(physics, scene)
       } catch (error) {
         const list = String(error).split(/it takes |use one of /)[1]
-        return list.split(', ').filter((name) => !/^(onHit|predicate|added|persisted|removed)$/.test(name))
+        return list.split(', ').filter((name) => !/^(none|onHit|predicate|added|persisted|removed)$/.test(name))
       }
       return []
     }

@@ -162,7 +162,7 @@ export function settings<T extends object>(checks: Checks<T>): Check<Partial<T>>
     const result: Partial<T> = {}
     for (const key in value) {
       if (!isKnown(key)) {
-        const message = `${field} has no setting ${show(key)}; it takes ${Object.keys(checks).join(', ')}`
+        const message = `${field} has no setting ${show(key)}; it takes ${Object.keys(checks).join(', ') || 'none'}`
         throw new PhysicsError('unknown-setting', message, { field: `${field}.${key}`, value: value[key] })
       }
       if (value[key] !== undefined) result[key] = checks[key](value[key], `${field}.${key}`)
