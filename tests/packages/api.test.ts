@@ -14,7 +14,7 @@ function readExports(file: string): Export[] {
   const text = `\n${readFileSync(file, 'utf8')}`
   const lineBefore = (index: number) => text.slice(0, index).trimEnd().split('\n').at(-1)
   const isCommented = (index: number) => text[index - 2] !== '\n' && lineBefore(index).endsWith('*/')
-  const own = [...text.matchAll(/^export (?:async |abstract )?(const|function|class|interface|type) (\w+)/gm)].map(
+  const own = [...text.matchAll(/^export (?:async |abstract )?(const|function\*?|class|interface|type) (\w+)/gm)].map(
     (match) => ({
       name: match[2],
       isType: ['interface', 'type'].includes(match[1]),

@@ -1,4 +1,4 @@
-// The triangle tests are the one stand-in of Jolt's that changes results. Any other may go without changing a bit.
+// Of Jolt's stand-ins, the triangle tests and the mesh packing change results. Any other may go without changing a bit.
 
 import { type JoltBackendOptions, joltBackend } from '@bitphys/jolt-backend'
 import { expect, test } from 'vitest'
@@ -29,8 +29,8 @@ test.each<BusyScene>([SEAMS, SLEEP, JOINTS])('%s is the same without any stand-i
   expect(await record(scene, { ...NONE_SIMD, threads: 2 })).toEqual({ ...(await record(scene, {})), threads: 2 })
 })
 
-test(`without the triangle tests, the other stand-ins and the build change nothing in ${TERRAIN}`, async () => {
-  const plain = await record(TERRAIN, without(['triangle tests']))
+test(`without those two, the other stand-ins and the build change nothing in ${TERRAIN}`, async () => {
+  const plain = await record(TERRAIN, without(['triangle tests', 'mesh packing']))
   expect.soft(await record(TERRAIN, NONE_SIMD)).toEqual(plain)
   expect.soft(await record(TERRAIN, NONE_DEFAULT)).toEqual(plain)
 })

@@ -10,6 +10,7 @@ import {
   quat,
   readQuat,
   readVector,
+  type SurfaceGeometry,
   vec3,
 } from '@bitphys/core/backend'
 
@@ -95,6 +96,7 @@ export class WorldPart {
   /** As a geometry's. Elements 3 to 5 are a box's half extents, and element 3 is the radius of anything round. */
   bounds: Float64Array = NO_BOUNDS
   hull: HullGeometry | undefined = undefined
+  surface: SurfaceGeometry | undefined = undefined
   isSurface = false
   isTwoSided = false
   /** Infinite for a surface, which has no thickness to sink into. */
@@ -125,6 +127,7 @@ export class WorldPart {
     this.type = geometry.type
     this.bounds = geometry.bounds
     this.hull = geometry.type === 'hull' ? geometry : undefined
+    this.surface = isSurface(geometry) ? geometry : undefined
     this.isSurface = isSurface(geometry)
     this.isTwoSided = isSurface(geometry) && geometry.isTwoSided
     this.innerRadius = this.isSurface ? Infinity : geometry.innerRadius

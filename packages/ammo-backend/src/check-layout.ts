@@ -62,7 +62,6 @@ function checkStructures(heap: Heap, memory: number): void {
   expect('ARRAY_DATA', heap.call('btVector3Array_at_1', memory, 0), layout.ARRAY_DATA)
   expect('INFO_ITERATIONS', heap.call('btContactSolverInfo_get_m_numIterations_0', memory), layout.INFO_ITERATIONS)
   expect('PROXY_FILTER', heap.call('btBroadphaseProxy_get_m_collisionFilterGroup_0', memory), layout.PROXY_FILTER)
-  expect('MESH_TRIANGLE_COUNT', heap.call('btIndexedMesh_get_m_numTriangles_0', memory), layout.MESH_TRIANGLE_COUNT)
 }
 
 /**

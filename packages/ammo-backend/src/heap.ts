@@ -12,7 +12,6 @@ export interface AmmoModule {
   readonly table: WebAssembly.Table
   readonly memory: WebAssembly.Memory
   _malloc(bytes: number): number
-  addFunction(callback: (...values: number[]) => void, signature: string): number
   onHeapGrown?: () => void
 }
 
@@ -71,11 +70,6 @@ export class Heap {
   /** Where the items of the `btAlignedObjectArray` at `at` begin. */
   itemsOf(at: number): number {
     return this.ints[at + ARRAY_DATA] >> 2
-  }
-
-  /** The block that holds what Bullet has allocated at a multiple of 16 bytes. */
-  blockOf(aligned: number): number {
-    return this.ints[(aligned >> 2) - 1]
   }
 }
 

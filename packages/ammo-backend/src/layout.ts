@@ -31,16 +31,6 @@ export const TRIANGLE_CORNERS = bytes(56)
 export const BOX_CORE = bytes(28)
 export const HULL_POINTS = bytes(92)
 
-// btIndexedMesh
-export const MESH_TRIANGLE_COUNT = bytes(0)
-export const MESH_INDICES = bytes(4)
-export const MESH_VERTEX_COUNT = bytes(12)
-export const MESH_VERTICES = bytes(16)
-
-// The address of a btBvhTriangleMeshShape's tree, and that tree's arrays: plain nodes, compressed nodes and subtrees.
-export const MESH_SHAPE_TREE = bytes(52)
-export const TREE_ARRAYS = [bytes(84), bytes(124), bytes(148)]
-
 // btBroadphaseProxy
 export const PROXY_OBJECT = bytes(0)
 /** The group and the mask, 16 bits each. */
@@ -143,7 +133,5 @@ export const BROAD_PHASE_DESTROY_PROXY = 3
 export const BROAD_PHASE_SET_BOUNDS = 4
 export const BROAD_PHASE_UPDATE_PAIRS = 8
 export const CACHE_REMOVE_PAIR = 3
-export const SURFACE_VISIT_TRIANGLES = 16
-export const VISITOR_TRIANGLE = 2
 export const SOLVER_PUSH_APART = 8
 export const SOLVER_ITERATE_ONCE = 10

@@ -10,6 +10,7 @@
 export const STAND_INS = [
   { name: 'broad phase', functions: { simd: [], default: [] } },
   { name: 'shape bounds', functions: { simd: [], default: [] } },
+  { name: 'mesh packing', functions: { simd: [], default: [] } },
   {
     name: 'triangle tests',
     // CollideConvexVsTriangles::Collide.

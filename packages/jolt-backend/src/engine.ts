@@ -7,9 +7,11 @@ import {
   type EngineSettings,
   type EngineStats,
   type Geometry,
+  type MeshData,
   PhysicsError,
   type StepResult,
   type Vec3,
+  type Work,
 } from '@bitphys/core/backend'
 import { Bodies } from './bodies.js'
 import { type Capacity, capacityFor } from './capacity.js'
@@ -44,7 +46,7 @@ function createWorld(instance: JoltInstance, settings: EngineSettings) {
   const capacity = capacityFor(settings)
   checkRoom(heap, capacity, maxBodies)
   const system = new System(jolt, heap, capacity)
-  const shapes = new Shapes(jolt, heap)
+  const shapes = new Shapes(jolt, heap, instance.standIns.includes('mesh packing'))
   checkLayout(jolt, heap, system, shapes)
   const room = new ContactRoom(heap, system, capacity)
   const forecast = new ContactForecast(settings.states, maxIds)
@@ -122,6 +124,10 @@ export class JoltEngine implements Engine {
 
   get joints(): EngineJoints {
     return this.world.joints.solver
+  }
+
+  prepareMesh(data: MeshData): Work {
+    return this.world.shapes.prepare(data)
   }
 
   createShape(geometry: Geometry): void {

@@ -8,13 +8,14 @@ import {
   type MeshGeometry,
   type Part,
   PhysicsError,
+  type Work,
 } from '@bitphys/core/backend'
 import type { Heap } from './heap.js'
 import { SHAPE_INNER_RADIUS, SHAPE_SLOP, VECTOR_BYTES } from './layout.js'
 import type { Jolt } from './load.js'
 import { enlargement, ShapeFactory } from './shape-factory.js'
 import { slopOf } from './slop.js'
-import { createHeightfield, createMesh, type Mesh } from './surfaces.js'
+import { createHeightfield, createMesh, type Mesh, prepareMesh } from './surfaces.js'
 
 /** Metres by which Jolt rounds edges, inward. Overlaps within this take its fast path, so it exceeds the slop. */
 const MAX_CONVEX_RADIUS = 0.005
@@ -65,6 +66,8 @@ export class Shapes {
   constructor(
     private readonly jolt: Jolt,
     private readonly heap: Heap,
+    /** Whether the stand-in for Jolt's builder of meshes is in use. */
+    private readonly packsMeshes: boolean,
   ) {
     this.factory = new ShapeFactory(jolt, heap)
     this.empty = this.factory.retain(jolt.EmptyShape_EmptyShape_0())
@@ -72,6 +75,10 @@ export class Shapes {
 
   get count(): number {
     return this.shapes.size
+  }
+
+  *prepare(data: MeshData): Work {
+    if (this.packsMeshes) yield* prepareMesh(data)
   }
 
   create(geometry: Geometry): void {
@@ -231,7 +238,7 @@ export class Shapes {
   private buildMesh(geometry: MeshGeometry): number {
     const { data, scale } = geometry
     const meshes = this.meshesFor(geometry)
-    const mesh = meshes.get(data) ?? { ...createMesh(this.factory, geometry), users: 0 }
+    const mesh = meshes.get(data) ?? { ...createMesh(this.factory, geometry, this.packsMeshes), users: 0 }
     if (mesh.users === 0) this.heap.map.freeze(mesh.tree)
     meshes.set(data, { ...mesh, users: mesh.users + 1 })
     const { shape, factor } = mesh

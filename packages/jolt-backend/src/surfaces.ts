@@ -1,9 +1,24 @@
-import { type HeightfieldGeometry, type MeshGeometry, PhysicsError, type Quat } from '@bitphys/core/backend'
-import { FLOAT3_BYTES, HEIGHTFIELD_DATA, MESH_TREE, SHAPE_IS_TWO_SIDED, TRIANGLE_BYTES } from './layout.js'
-import { enlargement, type PlacedShape, type ShapeFactory } from './shape-factory.js'
+import {
+  finish,
+  type HeightfieldGeometry,
+  type MeshData,
+  type MeshGeometry,
+  PhysicsError,
+  type Quat,
+  type Work,
+} from '@bitphys/core/backend'
+import {
+  ARRAY_DATA,
+  ARRAY_SIZE,
+  FLOAT3_BYTES,
+  HEIGHTFIELD_DATA,
+  MESH_TREE,
+  SHAPE_IS_TWO_SIDED,
+  TRIANGLE_BYTES,
+} from './layout.js'
+import { factorOf, packMesh } from './packed-mesh.js'
+import type { PlacedShape, ShapeFactory } from './shape-factory.js'
 
-/** Metres. A smaller mesh is built at least this large, and scaled back. */
-const MESH_BUILD_SIZE = 16
 /** Upper bounds on what Jolt allocates while it builds. */
 const BUILD_BYTES_PER_TRIANGLE = 400
 const BUILD_BYTES_PER_SAMPLE = 16
@@ -27,15 +42,49 @@ export interface Mesh {
   readonly factor: number
 }
 
-function extentOf(vertices: Float32Array): number {
-  let extent = 0
-  for (let index = 3; index < vertices.length; index++) {
-    extent = Math.max(extent, Math.abs(vertices[index] - vertices[index % 3]))
-  }
-  return extent
+/** What `prepareMesh` has packed. */
+const prepared = new WeakMap<MeshData, Int32Array>()
+
+export function* prepareMesh(data: MeshData): Work {
+  const packed = prepared.get(data) ?? (yield* packMesh(data))
+  if (packed) prepared.set(data, packed)
 }
 
-export function createMesh(factory: ShapeFactory, { data, isTwoSided }: MeshGeometry): Mesh {
+const ONE_TRIANGLE: MeshData = {
+  vertices: Float32Array.of(0, 0, 0, 0, 0, 1, 1, 0, 0),
+  indices: Uint32Array.of(0, 1, 2),
+}
+
+/** Jolt has no way to take a tree, so it builds a mesh of one triangle, whose own is then replaced. */
+function adoptTree(factory: ShapeFactory, words: Int32Array, purpose: string): number {
+  const { heap } = factory
+  const shape = buildMesh(factory, ONE_TRIANGLE, 1)
+  const array = shape + MESH_TREE - ARRAY_DATA
+  try {
+    const tree = heap.allocate(words.byteLength, purpose)
+    heap.free(factory.dataOf(array))
+    heap.ints.set(words, tree >> 2)
+    heap.ints[(array + ARRAY_SIZE) >> 2] = words.byteLength
+    heap.ints[(array + ARRAY_DATA) >> 2] = tree
+    return shape
+  } catch (thrown) {
+    factory.release(shape)
+    throw thrown
+  }
+}
+
+/** With `packs`, the tree is packed from core's. Otherwise Jolt builds its own. */
+export function createMesh(factory: ShapeFactory, { data, isTwoSided }: MeshGeometry, packs: boolean): Mesh {
+  const packed = packs ? (prepared.get(data) ?? finish(packMesh(data))) : undefined
+  const factor = factorOf(data)
+  const purpose = `a mesh of ${data.indices.length / 3} triangles`
+  const shape = packed ? adoptTree(factory, packed, purpose) : buildMesh(factory, data, factor)
+  const { bytes, ints } = factory.heap
+  bytes[shape + SHAPE_IS_TWO_SIDED] = Number(isTwoSided)
+  return { shape, tree: ints[(shape + MESH_TREE) >> 2], factor }
+}
+
+function buildMesh(factory: ShapeFactory, data: MeshData, factor: number): number {
   const { vertices, indices } = data
   const { jolt, heap } = factory
   const triangleCount = indices.length / 3
@@ -49,7 +98,6 @@ export function createMesh(factory: ShapeFactory, { data, isTwoSided }: MeshGeom
   jolt.IndexedTriangleList_resize_1(triangleList, triangleCount)
 
   const { ints, floats } = heap
-  const factor = enlargement(extentOf(vertices), MESH_BUILD_SIZE)
   const firstVertex = factory.dataOf(vertexList) >> 2
   for (let index = 0; index < vertices.length; index++) floats[firstVertex + index] = vertices[index] * factor
   const triangles = factory.dataOf(triangleList)
@@ -63,8 +111,7 @@ export function createMesh(factory: ShapeFactory, { data, isTwoSided }: MeshGeom
   const shape = factory.tryCreate(settings)
   if (shape === 0)
     throw new PhysicsError('invalid-shape', `Jolt cannot build a mesh from these ${triangleCount} triangles`)
-  heap.bytes[shape + SHAPE_IS_TWO_SIDED] = Number(isTwoSided)
-  return { shape, tree: heap.ints[(shape + MESH_TREE) >> 2], factor }
+  return shape
 }
 
 /** Neighbouring tiles share a line of samples. */

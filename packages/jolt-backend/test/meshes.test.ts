@@ -1,6 +1,6 @@
-// The step module's search of a mesh's tree, beside Jolt's own.
+// The packing of a mesh's tree and the step module's search of it, beside Jolt's own.
 
-import type { Vec3 } from '@bitphys/core/backend'
+import { CONTACT_GAP, CONTACT_STRIDE, type Vec3 } from '@bitphys/core/backend'
 import { expect, test } from 'vitest'
 import { seededRandom } from '../../../tests/parity/context.js'
 import { gridMesh } from '../../../tests/parity/shapes/surfaces.js'
@@ -29,7 +29,7 @@ function shifted(mesh: Shape, x: number): Shape {
   return { ...mesh, vertices: mesh.vertices.map((value, index) => (index % 3 === 0 ? value + x : value)) }
 }
 
-test.skipIf(SEARCHES.every(isDropped)).each<[string, Spawn]>([
+const GROUNDS: [string, Spawn][] = [
   ['a fine mesh', { shape: bumps(60, 0.25) }],
   ['one leaf', { shape: gridMesh(1, 30) }],
   [
@@ -47,25 +47,56 @@ test.skipIf(SEARCHES.every(isDropped)).each<[string, Spawn]>([
       },
     },
   ],
-])("bodies tumble on %s to the bit as under Jolt's own search", async (_, ground) => {
-  const random = seededRandom(6)
-  const spread = (size: number) => [0, 0, 0].map(() => size * (random() - 0.5)) as Vec3
-  const bodies = Array.from(
-    { length: 48 },
-    (_, index): Spawn => ({
-      shape: SHAPES[index % SHAPES.length],
-      position: [1.4 * (index % 8) - 5, 1.5, 1.2 * Math.floor(index / 8) - 3],
-      velocity: spread(2),
-      spin: spread(8),
-    }),
-  )
-  const rigs = [await Rig.create(64), await Rig.create(64, joltsSearch)]
-  for (const rig of rigs) rig.addAll([{ ...ground, motion: 'static' }, ...bodies])
-  let contacts = 0
-  for (let step = 0; step < 120; step++) {
-    const [ours, jolts] = rigs.map((rig) => rig.step().contactCount)
-    expect([ours, rigs[0].states], `step ${step}`).toEqual([jolts, rigs[1].states])
-    contacts += ours
-  }
-  expect(contacts).toBeGreaterThan(2000)
-})
+]
+
+test.skipIf(SEARCHES.every(isDropped)).each(GROUNDS)(
+  "bodies tumble on %s to the bit as under Jolt's own search",
+  async (_, ground) => {
+    const random = seededRandom(6)
+    const spread = (size: number) => [0, 0, 0].map(() => size * (random() - 0.5)) as Vec3
+    const bodies = Array.from(
+      { length: 48 },
+      (_, index): Spawn => ({
+        shape: SHAPES[index % SHAPES.length],
+        position: [1.4 * (index % 8) - 5, 1.5, 1.2 * Math.floor(index / 8) - 3],
+        velocity: spread(2),
+        spin: spread(8),
+      }),
+    )
+    const rigs = [await Rig.create(64), await Rig.create(64, joltsSearch)]
+    for (const rig of rigs) rig.addAll([{ ...ground, motion: 'static' }, ...bodies])
+    let contacts = 0
+    for (let step = 0; step < 120; step++) {
+      const [ours, jolts] = rigs.map((rig) => rig.step().contactCount)
+      expect([ours, rigs[0].states], `step ${step}`).toEqual([jolts, rigs[1].states])
+      contacts += ours
+    }
+    expect(contacts).toBeGreaterThan(2000)
+  },
+)
+
+const joltsBuilder = without(['mesh packing'])
+
+test.skipIf(isDropped('mesh packing')).each(GROUNDS)(
+  'balls lie as deep in %s as when Jolt builds it',
+  async (_, ground) => {
+    const balls = Array.from({ length: 196 }, (_, index): Spawn => {
+      return { shape: ball(0.3), position: [0.7 * (index % 14) - 4.5, 0.2, 0.7 * Math.floor(index / 14) - 4.5] }
+    })
+    const depths: number[][] = []
+    for (const options of [undefined, { build: 'default' } as const, joltsBuilder]) {
+      const rig = await Rig.create(256, options)
+      rig.addAll([{ ...ground, motion: 'static' }, ...balls])
+      const { contactCount, contactInts, contactFloats } = rig.step()
+      const deepest = new Array(balls.length + 2).fill(0)
+      for (let at = 0; at < contactCount * CONTACT_STRIDE; at += CONTACT_STRIDE) {
+        const id = Math.max(contactInts[at], contactInts[at + 1])
+        deepest[id] = Math.min(deepest[id], contactFloats[at + CONTACT_GAP])
+      }
+      depths.push(deepest)
+    }
+    expect(depths[2].filter((gap) => gap < 0).length).toBeGreaterThan(50)
+    expect(depths[1]).toEqual(depths[0])
+    expect(depths[0]).toEqual(depths[2].map((gap) => expect.closeTo(gap, 5)))
+  },
+)

@@ -1,78 +1,58 @@
-import { CONTACT_RANGE, vec3 } from '@bitphys/core/backend'
+import { CONTACT_RANGE, findTriangles, IntList, readTriangle, vec3 } from '@bitphys/core/backend'
 import type { WorldPart } from '../body.js'
-import type { Heap, WasmFunction } from '../heap.js'
-import { SURFACE_VISIT_TRIANGLES, VECTOR_WORDS, VISITOR_TRIANGLE } from '../layout.js'
+import type { Heap } from '../heap.js'
+import { VECTOR_WORDS } from '../layout.js'
 import { pointToLocal } from '../pose.js'
 import { BODY_BASIS, PART_BOX } from '../records.js'
 
 const middle = vec3()
 const halfSize = vec3()
+const bounds = new Float64Array(6)
+const corners = new Float64Array(9)
 
-/** Finds triangles with Bullet's tree or heightfield. This is the only place where the wasm calls JavaScript. */
+/** Finds triangles with core's tree or grid, which its queries need anyway. Bullet holds no copy of a surface. */
 export class TriangleSearch {
-  /** A `btTriangleCallback` that calls `consider`. */
-  private readonly visitor: number
-  /** The two corners of the box to search. */
-  private readonly bounds: number
-  /** The method that searches, by the vtable of the shape. */
-  private readonly searches = new Map<number, WasmFunction>()
+  private readonly triangles = new IntList()
+  /** Room for three corners. */
+  private readonly at: number
 
-  /** `found` is told where the three corners of a triangle are, in the surface's frame. It must not call the wasm. */
+  /** `found` is told where the three corners of a triangle are, in the surface's frame. */
   constructor(
     private readonly heap: Heap,
     private readonly found: (at: number) => void,
   ) {
-    const vtable = heap.allocate(VISITOR_TRIANGLE + 1)
-    const callback = heap.ammo.addFunction((_visitor, corners) => this.consider(corners >> 2), 'viiii')
-    this.visitor = heap.allocate(1)
-    this.bounds = heap.allocate(2 * VECTOR_WORDS)
-    heap.ints[(vtable >> 2) + VISITOR_TRIANGLE] = callback
-    heap.ints[this.visitor >> 2] = vtable
+    this.at = heap.allocate(3 * VECTOR_WORDS) >> 2
   }
 
-  /** Has Bullet visit the triangles near the part's bounding box. */
-  around(part: WorldPart, surface: WorldPart): void {
-    const { heap } = this
-    const { floats, ints } = heap
-    const min = this.bounds >> 2
+  /** Visits the triangles near the part's bounding box. */
+  around(part: WorldPart, { at, surface }: WorldPart): void {
+    if (!surface) return
+    const { triangles } = this
+    const { floats } = this.heap
     for (let axis = 0; axis < 3; axis++) {
       const low = floats[part.at + PART_BOX + axis]
       const high = floats[part.at + PART_BOX + 3 + axis]
       middle[axis] = (low + high) / 2
       halfSize[axis] = (high - low + CONTACT_RANGE) / 2
     }
-    pointToLocal(middle, floats, surface.at, middle)
+    pointToLocal(middle, floats, at, middle)
     for (let axis = 0; axis < 3; axis++) {
       let reach = 0
       for (let row = 0; row < 3; row++) {
-        reach += Math.abs(floats[surface.at + BODY_BASIS + row * VECTOR_WORDS + axis]) * halfSize[row]
+        reach += Math.abs(floats[at + BODY_BASIS + row * VECTOR_WORDS + axis]) * halfSize[row]
       }
-      floats[min + axis] = middle[axis] - reach
-      floats[min + VECTOR_WORDS + axis] = middle[axis] + reach
+      bounds[axis] = (middle[axis] - reach) / surface.scale[axis]
+      bounds[axis + 3] = (middle[axis] + reach) / surface.scale[axis]
     }
 
-    const { shape } = surface
-    const vtable = ints[shape >> 2]
-    let visit = this.searches.get(vtable)
-    if (!visit) {
-      visit = heap.method(shape, SURFACE_VISIT_TRIANGLES)
-      this.searches.set(vtable, visit)
+    triangles.clear()
+    findTriangles(surface.data, bounds, triangles)
+    for (let index = 0; index < triangles.count; index++) {
+      readTriangle(surface, triangles.items[index], corners)
+      for (let corner = 0; corner < 3; corner++) {
+        for (let axis = 0; axis < 3; axis++) floats[this.at + corner * VECTOR_WORDS + axis] = corners[3 * corner + axis]
+      }
+      this.found(this.at)
     }
-    visit(shape, this.visitor, this.bounds, this.bounds + VECTOR_WORDS * 4)
-  }
-
-  /** Called by Bullet, with the corners in the surface's frame. A heightfield offers many that are nowhere near. */
-  private consider(at: number): void {
-    const { floats } = this.heap
-    const min = this.bounds >> 2
-    for (let axis = 0; axis < 3; axis++) {
-      const a = floats[at + axis]
-      const b = floats[at + VECTOR_WORDS + axis]
-      const c = floats[at + 2 * VECTOR_WORDS + axis]
-      const low = floats[min + axis]
-      const high = floats[min + VECTOR_WORDS + axis]
-      if ((a < low && b < low && c < low) || (a > high && b > high && c > high)) return
-    }
-    this.found(at)
   }
 }

@@ -112,6 +112,8 @@ export { afterMoves, afterTargets, createMover, getMover, type Mover, type Mover
 export { createSurroundings, type Surroundings } from './movers/surroundings.js'
 export type { Tether } from './movers/tethers.js'
 export type { ListenerOptions, Physics, PhysicsComponents, TickSystem } from './physics.js'
+export { prepareShape } from './prepare-shape.js'
+export { type BatchCaster, type CastBatch, createBatchCaster, type HitBatch } from './queries/batches.js'
 export { getClosestPoint, getSeparation, type Separation } from './queries/distance.js'
 export { findOverlaps } from './queries/group-overlaps.js'
 export type { Hit } from './queries/probe.js'

@@ -1,6 +1,7 @@
 import type { Archive } from '../base/archive.js'
 import type { Vec3 } from '../base/math/types.js'
-import type { Geometry, Part } from '../geometry/shapes/geometry.js'
+import type { Work } from '../base/work.js'
+import type { Geometry, MeshData, Part } from '../geometry/shapes/geometry.js'
 import type { EngineJoints } from './joints.js'
 import type { Material } from './materials.js'
 
@@ -180,6 +181,11 @@ export interface Engine {
   /** Without it, adding a `Joint` is refused. */
   readonly joints?: EngineJoints
 
+  /**
+   * Does ahead, in short steps, what `createShape` would have to for a mesh. That may come at any time or never, and must
+   * give the same results either way. Ticks, snapshots and other calls come between the steps.
+   */
+  prepareMesh?(data: MeshData): Work
   /** Called once, before the first body that uses `geometry`. May throw a `PhysicsError` if there is no room for it. */
   createShape(geometry: Geometry): void
   /** Called after the last body that used `geometry` has gone. */

@@ -2,13 +2,15 @@ import type { IntList } from '../base/collections/int-list.js'
 import type { Vec3, Vec3Like } from '../base/math/types.js'
 import { dot, scale, setVector, subtract, vec3 } from '../base/math/vector.js'
 import { kernel, readFound, views } from '../kernel/space-kernel.js'
-import { BOUNDS, DIRECTION, EXTENTS, MESH_TREE, ORIGIN, REACH } from '../kernel/space-layout.js'
+import { DIRECTION, EXTENTS, MESH_TREE, ORIGIN, REACH } from '../kernel/space-layout.js'
 import type { Placed } from './placed.js'
 import { addressOf } from './trees/kernel-shapes.js'
+import { findTriangles } from './trees/mesh-tree.js'
 
 /** Metres. Covers the rounding of a change of frame. */
 const SKIN = 1e-7
 
+const bounds = new Float64Array(6)
 const center = vec3()
 const extents = vec3()
 const path = vec3()
@@ -17,24 +19,25 @@ const extreme = vec3()
 /** Appends, in rising order, the triangles near a box that moves from `from` by `by`, all in the surface's own space. */
 export function collectLocal({ geometry }: Placed, from: Vec3, by: Vec3, halfSize: Vec3, out: IntList): void {
   if (geometry.type !== 'mesh' && geometry.type !== 'heightfield') return
-  const address = addressOf(geometry.data)
-  const { ints, doubles } = views()
-  for (let axis = 0; axis < 3; axis++) {
-    const start = from[axis] / geometry.scale[axis]
-    const half = (halfSize[axis] + SKIN) / geometry.scale[axis]
-    doubles[(ORIGIN >> 3) + axis] = start
-    doubles[(DIRECTION >> 3) + axis] = by[axis] / geometry.scale[axis]
-    doubles[(EXTENTS >> 3) + axis] = half
-    doubles[(BOUNDS >> 3) + axis] = start - half
-    doubles[(BOUNDS >> 3) + axis + 3] = start + half
-  }
-  doubles[REACH >> 3] = 1
-  if (geometry.type === 'heightfield') {
-    readFound(kernel.findCells(address), out)
+  const { data, scale } = geometry
+  if (by[0] === 0 && by[1] === 0 && by[2] === 0) {
+    for (let axis = 0; axis < 3; axis++) {
+      bounds[axis] = (from[axis] - halfSize[axis] - SKIN) / scale[axis]
+      bounds[axis + 3] = (from[axis] + halfSize[axis] + SKIN) / scale[axis]
+    }
+    findTriangles(data, bounds, out)
     return
   }
-  const tree = ints[(address + MESH_TREE) >> 2]
-  readFound(by[0] === 0 && by[1] === 0 && by[2] === 0 ? kernel.findWithin(tree) : kernel.findAlong(tree, 0), out)
+  const address = addressOf(data)
+  const { ints, doubles } = views()
+  for (let axis = 0; axis < 3; axis++) {
+    doubles[(ORIGIN >> 3) + axis] = from[axis] / scale[axis]
+    doubles[(DIRECTION >> 3) + axis] = by[axis] / scale[axis]
+    doubles[(EXTENTS >> 3) + axis] = (halfSize[axis] + SKIN) / scale[axis]
+  }
+  doubles[REACH >> 3] = 1
+  const isMesh = geometry.type === 'mesh'
+  readFound(isMesh ? kernel.findAlong(ints[(address + MESH_TREE) >> 2], 0) : kernel.findCells(address), out)
 }
 
 /** The box around a convex shape and a margin, in the surface's own space. */

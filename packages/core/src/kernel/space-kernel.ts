@@ -1,5 +1,7 @@
 import { withoutSimd, withSimd } from '../../engine/space.js'
 import type { IntList } from '../base/collections/int-list.js'
+import { PhysicsError } from '../base/errors.js'
+import { inSteps, WORDS_PER_STEP, type Work } from '../base/work.js'
 import { FOUND, FOUND_BYTES } from './space-layout.js'
 import { compileBase64, instantiateAlone, type WasmMemory, type WasmModule } from './wasm.js'
 
@@ -21,6 +23,11 @@ interface SpaceKernel {
   removeItem(tree: number, item: number): void
   hasItem(tree: number, item: number): Flag
   countItems(tree: number): number
+
+  createWelder(vertexCount: number, triangleCount: number): number
+  clearSlots(welder: number, from: number, count: number): number
+  joinVertices(welder: number, from: number, to: number): void
+  keepTriangles(welder: number, from: number, to: number): void
 
   createMesh(vertexCount: number, triangleCount: number): number
   advanceMesh(mesh: number): Flag
@@ -58,7 +65,7 @@ function start(module: WasmModule): void {
   kernel = instantiateAlone(module)
 }
 
-/** The builds with and without SIMD give the same bits. */
+/** Loads core's trees, once. `createPhysics` does, so only an engine that runs alone must. The builds with and without SIMD give the same bits. */
 export function loadSpaceKernel(): Promise<void> {
   loading ??= compileBase64(withSimd)
     .catch(() => compileBase64(withoutSimd))
@@ -76,4 +83,33 @@ export function views(): Views {
 export function readFound(count: number, out: IntList): void {
   const { ints } = views()
   for (let i = 0, at = ints[FOUND >> 2] >> 2; i < count; i++, at += FOUND_BYTES >> 2) out.push(ints[at])
+}
+
+/** Returns the address that `create` does, for a shape that may be too large. */
+export function allocate(create: () => number): number {
+  try {
+    return create()
+  } catch (cause) {
+    throw new PhysicsError('limit-exceeded', 'There is no memory left for this shape', { field: 'shape', cause })
+  }
+}
+
+function bitsOf({ buffer, byteOffset, length }: Float32Array | Uint32Array): Int32Array {
+  return new Int32Array(buffer, byteOffset, length)
+}
+
+export function copyIn(words: Float32Array | Uint32Array, address: number): Work {
+  const bits = bitsOf(words)
+  const first = address >> 2
+  return inSteps(bits.length, (from, to) => views().ints.set(bits.subarray(from, to), first + from), WORDS_PER_STEP)
+}
+
+export function copyOut(address: number, words: Float32Array | Uint32Array): Work {
+  const bits = bitsOf(words)
+  const first = address >> 2
+  return inSteps(
+    bits.length,
+    (from, to) => bits.set(views().ints.subarray(first + from, first + to), from),
+    WORDS_PER_STEP,
+  )
 }

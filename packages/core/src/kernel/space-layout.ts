@@ -37,6 +37,16 @@ export const MESH_VERTICES = 4
 export const MESH_INDICES = 8
 export const MESH_HEADER_BYTES = 12
 
+export const WELDER_VERTICES = 0
+export const WELDER_INDICES = 4
+export const WELDER_KEPT_VERTICES = 8
+export const WELDER_VERTEX_COUNT = 12
+export const WELDER_TRIANGLE_COUNT = 16
+export const WELDER_HASH = 20
+/** Six floats. */
+export const WELDER_BOUNDS = 24
+export const WELDER_RADIUS_SQUARED = 48
+
 export const HEIGHTFIELD_COLUMNS = 0
 export const HEIGHTFIELD_ROWS = 4
 /** Floats: the least height, the greatest, and then the samples. */
@@ -46,7 +56,13 @@ export const HEIGHTFIELD_SAMPLES = 16
 // A node has four lanes. It begins with six rows of a float for each: min x, y, z, then max x, y, z.
 /** For each lane: the offset of a node, an item with its bits inverted, or 0. The root is at offset 0. */
 export const NODE_CHILDREN = 96
+/** In a mesh's tree: a node's run of the sorted triangles. */
+export const NODE_FIRST = 120
+export const NODE_END = 124
 export const NODE_BYTES = 128
+
+/** The address of a tree's root. */
+export const TREE_NODES = 0
 
 /** A search leaves this many bytes for each item that it has found: the item, and a float that they are sorted by. */
 export const FOUND_BYTES = 8

@@ -11,6 +11,7 @@ import { STATIC } from '../base/roles.js'
 import type { StateStore } from '../base/store/state-store.js'
 import { closestPoints, overlaps } from '../geometry/distance/closest.js'
 import { Placed } from '../geometry/placed.js'
+import { isSurface } from '../geometry/shapes/geometry.js'
 import { createTouch, type Touch } from '../geometry/touch.js'
 import { BoundsTree } from '../geometry/trees/bounds-tree.js'
 import type { BodyTable } from './bodies/body-table.js'
@@ -34,6 +35,10 @@ function includeSphere(middle: Vec3, radius: number): void {
     bounds[axis] = Math.min(bounds[axis], middle[axis] - radius)
     bounds[axis + 3] = Math.max(bounds[axis + 3], middle[axis] + radius)
   }
+}
+
+function hasTriangles({ geometry }: BodyPart): boolean {
+  return isSurface(geometry)
 }
 
 export function copyTouch(out: Touch, touch: Touch): void {
@@ -123,6 +128,8 @@ export class Space implements Serializable {
     for (const collider of this.bodies.get(body).colliders) {
       this.review(this.watchers, collider, body)
       this.review(this.statics, collider, body)
+      // An engine searches a surface whether or not anything here does, and its tree should go when the collider does.
+      if (this.colliders.get(collider).bodyParts.some(hasTriangles)) this.inKernel.writeShape(collider, this.colliders)
     }
   }
 

@@ -7,6 +7,7 @@ export { castAtColliders, castAtTarget } from './rays'
 export { findAlong, findWithin } from './search'
 export { createTree, destroyTree, resize } from './tree'
 export { countItems, hasItem, putItem, removeItem } from './update'
+export { clearSlots, createWelder, joinVertices, keepTriangles } from './weld'
 
 export function free(block: usize): void {
   heap.free(block)

@@ -14,7 +14,7 @@ export class Links {
   parent: i32
   /** Its area when it last gained a child. */
   restArea: f32
-  /** While it is built: its run of the sorted items. */
+  /** Until the tree changes: its run of the sorted items. */
   first: i32
   end: i32
 }

@@ -1,7 +1,6 @@
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { createPose, readPose, writePose } from '../../base/math/pose.js'
 import { integrateQuat, turnBetween } from '../../base/math/quaternion.js'
-import type { Vec3 } from '../../base/math/types.js'
 import { addScaled, length, setVector, subtract, vec3 } from '../../base/math/vector.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { Probe } from '../queries/probe.js'
@@ -54,12 +53,12 @@ export class PastProbe extends Probe {
     return overlapped.sort((a, b) => a - b)
   }
 
-  protected override cast(direction: Vec3, maxDistance: number): void {
+  protected override cast(): void {
     this.catchUp()
-    super.cast(direction, maxDistance)
+    super.cast()
     this.overlapped = undefined
     this.findBox()
-    this.searchHistory(this.first?.entity ? this.first.distance : maxDistance)
+    this.searchHistory(this.first?.entity ? this.first.distance : this.reach)
   }
 
   protected override sees(collider: number): boolean {

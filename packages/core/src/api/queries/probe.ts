@@ -56,7 +56,9 @@ export class Probe {
   readonly pose = createPose()
   /** None for a ray. */
   parts: readonly Part[] = []
-  protected readonly direction = vec3()
+  /** Where a cast goes, with unit length, and for how many metres. */
+  readonly direction = vec3()
+  reach = ANY_DOUBLE
   /** The box around the shape, where it starts. */
   protected readonly centre = vec3()
   protected readonly extents = vec3()
@@ -70,19 +72,19 @@ export class Probe {
     this.filter = new CompiledFilter(simulation)
   }
 
-  /** Fills `out` with the first hit along a unit `direction`, if there is one. Of equals, the lowest entity wins. */
-  castFirst(direction: Vec3, maxDistance: number, out: Hit): boolean {
+  /** Fills `out` with the first hit, if there is one. Of equals, the lowest entity wins. */
+  castFirst(out: Hit): boolean {
     out.entity = 0
     this.first = out
-    this.cast(direction, maxDistance)
+    this.cast()
     return out.entity !== 0
   }
 
   /** The first hit on each collider, nearest first. */
-  castAll(direction: Vec3, maxDistance: number): Hit[] {
+  castAll(): Hit[] {
     this.first = undefined
     this.all = []
-    this.cast(direction, maxDistance)
+    this.cast()
     return this.all.sort((a, b) => a.distance - b.distance || a.entity - b.entity)
   }
 
@@ -106,29 +108,28 @@ export class Probe {
     return this.filter.passes(collider)
   }
 
-  protected cast(direction: Vec3, maxDistance: number): void {
+  protected cast(): void {
     const { space, changes } = this.simulation
     changes.apply()
     const { tree } = space.refresh(space.everything)
-    readVector(this.direction, direction)
     this.skipped.clear()
-    if (this.first && this.parts.length === 0 && this.castInKernel(tree.address, maxDistance, this.first)) return
+    if (this.first && this.parts.length === 0 && this.castInKernel(tree.address, this.first)) return
     this.findBox()
-    tree.cast(this.centre, this.direction, maxDistance, this.extents, this.visit)
+    tree.cast(this.centre, this.direction, this.reach, this.extents, this.visit)
   }
 
   /**
    * The kernel knows only layers and sensors, so a ray is cast again for each hit that the rest of the filter turns
    * down. Returns false if those are too many.
    */
-  private castInKernel(tree: number, maxDistance: number, out: Hit): boolean {
+  private castInKernel(tree: number, out: Hit): boolean {
     const { space, bodies, colliders } = this.simulation
     const { filter, skipped } = this
     while (skipped.count <= MAX_SKIPPED) {
       const { ints, doubles } = views()
       passVector(doubles, ORIGIN, this.pose.position)
       passVector(doubles, DIRECTION, this.direction)
-      doubles[REACH >> 3] = maxDistance
+      doubles[REACH >> 3] = this.reach
       for (let i = 0; i < LAYER_WORDS; i++) ints[(LAYER_MASK >> 2) + i] = filter.mask[i]
       for (let i = 0; i < skipped.count; i++) ints[(SKIPPED >> 2) + i] = skipped.items[i]
       const collider = kernel.castAtColliders(tree, space.inKernel.table, filter.sensors ? 1 : 0, skipped.count)

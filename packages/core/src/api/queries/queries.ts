@@ -117,11 +117,17 @@ function withProbe<Result>(
   return result
 }
 
+function aim(probe: Probe, direction: Vec3, maxDistance = NO_LIMIT): Probe {
+  readVector(probe.direction, direction)
+  probe.reach = maxDistance
+  return probe
+}
+
 function castFirst(physics: Physics, query: Partial<CheckedRay & CheckedShapeQuery>, name: string): Hit | null {
   const direction = check.required(query.direction, `${name}.direction`)
   const hit = createHit()
   return withProbe(physics, query, check.required(query.origin, `${name}.origin`), (probe) =>
-    probe.castFirst(direction, query.maxDistance ?? NO_LIMIT, hit) ? hit : null,
+    aim(probe, direction, query.maxDistance).castFirst(hit) ? hit : null,
   )
 }
 
@@ -135,7 +141,7 @@ export function raycastAll(physics: Physics, query: RayQuery): Hit[] {
   const checked = checkRay(query, 'raycastAll')
   const direction = check.required(checked.direction, 'raycastAll.direction')
   return withProbe(physics, checked, check.required(checked.origin, 'raycastAll.origin'), (probe) =>
-    probe.castAll(direction, checked.maxDistance ?? NO_LIMIT),
+    aim(probe, direction, checked.maxDistance).castAll(),
   )
 }
 
@@ -168,19 +174,27 @@ export interface CasterOptions extends QueryFilter {
 /** Casts from `origin`. The hit is reused by the next cast. */
 export type Caster = (origin: Vec3Like, direction: Vec3Like, maxDistance: number) => Hit | null
 
-const heading = vec3()
+export function createCasterProbe(simulation: Simulation, options: CasterOptions, name: string): Probe {
+  return prepare(simulation, new Probe(simulation), checkCaster(options, name))
+}
 
 /** `raycast` or `castShape` for hot loops: the shape and the filter are checked once, and a cast creates no objects. */
 export function createCaster(physics: Physics, options: CasterOptions = {}): Caster {
   const simulation = simulationOf(physics)
-  const probe = prepare(simulation, new Probe(simulation), checkCaster(options, 'createCaster'))
+  const probe = createCasterProbe(simulation, options, 'createCaster')
+  const start = probe.pose.position
+  const heading = probe.direction
   const hit = createHit()
   return (origin, direction, maxDistance) => {
     simulation.assertLive()
-    if (!check.isUsableVector(readVector(probe.pose.position, origin))) check.vector(origin, 'origin')
-    if (!check.isUsableVector(readVector(heading, direction)) || normalize(heading) === 0) {
-      check.direction(direction, 'direction')
+    // `readVector` sees arrays of every type, which makes it slow.
+    for (let axis = 0; axis < 3; axis++) {
+      start[axis] = origin[axis]
+      heading[axis] = direction[axis]
     }
-    return probe.castFirst(heading, checkDistance(maxDistance, 'maxDistance'), hit) ? hit : null
+    if (!check.isUsableVector(start)) check.vector(origin, 'origin')
+    if (!check.isUsableVector(heading) || normalize(heading) === 0) check.direction(direction, 'direction')
+    probe.reach = checkDistance(maxDistance, 'maxDistance')
+    return probe.castFirst(hit) ? hit : null
   }
 }

@@ -17,6 +17,7 @@ import { areIdentical } from '../../base/math/pose.js'
 import { quat } from '../../base/math/quaternion.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
 import { vec3, writeVector } from '../../base/math/vector.js'
+import { finish, type Work } from '../../base/work.js'
 import { mix, wordsOf } from './hashing.js'
 import { MAX_COMPOUND_DEPTH, MAX_COMPOUND_PARTS } from './limits.js'
 import type { CapsuleShape, CylinderShape, Shape, Sides, SphereShape } from './shape.js'
@@ -202,13 +203,13 @@ function checkForm(value: Record<string, unknown>, field: string, above: readonl
     case 'hull':
       return { type, source: checkHull(value.points, `${field}.points`) }
     case 'mesh':
-      return { type, sides: checkSides(value, field), source: checkMesh(value.vertices, value.indices, field) }
+      return { type, sides: checkSides(value, field), source: finish(checkMesh(value.vertices, value.indices, field)) }
     case 'heightfield':
       return {
         type,
         cellSize: checkCellSize(value.cellSize, `${field}.cellSize`),
         sides: checkSides(value, field),
-        source: checkHeightfield(value, field),
+        source: finish(checkHeightfield(value, field)),
       }
     case 'compound':
       return { type, children: checkChildren(value, field, above) }
@@ -265,3 +266,20 @@ function checkWithin(value: unknown, field: string, above: readonly object[]): C
 const NO_COMPOUNDS: readonly object[] = []
 
 export const checkShape: Check<CheckedShape> = (value, field) => checkWithin(value, field, NO_COMPOUNDS)
+
+/** Checks the arrays within a shape, which `checkShape` then remembers. It leaves other faults to that. */
+export function* checkArraysOf(shape: unknown, field: string): Work {
+  const met = new Map([[shape, field]])
+  for (const [value, path] of met) {
+    if (!isRecord(value)) continue
+    if (value.type === 'hull') checkHull(value.points, `${path}.points`)
+    yield
+    if (value.type === 'mesh') yield* checkMesh(value.vertices, value.indices, path)
+    if (value.type === 'heightfield') yield* checkHeightfield(value, path)
+    if (value.type !== 'compound' || !isList(value.children)) continue
+    for (let index = 0; index < Math.min(value.children.length, MAX_COMPOUND_PARTS); index++) {
+      const child = value.children[index]
+      if (isRecord(child) && !met.has(child.shape)) met.set(child.shape, `${path}.children[${index}].shape`)
+    }
+  }
+}

@@ -24,7 +24,7 @@ export function areEqual(a: NumberArray, b: NumberArray): boolean {
 }
 
 /** An empty table for open addressing, at most two thirds full with `count` entries. Its length is a power of two. */
-export function createSlots(count: number): Int32Array {
+function createSlots(count: number): Int32Array {
   return new Int32Array(1 << (32 - Math.clz32(Math.ceil(1.5 * count) + 1))).fill(-1)
 }
 

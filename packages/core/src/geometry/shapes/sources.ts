@@ -1,11 +1,12 @@
 import { finite, isList, isUsable, refuse, wholeNumber } from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
+import { finish, inSteps, type Work } from '../../base/work.js'
 import { ArrayMemo } from './array-memo.js'
 import type { HeightfieldData, MeshData } from './geometry.js'
 import { areEqual, hashArray } from './hashing.js'
 import { buildHull, type HullData } from './hull.js'
 import { MAX_HEIGHT_SAMPLES, MAX_HULL_POINTS, MAX_TRIANGLES, MAX_VERTICES } from './limits.js'
-import { weld } from './weld.js'
+import { type WeldedMesh, weld } from './weld.js'
 
 /** The checked content of a shape's arrays. Nothing in `data` is ever handed to the game. */
 interface SourceOf<Type, Data> {
@@ -15,7 +16,7 @@ interface SourceOf<Type, Data> {
 }
 
 export type HullSource = SourceOf<'hull', HullData>
-export type MeshSource = SourceOf<'mesh', MeshData>
+export type MeshSource = SourceOf<'mesh', MeshData> & WeldedMesh
 export type HeightfieldSource = SourceOf<'heightfield', HeightfieldData>
 export type SurfaceSource = MeshSource | HeightfieldSource
 export type Source = HullSource | SurfaceSource
@@ -40,13 +41,15 @@ function triples(value: unknown, field: string, limit: number, things: string): 
   return value.length > 3 * limit ? refuseCount(field, value.length / 3, limit, things) : value
 }
 
-function copyNumbers<T extends Float32Array | Float64Array>(out: T, list: ArrayLike<unknown>, field: string): T {
-  for (let at = 0; at < list.length; at++) {
-    const value = list[at]
-    out[at] = isUsable(value) ? value : finite(value, `${field}[${at}]`)
-    // This turns −0 into 0, so that equal numbers have equal bits.
-    out[at] += 0
-  }
+function* copyNumbers<T extends Float32Array | Float64Array>(out: T, list: ArrayLike<unknown>, field: string): Work<T> {
+  yield* inSteps(list.length, (from, to) => {
+    for (let at = from; at < to; at++) {
+      const value = list[at]
+      out[at] = isUsable(value) ? value : finite(value, `${field}[${at}]`)
+      // This turns −0 into 0, so that equal numbers have equal bits.
+      out[at] += 0
+    }
+  })
   return out
 }
 
@@ -60,7 +63,7 @@ export function checkHull(value: unknown, field: string): HullSource {
   const list = triples(value, field, MAX_HULL_POINTS, 'points')
   const known = hulls.get(list)
   if (known) return known
-  const points = copyNumbers(new Float64Array(list.length), list, field)
+  const points = finish(copyNumbers(new Float64Array(list.length), list, field))
   const slot = (hashArray(points) >>> 0) % recentHulls.length
   const recent = recentHulls[slot]
   if (recent && areEqual(recent.points, points)) return hulls.set(list, recent.source)
@@ -79,34 +82,36 @@ function rememberMesh(vertices: ArrayLike<unknown>, indices: ArrayLike<unknown>,
   return (meshes.get(vertices) ?? meshes.set(vertices, new ArrayMemo())).set(indices, source)
 }
 
-export function checkMesh(vertexValue: unknown, indexValue: unknown, field: string): MeshSource {
+export function* checkMesh(vertexValue: unknown, indexValue: unknown, field: string): Work<MeshSource> {
   const vertexList = triples(vertexValue, `${field}.vertices`, MAX_VERTICES, 'vertices')
   const indexList = triples(indexValue, `${field}.indices`, MAX_TRIANGLES, 'triangles')
   const known = meshes.get(vertexList)?.get(indexList)
   if (known) return known
 
-  const vertices = copyNumbers(new Float32Array(vertexList.length), vertexList, `${field}.vertices`)
+  const vertices = yield* copyNumbers(new Float32Array(vertexList.length), vertexList, `${field}.vertices`)
   const last = vertices.length / 3 - 1
   const indices = new Uint32Array(indexList.length)
-  for (let at = 0; at < indices.length; at++) {
-    const index = indexList[at]
-    if (typeof index !== 'number' || !Number.isInteger(index) || index < 0 || index > last) {
-      refuse(`${field}.indices[${at}]`, `the index of a vertex, from 0 to ${last}`, index, 'invalid-shape')
+  yield* inSteps(indices.length, (from, to) => {
+    for (let at = from; at < to; at++) {
+      const index = indexList[at]
+      if (typeof index !== 'number' || !Number.isInteger(index) || index < 0 || index > last) {
+        refuse(`${field}.indices[${at}]`, `the index of a vertex, from 0 to ${last}`, index, 'invalid-shape')
+      }
+      indices[at] = index
     }
-    indices[at] = index
-  }
-  const data = weld(vertices, indices)
-  if (data.indices.length === 0) {
+  })
+  const source: MeshSource = { type: 'mesh', ...(yield* weld(vertices, indices)) }
+  if (source.data.indices.length === 0) {
     refuse(`${field}.indices`, 'triangles of which at least one has an area', indexValue, 'invalid-shape')
   }
-  const hash = hashArray(data.indices, hashArray(data.vertices))
-  return rememberMesh(vertexList, indexList, { type: 'mesh', data, hash })
+  // Another check of the same arrays may have ended during a pause.
+  return meshes.get(vertexList)?.get(indexList) ?? rememberMesh(vertexList, indexList, source)
 }
 
 const heightfields = new ArrayMemo<HeightfieldSource>()
 const sampleCount = wholeNumber(2, MAX_HEIGHT_SAMPLES)
 
-export function checkHeightfield(shape: Record<string, unknown>, field: string): HeightfieldSource {
+export function* checkHeightfield(shape: Record<string, unknown>, field: string): Work<HeightfieldSource> {
   const columns = sampleCount(shape.columns, `${field}.columns`)
   const rows = sampleCount(shape.rows, `${field}.rows`)
   const count = columns * rows
@@ -118,15 +123,19 @@ export function checkHeightfield(shape: Record<string, unknown>, field: string):
   const known = heightfields.get(list)
   if (known?.data.columns === columns) return known
 
-  const heights = copyNumbers(new Float32Array(count), list, `${field}.heights`)
+  const heights = yield* copyNumbers(new Float32Array(count), list, `${field}.heights`)
   let minHeight = Infinity
   let maxHeight = -Infinity
-  for (let at = 0; at < count; at++) {
-    minHeight = Math.min(minHeight, heights[at])
-    maxHeight = Math.max(maxHeight, heights[at])
-  }
+  let hash = columns
+  yield* inSteps(count, (from, to) => {
+    hash = hashArray(heights.subarray(from, to), hash)
+    for (let at = from; at < to; at++) {
+      minHeight = Math.min(minHeight, heights[at])
+      maxHeight = Math.max(maxHeight, heights[at])
+    }
+  })
   const data = { heights, columns, rows, minHeight, maxHeight }
-  return heightfields.set(list, { type: 'heightfield', data, hash: hashArray(heights, columns) })
+  return heightfields.set(list, { type: 'heightfield', data, hash })
 }
 
 // The game reads a shape back through copies of its arrays, one set for each source. Given back unchanged they are

@@ -3,7 +3,7 @@ import { multiplyQuats, quat } from '../../base/math/quaternion.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
 import { vec3 } from '../../base/math/vector.js'
 import type { HeightfieldData, MeshData, SurfaceGeometry } from './geometry.js'
-import { boundsOfPoints, farthestPoint } from './point-bounds.js'
+import { farthestPoint } from './point-bounds.js'
 import type { SurfaceSource } from './sources.js'
 
 /** Caches a function's result for each object that it is given. */
@@ -57,8 +57,6 @@ export function turnForSigns(rotation: Quat, type: SurfaceSource['type'], factor
   if (type === 'heightfield' && isMirror(factors)) multiplyQuats(rotation, rotation, SWAP_TO_MIRROR)
 }
 
-const meshBounds = once((data: MeshData) => boundsOfPoints(data.vertices))
-
 /** The surface at the size of `factors`, to be turned by {@link turnForSigns}. */
 export function scaleSurface(source: SurfaceSource, factors: Vec3, isTwoSided: boolean): SurfaceGeometry {
   const [x, y, z] = factors.map(Math.abs)
@@ -66,8 +64,9 @@ export function scaleSurface(source: SurfaceSource, factors: Vec3, isTwoSided: b
   if (source.type === 'mesh') {
     const data = mirrored ? mirrorMesh(source.data) : source.data
     const scale = vec3(x, y, z)
-    const bounds = meshBounds(data).map((value, at) => value * scale[at % 3])
-    const outerRadius = x === y && y === z ? x * meshRadius(source.data) : farthestPoint(data.vertices, x, y, z)
+    const bounds = source.bounds.map((value, at) => value * scale[at % 3])
+    if (mirrored) [bounds[0], bounds[3]] = [-bounds[3], -bounds[0]]
+    const outerRadius = x === y && y === z ? x * source.radius : farthestPoint(data.vertices, x, y, z)
     return { type: 'mesh', bounds, innerRadius: 0, outerRadius, data, scale, isTwoSided }
   }
   const data = mirrored ? mirrorHeightfield(source.data) : source.data
@@ -85,5 +84,3 @@ export function scaleSurface(source: SurfaceSource, factors: Vec3, isTwoSided: b
     isTwoSided,
   }
 }
-
-const meshRadius = once((data: MeshData) => farthestPoint(data.vertices))

@@ -1,8 +1,9 @@
+import { IntList } from '../../base/collections/int-list.js'
 import { atan2 } from '../../base/math/portable.js'
 import type { Numbers, Vec3 } from '../../base/math/types.js'
 import { cross, dot, length, readVector, subtract, vec3 } from '../../base/math/vector.js'
+import { findTriangles } from '../trees/mesh-tree.js'
 import type { HeightfieldGeometry, MeshData, SurfaceGeometry } from './geometry.js'
-import { createSlots, mix } from './hashing.js'
 import { once } from './surfaces.js'
 
 /** Radians. An edge that bends less than this is flat. */
@@ -70,45 +71,40 @@ function following(at: number): number {
   return at % 3 === 2 ? at - 2 : at + 1
 }
 
-/** For each side of each triangle, the far vertex of the least convex neighbour, or -1 at a boundary. */
-const farVertices = once(({ vertices, indices }: MeshData): Int32Array => {
-  const slots = createSlots(indices.length)
-  const mask = slots.length - 1
-  const slotOf = (from: number, to: number): number => {
-    let slot = mix(mix(mix(1, from), to), 0) & mask
-    while (slots[slot] >= 0 && (indices[slots[slot]] !== from || indices[following(slots[slot])] !== to)) {
-      slot = (slot + 1) & mask
-    }
-    return slot
-  }
-  const nextOnEdge = new Int32Array(indices.length)
-  for (let at = 0; at < indices.length; at++) {
-    const slot = slotOf(indices[at], indices[following(at)])
-    nextOnEdge[at] = slots[slot]
-    slots[slot] = at
-  }
+const nearby = new IntList()
+const midpoint = new Float64Array(6)
 
-  const far = new Int32Array(indices.length).fill(-1)
-  for (let at = 0; at < indices.length; at++) {
-    let twin = slots[slotOf(indices[following(at)], indices[at])]
-    if (twin < 0) continue
-    far[at] = indices[following(following(twin))]
-    if (nextOnEdge[twin] < 0) continue
-    const side = at % 3
-    for (let index = 0; index < 9; index++) {
-      corners[index] = vertices[3 * indices[at - side + Math.floor(index / 3)] + (index % 3)]
-    }
-    let most = -Infinity
-    for (let seen = 0; twin >= 0 && seen < MAX_NEIGHBOURS; seen++, twin = nextOnEdge[twin]) {
+/** The far vertex of the least convex neighbour on the side that begins at `indices[at]`, or -1 at a boundary. */
+function findFarVertex(data: MeshData, at: number): number {
+  const { vertices, indices } = data
+  const from = indices[at]
+  const to = indices[following(at)]
+  const side = at % 3
+  for (let axis = 0; axis < 3; axis++) {
+    midpoint[axis] = midpoint[axis + 3] = (vertices[3 * from + axis] + vertices[3 * to + axis]) / 2
+    for (let corner = 0; corner < 3; corner++)
+      corners[3 * corner + axis] = vertices[3 * indices[at - side + corner] + axis]
+  }
+  nearby.clear()
+  findTriangles(data, midpoint, nearby)
+  let far = -1
+  let most = -Infinity
+  for (let i = nearby.count - 1, seen = 0; i >= 0 && seen < MAX_NEIGHBOURS; i--) {
+    for (let twin = 3 * nearby.items[i]; twin < 3 * nearby.items[i] + 3; twin++) {
+      if (indices[twin] !== to || indices[following(twin)] !== from) continue
+      seen++
       const vertex = indices[following(following(twin))]
       const bend = bendAt(side, readVector(apex, vertices, 3 * vertex))
       if (bend <= most) continue
       most = bend
-      far[at] = vertex
+      far = vertex
     }
   }
   return far
-})
+}
+
+/** For each side of each triangle, its far vertex plus two, or zero until that is needed. */
+const farVertices = once(({ indices }: MeshData) => new Int32Array(indices.length))
 
 /** For the three sides of a cell's two triangles, where the neighbour's far sample lies from the cell's first. */
 const FAR_COLUMN = [-1, 1, 1, 0, 2, 0]
@@ -117,7 +113,7 @@ const FAR_ROW = [1, 1, -1, 2, 0, 0]
 /** Reads the far corner of the neighbour on one side into `apex`, or returns false at a boundary. */
 function readApex(geometry: SurfaceGeometry, index: number, side: number): boolean {
   if (geometry.type === 'mesh') {
-    const vertex = farVertices(geometry.data)[3 * index + side]
+    const vertex = farVertices(geometry.data)[3 * index + side] - 2
     if (vertex < 0) return false
     for (let axis = 0; axis < 3; axis++) apex[axis] = geometry.data.vertices[3 * vertex + axis] * geometry.scale[axis]
     return true
@@ -132,11 +128,14 @@ function readApex(geometry: SurfaceGeometry, index: number, side: number): boole
 
 /**
  * Which edges of a triangle can be hit. Bit k is set if the edge from corner k to the next is a boundary, or bends
- * convexly by more than a degree. The first call on a mesh finds all its neighbours.
+ * convexly by more than a degree.
  */
 export function convexEdges(geometry: SurfaceGeometry, index: number): number {
   // Finding the neighbours uses `corners`, so it comes first.
-  if (geometry.type === 'mesh') farVertices(geometry.data)
+  if (geometry.type === 'mesh') {
+    const far = farVertices(geometry.data)
+    for (let at = 3 * index; at < 3 * index + 3; at++) far[at] ||= findFarVertex(geometry.data, at) + 2
+  }
   readTriangle(geometry, index, corners)
   let bits = 0
   for (let side = 0; side < 3; side++) {

@@ -1,55 +1,58 @@
-import { cross, dot, readVector, subtract, vec3 } from '../../base/math/vector.js'
+import { inSteps, WORDS_PER_STEP, type Work } from '../../base/work.js'
+import { allocate, copyIn, copyOut, kernel, views } from '../../kernel/space-kernel.js'
+import * as layout from '../../kernel/space-layout.js'
 import type { MeshData } from './geometry.js'
-import { firstOccurrences, wordsOf } from './hashing.js'
 
-/** A triangle whose height is less than this share of its length has no normal in single precision. */
-const MIN_HEIGHT_SHARE = 1e-7
+const ITEMS_PER_STEP = 2048
 
-const origin = vec3()
-const first = vec3()
-const second = vec3()
-
-function hasArea(vertices: Float32Array, a: number, b: number, c: number): boolean {
-  readVector(origin, vertices, 3 * a)
-  subtract(first, readVector(first, vertices, 3 * b), origin)
-  subtract(second, readVector(second, vertices, 3 * c), origin)
-  const longestSquared = Math.max(dot(first, first), dot(second, second))
-  cross(first, first, second)
-  return dot(first, first) > (MIN_HEIGHT_SHARE * longestSquared) ** 2
+export interface WeldedMesh {
+  readonly data: MeshData
+  readonly hash: number
+  /** Min x, y, z, then max x, y, z. */
+  readonly bounds: Float64Array
+  /** The distance from the origin to the farthest vertex. */
+  readonly radius: number
 }
 
 /**
  * Joins vertices at the same position, and drops degenerate and repeated triangles and unused vertices. What is left
- * is numbered by first use, so a mesh comes out the same with and without shared vertices.
+ * is numbered by first use, so a mesh comes out the same with and without shared vertices. It may reuse both arrays.
  */
-export function weld(vertices: Float32Array, indices: Uint32Array): MeshData {
-  const sameVertex = firstOccurrences(wordsOf(vertices))
-  // Each triangle starts at its lowest corner, so that a repeat has the same key and an opposite winding has not.
-  const turned = new Int32Array(indices.length)
-  for (let at = 0; at < indices.length; at += 3) {
-    const a = sameVertex[indices[at]]
-    const b = sameVertex[indices[at + 1]]
-    const c = sameVertex[indices[at + 2]]
-    const lowest = a < b && a < c ? 0 : b < c ? 1 : 2
-    for (let corner = 0; corner < 3; corner++) turned[at + corner] = sameVertex[indices[at + ((lowest + corner) % 3)]]
+export function* weld(vertices: Float32Array, indices: Uint32Array): Work<WeldedMesh> {
+  const welder = allocate(() => kernel.createWelder(vertices.length / 3, indices.length / 3))
+  const read = (field: number): number => views().ints[(welder + field) >> 2]
+  function* pass(run: typeof kernel.joinVertices, count: number): Work {
+    for (
+      let at = kernel.clearSlots(welder, 0, WORDS_PER_STEP);
+      at > 0;
+      at = kernel.clearSlots(welder, at, WORDS_PER_STEP)
+    )
+      yield
+    yield* inSteps(count, (from, to) => run(welder, from, to), ITEMS_PER_STEP)
   }
-  const sameTriangle = firstOccurrences(turned)
-
-  const renumbered = new Int32Array(sameVertex.length).fill(-1)
-  const keptVertices = new Float32Array(vertices.length)
-  const keptIndices = new Uint32Array(indices.length)
-  let vertexCount = 0
-  let indexCount = 0
-  for (let at = 0; at < indices.length; at += 3) {
-    if (3 * sameTriangle[at / 3] !== at || !hasArea(vertices, turned[at], turned[at + 1], turned[at + 2])) continue
-    for (let corner = 0; corner < 3; corner++) {
-      const vertex = sameVertex[indices[at + corner]]
-      if (renumbered[vertex] < 0) {
-        for (let axis = 0; axis < 3; axis++) keptVertices[3 * vertexCount + axis] = vertices[3 * vertex + axis]
-        renumbered[vertex] = vertexCount++
-      }
-      keptIndices[indexCount++] = renumbered[vertex]
+  try {
+    yield* copyIn(vertices, read(layout.WELDER_VERTICES))
+    yield* copyIn(indices, read(layout.WELDER_INDICES))
+    yield* pass(kernel.joinVertices, vertices.length / 3)
+    yield* pass(kernel.keepTriangles, indices.length / 3)
+    const vertexLength = 3 * read(layout.WELDER_VERTEX_COUNT)
+    const indexLength = 3 * read(layout.WELDER_TRIANGLE_COUNT)
+    const data = {
+      vertices: vertexLength < vertices.length ? new Float32Array(vertexLength) : vertices,
+      indices: indexLength < indices.length ? new Uint32Array(indexLength) : indices,
     }
+    yield* copyOut(read(layout.WELDER_KEPT_VERTICES), data.vertices)
+    yield* copyOut(read(layout.WELDER_INDICES), data.indices)
+    const { floats, doubles } = views()
+    const first = (welder + layout.WELDER_BOUNDS) >> 2
+    const radius = Math.sqrt(doubles[(welder + layout.WELDER_RADIUS_SQUARED) >> 3])
+    return {
+      data,
+      hash: read(layout.WELDER_HASH),
+      bounds: Float64Array.from(floats.subarray(first, first + 6)),
+      radius,
+    }
+  } finally {
+    kernel.free(welder)
   }
-  return { vertices: keptVertices.slice(0, 3 * vertexCount), indices: keptIndices.slice(0, indexCount) }
 }

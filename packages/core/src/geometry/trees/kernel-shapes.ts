@@ -1,10 +1,9 @@
 // Shapes as the space kernel has them. A hull's planes, a mesh with its tree, and a heightfield are copied there when
 // they are first needed. They stay until their last holder lets go, or else for as long as their data lives.
 
-import { PhysicsError } from '../../base/errors.js'
 import type { Pose } from '../../base/math/pose.js'
-import { finish, inSteps, type Work } from '../../base/work.js'
-import { kernel, views } from '../../kernel/space-kernel.js'
+import { finish, type Work } from '../../base/work.js'
+import { allocate, copyIn, kernel, views } from '../../kernel/space-kernel.js'
 import * as layout from '../../kernel/space-layout.js'
 import { type Geometry, type HeightfieldData, isSurface, type MeshData } from '../shapes/geometry.js'
 import { passVector } from './bounds-tree.js'
@@ -24,20 +23,12 @@ interface Copy {
   work: Work | undefined
 }
 
-const WORDS_PER_STEP = 2 ** 16
-
 const copies = new WeakMap<Data, Copy>()
 const dropped = new FinalizationRegistry<Block>(free)
 
 function free({ address, isMesh }: Block): void {
   if (isMesh) kernel.destroyMesh(address)
   else kernel.free(address)
-}
-
-function copyWords(words: Float32Array | Uint32Array, address: number): Work {
-  const bits = new Int32Array(words.buffer, words.byteOffset, words.length)
-  const copy = (from: number, to: number): void => views().ints.set(bits.subarray(from, to), (address >> 2) + from)
-  return inSteps(bits.length, copy, WORDS_PER_STEP)
 }
 
 function* fill(data: Data, address: number): Work {
@@ -49,29 +40,25 @@ function* fill(data: Data, address: number): Work {
     ints[(address + layout.HEIGHTFIELD_COLUMNS) >> 2] = data.columns
     ints[(address + layout.HEIGHTFIELD_ROWS) >> 2] = data.rows
     floats.set([data.minHeight, data.maxHeight], (address + layout.HEIGHTFIELD_RANGE) >> 2)
-    yield* copyWords(data.heights, address + layout.HEIGHTFIELD_SAMPLES)
+    yield* copyIn(data.heights, address + layout.HEIGHTFIELD_SAMPLES)
   } else {
     const indices = ints[(address + layout.MESH_INDICES) >> 2]
-    yield* copyWords(data.vertices, ints[(address + layout.MESH_VERTICES) >> 2])
-    yield* copyWords(data.indices, indices)
+    yield* copyIn(data.vertices, ints[(address + layout.MESH_VERTICES) >> 2])
+    yield* copyIn(data.indices, indices)
     while (kernel.advanceMesh(address)) yield
   }
 }
 
-function allocate(data: Data): number {
-  try {
-    if (data instanceof Float64Array) return kernel.resize(0, layout.HULL_PLANES + data.byteLength)
-    if ('heights' in data) return kernel.resize(0, layout.HEIGHTFIELD_SAMPLES + data.heights.byteLength)
-    return kernel.createMesh(data.vertices.length / 3, data.indices.length / 3)
-  } catch (cause) {
-    throw new PhysicsError('limit-exceeded', 'There is no memory left for this shape', { field: 'shape', cause })
-  }
+function createBlock(data: Data): number {
+  if (data instanceof Float64Array) return kernel.resize(0, layout.HULL_PLANES + data.byteLength)
+  if ('heights' in data) return kernel.resize(0, layout.HEIGHTFIELD_SAMPLES + data.heights.byteLength)
+  return kernel.createMesh(data.vertices.length / 3, data.indices.length / 3)
 }
 
 function copyOf(data: Data): Copy {
   let copy = copies.get(data)
   if (!copy) {
-    const block = { address: allocate(data), isMesh: 'indices' in data }
+    const block = { address: allocate(() => createBlock(data)), isMesh: 'indices' in data }
     copy = { block, holders: 0, work: fill(data, block.address) }
     copies.set(data, copy)
     dropped.register(data, block, block)
@@ -81,6 +68,10 @@ function copyOf(data: Data): Copy {
 
 function dataOf(geometry: Geometry): Data | undefined {
   return isSurface(geometry) ? geometry.data : geometry.type === 'hull' ? geometry.planes : undefined
+}
+
+export function isInKernel(data: Data): boolean {
+  return copies.has(data)
 }
 
 /** Where the kernel has some data. */
