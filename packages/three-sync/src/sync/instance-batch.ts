@@ -12,8 +12,8 @@ const STRETCH = 6
 
 /** Writes the instance matrices of one mesh, and keeps its bounds around them. */
 export class InstanceBatch {
-  /** The entity that each bound instance follows. */
-  readonly owners = new Map<number, number>()
+  /** The entity that each bound instance follows, by its index. */
+  readonly owners: (number | undefined)[]
   /** The mesh's local space, once an instance is bound. */
   space = new Space(null)
   private readonly extent = new Float64Array(7)
@@ -26,7 +26,9 @@ export class InstanceBatch {
     readonly mesh: InstancedMesh,
     /** The batches that have writes to `finish`. */
     private readonly unfinished: InstanceBatch[],
-  ) {}
+  ) {
+    this.owners = new Array(mesh.instanceMatrix.count).fill(undefined)
+  }
 
   write(index: number, pose: Float64Array): void {
     const { space } = this

@@ -29,13 +29,13 @@ export class InstanceBinding implements Binding {
   }
 
   findHolder(): number | undefined {
-    return this.batch.owners.get(this.index)
+    return this.batch.owners[this.index]
   }
 
   claim(): void {
     const { entity, batch, index, spaces, instances } = this
     batch.space = spaces.join(batch.mesh, entity)
-    batch.owners.set(index, entity)
+    batch.owners[index] = entity
     instances.batches[entity] = batch
     instances.indices[entity] = index
   }
@@ -50,7 +50,7 @@ export class InstanceBinding implements Binding {
 
   release(): void {
     this.spaces.leave(this.batch.space, this.entity)
-    this.batch.owners.delete(this.index)
+    this.batch.owners[this.index] = undefined
     this.instances.batches[this.entity] = undefined
   }
 }

@@ -227,7 +227,10 @@ export class ContactRecorder {
           strikes.measureApproach(a, b, impact)
         }
         const hasBuiltUp = lastApproach < MIN_STRIKE_SPEED && lastApproach > impact.approachSpeed * BUILT_UP
-        if (isNew || !(hasBuiltUp || strikes.isPressing(a, b, impact, seconds))) strikes.measureImpulse(a, b, impact)
+        // The rest of a blow has no impulse, whether it presses or not, and that is slow to find out.
+        if (isNew || !(hasBuiltUp || (!this.goesOn(pair, impact) && strikes.isPressing(a, b, impact, seconds)))) {
+          strikes.measureImpulse(a, b, impact)
+        }
         this.countBlowOnce(pair, impact, 0)
       }
       this.keepStrongest(pair, impact)
@@ -242,10 +245,7 @@ export class ContactRecorder {
     if (strike.impulse === 0) return
     const { ints, floats } = this.pairs.rows
     const at = pair * PAIR_FLOATS
-    const goesOn =
-      ints[pair * PAIR_INTS + BLOW_SLICE] >= this.clock.slices - 1 &&
-      strike.approachSpeed < floats[at + BLOW_SPEED] + MIN_STRIKE_SPEED &&
-      dot(readVector(spare, floats, at + BLOW_NORMAL), strike.normal) > SAME_BLOW
+    const goesOn = this.goesOn(pair, strike)
     ints[pair * PAIR_INTS + BLOW_SLICE] = this.clock.slices
     if (goesOn) {
       strike.impulse = 0
@@ -254,6 +254,16 @@ export class ContactRecorder {
     floats[at + BLOW_SPEED] = strike.approachSpeed
     writeVector(floats, at + BLOW_NORMAL, strike.normal)
     this.onStrike.value?.(pair, strike, time)
+  }
+
+  private goesOn(pair: number, strike: Impact): boolean {
+    const { ints, floats } = this.pairs.rows
+    const at = pair * PAIR_FLOATS
+    return (
+      ints[pair * PAIR_INTS + BLOW_SLICE] >= this.clock.slices - 1 &&
+      strike.approachSpeed < floats[at + BLOW_SPEED] + MIN_STRIKE_SPEED &&
+      dot(readVector(spare, floats, at + BLOW_NORMAL), strike.normal) > SAME_BLOW
+    )
   }
 
   /** Events carry the tick's strongest strike or, without one, the deepest group of its last slice. */
