@@ -1,5 +1,5 @@
-import { type Backend, getStats } from '@bitphys/core'
-import { addEntity, removeEntity } from 'bitecs'
+import { type Backend, getStats, spawnMany } from '@bitphys/core'
+import { addComponent, addEntity, removeEntity } from 'bitecs'
 import { addBody, build, createStage } from '../frame/engines/bitphys.js'
 import { swarm } from '../frame/scenes/crowds.js'
 import { backends, interleave, percentile, printTable, time } from '../harness.js'
@@ -8,7 +8,7 @@ const COUNTS = [1000, 10_000, 50_000]
 const CHURN = 1000
 const MICROSECONDS = 1000
 
-/** Microseconds for each body: to add it, of our own share of a frame, and to remove it. */
+/** Microseconds for each body: to add it alone and with `spawnMany`, to change its damping, of our own share of a frame, and to remove it. */
 async function measureBodies(backend: Backend, count: number): Promise<number[]> {
   const plan = swarm(count)
   const empty = await createStage(plan, backend)
@@ -21,12 +21,25 @@ async function measureBodies(backend: Backend, count: number): Promise<number[]>
     for (const entity of entities) removeEntity(empty.world, entity)
     empty.tick()
   })
+  const { Collider, Rigidbody } = empty.components
+  const components = [Collider.with({ shape: plan.bodies[0].shape }), Rigidbody.with({ canSleep: false })]
+  const positions = new Float32Array(plan.bodies.flatMap((body) => body.position))
+  const linearVelocities = new Float32Array(plan.bodies.flatMap((body) => body.velocity ?? [0, 0, 0]))
+  const spawning = time(() => {
+    entities = spawnMany(empty, components, { positions, linearVelocities })
+    empty.tick()
+  })
+  const damped = Rigidbody.with({ linearDamping: 0.1 })
+  const tuning = time(() => {
+    for (const entity of entities) addComponent(empty.world, entity, damped)
+    empty.tick()
+  })
   empty.dispose()
 
   const { physics, step } = await build(plan, backend, true)
   const shares = Array.from({ length: 40 }, () => time(step) - getStats(physics).stepTime * 1000)
   physics.dispose()
-  return [adding, percentile(shares, 0.5), removing].map((milliseconds) => (milliseconds * MICROSECONDS) / count)
+  return [adding, spawning, tuning, percentile(shares, 0.5), removing].map((milliseconds) => (milliseconds * MICROSECONDS) / count)
 }
 
 /** Microseconds for each child collider of one body: to add, move and remove it. */
@@ -79,7 +92,7 @@ export async function run(): Promise<void> {
       children.push([backend.name, count, ...(await measureChildren(backend, count))])
     churn.push([backend.name, ...(await measureChurn(backend))])
   }
-  printTable('Microseconds for each body', ['', 'bodies', 'add', 'our share of a frame', 'remove'], bodies)
+  printTable('Microseconds for each body', ['', 'bodies', 'add', 'spawnMany', 'damp', 'our share of a frame', 'remove'], bodies)
   printTable('Microseconds for each child of one body', ['', 'children', 'add', 'move', 'remove'], children)
   printTable('Milliseconds a frame of 10,000 bodies', ['', 'steady', '1,000 in and out a tick'], churn)
 }

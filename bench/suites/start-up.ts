@@ -10,12 +10,13 @@ import { percentile, printTable } from '../harness.js'
 const FOLDER = fileURLToPath(new URL('../../node_modules/.cache/bitphys-start-up', import.meta.url))
 const LAYERS = ['Projectiles', 'ImpactDamage', 'Destructibles', 'Ragdolls', 'Characters']
 
-/** The smallest game: it loads an engine and takes one tick. It prints the milliseconds and the bytes that took. */
+/** The smallest game: it loads an engine and takes one tick. It prints the milliseconds and the megabytes that took. */
 function game(backend: string): string {
   return `const [start, memory] = [performance.now(), globalThis.process?.memoryUsage.rss()]
 const { run } = await import('./${backend}-game.js')
-await run()
-console.log(JSON.stringify([performance.now() - start, globalThis.process?.memoryUsage.rss() - memory]))
+const heapBytes = await run()
+const [time, { rss, arrayBuffers }] = [performance.now() - start, globalThis.process?.memoryUsage()]
+console.log(JSON.stringify([time, (rss - memory) / 1e6, heapBytes / 1e6, arrayBuffers / 1e6]))
 `
 }
 
@@ -23,12 +24,13 @@ function write(backend: string, imports: readonly string[]): string {
   writeFileSync(
     join(FOLDER, `${backend}-game.js`),
     `import { createWorld } from 'bitecs'
-import { ${['createPhysics', ...imports].join(', ')} } from '@bitphys/core'
+import { ${['createPhysics', 'getStats', ...imports].join(', ')} } from '@bitphys/core'
 import { ${backend}Backend } from '@bitphys/${backend}-backend'
 export async function run() {
   const physics = await createPhysics(createWorld(), { backend: ${backend}Backend() })
   physics.tick()
   globalThis.used = [${imports}]
+  return getStats(physics).heapBytes
 }`,
   )
   writeFileSync(join(FOLDER, 'main.js'), game(backend))
@@ -58,17 +60,17 @@ export async function run(): Promise<void> {
     const runs = Array.from({ length: 5 }, (): number[] =>
       JSON.parse(execFileSync(process.execPath, [main], { encoding: 'utf8' })),
     )
-    const [milliseconds, bytes] = [0, 1].map((column) =>
+    const medians = runs[0].map((_, column) =>
       percentile(
         runs.map((run) => run[column]),
         0.5,
       ),
     )
-    rows.push([backend, Math.round(milliseconds), Math.round(bytes / 1e6), ...(await measureDownload(main))])
+    rows.push([backend, ...medians.map(Math.round), ...(await measureDownload(main))])
   }
   printTable(
     'Start-up and size',
-    ['', 'ms to the first tick', 'MB of an empty world', 'scripts, kB gzipped', 'wasm'],
+    ['', 'ms to the first tick', 'MB resident', "of the engine's heap", 'of arrays', 'scripts, kB gzipped', 'wasm'],
     rows,
   )
 

@@ -1,4 +1,4 @@
-// scripts/build-kernel.mjs writes joints.js. Its wasm is either head followed by the tail, each in base64.
+// scripts/build-kernel.mjs writes joints.js. Its wasm is either head followed by the tail, each in the letters of `compileText`.
 
 export const plainHead: string
 export const sharedHead: string

@@ -20,7 +20,12 @@ const SPACE_FLAGS = [
   '--maximumMemory',
   '32767',
 ]
-const SHARED_MEMORY_FLAGS = ['--sharedMemory', '--enable', 'threads', '--maximumMemory', '65536']
+/** The whole import section of the joint solver, and the same for a shared memory of up to 65,536 pages. */
+const MEMORY_IMPORT = [1, 3, ...Buffer.from('env'), 6, ...Buffer.from('memory'), 2]
+const [PLAIN_IMPORTS, SHARED_IMPORTS] = [
+  [0, 1],
+  [3, 1, 0x80, 0x80, 4],
+].map((limits) => Buffer.from([2, MEMORY_IMPORT.length + limits.length, ...MEMORY_IMPORT, ...limits]))
 /** In Binaryen's count of expressions. */
 const MAX_INLINED_SIZE = 150
 
@@ -63,30 +68,31 @@ async function compile(entry, flags) {
   return Buffer.from(files.get('module.wasm'))
 }
 
-/** The modules for plain and for shared memory differ only in their import, so what follows that is kept once. */
-function pack(plain, shared) {
-  let common = 0
-  while (common < plain.length && plain.at(-1 - common) === shared.at(-1 - common)) common++
-  const parts = {
-    plainHead: plain.subarray(0, plain.length - common),
-    sharedHead: shared.subarray(0, shared.length - common),
-    tail: plain.subarray(plain.length - common),
-  }
-  return Object.entries(parts).map(([name, bytes]) => [name, bytes.toString('base64')])
+/** As `compileText` in src/kernel/wasm.ts reads it. */
+function toText(bytes) {
+  const letters = (byte) => (byte < 80 ? [40 + byte] : [32 + Math.floor(byte / 80), 40 + (byte % 80)])
+  return Buffer.from([...bytes].flatMap(letters)).toString()
 }
 
 function writeModule(file, parts) {
-  writeFileSync(join(output, file), parts.map(([name, text]) => `export const ${name} = '${text}'\n`).join(''))
+  const lines = parts.map(([name, bytes]) => `export const ${name} = ${JSON.stringify(toText(bytes))}\n`)
+  writeFileSync(join(output, file), lines.join(''))
 }
 
+/** The modules for plain and for shared memory differ only in their import, so what follows that is kept once. */
 async function buildJoints() {
-  const entry = 'wasm/joints/index.ts'
-  const plain = await compile(entry, JOINT_FLAGS)
-  writeModule('joints.js', pack(plain, await compile(entry, [...JOINT_FLAGS, ...SHARED_MEMORY_FLAGS])))
+  const wasm = await compile('wasm/joints/index.ts', JOINT_FLAGS)
+  const at = wasm.indexOf(PLAIN_IMPORTS)
+  if (at < 0) throw new Error('The joint solver should import its memory and nothing else')
+  writeModule('joints.js', [
+    ['plainHead', Buffer.concat([wasm.subarray(0, at), PLAIN_IMPORTS])],
+    ['sharedHead', Buffer.concat([wasm.subarray(0, at), SHARED_IMPORTS])],
+    ['tail', wasm.subarray(at + PLAIN_IMPORTS.length)],
+  ])
 }
 
 async function buildSpace() {
-  const build = async (flags) => (await compile('wasm/space/index.ts', [...SPACE_FLAGS, ...flags])).toString('base64')
+  const build = (flags) => compile('wasm/space/index.ts', [...SPACE_FLAGS, ...flags])
   writeModule('space.js', [
     ['withSimd', await build(['--enable', 'simd'])],
     ['withoutSimd', await build([])],

@@ -1,5 +1,5 @@
 import { plainHead, sharedHead, tail } from '../../engine/joints.js'
-import { compileBase64, type WasmModule } from './wasm.js'
+import { compileText, type WasmModule } from './wasm.js'
 
 /** Wasm takes a boolean as an argument, and returns it as 1 or 0. */
 type Flag = 0 | 1
@@ -56,7 +56,7 @@ const compiled = new Map<boolean, Promise<WasmModule>>()
 
 /** Compiles the joint solver, once. A module fits either a shared memory or a plain one. */
 export function compileJointKernel({ shared = false }: { shared?: boolean } = {}): Promise<WasmModule> {
-  const module = compiled.get(shared) ?? compileBase64(shared ? sharedHead : plainHead, tail)
+  const module = compiled.get(shared) ?? compileText((shared ? sharedHead : plainHead) + tail)
   compiled.set(shared, module)
   return module
 }

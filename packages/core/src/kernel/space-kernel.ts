@@ -3,7 +3,7 @@ import type { IntList } from '../base/collections/int-list.js'
 import { PhysicsError } from '../base/errors.js'
 import { inSteps, WORDS_PER_STEP, type Work } from '../base/work.js'
 import { FOUND, FOUND_BYTES } from './space-layout.js'
-import { compileBase64, instantiateAlone, type WasmMemory, type WasmModule } from './wasm.js'
+import { compileText, instantiateAlone, type WasmMemory, type WasmModule } from './wasm.js'
 
 type Flag = 0 | 1
 
@@ -67,8 +67,8 @@ function start(module: WasmModule): void {
 
 /** Loads core's trees, once. `createPhysics` does, so only an engine that runs alone must. The builds with and without SIMD give the same bits. */
 export function loadSpaceKernel(): Promise<void> {
-  loading ??= compileBase64(withSimd)
-    .catch(() => compileBase64(withoutSimd))
+  loading ??= compileText(withSimd)
+    .catch(() => compileText(withoutSimd))
     .then(start)
   return loading
 }

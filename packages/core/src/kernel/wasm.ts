@@ -14,15 +14,26 @@ declare const WebAssembly: {
   Instance: new (module: WasmModule, imports: object) => { exports: unknown }
   Memory: new (limits: { initial: number }) => WasmMemory
 }
-declare function atob(base64: string): string
 
 export const PAGE_BYTES = 65536
 
-export function compileBase64(...parts: string[]): Promise<WasmModule> {
-  const text = parts.map((part) => atob(part)).join('')
+const FIRST_LETTER = 40
+const LETTERS = 80
+const SPACE = 32
+
+/**
+ * Compiles wasm that is written as a letter for each byte, after one of `!"#` that says how many times 80 to add. Unlike
+ * base64 that keeps the bytes apart, so it compresses as well as they do.
+ */
+export function compileText(text: string): Promise<WasmModule> {
   const bytes = new Uint8Array(text.length)
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at)
-  return WebAssembly.compile(bytes)
+  let length = 0
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at)
+    if (code < FIRST_LETTER) bytes[length] = LETTERS * (code - SPACE)
+    else bytes[length++] += code - FIRST_LETTER
+  }
+  return WebAssembly.compile(bytes.subarray(0, length))
 }
 
 /** For a module that imports nothing but its memory. */
