@@ -39,7 +39,9 @@ async function measureBodies(backend: Backend, count: number): Promise<number[]>
   const { physics, step } = await build(plan, backend, true)
   const shares = Array.from({ length: 40 }, () => time(step) - getStats(physics).stepTime * 1000)
   physics.dispose()
-  return [adding, spawning, tuning, percentile(shares, 0.5), removing].map((milliseconds) => (milliseconds * MICROSECONDS) / count)
+  return [adding, spawning, tuning, percentile(shares, 0.5), removing].map(
+    (milliseconds) => (milliseconds * MICROSECONDS) / count,
+  )
 }
 
 /** Microseconds for each child collider of one body: to add, move and remove it. */
@@ -92,7 +94,11 @@ export async function run(): Promise<void> {
       children.push([backend.name, count, ...(await measureChildren(backend, count))])
     churn.push([backend.name, ...(await measureChurn(backend))])
   }
-  printTable('Microseconds for each body', ['', 'bodies', 'add', 'spawnMany', 'damp', 'our share of a frame', 'remove'], bodies)
+  printTable(
+    'Microseconds for each body',
+    ['', 'bodies', 'add', 'spawnMany', 'damp', 'our share of a frame', 'remove'],
+    bodies,
+  )
   printTable('Microseconds for each child of one body', ['', 'children', 'add', 'move', 'remove'], children)
   printTable('Milliseconds a frame of 10,000 bodies', ['', 'steady', '1,000 in and out a tick'], churn)
 }

@@ -73,23 +73,24 @@ function createConstantForces(physics: Physics, state: FeatureState): ConstantFo
   }
 
   const { vector } = check
+  const checkSettings = check.settings<ConstantForceSettings>({
+    force: vector,
+    torque: vector,
+    localForce: vector,
+    localTorque: vector,
+    enabled: check.boolean,
+  })
   const ConstantForce = defineComponent(physics, {
     name: 'ConstantForce',
     live: {},
-    check: check.settings<ConstantForceSettings>({
-      force: vector,
-      torque: vector,
-      localForce: vector,
-      localTorque: vector,
-      enabled: check.boolean,
-    }),
+    check: checkSettings,
     add(entity: number): void {
       stopSystem.value ??= beforeStep(physics, system)
       entities.add(entity)
       settings.set(entity, DEFAULTS)
     },
     set: (entity, changes) => settings.set(entity, { ...(settings.get(entity) ?? DEFAULTS), ...changes }),
-    get: (entity): ConstantForceSettings => structuredClone(settings.get(entity) ?? DEFAULTS),
+    get: (entity) => checkSettings(settings.get(entity) ?? DEFAULTS, 'ConstantForce'),
     remove(entity: number): void {
       entities.delete(entity)
       settings.set(entity, undefined)
