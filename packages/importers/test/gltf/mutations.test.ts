@@ -2,7 +2,7 @@ import { loadScene } from '@bitphys/core'
 import { ImportError } from '@bitphys/importers'
 import { expect, test } from 'vitest'
 import { backends, createContext, seededRandom } from '../../../../tests/parity/context.js'
-import { convert, type Json, LEVEL, omi, omiNode, toGlb } from './fixtures.js'
+import { convert, type Json, LEVEL, omi, omiNode, sample, toGlb } from './fixtures.js'
 
 /** `BITPHYS_MUTATIONS=50000` makes a long run. */
 const ROUNDS = Number(process.env.BITPHYS_MUTATIONS ?? 600)
@@ -89,6 +89,21 @@ test('changed values end in a scene that loads, or in an ImportError', async () 
   }
   expect(loadedCount).toBeGreaterThan(ROUNDS / 3)
 })
+
+test.each(['draco', 'meshopt'])(
+  'changed bytes of a file with %s end in a result or in an ImportError',
+  async (method) => {
+    const random = seededRandom(3)
+    let refusedCount = 0
+    for (let round = 0; round < ROUNDS / 20; round++) {
+      const bytes = sample(`plain-level.${method}.glb`)
+      // The compressed data is at the end.
+      bytes[bytes.length - 1 - Math.floor(random() * 170)] = Math.floor(random() * 256)
+      if (!(await importOrRefuse(bytes))) refusedCount++
+    }
+    expect(refusedCount).toBeGreaterThan(0)
+  },
+)
 
 test('changed bytes end in a result or in an ImportError', async () => {
   const random = seededRandom(2)

@@ -1,5 +1,5 @@
 import { check } from '@bitphys/core'
-import { Accessor, GLB_BUFFER, type GLTF, type JSONDocument } from '@gltf-transform/core'
+import { Accessor, BufferUtils, GLB_BUFFER, type GLTF, type JSONDocument } from '@gltf-transform/core'
 import { ImportError } from '../../errors.js'
 import { resolveReference } from '../../files/paths.js'
 import { readBytes } from '../../files/reading.js'
@@ -18,8 +18,6 @@ const checkMode: check.Check<GLTF.MeshPrimitiveMode> = (value, field) =>
 
 /** A closed mesh has this many indices for each vertex, so they count toward the limit on vertices at this rate. */
 const INDICES_PER_VERTEX = 6
-/** The most that a buffer view can have for each vertex. */
-const MOST_STRIDE = 256
 
 /**
  * The part of a glTF that colliders are made of, as a glTF of its own. glTF Transform decodes all that it is given and
@@ -35,7 +33,10 @@ export class Excerpt {
   private readonly lists: Record<'accessor' | 'bufferView' | 'buffer', Fields[]>
   /** The new index of each accessor, buffer view and buffer. As a promise, so that a failure is remembered too. */
   private readonly indices = new Map<Fields, Promise<number>>()
+  /** By path, since any number of buffers may name one file. */
+  private readonly linked = new Map<string, Promise<Uint8Array>>()
   private vertexCount = 0
+  private unpackedBytes = 0
 
   constructor(private readonly file: GltfFile) {
     const [accessor, bufferView, buffer] = ['accessors', 'bufferViews', 'buffers'].map((key) => file.root.objects(key))
@@ -124,10 +125,9 @@ export class Excerpt {
       const range = await this.addRange(packed ?? fields)
       const view: GLTF.IBufferView = { ...range, byteStride: fields.optional('byteStride', count) }
       if (packed) {
-        const elements = packed.required('count', count)
-        checkLimit('vertices', elements / INDICES_PER_VERTEX, this.file.path, packed.place)
-        view.byteLength = elements * packed.required('byteStride', check.wholeNumber(1, MOST_STRIDE))
-        checkLimit('fileBytes', view.byteLength, this.file.path, packed.place)
+        view.byteLength = packed.required('count', count) * packed.required('byteStride', count)
+        this.unpackedBytes += view.byteLength
+        checkLimit('fileBytes', this.unpackedBytes, this.file.path, packed.place)
         // The library knows only the older name, and the decoder reads what either holds.
         view.extensions = { [MESHOPT]: { ...packed.values, ...range } }
         this.extensionsUsed.add(MESHOPT)
@@ -150,10 +150,13 @@ export class Excerpt {
       const { resources, path } = this.file
       const given = fields.optional('uri', text) || GLB_BUFFER
       const isLinked = given !== GLB_BUFFER && !resources[given]?.length
-      const uri = `buffer ${given}`
-      this.resources[uri] ??= new Uint8Array(isLinked ? await this.readLinked(fields, given) : (resources[given] ?? []))
-      const [length, needed] = [this.resources[uri].length, fields.required('byteLength', count)]
-      if (length >= needed) return this.buffers.push({ uri, byteLength: length }) - 1
+      const bytes = isLinked ? await this.readLinked(fields, given) : (resources[given] ?? new Uint8Array())
+      const [length, needed] = [bytes.length, fields.required('byteLength', count)]
+      if (length >= needed) {
+        const uri = `${this.buffers.length}.bin`
+        this.resources[uri] = BufferUtils.assertView(bytes)
+        return this.buffers.push({ uri, byteLength: length }) - 1
+      }
       const name = isLinked ? `${fields.place} ("${given}")` : fields.place
       throw new ImportError('cut-off', path, `${name} is cut off: it has ${length} of ${needed} bytes`)
     })
@@ -162,9 +165,13 @@ export class Excerpt {
   private async readLinked(buffer: Fields, uri: string): Promise<Uint8Array> {
     const read = (reference: string): Promise<Uint8Array> => {
       const path = resolveReference(this.file.path, reference)
-      if (path !== null) return readBytes(this.file.files, path)
-      const message = `${buffer.place}.uri ("${reference}") leads outside the project folder, so it is not read`
-      throw new ImportError('outside-project', this.file.path, message)
+      if (path === null) {
+        const message = `${buffer.place}.uri ("${reference}") leads outside the project folder, so it is not read`
+        throw new ImportError('outside-project', this.file.path, message)
+      }
+      const content = this.linked.get(path) ?? readBytes(this.file.files, path)
+      this.linked.set(path, content)
+      return content
     }
     try {
       return await read(decodeURIComponent(uri))
