@@ -141,7 +141,8 @@ describe.runIf(hasChromium())('a level that is dropped on the sandbox', () => {
       1,
     )
     expect(await warnings()).toEqual([])
-    expect(requests.filter((url) => !url.includes(site.url.slice(0, -1)) && !url.startsWith('data:'))).toEqual([])
+    const origins = requests.filter((url) => !url.startsWith('data:')).map((url) => new URL(url).origin)
+    expect(origins.filter((origin) => origin !== new URL(site.url).origin)).toEqual([])
     expect(tab.takeComplaints()).toEqual([])
   })
 
