@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import type { Sandbox } from '@bitphys/sandbox/page/sandbox'
 import type { Browser } from 'playwright-core'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { gltf } from '../../packages/importers/test/gltf/fixtures.js'
 import { document, meta, object, ref, unityFile, xyz } from '../../packages/importers/test/unity/files.js'
 import { hasChromium, launchChromium } from './chromium.js'
 import { SandboxPage } from './sandbox-page.js'
@@ -144,6 +145,12 @@ describe.runIf(hasChromium())('a level that is dropped on the sandbox', () => {
     const origins = requests.filter((url) => !url.startsWith('data:')).map((url) => new URL(url).origin)
     expect(origins.filter((origin) => origin !== new URL(site.url).origin)).toEqual([])
     expect(tab.takeComplaints()).toEqual([])
+  })
+
+  it('may be a glTF with no physics, whose meshes become solid', async () => {
+    await writeFile(join(folder, 'looks.gltf'), JSON.stringify(gltf([{ mesh: 0 }], { scenes: [{ nodes: [0] }] })))
+    await drop('looks.gltf')
+    await expect.poll(warnings, WAIT).toEqual([expect.stringContaining('every mesh is made solid')])
   })
 
   it('may be a scene file, and is refused with the cause', async () => {

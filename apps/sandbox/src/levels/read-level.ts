@@ -1,4 +1,4 @@
-import type { ImportWarning, ProjectFiles } from '@bitphys/importers'
+import type { ImportResult, ImportWarning, ProjectFiles } from '@bitphys/importers'
 import type { BindSceneOptions } from '@bitphys/three-sync'
 
 /** A level that is ready for `loadScene` and `bindScene`. */
@@ -31,15 +31,25 @@ async function readJson(files: ProjectFiles, path: string): Promise<unknown> {
   }
 }
 
+/** Most levels for the web hold only their looks, and are walked on as they are drawn. */
+async function importSolidGltf(files: ProjectFiles, path: string, hardLimits: boolean): Promise<ImportResult> {
+  const { importGltf } = await import('@bitphys/importers')
+  const result = await importGltf(files, path, { hardLimits })
+  if (result.scene.nodes.some(({ components }) => components?.Collider || components?.Rigidbody)) return result
+  const { scene, warnings } = await importGltf(files, path, { colliders: 'mesh' })
+  const message = 'it has no physics, so every mesh is made solid, as with --colliders mesh'
+  return { scene, warnings: [{ path, message }, ...warnings] }
+}
+
 /** The importers and three.js's loaders are fetched only now, since most visits need neither. */
 export async function readLevel(dropped: ReadonlyMap<string, Blob>, path: string, hardLimits: boolean): Promise<Level> {
-  const { droppedFiles, importGltf, importUnity } = await import('@bitphys/importers')
+  const { droppedFiles, importUnity } = await import('@bitphys/importers')
   const files = droppedFiles(dropped)
   if (/\.json$/i.test(path)) return { scene: await readJson(files, path), looks: {}, warnings: [] }
   const isUnity = /\.(unity|prefab)$/i.test(path)
   const { scene, warnings } = await (isUnity
     ? importUnity(files, path, { destructibles: true })
-    : importGltf(files, path, { hardLimits }))
+    : importSolidGltf(files, path, hardLimits))
   const [{ loadGltf }, { loadModels }] = await Promise.all([import('./load-gltf.js'), import('./models.js')])
   const complain = (file: string, error: unknown) =>
     warnings.push({ path: file, message: `three.js cannot draw it: ${error}` })
