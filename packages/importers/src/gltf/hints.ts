@@ -1,4 +1,4 @@
-import type { Fields } from './file/fields.js'
+import { type Fields, itemAt } from './file/fields.js'
 import { INSTANCING } from './file/meshes.js'
 import type { GltfNode } from './file/node-tree.js'
 import type { Fit } from './shapes/mesh-shapes.js'
@@ -57,7 +57,7 @@ function findGodotHint(hints: [string, Hint][], stem: string): Hint | undefined 
 
 function readName({ name, fields }: GltfNode, meshes: readonly Fields[]): Hint | undefined {
   const stem = stemOf(name)
-  const meshName = meshes[Number(fields.values.mesh)]?.values.name
+  const meshName = itemAt(meshes, fields.values.mesh)?.values.name
   return (
     SUFFIXES.find(([suffix]) => stem.endsWith(suffix))?.[1] ??
     findGodotHint(NODE_HINTS, stem) ??

@@ -1,5 +1,5 @@
 import type { NodePhysics } from './extensions.js'
-import { type Fields, isObject } from './file/fields.js'
+import { type Fields, isObject, itemAt } from './file/fields.js'
 import { INSTANCING } from './file/meshes.js'
 import type { GltfNode, NodeTree } from './file/node-tree.js'
 import type { Hint } from './hints.js'
@@ -28,9 +28,9 @@ export function listNeeds(
     for (const user of [collider, trigger]) {
       if (!user) continue
       for (const geometry of [user.values, user.values.geometry].filter(isObject)) {
-        const shape = dialect?.shapes[Number(geometry.shape)]?.values
+        const shape = itemAt(dialect?.shapes ?? [], geometry.shape)?.values
         users.push(geometry, shape?.convex, shape?.trimesh)
-        subtrees.add(all[Number(geometry.node)])
+        subtrees.add(itemAt(all, geometry.node))
       }
     }
     if ((fit || collider || trigger) && node.fields.has('mesh') && node.fields.extension(INSTANCING))

@@ -70,6 +70,10 @@ describe('a file that cannot be imported', () => {
   const nested = (depth: number): unknown => (depth === 0 ? 1 : [nested(depth - 1)])
   const chain = (length: number) => Array.from({ length }, (_, at) => (at + 1 < length ? { children: [at + 1] } : {}))
   const huge = { ...CUBE_MESH.accessors[0], bufferView: undefined, count: 1e12 }
+  const instances = { EXT_mesh_gpu_instancing: { attributes: { TRANSLATION: 2 } } }
+  const instanced = gltf([{ name: 'Grass-col', mesh: 0, extensions: instances }], {
+    accessors: [...CUBE_MESH.accessors, { ...huge, count: IMPORT_LIMITS.nodes + 1 }],
+  })
 
   test.each<[string, Json | string | Buffer, RegExp]>([
     ['lfs-pointer', 'version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n', /git lfs pull/],
@@ -101,6 +105,7 @@ describe('a file that cannot be imported', () => {
     ['too-large', gltf(chain(IMPORT_LIMITS.depth + 1)), /256 levels of hierarchy at nodes\[256\]/],
     ['too-large', gltf(Array(IMPORT_LIMITS.nodes + 1).fill({})), /500,000 nodes/],
     ['too-large', gltf([{ extras: nested(IMPORT_LIMITS.valueDepth) }]), /nesting in one value at nodes\[0\].extras/],
+    ['too-large', instanced, /500,000 nodes at nodes\[0\]/],
     ['too-large', { ...LEVEL, accessors: [huge] }, /mesh vertices at accessors\[0\]/],
   ])('%s %#', async (reason, content, message) => {
     const error = await failureOf(convert(content))

@@ -17,6 +17,11 @@ export function indexInto(items: readonly unknown[], what: string): check.Check<
       : check.refuse(field, `the index of one of the file's ${items.length} ${what}`, value)
 }
 
+/** The item that an unchecked value is the index of, if any. */
+export function itemAt<T>(items: readonly T[], index: unknown): T | undefined {
+  return typeof index === 'number' ? items[index] : undefined
+}
+
 /** An object in a glTF's JSON, and its place there. A field of the wrong kind throws an error that names that place. */
 export class Fields {
   readonly values: Record<string, unknown>

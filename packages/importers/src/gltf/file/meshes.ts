@@ -38,6 +38,7 @@ export class Meshes {
   private decoded: { meshes: Mesh[]; accessors: Accessor[] } | PhysicsError = { meshes: [], accessors: [] }
   private readonly joined = new Map<string, Triangles>()
   private vertexCount = 0
+  private instanceCount = 0
 
   constructor(private readonly file: GltfFile) {
     this.list = file.root.objects('meshes')
@@ -80,7 +81,8 @@ export class Meshes {
     const { indices, accessors } = this.find(node)
     const [positions, rotations, scales] = indices.map((index) => (index === undefined ? undefined : accessors[index]))
     const length = (positions ?? rotations ?? scales)?.getCount() ?? 1
-    checkLimit('nodes', length, this.file.path, node.place)
+    this.instanceCount += length
+    checkLimit('nodes', this.instanceCount, this.file.path, node.place)
     const place = `an instance of ${node.place}`
     return Array.from({ length }, (_, index) => ({
       position: check.vector(positions?.getElement(index, []) ?? math.vec3(), `the position of ${place}`),
