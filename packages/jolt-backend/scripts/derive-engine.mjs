@@ -15,6 +15,8 @@ const root = fileURLToPath(new URL('..', import.meta.url))
 const output = join(root, 'engine')
 
 const SHARED_MEMORY_FLAGS = ['--sharedMemory', '--enable', 'threads']
+/** In Binaryen's count of expressions. */
+const MAX_INLINED_SIZE = 80
 
 const BUILDS = [
   {
@@ -52,6 +54,16 @@ function hashInputs() {
   return hash.digest('hex')
 }
 
+/** The compiler inlines only tiny functions, and V8 none at all. */
+class Inliner {
+  afterCompile(module) {
+    this.binaryen.setLowMemoryUnused(true)
+    this.binaryen.setOptimizeLevel(3)
+    this.binaryen.setFlexibleInlineMaxSize(MAX_INLINED_SIZE)
+    module.optimize()
+  }
+}
+
 async function compileModule(entry, flags) {
   const asc = await import('assemblyscript/asc')
   const files = new Map()
@@ -61,7 +73,7 @@ async function compileModule(entry, flags) {
       ...['-O3', '--noAssert', '--runtime', 'stub', '--use', 'abort='],
       ...['--importMemory', '--noExportMemory', '--initialMemory', '1', '--maximumMemory', '32768', ...flags],
     ],
-    { writeFile: (name, contents) => void files.set(name, contents) },
+    { writeFile: (name, contents) => void files.set(name, contents), transforms: [Inliner] },
   )
   if (error) throw new Error(`wasm/${entry} does not compile:\n${stderr}`)
   if (/\(data |\(elem .*\$\w+\/|__stack_pointer/.test(files.get('module.wat'))) {

@@ -4,13 +4,15 @@
 /**
  * - `functions`: for each build that has the stand-in, the functions of Jolt's that it replaces or calls. Each is found
  *   by the start of the SHA-256 of its code. The step module replaces one by exporting its name, and calls it by importing
- *   that name with `jolt` in front. The list is empty for virtual methods, which src/stand-ins.ts finds by their slots.
+ *   that name with `jolt` in front. The list is empty for virtual methods, which src/stand-ins.ts finds by their slots,
+ *   and for entries of the table of collision functions.
  * - `needs`: an earlier stand-in that it calls.
  */
 export const STAND_INS = [
   { name: 'broad phase', functions: { simd: [], default: [] } },
   { name: 'shape bounds', functions: { simd: [], default: [] } },
   { name: 'mesh packing', functions: { simd: [], default: [] } },
+  { name: 'convex tests', functions: { simd: [], default: [] } },
   {
     name: 'triangle tests',
     // CollideConvexVsTriangles::Collide.

@@ -46,7 +46,7 @@ function createWorld(instance: JoltInstance, settings: EngineSettings) {
   const capacity = capacityFor(settings)
   checkRoom(heap, capacity, maxBodies)
   const system = new System(jolt, heap, capacity)
-  const shapes = new Shapes(jolt, heap, instance.standIns.includes('mesh packing'))
+  const shapes = new Shapes(jolt, heap, instance.standIns)
   checkLayout(jolt, heap, system, shapes)
   const room = new ContactRoom(heap, system, capacity)
   const forecast = new ContactForecast(settings.states, maxIds)

@@ -108,14 +108,26 @@ export const CYLINDER_RADIUS = 32
 /** A `TriangleShape` has no bindings. The parity tests of near misses check this. */
 export const TRIANGLE_CORNERS = 32
 export const BOX_HALF_EXTENTS = 32
+export const BOX_CONVEX_RADIUS = 48
 export const CAPSULE_RADIUS = 28
 export const CAPSULE_HALF_HEIGHT = 32
+/** A hull's four arrays, and its radius. They have no getters: test/convex.test.ts checks them. */
+export const HULL_CORNERS = 144
+export const HULL_FACES = 156
+export const HULL_PLANES = 168
+export const HULL_INDICES = 180
+export const HULL_CONVEX_RADIUS = 204
+export const HULL_CORNER_BYTES = 32
+/** Jolt's `SupportBuffer`, and where a hull puts its shrunk corners in one. */
+export const SUPPORT_BYTES = 4160
+export const SUPPORT_CORNERS = 32
 /** Slots in a shape's table of methods. */
 export const SHAPE_LOCAL_BOUNDS = 4
 export const SHAPE_WORLD_BOUNDS = 6
 export const SHAPE_SURFACE_NORMAL = 11
 export const SHAPE_SUPPORTING_FACE = 12
 export const SHAPE_CAST_RAY = 16
+export const SHAPE_SUPPORT_FUNCTION = 35
 
 /** Jolt's `CollideConvexVsTriangles`, where shape 1 is the convex one. It has no getters: test/triangles.test.ts checks it. */
 export const QUERY_SETTINGS = 0
@@ -293,6 +305,9 @@ export const TREE_NODES = 16
 export const NODE_BYTES = 96
 export const SORT_ENTRY_BYTES = 16
 
+/** In the tables of a hull: the x of four vectors, then their y, and then their z. */
+export const HULL_FOUR_BYTES = 48
+
 /** See wasm/solver/quad.ts. A whole number of cache lines. */
 export const QUAD_BYTES = 2176
 
@@ -358,7 +373,10 @@ export const RECORD_LOCK = 48
 export const RECORD_IS_JOINTED = 52
 /** One byte, which is 1 once it has been found to roll on a line in this step. */
 export const RECORD_IS_ON_RIM = 53
-export const RECORD_PARTS = 56
+/** It lies within this radius of a line through its centre, which runs to either side by a vector in its own frame. */
+export const RECORD_RADIUS = 56
+export const RECORD_SHAFT = 60
+export const RECORD_PARTS = 72
 
 export const PART_COLLIDER = 0
 /** In the body's frame. That of a convex part is its centre. */

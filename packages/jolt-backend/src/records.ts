@@ -1,6 +1,6 @@
 // A record holds the data of a body that the step module needs and Jolt does not keep.
 
-import { type BodyDescription, type BodyPart, isSurface } from '@bitphys/core/backend'
+import { type BodyDescription, type BodyPart, isSurface, length } from '@bitphys/core/backend'
 import type { Colliders } from './colliders.js'
 import type { Heap } from './heap.js'
 import {
@@ -16,6 +16,8 @@ import {
   RECORD_PART_COUNT,
   RECORD_PART_MASK,
   RECORD_PARTS,
+  RECORD_RADIUS,
+  RECORD_SHAFT,
   RECORD_SLOP,
 } from './layout.js'
 import { PENETRATION_SLOP, slopOf } from './slop.js'
@@ -34,6 +36,21 @@ function writePart(heap: Heap, address: number, { collider, geometry, position }
   heap.bytes[address + PART_IS_TWO_SIDED] = Number(isSurface(geometry) && geometry.isTwoSided)
 }
 
+function writeBoundingCapsule({ floats }: Heap, record: number, parts: readonly BodyPart[]): void {
+  let radius = 0
+  for (const { geometry, position, rotation } of parts) {
+    const isShaft = parts.length === 1 && geometry.type === 'capsule'
+    radius = Math.max(radius, length(position) + (isShaft ? geometry.radius : geometry.outerRadius))
+    if (!isShaft) continue
+    const [x, y, z, w] = rotation
+    const at = (record + RECORD_SHAFT) >> 2
+    floats[at] = geometry.halfHeight * 2 * (x * y - z * w)
+    floats[at + 1] = geometry.halfHeight * (1 - 2 * (x * x + z * z))
+    floats[at + 2] = geometry.halfHeight * 2 * (y * z + x * w)
+  }
+  floats[(record + RECORD_RADIUS) >> 2] = radius
+}
+
 /** Returns the address of a block that the caller must free. */
 export function createRecord(heap: Heap, { parts, motion, linearDamping, angularDamping }: BodyDescription): number {
   const record = heap.allocate(RECORD_PARTS + parts.length * PART_BYTES, 'a body')
@@ -50,6 +67,7 @@ export function createRecord(heap: Heap, { parts, motion, linearDamping, angular
     writePart(heap, record + RECORD_PARTS + index * PART_BYTES, parts[index])
   }
   floats[(record + RECORD_SLOP) >> 2] = slop
+  writeBoundingCapsule(heap, record, parts)
   return record
 }
 

@@ -11,6 +11,7 @@ import {
   type Work,
 } from '@bitphys/core/backend'
 import type { Heap } from './heap.js'
+import { addHullTables } from './hull-tables.js'
 import { SHAPE_INNER_RADIUS, SHAPE_SLOP, VECTOR_BYTES } from './layout.js'
 import type { Jolt } from './load.js'
 import { enlargement, ShapeFactory } from './shape-factory.js'
@@ -66,8 +67,7 @@ export class Shapes {
   constructor(
     private readonly jolt: Jolt,
     private readonly heap: Heap,
-    /** Whether the stand-in for Jolt's builder of meshes is in use. */
-    private readonly packsMeshes: boolean,
+    private readonly standIns: readonly string[],
   ) {
     this.factory = new ShapeFactory(jolt, heap)
     this.empty = this.factory.retain(jolt.EmptyShape_EmptyShape_0())
@@ -78,7 +78,7 @@ export class Shapes {
   }
 
   *prepare(data: MeshData): Work {
-    if (this.packsMeshes) yield* prepareMesh(data)
+    if (this.standIns.includes('mesh packing')) yield* prepareMesh(data)
   }
 
   create(geometry: Geometry): void {
@@ -219,6 +219,7 @@ export class Shapes {
       }
       const hull = factory.tryCreate(settings)
       if (hull === 0) continue
+      if (this.standIns.includes('convex tests')) addHullTables(jolt, heap, hull)
       return factory.centered(factory.scaled(this.describe(hull, geometry), [1 / factor, 1 / factor, 1 / factor]))
     }
     throw new PhysicsError('invalid-shape', `Jolt cannot build a hull from these ${count} points`)
@@ -238,7 +239,7 @@ export class Shapes {
   private buildMesh(geometry: MeshGeometry): number {
     const { data, scale } = geometry
     const meshes = this.meshesFor(geometry)
-    const mesh = meshes.get(data) ?? { ...createMesh(this.factory, geometry, this.packsMeshes), users: 0 }
+    const mesh = meshes.get(data) ?? { ...createMesh(this.factory, geometry, this.standIns.includes('mesh packing')), users: 0 }
     if (mesh.users === 0) this.heap.map.freeze(mesh.tree)
     meshes.set(data, { ...mesh, users: mesh.users + 1 })
     const { shape, factor } = mesh

@@ -167,7 +167,8 @@ export class StepModule {
       joltDispatch: dispatch.original,
       ...createArguments(jolt, heap, system),
     }
-    const imports = { ...CORE_CONSTANTS, PENETRATION_SLOP, ...addresses, maxBodies }
+    const hasConvexTests = Number(instance.standIns.includes('convex tests'))
+    const imports = { ...CORE_CONSTANTS, PENETRATION_SLOP, hasConvexTests, ...addresses, maxBodies }
     const { entries, originals } = findStandIns(instance, heap, system)
     const functions = Object.entries(originals).map(([name, index]) => [name, jolt.wasmTable.get(index)])
     this.extension = { module: stepWasm, imports, originals, entries: new Map() }

@@ -29,6 +29,9 @@ export declare const anyLayer: usize
 /** A transform that changes nothing, and then a scale of one. */
 export declare const identity: usize
 
+/** Whether that stand-in is in use. */
+export declare const hasConvexTests: bool
+
 /** See src/slop.ts. */
 export declare const PENETRATION_SLOP: f32
 

@@ -9,10 +9,11 @@ import {
   TYPE_DYNAMIC,
   WORLD_AWAKE_COUNT,
 } from '../src/layout'
+import { capsulesMeet } from './bounding-capsules'
 import { overlaps } from './bounds'
 import { recordsMeet } from './colliders'
 import { awakeIndexOf, bodyAt, methodOf, recordOf, typeOf } from './heap'
-import { firstLeaf, movingTree, restingTree, world } from './imports'
+import { firstLeaf, hasConvexTests, movingTree, restingTree, world } from './imports'
 import { bodyOfLeaf, boxAt, boxOf, endOf, nodeAt, placeOf, sizeOf } from './tree'
 
 // The search in progress. Wasm globals belong to one thread.
@@ -26,6 +27,7 @@ let queryNode: u32 = 0
 
 function report(awake: usize, other: usize): void {
   if (typeOf(awake) !== TYPE_DYNAMIC && typeOf(other) !== TYPE_DYNAMIC) return
+  if (hasConvexTests && !capsulesMeet(awake, other)) return
   const filtered = load<u32>(recordOf(awake), RECORD_FILTERED) | load<u32>(recordOf(other), RECORD_FILTERED)
   if (filtered !== 0 && !recordsMeet(recordOf(awake), recordOf(other))) return
   store<u32>(pair, load<u32>(awake, BODY_JOLT_ID))

@@ -24,11 +24,13 @@ import {
   WORLD_HIT_METHODS,
 } from '../../src/layout'
 import { dot, lengthOf, methodOf, slopOf, x, y, z } from '../heap'
-import { identity, joltDispatch, PENETRATION_SLOP } from '../imports'
+import { hasConvexTests, identity, joltDispatch, PENETRATION_SLOP } from '../imports'
 import { createCollector } from '../scratch'
+import { convexHit, testConvex } from './convex'
 import { correctConvexHit } from './convex-hits'
 import { cornerOf, correctCapsuleFace, faceX, faceY, faceZ, measureFace, shapeTypeOf } from './faces'
 import { landsOnFace, landsOnSurface, mayBeNearMiss, NEAR_MISS, passesBy } from './near-misses'
+import { TOUCHING, UNSURE } from './placed-triangle'
 import { forgetNeighbours } from './seams'
 import { correctTriangleHit, NEARLY_FACE_COSINE } from './triangle-hits'
 
@@ -138,6 +140,16 @@ export function collideShapes(
   slop = hasTriangles ? slopOf(first) : min(slopOf(first), slopOf(second))
   store<f32>(settings, slop * TOLERANCE_SHARE, SEARCH_TOLERANCE)
   store<u8>(settings, hasTriangles && load<bool>(second, SHAPE_IS_TWO_SIDED) ? COLLIDE_WITH_BACKS : 0, SEARCH_BACKS)
+  if (
+    hasConvexTests &&
+    !hasTriangles &&
+    shapeTypeOf(first) !== SHAPE_CYLINDER &&
+    shapeTypeOf(second) !== SHAPE_CYLINDER
+  ) {
+    const finding = testConvex(first, second, scale1, scale2, transform1, transform2, id1, id2)
+    if (finding === TOUCHING) onHit(0, convexHit())
+    if (finding !== UNSURE) return
+  }
   const own = createCollector(SCRATCH_COLLECTOR, WORLD_HIT_METHODS)
   const collide = joltFunctionFor(shapeTypeOf(first), shapeTypeOf(second))
   call_indirect<void>(collide, first, second, scale1, scale2, transform1, transform2, id1, id2, settings, own, filter)

@@ -153,7 +153,7 @@ function moveToTip(point: usize, shape: usize, transform: usize, direction: usiz
 }
 
 /** One coordinate of a transformed point. `row` is the address of that coordinate in a matrix's first column. */
-function placed(row: usize, atX: f32, atY: f32, atZ: f32): f32 {
+export function placed(row: usize, atX: f32, atY: f32, atZ: f32): f32 {
   return load<f32>(row) * atX + load<f32>(row, 16) * atY + load<f32>(row, 32) * atZ + load<f32>(row, MATRIX_POSITION)
 }
 

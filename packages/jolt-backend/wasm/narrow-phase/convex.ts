@@ -1,0 +1,95 @@
+// Jolt's `ConvexShape::sCollideConvexVsConvex`, for spheres, capsules, boxes and hulls that overlap by less than their
+// rounding, as nearly all do. It keeps nothing from step to step.
+
+import {
+  HIT_AXIS,
+  HIT_BODY_2,
+  HIT_BYTES,
+  HIT_DEPTH,
+  HIT_FACE_1_SIZE,
+  HIT_FACE_2_SIZE,
+  HIT_POINT_1,
+  HIT_POINT_2,
+  HIT_SUB_SHAPE_1,
+  HIT_SUB_SHAPE_2,
+  SCRATCH_QUERY,
+  SCRATCH_VECTORS,
+  SHAPE_HULL,
+  SHAPE_SPHERE,
+  SHAPE_SUPPORTING_FACE,
+  VECTOR_BYTES,
+} from '../../src/layout'
+import { dot, methodOf, storeFullVector, x } from '../heap'
+import { CONTACT_RANGE } from '../imports'
+import { createSubShapeId, scratchAt } from '../scratch'
+import { Core, createCore } from './cores'
+import { shapeTypeOf } from './faces'
+import { awaySquared, awayX, awayY, awayZ, findNearest, nearestOnFirst } from './gjk'
+import { writeHullFace } from './hulls'
+import { APART, TOUCHING } from './placed-triangle'
+
+/** Jolt's id for no body. */
+const NONE = u32.MAX_VALUE
+
+/** The hit that `testConvex` fills. No mesh is being searched then, so it takes the room of that query. */
+export function convexHit(): usize {
+  return scratchAt(SCRATCH_QUERY)
+}
+
+/** Writes the face of a shape that looks most nearly along a direction. */
+function writeFace(face: usize, shape: usize, scale: usize, transform: usize, wayX: f32, wayY: f32, wayZ: f32): void {
+  store<u32>(face, 0)
+  if (shapeTypeOf(shape) === SHAPE_SPHERE) return
+  const ownX = dot(transform, wayX, wayY, wayZ)
+  const ownY = dot(transform + VECTOR_BYTES, wayX, wayY, wayZ)
+  const ownZ = dot(transform + 2 * VECTOR_BYTES, wayX, wayY, wayZ)
+  if (shapeTypeOf(shape) === SHAPE_HULL) {
+    writeHullFace(face, shape, x(scale), transform, ownX, ownY, ownZ)
+    return
+  }
+  const inward = scratchAt(SCRATCH_VECTORS)
+  storeFullVector(inward, -ownX, -ownY, -ownZ)
+  const subShape = createSubShapeId(inward + VECTOR_BYTES)
+  call_indirect<void>(methodOf(shape, SHAPE_SUPPORTING_FACE), shape, subShape, inward, scale, transform, face)
+}
+
+/** Returns `TOUCHING`, `APART`, or `UNSURE` for a pair that is left to Jolt. */
+export function testConvex(
+  shape1: usize,
+  shape2: usize,
+  scale1: usize,
+  scale2: usize,
+  transform1: usize,
+  transform2: usize,
+  id1: usize,
+  id2: usize,
+): i32 {
+  const hit = convexHit()
+  const core1 = createCore(hit + HIT_BYTES, shape1, scale1, transform1)
+  const core2 = createCore(hit + HIT_BYTES + offsetof<Core>(), shape2, scale2, transform2)
+  const radii = f64(core1.radius + core2.radius)
+  const finding = findNearest(core1, core2, radii + CONTACT_RANGE, hit + HIT_BYTES + 2 * offsetof<Core>())
+  if (finding !== TOUCHING) return finding
+  const distance = sqrt(awaySquared)
+  if (distance > radii + CONTACT_RANGE) return APART
+
+  const inverse = -1 / distance
+  const axisX = awayX * inverse
+  const axisY = awayY * inverse
+  const axisZ = awayZ * inverse
+  const fromX = nearestOnFirst(0)
+  const fromY = nearestOnFirst(4)
+  const fromZ = nearestOnFirst(8)
+  const to1 = f64(core1.radius)
+  const to2 = distance - core2.radius
+  storeFullVector(hit + HIT_POINT_1, f32(fromX + axisX * to1), f32(fromY + axisY * to1), f32(fromZ + axisZ * to1))
+  storeFullVector(hit + HIT_POINT_2, f32(fromX + axisX * to2), f32(fromY + axisY * to2), f32(fromZ + axisZ * to2))
+  storeFullVector(hit + HIT_AXIS, f32(axisX), f32(axisY), f32(axisZ))
+  store<f32>(hit, f32(radii - distance), HIT_DEPTH)
+  store<u32>(hit, load<u32>(id1), HIT_SUB_SHAPE_1)
+  store<u32>(hit, load<u32>(id2), HIT_SUB_SHAPE_2)
+  store<u32>(hit, NONE, HIT_BODY_2)
+  writeFace(hit + HIT_FACE_1_SIZE, shape1, scale1, transform1, f32(axisX), f32(axisY), f32(axisZ))
+  writeFace(hit + HIT_FACE_2_SIZE, shape2, scale2, transform2, -f32(axisX), -f32(axisY), -f32(axisZ))
+  return TOUCHING
+}
