@@ -1,4 +1,5 @@
-import { STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../backend/engine.js'
+import { STATE_ANGULAR, STATE_LINEAR, STATE_ROTATION, STATE_STRIDE } from '../backend/engine.js'
+import { IntSet } from '../base/collections/int-set.js'
 import { ANY_DOUBLE } from '../base/math/double.js'
 import { createPose, type Pose, readPose } from '../base/math/pose.js'
 import { integrateQuat, normalizeQuat, readQuat, turnBetween } from '../base/math/quaternion.js'
@@ -19,6 +20,9 @@ class Leg {
 export interface Moment {
   readonly time: number
 }
+
+/** A turn of up to half a circle is no more radians than this times the distance between its two quaternions. */
+const MAX_ANGLE_PER_CHORD = 2.25
 
 const pose = createPose()
 const step = vec3()
@@ -93,6 +97,8 @@ export class Paths {
   seconds = ANY_DOUBLE
   readonly used: Path[] = []
   usedCount = 0
+  /** The kinematic bodies that move far enough to need sweeping. Few come near anything that needs their paths. */
+  readonly fastKinematics: IntSet
   /** For each body, its place in `used` plus one, or zero. */
   private readonly places: Int32Array
 
@@ -100,17 +106,20 @@ export class Paths {
     capacity: number,
     private readonly bodies: BodyTable,
   ) {
+    this.fastKinematics = new IntSet(capacity)
     this.places = new Int32Array(capacity)
   }
 
   clear(): void {
     for (let i = 0; i < this.usedCount; i++) this.places[this.used[i].body] = 0
     this.usedCount = 0
+    this.fastKinematics.clear()
   }
 
-  /** The body's path if it has been made. */
+  /** The body's path if it has been made, or is fast. */
   peek(body: number): Path | undefined {
-    return this.places[body] === 0 ? undefined : this.used[this.places[body] - 1]
+    if (this.places[body] !== 0) return this.used[this.places[body] - 1]
+    return this.fastKinematics.has(body) ? this.make(body) : undefined
   }
 
   of(body: number): Path {
@@ -123,6 +132,20 @@ export class Paths {
     const speed = length(readVector(pose.position, states, body * STATE_STRIDE + STATE_LINEAR))
     const spin = length(readVector(pose.position, states, body * STATE_STRIDE + STATE_ANGULAR))
     return (speed + spin * turnReach[body]) * seconds
+  }
+
+  /** Sets `out.travel` to no less than the metres that a body's surface has moved in this slice. */
+  boundTravel(out: { travel: number }, body: number): void {
+    const { states, turnReach } = this.bodies
+    const before = this.bodies.startStates(body)
+    const at = body * STATE_STRIDE
+    let moved = 0
+    let turned = 0
+    for (let i = at; i < at + STATE_ROTATION; i++) moved += (states[i] - before[i]) * (states[i] - before[i])
+    for (let i = at + STATE_ROTATION; i < at + STATE_LINEAR; i++) {
+      turned += (states[i] - before[i]) * (states[i] - before[i])
+    }
+    out.travel = Math.sqrt(moved) + Math.sqrt(turned) * MAX_ANGLE_PER_CHORD * turnReach[body]
   }
 
   /** Whether a body, at the velocity in its state, would move further in a slice than the engine can be trusted. */
@@ -145,7 +168,7 @@ export class Paths {
     path.body = body
     path.legCount = 1
     path.isDynamic = bodies.motion[body] === DYNAMIC
-    path.isFast = false
+    path.isFast = this.fastKinematics.has(body)
     path.isHalted = false
     setVector(path.wallNormal, 0, 0, 0)
     const [leg] = path.legs

@@ -1,5 +1,6 @@
 import { STATE_STRIDE } from '../../backend/engine.js'
 import { IntList } from '../../base/collections/int-list.js'
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import { createPose, writePose } from '../../base/math/pose.js'
 import { length, subtract, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
@@ -16,7 +17,10 @@ import type { Sweeper } from './sweeper.js'
 
 /** After this many hits in one slice a body is wedged, or rattling. It waits where it is for the engine's next step. */
 const MAX_HITS = 12
+/** A search around one body costs as much as a look at this many. */
+const IDS_PER_SEARCH = 32
 
+const bound = { travel: ANY_DOUBLE }
 const pose = createPose()
 const relative = vec3()
 
@@ -41,6 +45,7 @@ export class ContinuousCollision {
   sweepsAll = false
   private readonly queue = new HitQueue()
   private readonly nearby = new IntList()
+  private readonly exposed = new IntList()
 
   constructor(private readonly parts: ContinuousCollisionParts) {}
 
@@ -48,9 +53,16 @@ export class ContinuousCollision {
     const { bodies, paths } = this.parts
     const { steppedInSlice } = bodies
     for (let i = 0; i < steppedInSlice.count; i++) {
-      if (this.isFast(steppedInSlice.items[i])) paths.of(steppedInSlice.items[i]).isFast = true
+      const body = steppedInSlice.items[i]
+      if (!this.isFast(body)) continue
+      if (bodies.motion[body] === DYNAMIC) paths.of(body).isFast = true
+      else paths.fastKinematics.add(body)
     }
-    for (let i = 0, fastCount = paths.usedCount; i < fastCount; i++) this.findHits(paths.used[i], true)
+    const fastCount = paths.usedCount
+    const { fastKinematics } = paths
+    const lookers = this.findExposed() ? this.exposed : fastKinematics
+    for (let i = 0; i < fastCount; i++) this.findHits(paths.used[i], true)
+    for (let i = 0; i < lookers.count; i++) this.findHits(paths.of(lookers.items[i]), true)
     while (this.queue.count > 0) this.solve(this.queue.pop())
   }
 
@@ -59,7 +71,39 @@ export class ContinuousCollision {
     return paths.outrunsEngine(body) && (this.sweepsAll || bodies.get(body).values.ccd)
   }
 
-  /** Queues what a path runs into. In the first pass each of two fast bodies looks, so one leaves it to the other. */
+  /**
+   * Lists the slow dynamic bodies that the fastest kinematic one could outrun. Returns whether they are the fewer, so
+   * that they should look for the kinematic bodies. Under platforms that carry crates there are none.
+   */
+  private findExposed(): boolean {
+    const { bodies, paths } = this.parts
+    const { exposed } = this
+    const { items, count } = paths.fastKinematics
+    exposed.clear()
+    if (count * IDS_PER_SEARCH <= bodies.ids.highest) return false
+    let most = 0
+    for (let i = 0; i < count; i++) {
+      paths.boundTravel(bound, items[i])
+      most = Math.max(most, bound.travel)
+    }
+    for (let body = 1; body <= bodies.ids.highest && exposed.count < count; body++) {
+      if (bodies.motion[body] !== DYNAMIC || !bodies.simulated[body] || paths.peek(body)?.isFast) continue
+      paths.boundTravel(bound, body)
+      if (bound.travel + most > bodies.safeTravel[body]) exposed.push(body)
+    }
+    return exposed.count < count
+  }
+
+  /** Whether the first pass leaves a pair to this collider, and not to the other one. */
+  private looksFirst(path: Path, collider: number, other: number): boolean {
+    const { colliders, paths } = this.parts
+    const body = colliders.body[other]
+    if (paths.fastKinematics.has(body)) return path.isDynamic
+    if (!paths.peek(body)?.isFast) return path.isFast
+    return path.isFast && path.isDynamic && other > collider
+  }
+
+  /** Queues what a path runs into. */
   private findHits(path: Path, isFirstPass: boolean): void {
     const { bodies, colliders, filter, space, paths } = this.parts
     const { nearby } = this
@@ -69,8 +113,9 @@ export class ContinuousCollision {
       space.findNear(members[i], space.everything, nearby)
       for (let k = 0; k < nearby.count; k++) {
         const other = nearby.items[k]
-        const isOtherFast = paths.peek(colliders.body[other])?.isFast ?? false
-        const isWanted = isOtherFast ? !isFirstPass || other > members[i] : path.isFast
+        const isWanted = isFirstPass
+          ? this.looksFirst(path, members[i], other)
+          : path.isFast || paths.peek(colliders.body[other])?.isFast
         if (isWanted && filter.meeting(members[i], other, true) === SOLVED) {
           this.queueHit(Math.min(members[i], other), Math.max(members[i], other))
         }
