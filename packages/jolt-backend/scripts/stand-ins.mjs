@@ -59,7 +59,7 @@ export const STAND_INS = [
     },
   },
   {
-    name: 'position prefetch',
+    name: 'position solver',
     // ContactConstraintManager::SolvePositionConstraints.
     functions: { simd: [{ name: 'solvePositions', parameters: 3, hash: '0695586ba4d1' }] },
   },

@@ -52,6 +52,8 @@ class LayoutCheck {
     this.expect('MOTION_VELOCITY_ITERATIONS', heap.bytes[motion + layout.MOTION_VELOCITY_ITERATIONS] === 37)
     this.expect('MOTION_POSITION_ITERATIONS', heap.bytes[motion + layout.MOTION_POSITION_ITERATIONS] === 41)
     const settings = jolt.PhysicsSystem_GetPhysicsSettings_0(system.address)
+    this.float('PHYSICS_BAUMGARTE', settings, jolt.PhysicsSettings_get_mBaumgarte_0)
+    this.float('PHYSICS_MAX_CORRECTION', settings, jolt.PhysicsSettings_get_mMaxPenetrationDistance_0)
     this.integer('PHYSICS_VELOCITY_ITERATIONS', settings, jolt.PhysicsSettings_get_mNumVelocitySteps_0)
     heap.floats[(motion + layout.MOTION_SLEEP_TIMER) >> 2] = 1
     jolt.Body_ResetSleepTimer_0(body)

@@ -245,6 +245,8 @@ export const JOBS_BARRIERS = 8
 export const JOBS_PAGES = 84
 
 /** Within `PhysicsSettings`. */
+export const PHYSICS_BAUMGARTE = 12
+export const PHYSICS_MAX_CORRECTION = 36
 export const PHYSICS_VELOCITY_ITERATIONS = 60
 
 export const SYSTEM_CONTACT_LISTENER = 452

@@ -83,7 +83,7 @@ test.each(['BODY_ROTATION', 'MOTION_TORQUE', 'MOTION_SLEEP_TIMER', 'MANIFOLD_POI
     const system = new System(jolt, heap, capacityFor({ maxBodies: 1, maxIds: 1, states: new Float64Array() }))
     const wrong = { ...layout }
     wrong[name] += 4
-    expect(() => checkLayout(jolt, heap, system, new Shapes(jolt, heap), wrong)).toThrow(`${name} differs`)
+    expect(() => checkLayout(jolt, heap, system, new Shapes(jolt, heap, []), wrong)).toThrow(`${name} differs`)
   },
 )
 

@@ -8,7 +8,7 @@ import { WORLD_QUAD_COUNT } from '../src/layout.js'
 import { ball, box, Rig, type Spawn, TICK } from './rig.js'
 import { isDropped, without } from './without-stand-ins.js'
 
-const joltsSolver = without(['contact sort', 'velocity solver', 'position prefetch'])
+const joltsSolver = without(['contact sort', 'velocity solver', 'position solver'])
 const comparison = test.skipIf(isDropped('velocity solver'))
 
 async function createRig(maxBodies: number, isOurs: boolean) {

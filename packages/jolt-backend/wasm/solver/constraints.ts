@@ -1,11 +1,20 @@
 // Reads and prefetches Jolt's contact constraints. A run is a list of their offsets, from the entry at `start` to before
 // that at `end`. The constraints of a run are scattered in memory, so each is a cache miss unless it is prefetched.
 
-import { CACHE_ALLOCATOR, MANAGER_CACHE, MANAGER_CONSTRAINTS, SOLVER_BODIES, SOLVER_MANIFOLD } from '../../src/layout'
+import {
+  CACHE_ALLOCATOR,
+  CACHED_POINT_BYTES,
+  CACHED_POINTS,
+  MANAGER_CACHE,
+  MANAGER_CONSTRAINTS,
+  SOLVER_BODIES,
+  SOLVER_MANIFOLD,
+} from '../../src/layout'
+import { MANIFOLDS, NEXT, NUMBER, POINT_COUNTS } from './quad'
 
 const CACHE_LINE: usize = 64
 /** Jolt splits a large island into runs of this many constraints. */
-export const BATCH_SIZE: u32 = 16
+const BATCH_SIZE: u32 = 16
 
 /** Wasm has no prefetch instruction, so plain loads do the job. Exporting their sum keeps the compiler from removing them. */
 export let prefetchSum: u32 = 0
@@ -41,11 +50,14 @@ export function prefetchConstraints(manager: usize, start: usize, end: usize): v
   prefetchSum = sum
 }
 
-export function prefetchManifolds(manager: usize, start: usize, end: usize): void {
+/** For a quad and those that follow it. */
+export function prefetchManifolds(first: usize): void {
   let sum: u32 = 0
-  for (let entry = start; entry < end; entry += 4) {
-    const constraint = constraintAt(manager, entry)
-    sum += load<u32>(constraint) + fourLines(manifoldOf(manager, constraint))
+  for (let quad = first; quad !== 0; quad = load<usize>(quad, NEXT)) {
+    for (let lane = quad; lane < quad + NUMBER; lane += 4) {
+      const points = load<usize>(lane, MANIFOLDS) + CACHED_POINTS
+      sum += load<u32>(points) + load<u32>(points + load<u32>(lane, POINT_COUNTS) * CACHED_POINT_BYTES - 4)
+    }
   }
   prefetchSum = sum
 }

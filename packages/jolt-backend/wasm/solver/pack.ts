@@ -22,6 +22,8 @@ import { typeOf } from '../heap'
 import { bodyOf, manifoldOf } from './constraints'
 import {
   BIAS,
+  BODIES_1,
+  BODIES_2,
   EFFECTIVE_MASS,
   FRICTION,
   IMPULSE,
@@ -113,6 +115,8 @@ export function pack(quad: usize, index: u32, manager: usize, constraint: usize)
   const body2 = bodyOf(constraint, 1)
   const pointCount = load<u32>(constraint, SOLVER_POINT_COUNT)
   store<usize>(lane, manifoldOf(manager, constraint), MANIFOLDS)
+  store<usize>(lane, body1, BODIES_1)
+  store<usize>(lane, body2, BODIES_2)
   store<u32>(lane, pointCount, POINT_COUNTS)
   packBody(lane + SOURCES_1, lane + TARGETS_1, lane + INVERSE_MASS_1, body1, constraint + SOLVER_INVERSE_MASS_1)
   packBody(lane + SOURCES_2, lane + TARGETS_2, lane + INVERSE_MASS_2, body2, constraint + SOLVER_INVERSE_MASS_2)

@@ -6,10 +6,12 @@ export const LANES: u32 = 4
 export const NUMBER: usize = 16
 export const VECTOR: usize = 3 * NUMBER
 
-/** For each lane: its number of points, the address of Jolt's manifold, and those at which velocities are read and written. */
+/** For each lane: its number of points, the addresses of Jolt's manifold and bodies, and where velocities are read and written. */
 export const POINT_COUNTS: usize = 0
 export const MANIFOLDS: usize = POINT_COUNTS + NUMBER
-export const SOURCES_1: usize = MANIFOLDS + NUMBER
+export const BODIES_1: usize = MANIFOLDS + NUMBER
+export const BODIES_2: usize = BODIES_1 + NUMBER
+export const SOURCES_1: usize = BODIES_2 + NUMBER
 export const SOURCES_2: usize = SOURCES_1 + NUMBER
 /** 0 for a body that is not dynamic. */
 export const TARGETS_1: usize = SOURCES_2 + NUMBER

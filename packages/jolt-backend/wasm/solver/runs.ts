@@ -6,8 +6,9 @@ import { QUAD_BYTES, SOLVER_SORT_KEY, TYPE_DYNAMIC, WORLD_QUAD_COUNT } from '../
 import { fetchAdd, typeOf } from '../heap'
 import { joltSolvePositions, joltSolveVelocities, joltStoreImpulses, world } from '../imports'
 import { maxQuads, quads } from '../room'
-import { BATCH_SIZE, bodyOf, constraintAt, prefetchConstraints, prefetchManifolds } from './constraints'
+import { bodyOf, constraintAt, prefetchConstraints, prefetchManifolds } from './constraints'
 import { clearQuad, pack, storeQuad } from './pack'
+import { correctQuad } from './positions'
 import { LANES, NEXT } from './quad'
 import { solveQuad } from './solver'
 
@@ -84,6 +85,10 @@ export function storeImpulses(manager: usize, start: usize, end: usize): void {
 
 /** `ContactConstraintManager::SolvePositionConstraints`. */
 export function solvePositions(manager: usize, start: usize, end: usize): bool {
-  if (end - start === BATCH_SIZE * 4) prefetchManifolds(manager, start, end)
-  return joltSolvePositions(manager, start, end)
+  let quad = firstQuad(manager, start, end)
+  if (quad === 0) return joltSolvePositions(manager, start, end)
+  prefetchManifolds(quad)
+  let hasMoved = false
+  for (; quad !== 0; quad = load<usize>(quad, NEXT)) if (correctQuad(quad)) hasMoved = true
+  return hasMoved
 }

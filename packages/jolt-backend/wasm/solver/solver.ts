@@ -1,6 +1,7 @@
 // One pass of Jolt's contact solver over a quad. Every sum and product is taken in Jolt's order, and so gives its bits.
 
 import { MOTION_ANGULAR, MOTION_FREE_AXES, MOTION_LINEAR } from '../../src/layout'
+import { add, gather, gatheredX, gatheredY, gatheredZ, sub, times, X, Y, Z } from './lanes'
 import {
   BIAS,
   EFFECTIVE_MASS,
@@ -11,7 +12,6 @@ import {
   LEVER_1,
   LEVER_2,
   NORMAL,
-  NUMBER,
   POINTS,
   RADIUS,
   ROW,
@@ -29,46 +29,6 @@ import {
   TWIST,
   VECTOR,
 } from './quad'
-
-const X: usize = 0
-const Y: usize = NUMBER
-const Z: usize = 2 * NUMBER
-
-// What `gather` has read. Wasm globals belong to one thread.
-let gatheredX = f32x4.splat(0)
-let gatheredY = f32x4.splat(0)
-let gatheredZ = f32x4.splat(0)
-
-function add(a: v128, b: v128): v128 {
-  return f32x4.add(a, b)
-}
-
-function sub(a: v128, b: v128): v128 {
-  return f32x4.sub(a, b)
-}
-
-/** Multiplies by the number at an address. */
-function times(value: v128, address: usize): v128 {
-  return f32x4.mul(value, v128.load(address))
-}
-
-/** Reads the vector at `offset` from each of four addresses. */
-function gather(sources: usize, offset: usize): void {
-  const first = v128.load(load<usize>(sources) + offset)
-  const second = v128.load(load<usize>(sources, 4) + offset)
-  const third = v128.load(load<usize>(sources, 8) + offset)
-  const fourth = v128.load(load<usize>(sources, 12) + offset)
-  const front = v128.shuffle<f32>(first, second, 0, 4, 1, 5)
-  const back = v128.shuffle<f32>(third, fourth, 0, 4, 1, 5)
-  gatheredX = v128.shuffle<f64>(front, back, 0, 2)
-  gatheredY = v128.shuffle<f64>(front, back, 1, 3)
-  gatheredZ = v128.shuffle<f64>(
-    v128.shuffle<f32>(first, second, 2, 6, 3, 7),
-    v128.shuffle<f32>(third, fourth, 2, 6, 3, 7),
-    0,
-    2,
-  )
-}
 
 function put(motion: usize, offset: usize, velocity: v128): void {
   if (motion === 0) return
