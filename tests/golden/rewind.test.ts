@@ -27,6 +27,7 @@ import { guessWrongOfRagdoll } from './ragdoll-guesses.js'
 import { SCENES } from './scenes/index.js'
 import { createStage, type Stage } from './stage.js'
 import { guessWrongAboutDamage } from './wrong-damage.js'
+import '../../packages/jolt-backend/test/always-share.js'
 
 const FRAMES_BETWEEN_DETOURS = 17
 const FRAMES_OF_DETOUR = 12

@@ -5,6 +5,7 @@ import { type JoltBackendOptions, joltBackend } from '@bitphys/jolt-backend'
 import { expect, test } from 'vitest'
 import { STAND_IN_NAMES, without } from '../../packages/jolt-backend/test/without-stand-ins.js'
 import { type BusyScene, recordBusyScene } from '../parity/whole-world/busy-world.js'
+import '../../packages/jolt-backend/test/always-share.js'
 
 const PILE = 'a pile that is one large island'
 const TERRAIN = 'compounds, filters and a sensor on terrain'

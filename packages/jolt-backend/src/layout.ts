@@ -133,6 +133,7 @@ export const SHAPE_SUPPORT_FUNCTION = 35
 export const QUERY_SETTINGS = 0
 export const QUERY_COLLECTOR = 4
 export const QUERY_SHAPE_1 = 8
+export const QUERY_SCALE_1 = 16
 export const QUERY_SCALE_2 = 32
 export const QUERY_TRANSFORM_1 = 48
 export const QUERY_TRANSFORM_2_TO_1 = 112
@@ -141,8 +142,6 @@ export const QUERY_BOUNDS_IN_2 = 208
 export const QUERY_SUB_SHAPE_1 = 240
 /** −1 if the triangles are mirrored. */
 export const QUERY_SIGN_2 = 244
-/** The rest of a buffer of 4 KiB, of which a box or a capsule uses only the first bytes. */
-export const QUERY_SCRATCH = 512
 export const QUERY_BYTES = 8592
 /** Jolt's `CollideSphereVsTriangles`, which is smaller. */
 export const SPHERE_QUERY_CENTER = 96
@@ -201,6 +200,8 @@ export const CONSTRAINT_BODY_1 = 32
 export const CONSTRAINT_BODY_2 = 36
 /** The split of a large island that only one thread works on. */
 export const NON_PARALLEL_SPLIT = 31
+/** Within Jolt's `LargeIslandSplitter`: the address of a word for each awake body, with a bit for each split that has it. */
+export const SPLITTER_MASKS = 4
 /** Slots in a constraint's table of methods. */
 export const CONSTRAINT_IS_ACTIVE = 6
 export const CONSTRAINT_BUILD_ISLANDS = 11
@@ -243,6 +244,8 @@ export const TEMP_ALLOCATOR_SIZE = 8
 /** Within the job system of a world with threads. */
 export const JOBS_BARRIERS = 8
 export const JOBS_PAGES = 84
+/** The size of its array of workers. test/threads.test.ts checks it. */
+export const JOBS_WORKER_COUNT = 192
 
 /** Within `PhysicsSettings`. */
 export const PHYSICS_BAUMGARTE = 12
@@ -294,7 +297,9 @@ export const WORLD_IDLE_STEPS = 64
 export const WORLD_UNSORTED_STEPS = 68
 export const WORLD_SORTED_SLOTS = 72
 export const WORLD_SORTED_COST = 76
-export const WORLD_BYTES = 80
+/** How many of the bodies in the result have joints. */
+export const WORLD_JOINTED_COUNT = 80
+export const WORLD_BYTES = 84
 export const CONTACT_SUB_BODY_SHIFT = 8
 
 /** One for each of the broad phase's trees: the address of its list of bodies, its number of slots, and of empty ones. */
@@ -326,7 +331,11 @@ export const SCRATCH_SEAM_BOX = 8832
 export const SCRATCH_TREE_BOX = 8864
 /** Twice 64 vectors. */
 export const SCRATCH_POLYGONS = 8960
-export const THREAD_SCRATCH_BYTES = 11008
+/** A hit that a stand-in has found, and then the room of its search. */
+export const SCRATCH_HIT = 11008
+/** The same, for a search that runs within a call of the first collector. */
+export const SCRATCH_INNER_HIT = 13568
+export const THREAD_SCRATCH_BYTES = 16128
 
 /** One for each group of joints. It begins with the address that core's solver takes. */
 export const GROUP_SOLVER = 0

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest'
 import { seededRandom } from '../../../tests/parity/context.js'
 import type { JoltBackendOptions } from '../src/index.js'
 import { ball, Rig, type Spawn } from './rig.js'
+import './always-share.js'
 
 /** Metres about the edge of the range, within which either answer is right. A pair that has barely moved is not tested again. */
 const DOUBT = 0.003

@@ -6,6 +6,7 @@ import { removeEntity } from 'bitecs'
 import { expect, test } from 'vitest'
 import { box, createContext } from '../../../tests/parity/context.js'
 import { STAND_IN_NAMES, without } from './without-stand-ins.js'
+import './always-share.js'
 
 test.each<[string, JoltBackendOptions, number]>([
   ['the SIMD build', {}, 1],

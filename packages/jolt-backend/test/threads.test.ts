@@ -15,7 +15,7 @@ import { createWorld } from 'bitecs'
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest'
 import type { Shape } from '../../core/src/geometry/shapes/shape.js'
 import { type JoltBackendOptions, joltBackend } from '../src/index.js'
-import { CONTACT_SUB_BODY_SHIFT } from '../src/layout.js'
+import { CONTACT_SUB_BODY_SHIFT, JOBS_WORKER_COUNT } from '../src/layout.js'
 import { SubBodyOrder } from '../src/sub-body-order.js'
 import type { Assignment } from '../src/threads/workers.js'
 import { ball, box, Rig } from './rig.js'
@@ -76,6 +76,24 @@ test("a body made of several of Jolt's has its contacts in one order, in a heap 
     expect(rig.step().contactCount).toBeGreaterThanOrEqual(800)
   }
   expect(runs[1]).toEqual(runs[0])
+})
+
+test('workers stay out while there is little to share, and results are the same as they come and go', async () => {
+  const [alone, shared] = [await createRig({ threads: 1 }), await createRig({ threads: 3 })]
+  const { heap } = Reflect.get(shared.engine, 'world')
+  const workersAtWork = () => heap.ints[(Reflect.get(shared.engine, 'jobSystem') + JOBS_WORKER_COUNT) >> 2]
+  expect(workersAtWork()).toBe(2)
+  function run(steps: number) {
+    for (const rig of [alone, shared]) rig.run(steps)
+    expect(shared.states).toEqual(alone.states)
+    return workersAtWork()
+  }
+  for (const rig of [alone, shared]) addBalls(rig)
+  expect(run(1)).toBe(0)
+  const [floor] = [alone, shared].map((rig) => rig.addFloor())
+  expect(run(20)).toBe(2)
+  for (const rig of [alone, shared]) rig.remove([floor])
+  expect(run(5)).toBe(0)
 })
 
 test('contacts that threads bring in any order of sub-bodies are sorted, and keep their order within a sub-body', () => {

@@ -1,4 +1,4 @@
-// The step module's exact tests of boxes and capsules against triangles, beside the general one of Jolt's that they replace.
+// The step module's exact tests of boxes, capsules and hulls against triangles, beside the general one of Jolt's that they replace.
 
 import {
   CONTACT_GAP,
@@ -17,7 +17,7 @@ import { box, Rig } from './rig.js'
 import { isDropped, without } from './without-stand-ins.js'
 
 function createRig(build: JoltBuild, isOurs: boolean) {
-  return Rig.create(2, isOurs ? { build } : without(['triangle tests'], build))
+  return Rig.create(3, isOurs ? { build } : without(['triangle tests'], build))
 }
 
 function meet(rig: Rig, shape: Shape, rotation: Quat, vertices: number[], mirror: number) {
@@ -38,6 +38,15 @@ const distance = (a: number[], b: number[]) => Math.hypot(a[0] - b[0], a[1] - b[
 const SHAPES: Record<string, Shape> = {
   box: box(0.5, 0.3, 0.2),
   capsule: { type: 'capsule', radius: 0.25, halfHeight: 0.4 },
+  hull: {
+    type: 'hull',
+    points: Array.from({ length: 20 }, (_, at) => {
+      const height = (at - 9.5) / 10
+      return [0.5 * Math.cos(2.4 * at), 0.4 * height, 0.3 * Math.sin(2.4 * at)].map((part, axis) =>
+        axis === 1 ? part : part * Math.sqrt(1 - height * height),
+      )
+    }).flat(),
+  },
 }
 
 test.skipIf(isDropped('triangle tests')).each([
@@ -45,10 +54,13 @@ test.skipIf(isDropped('triangle tests')).each([
   ['box', 'default'],
   ['capsule', 'simd'],
   ['capsule', 'default'],
+  ['hull', 'simd'],
 ] as const)('a %s meets triangles as in Jolt, in the %s build', async (kind, build) => {
   const random = seededRandom(4)
   const signed = () => 2 * random() - 1
   const [ours, jolts] = [await createRig(build, true), await createRig(build, false)]
+  // Out of the way, it keeps the shape from being built again for each round.
+  for (const rig of [ours, jolts]) rig.add({ id: 2, shape: SHAPES[kind], position: [99, 0, 0], asleep: true })
   const tally = { touching: 0, apart: 0, otherPoint: 0 }
   for (let round = 0; round < 4000; round++) {
     const turn = round % 5 === 0 ? [0, 0, 0, 1] : [signed(), signed(), signed(), signed()]

@@ -17,6 +17,7 @@ import {
   RECORD_PART_COUNT,
   TYPE_DYNAMIC,
   WORLD_FELL_ASLEEP_COUNT,
+  WORLD_JOINTED_COUNT,
   WORLD_SECONDS,
 } from '../src/layout'
 import { updateLeaf } from './broad-phase'
@@ -87,7 +88,9 @@ function collect(joltIds: usize, count: u32, asleep: bool, written: u32): u32 {
     if (typeOf(body) !== TYPE_DYNAMIC) continue
     applyPush(body)
     const motion = load<usize>(body, BODY_MOTION)
-    if (!load<bool>(recordOf(body), RECORD_IS_JOINTED)) advanceSpin(body, motion, load<f32>(world, WORLD_SECONDS))
+    if (load<bool>(recordOf(body), RECORD_IS_JOINTED))
+      store<u32>(world, load<u32>(world, WORLD_JOINTED_COUNT) + 1, WORLD_JOINTED_COUNT)
+    else advanceSpin(body, motion, load<f32>(world, WORLD_SECONDS))
     const angular = motion + MOTION_ANGULAR
     const state = resultStates + written * STATE_STRIDE * 4
     copyVector(state + STATE_POSITION * 4, body + BODY_POSITION)
@@ -114,5 +117,6 @@ function collect(joltIds: usize, count: u32, asleep: bool, written: u32): u32 {
 
 /** Writes the result of a step, and returns the number of bodies in it. */
 export function collectBodies(awake: usize, count: u32): u32 {
+  store<u32>(world, 0, WORLD_JOINTED_COUNT)
   return collect(fellAsleep, load<u32>(world, WORLD_FELL_ASLEEP_COUNT), true, collect(awake, count, false, 0))
 }

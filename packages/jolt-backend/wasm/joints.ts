@@ -13,6 +13,7 @@ import {
   MOTION_AWAKE_INDEX,
   NON_PARALLEL_SPLIT,
   RECORD_IS_JOINTED,
+  SPLITTER_MASKS,
 } from '../src/layout'
 import { advanceSpin } from './spin/spin'
 
@@ -24,6 +25,7 @@ declare function kernelCorrect(group: usize): bool
 declare function joltBuildIslands(constraint: usize, index: u32, builder: usize, bodies: usize): void
 
 const NOT_AWAKE = u32.MAX_VALUE
+const GROUPS_SPLIT: u32 = NON_PARALLEL_SPLIT - 1
 
 function solverOf(constraint: usize): usize {
   return load<usize>(load<usize>(constraint, CONSTRAINT_GROUP), GROUP_SOLVER)
@@ -82,8 +84,16 @@ export function buildIslands(constraint: usize, index: u32, builder: usize, bodi
   if (bodyCountOf(constraint) === 1) joltBuildIslands(constraint, index, builder, bodies)
 }
 
-/** Threads share the constraints of a large island if no two have a body in common. Jolt can tell that only for two bodies. */
-export function chooseSplit(constraint: usize, _splitter: usize): u32 {
+/**
+ * Threads share the constraints of one split of a large island, so no two may have a body in common. No two groups do,
+ * and they take the last split, which contacts reach only on a body that has very many.
+ */
+export function chooseSplit(constraint: usize, splitter: usize): u32 {
   store<bool>(load<usize>(constraint, CONSTRAINT_GROUP), true, GROUP_IS_SPLIT)
-  return NON_PARALLEL_SPLIT
+  for (let index: u32 = 0; index < bodyCountOf(constraint); index++) {
+    const awakeIndex = load<u32>(load<usize>(bodyOf(constraint, index), BODY_MOTION), MOTION_AWAKE_INDEX)
+    if (load<u32>(load<usize>(splitter, SPLITTER_MASKS) + awakeIndex * 4) & (1 << GROUPS_SPLIT))
+      return NON_PARALLEL_SPLIT
+  }
+  return GROUPS_SPLIT
 }

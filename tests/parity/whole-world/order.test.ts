@@ -9,6 +9,7 @@ import {
 import { joltBackend } from '@bitphys/jolt-backend'
 import { describe, expect, test } from 'vitest'
 import { BUSY_SCENES, type BusyScene, recordBusyScene } from './busy-world.js'
+import '../../../packages/jolt-backend/test/always-share.js'
 
 function reorder(rows: Int32Array | Float32Array | Uint8Array, stride: number, order: number[]) {
   const before = rows.slice(0, order.length * stride)

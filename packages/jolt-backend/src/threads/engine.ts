@@ -2,9 +2,10 @@
 
 import { type EngineSettings, type EngineStats, PhysicsError, type StepResult } from '@bitphys/core/backend'
 import { JoltEngine } from '../engine.js'
-import { INTERFACE_JOB_SYSTEM, JOBS_BARRIERS, JOBS_PAGES } from '../layout.js'
+import { INTERFACE_JOB_SYSTEM, JOBS_BARRIERS, JOBS_PAGES, JOBS_WORKER_COUNT, WORLD_JOINTED_COUNT } from '../layout.js'
 import { type JoltBuild, type JoltInstance, loadJolt } from '../load.js'
 import { type Assignment, type ThreadRequest, Workers } from './workers.js'
+import { Workload } from './workload.js'
 
 /** Jolt's bindings make at most 16 workers. */
 const MAX_THREADS = 17
@@ -21,6 +22,7 @@ function chooseThreadCount(): number {
 /** A world whose steps workers help with. Between steps they sleep, so everything else is as on one thread. */
 class ThreadedEngine extends JoltEngine {
   private readonly workers = new Workers()
+  private readonly workload = new Workload()
   private readonly crashReason = new Uint8Array(new SharedArrayBuffer(CRASH_REASON_BYTES))
 
   async start({ module }: JoltInstance, requests: ThreadRequest[]): Promise<void> {
@@ -33,10 +35,14 @@ class ThreadedEngine extends JoltEngine {
   }
 
   override step(seconds: number, slices: number): StepResult {
-    const { heap } = this.world
+    const { heap, stepModule } = this.world
     try {
+      // With none, Jolt queues no job and takes each itself.
+      heap.ints[(this.jobSystem + JOBS_WORKER_COUNT) >> 2] = this.workload.isWorthSharing() ? this.workers.count : 0
       const result = super.step(seconds, slices)
       heap.followGrowth()
+      const jointedBodies = heap.ints[(stepModule.tables.world + WORLD_JOINTED_COUNT) >> 2]
+      this.workload.record(result.bodyCount, jointedBodies, result.contactCount)
       return result
     } catch (cause) {
       // The other threads would wait for ever for the one that was cut off.
@@ -54,10 +60,14 @@ class ThreadedEngine extends JoltEngine {
     super.dispose()
   }
 
+  private get jobSystem(): number {
+    return this.world.heap.ints[(this.world.system.joltInterface + INTERFACE_JOB_SYSTEM) >> 2]
+  }
+
   /** A worker may still be putting its last job away when a step has returned, and no job outlasts its step. */
   private excludeFromSnapshots(requests: readonly ThreadRequest[]): void {
     const { ints, map } = this.world.heap
-    const jobSystem = ints[(this.world.system.joltInterface + INTERFACE_JOB_SYSTEM) >> 2]
+    const { jobSystem } = this
     map.exclude(jobSystem)
     map.excludeAround(ints[(jobSystem + JOBS_BARRIERS) >> 2])
     map.exclude(ints[ints[(jobSystem + JOBS_PAGES) >> 2] >> 2])

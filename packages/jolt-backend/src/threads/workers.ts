@@ -53,6 +53,10 @@ function createWorker(ready: () => void, failed: (reason: string) => void): Hand
 export class Workers {
   private readonly handles: Handle[] = []
 
+  get count(): number {
+    return this.handles.length
+  }
+
   /** Starts a worker for each assignment, and resolves when all of them run Jolt's code. */
   async start(assignments: readonly Assignment[]): Promise<void> {
     let timer: ReturnType<typeof setTimeout> | undefined

@@ -12,14 +12,15 @@ import {
   HIT_POINT_2,
   HIT_SUB_SHAPE_1,
   HIT_SUB_SHAPE_2,
-  SCRATCH_QUERY,
+  MATRIX_POSITION,
+  SCRATCH_HIT,
   SCRATCH_VECTORS,
   SHAPE_HULL,
   SHAPE_SPHERE,
   SHAPE_SUPPORTING_FACE,
   VECTOR_BYTES,
 } from '../../src/layout'
-import { dot, methodOf, storeFullVector, x } from '../heap'
+import { dot, methodOf, storeFullVector, x, y, z } from '../heap'
 import { CONTACT_RANGE } from '../imports'
 import { createSubShapeId, scratchAt } from '../scratch'
 import { Core, createCore } from './cores'
@@ -30,11 +31,6 @@ import { APART, TOUCHING } from './placed-triangle'
 
 /** Jolt's id for no body. */
 const NONE = u32.MAX_VALUE
-
-/** The hit that `testConvex` fills. No mesh is being searched then, so it takes the room of that query. */
-export function convexHit(): usize {
-  return scratchAt(SCRATCH_QUERY)
-}
 
 /** Writes the face of a shape that looks most nearly along a direction. */
 function writeFace(face: usize, shape: usize, scale: usize, transform: usize, wayX: f32, wayY: f32, wayZ: f32): void {
@@ -53,7 +49,7 @@ function writeFace(face: usize, shape: usize, scale: usize, transform: usize, wa
   call_indirect<void>(methodOf(shape, SHAPE_SUPPORTING_FACE), shape, subShape, inward, scale, transform, face)
 }
 
-/** Returns `TOUCHING`, `APART`, or `UNSURE` for a pair that is left to Jolt. */
+/** Returns `TOUCHING` with the hit in `SCRATCH_HIT`, `APART`, or `UNSURE` for a pair that is left to Jolt. */
 export function testConvex(
   shape1: usize,
   shape2: usize,
@@ -64,11 +60,22 @@ export function testConvex(
   id1: usize,
   id2: usize,
 ): i32 {
-  const hit = convexHit()
+  const hit = scratchAt(SCRATCH_HIT)
   const core1 = createCore(hit + HIT_BYTES, shape1, scale1, transform1)
   const core2 = createCore(hit + HIT_BYTES + offsetof<Core>(), shape2, scale2, transform2)
   const radii = f64(core1.radius + core2.radius)
-  const finding = findNearest(core1, core2, radii + CONTACT_RANGE, hit + HIT_BYTES + 2 * offsetof<Core>())
+  const center1 = transform1 + MATRIX_POSITION
+  const center2 = transform2 + MATRIX_POSITION
+  const room = hit + HIT_BYTES + 2 * offsetof<Core>()
+  const finding = findNearest(
+    core1,
+    core2,
+    x(center1) - x(center2),
+    y(center1) - y(center2),
+    z(center1) - z(center2),
+    radii + CONTACT_RANGE,
+    room,
+  )
   if (finding !== TOUCHING) return finding
   const distance = sqrt(awaySquared)
   if (distance > radii + CONTACT_RANGE) return APART

@@ -11,6 +11,7 @@ import {
   HIT_POINT_1,
   HIT_POINT_2,
   SCRATCH_COLLECTOR,
+  SCRATCH_HIT,
   SEARCH_BACKS,
   SEARCH_TOLERANCE,
   SHAPE_CYLINDER,
@@ -25,8 +26,8 @@ import {
 } from '../../src/layout'
 import { dot, lengthOf, methodOf, slopOf, x, y, z } from '../heap'
 import { hasConvexTests, identity, joltDispatch, PENETRATION_SLOP } from '../imports'
-import { createCollector } from '../scratch'
-import { convexHit, testConvex } from './convex'
+import { createCollector, scratchAt } from '../scratch'
+import { testConvex } from './convex'
 import { correctConvexHit } from './convex-hits'
 import { cornerOf, correctCapsuleFace, faceX, faceY, faceZ, measureFace, shapeTypeOf } from './faces'
 import { landsOnFace, landsOnSurface, mayBeNearMiss, NEAR_MISS, passesBy } from './near-misses'
@@ -147,7 +148,7 @@ export function collideShapes(
     shapeTypeOf(second) !== SHAPE_CYLINDER
   ) {
     const finding = testConvex(first, second, scale1, scale2, transform1, transform2, id1, id2)
-    if (finding === TOUCHING) onHit(0, convexHit())
+    if (finding === TOUCHING) onHit(0, scratchAt(SCRATCH_HIT))
     if (finding !== UNSURE) return
   }
   const own = createCollector(SCRATCH_COLLECTOR, WORLD_HIT_METHODS)

@@ -2,8 +2,6 @@
 // origin among the differences of their corners. Corners are floats and the rest is in doubles, so it ends on the exact
 // features.
 
-import { MATRIX_POSITION } from '../../src/layout'
-import { x, y, z } from '../heap'
 import { Core, findTip, tipX, tipY, tipZ } from './cores'
 import { APART, TOUCHING, UNSURE } from './placed-triangle'
 
@@ -125,11 +123,22 @@ function findVertex(vertex: Vertex, core1: Core, core2: Core): void {
   vertex.z = f64(vertex.firstZ) - f64(tipZ)
 }
 
-/** `TOUCHING` if the cores are within `range` metres, and `UNSURE` if they overlap. `room` takes a vertex for each iteration. */
-export function findNearest(core1: Core, core2: Core, range: f64, room: usize): i32 {
-  awayX = x(core1.transform + MATRIX_POSITION) - x(core2.transform + MATRIX_POSITION)
-  awayY = y(core1.transform + MATRIX_POSITION) - y(core2.transform + MATRIX_POSITION)
-  awayZ = z(core1.transform + MATRIX_POSITION) - z(core2.transform + MATRIX_POSITION)
+/**
+ * `TOUCHING` if the cores may be within `range` metres, and `UNSURE` if they overlap. The guess is a direction from the
+ * second toward the first. `room` takes a vertex for each iteration.
+ */
+export function findNearest(
+  core1: Core,
+  core2: Core,
+  guessX: f64,
+  guessY: f64,
+  guessZ: f64,
+  range: f64,
+  room: usize,
+): i32 {
+  awayX = guessX
+  awayY = guessY
+  awayZ = guessZ
   awaySquared = awayX * awayX + awayY * awayY + awayZ * awayZ
   size = 0
   for (let at = room; at < room + MAX_ITERATIONS * VERTEX_BYTES; at += VERTEX_BYTES) {

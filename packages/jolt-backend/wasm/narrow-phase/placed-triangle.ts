@@ -1,8 +1,18 @@
 // The triangle that a convex shape is being tested against, in that shape's frame, and where the two are nearest. Wasm
 // globals belong to one thread. They are doubles because a triangle can be a thousand times the size of the shape.
 
-import { QUERY_BOUNDS_1, QUERY_SCALE_2, QUERY_SCRATCH, QUERY_SIGN_2, QUERY_TRANSFORM_2_TO_1 } from '../../src/layout'
+import {
+  QUERY_BOUNDS_1,
+  QUERY_COLLECTOR,
+  QUERY_SCALE_2,
+  QUERY_SIGN_2,
+  QUERY_TRANSFORM_2_TO_1,
+  SCRATCH_HIT,
+  SCRATCH_INNER_COLLECTOR,
+  SCRATCH_INNER_HIT,
+} from '../../src/layout'
 import { x, y, z } from '../heap'
+import { scratchAt } from '../scratch'
 
 /** What a test finds. */
 export const APART = 0
@@ -97,10 +107,16 @@ function areOutside(corners: usize, bounds: usize): bool {
   return false
 }
 
+/** Room for a query's hit. The probe of a near miss runs while the hit that it is for is still needed. */
+export function hitOf(query: usize): usize {
+  const isProbe = load<usize>(query, QUERY_COLLECTOR) === scratchAt(SCRATCH_INNER_COLLECTOR)
+  return scratchAt(isProbe ? SCRATCH_INNER_HIT : SCRATCH_HIT)
+}
+
 /** Returns false for a triangle that is plainly out of reach, or has no area. */
 export function placeTriangle(query: usize, first: usize, second: usize, third: usize): bool {
   const isMirrored = load<f32>(query, QUERY_SIGN_2) < 0
-  const corners = query + QUERY_SCRATCH
+  const corners = hitOf(query)
   inline.always(placeCorner(corners, query, first))
   inline.always(placeCorner(corners + 16, query, isMirrored ? third : second))
   inline.always(placeCorner(corners + 32, query, isMirrored ? second : third))

@@ -1,6 +1,6 @@
 // Jolt's `CollideConvexVsTriangles::Collide`, which iterates for any convex shape. Boxes and capsules have an exact answer
-// that takes a fraction of the time. It relies on what this backend always asks for: shapes that are not scaled, hits
-// with their faces, and on every edge, since Jolt removes those on inner ones afterwards.
+// that takes a fraction of the time, and hulls have the tables of the convex tests. It relies on what this backend always
+// asks for: hits with their faces, and on every edge, since Jolt removes those on inner ones afterwards.
 
 import {
   BOX_HALF_EXTENTS,
@@ -19,7 +19,7 @@ import {
   HIT_SUB_SHAPE_1,
   HIT_SUB_SHAPE_2,
   QUERY_COLLECTOR,
-  QUERY_SCRATCH,
+  QUERY_SCALE_1,
   QUERY_SETTINGS,
   QUERY_SHAPE_1,
   QUERY_SUB_SHAPE_1,
@@ -27,14 +27,18 @@ import {
   SEARCH_BACKS,
   SHAPE_BOX,
   SHAPE_CAPSULE,
+  SHAPE_HULL,
   SHAPE_SUPPORTING_FACE,
   SHAPE_TYPE,
   VECTOR_BYTES,
 } from '../../src/layout'
-import { methodOf, storeFullVector } from '../heap'
-import { joltCollideTriangle } from '../imports'
+import { methodOf, storeFullVector, x } from '../heap'
+import { hasConvexTests, joltCollideTriangle } from '../imports'
 import { testBox } from './box-triangle'
 import { testCapsule } from './capsule-triangle'
+import { shapeTypeOf } from './faces'
+import { testHull } from './hull-triangle'
+import { writeHullFace } from './hulls'
 import {
   APART,
   aX,
@@ -51,6 +55,7 @@ import {
   cZ,
   gap,
   heightOf,
+  hitOf,
   loadDouble,
   moved,
   placeTriangle,
@@ -74,17 +79,21 @@ function storePoint(vector: usize, matrix: usize, atX: f64, atY: f64, atZ: f64):
   storeDoubles(vector, moved(matrix, atX, atY, atZ), moved(matrix + 4, atX, atY, atZ), moved(matrix + 8, atX, atY, atZ))
 }
 
-function writeFaces(hit: usize, shape: usize, matrix: usize): void {
+function writeOwnFace(hit: usize, shape: usize, scale: usize, matrix: usize): void {
+  if (shapeTypeOf(shape) === SHAPE_HULL) {
+    writeHullFace(hit + HIT_FACE_1_SIZE, shape, x(scale), matrix, f32(axisX), f32(axisY), f32(axisZ))
+    return
+  }
   const direction = hit + HIT_BYTES
-  const scale = direction + VECTOR_BYTES
-  const subShape = scale + VECTOR_BYTES
+  const subShape = direction + VECTOR_BYTES
   storeDoubles(direction, -axisX, -axisY, -axisZ)
-  storeDoubles(scale, 1, 1, 1)
   store<u32>(subShape, NONE)
   store<u32>(hit, 0, HIT_FACE_1_SIZE)
   const supportingFace = methodOf(shape, SHAPE_SUPPORTING_FACE)
   call_indirect<void>(supportingFace, shape, subShape, direction, scale, matrix, hit + HIT_FACE_1_SIZE)
+}
 
+function writeTriangle(hit: usize, matrix: usize): void {
   const corners = hit + HIT_FACE_2_CORNERS
   store<u32>(hit, 3, HIT_FACE_2_SIZE)
   storePoint(corners, matrix, aX, aY, aZ)
@@ -93,7 +102,7 @@ function writeFaces(hit: usize, shape: usize, matrix: usize): void {
 }
 
 function addHit(query: usize, subShape: usize): void {
-  const hit = query + QUERY_SCRATCH
+  const hit = hitOf(query)
   const matrix = query + QUERY_TRANSFORM_1
   storePoint(hit + HIT_POINT_1, matrix, pointX - gap * axisX, pointY - gap * axisY, pointZ - gap * axisZ)
   storePoint(hit + HIT_POINT_2, matrix, pointX, pointY, pointZ)
@@ -103,7 +112,8 @@ function addHit(query: usize, subShape: usize): void {
   store<u32>(hit, load<u32>(query, QUERY_SUB_SHAPE_1), HIT_SUB_SHAPE_1)
   store<u32>(hit, load<u32>(subShape), HIT_SUB_SHAPE_2)
   store<u32>(hit, NONE, HIT_BODY_2)
-  writeFaces(hit, load<usize>(query, QUERY_SHAPE_1), matrix)
+  writeOwnFace(hit, load<usize>(query, QUERY_SHAPE_1), query + QUERY_SCALE_1, matrix)
+  writeTriangle(hit, matrix)
   const collector = load<usize>(query, QUERY_COLLECTOR)
   call_indirect<void>(methodOf(collector, COLLECTOR_ADD_HIT), collector, hit)
 }
@@ -111,13 +121,14 @@ function addHit(query: usize, subShape: usize): void {
 function test(query: usize, first: usize, second: usize, third: usize): i32 {
   const shape = load<usize>(query, QUERY_SHAPE_1)
   const type = i32(load<u8>(shape, SHAPE_TYPE))
-  if (type !== SHAPE_BOX && type !== SHAPE_CAPSULE) return UNSURE
+  if (type !== SHAPE_BOX && type !== SHAPE_CAPSULE && !(type === SHAPE_HULL && hasConvexTests)) return UNSURE
   if (!placeTriangle(query, first, second, third)) return APART
   if (heightOf(0, 0, 0) < 0) {
     if (!load<bool>(load<usize>(query, QUERY_SETTINGS), SEARCH_BACKS)) return APART
     turnOver()
   }
   if (type === SHAPE_BOX) return testBox(shape + BOX_HALF_EXTENTS)
+  if (type === SHAPE_HULL) return testHull(shape, query + QUERY_SCALE_1, hitOf(query) + HIT_BYTES)
   return testCapsule(loadDouble(shape + CAPSULE_RADIUS), loadDouble(shape + CAPSULE_HALF_HEIGHT))
 }
 
