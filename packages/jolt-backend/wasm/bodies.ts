@@ -21,7 +21,7 @@ import {
   WORLD_SECONDS,
 } from '../src/layout'
 import { updateLeaf } from './broad-phase'
-import { resetEffort } from './effort'
+import { fitWheelEffort, resetEffort } from './effort'
 import { bodyAt, copyVector, dot, fetchAdd, recordOf, typeOf, x, y, z } from './heap'
 import {
   fellAsleep,
@@ -103,9 +103,10 @@ function collect(joltIds: usize, count: u32, asleep: bool, written: u32): u32 {
     written++
 
     const record = recordOf(body)
+    resetEffort(record, motion)
+    if (load<bool>(record, RECORD_IS_JOINTED) && load<bool>(record, RECORD_IS_ON_RIM)) fitWheelEffort(record, motion)
     store<bool>(record, false, RECORD_IS_JOINTED)
     store<bool>(record, false, RECORD_IS_ON_RIM)
-    resetEffort(record, motion)
     // Jolt's sleep test watches points on the shape, so it cannot see a body without one turn. Watch a point 1 m out.
     if (load<u32>(record, RECORD_PART_COUNT) === 0) {
       const spin = sqrt(dot(angular, x(angular), y(angular), z(angular)))

@@ -3,6 +3,7 @@
 
 import {
   BODY_MOTION,
+  MOTION_ANGULAR,
   MOTION_INVERSE_MASS,
   MOTION_LINEAR,
   MOTION_POSITION_ITERATIONS,
@@ -10,9 +11,10 @@ import {
   RECORD_EFFORT_LIMIT,
   RECORD_ITERATIONS,
   WORLD_EFFORT_LOCK,
+  WORLD_SECONDS,
   WORLD_SYSTEM_ITERATIONS,
 } from '../src/layout'
-import { dot, lock, recordOf, unlock, x, y, z } from './heap'
+import { dot, lengthOf, lock, recordOf, unlock, x, y, z } from './heap'
 import {
   HEAVY_IMPACT_SPEED,
   HEAVY_MASS_RATIO,
@@ -25,6 +27,10 @@ import {
 const MAX_OVERRIDE: u32 = 255
 /** A body with this count takes the system's. */
 const SYSTEM_COUNT: u32 = 0
+/** A wheel that turns by more radians in a step gets these iterations, in an island that can afford this many. */
+const FAST_WHEEL_ANGLE: f32 = 0.5
+const WHEEL_ITERATIONS: u32 = 32
+const SMALL_ISLAND_LIMIT: u32 = 256
 
 function raise(motion: usize, iterations: u32): void {
   lock(world + WORLD_EFFORT_LOCK)
@@ -68,4 +74,12 @@ export function fitEffort(body1: usize, body2: usize, normal: usize): void {
 /** After a step: takes back what an impact has added. */
 export function resetEffort(record: usize, motion: usize): void {
   store<u16>(motion, load<u16>(record, RECORD_ITERATIONS), MOTION_VELOCITY_ITERATIONS)
+}
+
+/** Follows `resetEffort`, for a wheel on an axle that rolls on a line. With too few iterations it rocks, and its car veers. */
+export function fitWheelEffort(record: usize, motion: usize): void {
+  const count = u32(load<u8>(motion, MOTION_VELOCITY_ITERATIONS))
+  const isFast = lengthOf(motion + MOTION_ANGULAR) * load<f32>(world, WORLD_SECONDS) > FAST_WHEEL_ANGLE
+  if (!isFast || count === SYSTEM_COUNT || u32(load<u16>(record, RECORD_EFFORT_LIMIT)) < SMALL_ISLAND_LIMIT) return
+  store<u8>(motion, max(count, WHEEL_ITERATIONS), MOTION_VELOCITY_ITERATIONS)
 }

@@ -104,7 +104,7 @@ onEachBackend('wheels', (backend) => {
 
     test.each(Object.keys(WHEELS))(`a car on %ss keeps its line and height for 100 m of a ${road}`, async (kind) => {
       const context = await createRoad(backend, road)
-      for (const [lane, speed] of [15, 30, 50].entries()) {
+      for (const [lane, speed] of [15, 20, 30, 50].entries()) {
         const z = lane * 10 + 0.3
         const { chassis, wheels } = buildCar(context, WHEELS[kind](RADIUS), [-60, z], speed)
         let worst = 0
