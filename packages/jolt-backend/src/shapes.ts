@@ -239,7 +239,10 @@ export class Shapes {
   private buildMesh(geometry: MeshGeometry): number {
     const { data, scale } = geometry
     const meshes = this.meshesFor(geometry)
-    const mesh = meshes.get(data) ?? { ...createMesh(this.factory, geometry, this.standIns.includes('mesh packing')), users: 0 }
+    const mesh = meshes.get(data) ?? {
+      ...createMesh(this.factory, geometry, this.standIns.includes('mesh packing')),
+      users: 0,
+    }
     if (mesh.users === 0) this.heap.map.freeze(mesh.tree)
     meshes.set(data, { ...mesh, users: mesh.users + 1 })
     const { shape, factor } = mesh

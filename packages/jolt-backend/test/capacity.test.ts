@@ -110,7 +110,7 @@ test('too many contacts are reported', async () => {
 
 test('too many pairs are reported, even if none of them touches', async () => {
   const rig = await Rig.create(1000)
-  const rod: Shape = { type: 'capsule', radius: 0.01, halfHeight: 10 }
+  const rod = box(0.01, 10, 0.01)
   const tilt = Math.acos(1 / Math.sqrt(3)) / 2
   const rotation: Spawn['rotation'] = [Math.sin(tilt) * Math.SQRT1_2, 0, -Math.sin(tilt) * Math.SQRT1_2, Math.cos(tilt)]
   rig.addAll(times(1000, (index) => ({ shape: rod, rotation, position: cell(index, 32, 0.1) })))

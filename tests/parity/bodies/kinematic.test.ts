@@ -35,6 +35,26 @@ function setYaw({ Transform }, entity: number, angle: number) {
 }
 
 onEachBackend('kinematic bodies', (backend) => {
+  test.each([
+    [0.02, 3],
+    [0.05, 9],
+    [0.3, 40],
+  ])('among many plates, the few balls of %d m in their way are hit at %d m/s', async (radius, speed) => {
+    const { spawn, run, position, Rigidbody } = await createContext(backend, NO_GRAVITY)
+    const plates = Array.from({ length: 30 }, (_, lane) =>
+      spawn({ shape: box(0.005, 1, 1), position: [0, 0, 3 * lane], body: KINEMATIC }),
+    )
+    const balls = Array.from({ length: 10 }, (_, lane) =>
+      spawn({ shape: sphere(radius), position: [(speed * (3 + lane / 10)) / 60, 0, 3 * lane], body: {} }),
+    )
+    run(60)
+    for (const plate of plates) Rigidbody.linearVelocityX[plate] = speed
+    for (let tick = 0; tick < 8; tick++) {
+      run(1)
+      for (const ball of balls) expect(position(ball)[0] - position(plates[0])[0]).toBeGreaterThan(radius - 0.011)
+    }
+  })
+
   describe.each(RATES)('at $frames and $tickRate ticks', ({ frames, tickRate }) => {
     test('a paddle at 30 m/s hits a resting ball at every phase', async () => {
       const { physics, spawn, velocity, position, listen, Transform } = await createContext(backend, {
