@@ -16,7 +16,7 @@ export interface WheelQuery extends WheelPath {
   lift: number
   /** The `ground` of its last cast. A one-way collider that is new to it does not carry a wheel which is already in it. */
   lastGround: number
-  /** Kilograms. A dynamic body that is lighter is pushed aside, unless the wheel is well on top of it. */
+  /** Kilograms. A dynamic body that is lighter is pushed aside, unless it is low. */
   carriedMass: number
 }
 
@@ -29,7 +29,7 @@ export class WheelHit {
   isDynamic = false
   /** The collider's own. */
   friction = ANY_DOUBLE
-  /** The lift at which the wheel touches, and that at which it would clear the whole face or convex shape. */
+  /** The lift at which the wheel touches, and the most that rolling on over this edge, face or convex shape would take. */
   lift = ANY_DOUBLE
   crest = ANY_DOUBLE
   /** On the middle line of the tread. */
@@ -41,8 +41,9 @@ export class WheelHit {
   readonly lastVelocity = vec3()
 }
 
-/** The cosine with the wheel's Y below which a light body is pushed aside. */
-const STEEPEST_LIGHT_GROUND = 0.7
+/** A wheel climbs a light body that is at most this many radii high, or whose normal has this cosine with its Y. */
+const LIGHT_STEP = 0.3
+const LEVEL = 0.95
 
 /** Metres that a wheel may be in a one-way collider when it first meets it, besides what it has moved in a tick. */
 const ONE_WAY_SKIN = 0.02
@@ -147,8 +148,7 @@ export class WheelCaster {
     const body = colliders.body[collider]
     const isLight = bodies.motion[body] === DYNAMIC && bodies.mass[body] < query.carriedMass
     const height = lift - query.radius * normal[1]
-    const isFlat = normal[1] >= (isLight ? STEEPEST_LIGHT_GROUND : STEEPEST_GROUND)
-    if (isFlat && height < query.highest) {
+    if (normal[1] >= STEEPEST_GROUND && height < query.highest && (!isLight || this.climbsLightBody(query))) {
       // Of equals the lowest entity wins, so that the order of a tree does not matter.
       if (ground.entity !== 0 && (lift < ground.lift || (lift === ground.lift && collider > ground.entity))) return
       this.keep(ground)
@@ -156,13 +156,21 @@ export class WheelCaster {
       return
     }
     // The body of the vehicle meets what is taller than the wheel, and so strikes it as any body would.
-    const isLow = wheel.crest - query.radius < query.lift + query.radius
+    const isLow = wheel.top < query.lift + query.radius
     if (lift <= query.lift || !(isLight || isLow) || Math.abs(normal[2]) < STEEPEST_GROUND) return
     const isTouched = (height - query.lift) ** 2 + (query.radius * normal[2]) ** 2 <= query.radius ** 2
     if (!isTouched && height > query.lift) return
     if (barrier.entity !== 0 && (lift < barrier.lift || (lift === barrier.lift && collider > barrier.entity))) return
     this.keep(barrier)
     setVector(barrier.normal, 0, 0, normal[2] < 0 ? -1 : 1)
+  }
+
+  /** Whether the latest hit carries the wheel, though it is on a light body. Otherwise that is pushed aside. */
+  private climbsLightBody({ lastGround, lift, radius }: WheelQuery): boolean {
+    const { wheel } = this
+    if (wheel.normal[1] < 1 - LIGHT_STEP) return false
+    const needed = wheel.normal[1] > LEVEL ? wheel.lift : wheel.top + radius
+    return this.collider === lastGround || needed - lift < LIGHT_STEP * radius
   }
 
   /** Whether the latest hit is on the solid side of a one-way collider, and the wheel has come from there. */

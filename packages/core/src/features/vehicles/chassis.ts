@@ -18,6 +18,8 @@ export class Corner implements WheelMotion {
   angle = ANY_DOUBLE
   lift = ANY_DOUBLE
   calmLift = ANY_DOUBLE
+  expectedSpeed = ANY_DOUBLE
+  unknownPull = ANY_DOUBLE
   normalForce = ANY_DOUBLE
   forwardForce = ANY_DOUBLE
   sideForce = ANY_DOUBLE
@@ -59,8 +61,6 @@ export class Corner implements WheelMotion {
   readonly spring = new Row()
   springImpulse = ANY_DOUBLE
   springRate = ANY_DOUBLE
-  /** The speed along the normal at which the lift would stay as it is. */
-  steadySpeed = ANY_DOUBLE
   /** The end of the travel, which keeps the speed along the normal above `leastSpeed`. */
   readonly stop = new Row()
   leastSpeed = ANY_DOUBLE
@@ -126,9 +126,10 @@ export class Chassis {
   /** N for each (m/s)². */
   drag = ANY_DOUBLE
 
-  /** Its velocities after the step, and the m/s by which the last pass of the solver has changed them. */
+  /** Its velocities after the step, with the impulses that have been found so far. */
   readonly linear = math.vec3()
   readonly angular = math.vec3()
+  /** The m/s by which the solver's latest pass has changed them. */
   change = ANY_DOUBLE
   /** What it gets in this tick, in N·s and N·m·s. */
   readonly impulse = math.vec3()

@@ -158,9 +158,9 @@ export class Drivetrain {
     for (let i = 0; i < count && surplus > 0; i++) {
       const corner = corners[i]
       const room = corner.friction * corner.normalForce - corner.drive
-      if (corner.drive === 0 || room <= 0) continue
+      if (corner.drive === 0 || 1 + room / corner.drive === weakest) continue
       const most = corner.drive * weakest + values.differentialLock * drive
-      corner.drive = Math.min(corner.drive + (surplus * room) / spare, most)
+      corner.drive = Math.min(corner.drive + (room > 0 ? (surplus * room) / spare : 0), most)
     }
   }
 

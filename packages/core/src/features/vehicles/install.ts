@@ -116,6 +116,8 @@ function defineVehicles(physics: Physics, state: FeatureState, vehicles: Vehicle
       angle: check.finite,
       lift: check.finite,
       calmLift: check.finite,
+      expectedSpeed: check.finite,
+      unknownPull: check.finite,
       normalForce: check.nonNegative,
       forwardForce: check.finite,
       sideForce: check.finite,

@@ -10,7 +10,7 @@ const IN_LINE = 1e-6
 /** Radians. Stiffer tyres at the back make a vehicle run straight, and run wide before it would spin. */
 const FRONT_PEAK_ANGLE = 0.13
 const REAR_PEAK_ANGLE = 0.08
-/** By default it would take this many times the tyres' grip on usual ground to tip a vehicle over. */
+/** By default it would take this many times the tyres' grip, on ground of at least usual friction, to tip a vehicle. */
 const TIPPING_MARGIN = 1.8
 const USUAL_FRICTION = 0.5
 
@@ -34,7 +34,6 @@ export function measureLayout(chassis: Chassis): void {
   }
   chassis.weight = body.mass * math.length(body.gravity)
   shareWeight(chassis)
-  findInfluences(chassis)
   steerWheels(chassis)
 }
 
@@ -70,7 +69,8 @@ function shareWeight({ corners, count }: Chassis): void {
   for (let i = 0; i < count; i++) corners[i].share = (1 + corners[i].share * kept) / count
 }
 
-function findInfluences(chassis: Chassis): void {
+/** Call once the wheels are cast. */
+export function findInfluences(chassis: Chassis): void {
   const { corners, count } = chassis
   let left = 0
   let right = 0
@@ -79,12 +79,13 @@ function findInfluences(chassis: Chassis): void {
   /** The tipping moment for each newton of weight. */
   let moment = 0
   for (let i = 0; i < count; i++) {
-    const { offset, share, record } = corners[i]
+    const { offset, share, record, ground } = corners[i]
+    const friction = ground.entity === 0 ? USUAL_FRICTION : Math.max(ground.friction, USUAL_FRICTION)
     left = Math.max(left, offset[0])
     right = Math.max(right, -offset[0])
     ahead = Math.max(ahead, offset[2])
     behind = Math.max(behind, -offset[2])
-    moment += share * (record.values.radius - offset[1]) * record.values.grip * USUAL_FRICTION * TIPPING_MARGIN
+    moment += share * (record.values.radius - offset[1]) * record.values.grip * friction * TIPPING_MARGIN
   }
   chassis.rollInfluence = chassis.values.rollInfluence ?? (moment > 0 ? Math.min(Math.min(left, right) / moment, 1) : 1)
   chassis.pitchInfluence = moment > 0 ? Math.min(Math.min(ahead, behind) / moment, 1) : 1

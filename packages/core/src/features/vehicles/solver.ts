@@ -2,13 +2,14 @@ import { math, type Vec3 } from '../../api/index.js'
 import type { Chassis, Corner } from './chassis.js'
 import { Drivetrain } from './drivetrain.js'
 import type { GroundLink } from './ground.js'
+import { findInfluences } from './layout.js'
 import type { Row } from './row.js'
 import { aimBlock, aimSuspension, beginSuspension, solveBlock, solveSuspension } from './suspension.js'
 import { aimTyre, balanceGrip, beginTyre, solveTyre, spinFreely } from './tyre.js'
 
 const MAX_PASSES = 16
 /** m/s². The solver stops once a pass changes the vehicle's acceleration by less than this. */
-const TOLERANCE = 0.02
+const TOLERANCE = 0.05
 /** Metres of flight in which the air takes most of a pitch or a roll. */
 const STEADYING_DISTANCE = 12
 
@@ -27,6 +28,7 @@ export class VehicleSolver {
 
   /** Sets the directions in which the wheels push, once they are cast. */
   aim(chassis: Chassis): void {
+    findInfluences(chassis)
     for (let i = 0; i < chassis.count; i++) {
       const corner = chassis.corners[i]
       corner.block.impulse = 0
@@ -59,13 +61,15 @@ export class VehicleSolver {
     for (let pass = 0; pass < MAX_PASSES; pass++) {
       chassis.change = 0
       for (let i = 0; i < count; i++) {
-        if (corners[i].ground.entity !== 0) solveSuspension(chassis, corners[i])
-        if (corners[i].barrier.entity !== 0) solveBlock(chassis, corners[i])
+        const corner = corners[i]
+        if (corner.ground.entity !== 0) solveSuspension(chassis, corner)
+        if (corner.barrier.entity !== 0) solveBlock(chassis, corner)
       }
       for (let i = 0; i < count; i++) if (corners[i].ground.entity !== 0) solveTyre(chassis, corners[i])
       if (chassis.change < TOLERANCE * chassis.dt) break
     }
     for (let i = 0; i < count; i++) finish(chassis, corners[i])
+    chassis.speed += math.dot(math.subtract(linear, chassis.linear, chassis.body.linearVelocity), chassis.forward)
   }
 
   /** Returns how many wheels are on the ground. */
@@ -161,7 +165,8 @@ function finish(chassis: Chassis, corner: Corner): void {
   corner.forwardForce = forward.impulse / dt
   corner.sideForce = side.impulse / dt
   stop.measure(chassis)
-  const rise = (-(stop.freeSpeed + stop.mobility * stop.impulse) * dt) / corner.cosine
+  corner.expectedSpeed = stop.freeSpeed + stop.mobility * stop.impulse
+  const rise = (-(corner.expectedSpeed + corner.unknownPull * dt) * dt) / corner.cosine
   // The slope of a kerb's edge says little of where the wheel will be.
   const lift = Math.min(corner.ground.lift + rise, Math.max(corner.ground.crest, corner.lift))
   corner.nextLift = Math.min(Math.max(lift, record.lowest), record.highest)

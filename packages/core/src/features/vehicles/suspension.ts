@@ -5,6 +5,10 @@ import type { Chassis, Corner } from './chassis.js'
 const SQUASH_STIFFNESS = 8
 const SQUASH_DAMPING = 2
 
+/** The seconds over which an unknown pull is averaged, and the m/s² beyond which it is a blow. */
+const PULL_TIME = 0.3
+const MAX_PULL = 40
+
 const arm = math.vec3()
 const velocity = math.vec3()
 
@@ -48,7 +52,13 @@ export function beginSuspension(chassis: Chassis, corner: Corner): void {
   if (!corner.isStarted) rate = closing
   else if (!corner.wasGrounded) rate = Math.min(rate, Math.max(closing, 0))
   rate -= ((1 - groundWeight) * spring.groundSpeed) / cosine
-  corner.steadySpeed = speed + rate * cosine
+
+  // The solver does not know of cargo or a trailer. Without this the damper would resist a rise that never comes.
+  const pull = Math.min(Math.max((speed - corner.expectedSpeed) / dt, -MAX_PULL), MAX_PULL)
+  corner.unknownPull = corner.wasGrounded
+    ? corner.unknownPull + ((pull - corner.unknownPull) * dt) / (PULL_TIME + dt)
+    : 0
+  const steadySpeed = speed + rate * cosine - corner.unknownPull * dt
 
   const mass = body.mass * corner.share
   const springStiffness = mass * record.angularFrequency ** 2
@@ -62,7 +72,7 @@ export function beginSuspension(chassis: Chassis, corner: Corner): void {
   }
   // With at least stiffness × dt of damping, this is the implicit Euler step, which is stable for any spring.
   corner.springRate = corner.isGrounded ? (Math.max(damping, stiffness * dt) * dt) / cosine ** 2 : 0
-  corner.springImpulse = corner.isGrounded ? (force * dt) / cosine + corner.springRate * corner.steadySpeed : 0
+  corner.springImpulse = corner.isGrounded ? (force * dt) / cosine + corner.springRate * steadySpeed : 0
   spring.lastImpulse = corner.normalForce * dt
 
   let room = Math.max(record.limit - ground.lift, 0)

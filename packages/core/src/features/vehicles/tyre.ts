@@ -18,7 +18,7 @@ const FALL_WIDTH = 2
 const SAFE_SLIP = 0.6
 const SPIN_SLIP = 2
 /** Steps of Newton's method toward the circle of grip. */
-const CIRCLE_STEPS = 3
+const CIRCLE_STEPS = 2
 
 const point = math.vec3()
 const arm = math.vec3()
@@ -103,7 +103,7 @@ class Patch {
       const forward = -forwardFree / forwardMobility
       const side = -sideFree / sideMobility
       const size = Math.sqrt(forward * forward + side * side)
-      if (size <= limit * 1.001 || step === CIRCLE_STEPS) {
+      if (size <= limit || step === CIRCLE_STEPS) {
         this.forward = size > limit ? (forward * limit) / size : forward
         this.side = size > limit ? (side * limit) / size : side
         return

@@ -33,7 +33,7 @@ const REST = 0
 const WRITTEN = POSE
 const MOTION = 2 * POSE
 const ANGLE = MOTION + 1
-const FLOATS = MOTION + 11
+const FLOATS = MOTION + 13
 
 const RPM = 30 / Math.PI
 const pose = math.createPose()
@@ -208,6 +208,8 @@ export class WheelTable {
     floats[at++] = motion.angle
     floats[at++] = motion.lift
     floats[at++] = motion.calmLift
+    floats[at++] = motion.expectedSpeed
+    floats[at++] = motion.unknownPull
     floats[at++] = motion.normalForce
     floats[at++] = motion.forwardForce
     floats[at++] = motion.sideForce
@@ -229,6 +231,8 @@ export class WheelTable {
     out.angle = floats[at++]
     out.lift = floats[at++]
     out.calmLift = floats[at++]
+    out.expectedSpeed = floats[at++]
+    out.unknownPull = floats[at++]
     out.normalForce = floats[at++]
     out.forwardForce = floats[at++]
     out.sideForce = floats[at++]
@@ -245,6 +249,8 @@ const NO_MOTION: WheelMotion = {
   angle: 0,
   lift: 0,
   calmLift: 0,
+  expectedSpeed: 0,
+  unknownPull: 0,
   normalForce: 0,
   forwardForce: 0,
   sideForce: 0,

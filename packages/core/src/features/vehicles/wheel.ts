@@ -65,6 +65,10 @@ export interface WheelMotion {
   /** Metres above its place at rest: at the start of the last tick, and when it last kept the vehicle awake. */
   lift: number
   calmLift: number
+  /** m/s at which the last tick was expected to leave it moving off the ground. */
+  expectedSpeed: number
+  /** m/s² that way, from what else has lately pushed the vehicle, such as cargo. */
+  unknownPull: number
   /** Newtons from the ground in the last tick: along its normal, forward and to the left. */
   normalForce: number
   forwardForce: number

@@ -56,8 +56,10 @@ export class WheelCast {
   // The latest hit, in the wheel's space.
   /** The hub's height when the wheel touches. It is above `highest` if the wheel cannot rise far enough. */
   lift = ANY_DOUBLE
-  /** The lift at which the wheel would clear all of the face or convex shape. */
+  /** The most lift that rolling on over this edge, face or convex shape would take. */
   crest = ANY_DOUBLE
+  /** The height of the top of what it meets: of a face where it touches, and of a convex shape as a whole. */
+  top = ANY_DOUBLE
   readonly normal = vec3()
   /** Hits with no more lift than this are passed over. */
   floor = ANY_DOUBLE
@@ -166,6 +168,7 @@ export class WheelCast {
     const plane = face[0] * corners[0] + face[1] * corners[1] + face[2] * corners[2]
     this.lift = (plane - face[0] * x + radius * across) / face[1]
     if (this.lift <= this.floor) return
+    this.crest = top + radius
     let isInside = true
     for (let from = end - 3, to = 0; to < end && isInside; from = to, to += 3) {
       const alongX = corners[to] - corners[from]
@@ -174,6 +177,7 @@ export class WheelCast {
     }
     if (isInside) readVector(normal, face)
     else {
+      this.crest = Math.min(this.crest, this.lift)
       this.lift = Number.NEGATIVE_INFINITY
       for (let from = end - 3, to = 0; to < end; from = to, to += 3) this.tryEdge(from, to)
       if (this.lift <= this.floor) return
@@ -182,7 +186,7 @@ export class WheelCast {
       normal[1] *= across
       normal[2] *= across
     }
-    this.crest = top + radius
+    this.top = this.lift - (radius * normal[1]) / across
     this.onHit()
   }
 
@@ -233,7 +237,8 @@ export class WheelCast {
       this.lift -= touch.distance / Math.max(dot(touch.normal, up), STEEPEST_GROUND)
     }
     normalize(frame.turnBack(normal, touch.normal))
-    this.crest = dot(subtract(side, target.support(up, side), frame.position), up) + this.radius
+    this.top = dot(subtract(side, target.support(up, side), frame.position), up)
+    this.crest = this.top + this.radius
     this.onHit()
   }
 }
