@@ -7,6 +7,7 @@ import { add, multiply, readVector, scale, vec3 } from '../../base/math/vector.j
 import { DYNAMIC } from '../../base/roles.js'
 import { IMMOVABLE, spinFrom } from '../../state/bodies/inertia.js'
 import type { Simulation } from '../../tick/simulation.js'
+import { getGravityAt } from '../fields/queries.js'
 import { type Physics, simulationOf } from '../physics.js'
 
 const change = vec3()
@@ -24,7 +25,7 @@ export class BodyView {
   readonly center = createPose()
   readonly linearVelocity = vec3()
   readonly angularVelocity = vec3()
-  /** m/s², with its `gravityScale`. */
+  /** m/s² where it is, with its `gravityScale`. */
   readonly gravity = vec3()
   mass = ANY_DOUBLE
   isAsleep = false
@@ -33,7 +34,7 @@ export class BodyView {
   private body = 0
   private inertia = IMMOVABLE
 
-  constructor(physics: Physics) {
+  constructor(private readonly physics: Physics) {
     this.simulation = simulationOf(physics)
   }
 
@@ -52,7 +53,10 @@ export class BodyView {
     bodies.readPose(this.center, body)
     readVector(this.linearVelocity, bodies.states, body * STATE_STRIDE + STATE_LINEAR)
     readVector(this.angularVelocity, bodies.states, body * STATE_STRIDE + STATE_ANGULAR)
-    scale(this.gravity, settings.value.gravity, bodies.gravityScale[body])
+    const gravity = bodies.fields
+      ? getGravityAt(this.physics, this.center.position, this.gravity, entity)
+      : settings.value.gravity
+    scale(this.gravity, gravity, bodies.gravityScale[body])
     return true
   }
 

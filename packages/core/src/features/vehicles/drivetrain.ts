@@ -54,6 +54,8 @@ export class Drivetrain {
   private firstSpeed = math.ANY_DOUBLE
   private gearSpeed = math.ANY_DOUBLE
   private lowerSpeed = math.ANY_DOUBLE
+  /** The vehicle's m/s before the step. */
+  private startSpeed = math.ANY_DOUBLE
   /** The pedals, 0 to 1, once a throttle against the way of travel has become braking. */
   private throttle = math.ANY_DOUBLE
   private brake = math.ANY_DOUBLE
@@ -63,10 +65,11 @@ export class Drivetrain {
   /** The share of the weight that is on driven wheels. */
   private drivenShare = math.ANY_DOUBLE
 
-  /** Call once the tyres have begun. Sets the vehicle's gear, rpm and drag, and what each wheel's rim is driven toward. */
+  /** Call once the tyres have begun. Sets the vehicle's rpm and drag, and what each wheel's rim is driven toward. */
   run(chassis: Chassis): void {
     this.findDefaults(chassis)
-    this.changeGear(chassis)
+    this.readPedals(chassis)
+    this.findGearSpeeds(chassis)
     this.runEngine(chassis)
     this.shareDrive(chassis)
     for (let i = 0; i < chassis.count; i++) this.aimWheel(chassis, chassis.corners[i])
@@ -99,26 +102,33 @@ export class Drivetrain {
     }
   }
 
-  /** It goes by the speed over the ground, so that a spinning wheel does not make it hunt. */
-  private changeGear(chassis: Chassis): void {
+  private readPedals(chassis: Chassis): void {
     const { throttle, speed, values } = chassis
     const isOpposed = throttle * speed < 0 && Math.abs(speed) > WALKING_SPEED
     this.brake = Math.max(chassis.brake, isOpposed ? Math.abs(throttle) : 0)
     this.throttle = isOpposed ? 0 : Math.abs(throttle)
-    const highest = (values.gearRatios?.length ?? GEARS) - 1
-    chassis.gear = Math.min(chassis.gear, highest)
+    chassis.gear = Math.min(chassis.gear, (values.gearRatios?.length ?? GEARS) - 1)
     if (this.throttle > 0) chassis.gear = throttle < 0 ? -1 : Math.max(chassis.gear, 0)
-    chassis.shifting = Math.max(chassis.shifting - chassis.dt, 0)
-    this.findGearSpeeds(chassis)
-    if (chassis.gear < 0) return
+    this.startSpeed = speed
+  }
+
+  /**
+   * Call once the vehicle's `speed` is that after the step. The gearbox goes by that, so a spinning wheel does not make it
+   * hunt. A change makes up for the part of the tick by which it is late, or a rounding error that moves it to the next
+   * tick would change the speed by a whole tick's pull.
+   */
+  changeGear(chassis: Chassis): void {
+    const { gear, speed, dt, values } = chassis
+    chassis.shifting = Math.max(chassis.shifting - dt, 0)
+    const oldSpeed = this.gearSpeed
     const shiftPoint = EASY_SHIFT + (HARD_SHIFT - EASY_SHIFT) * this.throttle
-    if (chassis.gear < highest && speed > shiftPoint * this.gearSpeed) {
-      chassis.gear++
-      chassis.shifting = values.shiftTime
-    } else if (chassis.gear > 0 && chassis.shifting === 0 && speed < DOWNSHIFT * shiftPoint * this.lowerSpeed)
-      chassis.gear--
-    else return
+    const isUp = gear >= 0 && gear < (values.gearRatios?.length ?? GEARS) - 1 && speed > shiftPoint * oldSpeed
+    const threshold = shiftPoint * (isUp ? oldSpeed : DOWNSHIFT * this.lowerSpeed)
+    if (!isUp && !(gear > 0 && chassis.shifting === 0 && speed < threshold)) return
+    chassis.gear += isUp ? 1 : -1
     this.findGearSpeeds(chassis)
+    const late = dt * Math.min(Math.abs((speed - threshold) / (speed - this.startSpeed)), 1)
+    chassis.shifting = (isUp ? values.shiftTime : 0) + late * (this.gearSpeed / oldSpeed - 1)
   }
 
   private runEngine(chassis: Chassis): void {

@@ -73,7 +73,7 @@ function defineVehicles(physics: Physics, state: FeatureState, vehicles: Vehicle
   defineRunningState<VehicleRunningState>(physics, Vehicle, {
     layout: {
       gear: check.wholeNumber(-1, MAX_GEARS - 1),
-      shifting: check.nonNegative,
+      shifting: check.finite,
       rpm: check.nonNegative,
       speed: check.finite,
       wheels: check.wholeNumber(0, 1e9),

@@ -70,6 +70,7 @@ export class VehicleSolver {
     }
     for (let i = 0; i < count; i++) finish(chassis, corners[i])
     chassis.speed += math.dot(math.subtract(linear, chassis.linear, chassis.body.linearVelocity), chassis.forward)
+    this.drivetrain.changeGear(chassis)
   }
 
   /** Returns how many wheels are on the ground. */

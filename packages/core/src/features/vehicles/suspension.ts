@@ -5,6 +5,8 @@ import type { Chassis, Corner } from './chassis.js'
 const SQUASH_STIFFNESS = 8
 const SQUASH_DAMPING = 2
 
+/** m/s. The damper gives way to a bump that lifts the wheel faster. */
+const BLOW_OFF_SPEED = 2
 /** The seconds over which an unknown pull is averaged, and the m/s² beyond which it is a blow. */
 const PULL_TIME = 0.3
 const MAX_PULL = 40
@@ -51,6 +53,7 @@ export function beginSuspension(chassis: Chassis, corner: Corner): void {
   let rate = (lift - corner.lastLift) / dt
   if (!corner.isStarted) rate = closing
   else if (!corner.wasGrounded) rate = Math.min(rate, Math.max(closing, 0))
+  rate = Math.min(rate, Math.max(-math.dot(velocity, up), 0) + BLOW_OFF_SPEED)
   rate -= ((1 - groundWeight) * spring.groundSpeed) / cosine
 
   // The solver does not know of cargo or a trailer. Without this the damper would resist a rise that never comes.

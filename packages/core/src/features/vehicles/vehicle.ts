@@ -67,7 +67,7 @@ export type VehicleValues = Readonly<Required<Omit<VehicleSettings, (typeof INPU
 export interface VehicleRunningState {
   /** How many gears it is above first, or −1 for reverse. */
   gear: number
-  /** The seconds that a change of gear has yet to take. */
+  /** The seconds that a change of gear has yet to take. Below 0, it has that much pull to catch up. */
   shifting: number
   rpm: number
   speed: number
