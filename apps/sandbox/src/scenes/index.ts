@@ -4,6 +4,7 @@ import compounds from './compounds.js'
 import contacts from './contacts.js'
 import damage from './damage.js'
 import destructibles from './destructibles.js'
+import drive from './drive.js'
 import interpolation from './interpolation.js'
 import joints from './joints.js'
 import multiplayer from './multiplayer.js'
@@ -37,6 +38,7 @@ export const SCENES: Record<string, SceneDefinition> = {
   character,
   platformer,
   planet,
+  drive,
   joints,
   damage,
   destructibles,
