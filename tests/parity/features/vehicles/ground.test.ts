@@ -1,4 +1,4 @@
-import { addForce, dropThrough, ignoreCollision, installCharacters, math, teleport } from '@bitphys/core'
+import { addForce, dropThrough, ignoreCollision, installCharacters, installFields, math, teleport } from '@bitphys/core'
 import { addComponent, addEntity, removeEntity } from 'bitecs'
 import { expect, it } from 'vitest'
 import { box, capsule, expectNear, onEachBackend, sphere, turn } from '../../context.js'
@@ -224,6 +224,27 @@ onEachBackend('Wheels', (backend) => {
     for (const car of cars.slice(0, 3)) expect(position(car)[1]).toBeLessThan(-10)
     expectNear(position(cars[3])[1], CAR.height - 0.05, 0.002)
     expectNear(position(cars[4])[1], CAR.height + 1, 0.02)
+  })
+
+  it.each(ratesOn(backend))('drive round a small planet and sleep on it, at %i ticks a second', async (tickRate) => {
+    const { physics, world, spawn, add, drive, position, sleeps, Vehicle, Wheel } = await createTrack(backend, {
+      tickRate,
+    })
+    const radius = 20
+    spawn({ shape: sphere(radius) })
+    const field = spawn({ shape: sphere(40), collider: { sensor: true } })
+    addComponent(world, field, installFields(physics).GravityField.with({ point: [0, 0, 0], strength: 6 }))
+    const rotation = turn([1, 0, 0], Math.PI / 2)
+    const { car, wheels } = add(CAR, { position: [0, 0, radius], rotation, speed: 8 })
+    drive(4, () => {
+      Vehicle.throttle[car] = Vehicle.speed[car] < 8 ? 0.5 : 0
+    })
+    expect(position(car)[1]).toBeLessThan(-radius)
+    expect(wheels.every((wheel) => Wheel.grounded[wheel])).toBe(true)
+    addComponent(world, car, Vehicle.with({ throttle: 0, brake: 1 }))
+    drive(5, () => sleeps(car))
+    expect(sleeps(car)).toBe(true)
+    for (const wheel of wheels) expectNear([Wheel.lift[wheel], Wheel.load[wheel] / (CAR.mass * 6)], [0, 0.25], 0.005)
   })
 
   it('pass sensors, characters and layers that the vehicle ignores', async () => {
