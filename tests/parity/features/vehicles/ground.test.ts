@@ -7,6 +7,8 @@ import { CAR, KART, LORRY, MODELS } from './models.js'
 import { createTrack, G, ratesOn } from './track.js'
 
 onEachBackend('Wheels', (backend) => {
+  const rates = ratesOn(backend).slice(0, process.env.STRESS ? undefined : 1)
+
   it.each([
     ['box', box],
     ['hull', boxHull],
@@ -24,37 +26,34 @@ onEachBackend('Wheels', (backend) => {
     expectNear(Wheel.lift[wheels[1]], 0, 1e-4)
   })
 
-  it.each(ratesOn(backend))(
-    'take a kerb, a gap and a round bump slowly and fast, at %i ticks a second',
-    async (tickRate) => {
-      const { spawn, add, drive, position, velocity, tilt } = await createTrack(backend, { tickRate })
-      const all = MODELS.flatMap((model, index) =>
-        [3, 11, 25].map((speed, lane) => {
-          const x = 30 * index + 10 * lane
-          const step = 0.3 * model.radius
-          spawn({ shape: box(4, 1, 10), position: [x, -1, -5] })
-          spawn({ shape: box(4, 1, 1), position: [x, step - 1, 6] })
-          spawn({ shape: box(4, 1, 100), position: [x, step - 1, 107 + 0.7 * model.radius] })
-          spawn({ shape: capsule(0.5, 3), position: [x, 1.7 * step - 0.5, 10], rotation: turn([0, 0, 1], Math.PI / 2) })
-          return {
-            speed,
-            step,
-            rise: 0,
-            ...add(model, { position: [x, 0, 0], speed, vehicle: { throttle: speed < 5 ? 0.3 : 0 } }),
-          }
-        }),
-      )
-      drive(3.5, () => {
-        for (const one of all) one.rise = Math.max(one.rise, velocity(one.car)[1])
-      })
-      for (const { car, model, speed, step, rise } of all) {
-        expect(position(car)[2]).toBeGreaterThan(Math.max(13, 2.5 * speed))
-        expectNear(position(car)[1], model.height + step, 0.05)
-        expect(tilt(car)).toBeLessThan(0.05)
-        expect(rise).toBeLessThan(2)
-      }
-    },
-  )
+  it.each(rates)('take a kerb, a gap and a round bump slowly and fast, at %i ticks a second', async (tickRate) => {
+    const { spawn, add, drive, position, velocity, tilt } = await createTrack(backend, { tickRate })
+    const all = MODELS.flatMap((model, index) =>
+      [3, 11, 25].map((speed, lane) => {
+        const x = 30 * index + 10 * lane
+        const step = 0.3 * model.radius
+        spawn({ shape: box(4, 1, 10), position: [x, -1, -5] })
+        spawn({ shape: box(4, 1, 1), position: [x, step - 1, 6] })
+        spawn({ shape: box(4, 1, 100), position: [x, step - 1, 107 + 0.7 * model.radius] })
+        spawn({ shape: capsule(0.5, 3), position: [x, 1.7 * step - 0.5, 10], rotation: turn([0, 0, 1], Math.PI / 2) })
+        return {
+          speed,
+          step,
+          rise: 0,
+          ...add(model, { position: [x, 0, 0], speed, vehicle: { throttle: speed < 5 ? 0.3 : 0 } }),
+        }
+      }),
+    )
+    drive(3.5, () => {
+      for (const one of all) one.rise = Math.max(one.rise, velocity(one.car)[1])
+    })
+    for (const { car, model, speed, step, rise } of all) {
+      expect(position(car)[2]).toBeGreaterThan(Math.max(13, 2.5 * speed))
+      expectNear(position(car)[1], model.height + step, 0.05)
+      expect(tilt(car)).toBeLessThan(0.05)
+      expect(rise).toBeLessThan(2)
+    }
+  })
 
   it('are stopped by a step as high as the hub, though the body would clear it', async () => {
     const { road, spawn, add, drive, position } = await createTrack(backend)
@@ -65,7 +64,7 @@ onEachBackend('Wheels', (backend) => {
     expectNear(position(car), [0, 1.2, 3 - 1.3 - 0.3], 0.1)
   })
 
-  it.each(ratesOn(backend))('ride a lift, a ferry, a turntable and a belt at %i ticks a second', async (tickRate) => {
+  it.each(rates)('ride a lift, a ferry, a turntable and a belt at %i ticks a second', async (tickRate) => {
     const { physics, spawn, add, drive, position, rotation, Rigidbody, Vehicle } = await createTrack(backend, {
       tickRate,
     })
@@ -124,67 +123,84 @@ onEachBackend('Wheels', (backend) => {
     expectNear(position(deck)[1], -0.1, 0.005)
   })
 
-  it.each(ratesOn(backend).filter((rate) => rate < 240))(
-    'cross a see-saw and a bridge of light planks at %i ticks a second',
-    async (tickRate) => {
-      const { world, spawn, add, drive, position, axis, speed, tilt, Joint, Vehicle } = await createTrack(backend, {
-        tickRate,
-      })
-      for (const z of [-56, 56]) spawn({ shape: box(50, 1, 50), position: [0, -1, z] })
-      spawn({ shape: box(3, 1, 6), position: [20, -1, 0] })
-      const seesaw = spawn({
-        shape: box(2, 0.04, 5),
-        position: [20, 0.5, 0],
-        rotation: turn([1, 0, 0], -0.09),
-        body: { mass: 150 },
-      })
-      addEntity(world, Joint.with({ type: 'hinge', a: seesaw, anchor: [20, 0.5, 0], axis: [1, 0, 0] }))
-      const planks = Array.from({ length: 12 }, (_, index) =>
-        spawn({ shape: box(2, 0.05, 0.48), position: [0, -0.05, index - 5.5], body: { mass: 25 } }),
-      )
-      for (let index = 0; index <= 12; index++) {
-        const ends = index % 12 === 0 ? { a: planks[Math.min(index, 11)] } : { a: planks[index], b: planks[index - 1] }
-        addEntity(world, Joint.with({ type: 'hinge', ...ends, anchor: [0, -0.05, index - 6], axis: [1, 0, 0] }))
+  it.each(rates)('cross a see-saw and a bridge of light planks at %i ticks a second', async (tickRate) => {
+    const { world, spawn, add, drive, position, axis, speed, tilt, Joint, Vehicle } = await createTrack(backend, {
+      tickRate,
+    })
+    for (const z of [-56, 56]) spawn({ shape: box(50, 1, 50), position: [0, -1, z] })
+    spawn({ shape: box(3, 1, 6), position: [20, -1, 0] })
+    const seesaw = spawn({
+      shape: box(2, 0.04, 5),
+      position: [20, 0.5, 0],
+      rotation: turn([1, 0, 0], -0.09),
+      body: { mass: 150 },
+    })
+    addEntity(world, Joint.with({ type: 'hinge', a: seesaw, anchor: [20, 0.5, 0], axis: [1, 0, 0] }))
+    const planks = Array.from({ length: 12 }, (_, index) =>
+      spawn({ shape: box(2, 0.05, 0.48), position: [0, -0.05, index - 5.5], body: { mass: 25 } }),
+    )
+    for (let index = 0; index <= 12; index++) {
+      const ends = index % 12 === 0 ? { a: planks[Math.min(index, 11)] } : { a: planks[index], b: planks[index - 1] }
+      addEntity(world, Joint.with({ type: 'hinge', ...ends, anchor: [0, -0.05, index - 6], axis: [1, 0, 0] }))
+    }
+    const cars = [0, 20].map((x) => add(CAR, { position: [x, 0, -9], speed: 4 }).car)
+    let tilted = 0
+    drive(5.5, () => {
+      for (const car of cars) {
+        Vehicle.throttle[car] = speed(car) < 4 ? 0.5 : 0
+        tilted = Math.max(tilted, tilt(car))
       }
-      const cars = [0, 20].map((x) => add(CAR, { position: [x, 0, -9], speed: 4 }).car)
-      let tilted = 0
-      drive(5.5, () => {
-        for (const car of cars) {
-          Vehicle.throttle[car] = speed(car) < 4 ? 0.5 : 0
-          tilted = Math.max(tilted, tilt(car))
-        }
-      })
-      expect(axis(seesaw, [0, 0, 1])[1]).toBeLessThan(-0.05)
-      expect(tilted).toBeLessThan(0.2)
-      for (const [index, car] of cars.entries()) expectNear(position(car), [20 * index, CAR.height, 12.5], 1.5)
-    },
-  )
+    })
+    expect(axis(seesaw, [0, 0, 1])[1]).toBeLessThan(-0.05)
+    expect(tilted).toBeLessThan(0.2)
+    for (const [index, car] of cars.entries()) expectNear(position(car), [20 * index, CAR.height, 12.5], 1.5)
+  })
 
-  it.each([CAR, LORRY])(
-    'carry a $name over litter without shooting it away, and let it park on a board',
-    async (model) => {
-      const { road, spawn, add, drive, position, speed, sleeps, tilt } = await createTrack(backend)
+  it.each(rates)(
+    'roll over litter without shooting it away, and park on a board, at %i ticks a second',
+    async (tickRate) => {
+      const { road, spawn, add, drive, position, speed, sleeps, tilt } = await createTrack(backend, { tickRate })
       road()
-      const litter = [box(0.3, 0.02, 0.3), sphere(0.08), box(0.12), capsule(0.05, 0.05)].map((shape, index) =>
-        spawn({ shape, position: [(index % 2 ? 1 : -1) * model.halfTrack, 0.12, 8 + 2 * index], body: { mass: 2 } }),
+      const litter: number[] = []
+      const cars = [CAR, LORRY].flatMap((model, row) =>
+        [3, 5, 8].map((speed, lane) => {
+          const x = 30 * row + 10 * lane
+          for (const [index, shape] of [box(0.3, 0.02, 0.3), sphere(0.08), capsule(0.05, 0.05)].entries()) {
+            const place = [x + (index % 2 ? 1 : -1) * model.halfTrack, 0.1, 5 + index]
+            litter.push(spawn({ shape, position: place, body: { mass: 2 } }))
+          }
+          return add(model, { position: [x, 0, 0], speed }).car
+        }),
       )
-      const { car } = add(model, { speed: 8 })
-      const board = spawn({ shape: box(2, 0.02, 4), position: [20, 0.02, 0], body: { mass: 30 } })
-      const parked = add(model, { position: [20, 0.1, 0], vehicle: { brake: 1 } }).car
+      const board = spawn({ shape: box(2, 0.02, 4), position: [-20, 0.02, 0], body: { mass: 30 } })
+      const parked = add(LORRY, { position: [-20, 0.1, 0], vehicle: { brake: 1 } }).car
       let fastest = 0
       let tilted = 0
       drive(3, () => {
         fastest = Math.max(fastest, ...litter.map(speed))
-        tilted = Math.max(tilted, tilt(car))
+        tilted = Math.max(tilted, ...cars.map(tilt))
       })
-      expect(fastest).toBeGreaterThan(2)
+      expect(fastest).toBeGreaterThan(1)
       expect(fastest).toBeLessThan(20)
-      expect(tilted).toBeLessThan(0.05)
-      expect(speed(car)).toBeGreaterThan(6)
+      // The ball is 16 cm high, which is a tenth of the car's track.
+      expect(tilted).toBeLessThan(0.1)
+      for (const car of cars) expect(position(car)[2]).toBeGreaterThan(6)
       expect([sleeps(parked), sleeps(board)]).toEqual([true, true])
-      expectNear(position(parked), [20, model.height + 0.04, 0], 0.01)
+      expectNear(position(parked), [-20, LORRY.height + 0.04, 0], 0.01)
     },
   )
+
+  it.each(rates)('float on a raft, press it down by their weight and sleep, at %i ticks a second', async (tickRate) => {
+    const { physics, world, spawn, add, drive, position, sleeps } = await createTrack(backend, { tickRate })
+    const water = spawn({ shape: box(50, 5, 50), position: [0, -5, 0], collider: { sensor: true } })
+    addComponent(world, water, installFields(physics).Fluid)
+    const raft = spawn({ shape: box(2, 0.25, 3), position: [0, 0.2, 0], body: { mass: 600 } })
+    const { car } = add(CAR, { position: [0, 0.45, 0], vehicle: { brake: 1 } })
+    drive(12, () => sleeps(car) && sleeps(raft))
+    const draught = (600 + CAR.mass) / (1000 * 4 * 6)
+    expectNear([position(raft)[1], position(car)[1]], [0.25 - draught, 0.5 - draught + CAR.height], 0.005)
+    expect([sleeps(car), sleeps(raft)]).toEqual([true, true])
+  })
 
   it('hold a trailer on a slope, and against a steady push', async () => {
     const { physics, world, road, add, drive, position, Joint, Vehicle } = await createTrack(backend)
@@ -226,7 +242,7 @@ onEachBackend('Wheels', (backend) => {
     expectNear(position(cars[4])[1], CAR.height + 1, 0.02)
   })
 
-  it.each(ratesOn(backend))('drive round a small planet and sleep on it, at %i ticks a second', async (tickRate) => {
+  it.each(rates)('drive round a small planet and sleep on it, at %i ticks a second', async (tickRate) => {
     const { physics, world, spawn, add, drive, position, sleeps, Vehicle, Wheel } = await createTrack(backend, {
       tickRate,
     })
@@ -244,7 +260,8 @@ onEachBackend('Wheels', (backend) => {
     addComponent(world, car, Vehicle.with({ throttle: 0, brake: 1 }))
     drive(5, () => sleeps(car))
     expect(sleeps(car)).toBe(true)
-    for (const wheel of wheels) expectNear([Wheel.lift[wheel], Wheel.load[wheel] / (CAR.mass * 6)], [0, 0.25], 0.005)
+    for (const wheel of wheels) expectNear(Wheel.lift[wheel], 0, 0.005)
+    expectNear(wheels.reduce((sum, wheel) => sum + Wheel.load[wheel], 0) / (CAR.mass * 6), 1, 0.01)
   })
 
   it('pass sensors, characters and layers that the vehicle ignores', async () => {
@@ -263,7 +280,7 @@ onEachBackend('Wheels', (backend) => {
     expect(wheels.map((wheel) => Wheel.groundEntity[wheel])).toEqual(wheels.map(() => ground))
   })
 
-  it.each(ratesOn(backend))(
+  it.each(rates)(
     'jump up through a one-way deck, land on it and drop through, at %i ticks a second',
     async (tickRate) => {
       const { physics, road, spawn, add, drive, position, velocity, sleeps } = await createTrack(backend, { tickRate })

@@ -93,28 +93,7 @@ export class BodyView {
     this.simulation.bodies.wake(this.body)
     this.isAsleep = false
   }
-
-  /** Whether a joint holds it. */
-  get isJoined(): boolean {
-    const { bodies, joints } = this.simulation
-    return joints.of(bodies.entity[this.body]).size > 0
-  }
-
-  /** Whether it touches anything solid. */
-  get isTouching(): boolean {
-    const { bodies, colliders, pairs } = this.simulation
-    const members = this.body === 0 ? NONE : bodies.get(this.body).colliders
-    for (let i = 0; i < members.length; i++) {
-      if (colliders.sensor[members[i]]) continue
-      for (let end = pairs.firstEnd[members[i]]; end !== 0; end = pairs.nextEnd(end)) {
-        if (!colliders.sensor[pairs.colliderAt(end ^ 1)]) return true
-      }
-    }
-    return false
-  }
 }
-
-const NONE: readonly number[] = []
 
 /** Makes a view of dynamic bodies. One serves any number of them, in turn. */
 export function createBodyView(physics: Physics): BodyView {

@@ -1,4 +1,4 @@
-import { STATE_ANGULAR, STATE_STRIDE } from '../../backend/engine.js'
+import { type BodyPart, STATE_ANGULAR, STATE_STRIDE } from '../../backend/engine.js'
 import { IntList } from '../../base/collections/int-list.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import type { Vec3 } from '../../base/math/types.js'
@@ -27,6 +27,9 @@ export class WheelHit {
   /** The entity of its body. */
   body = 0
   isDynamic = false
+  /** That dynamic body has a joint; or it has none, and touches something solid. */
+  isJoined = false
+  isSupported = false
   /** The collider's own. */
   friction = ANY_DOUBLE
   /** The lift at which the wheel touches, and the most that rolling on over this edge, face or convex shape would take. */
@@ -39,6 +42,11 @@ export class WheelHit {
   /** That of the collider's surface at `point`, in the coming step and in the last. */
   readonly velocity = vec3()
   readonly lastVelocity = vec3()
+  /**
+   * How much of those is the collider's own. The rest is that of what supports it: a pebble that a wheel squeezes out must
+   * not take the vehicle with it.
+   */
+  share = ANY_DOUBLE
 }
 
 /** A wheel climbs a light body that is at most this many radii high, or whose normal has this cosine with its Y. */
@@ -48,7 +56,6 @@ const LEVEL = 0.95
 /** Metres that a wheel may be in a one-way collider when it first meets it, besides what it has moved in a tick. */
 const ONE_WAY_SKIN = 0.02
 
-const target = new Placed()
 const arm = vec3()
 const linear = vec3()
 const angular = vec3()
@@ -63,6 +70,7 @@ export class WheelCaster {
   private readonly candidates = new IntList()
   private readonly colliders = new IntList()
   private readonly wheel = new WheelCast(() => this.takeHit())
+  private readonly below = new WheelHit()
   // The arguments of `cast`, and the collider that it has got to.
   private query: WheelQuery | undefined = undefined
   private ground = new WheelHit()
@@ -70,6 +78,9 @@ export class WheelCaster {
   private collider = 0
   /** The body that `gather` was called for. */
   private body = 0
+  /** The part that was placed last since then. All wheels often stand on the same. */
+  private readonly target = new Placed()
+  private placedPart: BodyPart | undefined = undefined
 
   constructor(physics: Physics) {
     this.simulation = simulationOf(physics)
@@ -85,6 +96,7 @@ export class WheelCaster {
     for (let i = 0; i < members.length && own === 0; i++) if (!colliders.sensor[members[i]]) own = members[i]
     const isDropping = this.simulation.oneWay.dropTime[vehicle] > 0
     this.body = body
+    this.placedPart = undefined
     candidates.clear()
     space.refresh(space.everything).tree.query(bounds, candidates)
     this.colliders.clear()
@@ -131,8 +143,11 @@ export class WheelCaster {
     for (let i = 0; i < this.colliders.count; i++) {
       this.collider = this.colliders.items[i]
       const parts = colliders.get(this.collider).bodyParts
-      for (let k = 0; k < parts.length; k++)
-        this.wheel.against(space.place(target, parts[k], colliders.body[this.collider]))
+      for (let k = 0; k < parts.length; k++) {
+        if (parts[k] !== this.placedPart) space.place(this.target, parts[k], colliders.body[this.collider])
+        this.placedPart = parts[k]
+        this.wheel.against(this.target)
+      }
     }
     if (barrier.lift <= ground.lift && ground.entity !== 0) barrier.entity = 0
     if (ground.entity !== 0) this.describe(ground, query, ground)
@@ -198,7 +213,7 @@ export class WheelCaster {
 
   /** Takes a hit from the wheel's space to the world, with the wheel at the lift of `place`. */
   private describe(hit: WheelHit, query: WheelQuery, place: { lift: number }): void {
-    const { bodies, colliders } = this.simulation
+    const { bodies, colliders, joints } = this.simulation
     const { frame } = this.wheel
     const { normal, point } = hit
     const reach = query.radius / Math.sqrt(normal[1] ** 2 + normal[2] ** 2)
@@ -211,13 +226,52 @@ export class WheelCaster {
     hit.body = bodies.entity[body]
     hit.isDynamic = bodies.motion[body] === DYNAMIC
     hit.friction = colliders.get(hit.entity).material.friction
-    if (bodies.motion[body] === STATIC) hit.lastVelocity.fill(0)
-    else bodies.velocityAt(hit.lastVelocity, bodies.states, body, bodies.armTo(arm, bodies.states, body, point))
-    readVector(hit.velocity, hit.lastVelocity)
-    if (bodies.motion[body] === KINEMATIC) this.followPlatform(hit, body)
-    if (!colliders.conveyors.has(hit.entity)) return
-    add(hit.velocity, hit.velocity, readSurfaceVelocity(linear, this.simulation, hit.entity, normal))
-    add(hit.lastVelocity, hit.lastVelocity, linear)
+    hit.isJoined = hit.isDynamic && joints.of(hit.body).size > 0
+    const support = hit.isDynamic && !hit.isJoined ? this.findSupport(body) : 0
+    hit.isSupported = support !== 0
+    hit.share = hit.isSupported && hit === this.ground ? Math.min(bodies.mass[body] / query.carriedMass, 1) : 1
+    this.findVelocities(hit, hit.entity, hit)
+    if (hit.share === 1) return
+    const { below } = this
+    this.findVelocities(below, support, hit)
+    for (let axis = 0; axis < 3; axis++) {
+      hit.velocity[axis] += (below.velocity[axis] - hit.velocity[axis]) * (1 - hit.share)
+      hit.lastVelocity[axis] += (below.lastVelocity[axis] - hit.lastVelocity[axis]) * (1 - hit.share)
+    }
+  }
+
+  /** The collider of the heaviest body that a body touches, besides the vehicle, or 0. */
+  private findSupport(body: number): number {
+    const { bodies, colliders, pairs } = this.simulation
+    const members = bodies.get(body).colliders
+    let support = 0
+    let most = 0
+    for (let i = 0; i < members.length; i++) {
+      if (colliders.sensor[members[i]]) continue
+      for (let end = pairs.firstEnd[members[i]]; end !== 0; end = pairs.nextEnd(end)) {
+        const other = pairs.colliderAt(end ^ 1)
+        const otherBody = colliders.body[other]
+        if (colliders.sensor[other] || otherBody === 0 || otherBody === this.body) continue
+        const mass = bodies.motion[otherBody] === DYNAMIC ? bodies.mass[otherBody] : Number.POSITIVE_INFINITY
+        if (mass < most || (mass === most && other > support)) continue
+        most = mass
+        support = other
+      }
+    }
+    return support
+  }
+
+  /** Gives `out` the velocities of a collider's surface at the point of `hit`. */
+  private findVelocities(out: WheelHit, collider: number, { point, normal }: WheelHit): void {
+    const { bodies, colliders } = this.simulation
+    const body = colliders.body[collider]
+    if (bodies.motion[body] === STATIC) setVector(out.lastVelocity, 0, 0, 0)
+    else bodies.velocityAt(out.lastVelocity, bodies.states, body, bodies.armTo(arm, bodies.states, body, point))
+    readVector(out.velocity, out.lastVelocity)
+    if (bodies.motion[body] === KINEMATIC) this.followPlatform(out, body)
+    if (!colliders.conveyors.has(collider)) return
+    add(out.velocity, out.velocity, readSurfaceVelocity(linear, this.simulation, collider, normal))
+    add(out.lastVelocity, out.lastVelocity, linear)
   }
 
   /** A point of a turning platform moves along a chord of its circle in each tick. On the tangent a rider would drift. */

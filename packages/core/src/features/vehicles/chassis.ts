@@ -15,7 +15,7 @@ export class Corner implements WheelMotion {
   wasGrounded = false
 
   spin = ANY_DOUBLE
-  angle = ANY_DOUBLE
+  turned = ANY_DOUBLE
   lift = ANY_DOUBLE
   calmLift = ANY_DOUBLE
   expectedSpeed = ANY_DOUBLE
@@ -42,6 +42,7 @@ export class Corner implements WheelMotion {
   /** About the vehicle's Y. */
   readonly steering = math.quat()
   /** In world space. */
+  readonly worldHub = math.vec3()
   readonly axle = math.vec3()
 
   readonly ground = new WheelHit()
@@ -54,6 +55,8 @@ export class Corner implements WheelMotion {
   cosine = ANY_DOUBLE
   /** The share of a dynamic ground's speed that counts: less, the more of it is the jitter of a light body. */
   groundWeight = ANY_DOUBLE
+  /** The share of the tyre's force that a dynamic ground gets back. */
+  tractionShare = ANY_DOUBLE
   /** The kilograms of a ground that only its contacts hold, else 0. */
   looseMass = ANY_DOUBLE
 

@@ -80,8 +80,11 @@ export class Drivetrain {
     const { power, dragArea, topSpeed, gearRatios } = chassis.values
     const root = Math.sqrt(mass / CAR_MASS)
     const size = root * Math.sqrt(root)
-    chassis.drag = (AIR_DENSITY / 2) * (dragArea ?? CAR_DRAG_AREA * size)
-    this.power = power ?? Math.max(CAR_POWER * size, POWER_MARGIN * chassis.drag * topSpeed * topSpeed ** 2)
+    // Not `??`, whose result V8 would box.
+    if (dragArea === null) chassis.drag = (AIR_DENSITY / 2) * CAR_DRAG_AREA * size
+    else chassis.drag = (AIR_DENSITY / 2) * dragArea
+    this.power = Math.max(CAR_POWER * size, POWER_MARGIN * chassis.drag * topSpeed * topSpeed ** 2)
+    if (power !== null) this.power = power
     this.firstSpeed = gearRatios
       ? (topSpeed * gearRatios[gearRatios.length - 1]) / gearRatios[0]
       : Math.min(

@@ -23,7 +23,6 @@ const SLIDING_MOBILITY = 8
 /** m/s. A wheel gives a loose body no more than this in a tick, or it would shoot pebbles through the floor. */
 const MAX_KICK = 4
 
-const AXLE = math.vec3(1, 0, 0)
 const bounds = new Float64Array(6)
 const arm = math.vec3()
 const lever = math.vec3()
@@ -55,21 +54,28 @@ export class GroundLink {
 
   /** Collects what is near the wheels. */
   gather(chassis: Chassis): void {
-    const { body, corners, count, up, dt } = chassis
+    const { body, corners, count, left, up, forward, dt } = chassis
+    const { linearVelocity: linear, angularVelocity: angular } = body
     let span = 0
-    for (let i = 0; i < count; i++) span = Math.max(span, math.dot(corners[i].offset, corners[i].offset))
+    for (let i = 0; i < count; i++) {
+      const { offset } = corners[i]
+      span = Math.max(span, offset[0] ** 2 + offset[1] ** 2 + offset[2] ** 2)
+    }
+    const speed = Math.sqrt(linear[0] ** 2 + linear[1] ** 2 + linear[2] ** 2)
+    const swing = Math.sqrt((angular[0] ** 2 + angular[1] ** 2 + angular[2] ** 2) * span)
     // The ground may rise toward it, so all of its speed counts.
-    this.reach = MARGIN + (math.length(body.linearVelocity) + math.length(body.angularVelocity) * Math.sqrt(span)) * dt
+    this.reach = MARGIN + (speed + swing) * dt
     for (let axis = 0; axis < 3; axis++) {
       bounds[axis] = Number.POSITIVE_INFINITY
       bounds[axis + 3] = Number.NEGATIVE_INFINITY
     }
     for (let i = 0; i < count; i++) {
-      const { record, offset } = corners[i]
+      const { record, offset, worldHub } = corners[i]
       const size = record.values.radius + record.halfWidth
-      math.rotate(arm, body.transform.rotation, offset)
       for (let axis = 0; axis < 3; axis++) {
-        const hub = body.center.position[axis] + arm[axis]
+        const hub =
+          body.center.position[axis] + left[axis] * offset[0] + up[axis] * offset[1] + forward[axis] * offset[2]
+        worldHub[axis] = hub
         const low = up[axis] * (record.lowest - this.reach)
         const high = up[axis] * record.highest
         bounds[axis] = Math.min(bounds[axis], hub + Math.min(low, high) - size)
@@ -79,13 +85,15 @@ export class GroundLink {
     this.caster.gather(chassis.entity, bounds)
   }
 
-  cast({ body }: Chassis, corner: Corner): void {
+  cast({ body, left, forward }: Chassis, corner: Corner): void {
     const { query } = this
     const { record, ground } = corner
-    const { position, rotation } = body.transform
-    math.add(query.hub.position, position, math.rotate(arm, rotation, corner.hub.position))
-    math.multiplyQuats(query.hub.rotation, rotation, corner.steering)
-    math.rotate(corner.axle, query.hub.rotation, AXLE)
+    const { steering, axle } = corner
+    math.readVector(query.hub.position, corner.worldHub)
+    math.multiplyQuats(query.hub.rotation, body.transform.rotation, steering)
+    const cosine = 1 - 2 * steering[1] ** 2
+    const sine = 2 * steering[1] * steering[3]
+    for (let axis = 0; axis < 3; axis++) axle[axis] = left[axis] * cosine - forward[axis] * sine
     query.radius = record.values.radius
     query.halfWidth = record.halfWidth
     query.lowest = record.lowest - this.reach
@@ -100,32 +108,37 @@ export class GroundLink {
   }
 
   /** Tells a corner's rows how its ground and its barrier yield. */
-  findMobilities({ corners, count }: Chassis, corner: Corner): void {
+  findMobilities({ corners, count, dt }: Chassis, corner: Corner): void {
     const { other } = this
     const { ground, barrier, spring, stop, forward, side } = corner
     if (barrier.entity !== 0 && barrier.isDynamic && other.read(barrier.entity)) this.measure(corner.block, barrier)
     corner.groundWeight = 1
+    corner.tractionShare = 1
     corner.looseMass = 0
     if (ground.entity === 0 || !ground.isDynamic || !other.read(ground.entity)) return
     // Each wheel works out its push alone, so it must expect the ground to yield to those of all.
-    let wheels = 0
-    for (let i = 0; i < count; i++) if (corners[i].ground.body === ground.body) wheels++
+    let factor = 0
+    for (let i = 0; i < count; i++) if (corners[i].ground.body === ground.body) factor += ground.share
     this.measure(spring, ground)
     this.measure(forward, ground)
     this.measure(side, ground)
-    spring.groundMobility *= wheels
-    forward.groundMobility *= wheels
-    side.groundMobility *= wheels
-    const { isJoined } = other
-    if (isJoined || other.isTouching) {
-      if (!isJoined) corner.looseMass = other.mass
+    spring.groundMobility *= factor
+    forward.groundMobility *= factor
+    side.groundMobility *= factor
+    if (ground.isJoined || ground.isSupported) {
+      if (ground.isSupported) corner.looseMass = other.mass
       if (spring.groundMobility > HELD_MOBILITY * spring.mobility) {
         corner.groundWeight = (HELD_MOBILITY * spring.mobility) / spring.groundMobility
       }
       spring.groundMobility *= corner.groundWeight
-      forward.groundMobility = Math.min(forward.groundMobility, SLIDING_MOBILITY * forward.mobility)
-      side.groundMobility = Math.min(side.groundMobility, SLIDING_MOBILITY * side.mobility)
-    } else if (ground.entity !== corner.lastGround) {
+      // It then gets only the share of the tyre's force that moves it as expected. More would make it shake.
+      const allowed = SLIDING_MOBILITY * (forward.mobility + side.mobility)
+      const mobility = forward.groundMobility + side.groundMobility
+      if (mobility > allowed) corner.tractionShare = allowed / mobility
+      forward.groundMobility *= corner.tractionShare
+      side.groundMobility *= corner.tractionShare
+    } else if (ground.entity !== corner.lastGround || corner.normalForce * dt > other.mass * MAX_KICK) {
+      // What the wheel pushed against in the last tick is not what holds this body now.
       corner.normalForce = 0
       corner.forwardForce = 0
       corner.sideForce = 0
@@ -139,11 +152,8 @@ export class GroundLink {
     if (wakes && corner.lastGround !== ground.entity) this.wake(corner.lastGround)
     if (ground.entity !== 0 && ground.isDynamic) {
       for (let axis = 0; axis < 3; axis++) {
-        force[axis] = -(
-          ground.normal[axis] * corner.normalForce +
-          forward.direction[axis] * corner.forwardForce +
-          side.direction[axis] * corner.sideForce
-        )
+        const traction = forward.direction[axis] * corner.forwardForce + side.direction[axis] * corner.sideForce
+        force[axis] = -(ground.normal[axis] * corner.normalForce + traction * corner.tractionShare)
       }
       if (corner.looseMass > 0) math.clampLength(force, (corner.looseMass * MAX_KICK) / dt)
       this.push(ground, wakes && corner.isGrounded)

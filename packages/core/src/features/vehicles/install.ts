@@ -113,7 +113,7 @@ function defineVehicles(physics: Physics, state: FeatureState, vehicles: Vehicle
       ground: 'entity',
       grounded: 'flag',
       spin: check.finite,
-      angle: check.finite,
+      turned: check.between(-1, 1),
       lift: check.finite,
       calmLift: check.finite,
       expectedSpeed: check.finite,

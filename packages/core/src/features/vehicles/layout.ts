@@ -17,6 +17,10 @@ const USUAL_FRICTION = 0.5
 const X = math.vec3(1, 0, 0)
 const Y = math.vec3(0, 1, 0)
 const Z = math.vec3(0, 0, 1)
+const STRAIGHT = math.quat()
+/** Steering, as an axis whose length is the angle, and that of the middle of the axle. Neither calls a sine. */
+const turn = math.vec3()
+const plain = math.quat()
 const center = math.vec3()
 
 export function measureLayout(chassis: Chassis): void {
@@ -32,7 +36,8 @@ export function measureLayout(chassis: Chassis): void {
     corner.peakSlipAngle =
       corner.record.values.peakSlipAngle ?? (corner.offset[2] < 0 ? REAR_PEAK_ANGLE : FRONT_PEAK_ANGLE)
   }
-  chassis.weight = body.mass * math.length(body.gravity)
+  const { gravity } = body
+  chassis.weight = body.mass * Math.sqrt(gravity[0] ** 2 + gravity[1] ** 2 + gravity[2] ** 2)
   shareWeight(chassis)
   steerWheels(chassis)
 }
@@ -87,7 +92,8 @@ export function findInfluences(chassis: Chassis): void {
     behind = Math.max(behind, -offset[2])
     moment += share * (record.values.radius - offset[1]) * record.values.grip * friction * TIPPING_MARGIN
   }
-  chassis.rollInfluence = chassis.values.rollInfluence ?? (moment > 0 ? Math.min(Math.min(left, right) / moment, 1) : 1)
+  chassis.rollInfluence = moment > 0 ? Math.min(Math.min(left, right) / moment, 1) : 1
+  if (chassis.values.rollInfluence !== null) chassis.rollInfluence = chassis.values.rollInfluence
   chassis.pitchInfluence = moment > 0 ? Math.min(Math.min(ahead, behind) / moment, 1) : 1
 }
 
@@ -95,6 +101,8 @@ export function findInfluences(chassis: Chassis): void {
 function steerWheels(chassis: Chassis): void {
   const { corners, count } = chassis
   const angle = chassis.steer * chassis.values.maxSteerAngle
+  turn[1] = angle
+  math.integrateQuat(plain, STRAIGHT, turn, 1)
   // Sums of cornering stiffness, and of its moments.
   let steered = 0
   let fixed = 0
@@ -121,15 +129,21 @@ function steerWheels(chassis: Chassis): void {
   if (steered > 0 && wheelbase ** 2 > IN_LINE) {
     // Several fixed axles scrub, and would widen the turn by this share.
     const scrub = fixed > 0 ? ((fixedZZ / fixed - pivot ** 2) / wheelbase ** 2) * (1 + fixed / steered) : 0
-    curvature = (math.tan(angle) / wheelbase) * (1 + Math.min(scrub, 0.5))
+    const tangent = (2 * plain[1] * plain[3]) / (1 - 2 * plain[1] ** 2)
+    curvature = (tangent / wheelbase) * (1 + Math.min(scrub, 0.5))
   }
   for (let i = 0; i < count; i++) {
     const corner = corners[i]
     const { offset, steering } = corner
-    if (!corner.record.values.steered) corner.steerAngle = 0
-    else if (curvature === 0) corner.steerAngle = angle
-    else corner.steerAngle = math.atan2((offset[2] - pivot) * curvature, 1 - (offset[0] - middle) * curvature)
-    steering[1] = corner.steerAngle === 0 ? 0 : math.sin(corner.steerAngle / 2)
-    steering[3] = Math.sqrt(1 - steering[1] ** 2)
+    const isSteered = corner.record.values.steered && angle !== 0
+    math.readQuat(steering, isSteered ? plain : STRAIGHT)
+    corner.steerAngle = isSteered ? angle : 0
+    if (!isSteered || curvature === 0) continue
+    // Half of the turn toward (sideways, ahead).
+    const sideways = (offset[2] - pivot) * curvature
+    const ahead = 1 - (offset[0] - middle) * curvature
+    steering[1] = sideways
+    steering[3] = ahead + Math.sqrt(sideways ** 2 + ahead ** 2) + Number.EPSILON
+    corner.steerAngle = math.turnBetween(turn, STRAIGHT, math.normalizeQuat(steering, steering))[1]
   }
 }

@@ -147,7 +147,6 @@ function finish(chassis: Chassis, corner: Corner): void {
   const { dt } = chassis
   const { spring, stop, forward, side, record } = corner
   corner.spin = corner.rimSpeed / record.values.radius
-  corner.angle = (corner.angle + corner.spin * dt) % (2 * Math.PI)
   corner.forwardSlip = corner.forwardSlipSpeed / corner.peakForwardSpeed
   corner.sideSlip = corner.sideSlipSpeed / corner.peakSideSpeed
   if (corner.barrier.entity !== 0) addRow(chassis, corner.block)

@@ -26,7 +26,9 @@ const CALM_SPEED = 0.02
 const frame = math.createScaledPose()
 const moved = math.createScaledPose()
 const shown = math.createScaledPose()
-const turn = math.quat()
+/** About X. */
+const roll = math.quat()
+const turn = math.vec3()
 
 /** Takes the vehicles through a tick. It has no state: its fields are scratch space, which each use overwrites. */
 export class VehicleSystem {
@@ -182,20 +184,21 @@ export class VehicleSystem {
       angularImpulse[axis] /= dt
     }
     body.load(impulse, angularImpulse)
-    this.vehicles.store(chassis.entity, chassis)
+    this.vehicles.store(chassis)
     for (let i = 0; i < chassis.count; i++) this.show(chassis.corners[i])
   }
 
   /** Lifts, steers and spins a wheel's `Transform`. Core takes that in as the step moves the vehicle. */
   private show(corner: Corner): void {
     const { hub, steering } = corner
-    const sine = math.sin(corner.angle / 2)
-    const cosine = math.cos(corner.angle / 2)
-    turn[0] = steering[3] * sine
-    turn[1] = steering[1] * cosine
-    turn[2] = -steering[1] * sine
-    turn[3] = steering[3] * cosine
-    math.multiplyQuats(moved.rotation, turn, hub.rotation)
+    const share = 1 / (1 + corner.turned ** 2)
+    roll[0] = 2 * corner.turned * share
+    roll[3] = 2 * share - 1
+    turn[0] = corner.spin * this.chassis.dt
+    math.integrateQuat(roll, roll, turn, 1)
+    // Past half a turn either way, this goes on from the other side.
+    corner.turned = (roll[3] < 0 ? -roll[0] : roll[0]) / (1 + Math.abs(roll[3]))
+    math.multiplyQuats(moved.rotation, math.multiplyQuats(moved.rotation, steering, roll), hub.rotation)
     if (corner.isNested) {
       math.readVector(moved.position, hub.position)
       moved.position[1] += corner.nextLift
@@ -215,12 +218,16 @@ function isUpright(scale: math.ScaledPose['scale']): boolean {
 /** Whether a wheel that has just been cast keeps its vehicle awake. */
 function stirs(corner: Corner): boolean {
   const { ground, barrier } = corner
+  const { velocity } = ground
   if (Math.abs(corner.lift - corner.calmLift) > CALM_LIFT) {
     corner.calmLift = corner.lift
     return true
   }
   if (barrier.entity !== 0 && math.dot(barrier.velocity, barrier.normal) > CALM_SPEED) return true
-  if (corner.isGrounded && math.dot(ground.velocity, ground.velocity) > (ground.isDynamic ? CALM_SPEED ** 2 : 0))
+  if (
+    corner.isGrounded &&
+    velocity[0] ** 2 + velocity[1] ** 2 + velocity[2] ** 2 > (ground.isDynamic ? CALM_SPEED ** 2 : 0)
+  )
     return true
   return Math.abs(corner.spin) * corner.record.values.radius > CALM_SPEED
 }

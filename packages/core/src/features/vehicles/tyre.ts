@@ -28,10 +28,12 @@ const velocity = math.vec3()
 export function aimTyre(chassis: Chassis, corner: Corner): void {
   const { body, up } = chassis
   const { ground, forward, side } = corner
-  math.normalize(math.cross(forward.direction, corner.axle, ground.normal))
+  const heading = math.cross(forward.direction, corner.axle, ground.normal)
+  const size = Math.sqrt(heading[0] ** 2 + heading[1] ** 2 + heading[2] ** 2)
+  for (let axis = 0; axis < 3; axis++) heading[axis] /= size
   math.cross(side.direction, ground.normal, forward.direction)
   math.subtract(point, ground.point, body.center.position)
-  const height = -math.dot(point, up)
+  const height = -(point[0] * up[0] + point[1] * up[1] + point[2] * up[2])
   for (let axis = 0; axis < 3; axis++) arm[axis] = point[axis] + up[axis] * height * (1 - chassis.pitchInfluence)
   forward.begin(body, arm, ground.velocity)
   for (let axis = 0; axis < 3; axis++) arm[axis] = point[axis] + up[axis] * height * (1 - chassis.rollInfluence)

@@ -88,18 +88,26 @@ export class VehicleTable {
     return { gear: gear[entity], shifting: shifting[entity], rpm: rpm[entity], speed: fields.speed[entity], wheels }
   }
 
-  writeState(entity: number, state: VehicleRunningState): void {
-    this.wheels[entity] = state.wheels
-    this.store(entity, state)
-  }
-
-  store(entity: number, { gear, shifting, rpm, speed }: Omit<VehicleRunningState, 'wheels'>): void {
-    this.gear[entity] = gear
+  writeState(entity: number, { gear, shifting, rpm, speed, wheels }: VehicleRunningState): void {
+    this.wheels[entity] = wheels
     this.shifting[entity] = shifting
-    this.rpm[entity] = rpm
-    this.fields.gear[entity] = gear < 0 ? gear : gear + 1
     this.fields.rpm[entity] = rpm
     this.fields.speed[entity] = speed
+    this.keepEngine(entity, gear)
+  }
+
+  store({ entity, gear, shifting, rpm, speed }: Chassis): void {
+    this.shifting[entity] = shifting
+    this.fields.rpm[entity] = rpm
+    this.fields.speed[entity] = speed
+    this.keepEngine(entity, gear)
+  }
+
+  /** Call after the live `rpm` is set. The game may write to that and to `gear`, so both have copies. */
+  private keepEngine(entity: number, gear: number): void {
+    this.gear[entity] = gear
+    this.fields.gear[entity] = gear < 0 ? gear : gear + 1
+    this.rpm[entity] = this.fields.rpm[entity]
   }
 
   /** Call once `chassis` has its corners. Returns whether the game has changed the vehicle or its inputs. */

@@ -32,7 +32,7 @@ const POSE = 7
 const REST = 0
 const WRITTEN = POSE
 const MOTION = 2 * POSE
-const ANGLE = MOTION + 1
+const TURNED = MOTION + 1
 const FLOATS = MOTION + 13
 
 const RPM = 30 / Math.PI
@@ -105,7 +105,7 @@ export class WheelTable {
 
   /** Radians about its axle. */
   angleOf(entity: number): number {
-    return this.rows.floats[this.rowOf[entity] * FLOATS + ANGLE]
+    return 4 * math.atan(this.rows.floats[this.rowOf[entity] * FLOATS + TURNED])
   }
 
   /** Takes a wheel that cannot work off the ground. Returns true the first time, so that its fault is reported once. */
@@ -205,7 +205,7 @@ export class WheelTable {
     for (let i = 0; i < POSE; i++) floats[at + WRITTEN + i] = transform[i][entity]
     at += MOTION
     floats[at++] = motion.spin
-    floats[at++] = motion.angle
+    floats[at++] = motion.turned
     floats[at++] = motion.lift
     floats[at++] = motion.calmLift
     floats[at++] = motion.expectedSpeed
@@ -228,7 +228,7 @@ export class WheelTable {
     const { floats } = this.rows
     let at = row * FLOATS + MOTION
     out.spin = floats[at++]
-    out.angle = floats[at++]
+    out.turned = floats[at++]
     out.lift = floats[at++]
     out.calmLift = floats[at++]
     out.expectedSpeed = floats[at++]
@@ -246,7 +246,7 @@ export class WheelTable {
 
 const NO_MOTION: WheelMotion = {
   spin: 0,
-  angle: 0,
+  turned: 0,
   lift: 0,
   calmLift: 0,
   expectedSpeed: 0,

@@ -1,4 +1,4 @@
-import { type Component, check, type Quat, type Vec3 } from '../../api/index.js'
+import { type Component, check, math, type Quat, type Vec3 } from '../../api/index.js'
 
 /** The live fields of `Wheel`, which the game only reads. */
 export interface WheelFields {
@@ -59,9 +59,10 @@ export type WheelValues = Readonly<Required<WheelSettings>>
 
 /** What a wheel carries from one tick to the next. */
 export interface WheelMotion {
-  /** rad/s and radians about its axle. */
+  /** rad/s about its axle. */
   spin: number
-  angle: number
+  /** The tangent of a quarter of the angle by which it has turned, from which its rotation follows without a sine. */
+  turned: number
   /** Metres above its place at rest: at the start of the last tick, and when it last kept the vehicle awake. */
   lift: number
   calmLift: number
@@ -137,13 +138,13 @@ const SQUASH = 0.3
 
 /** A wheel's settings, and what follows from them. A copy of the state shares it, so a change makes a new one. */
 export class WheelRecord {
-  readonly halfWidth: number
+  readonly halfWidth: number = math.ANY_DOUBLE
   /** The lifts at which it is fully dropped, at which it is fully compressed, and at which the rim meets the ground. */
-  readonly lowest: number
-  readonly highest: number
-  readonly limit: number
+  readonly lowest: number = math.ANY_DOUBLE
+  readonly highest: number = math.ANY_DOUBLE
+  readonly limit: number = math.ANY_DOUBLE
   /** rad/s. */
-  readonly angularFrequency: number
+  readonly angularFrequency: number = math.ANY_DOUBLE
   readonly hasHandbrake: boolean
 
   constructor(readonly values: WheelValues) {

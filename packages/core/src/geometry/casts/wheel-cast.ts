@@ -3,7 +3,7 @@ import { ANY_DOUBLE } from '../../base/math/double.js'
 import type { Pose } from '../../base/math/pose.js'
 import { multiplyQuats, quat } from '../../base/math/quaternion.js'
 import type { Vec3 } from '../../base/math/types.js'
-import { addScaled, cross, dot, normalize, readVector, scale, subtract, vec3 } from '../../base/math/vector.js'
+import { addScaled, dot, normalize, scale, subtract, vec3 } from '../../base/math/vector.js'
 import { closestPoints } from '../distance/closest.js'
 import { Placed } from '../placed.js'
 import { type CylinderGeometry, isSurface, type SurfaceGeometry } from '../shapes/geometry.js'
@@ -39,13 +39,13 @@ const triangles = new IntList()
 const center = vec3()
 const halfSize = vec3()
 const side = vec3()
-const otherSide = vec3()
-/** The wheel's hub and axes in the space of what it is cast at. */
-const origin = vec3()
-const axes = [vec3(), vec3(), vec3()]
-/** A face of that: its corners, and then its normal, in the wheel's space. */
+/** The wheel's three axes and its hub, in the space of what it is cast at. */
+const view = new Float64Array(12)
+const UP = 3
+const AHEAD = 6
+const HUB = 9
+/** The corners of a face of that. */
 const corners = new Float64Array(12)
-const face = vec3()
 
 /**
  * Lowers a wheel, which is a cylinder, onto shapes. Since it moves across its axle, a flat face is met where a circle
@@ -64,7 +64,7 @@ export class WheelCast {
   /** Hits with no more lift than this are passed over. */
   floor = ANY_DOUBLE
 
-  /** The wheel at a lift of 0. */
+  /** The wheel's pose at a lift of 0. */
   readonly frame = new Placed()
   private readonly cylinder: { -readonly [Key in keyof CylinderGeometry]: CylinderGeometry[Key] } = createCylinder(1, 1)
   private radius = ANY_DOUBLE
@@ -76,21 +76,12 @@ export class WheelCast {
   constructor(private readonly onHit: () => void) {}
 
   begin(path: WheelPath): void {
-    const { cylinder } = this
     this.radius = path.radius
     this.halfWidth = path.halfWidth
     this.lowest = path.lowest
     this.highest = path.highest
     this.floor = path.lowest
-    cylinder.radius = path.radius
-    cylinder.halfHeight = path.halfWidth
-    cylinder.innerRadius = Math.min(path.radius, path.halfWidth)
-    cylinder.outerRadius = Math.sqrt(path.radius ** 2 + path.halfWidth ** 2)
-    for (let axis = 0; axis < 3; axis++) {
-      cylinder.bounds[axis + 3] = axis === 1 ? path.halfWidth : path.radius
-      cylinder.bounds[axis] = -cylinder.bounds[axis + 3]
-    }
-    this.frame.setPose(cylinder, path.hub)
+    this.frame.setPose(this.cylinder, path.hub)
   }
 
   against(target: Placed): void {
@@ -99,16 +90,24 @@ export class WheelCast {
       this.castOnConvex(target)
       return
     }
-    target.turnBack(origin, subtract(origin, this.frame.position, target.position))
-    for (let axis = 0; axis < 3; axis++) target.turnBack(axes[axis], this.frame.axes[axis])
+    const { position, axes } = this.frame
+    const x = position[0] - target.position[0]
+    const y = position[1] - target.position[1]
+    const z = position[2] - target.position[2]
+    for (let axis = 0; axis < 3; axis++) {
+      const along = target.axes[axis]
+      view[HUB + axis] = along[0] * x + along[1] * y + along[2] * z
+      for (let k = 0; k < 3; k++)
+        view[3 * k + axis] = along[0] * axes[k][0] + along[1] * axes[k][1] + along[2] * axes[k][2]
+    }
     if (geometry.type === 'box') this.castOnBox(geometry.halfExtents)
     else this.castOnSurface(target, geometry)
   }
 
   private castOnBox(half: Vec3): void {
     for (let axis = 0; axis < 3; axis++) {
-      if (Math.abs(axes[1][axis]) < STEEPEST_GROUND) continue
-      const sign = axes[1][axis] < 0 ? -1 : 1
+      if (Math.abs(view[UP + axis]) < STEEPEST_GROUND) continue
+      const sign = view[UP + axis] < 0 ? -1 : 1
       const second = (axis + 1) % 3
       const third = (axis + 2) % 3
       for (let corner = 0; corner < 4; corner++) {
@@ -123,11 +122,11 @@ export class WheelCast {
   private castOnSurface(surface: Placed, geometry: SurfaceGeometry): void {
     const { radius, halfWidth, lowest, highest } = this
     for (let axis = 0; axis < 3; axis++) {
-      const up = axes[1][axis]
-      const forward = axes[2][axis]
-      center[axis] = origin[axis] + (up * (lowest + highest)) / 2
+      const up = view[UP + axis]
+      const forward = view[AHEAD + axis]
+      center[axis] = view[HUB + axis] + (up * (lowest + highest)) / 2
       halfSize[axis] =
-        Math.abs(axes[0][axis]) * halfWidth +
+        Math.abs(view[axis]) * halfWidth +
         Math.sqrt(up * up + forward * forward) * radius +
         (Math.abs(up) * (highest - lowest)) / 2
     }
@@ -143,49 +142,61 @@ export class WheelCast {
   private castOnFace(end: number, isTwoSided: boolean): void {
     const { radius, halfWidth, normal } = this
     let top = Number.NEGATIVE_INFINITY
+    // A bit for each side of the wheel that all corners lie beyond.
+    let beyond = 0b1111
     for (let at = 0; at < end; at += 3) {
-      const x = corners[at] - origin[0]
-      const y = corners[at + 1] - origin[1]
-      const z = corners[at + 2] - origin[2]
-      for (let axis = 0; axis < 3; axis++)
-        corners[at + axis] = axes[axis][0] * x + axes[axis][1] * y + axes[axis][2] * z
-      top = Math.max(top, corners[at + 1])
+      const x = corners[at] - view[HUB]
+      const y = corners[at + 1] - view[HUB + 1]
+      const z = corners[at + 2] - view[HUB + 2]
+      const left = view[0] * x + view[1] * y + view[2] * z
+      const up = view[UP] * x + view[UP + 1] * y + view[UP + 2] * z
+      const ahead = view[AHEAD] * x + view[AHEAD + 1] * y + view[AHEAD + 2] * z
+      corners[at] = left
+      corners[at + 1] = up
+      corners[at + 2] = ahead
+      if (up > top) top = up
+      beyond &= (left > halfWidth ? 1 : left < -halfWidth ? 2 : 0) | (ahead > radius ? 4 : ahead < -radius ? 8 : 0)
     }
-    for (let axis = 0; axis < 3; axis++) {
-      side[axis] = corners[3 + axis] - corners[axis]
-      otherSide[axis] = corners[6 + axis] - corners[axis]
-    }
-    cross(face, side, otherSide)
-    const winding = isTwoSided && face[1] < 0 ? -1 : 1
-    const factor = winding / Math.sqrt(face[0] ** 2 + face[1] ** 2 + face[2] ** 2)
-    for (let axis = 0; axis < 3; axis++) face[axis] *= factor
-    if (!(face[1] >= STEEPEST_GROUND)) return
+    if (beyond !== 0) return
+    const firstX = corners[3] - corners[0]
+    const firstY = corners[4] - corners[1]
+    const firstZ = corners[5] - corners[2]
+    const secondX = corners[6] - corners[0]
+    const secondY = corners[7] - corners[1]
+    const secondZ = corners[8] - corners[2]
+    let faceX = firstY * secondZ - firstZ * secondY
+    let faceY = firstZ * secondX - firstX * secondZ
+    let faceZ = firstX * secondY - firstY * secondX
+    const winding = isTwoSided && faceY < 0 ? -1 : 1
+    const factor = winding / Math.sqrt(faceX * faceX + faceY * faceY + faceZ * faceZ)
+    faceX *= factor
+    faceY *= factor
+    faceZ *= factor
+    if (!(faceY >= STEEPEST_GROUND)) return
 
     // The point of the wheel that first meets the face's plane.
-    const across = Math.sqrt(face[1] ** 2 + face[2] ** 2)
-    const x = face[0] < 0 ? halfWidth : -halfWidth
-    const z = (-radius * face[2]) / across
-    const plane = face[0] * corners[0] + face[1] * corners[1] + face[2] * corners[2]
-    this.lift = (plane - face[0] * x + radius * across) / face[1]
-    if (this.lift <= this.floor) return
-    this.crest = top + radius
+    const across = Math.sqrt(faceY * faceY + faceZ * faceZ)
+    const x = faceX < 0 ? halfWidth : -halfWidth
+    const z = (-radius * faceZ) / across
+    const onPlane = corners[1] + (faceX * (corners[0] - x) + faceZ * corners[2] + radius * across) / faceY
+    if (onPlane <= this.floor) return
+    // If that point misses the face, the wheel meets one of the edges which it lies outside.
     let isInside = true
-    for (let from = end - 3, to = 0; to < end && isInside; from = to, to += 3) {
+    this.lift = Number.NEGATIVE_INFINITY
+    for (let from = end - 3, to = 0; to < end; from = to, to += 3) {
       const alongX = corners[to] - corners[from]
       const alongZ = corners[to + 2] - corners[from + 2]
-      isInside = winding * (alongZ * (x - corners[from]) - alongX * (z - corners[from + 2])) >= 0
+      if (winding * (alongZ * (x - corners[from]) - alongX * (z - corners[from + 2])) >= 0) continue
+      isInside = false
+      this.tryEdge(from, to)
     }
-    if (isInside) readVector(normal, face)
-    else {
-      this.crest = Math.min(this.crest, this.lift)
-      this.lift = Number.NEGATIVE_INFINITY
-      for (let from = end - 3, to = 0; to < end; from = to, to += 3) this.tryEdge(from, to)
-      if (this.lift <= this.floor) return
-      // An edge leans sideways as its face does, so that a seam pushes no other way than the faces beside it.
-      normal[0] = face[0]
-      normal[1] *= across
-      normal[2] *= across
-    }
+    if (isInside) this.lift = onPlane
+    else if (this.lift <= this.floor) return
+    // An edge leans sideways as its face does, so that a seam pushes no other way than the faces beside it.
+    normal[0] = faceX
+    normal[1] = isInside ? faceY : normal[1] * across
+    normal[2] = isInside ? faceZ : normal[2] * across
+    this.crest = isInside ? top + radius : Math.min(top + radius, onPlane)
     this.top = this.lift - (radius * normal[1]) / across
     this.onHit()
   }
@@ -224,13 +235,17 @@ export class WheelCast {
   }
 
   private castOnConvex(target: Placed): void {
-    const { frame, normal, highest } = this
+    const { frame, normal, highest, cylinder, radius, halfWidth } = this
+    cylinder.radius = radius
+    cylinder.halfHeight = halfWidth
+    cylinder.innerRadius = Math.min(radius, halfWidth)
+    cylinder.outerRadius = Math.sqrt(radius ** 2 + halfWidth ** 2)
+    for (let axis = 0; axis < 3; axis++) {
+      cylinder.bounds[axis + 3] = axis === 1 ? halfWidth : radius
+      cylinder.bounds[axis] = -cylinder.bounds[axis + 3]
+    }
     const up = frame.axes[1]
-    own.set(
-      this.cylinder,
-      addScaled(center, frame.position, up, highest),
-      multiplyQuats(rotation, frame.rotation, TO_AXLE),
-    )
+    own.set(cylinder, addScaled(center, frame.position, up, highest), multiplyQuats(rotation, frame.rotation, TO_AXLE))
     if (this.floor >= highest || !castConvex(own, scale(side, up, -1), highest - this.floor, target, touch)) return
     this.lift = highest - touch.distance
     if (touch.distance === 0 && closestPoints(own, target, 0, touch)) {
@@ -238,7 +253,7 @@ export class WheelCast {
     }
     normalize(frame.turnBack(normal, touch.normal))
     this.top = dot(subtract(side, target.support(up, side), frame.position), up)
-    this.crest = this.top + this.radius
+    this.crest = this.top + radius
     this.onHit()
   }
 }
