@@ -141,6 +141,9 @@ importers:
       ammojs-typed:
         specifier: 1.1.0
         version: 1.1.0
+      rolldown:
+        specifier: ^1.5.1
+        version: 1.5.1
       typescript:
         specifier: ^7.1.2
         version: 7.1.2
@@ -153,6 +156,9 @@ importers:
       bitecs:
         specifier: ^0.4.0
         version: 0.4.0
+      rolldown:
+        specifier: ^1.5.1
+        version: 1.5.1
       typescript:
         specifier: ^7.1.2
         version: 7.1.2
@@ -202,6 +208,9 @@ importers:
       jolt-physics:
         specifier: 1.1.2
         version: 1.1.2
+      rolldown:
+        specifier: ^1.5.1
+        version: 1.5.1
       typescript:
         specifier: ^7.1.2
         version: 7.1.2
