@@ -40,6 +40,7 @@ describe('the same level, saved another way', () => {
     ['UTF-16', Buffer.from(`\uFEFF${TEXT}`, 'utf16le')],
     ['another key order', JSON.stringify(reverseKeys(LEVEL))],
     ['binary', toGlb(LEVEL)],
+    ['binary, padded with zeros', toGlb(LEVEL, '\0')],
   ])('%s', async (_, content) => {
     expect(JSON.stringify(await convert(content))).toBe(JSON.stringify(await convert(TEXT)))
   })

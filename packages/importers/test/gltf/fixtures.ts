@@ -106,9 +106,9 @@ export const LEVEL = khr(
 )
 
 /** A binary glTF whose one buffer is the cube. */
-export function toGlb(json: Json): Buffer {
+export function toGlb(json: Json, padding = ' '): Buffer {
   const text = Buffer.from(JSON.stringify({ ...json, buffers: [{ byteLength: CUBE_BYTES.length }] }))
-  const padded = Buffer.concat([text, Buffer.alloc(-text.length & 3, ' ')])
+  const padded = Buffer.concat([text, Buffer.alloc(4 - (text.length & 3), padding)])
   const numbers = (...values: number[]) => new Uint8Array(new Uint32Array(values).buffer)
   const jsonChunk = [numbers(padded.length), Buffer.from('JSON'), padded]
   const chunks = Buffer.concat([...jsonChunk, numbers(CUBE_BYTES.length), Buffer.from('BIN\0'), CUBE_BYTES])

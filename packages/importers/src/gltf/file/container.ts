@@ -16,6 +16,8 @@ export interface GltfFile {
 /** "glTF", read as a little-endian number. */
 const GLB_MAGIC = 0x46546c67
 const GLB_HEADER_BYTES = 12
+const GLB_JSON_START = 20
+const SPACE = 0x20
 /** No URI that a file refers to is empty. */
 const OWN_URI = ''
 
@@ -62,13 +64,20 @@ async function parse(bytes: Uint8Array, path: string): Promise<JSONDocument> {
     throw new ImportError('malformed', path, 'is not glTF: it starts neither with "{" nor with "glTF"')
   }
   try {
-    // A copy, as the library reads whole words, and past the end of a view into what shares its memory.
-    const own = source === undefined ? new Uint8Array(bytes) : new TextEncoder().encode(source)
+    const own = source === undefined ? copyGlb(bytes) : new TextEncoder().encode(source)
     return await new SingleFileIO(own).readAsJSON(OWN_URI)
   } catch (cause) {
     if (source !== undefined && cause instanceof SyntaxError) throw brokenJson(source, path, cause)
     throw new ImportError('malformed', path, `is not valid glTF: ${messageOf(cause)}`, { cause })
   }
+}
+
+/** The library reads past the end of a view into what shares its memory, and refuses JSON that is padded with zeros. */
+function copyGlb(bytes: Uint8Array): Uint8Array<ArrayBuffer> {
+  const copy = new Uint8Array(bytes)
+  const jsonEnd = GLB_JSON_START + new DataView(copy.buffer).getUint32(GLB_HEADER_BYTES, true)
+  for (let at = jsonEnd - 1; at >= GLB_JSON_START && copy[at] === 0; at--) copy[at] = SPACE
+  return copy
 }
 
 function otherVersion(path: string, version: string | number): ImportError {
