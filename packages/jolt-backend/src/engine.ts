@@ -93,6 +93,7 @@ type World = ReturnType<typeof createWorld>
 
 /** One world, alone in its instance of Jolt. */
 export class JoltEngine implements Engine {
+  readonly keepsRidersAwake = true
   private live: World | undefined
 
   constructor(instance: JoltInstance, settings: EngineSettings) {

@@ -94,6 +94,16 @@ export const BUSY_SCENES = {
     return [...loose, ...chains.flatMap(({ links }) => links)]
   },
 
+  // The deck has more contacts than a large island has splits, and the chains are enough to fill one.
+  'a hinged deck under crates and chains'(rig) {
+    const deck = rig.spawn({ shape: box(3, 0.1, 3), position: [0, -0.1, 0], body: { mass: 2000 } })
+    rig.join({ type: 'hinge', a: deck, anchor: [0, -0.1, 0], axis: [0, 1, 0] })
+    const places = Array.from({ length: 36 }, (_, at) => [(at % 6) * 0.9 - 2.5, Math.floor(at / 6) * 0.9 - 2.5])
+    const crates = places.map(([x, z]) => rig.spawn({ shape: box(0.25), position: [x, 0.25, z], body: {} }))
+    const chains = places.flatMap(([x, z]) => rig.chain(2, [x - 0.2, 0.7, z], 1.5, { type: 'hinge' }).links)
+    return [deck, ...crates, ...chains]
+  },
+
   'a heap of chains, and a bridge under crates'(rig) {
     rig.ground()
     const chains = Array.from({ length: 40 }, (_, index) => {

@@ -178,6 +178,12 @@ export interface Engine {
    */
   setEffort?(body: number, iterations: number, limit: number): void
 
+  /**
+   * True if no body falls or stays asleep while a moving kinematic one touches it. Core then wakes the riders of a
+   * platform only as it sets off, and not on every tick.
+   */
+  readonly keepsRidersAwake?: boolean
+
   /** Without it, adding a `Joint` is refused. */
   readonly joints?: EngineJoints
 

@@ -48,12 +48,9 @@ function sendChanges(simulation: Simulation): void {
 
 /** Gives this tick's motion to kinematic bodies and its forces to dynamic ones. Returns its number of slices. */
 function planTick(simulation: Simulation): number {
-  const { kinematics, forces, rollingResistance, waking, slicer, ccd, clock, settings } = simulation
+  const { kinematics, forces, rollingResistance, slicer, ccd, clock, settings } = simulation
   kinematics.planTick()
-  for (let i = 0; i < kinematics.awake.count; i++) {
-    // An engine would let the riders of a slow platform fall asleep.
-    if (kinematics.isMoving(kinematics.awake.items[i])) waking.wakeTouching(kinematics.awake.items[i])
-  }
+  wakeRiders(simulation)
   wakeConveyed(simulation)
   simulation.jointSleep.keepAwake()
   forces.planTick()
@@ -61,6 +58,16 @@ function planTick(simulation: Simulation): number {
   const { slicing, substeps } = settings.value
   ccd.sweepsAll = slicing > 0
   return Math.max(substeps, slicing > 0 ? slicer.count(clock.dt, slicing) : 1)
+}
+
+/** An engine may let the riders of a slow platform fall asleep, and none knows what stands on a mover. */
+function wakeRiders({ kinematics, bodies, waking, link }: Simulation): void {
+  const { keepsRidersAwake } = link.engine
+  for (let i = 0; i < kinematics.awake.count; i++) {
+    const body = kinematics.awake.items[i]
+    if (keepsRidersAwake && !bodies.mover[bodies.entity[body]] && kinematics.wasMoving(body)) continue
+    if (kinematics.isMoving(body)) waking.wakeTouching(body)
+  }
 }
 
 /** Begins a slice, and has the engine take it. */

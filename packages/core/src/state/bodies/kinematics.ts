@@ -206,6 +206,14 @@ export class Kinematics {
     return !isZero(linear) || !isZero(angular)
   }
 
+  /** Between steps: whether a body had any velocity in the last. */
+  wasMoving(body: number): boolean {
+    if (!this.bodies.movesInSlice(body)) return false
+    const at = body * STATE_STRIDE + STATE_LINEAR
+    for (let i = 0; i < DRIVE_STRIDE; i++) if (Math.fround(this.bodies.before[at + i]) !== 0) return true
+    return false
+  }
+
   /** Moves the bodies through a slice that the engine has taken with them at its start. */
   advanceSlice(seconds: number, isLast: boolean): void {
     const { awake, bodies, ticksLeft } = this
