@@ -131,13 +131,13 @@ describe.runIf(hasChromium())('the scenes with a character, played on both backe
 
   it('runs round the small planet, and jumps on its underside', async () => {
     await open('Small planet', [0, 9, 0])
-    await hold(['KeyW'], 350)
-    await expectAt([0, -9.75, -0.22])
+    await hold(['KeyW'], 374)
+    await expectAt([0, -9.75, 0], 0)
     await hold(['Space'], 21)
-    await expectAt([0, -10.95, -0.25])
+    await expectAt([0, -10.95, 0], 0)
     await hold([], 30)
-    await hold(['KeyW'], 350)
-    await expectAt([0, 9, 0.36])
+    await hold(['KeyW'], 374)
+    await expectAt([0, 9, 0], 0)
     const awake = await tab.page.evaluate(() =>
       sandbox.runs.map(({ stage }) => stage.hooks.readouts?.['props awake']()),
     )

@@ -25,7 +25,7 @@ const way = new Vector3()
 export class Hero {
   readonly entity: number
   /** Follows the character's feet as they are drawn. */
-  readonly feet = new Object3D()
+  private readonly feet = new Object3D()
   private rope: { joint: number; length: number } | undefined
   private readonly Character
   private readonly visor: number

@@ -32,7 +32,8 @@ function addSlab(
   collider?: ColliderSettings,
 ): number {
   const finish: Finish = collider?.sensor ? 'glass' : 'solid'
-  const shape = box((right - left) / 2, (top - bottom) / 2, HALF_DEPTH)
+  // What is see-through is a little thinner, so that its faces do not flicker on those of the solids in it.
+  const shape = box((right - left) / 2, (top - bottom) / 2, HALF_DEPTH - (collider?.sensor ? 0.02 : 0))
   return addProp(stage, { shape, position: [(left + right) / 2, (bottom + top) / 2, 0], color, finish, collider })
 }
 

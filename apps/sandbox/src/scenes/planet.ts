@@ -1,5 +1,5 @@
 import { installCharacters, installFields, isSleeping, type Quat, type Vec3 } from '@bitphys/core'
-import { Mesh, Quaternion, SphereGeometry, Vector3 } from 'three'
+import { DirectionalLight, Mesh, Quaternion, SphereGeometry, Vector3 } from 'three'
 import { COLORS, paint, rainbow } from '../stage/paint.js'
 import { PLAYER_HINT, Player } from '../stage/player.js'
 import { addProp } from '../stage/props.js'
@@ -68,12 +68,16 @@ export default defineScene({
       GravityField.with({ point: [0, 0, 0] }),
     )
     stage.spawn(Transform, Collider.with({ shape: sphere(RADIUS) }))
-    const globe = new Mesh(new SphereGeometry(RADIUS, 96, 48).rotateZ(Math.PI / 2), paint(COLORS.ground, 'grid'))
+    const globe = new Mesh(new SphereGeometry(RADIUS, 96, 48).rotateZ(Math.PI / 2), paint(COLORS.stone, 'grid'))
     const lines = globe.geometry.getAttribute('uv')
     for (let i = 0; i < lines.count; i++) lines.setXY(i, 48 * lines.getX(i), 24 * lines.getY(i))
     globe.receiveShadow = true
-    stage.scene.add(globe)
+    const moonlight = new DirectionalLight(0xbfd0ff, 2)
+    moonlight.position.set(14, -30, -18)
+    stage.scene.add(globe, moonlight)
     const player = new Player(stage, [0, RADIUS, 0], { followsGravity: true })
+    // The ground falls away, so it starts by looking down.
+    player.hooks.look(0, 160)
     const props = addProps(stage)
     // Stairs up and down, on the far side.
     for (const [index, height] of [0.25, 0.5, 0.75, 0.5, 0.25].entries())

@@ -27,6 +27,7 @@ export default defineScene({
     const { entity } = hero
     const { goal, animate } = addLevel(stage)
     const followed = new Vector3(...CHECKPOINTS[0])
+    const feet = new Vector3()
     let checkpoint = CHECKPOINTS[0]
     let jumps = 0
     let finishedAfter: number | undefined
@@ -45,7 +46,8 @@ export default defineScene({
       key: (code, isDown) => hero.key(code, isDown),
       frame(seconds) {
         hero.steer(seconds)
-        followed.lerp(hero.feet.position, -Math.expm1(-FOLLOW_RATE * seconds))
+        feet.set(Transform.positionX[entity], Transform.positionY[entity], 0)
+        followed.lerp(feet, -Math.expm1(-FOLLOW_RATE * seconds))
         if (Transform.positionY[entity] > LOST_HEIGHT) return
         hero.letGo()
         teleport(physics, entity, { position: checkpoint })

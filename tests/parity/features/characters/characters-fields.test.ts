@@ -139,9 +139,9 @@ onEachBackend('a character that follows gravity', (backend) => {
     const own = (axis: number[]) => math.rotate(math.vec3(), rotation(walker), axis)
     const height = () => Math.hypot(...position(walker)) - radius
     physics.tick()
-    // The centre of its lower end goes at the speed of its move, which is always straight ahead.
+    // Its middle goes at the speed of its move, which is always straight ahead.
     play(3, () => {
-      set(walker, { move: own([0, 0, (2 * Math.PI * (radius + 0.3)) / 3]) })
+      set(walker, { move: own([0, 0, (2 * Math.PI * (radius + 0.9)) / 3]) })
       expectNear(height(), 0, 0.01)
     })
     set(walker, { move: [0, 0, 0] })
@@ -155,6 +155,19 @@ onEachBackend('a character that follows gravity', (backend) => {
     play(1, () => (highest = Math.max(highest, height())))
     expectNear(highest, 1, 0.01)
     expect(story).toEqual(['jump from ground', 'land'])
+  })
+
+  it.each([5, 40])('turns once where it strolls into a field that is tilted by %d°', async (degrees) => {
+    const { physics, world, ground, spawn, character, play, Character } = await createCharacterContext(backend)
+    ground()
+    const direction = [Math.tan((degrees * Math.PI) / 180), -1, 0]
+    const volume = spawn({ shape: box(5), position: [5.2, 0, 0], collider: SENSOR })
+    addComponent(world, volume, installFields(physics).GravityField.with({ direction }))
+    const walker = character([0, 0, 0], { followsGravity: true, move: [0.5, 0, 0] })
+    const ups: number[] = []
+    play(1, () => ups.at(-1) === Character.upY[walker] || ups.push(Character.upY[walker]))
+    expectNear(ups, [1, Math.cos((degrees * Math.PI) / 180)], 1e-6)
+    expect(Character.grounded[walker]).toBe(1)
   })
 
   it('walks up a wall and along a ceiling that have fields of their own', async () => {

@@ -174,6 +174,26 @@ onEachWorld('a character among kinematic bodies', (backend) => {
     expect([...crushers]).toEqual([press])
   })
 
+  it.each([0.5, 3])('is squeezed up a step or a slope out of the pit of a lift that sinks at %d m/s', async (speed) => {
+    for (const rim of [1.5, 2]) {
+      const { physics, spawn, build, character, play, position } = await createCharacterContext(backend)
+      build('mesh', [
+        [-9, 0],
+        [-rim, 0],
+        [-1.5, -0.3],
+        [1.5, -0.3],
+        [rim, 0],
+        [9, 0],
+      ])
+      const body = { ...KINEMATIC, linearVelocity: [0, -speed, 0] }
+      const lift = spawn({ shape: box(1.5, 0.1, 9), position: [0, 1.7, 0], body })
+      const walker = character([0.2, -0.3, 0], { move: [-1, 0, 0] })
+      // At most its radius, and what it must rise by.
+      play(1.8 / speed, () => expect(getSeparation(physics, walker, lift)?.distance ?? 0).toBeGreaterThan(-0.6))
+      expect(Math.abs(position(walker)[0])).toBeGreaterThan(1.7)
+    }
+  })
+
   it('is scraped off a platform by a wall, unhurt by riding, and crushed by a lift under a ceiling', async () => {
     const { spawn, character, play, position, onCrush } = await createCharacterContext(backend)
     spawn({ shape: box(5, 0.1, 1), position: [0, -0.1, 0], body: { ...KINEMATIC, linearVelocity: [2, 0, 0] } })

@@ -71,6 +71,8 @@ export class Surroundings {
   readonly found: Encounter[] = []
   readonly oneWays = new OneWaySides()
   readonly tethers: Tethers
+  /** The entity of a body that `cast` passes through, or 0. `begin` clears it. */
+  passedBody = 0
 
   private readonly simulation: Simulation
   private readonly forecast: Forecast
@@ -124,6 +126,7 @@ export class Surroundings {
     this.entity = entity
     this.seconds = clock.dt
     this.isGathered = false
+    this.passedBody = 0
     this.oneWays.reset(oneWay.dropTime[entity] > 0)
     readVector(this.up, up)
     const placed = up[1] === 1 ? part : composePoses(partPose, standAlong(up), part)
@@ -171,6 +174,7 @@ export class Surroundings {
       const obstacle = this.obstacles[i]
       if (!meet(obstacle.bounds, asked) || !obstacle.cast(this.query, touch)) continue
       if (obstacle.isOneWay && !this.oneWays.stops(obstacle, touch.normal)) continue
+      if (this.passedBody !== 0 && this.simulation.colliders.owner[obstacle.collider] === this.passedBody) continue
       const rank = touch.distance + (obstacle.isEdge(touch.normal) ? SEAM : 0)
       if (rank >= best) continue
       best = rank

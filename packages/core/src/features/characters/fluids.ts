@@ -22,16 +22,11 @@ const way = vec3()
 const before = vec3()
 const change = vec3()
 
-/** The metres from its feet to its head, at the scale of its entity. */
-function heightOf({ around }: MoveContext, { height, values }: CharacterState): number {
-  return (height * around.moverRadius) / values.radius
-}
-
 /** Sets `fluid`, and returns the share of the character that is in it. */
 function measureSubmerged(context: MoveContext, character: CharacterState): number {
   const { physics, around } = context
   const { entity, position, up } = character
-  const middle = heightOf(context, character) / 2
+  const middle = character.heightIn(around) / 2
   let above = Math.min(ANKLES, middle)
   if (!getFluidAt(physics, addScaled(point, position, up, above), fluid, entity)) {
     above = middle
@@ -57,14 +52,14 @@ function climbOut({ around }: MoveContext, character: CharacterState, surface: n
 
 /** Lets the fluid that it is in buoy it up and carry it along, and lets its `move` take it up and down there. */
 export function swim(context: MoveContext, character: CharacterState): void {
-  const { dt } = context
+  const { around, dt } = context
   const { airVelocity, position, up, values, isGrounded, freeFall } = character
-  const submerged = context.around.hasFields ? measureSubmerged(context, character) : 0
+  const submerged = around.hasFields ? measureSubmerged(context, character) : 0
   character.submerged = submerged
   character.isSwimming = false
   character.fluidDrag = 0
   if (submerged === 0) return
-  const height = heightOf(context, character)
+  const height = character.heightIn(around)
   const ratio = Math.min(fluid.density / values.density, MAX_DENSITY_RATIO)
   const floatShare = Math.min(1 / ratio, MAX_FLOAT_SHARE)
   character.gravity = freeFall * (1 - submerged * ratio * dot(up, fluid.up))
@@ -86,7 +81,7 @@ export function blow(context: MoveContext, character: CharacterState): void {
   const { physics, around, dt } = context
   const { entity, position, up, values, ground } = character
   if (!around.hasFields || character.ladder !== 0) return
-  const height = heightOf(context, character)
+  const height = character.heightIn(around)
   if (length(getWindAt(physics, addScaled(point, position, up, height / 2), change, entity)) === 0) return
   add(before, character.readPassiveVelocity(before), character.ownVelocity)
   const radius = around.moverRadius

@@ -217,6 +217,11 @@ export class CharacterState {
     around.oneWays.areOpen ||= this.isClimbingDown
   }
 
+  /** The metres from its feet to its head at the scale of its entity. `around` answers for it. */
+  heightIn(around: Surroundings): number {
+    return (this.height * around.moverRadius) / this.values.radius
+  }
+
   /** Whether a surface is level enough to stand on. */
   isWalkable(normal: Vec3): boolean {
     return dot(normal, this.up) >= this.minGroundRise

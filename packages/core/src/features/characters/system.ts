@@ -148,8 +148,8 @@ export class CharacterSystem {
       }
       readMove(physics, fields, character)
       character.readLocks()
-      turnUpright(context, fields, character)
       character.look(context.around)
+      turnUpright(context, fields, character)
       if (character.height < character.values.height) standUp(context, character)
       advanceCharacter(context, character)
       writeFields(fields, character)

@@ -35,7 +35,7 @@ function findTurn(character: CharacterState, from: Vec3, to: Vec3): number {
   return math.atan2(sine, cosine)
 }
 
-/** Turns its capsule about the point that is `height` above its feet. */
+/** Turns its capsule about its middle, which is `height` above its feet. */
 function pivot(around: Surroundings, character: CharacterState, up: Vec3, height: number): void {
   const { position } = character
   character.lock(math.subtract(between, character.up, up))
@@ -52,24 +52,18 @@ function undoTurn(character: CharacterState): void {
 }
 
 /** Turns it to `wanted` by `angle` about `axis`, moving it out of what it meets. Returns false if there is no room. */
-function turnCapsule(around: Surroundings, character: CharacterState, angle: number): boolean {
-  const { values, ground } = character
-  const radius = around.moverRadius
-  const middle = (character.height * radius) / values.radius / 2
-  const stays = character.isGrounded && dot(ground.normal, wanted) >= character.minGroundRise
-  // About the centre of its lower end, it keeps its touch with the ground.
-  const height = stays ? radius : middle
+function turnCapsule(around: Surroundings, character: CharacterState, angle: number, middle: number): boolean {
   readVector(old.up, character.up)
   readVector(old.position, character.position)
   readVector(old.footing, character.footing)
-  pivot(around, character, wanted, height)
+  pivot(around, character, wanted, middle)
   if (measureOverlap(around, character) > CRUSH_DEPTH) {
     undoTurn(character)
     pushers.clear()
-    const parts = Math.ceil((angle * 2 * middle) / (radius * SAFE_SHARE))
+    const parts = Math.ceil((angle * middle) / (around.moverRadius * SAFE_SHARE))
     for (let part = 1; part <= parts; part++) {
       rotate(ownY, integrateQuat(partTurn, NO_TURN, axis, (angle * part) / parts), old.up)
-      pivot(around, character, part === parts ? wanted : ownY, height)
+      pivot(around, character, part === parts ? wanted : ownY, middle)
       giveWay(around, character)
       if (measureOverlap(around, character) <= CRUSH_DEPTH) continue
       undoTurn(character)
@@ -77,12 +71,12 @@ function turnCapsule(around: Surroundings, character: CharacterState, angle: num
     }
   }
   character.isClear = false
-  if (character.isGrounded && !stays) character.leaveGround(0)
+  if (character.isGrounded && !character.isWalkable(character.ground.normal)) character.leaveGround(0)
   if (!character.isWalkable(character.faceNormal)) readVector(character.faceNormal, wanted)
   return true
 }
 
-/** Turns a character to the `up` that the game or gravity asks for, and sets its `freeFall`. Runs before its move. */
+/** Turns a character to the `up` that the game or gravity asks for, and sets its `freeFall`. `around` answers for it. */
 export function turnUpright(
   { physics, around }: MoveContext,
   fields: CharacterFields,
@@ -90,7 +84,8 @@ export function turnUpright(
 ): void {
   const { entity, values, up, pose } = character
   // At its middle, which a turn does not move. One that has just been put here turns about its feet.
-  const height = character.wasTeleported && values.followsGravity ? 0 : character.height / 2
+  const middle = character.heightIn(around) / 2
+  const height = character.wasTeleported && values.followsGravity ? 0 : middle
   getGravityAt(physics, addScaled(between, pose.position, up, height), gravity, entity)
   readUp(physics, fields, character, wanted)
   const isUpright = !values.followsGravity && wanted[0] === 0 && wanted[1] > 0 && wanted[2] === 0
@@ -106,10 +101,8 @@ export function turnUpright(
   const angle = isUpright && up[1] === 1 ? 0 : findTurn(character, up, wanted)
   let hasTurned = angle > SAME_WAY
   if (hasTurned && character.wasTeleported) character.setUp(wanted)
-  else if (hasTurned) {
-    character.look(around)
-    hasTurned = turnCapsule(around, character, angle)
-  }
+  else if (hasTurned) hasTurned = turnCapsule(around, character, angle, middle)
+  if (angle > SAME_WAY) character.look(around)
   if (hasTurned || up[1] !== 1) {
     const tilt = findTurn(character, rotate(ownY, pose.rotation, Y_AXIS), up)
     if (tilt > SAME_WAY) integrateQuat(pose.rotation, pose.rotation, axis, tilt)
