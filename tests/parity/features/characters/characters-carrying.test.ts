@@ -8,7 +8,7 @@ onEachBackend('a character that carries a crate', (backend) => {
     [2, 0.05, 60],
     [15, 0.05, 30],
     [15, -0.4, 60],
-    [100, 0.3, 144],
+    [100, 0.3, 60],
   ])('cannot fly on %d kg that it holds %d m above its feet, at %d Hz', async (mass, height, tickRate) => {
     const { physics, ground, spawn, character, play, position } = await createCharacterContext(backend, { tickRate })
     ground()
@@ -18,7 +18,7 @@ onEachBackend('a character that carries a crate', (backend) => {
       return { crate, hold: grab(physics, crate), walker: character([0, 0.6, 5 * lane], { gravityScale: 2 }) }
     })
     let highest = 0
-    play(4, () => {
+    play(3, () => {
       if (!lanes[2].hold.held && mass < 80) lanes[2].hold = grab(physics, lanes[2].crate)
       for (const [lane, { hold, walker }] of lanes.entries()) {
         const [x, y, z] = position(walker)

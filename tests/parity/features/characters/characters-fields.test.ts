@@ -10,8 +10,8 @@ import {
 import { addComponent } from 'bitecs'
 import { expect, it } from 'vitest'
 import { box, expectNear, onEachBackend, sphere } from '../../context.js'
-import { createCharacterContext, measureWander, ratesFor } from './character-context.js'
-import { casesFor, onEachWorld } from './turned-world.js'
+import { createCharacterContext, measureWander } from './character-context.js'
+import { casesFor, isTurned, onEitherWorld } from './turned-world.js'
 
 const GRAVITY = 9.81
 const SENSOR = { sensor: true }
@@ -26,7 +26,7 @@ async function createPool(backend: Backend, options: Partial<PhysicsOptions> = {
   return context
 }
 
-onEachWorld('a character in a fluid', (backend) => {
+onEitherWorld('a character in a fluid', (backend) => {
   it.each(casesFor(backend, [30, 144], [60]))('floats by its density, or sinks, at %d Hz', async (tickRate) => {
     const context = await createPool(backend, { tickRate })
     const { character, play, position, isGrounded, Character } = context
@@ -65,7 +65,7 @@ onEachWorld('a character in a fluid', (backend) => {
     expect(story).toEqual(['jump from water'])
   })
 
-  it.each(ratesFor(backend).slice(0, 2))(
+  it.each([isTurned(backend) ? 60 : 30])(
     'gets out by a beach and a low bank, and not a high one, at %d Hz',
     async (tickRate) => {
       const { build, spawn, character, play, position, isGrounded } = await createPool(backend, { tickRate })
@@ -98,7 +98,7 @@ onEachWorld('a character in a fluid', (backend) => {
   })
 })
 
-onEachWorld('a character in a wind', (backend) => {
+onEitherWorld('a character in a wind', (backend) => {
   it('is dragged by its outline: not at all by a breeze where it stands, and off its feet by an updraft', async () => {
     const { physics, world, ground, spawn, character, play, position, pace } = await createCharacterContext(backend)
     ground()

@@ -3,11 +3,11 @@ import { addComponent, removeEntity } from 'bitecs'
 import { expect, it } from 'vitest'
 import { box, expectNear, onEachBackend, turn } from '../../context.js'
 import { createCharacterContext, DEGREE, stairs } from './character-context.js'
-import { addExternalVelocity, onEachWorld } from './turned-world.js'
+import { addExternalVelocity, onEitherWorld } from './turned-world.js'
 
 const GRAVITY = 9.81
 
-onEachWorld('the jumps of a character', (backend) => {
+onEitherWorld('the jumps of a character', (backend) => {
   it.each([0, 1, 3])('include %d in the air, each of its full height, until it lands', async (airJumps) => {
     const { physics, ground, character, play, position, logEvents, Character } = await createCharacterContext(backend)
     ground()
@@ -67,7 +67,7 @@ onEachBackend('a callback of onLand', (backend) => {
   })
 })
 
-onEachWorld('a character with a grip', (backend) => {
+onEitherWorld('a character with a grip', (backend) => {
   it.each([
     [0.02, 1, 60],
     [0.5, 1, 30],

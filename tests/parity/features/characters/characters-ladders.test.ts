@@ -2,8 +2,8 @@ import { type Backend, jump, type PhysicsOptions } from '@bitphys/core'
 import { addComponent, removeEntity } from 'bitecs'
 import { expect, it } from 'vitest'
 import { box, expectNear, type Spawn } from '../../context.js'
-import { boxMesh, createCharacterContext, measureWander, ratesFor } from './character-context.js'
-import { onEachWorld } from './turned-world.js'
+import { boxMesh, createCharacterContext, measureWander } from './character-context.js'
+import { casesFor, onEitherWorld } from './turned-world.js'
 
 /** A floor, and a way to put up ladders. By default they are sensors, 3 m high and at x = 0.3. */
 async function createYard(backend: Backend, options: Partial<PhysicsOptions> = {}) {
@@ -22,28 +22,31 @@ async function createYard(backend: Backend, options: Partial<PhysicsOptions> = {
   return { ...context, ladder }
 }
 
-onEachWorld('a character and a ladder', (backend) => {
-  it.each(ratesFor(backend))('climbs, rests, stops at the top and steps off at %d Hz', async (tickRate) => {
-    const context = await createYard(backend, { tickRate })
-    const { ladder, spawn, character, set, play, position, pace, logEvents, Character } = context
-    spawn({ shape: box(2, 1.5, 9), position: [2.34, 1.5, 0] })
-    const ladders = [ladder(), ladder({ shape: boxMesh(0.02, 1.5, 0.3), position: [0.33, 1.5, 3], collider: {} })]
-    const walkers = [0, 3].map((z) => character([0, 0, z], { move: [0, 4, 0] }))
-    const stories = walkers.map(logEvents)
-    const go = (move: number[], seconds: number) => {
-      for (const walker of walkers) set(walker, { move })
-      play(seconds)
-      return walkers.map((walker) => position(walker)[1])
-    }
-    expectNear([...go([0, 4, 0], 0.5), ...pace(walkers[0])], [2, 2, 0, 4, 0], 1e-4)
-    expectNear(go([0, 0, 0], 0.2), [2, 2], 1e-4)
-    expect(walkers.map((walker) => Character.ladderEntity[walker])).toEqual(ladders)
-    expectNear(go([0, 4, 0], 0.3), [3, 3], 1e-4)
-    expect(measureWander(context, 0.1, () => walkers.flatMap(position))).toBeLessThan(1e-4)
-    expectNear(go([3, 4, 0], 0.4), [3, 3], 1e-3)
-    expect(stories).toEqual([['land'], ['land']])
-    expect(walkers.map((walker) => Character.ladderEntity[walker])).toEqual([0, 0])
-  })
+onEitherWorld('a character and a ladder', (backend) => {
+  it.each(casesFor(backend, [30, 144], [60]))(
+    'climbs, rests, stops at the top and steps off at %d Hz',
+    async (tickRate) => {
+      const context = await createYard(backend, { tickRate })
+      const { ladder, spawn, character, set, play, position, pace, logEvents, Character } = context
+      spawn({ shape: box(2, 1.5, 9), position: [2.34, 1.5, 0] })
+      const ladders = [ladder(), ladder({ shape: boxMesh(0.02, 1.5, 0.3), position: [0.33, 1.5, 3], collider: {} })]
+      const walkers = [0, 3].map((z) => character([0, 0, z], { move: [0, 4, 0] }))
+      const stories = walkers.map(logEvents)
+      const go = (move: number[], seconds: number) => {
+        for (const walker of walkers) set(walker, { move })
+        play(seconds)
+        return walkers.map((walker) => position(walker)[1])
+      }
+      expectNear([...go([0, 4, 0], 0.5), ...pace(walkers[0])], [2, 2, 0, 4, 0], 1e-4)
+      expectNear(go([0, 0, 0], 0.2), [2, 2], 1e-4)
+      expect(walkers.map((walker) => Character.ladderEntity[walker])).toEqual(ladders)
+      expectNear(go([0, 4, 0], 0.3), [3, 3], 1e-4)
+      expect(measureWander(context, 0.1, () => walkers.flatMap(position))).toBeLessThan(1e-4)
+      expectNear(go([3, 4, 0], 0.4), [3, 3], 1e-3)
+      expect(stories).toEqual([['land'], ['land']])
+      expect(walkers.map((walker) => Character.ladderEntity[walker])).toEqual([0, 0])
+    },
+  )
 
   it('ends a fall when it takes hold, and falls past otherwise', async () => {
     const { ladder, character, set, play, position, logEvents } = await createYard(backend)

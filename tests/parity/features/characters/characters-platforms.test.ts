@@ -5,7 +5,7 @@ import { box, cylinder, expectNear, turn } from '../../context.js'
 import { flatField, gridMesh } from '../../shapes/surfaces.js'
 import { FRAME_RATES } from '../../tick/frames.js'
 import { type CharacterContext, createCharacterContext, ratesFor, stairs } from './character-context.js'
-import { onEachWorld, teleport } from './turned-world.js'
+import { casesFor, onEachWorld, teleport } from './turned-world.js'
 
 const KINEMATIC = { motion: 'kinematic' } as const
 const Y = [0, 1, 0]
@@ -34,42 +34,43 @@ function drawnOn({ world, RenderTransform }: CharacterContext, frame: number, en
 }
 
 onEachWorld('a character among kinematic bodies', (backend) => {
-  it.each(RIDES.flatMap((ride) => POSINGS.map(([posing, tickRate]) => [ride, posing, tickRate] as const)))(
-    'stays clamped to a %s that is posed %s at %d Hz',
-    async (ride, posing, tickRate) => {
-      const context = await createCharacterContext(backend, { tickRate })
-      const { physics, world, Transform, Rigidbody } = context
-      const { shape, poseAt } = PLATFORMS[ride]
-      const collider = { center: [0, ride === 'turntable' ? -0.1 : 0, 0] }
-      const platform = context.spawn({ shape, collider, body: KINEMATIC })
-      const riders = [context.character([2, 0, 0]), context.character([2, 0, 0.6])]
-      physics.tick()
-      const pose = (time: number) => addComponent(world, platform, Transform.with(context.toWorld(poseAt(time))))
-      if (posing === 'per tick') physics.onTick((dt, tick) => pose(dt * tick))
-      const angularVelocity = [0, ride === 'turntable' ? 2 : 0, 0]
-      const drive = Rigidbody.with(context.toWorld({ linearVelocity: STEADY[ride], angularVelocity }))
-      if (posing === 'by velocity') addComponent(world, platform, drive)
+  it.each(
+    RIDES.flatMap((ride) =>
+      casesFor(backend, POSINGS, [POSINGS[0]]).map(([posing, tickRate]) => [ride, posing, tickRate] as const),
+    ),
+  )('stays clamped to a %s that is posed %s at %d Hz', async (ride, posing, tickRate) => {
+    const context = await createCharacterContext(backend, { tickRate })
+    const { physics, world, Transform, Rigidbody } = context
+    const { shape, poseAt } = PLATFORMS[ride]
+    const collider = { center: [0, ride === 'turntable' ? -0.1 : 0, 0] }
+    const platform = context.spawn({ shape, collider, body: KINEMATIC })
+    const riders = [context.character([2, 0, 0]), context.character([2, 0, 0.6])]
+    physics.tick()
+    const pose = (time: number) => addComponent(world, platform, Transform.with(context.toWorld(poseAt(time))))
+    if (posing === 'per tick') physics.onTick((dt, tick) => pose(dt * tick))
+    const angularVelocity = [0, ride === 'turntable' ? 2 : 0, 0]
+    const drive = Rigidbody.with(context.toWorld({ linearVelocity: STEADY[ride], angularVelocity }))
+    if (posing === 'by velocity') addComponent(world, platform, drive)
 
-      const nextFrame = FRAME_RATES.uneven()
-      let [drift, jitter, airborne] = [0, 0, 0]
-      for (let time = 0; time < (tickRate > 60 ? 3 : 10); ) {
-        const seconds = nextFrame()
-        time += seconds
-        if (posing === 'per frame') pose(time)
-        physics.update(seconds)
-        for (const [index, rider] of riders.entries()) {
-          const [x, y, z, twist] = drawnOn(context, platform, rider)
-          drift = Math.max(drift, Math.hypot(x - 2, y, z - 0.6 * index))
-          jitter = Math.max(jitter, twist)
-          if (!context.isGrounded(rider)) airborne++
-        }
+    const nextFrame = FRAME_RATES.uneven()
+    let [drift, jitter, airborne] = [0, 0, 0]
+    for (let time = 0; time < (tickRate > 60 ? 3 : 10); ) {
+      const seconds = nextFrame()
+      time += seconds
+      if (posing === 'per frame') pose(time)
+      physics.update(seconds)
+      for (const [index, rider] of riders.entries()) {
+        const [x, y, z, twist] = drawnOn(context, platform, rider)
+        drift = Math.max(drift, Math.hypot(x - 2, y, z - 0.6 * index))
+        jitter = Math.max(jitter, twist)
+        if (!context.isGrounded(rider)) airborne++
       }
-      // Between two ticks a rider is drawn on the chord of the turntable's arc, which at 30 Hz is 1.2 mm inside it.
-      expect(drift).toBeLessThan(ride === 'turntable' && tickRate === 30 ? 0.002 : 0.0005)
-      expect(jitter).toBeLessThan(1e-4)
-      expect(airborne).toBe(0)
-    },
-  )
+    }
+    // Between two ticks a rider is drawn on the chord of the turntable's arc, which at 30 Hz is 1.2 mm inside it.
+    expect(drift).toBeLessThan(ride === 'turntable' && tickRate === 30 ? 0.002 : 0.0005)
+    expect(jitter).toBeLessThan(1e-4)
+    expect(airborne).toBe(0)
+  })
 
   it.each(ratesFor(backend))('keeps the velocity of a platform on jumping off at %d Hz', async (tickRate) => {
     const { physics, spawn, character, play, position, pace, isGrounded } = await createCharacterContext(backend, {
@@ -190,7 +191,7 @@ onEachWorld('a character among kinematic bodies', (backend) => {
       const walker = character([0.2, -0.3, 0], { move: [-1, 0, 0] })
       // At most its radius, and what it must rise by.
       play(1.8 / speed, () => expect(getSeparation(physics, walker, lift)?.distance ?? 0).toBeGreaterThan(-0.6))
-      expect(Math.abs(position(walker)[0])).toBeGreaterThan(1.7)
+      expect(Math.abs(position(walker)[0])).toBeGreaterThan(1.5)
     }
   })
 

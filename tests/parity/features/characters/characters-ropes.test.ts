@@ -2,8 +2,8 @@ import { getJointState, type JointSettings, onJointBreak, type PhysicsError } fr
 import { addComponent, removeEntity } from 'bitecs'
 import { expect, it } from 'vitest'
 import { box, expectNear, onEachBackend, sphere } from '../../context.js'
-import { type CharacterContext, createCharacterContext, measureWander, ratesFor } from './character-context.js'
-import { onEachWorld } from './turned-world.js'
+import { type CharacterContext, createCharacterContext, measureWander } from './character-context.js'
+import { casesFor, onEitherWorld } from './turned-world.js'
 
 const GRAVITY = 9.81
 const distance = (a: number[], b: number[]) => Math.hypot(...a.map((value, axis) => value - b[axis]))
@@ -12,32 +12,35 @@ const distance = (a: number[], b: number[]) => Math.hypot(...a.map((value, axis)
 const tie = ({ join }: CharacterContext, a: number, anchorB: number[], length: number, more: JointSettings = {}) =>
   join({ type: 'distance', a, anchorB, limits: [0, length], ...more })
 
-onEachWorld('a character on a rope', (backend) => {
-  it.each(ratesFor(backend))('swings as a pendulum and keeps its energy at %d Hz', async (tickRate) => {
-    const context = await createCharacterContext(backend, { tickRate })
-    const { physics, character, play, position, pace, Character } = context
-    const lanes = [
-      [1, 1.2, 20],
-      [4, 0.1, 80],
-      [12, Math.PI / 2, 300],
-    ].map(([length, angle, mass], lane) => {
-      const top = [0, 0, 3 * lane]
-      const walker = character([length * Math.sin(angle), -length * Math.cos(angle), top[2]], { mass })
-      return { length, angle, mass, top, walker, rope: tie(context, walker, top, length), most: 0 }
-    })
-    play(2 * Math.PI * Math.sqrt(4 / GRAVITY), () => {
-      for (const lane of lanes) {
-        const { length, angle, top, walker, rope } = lane
-        expectNear(distance(position(walker), top), length, 1e-4)
-        const height = position(walker)[1] + Math.hypot(...pace(walker)) ** 2 / (2 * GRAVITY)
-        expectNear(height / length, -Math.cos(angle), 0.01)
-        lane.most = Math.max(lane.most, getJointState(physics, rope).force)
-      }
-    })
-    expectNear(position(lanes[1].walker)[0], 4 * Math.sin(0.1), 1e-3)
-    for (const { most, mass, angle } of lanes) expectNear(most / (mass * GRAVITY), 3 - 2 * Math.cos(angle), 0.02)
-    expect([getJointState(physics, lanes[0].rope).active, Character.swinging[lanes[0].walker]]).toEqual([true, 1])
-  })
+onEitherWorld('a character on a rope', (backend) => {
+  it.each(casesFor(backend, [30, 144], [60]))(
+    'swings as a pendulum and keeps its energy at %d Hz',
+    async (tickRate) => {
+      const context = await createCharacterContext(backend, { tickRate })
+      const { physics, character, play, position, pace, Character } = context
+      const lanes = [
+        [1, 1.2, 20],
+        [4, 0.1, 80],
+        [12, Math.PI / 2, 300],
+      ].map(([length, angle, mass], lane) => {
+        const top = [0, 0, 3 * lane]
+        const walker = character([length * Math.sin(angle), -length * Math.cos(angle), top[2]], { mass })
+        return { length, angle, mass, top, walker, rope: tie(context, walker, top, length), most: 0 }
+      })
+      play(2 * Math.PI * Math.sqrt(4 / GRAVITY), () => {
+        for (const lane of lanes) {
+          const { length, angle, top, walker, rope } = lane
+          expectNear(distance(position(walker), top), length, 1e-4)
+          const height = position(walker)[1] + Math.hypot(...pace(walker)) ** 2 / (2 * GRAVITY)
+          expectNear(height / length, -Math.cos(angle), 0.01)
+          lane.most = Math.max(lane.most, getJointState(physics, rope).force)
+        }
+      })
+      expectNear(position(lanes[1].walker)[0], 4 * Math.sin(0.1), 1e-3)
+      for (const { most, mass, angle } of lanes) expectNear(most / (mass * GRAVITY), 3 - 2 * Math.cos(angle), 0.02)
+      expect([getJointState(physics, lanes[0].rope).active, Character.swinging[lanes[0].walker]]).toEqual([true, 1])
+    },
+  )
 
   it('is caught at its length, hangs still from two, and is reeled in', async () => {
     const context = await createCharacterContext(backend)

@@ -2,8 +2,8 @@ import { dropThrough, jump } from '@bitphys/core'
 import { expect, it } from 'vitest'
 import { box, expectNear, turn } from '../../context.js'
 import { gridMesh } from '../../shapes/surfaces.js'
-import { createCharacterContext, DEGREE, ratesFor } from './character-context.js'
-import { addExternalVelocity, onEachWorld } from './turned-world.js'
+import { createCharacterContext, DEGREE } from './character-context.js'
+import { addExternalVelocity, casesFor, onEitherWorld } from './turned-world.js'
 
 const ONE_WAY = { oneWay: [0, 1, 0] }
 /** Platforms whose top is at their origin. */
@@ -13,27 +13,30 @@ const PLATFORMS = {
   mesh: { shape: gridMesh(4, 0.5), collider: ONE_WAY },
 }
 
-onEachWorld('a character and a one-way collider', (backend) => {
-  it.each(ratesFor(backend))('jumps up through it, stands, and drops through at %d Hz', async (tickRate) => {
-    const { physics, ground, spawn, character, play, position } = await createCharacterContext(backend, { tickRate })
-    ground()
-    const walkers = Object.values(PLATFORMS).map((platform, lane) => {
-      spawn({ ...platform, position: [0, 2, 5 * lane] })
-      return character([0, 0, 5 * lane], { gravityScale: 4 })
-    })
-    const heights = () => walkers.map((walker) => position(walker)[1])
-    for (const walker of walkers) jump(physics, walker, 2.05)
-    play(0.5)
-    expectNear(heights(), [2, 2, 2], 1e-3)
-    for (const walker of walkers) addExternalVelocity(physics, walker, [0, 3, 0])
-    play(0.1)
-    for (const walker of walkers) addExternalVelocity(physics, walker, [0, -200, 0])
-    play(0.1)
-    expectNear(heights(), [2, 2, 2], 1e-3)
-    for (const walker of walkers) dropThrough(physics, walker, 0.1)
-    play(0.5)
-    expectNear(heights(), [0, 0, 0], 1e-3)
-  })
+onEitherWorld('a character and a one-way collider', (backend) => {
+  it.each(casesFor(backend, [30, 144], [60]))(
+    'jumps up through it, stands, and drops through at %d Hz',
+    async (tickRate) => {
+      const { physics, ground, spawn, character, play, position } = await createCharacterContext(backend, { tickRate })
+      ground()
+      const walkers = Object.values(PLATFORMS).map((platform, lane) => {
+        spawn({ ...platform, position: [0, 2, 5 * lane] })
+        return character([0, 0, 5 * lane], { gravityScale: 4 })
+      })
+      const heights = () => walkers.map((walker) => position(walker)[1])
+      for (const walker of walkers) jump(physics, walker, 2.05)
+      play(0.5)
+      expectNear(heights(), [2, 2, 2], 1e-3)
+      for (const walker of walkers) addExternalVelocity(physics, walker, [0, 3, 0])
+      play(0.1)
+      for (const walker of walkers) addExternalVelocity(physics, walker, [0, -200, 0])
+      play(0.1)
+      expectNear(heights(), [2, 2, 2], 1e-3)
+      for (const walker of walkers) dropThrough(physics, walker, 0.1)
+      play(0.5)
+      expectNear(heights(), [0, 0, 0], 1e-3)
+    },
+  )
 
   it('never pops when it is half way through, over seams too', async () => {
     const { physics, ground, spawn, character, play, position } = await createCharacterContext(backend)
@@ -82,29 +85,32 @@ onEachWorld('a character and a one-way collider', (backend) => {
   })
 })
 
-onEachWorld('a character on a conveyor', (backend) => {
-  it.each(ratesFor(backend))('is carried, walks on top of that, and keeps it in a jump at %d Hz', async (tickRate) => {
-    const { physics, spawn, character, play, position, pace, isGrounded, listen } = await createCharacterContext(
-      backend,
-      { tickRate },
-    )
-    const collider = { surfaceVelocity: [2, 0, 0], center: [0, -0.1, 0] }
-    spawn({ shape: box(9, 0.1, 3), collider })
-    spawn({ shape: box(0.5, 2, 0.3), position: [1.5, 0, 2] })
-    spawn({ shape: box(9, 0.1, 1), position: [0, 0, 9], rotation: turn([0, 0, 1], 30 * DEGREE), collider })
-    const [carried, walker, jumper, stopped] = [0, -3, 0, 0].map((x, lane) =>
-      character([0, 0, lane - 1], { move: [x, 0, 0] }),
-    )
-    const climber = character([0, 0.3 / Math.cos(30 * DEGREE) - 0.3, 9])
-    const log = listen({ entity: stopped })
-    jump(physics, jumper, 2)
-    play(1, () => expect(isGrounded(climber)).toBe(true))
-    expectNear(
-      [carried, walker, jumper, stopped].map((each) => position(each)[0]),
-      [2, -1, 2, 0.7],
-      1e-3,
-    )
-    expectNear([...pace(carried), ...pace(climber)], [2, 0, 0, Math.sqrt(3), 1, 0], 1e-3)
-    expect(log.strikes().length).toBeLessThan(2)
-  })
+onEitherWorld('a character on a conveyor', (backend) => {
+  it.each(casesFor(backend, [30, 144], [60]))(
+    'is carried, walks on top of that, and keeps it in a jump at %d Hz',
+    async (tickRate) => {
+      const { physics, spawn, character, play, position, pace, isGrounded, listen } = await createCharacterContext(
+        backend,
+        { tickRate },
+      )
+      const collider = { surfaceVelocity: [2, 0, 0], center: [0, -0.1, 0] }
+      spawn({ shape: box(9, 0.1, 3), collider })
+      spawn({ shape: box(0.5, 2, 0.3), position: [1.5, 0, 2] })
+      spawn({ shape: box(9, 0.1, 1), position: [0, 0, 9], rotation: turn([0, 0, 1], 30 * DEGREE), collider })
+      const [carried, walker, jumper, stopped] = [0, -3, 0, 0].map((x, lane) =>
+        character([0, 0, lane - 1], { move: [x, 0, 0] }),
+      )
+      const climber = character([0, 0.3 / Math.cos(30 * DEGREE) - 0.3, 9])
+      const log = listen({ entity: stopped })
+      jump(physics, jumper, 2)
+      play(1, () => expect(isGrounded(climber)).toBe(true))
+      expectNear(
+        [carried, walker, jumper, stopped].map((each) => position(each)[0]),
+        [2, -1, 2, 0.7],
+        1e-3,
+      )
+      expectNear([...pace(carried), ...pace(climber)], [2, 0, 0, Math.sqrt(3), 1, 0], 1e-3)
+      expect(log.strikes().length).toBeLessThan(2)
+    },
+  )
 })

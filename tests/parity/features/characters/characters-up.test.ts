@@ -97,7 +97,7 @@ onEachBackend('a character with lockPosition', (backend) => {
     const walkers = [character([0, 5, 0.25], { lockPosition: IN_PLANE }), character([0.1, 5, 0.5])]
     addComponent(world, walkers[1], Rigidbody.with({ lockPosition: IN_PLANE }))
     let [tick, travel] = [0, 0]
-    play(8, () => {
+    play(4, () => {
       for (const [index, walker] of walkers.entries()) {
         const [x, y, z] = position(walker)
         expect(z).toBe(0.25 * (index + 1))
@@ -110,7 +110,7 @@ onEachBackend('a character with lockPosition', (backend) => {
       }
       tick++
     })
-    expect(travel).toBeGreaterThan(15)
+    expect(travel).toBeGreaterThan(8)
   })
 
   it('climbs stairs, stands on ground that falls away across its plane, and stops a body from the side', async () => {

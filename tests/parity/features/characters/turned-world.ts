@@ -28,6 +28,16 @@ export const casesFor = <Case>(backend: Backend, all: readonly Case[], few: read
 /** Declares the same tests for each backend, and again for a turned world. `STRESS=2` adds more turns, on each backend. */
 export function onEachWorld(title: string, declare: (backend: Backend) => void) {
   onEachBackend(title, declare)
+  onTurnedWorlds(title, declare)
+}
+
+/** As `onEachWorld`, for tests that no engine takes part in: one backend has the plain world, and the other the turned one. */
+export function onEitherWorld(title: string, declare: (backend: Backend) => void) {
+  describe(`${title} on ${backends[0].name}`, () => declare(backends[0]))
+  onTurnedWorlds(title, declare)
+}
+
+function onTurnedWorlds(title: string, declare: (backend: Backend) => void) {
   for (const [name, rotation] of Object.entries(TURNS)) {
     for (const backend of IS_THOROUGH ? backends : backends.slice(-1)) {
       const turned = Object.create(backend)
