@@ -35,7 +35,8 @@ export class Colliders {
   /** 1 for a collider that refuses anything at all. */
   private readonly filtered: Uint8Array
   private readonly excluded = new Map<number, Set<number>>()
-  private readonly surfaceVelocities = new Map<number, Vec3>()
+  /** Of the conveyors, in the frames of their bodies. */
+  readonly surfaceVelocities = new Map<number, Vec3>()
   private highest = 0
 
   constructor(maxIds: number) {
@@ -65,11 +66,6 @@ export class Colliders {
     else this.excluded.delete(id)
     if (collider.surfaceVelocity) this.surfaceVelocities.set(id, collider.surfaceVelocity)
     else this.surfaceVelocities.delete(id)
-  }
-
-  /** In the frame of its body. */
-  surfaceVelocityOf(id: number): Vec3 | undefined {
-    return this.surfaceVelocities.size === 0 ? undefined : this.surfaceVelocities.get(id)
   }
 
   meet(a: number, b: number): boolean {

@@ -2,7 +2,7 @@ import { isSleeping, math, type Shape } from '@bitphys/core'
 import { addEntity } from 'bitecs'
 import { expect, test } from 'vitest'
 import { box, capsule, cylinder, expectNear, onEachBackend, sphere, turn } from '../context.js'
-import { createFieldContext } from './field-context.js'
+import { createFieldContext, shareOf } from './field-context.js'
 
 const UPRIGHT = { lockRotation: [true, true, true] } as const
 const ON_ITS_SIDE = turn([0, 0, 1], Math.PI / 2)
@@ -29,40 +29,43 @@ function createConcaveMesh(): Shape {
 }
 
 onEachBackend('buoyancy', (backend) => {
-  test.for([30, 60, 240])('floats anything at its draught, asleep, at %i ticks a second', async (tickRate) => {
-    const { physics, Transform, sea, spawn, wait, run, position, rotation } = await createFieldContext(backend, {
-      tickRate,
-    })
-    sea()
-    const things = [0.002, 0.03, 0.5, 3].flatMap((size, row) =>
-      [1, 40, 500, 900].flatMap((density, column) =>
-        [true, false].map((isBall, layer) => {
-          const shape = isBall ? sphere(size) : box(2 * size, size, 2 * size)
-          const level = isBall ? solve(ballShare, density / 1000, -1, 1) : density / 500 - 1
-          const place = [20 * row, 0.1 + 2 * size, 20 * column - 100 * layer]
-          const entity = spawn({
-            shape,
-            position: place,
-            rotation: turn([0.6, 0, 0.8], 0.3),
-            collider: { density },
-            body: {},
-          })
-          return { entity, size, density, isBall, height: -level * size, start: place[1] }
-        }),
-      ),
-    )
-    for (let tick = 0; tick < 2 * tickRate; tick++) {
-      run(1)
-      expect(things.filter(({ entity, start }) => Transform.positionY[entity] > start)).toEqual([])
-    }
-    wait(38)
-    for (const { entity, size, density, isBall, height } of things) {
-      const name = `${isBall ? 'ball' : 'box'} of ${size} m and ${density} kg/m³`
-      expect.soft(Math.abs(position(entity)[1] - height), name).toBeLessThan(Math.min(0.02 * size, 0.003))
-      expect.soft(isSleeping(physics, entity), name).toBe(true)
-      if (!isBall) expect.soft(tiltOf(rotation(entity)), name).toBeLessThan(0.01)
-    }
-  })
+  test.for(shareOf(backend, [30, 60, 240]))(
+    'floats anything at its draught, asleep, at %i ticks a second',
+    async (tickRate) => {
+      const { physics, Transform, sea, spawn, wait, run, position, rotation } = await createFieldContext(backend, {
+        tickRate,
+      })
+      sea()
+      const things = [0.002, 0.03, 0.5, 3].flatMap((size, row) =>
+        [1, 40, 500, 900].flatMap((density, column) =>
+          [true, false].map((isBall, layer) => {
+            const shape = isBall ? sphere(size) : box(2 * size, size, 2 * size)
+            const level = isBall ? solve(ballShare, density / 1000, -1, 1) : density / 500 - 1
+            const place = [20 * row, 0.1 + 2 * size, 20 * column - 100 * layer]
+            const entity = spawn({
+              shape,
+              position: place,
+              rotation: turn([0.6, 0, 0.8], 0.3),
+              collider: { density },
+              body: {},
+            })
+            return { entity, size, density, isBall, height: -level * size, start: place[1] }
+          }),
+        ),
+      )
+      for (let tick = 0; tick < 2 * tickRate; tick++) {
+        run(1)
+        expect(things.filter(({ entity, start }) => Transform.positionY[entity] > start)).toEqual([])
+      }
+      wait(38)
+      for (const { entity, size, density, isBall, height } of things) {
+        const name = `${isBall ? 'ball' : 'box'} of ${size} m and ${density} kg/m³`
+        expect.soft(Math.abs(position(entity)[1] - height), name).toBeLessThan(Math.min(0.02 * size, 0.003))
+        expect.soft(isSleeping(physics, entity), name).toBe(true)
+        if (!isBall) expect.soft(tiltOf(rotation(entity)), name).toBeLessThan(0.01)
+      }
+    },
+  )
 
   test('goes by the submerged volume of every shape', async () => {
     const { sea, spawn, wait, position } = await createFieldContext(backend)
@@ -96,31 +99,36 @@ onEachBackend('buoyancy', (backend) => {
     }
   })
 
-  test.for([30, 240])('rights a boat, and lays a pole flat, at %i ticks a second', async (tickRate) => {
-    const { physics, sea, spawn, wait, rotation } = await createFieldContext(backend, { tickRate })
-    sea()
-    const hull = { shape: box(0.8, 0.5, 2.5), body: { mass: 3000, centerOfMass: [0, -0.7, 0] } }
-    const boats = [1, 2.8].map((heel) =>
-      spawn({ ...hull, position: [10 * heel, 0, 0], rotation: turn([0, 0, 1], heel) }),
-    )
-    const pole = spawn({
-      shape: capsule(0.1, 1),
-      rotation: turn([1, 0, 0], 0.02),
-      collider: { density: 400 },
-      body: {},
-    })
-    wait(25)
-    for (const boat of boats) expectNear(tiltOf(rotation(boat)), 0, 0.01)
-    expectNear(tiltOf(rotation(pole)), Math.PI / 2, 0.01)
-    expect([...boats, pole].map((entity) => isSleeping(physics, entity))).toEqual([true, true, true])
-  })
+  test.for(shareOf(backend, [30, 240]))(
+    'rights a boat, and lays a pole flat, at %i ticks a second',
+    async (tickRate) => {
+      const { physics, sea, spawn, wait, rotation } = await createFieldContext(backend, { tickRate })
+      sea()
+      const hull = { shape: box(0.8, 0.5, 2.5), body: { mass: 3000, centerOfMass: [0, -0.7, 0] } }
+      const boats = [1, 2.8].map((heel) =>
+        spawn({ ...hull, position: [10 * heel, 0, 0], rotation: turn([0, 0, 1], heel) }),
+      )
+      const pole = spawn({
+        shape: capsule(0.1, 1),
+        rotation: turn([1, 0, 0], 0.02),
+        collider: { density: 400 },
+        body: {},
+      })
+      wait(25)
+      for (const boat of boats) expectNear(tiltOf(rotation(boat)), 0, 0.01)
+      expectNear(tiltOf(rotation(pole)), Math.PI / 2, 0.01)
+      expect([...boats, pole].map((entity) => isSleeping(physics, entity))).toEqual([true, true, true])
+    },
+  )
 
-  test.for([
-    [30, 200],
-    [30, 10],
-    [60, 30],
-    [240, 10],
-  ])('sinks a raft by its load, at %i ticks a second and %i kg/m³', async ([tickRate, density]) => {
+  test.for(
+    shareOf(backend, [
+      [30, 200],
+      [30, 10],
+      [60, 30],
+      [240, 10],
+    ]),
+  )('sinks a raft by its load, at %i ticks a second and %i kg/m³', async ([tickRate, density]) => {
     const { world, physics, Joint, sea, spawn, wait, position } = await createFieldContext(backend, { tickRate })
     sea()
     const [raft, buoy] = [0, 10].map((x) =>
@@ -150,35 +158,76 @@ onEachBackend('buoyancy', (backend) => {
     }
   })
 
-  test.for([30, 240])('gives what sinks or rises its terminal speed, at %i ticks a second', async (tickRate) => {
-    const { sea, spawn, wait, velocity } = await createFieldContext(backend, { tickRate })
-    sea({ drag: 0.5 })
-    const cases = [0.005, 0.1].flatMap((radius) => [1, 2500].map((density) => ({ radius, density })))
-    const balls = cases.map(({ radius, density }, x) =>
-      spawn({ shape: sphere(radius), position: [x, -50, 0], collider: { density }, body: {} }),
-    )
-    wait(2)
-    for (const [at, { radius, density }] of cases.entries()) {
-      const lift = 1 - density / 1000
-      expectNear(velocity(balls[at])[1] / Math.sqrt((8 * 9.81 * radius * Math.abs(lift)) / 1.5), Math.sign(lift), 0.01)
+  test('keeps very light pontoons down when a crate lands on them, and lets moored and trapped floats rest', async () => {
+    const { world, physics, Joint, sea, spawn, run, position } = await createFieldContext(backend, { tickRate: 30 })
+    sea()
+    const light = { collider: { density: 2 }, body: {} }
+    const pontoons = [0, 1, 2, 3].map((x) => spawn({ shape: box(0.45, 0.2, 1), position: [x, 0.2, 0], ...light }))
+    for (const x of [0, 1, 2]) {
+      addEntity(
+        world,
+        Joint.with({ type: 'hinge', a: pontoons[x], b: pontoons[x + 1], anchor: [x + 0.5, 0.2, 0], axis: [0, 0, 1] }),
+      )
     }
+    const raft = spawn({ shape: box(1.5, 0.2, 1.5), position: [0, 0.2, 10], ...light })
+    for (const z of [0.3, 10.3])
+      spawn({ shape: box(0.25), position: [1, 1.2, z], collider: { density: 900 }, body: {} })
+    const moored = spawn({ shape: sphere(0.3), position: [1, -4, 20], ...light })
+    addEntity(world, Joint.with({ type: 'point', a: moored, b: null, anchor: [0, -5, 20] }))
+    spawn({ shape: box(2, 0.2, 2), position: [0, -2, 30] })
+    const trapped = spawn({ shape: box(0.3), position: [0, -4, 30], ...light })
+    let highest = 0
+    for (let tick = 0; tick < 600; tick++) {
+      run(1)
+      for (const entity of [...pontoons, raft]) highest = Math.max(highest, position(entity)[1])
+    }
+    expect(highest).toBeLessThan(1.5)
+    expectNear([position(moored)[1], position(trapped)[1]], [Math.SQRT2 - 5, -2.5], 0.005)
+    expect([moored, trapped].map((entity) => isSleeping(physics, entity))).toEqual([true, true])
   })
 
-  test.for([30, 240])('slows a fast body by the water that it crosses, at %i ticks a second', async (tickRate) => {
-    const { Fluid, volume, spawn, wait, velocity } = await createFieldContext(backend, { tickRate, gravity: [0, 0, 0] })
-    volume(Fluid.with(), { shape: box(0.1, 5, 5) })
-    const shots = [100, 400].map((speed, z) =>
-      spawn({
-        shape: sphere(0.04),
-        position: [-1.3, 0, z],
-        collider: { density: 7800 },
-        body: { linearVelocity: [speed, 0, 0] },
-      }),
-    )
-    wait(0.2)
-    const kept = Math.exp((-3 * 1000 * 0.2) / (8 * 7800 * 0.04))
-    for (const [at, speed] of [100, 400].entries()) expectNear(velocity(shots[at])[0] / speed, kept, 0.03)
-  })
+  test.for(shareOf(backend, [30, 240]))(
+    'gives what sinks or rises its terminal speed, at %i ticks a second',
+    async (tickRate) => {
+      const { sea, spawn, wait, velocity } = await createFieldContext(backend, { tickRate })
+      sea({ drag: 0.5 })
+      const cases = [0.005, 0.1].flatMap((radius) => [1, 2500].map((density) => ({ radius, density })))
+      const balls = cases.map(({ radius, density }, x) =>
+        spawn({ shape: sphere(radius), position: [x, -50, 0], collider: { density }, body: {} }),
+      )
+      wait(2)
+      for (const [at, { radius, density }] of cases.entries()) {
+        const lift = 1 - density / 1000
+        expectNear(
+          velocity(balls[at])[1] / Math.sqrt((8 * 9.81 * radius * Math.abs(lift)) / 1.5),
+          Math.sign(lift),
+          0.01,
+        )
+      }
+    },
+  )
+
+  test.for(shareOf(backend, [30, 240]))(
+    'slows a fast body by the water that it crosses, at %i ticks a second',
+    async (tickRate) => {
+      const { Fluid, volume, spawn, wait, velocity } = await createFieldContext(backend, {
+        tickRate,
+        gravity: [0, 0, 0],
+      })
+      volume(Fluid.with(), { shape: box(0.1, 5, 5) })
+      const shots = [100, 400].map((speed, z) =>
+        spawn({
+          shape: sphere(0.04),
+          position: [-1.3, 0, z],
+          collider: { density: 7800 },
+          body: { linearVelocity: [speed, 0, 0] },
+        }),
+      )
+      wait(0.2)
+      const kept = Math.exp((-3 * 1000 * 0.2) / (8 * 7800 * 0.04))
+      for (const [at, speed] of [100, 400].entries()) expectNear(velocity(shots[at])[0] / speed, kept, 0.03)
+    },
+  )
 
   test('counts volumes that overlap once, and lets the denser one displace the other', async () => {
     const { Fluid, volume, spawn, wait, position, rotation } = await createFieldContext(backend)

@@ -2,13 +2,13 @@ import { createFluidSample, getFluidAt, getWindAt, installProjectiles, isSleepin
 import { addComponent, addEntity, removeComponent, removeEntity } from 'bitecs'
 import { expect, test } from 'vitest'
 import { box, capsule, cylinder, expectNear, NO_GRAVITY, onEachBackend, sphere, turn } from '../context.js'
-import { createFieldContext } from './field-context.js'
+import { createFieldContext, shareOf } from './field-context.js'
 
 const CORK = { shape: box(0.3, 0.1, 0.3), collider: { density: 250 }, body: {} }
 const UPRIGHT = { lockRotation: [true, true, true] } as const
 
 onEachBackend('fluids', (backend) => {
-  test.for([0.005, 2])('carry what floats along at their flow of %f m/s', async (speed) => {
+  test.for(shareOf(backend, [0.005, 2]))('carry what floats along at their flow of %f m/s', async (speed) => {
     const { physics, Fluid, volume, spawn, wait, velocity } = await createFieldContext(backend)
     const rotation = turn([0, 1, 0], Math.PI / 2)
     volume(Fluid.with({ flow: [speed, 0, 0] }), { shape: box(100), position: [0, -100, 0], rotation })
@@ -159,7 +159,7 @@ onEachBackend('wind', (backend) => {
     }
   })
 
-  test.for([30, 240])(
+  test.for(shareOf(backend, [30, 240]))(
     'carries a feather, and gives a falling ball its terminal speed, at %i ticks a second',
     async (tickRate) => {
       const { Wind, volume, spawn, wait, velocity } = await createFieldContext(backend, { tickRate })

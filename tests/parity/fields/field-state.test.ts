@@ -14,8 +14,8 @@ import {
 import { createDummy } from '@bitphys/sandbox/figures/dummy'
 import { ragdollFromSkeleton } from '@bitphys/three-sync'
 import { addComponent, addEntity, getComponent, Prefab, removeEntity } from 'bitecs'
-import { expect, test } from 'vitest'
-import { backends, box, type Context, createContext, expectNear, onEachBackend, sphere, turn } from '../context.js'
+import { describe, expect, test } from 'vitest'
+import { backends, box, type Context, createContext, expectNear, sphere, turn } from '../context.js'
 import { createPeers } from '../network/peers.js'
 import { fitsSchema, fork, save } from '../scene/saved-game.js'
 import { gridMesh } from '../shapes/surfaces.js'
@@ -57,7 +57,10 @@ function populate({ world, physics, spawn, run }: Context) {
   return { fields, things }
 }
 
-onEachBackend('fields and surfaces', (backend) => {
+// Only core holds this state. The golden scene takes it through snapshots and a swap on both backends.
+describe('fields and surfaces', () => {
+  const backend = backends[1]
+
   test('go on from a save, with their sleepers asleep', async () => {
     const original = await createContext(backend)
     const { things } = populate(original)
@@ -96,7 +99,7 @@ onEachBackend('fields and surfaces', (backend) => {
     }
   })
 
-  test('reach a client, on either backend', async () => {
+  test('reach a client on another backend', async () => {
     const { server, client, sync, twin, runBoth } = await createPeers(backend, {}, backends[0])
     const { fields, things } = populate(server)
     sync()

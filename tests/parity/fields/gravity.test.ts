@@ -2,7 +2,7 @@ import { getGravityAt, getGravityOn, grab, installProjectiles, isGrounded, isSle
 import { addComponent, addEntity, removeEntity } from 'bitecs'
 import { expect, test } from 'vitest'
 import { box, cylinder, expectNear, NO_GRAVITY, onEachBackend, seededRandom, sphere, turn } from '../context.js'
-import { createFieldContext } from './field-context.js'
+import { createFieldContext, shareOf } from './field-context.js'
 
 const SIDEWAYS = { direction: [1, 0, 0] }
 
@@ -45,35 +45,38 @@ onEachBackend('gravity fields', (backend) => {
       )
   })
 
-  test.for([30, 240])('bring bodies to rest all round a small planet, at %i ticks a second', async (tickRate) => {
-    const { world, physics, GravityField, volume, spawn, wait, position } = await createFieldContext(backend, {
-      tickRate,
-    })
-    spawn({ shape: sphere(3) })
-    const field = volume(GravityField.with({ point: [0, 0, 0] }), { shape: sphere(20) })
-    const random = seededRandom(3)
-    const things = [0, 1, 2, 3, 4, 5].map((side) => {
-      const place = [0, 1, 2].map((axis) => (axis === side >> 1 ? (side & 1 ? 5 : -5) : random()))
-      const shape = [box(0.25), sphere(0.25), cylinder(0.25, 0.25), box(0.5, 0.25, 0.25), box(1, 0.25, 1), box(0.25)][
-        side
-      ]
-      return spawn({
-        shape,
-        collider: { rollingResistance: shape.type === 'box' ? 0 : 0.1 },
-        position: place,
-        rotation: turn([0.6, 0.8, 0], 6 * random()),
-        body: {},
+  test.for(shareOf(backend, [30, 240]))(
+    'bring bodies to rest all round a small planet, at %i ticks a second',
+    async (tickRate) => {
+      const { world, physics, GravityField, volume, spawn, wait, position } = await createFieldContext(backend, {
+        tickRate,
       })
-    })
-    wait(10)
-    for (const thing of things) {
-      expectNear(math.length(position(thing)), 3.25, 0.006)
-      expect([isSleeping(physics, thing), isGrounded(physics, thing)]).toEqual([true, true])
-    }
-    removeEntity(world, field)
-    wait(1)
-    expect(position(things[2])[1]).toBeLessThan(-7)
-  })
+      spawn({ shape: sphere(3) })
+      const field = volume(GravityField.with({ point: [0, 0, 0] }), { shape: sphere(20) })
+      const random = seededRandom(3)
+      const things = [0, 1, 2, 3, 4, 5].map((side) => {
+        const place = [0, 1, 2].map((axis) => (axis === side >> 1 ? (side & 1 ? 5 : -5) : random()))
+        const shape = [box(0.25), sphere(0.25), cylinder(0.25, 0.25), box(0.5, 0.25, 0.25), box(1, 0.25, 1), box(0.25)][
+          side
+        ]
+        return spawn({
+          shape,
+          collider: { rollingResistance: shape.type === 'box' ? 0 : 0.1 },
+          position: place,
+          rotation: turn([0.6, 0.8, 0], 6 * random()),
+          body: {},
+        })
+      })
+      wait(10)
+      for (const thing of things) {
+        expectNear(math.length(position(thing)), 3.25, 0.006)
+        expect([isSleeping(physics, thing), isGrounded(physics, thing)]).toEqual([true, true])
+      }
+      removeEntity(world, field)
+      wait(1)
+      expect(position(things[2])[1]).toBeLessThan(-7)
+    },
+  )
 
   test('float a crate in the ocean of a planet', async () => {
     const { physics, Fluid, GravityField, volume, spawn, wait, position } = await createFieldContext(backend)
@@ -86,7 +89,7 @@ onEachBackend('gravity fields', (backend) => {
     expect(isSleeping(physics, raft)).toBe(true)
   })
 
-  test.for([1, 4])('keep an orbit, with %i substeps', async (substeps) => {
+  test.for(shareOf(backend, [1, 4]))('keep an orbit, with %i substeps', async (substeps) => {
     const { GravityField, volume, spawn, run, position } = await createFieldContext(backend, { substeps })
     volume(GravityField.with({ point: [0, 0, 0], strength: 40, falloffRadius: 5 }))
     const moon = spawn({ shape: sphere(0.5), position: [10, 0, 0], body: { linearVelocity: [0, 10, 0] } })
@@ -111,21 +114,24 @@ onEachBackend('gravity fields', (backend) => {
     expect([isSleeping(physics, tower[19]), isSleeping(physics, load)]).toEqual([true, true])
   })
 
-  test.for([1, 40])('bounce a ball from %i m as high as the gravity of the world does', async (height) => {
-    const peaks = []
-    for (const isField of [false, true]) {
-      const gravity = isField ? [0, -9.81, 0] : [9.81, 0, 0]
-      const { GravityField, volume, spawn, run, position, velocity } = await createFieldContext(backend, { gravity })
-      if (isField) volume(GravityField.with(SIDEWAYS))
-      spawn({ shape: box(0.5, 20, 20), position: [0.5, 0, 0] })
-      const ball = spawn({ shape: sphere(0.1), position: [-height, 0, 0], collider: { restitution: 0.9 }, body: {} })
-      while (velocity(ball)[0] >= 0) run(1)
-      while (velocity(ball)[0] < 0) run(1)
-      peaks.push(position(ball))
-    }
-    expectNear(peaks[1], peaks[0], 0.001 * height)
-    expectNear(peaks[1][0] / height, -0.81, 0.06)
-  })
+  test.for(shareOf(backend, [1, 40]))(
+    'bounce a ball from %i m as high as the gravity of the world does',
+    async (height) => {
+      const peaks = []
+      for (const isField of [false, true]) {
+        const gravity = isField ? [0, -9.81, 0] : [9.81, 0, 0]
+        const { GravityField, volume, spawn, run, position, velocity } = await createFieldContext(backend, { gravity })
+        if (isField) volume(GravityField.with(SIDEWAYS))
+        spawn({ shape: box(0.5, 20, 20), position: [0.5, 0, 0] })
+        const ball = spawn({ shape: sphere(0.1), position: [-height, 0, 0], collider: { restitution: 0.9 }, body: {} })
+        while (velocity(ball)[0] >= 0) run(1)
+        while (velocity(ball)[0] < 0) run(1)
+        peaks.push(position(ball))
+      }
+      expectNear(peaks[1], peaks[0], 0.001 * height)
+      expectNear(peaks[1][0] / height, -0.81, 0.06)
+    },
+  )
 
   test('hang a pendulum, hold what is grabbed, and bend a projectile', async () => {
     const { world, physics, Joint, Transform, GravityField, volume, spawn, run, wait, position } =

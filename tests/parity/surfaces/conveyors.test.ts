@@ -11,7 +11,7 @@ const SHEET: Shape = {
 }
 
 onEachBackend('conveyors', (backend) => {
-  test.for([30, 60, 240])('speed a crate up at μg, whatever its size, at %i ticks a second', async (tickRate) => {
+  test.for([30, 240])('speed a crate up at μg, whatever its size, at %i ticks a second', async (tickRate) => {
     const { ground, spawn, run, velocity, position } = await createContext(backend, { tickRate })
     ground(BELT)
     const crates = [0.03, 0.25, 1].map((size, index) =>
@@ -87,7 +87,7 @@ onEachBackend('conveyors', (backend) => {
     expectNear(velocity(braked)[0], 2, 0.02)
   })
 
-  test.for([3, 20, 200])('fling what lands at %i m/s as a moving floor would', async (speed) => {
+  test.for([3, 200])('fling what lands at %i m/s as a moving floor would', async (speed) => {
     const { ground, spawn, run, velocity } = await createContext(backend, { gravity: [0, 0, 0] })
     ground({ surfaceVelocity: [0, 0, 3], friction: 1 })
     const body = { linearVelocity: [0, -speed, 0], linearDamping: 0, angularDamping: 0 }

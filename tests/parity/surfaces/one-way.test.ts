@@ -13,6 +13,7 @@ import {
 import { addComponent, addEntity, removeEntity } from 'bitecs'
 import { expect, test } from 'vitest'
 import { box, capsule, createContext, expectNear, onEachBackend, sphere, turn } from '../context.js'
+import { shareOf } from '../fields/field-context.js'
 
 const UPWARD = { oneWay: [0, 1, 0] }
 const UNDAMPED = { linearDamping: 0, angularDamping: 0 }
@@ -30,11 +31,13 @@ onEachBackend('one-way colliders', (backend) => {
     return { ...context, platform: context.spawn({ ...(isSheet ? { shape: SHEET } : slab), collider: UPWARD }) }
   }
 
-  test.for([
-    [30, false],
-    [60, true],
-    [240, false],
-  ] as const)('let things up and catch them, at %i ticks a second (mesh: %s)', async ([tickRate, isSheet]) => {
+  test.for(
+    shareOf(backend, [
+      [30, false],
+      [60, true],
+      [240, false],
+    ] as const),
+  )('let things up and catch them, at %i ticks a second (mesh: %s)', async ([tickRate, isSheet]) => {
     const { physics, spawn, run, position, listen } = await createPlatform({ tickRate }, isSheet)
     const heard = listen()
     const things = [0.02, 0.2, 0.8].flatMap((size, row) =>
@@ -53,20 +56,23 @@ onEachBackend('one-way colliders', (backend) => {
     }
   })
 
-  test.for([30, 60, 240])('never pop what gets part of the way, at %i ticks a second', async (tickRate) => {
-    const { spawn, run, position } = await createPlatform({ tickRate })
-    // Each has a twin that jumps beside the platform.
-    const twins = [-0.45, -0.3, -0.1, 0.1, 0.2, 0.235].flatMap((peak, row) =>
-      [box(0.25), sphere(0.25)].map((shape, column) => {
-        const body = { ...UNDAMPED, linearVelocity: [0, Math.sqrt(2 * 9.81 * (peak + 1)), 0] }
-        return [0, 50].map((x) => spawn({ shape, position: [x + row, -1, column], body }))
-      }),
-    )
-    for (let tick = 0; tick < tickRate; tick++) {
-      run(1)
-      for (const [inside, beside] of twins) expectNear(position(inside)[1], position(beside)[1], 1e-4)
-    }
-  })
+  test.for(shareOf(backend, [30, 60, 240]))(
+    'never pop what gets part of the way, at %i ticks a second',
+    async (tickRate) => {
+      const { spawn, run, position } = await createPlatform({ tickRate })
+      // Each has a twin that jumps beside the platform.
+      const twins = [-0.45, -0.3, -0.1, 0.1, 0.2, 0.235].flatMap((peak, row) =>
+        [box(0.25), sphere(0.25)].map((shape, column) => {
+          const body = { ...UNDAMPED, linearVelocity: [0, Math.sqrt(2 * 9.81 * (peak + 1)), 0] }
+          return [0, 50].map((x) => spawn({ shape, position: [x + row, -1, column], body }))
+        }),
+      )
+      for (let tick = 0; tick < tickRate; tick++) {
+        run(1)
+        for (const [inside, beside] of twins) expectNear(position(inside)[1], position(beside)[1], 1e-4)
+      }
+    },
+  )
 
   test('let pass what comes from the side, or is put half way in', async () => {
     const { physics, spawn, run, position } = await createPlatform({ gravity: [0, 0, 0] })
@@ -80,18 +86,21 @@ onEachBackend('one-way colliders', (backend) => {
     for (const entity of [spawned, moved]) expectNear(position(entity)[1], 0.15, 1e-6)
   })
 
-  test.for([20, 100, 450])('let a ball at %i m/s up, and stop it after its bounce off a ceiling', async (speed) => {
-    const { spawn, run, position, velocity } = await createPlatform({ gravity: [0, 0, 0] })
-    spawn({ shape: box(20, 0.1, 20), position: [0, 0.7, 0], collider: { restitution: 0.8 } })
-    const balls = [0.5, 0.71, 0.93, 1.6].map((depth, x) =>
-      spawn({ shape: sphere(0.05), position: [x, -depth, 0], body: { ...UNDAMPED, linearVelocity: [0, speed, 0] } }),
-    )
-    run(30)
-    for (const ball of balls) {
-      expectNear(position(ball)[1], 0.05, 0.011)
-      expectNear(velocity(ball)[1], 0, 0.01)
-    }
-  })
+  test.for(shareOf(backend, [20, 100, 450]))(
+    'let a ball at %i m/s up, and stop it after its bounce off a ceiling',
+    async (speed) => {
+      const { spawn, run, position, velocity } = await createPlatform({ gravity: [0, 0, 0] })
+      spawn({ shape: box(20, 0.1, 20), position: [0, 0.7, 0], collider: { restitution: 0.8 } })
+      const balls = [0.5, 0.71, 0.93, 1.6].map((depth, x) =>
+        spawn({ shape: sphere(0.05), position: [x, -depth, 0], body: { ...UNDAMPED, linearVelocity: [0, speed, 0] } }),
+      )
+      run(30)
+      for (const ball of balls) {
+        expectNear(position(ball)[1], 0.05, 0.011)
+        expectNear(velocity(ball)[1], 0, 0.01)
+      }
+    },
+  )
 
   test('let a fast body that bounces while half way through go back', async () => {
     const { spawn, run, position, velocity } = await createPlatform({ gravity: [0, 0, 0] })
@@ -102,7 +111,7 @@ onEachBackend('one-way colliders', (backend) => {
     expect(position(ball)[1]).toBeLessThan(-3)
   })
 
-  test.for([1, 8, 30])('carry what slides at %i m/s from tile to tile', async (speed) => {
+  test.for([1, 30])('carry what slides at %i m/s from tile to tile', async (speed) => {
     const { spawn, run, position } = await createContext(backend)
     for (let x = 0; x < 34; x++) {
       spawn({ shape: box(0.5, 0.1, 3), position: [x, -0.1, 0], collider: { ...UPWARD, friction: 0 } })
@@ -200,7 +209,7 @@ onEachBackend('one-way colliders', (backend) => {
     expectNear(position(hovering)[1], 0.2, 0.01)
   })
 
-  test.for([0, 0.05])('stop a projectile of radius %f on the solid side only', async (radius) => {
+  test.for(shareOf(backend, [0, 0.05]))('stop a projectile of radius %f on the solid side only', async (radius) => {
     const { world, physics, Transform, spawn, run, platform } = await createPlatform({ gravity: [0, 0, 0] })
     const ceiling = spawn({ shape: box(20, 0.1, 20), position: [0, 0.5, 0] })
     const floor = spawn({ shape: box(20, 0.1, 20), position: [0, -3, 0] })

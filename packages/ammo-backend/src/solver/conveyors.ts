@@ -17,7 +17,7 @@ export function addSlip(
   let isConveyed = false
   for (let sign = 1; sign >= -1; sign -= 2) {
     const { collider, body } = sign > 0 ? a : b
-    const own = colliders.surfaceVelocityOf(collider)
+    const own = colliders.surfaceVelocities.get(collider)
     if (!own) continue
     directionToWorld(belt, floats, body.at, own)
     addScaled(velocity, velocity, addScaled(belt, belt, normal, -dot(belt, normal)), sign)

@@ -133,7 +133,7 @@ export class Rows {
       gain[axis] = floats[atA + SOLVER_BODY_FORCED + axis] - floats[atB + SOLVER_BODY_FORCED + axis]
     }
     if (bounciness > 0) this.bounces.findThreshold(a.body, b.body, normal, gain)
-    const isConveyed = addSlip(gain, floats, colliders, a, b, normal)
+    const isConveyed = colliders.surfaceVelocities.size > 0 && addSlip(gain, floats, colliders, a, b, normal)
     const isCarried = contact.measureTwists(floats, normal, this)
     // The friction that holds a rider on a turntable keeps turning, so an aimed row misses a little of it. A second row at
     // every other point takes that up.

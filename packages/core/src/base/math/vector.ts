@@ -118,6 +118,13 @@ export function normalize(vector: Vec3): number {
   return size
 }
 
+/** As `normalize`, for hot loops: V8 allocates for a fraction that a call returns. Returns false if it is zero. */
+export function toUnit(vector: Vec3): boolean {
+  const size = Math.sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2])
+  for (let axis = 0; size > 0 && axis < 3; axis++) vector[axis] *= 1 / size
+  return size > 0
+}
+
 /** Shortens `vector` to `limit` if it is longer. */
 export function clampLength(vector: Vec3, limit: number): Vec3 {
   const size = length(vector)

@@ -5,13 +5,12 @@ import {
   addScaled,
   dot,
   length,
-  normalize,
   readVector,
   scale,
   setVector,
   subtract,
+  toUnit,
   vec3,
-  writeVector,
 } from '../../base/math/vector.js'
 import { perpendiculars } from '../../geometry/distance/directions.js'
 import { Placed } from '../../geometry/placed.js'
@@ -76,7 +75,7 @@ export class Regions {
   ) {}
 
   aim(gravity: Vec3): void {
-    if (normalize(scale(this.up, gravity, -1)) === 0) setVector(this.up, 0, 1, 0)
+    if (!toUnit(scale(this.up, gravity, -1))) setVector(this.up, 0, 1, 0)
     perpendiculars(this.right, this.ahead, this.up)
   }
 
@@ -96,13 +95,16 @@ export class Regions {
   /** Sets a region's `planes`, measured from `point`. See `Planes.setBounds`. */
   bound(region: Region, point: Vec3, footprint: { spread: number }): void {
     const { planes, slope } = region
+    const { up } = this
     planes.setBounds(region.shape, point, footprint)
     if (!region.fluid || !hasWaves(region.fluid)) return
     const rise = region.height + dot(slope, subtract(spot, point, this.centre))
     for (let at = 0; at < planes.end; at += PLANE) {
-      if (dot(readVector(normal, planes.numbers, at), this.up) < TOP_COSINE) continue
-      const size = normalize(subtract(normal, normal, slope))
-      writeVector(planes.numbers, at, normal)
+      readVector(normal, planes.numbers, at)
+      if (normal[0] * up[0] + normal[1] * up[1] + normal[2] * up[2] < TOP_COSINE) continue
+      subtract(normal, normal, slope)
+      const size = Math.sqrt(normal[0] ** 2 + normal[1] ** 2 + normal[2] ** 2)
+      for (let k = 0; k < 3; k++) planes.numbers[at + k] = normal[k] / size
       planes.numbers[at + OFFSET] = (planes.numbers[at + OFFSET] + rise) / size
     }
   }

@@ -2,7 +2,7 @@ import type { BodyPart } from '../../backend/engine.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { rotateBack } from '../../base/math/quaternion.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
-import { length, vec3 } from '../../base/math/vector.js'
+import { vec3 } from '../../base/math/vector.js'
 import { Placed } from '../../geometry/placed.js'
 
 const placed = new Placed()
@@ -21,7 +21,9 @@ export class Extent {
   measureRadius(parts: readonly BodyPart[]): void {
     this.radius = 0
     for (let i = 0; i < parts.length; i++) {
-      this.radius = Math.max(this.radius, length(parts[i].position) + parts[i].geometry.outerRadius)
+      const { position, geometry } = parts[i]
+      const distance = Math.sqrt(position[0] ** 2 + position[1] ** 2 + position[2] ** 2)
+      this.radius = Math.max(this.radius, distance + geometry.outerRadius)
     }
   }
 
@@ -40,6 +42,6 @@ export class Extent {
   writeReach(out: Float64Array, at: number, rotation: Quat, direction: Vec3): void {
     rotateBack(local, rotation, direction)
     for (let axis = 0; axis < 3; axis++) local[axis] *= this.size[axis] / 2
-    out[at] = length(local)
+    out[at] = Math.sqrt(local[0] ** 2 + local[1] ** 2 + local[2] ** 2)
   }
 }

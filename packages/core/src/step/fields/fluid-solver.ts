@@ -2,10 +2,11 @@ import { STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { createPose, readPose } from '../../base/math/pose.js'
 import { integrateQuat } from '../../base/math/quaternion.js'
-import { addScaled, length, normalize, readVector, scale, vec3 } from '../../base/math/vector.js'
+import { addScaled, normalize, readVector, scale, vec3 } from '../../base/math/vector.js'
 import { castRay } from '../../geometry/casts/ray.js'
 import { createTouch } from '../../geometry/touch.js'
 import type { Regions } from '../../state/fields/regions.js'
+import type { Extent } from './extent.js'
 import { FluidForces } from './fluid-forces.js'
 import { Immersion, type ImmersionParts } from './immersion.js'
 import {
@@ -27,13 +28,12 @@ const CONVERGED_SPEED = 0.002
 const CONVERGED_SHARE = 0.002
 /** A step is long enough when the imbalance along it has fallen to this share. */
 const ENOUGH = 0.5
-/** m/s². A load is taken for a mass that weighs as much under at least this gravity. Too small a mass is the safe side. */
-const LOAD_GRAVITY = 9.81
 
 const start = createPose()
 const touch = createTouch()
 const heading = vec3()
 const end = vec3()
+const turn = vec3()
 const mass = createMatrix()
 const system = createMatrix()
 const first = createWrench()
@@ -50,10 +50,12 @@ const imbalance = createWrench()
 export class FluidSolver {
   readonly forces: FluidForces
   readonly immersion: Immersion
-  /** To be set before `solve`: gravity and the game's forces, what contacts and joints are expected to add, and metres. */
+  /** To be set before `solve`: gravity and the game's forces, and what contacts and joints add. */
   readonly known = createWrench()
   readonly load = createWrench()
-  radius = ANY_DOUBLE
+  /** The kilograms that make that load, and the change of velocity at which they make it. */
+  loadMass = ANY_DOUBLE
+  readonly loadGain = createWrench()
 
   /** The results. */
   readonly velocity = createWrench()
@@ -61,6 +63,7 @@ export class FluidSolver {
   readonly push = createWrench()
 
   private body = 0
+  private speed = ANY_DOUBLE
   private trials = 0
   private isWet = false
   /** Shares of the slice: when the body is looked at, and for how long that holds. */
@@ -69,14 +72,15 @@ export class FluidSolver {
 
   constructor(
     private readonly regions: Regions,
+    private readonly extent: Extent,
     private readonly parts: ImmersionParts,
   ) {
     this.immersion = new Immersion(regions, parts)
     this.forces = new FluidForces(regions, this.immersion)
   }
 
-  /** From a body's state in `states`. With `isCarried`, the load moves with it. Returns false if it meets nothing. */
-  solve(body: number, states: Float64Array, isCarried: boolean): boolean {
+  /** From a body's state in `states`. Returns false if it meets nothing. */
+  solve(body: number, states: Float64Array): boolean {
     const { velocity, push, forces } = this
     const { inertia, description } = this.parts.bodies.get(body)
     const at = body * STATE_STRIDE
@@ -85,7 +89,7 @@ export class FluidSolver {
     readVector(forces.startLinear, first)
     readVector(forces.startAngular, first, TORQUE)
     setMass(mass, inertia, start.rotation)
-    if (isCarried) this.addLoadMass()
+    this.addLoadMass()
     this.body = body
     this.trials = 0
     this.isWet = false
@@ -96,7 +100,10 @@ export class FluidSolver {
         system[k] = mass[k] + forces.resistance[k] * forces.seconds * this.duration
       }
       solveWrench(step, system, imbalance, description?.lockedAxes ?? 0)
-      if (this.speedOf(step) > CONVERGED_SPEED + CONVERGED_SHARE * this.speedOf(velocity)) {
+      this.measureSpeed(velocity)
+      const tolerance = CONVERGED_SPEED + CONVERGED_SHARE * this.speed
+      this.measureSpeed(step)
+      if (this.speed > tolerance) {
         this.searchLine()
         continue
       }
@@ -111,18 +118,29 @@ export class FluidSolver {
     return this.isWet
   }
 
-  /** The most m/s that velocities give a point of the body. */
-  speedOf(velocity: Float64Array): number {
-    return length(readVector(heading, velocity)) + length(readVector(heading, velocity, TORQUE)) * this.radius
+  /** Whether velocities may give a point of the body more than this speed. */
+  exceeds(velocity: Float64Array, limit: number): boolean {
+    this.measureSpeed(velocity)
+    return this.speed > limit
   }
 
-  /** A raft that carries a crate gives way as the two do together. */
+  private measureSpeed(of: Float64Array): void {
+    const turning = Math.sqrt(of[TORQUE] ** 2 + of[TORQUE + 1] ** 2 + of[TORQUE + 2] ** 2)
+    this.speed = Math.sqrt(of[0] ** 2 + of[1] ** 2 + of[2] ** 2) + turning * this.extent.radius
+  }
+
+  /** Adds `loadMass` to `mass`, along the line of the load, and to the load what it takes to give that mass `loadGain`. */
   private addLoadMass(): void {
-    const { load } = this
-    const force = length(readVector(heading, load))
-    const size = Math.max(force, length(readVector(heading, load, TORQUE)) / this.radius)
-    if (force > 0)
-      addOuter(mass, load, load, force / (size * size * Math.max(length(this.forces.gravity), LOAD_GRAVITY)))
+    const { load, extent } = this
+    const force = load[0] ** 2 + load[1] ** 2 + load[2] ** 2
+    const squared = Math.max(
+      force,
+      (load[TORQUE] ** 2 + load[TORQUE + 1] ** 2 + load[TORQUE + 2] ** 2) / extent.radius ** 2,
+    )
+    if (squared === 0) return
+    addOuter(mass, load, load, this.loadMass / squared)
+    const factor = 1 + (this.loadMass * dotWrenches(load, this.loadGain)) / (squared * this.forces.seconds)
+    for (let k = 0; k < WRENCH; k++) load[k] *= factor
   }
 
   /** Adds `step` to `velocity`, or the share of it at which the imbalance along it turns. */
@@ -151,8 +169,11 @@ export class FluidSolver {
     readVector(linear, velocity)
     readVector(angular, velocity, TORQUE)
     this.findCrossing()
-    addScaled(pose.position, start.position, linear, seconds * this.moment)
-    integrateQuat(pose.rotation, start.rotation, angular, seconds * this.moment)
+    for (let k = 0; k < 3; k++) {
+      pose.position[k] = start.position[k] + linear[k] * seconds * this.moment
+      turn[k] = angular[k] * seconds * this.moment
+    }
+    integrateQuat(pose.rotation, start.rotation, turn, 1)
     immersion.find(this.body)
     forces.sum()
     this.isWet ||= immersion.count > 0
@@ -163,11 +184,13 @@ export class FluidSolver {
 
   /** A body that goes further than its own size may cross a fluid within the slice. It is then looked at half way through. */
   private findCrossing(): void {
-    const { regions, radius } = this
-    const travel = normalize(readVector(heading, this.immersion.linear)) * this.forces.seconds
+    const { regions } = this
+    const { linear } = this.immersion
+    const travel = Math.sqrt(linear[0] ** 2 + linear[1] ** 2 + linear[2] ** 2) * this.forces.seconds
     this.moment = 1
     this.duration = 1
-    if (travel <= 2 * radius) return
+    if (travel <= 2 * this.extent.radius) return
+    normalize(readVector(heading, linear))
     addScaled(end, start.position, heading, travel)
     let entry = travel
     let exit = 0

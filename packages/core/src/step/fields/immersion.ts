@@ -2,7 +2,7 @@ import type { BodyPart } from '../../backend/engine.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { composePoses, createPose } from '../../base/math/pose.js'
 import { quat, readQuat } from '../../base/math/quaternion.js'
-import { add, addScaled, cross, dot, normalize, readVector, scale, subtract, vec3 } from '../../base/math/vector.js'
+import { add, cross, dot, readVector, scale, subtract, toUnit, vec3 } from '../../base/math/vector.js'
 import { Placed } from '../../geometry/placed.js'
 import { type ConvexGeometry, isSurface } from '../../geometry/shapes/geometry.js'
 import { AREA, Piece } from '../../geometry/volumes/piece.js'
@@ -168,9 +168,10 @@ export class Immersion {
     for (let k = 0; k < wet.waterline.length; k++) wet.waterline[k] = piece.waterline[k] * solidity
     readQuat(wet.partRotation, partPose.rotation)
     add(wet.arm, subtract(wet.partArm, placed.position, this.pose.position), piece.centre)
-    addScaled(wet.flow, region.velocity, piece.up, piece.waterline[AREA] > 0 ? region.rise : 0)
+    const rise = piece.waterline[AREA] > 0 ? region.rise : 0
+    for (let k = 0; k < 3; k++) wet.flow[k] = region.velocity[k] + piece.up[k] * rise
     subtract(wet.slip, add(wet.slip, this.linear, cross(wet.slip, this.angular, wet.arm)), wet.flow)
-    if (normalize(readVector(wet.heading, wet.slip)) === 0) readVector(wet.heading, piece.up)
+    if (!toUnit(readVector(wet.heading, wet.slip))) readVector(wet.heading, piece.up)
     piece.show(wet.heading)
     wet.shownArea = piece.shownArea
   }

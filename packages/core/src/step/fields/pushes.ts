@@ -1,10 +1,12 @@
 import { type Engine, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
 import { IntList } from '../../base/collections/int-list.js'
 import type { IntSet } from '../../base/collections/int-set.js'
+import { ANY_DOUBLE } from '../../base/math/double.js'
 import { createPose, readPose, writePose } from '../../base/math/pose.js'
 import { integrateQuat } from '../../base/math/quaternion.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { add, addScaled, length, readVector, scale, vec3, writeVector } from '../../base/math/vector.js'
+import { DYNAMIC } from '../../base/roles.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import { AREA } from '../../geometry/volumes/piece.js'
 import type { Forces } from '../../state/bodies/forces.js'
@@ -16,7 +18,7 @@ import type { Paths } from '../../state/paths.js'
 import { Support, type SupportParts } from '../joints/support.js'
 import type { Extent } from './extent.js'
 import { FluidSolver } from './fluid-solver.js'
-import { createMatrix, createWrench, multiplyWrench, setMass, solveWrench, TORQUE, WRENCH } from './wrench.js'
+import { createMatrix, createWrench, multiplyWrench, setMass, TORQUE, WRENCH } from './wrench.js'
 
 /** m/s. What lies on nothing is kept awake above these speeds, in a still fluid and in a current. An engine asks for less. */
 const STILL_SPEED = 0.01
@@ -26,8 +28,16 @@ const MAX_OFFSET = 0.001
 const SLOWEST_SWING = 2
 /** m/s. No engine lets a faster body sleep. */
 const PLAIN_SPEED = 0.2
-/** m/s. A load that has gone is made up for if the body would otherwise be this much too fast. */
+/** m/s². A push that could accelerate its body by more than this is checked after the step. */
+const MAX_UNCHECKED_PUSH = 30
+/** m/s. It is corrected if that changes the speed of a point by more than this. */
 const MAX_ERROR = 0.1
+/** The share of a push below which a load is only rounding and damping. */
+const LEAST_LOAD = 0.02
+/** What does not give way counts as this many times as heavy as the body that it holds. */
+const FIRM_MASS_RATIO = 1e6
+/** m/s². A load is taken for the mass that weighs as much, under at least this gravity. */
+const LOAD_GRAVITY = 9.81
 
 const pose = createPose()
 const force = vec3()
@@ -49,6 +59,10 @@ export class Pushes {
   private readonly loads: Float64Array
   /** Those of this slice. */
   readonly planned = new IntList()
+  /** By body: the velocities with which it should end this slice. */
+  private readonly expected: Float64Array
+  /** Kilograms: the heaviest thing that the present body touches or is joined to. */
+  private holdingMass = ANY_DOUBLE
   private readonly solver: FluidSolver
   private readonly support: Support
 
@@ -61,7 +75,8 @@ export class Pushes {
     this.pushed = store.intSet()
     this.pushes = store.column(Float64Array, WRENCH, parts.bodies.ids)
     this.loads = store.column(Float64Array, WRENCH, parts.bodies.ids)
-    this.solver = new FluidSolver(regions, parts)
+    this.expected = new Float64Array(store.capacity * WRENCH)
+    this.solver = new FluidSolver(regions, extent, parts)
     this.support = new Support(store.capacity, parts)
   }
 
@@ -71,17 +86,25 @@ export class Pushes {
 
   /** For an awake body, whose regions and extent have been found. */
   plan(body: number): void {
+    const { bodies, settings } = this.parts
     const { solver, loads, pushes } = this
     const at = body * WRENCH
-    const isLoaded = this.pushed.has(body) && this.isHeld(body)
+    const wasPushed = this.pushed.has(body)
     this.pushed.delete(body)
     if (this.regions.count === 0) return
-    for (let k = 0; k < WRENCH; k++) loads[at + k] = isLoaded ? loads[at + k] : 0
-    if (!this.solve(body, this.parts.bodies.states, true)) return
-    for (let k = 0; k < WRENCH; k++) pushes[at + k] = solver.push[k]
+    this.weighHolders(body)
+    if (!wasPushed || this.holdingMass === 0) loads.fill(0, at, at + WRENCH)
+    // A raft that carries a crate gives way as the two do together. Too small a mass is the safe side.
+    const pull = bodies.gravityOn(body, settings.value.gravity)
+    const squared = Math.max(pull[0] ** 2 + pull[1] ** 2 + pull[2] ** 2, LOAD_GRAVITY ** 2)
+    solver.loadMass = Math.sqrt((loads[at] ** 2 + loads[at + 1] ** 2 + loads[at + 2] ** 2) / squared)
+    solver.loadGain.fill(0)
+    if (!this.solve(body, bodies.states)) return
+    pushes.set(solver.push, at)
+    this.expected.set(solver.velocity, at)
     this.pushed.add(body)
     this.planned.push(body)
-    if (this.isWashed() || this.isDrifting(body)) this.parts.bodies.wake(body)
+    if (this.isWashed() || this.isDrifting(body)) bodies.wake(body)
   }
 
   /** Whether waves reach a sleeper, whose regions have been found. */
@@ -102,12 +125,12 @@ export class Pushes {
   }
 
   /**
-   * After the step: what has changed a body's velocity, besides the forces that are known, is its load. Returns true if so
-   * much of the expected load was missing that the fluid has pushed too hard.
+   * After the step: what has changed a body's velocity, besides the forces that are known, is its load. Returns true if it
+   * needs `correct`: its push is many times its weight, and has not met the load that it was meant for.
    */
   measureLoad(body: number): boolean {
     const { bodies, paths } = this.parts
-    const { solver, loads, pushes } = this
+    const { solver, loads, pushes, extent } = this
     if (bodies.asleep[body]) return false
     const { inertia, description } = bodies.get(body)
     const state = body * STATE_STRIDE + STATE_LINEAR
@@ -117,27 +140,35 @@ export class Pushes {
     for (let k = 0; k < WRENCH; k++) change[k] = (bodies.states[state + k] - bodies.before[state + k]) / paths.seconds
     multiplyWrench(wrench, mass, change)
     this.findKnown(body)
-    for (let k = 0; k < WRENCH; k++) change[k] = loads[at + k] * paths.seconds
-    solveWrench(solver.velocity, mass, change, locked)
-    // Each load times the velocity that the expected one alone would give.
-    let expected = 0
-    let found = 0
     for (let k = 0; k < WRENCH; k++) {
-      expected += loads[at + k] * solver.velocity[k]
       loads[at + k] = (locked >> k) & 1 ? 0 : wrench[k] - solver.known[k] - pushes[at + k]
-      found += loads[at + k] * solver.velocity[k]
+      change[k] = bodies.states[state + k] - this.expected[at + k]
     }
-    return found < expected / 2 && expected * paths.seconds > inertia.mass * MAX_ERROR * MAX_ERROR
+    readVector(force, pushes, at)
+    if (force[0] ** 2 + force[1] ** 2 + force[2] ** 2 < (inertia.mass * MAX_UNCHECKED_PUSH) ** 2) return false
+    extent.measureRadius(description?.parts ?? [])
+    return solver.exceeds(change, MAX_ERROR)
   }
 
-  /** Takes the slice again with the load that a body did have. Its regions and extent must be those of the start. */
+  /**
+   * Takes the slice again, from the load that a body did have. What it touches has moved with it already, and so holds it
+   * back along that load. Its regions and extent must be those of the start.
+   */
   correct(body: number): void {
-    const { bodies, paths } = this.parts
+    const { bodies, joints, paths } = this.parts
     const { solver } = this
     const state = body * STATE_STRIDE + STATE_LINEAR
-    if (!this.solve(body, bodies.before, false)) return
+    const at = body * WRENCH
+    const share = length(readVector(force, this.loads, at)) / length(readVector(force, this.pushes, at))
+    this.weighHolders(body)
+    // What is moored cannot fly off, and moving it would only open its joint.
+    const isMoored = this.holdingMass >= FIRM_MASS_RATIO * bodies.mass[body] && joints.of(bodies.entity[body]).size > 0
+    if (isMoored && share > 0.5) return
+    solver.loadMass = share > LEAST_LOAD ? this.holdingMass : 0
+    for (let k = 0; k < WRENCH; k++) solver.loadGain[k] = bodies.states[state + k] - bodies.before[state + k]
+    if (!this.solve(body, bodies.before)) return
     for (let k = 0; k < WRENCH; k++) change[k] = solver.velocity[k] - bodies.states[state + k]
-    if (solver.speedOf(change) < MAX_ERROR) return
+    if (!solver.exceeds(change, MAX_ERROR)) return
     bodies.readPose(pose, body)
     addScaled(pose.position, pose.position, readVector(force, change), paths.seconds)
     integrateQuat(pose.rotation, pose.rotation, readVector(torque, change, TORQUE), paths.seconds)
@@ -150,14 +181,13 @@ export class Pushes {
     bodies.commitVelocity(body)
   }
 
-  private solve(body: number, states: Float64Array, isCarried: boolean): boolean {
+  private solve(body: number, states: Float64Array): boolean {
     const { solver, extent } = this
     this.findKnown(body)
     for (let k = 0; k < WRENCH; k++) solver.load[k] = this.loads[body * WRENCH + k]
-    solver.radius = extent.radius
     solver.forces.seconds = this.parts.paths.seconds
     readVector(solver.forces.size, extent.size)
-    return solver.solve(body, states, isCarried)
+    return solver.solve(body, states)
   }
 
   private findKnown(body: number): void {
@@ -168,16 +198,31 @@ export class Pushes {
     writeVector(known, TORQUE, forces.readTorque(torque, body))
   }
 
-  /** Whether a body has any solid contact or any joint. */
-  private isHeld(body: number): boolean {
-    const { bodies, pairs, joints } = this.parts
+  /** Sets `holdingMass`. */
+  private weighHolders(body: number): void {
+    const { bodies, colliders, pairs, joints } = this.parts
     const members = bodies.get(body).colliders
-    for (let i = 0; i < members.length; i++) {
-      for (let end = pairs.firstEnd[members[i]]; end !== 0; end = pairs.nextEnd(end)) {
-        if (!pairs.hasFlag(end >> 1, IS_SENSOR | IS_SUBMITTED)) return true
+    this.holdingMass = 0
+    if (joints.all.count > 0) {
+      for (const joint of joints.of(bodies.entity[body])) {
+        const { held } = joints.get(joint)
+        if (held) this.weighHolder(body, held.a.body === body ? held.b.body : held.a.body)
       }
     }
-    return joints.of(bodies.entity[body]).size > 0
+    for (let i = 0; i < members.length; i++) {
+      for (let end = pairs.firstEnd[members[i]]; end !== 0; end = pairs.nextEnd(end)) {
+        if (!pairs.hasFlag(end >> 1, IS_SENSOR | IS_SUBMITTED))
+          this.weighHolder(body, colliders.body[pairs.colliderAt(end ^ 1)])
+      }
+    }
+  }
+
+  private weighHolder(body: number, holder: number): void {
+    const { motion, mass } = this.parts.bodies
+    this.holdingMass = Math.max(
+      this.holdingMass,
+      motion[holder] === DYNAMIC ? mass[holder] : FIRM_MASS_RATIO * mass[body],
+    )
   }
 
   private isWashed(): boolean {
@@ -193,11 +238,12 @@ export class Pushes {
   private isDrifting(body: number): boolean {
     const { solver } = this
     const { pieces, count } = solver.immersion
-    const speed = solver.speedOf(solver.velocity)
-    let limit = STILL_SPEED
-    for (let i = 0; i < count; i++) if (length(pieces[i].region.velocity) > 0) limit = STILL_SPEED_IN_CURRENT
+    if (solver.exceeds(solver.velocity, PLAIN_SPEED)) return false
+    let isCurrent = false
+    for (let i = 0; i < count; i++) for (let k = 0; k < 3; k++) isCurrent ||= pieces[i].region.velocity[k] !== 0
     const yielding = Math.min(this.parts.bodies.mass[body] / solver.forces.stiffness, SLOWEST_SWING * SLOWEST_SWING)
-    const isOffBalance = solver.speedOf(solver.acceleration) * yielding > MAX_OFFSET
-    return (speed > limit || isOffBalance) && speed < PLAIN_SPEED && !this.support.holds(body)
+    for (let k = 0; k < WRENCH; k++) change[k] = solver.acceleration[k] * yielding
+    const isMoving = solver.exceeds(solver.velocity, isCurrent ? STILL_SPEED_IN_CURRENT : STILL_SPEED)
+    return (isMoving || solver.exceeds(change, MAX_OFFSET)) && !this.support.holds(body)
   }
 }

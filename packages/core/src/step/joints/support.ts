@@ -1,7 +1,7 @@
 import { FIRST_ROTATION, type JointDescription } from '../../backend/joints.js'
 import { IntSet } from '../../base/collections/int-set.js'
 import type { Vec3 } from '../../base/math/types.js'
-import { dot, length, readVector, vec3 } from '../../base/math/vector.js'
+import { dot, length, readVector, scale, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
@@ -13,8 +13,11 @@ import type { JointTable } from '../../state/joints/joint-table.js'
 const FIRM_BRAKING = 0.1
 /** The sine of the least slope of a contact's normal at which a body lies on the other, and does not just brush it. */
 const LEAST_RISE = 0.1
+/** A body floats if a fluid leaves it less than this share of its weight. */
+const LEAST_NET_SHARE = 0.05
 
 const normal = vec3()
+const net = vec3()
 
 export interface SupportParts {
   joints: JointTable
@@ -65,8 +68,8 @@ export class Support {
 
   /** Adds what a body lies on to `reached`. Returns true as soon as any of that is not dynamic. */
   private followContacts(body: number): boolean {
-    const { bodies, colliders, pairs, settings } = this.parts
-    const gravity = bodies.gravityOn(body, settings.value.gravity)
+    const { bodies, colliders, pairs } = this.parts
+    const gravity = this.weightOf(body)
     const members = bodies.get(body).colliders
     for (let i = 0; i < members.length; i++) {
       for (let end = pairs.firstEnd[members[i]]; end !== 0; end = pairs.nextEnd(end)) {
@@ -80,6 +83,15 @@ export class Support {
       }
     }
     return false
+  }
+
+  /** Only its direction counts. What is lighter than a fluid lies on the ceiling. */
+  private weightOf(body: number): Vec3 {
+    const { bodies, settings } = this.parts
+    const gravity = bodies.gravityOn(body, settings.value.gravity)
+    if (!bodies.fields) return gravity
+    bodies.fields.addPush(scale(net, gravity, bodies.mass[body] * bodies.gravityScale[body]), body, false)
+    return length(net) > LEAST_NET_SHARE * bodies.mass[body] * length(gravity) ? net : gravity
   }
 
   private followJoints(body: number): void {
