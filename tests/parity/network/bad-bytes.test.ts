@@ -64,8 +64,10 @@ function expectRefusal(context: Context, act: () => unknown, message: string | R
 
 const varint = (value: number): number[] =>
   value < 128 ? [value] : [128 + (value % 128), ...varint(Math.floor(value / 128))]
+/** Stands for the version that is written today. */
+const VERSION = -1
 /** The start of a state with the serial 9 whose baseline is the first, and whose header is that one's. */
-const START = [0xb9, 1, 9, 8, 0, 0]
+const START = [0xb9, VERSION, 9, 8, 0, 0]
 /** The same, and then one change, to the first crate. */
 const CRATE = [...START, 1, ...varint(1_000_001)]
 const NAN = [0, 0, 0xc0, 0x7f]
@@ -87,9 +89,9 @@ describe('bytes that are malformed', () => {
 
   it.each<[string, number[], string]>([
     ['another format', [...Buffer.from('{"nodes":[]}')], 'not bytes from encodeState'],
-    ['another version', [0xb9, 2, 1, 0, 0], 'of version 2, and this bitphys reads version 1'],
-    ['an unknown baseline', [0xb9, 1, 9, 3, 0, 0, 0], 'the serial 6 as its baseline'],
-    ['a huge tick', [0xb9, 1, 9, 8, ...varint(2 ** 40), 0, 0], 'too high for a tick'],
+    ['another version', [0xb9, 1, 1, 0, 0], 'of version 1, and this bitphys reads version'],
+    ['an unknown baseline', [0xb9, VERSION, 9, 3, 0, 0, 0], 'the serial 6 as its baseline'],
+    ['a huge tick', [0xb9, VERSION, 9, 8, ...varint(2 ** 40), 0, 0], 'too high for a tick'],
     ['a huge count of entities', [...START, ...varint(2 ** 50)], '0 bytes left for 1125899906842624 items'],
     ['a huge list', [...CRATE, 64, 9, ...varint(2 ** 32)], 'bytes left for 4294967296 items'],
     ['an endless number', [...START, ...Array(99).fill(255)], 'too large'],
@@ -111,8 +113,9 @@ describe('bytes that are malformed', () => {
       'hierarchy',
     ],
   ])('are refused with %s', async (_, bytes, message) => {
-    const { client, receive } = await createGame(backend)
-    expectRefusal(client, () => receive(Uint8Array.from(bytes)), message)
+    const { server, client, receive } = await createGame(backend)
+    const version = encodeState(captureState(server.physics))[1]
+    expectRefusal(client, () => receive(Uint8Array.from(bytes, (byte) => (byte === VERSION ? version : byte))), message)
   })
 })
 

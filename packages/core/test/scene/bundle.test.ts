@@ -3,7 +3,7 @@ import { build, type Rollup } from 'vite'
 import { expect, it } from 'vitest'
 
 const CORE = fileURLToPath(new URL('../../src/index.ts', import.meta.url))
-const FOLDERS = ['characters', 'damage', 'destructibles', 'projectiles', 'ragdolls', 'scene', 'vehicles']
+const FOLDERS = ['characters', 'damage', 'destructibles', 'step/fields', 'projectiles', 'ragdolls', 'scene', 'vehicles']
 const NETWORK_FOLDERS = ['history', 'network']
 
 /** The optional folders that put code into the bundle of a game which imports `name` alone. */
