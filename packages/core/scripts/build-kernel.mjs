@@ -9,14 +9,17 @@ const root = fileURLToPath(new URL('..', import.meta.url))
 const output = join(root, 'engine')
 
 const JOINT_FLAGS = ['--runtime', 'stub', '--importMemory', '--noExportMemory', '--initialMemory', '1']
-/** Its arguments lie below the base. It stays under 2 GB, so that an address is a positive 32-bit integer. */
+/**
+ * Its arguments lie below the base. It starts at 32 MB, nearly all untouched, because the first growth of any memory makes
+ * V8 check every typed array for being detached from then on. It stays under 2 GB, so that an address is a positive integer.
+ */
 const SPACE_FLAGS = [
   '--runtime',
   'minimal',
   '--memoryBase',
   '2048',
   '--initialMemory',
-  '64',
+  '512',
   '--maximumMemory',
   '32767',
 ]

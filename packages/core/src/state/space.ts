@@ -160,7 +160,7 @@ export class Space implements Serializable {
   update(collider: number): Float64Array {
     const { bodies, colliders, inKernel } = this
     const body = colliders.body[collider]
-    if (this.soleCollider[body] !== collider || !inKernel.parts[collider]) {
+    if (this.soleCollider[body] !== collider || inKernel.parts[collider] === undefined) {
       inKernel.writeShape(collider, colliders)
       this.soleCollider[body] = bodies.get(body).colliders.length === 1 ? collider : 0
     }

@@ -42,7 +42,7 @@ export function higher(a: f32, b: f32): f32 {
 /** Twice the error of rounding to a float, as a share. */
 const ROUNDING: f64 = 1.0 / 0x800000
 
-export function roundDown(value: f64): f32 {
+function roundDown(value: f64): f32 {
   return f32(value - abs(value) * ROUNDING)
 }
 
@@ -152,43 +152,46 @@ export function lanesMeeting(node: usize, box: Box): i32 {
   return meetAlong(node, sides) & meetAlong(node + ROW, sides + 4) & meetAlong(node + 2 * ROW, sides + 8)
 }
 
-/**
- * How a moving box crosses one kind of side: the row of those sides in a node, where the box's own side starts, and one
- * over its speed. A sweep has three for entering and then three for leaving.
- */
+/** How a moving box passes along one axis. A sweep has three in a row. */
 @unmanaged
-export class Crossing {
-  row: usize
-  start: f32
-  inverse: f32
+export class Passage {
+  /** The rows of a node that hold the sides which it enters and leaves by. */
+  nearRow: usize
+  farRow: usize
+  /** Where its own sides that meet those are at the start. */
+  nearStart: f32
+  farStart: f32
+  /** One over its speed: a little less for entering and a little more for leaving, which covers the rounding of floats. */
+  nearInverse: f32
+  farInverse: f32
 }
 
-export const CROSSING_BYTES = 12
+export const PASSAGE_BYTES = 24
 
-function crossingAt(crossings: usize, index: i32): Crossing {
-  return changetype<Crossing>(crossings + index * CROSSING_BYTES)
+function passageOf(passages: usize, axis: i32): Passage {
+  return changetype<Passage>(passages + axis * PASSAGE_BYTES)
 }
 
-function crossLane(lane: usize, crossing: Crossing): f32 {
-  return (load<f32>(lane + crossing.row) - crossing.start) * crossing.inverse
-}
-
-function crossLanes(node: usize, crossing: Crossing): v128 {
-  const at = changetype<usize>(crossing)
-  const offsets = f32x4.sub(v128.load(node + crossing.row), v128.load32_splat(at, offsetof<Crossing>('start')))
-  return f32x4.mul(offsets, v128.load32_splat(at, offsetof<Crossing>('inverse')))
+function cross(sides: usize, start: f32, inverse: f32): v128 {
+  return f32x4.mul(f32x4.sub(v128.load(sides), f32x4.splat(start)), f32x4.splat(inverse))
 }
 
 /** A bit for each lane that a sweep enters within `reach`. Writes the four distances at which it does to `entries`. */
-export function lanesEntered(node: usize, crossings: usize, reach: f32, entries: usize): i32 {
+export function lanesEntered(node: usize, passages: usize, reach: f32, entries: usize): i32 {
   if (ASC_FEATURE_SIMD) {
+    const x = passageOf(passages, 0)
+    const y = passageOf(passages, 1)
+    const z = passageOf(passages, 2)
     const near = f32x4.pmax(
-      f32x4.pmax(f32x4.splat(0), crossLanes(node, crossingAt(crossings, 0))),
-      f32x4.pmax(crossLanes(node, crossingAt(crossings, 1)), crossLanes(node, crossingAt(crossings, 2))),
+      f32x4.pmax(f32x4.splat(0), cross(node + x.nearRow, x.nearStart, x.nearInverse)),
+      f32x4.pmax(
+        cross(node + y.nearRow, y.nearStart, y.nearInverse),
+        cross(node + z.nearRow, z.nearStart, z.nearInverse),
+      ),
     )
     const far = f32x4.pmin(
-      f32x4.pmin(f32x4.splat(reach), crossLanes(node, crossingAt(crossings, 3))),
-      f32x4.pmin(crossLanes(node, crossingAt(crossings, 4)), crossLanes(node, crossingAt(crossings, 5))),
+      f32x4.pmin(f32x4.splat(reach), cross(node + x.farRow, x.farStart, x.farInverse)),
+      f32x4.pmin(cross(node + y.farRow, y.farStart, y.farInverse), cross(node + z.farRow, z.farStart, z.farInverse)),
     )
     v128.store(entries, near)
     return i32x4.bitmask(f32x4.le(near, far))
@@ -198,8 +201,9 @@ export function lanesEntered(node: usize, crossings: usize, reach: f32, entries:
     let near: f32 = 0
     let far = reach
     for (let axis = 0; axis < 3; axis++) {
-      near = higher(near, crossLane(node + 4 * lane, crossingAt(crossings, axis)))
-      far = lower(far, crossLane(node + 4 * lane, crossingAt(crossings, axis + 3)))
+      const passage = passageOf(passages, axis)
+      near = higher(near, (load<f32>(node + 4 * lane + passage.nearRow) - passage.nearStart) * passage.nearInverse)
+      far = lower(far, (load<f32>(node + 4 * lane + passage.farRow) - passage.farStart) * passage.farInverse)
     }
     store<f32>(entries + 4 * lane, near)
     bits |= i32(near <= far) << lane

@@ -10,21 +10,10 @@ import {
   ORIGIN,
   REACH,
 } from '../../src/kernel/space-layout'
-import { clamp, least } from '../math'
+import { least, most } from '../math'
 import { Vector } from '../vector'
 import { sortEntries } from './build'
-import {
-  Box,
-  CROSSING_BYTES,
-  Crossing,
-  childOf,
-  lanesEntered,
-  lanesMeeting,
-  ROW,
-  readBounds,
-  roundDown,
-  roundUp,
-} from './node'
+import { Box, childOf, lanesEntered, lanesMeeting, PASSAGE_BYTES, Passage, ROW, readBounds, roundUp } from './node'
 import { resize, Tree } from './tree'
 import { settle } from './update'
 
@@ -82,23 +71,24 @@ export class Sweep {
   entry: f32
 
   @inline
-  get crossings(): usize {
+  get passages(): usize {
     return changetype<usize>(this) + offsetof<Sweep>()
   }
 
   @inline
   setAxis(axis: i32, start: f64, speed: f64, extent: f64): void {
-    const inverse = clamp(1 / speed, -HUGE, HUGE)
-    const backward = i32(inverse < 0)
-    const low = changetype<Crossing>(this.crossings + (axis + 3 * backward) * CROSSING_BYTES)
-    const high = changetype<Crossing>(this.crossings + (axis + 3 - 3 * backward) * CROSSING_BYTES)
-    const slack = abs(inverse) * SLACK
-    low.row = axis * ROW
-    low.start = roundUp(start + extent + SKIN)
-    low.inverse = f32(inverse - slack)
-    high.row = (axis + 3) * ROW
-    high.start = roundDown(start - extent - SKIN)
-    high.inverse = f32(inverse + slack)
+    const passage = changetype<Passage>(this.passages + axis * PASSAGE_BYTES)
+    // Signs are random, so this has no branch.
+    const backward = i32(reinterpret<i64>(speed) >>> 63)
+    const sign = copysign(1.0, speed)
+    const inverse = sign / most(abs(speed), 1 / HUGE)
+    const lead = sign * (extent + SKIN + (abs(start) + extent) * SLACK)
+    passage.nearRow = (axis + 3 * backward) * ROW
+    passage.farRow = (axis + 3 - 3 * backward) * ROW
+    passage.nearStart = f32(start + lead)
+    passage.farStart = f32(start - lead)
+    passage.nearInverse = f32(inverse * (1 - SLACK))
+    passage.farInverse = f32(inverse * (1 + SLACK))
   }
 
   begin(tree: Tree, start: Vector, speed: Vector, halfSize: Vector, reach: f64): void {
@@ -139,8 +129,11 @@ export class Sweep {
       if (entry > reach) continue
       while (child >= 0) {
         const node = nodes + child
-        let lanes = inline.always(lanesEntered(node, this.crossings, reach, entries))
+        let lanes = inline.always(lanesEntered(node, this.passages, reach, entries))
         if (lanes === 0) break
+        child = childOf(node + 4 * ctz(lanes))
+        entry = load<f32>(entries + 4 * ctz(lanes))
+        if ((lanes & (lanes - 1)) === 0) continue
         let nearest = placeOf(node, 4 * ctz(lanes))
         for (lanes &= lanes - 1; lanes !== 0; lanes &= lanes - 1) {
           const other = placeOf(node, 4 * ctz(lanes))
@@ -161,7 +154,7 @@ export class Sweep {
   }
 }
 
-const SWEEP_BYTES = i32(offsetof<Sweep>()) + 6 * CROSSING_BYTES
+const SWEEP_BYTES = i32(offsetof<Sweep>()) + 3 * PASSAGE_BYTES
 export const outerSweep = changetype<Sweep>(memory.data(SWEEP_BYTES, 16))
 /** For the triangles of a collider that the other has come to. */
 export const innerSweep = changetype<Sweep>(memory.data(SWEEP_BYTES, 16))

@@ -161,6 +161,9 @@ export class ColliderTable {
   /** Counts the changes of its settings. */
   readonly revision: Int32Array
   readonly geometries: GeometryCache
+  // `enabled` and `seenEnabled`, four entities at a time.
+  private readonly enabledWords: Int32Array
+  private readonly seenWords: Int32Array
   /** By shape, so that they keep none alive. */
   private readonly changesByShape = new WeakMap<object, SettingsCache<ColliderValues, ColliderRecord>>()
   /** How each list of parts was last placed by a collider on its body's own entity. Equal bodies share that. */
@@ -175,6 +178,8 @@ export class ColliderTable {
     this.owner = store.column(Int32Array)
     this.enabled = store.column(Uint8Array)
     this.seenEnabled = store.column(Uint8Array)
+    this.enabledWords = new Int32Array(this.enabled.buffer, 0, store.capacity >> 2)
+    this.seenWords = new Int32Array(this.seenEnabled.buffer, 0, store.capacity >> 2)
     this.body = store.column(Int32Array)
     this.sensor = store.column(Uint8Array)
     this.layer = store.column(Uint8Array)
@@ -236,6 +241,16 @@ export class ColliderTable {
     this.sensor[collider] = values.sensor ? 1 : 0
     this.layer[collider] = this.layers.indexOf(values.layer)
     this.layers.writeMask(this.masks, collider * LAYER_WORDS, values.collidesWith, values.ignores)
+  }
+
+  /** The first entity from `from` to `last` whose `enabled` has been written, or 0. */
+  findToggled(from: number, last: number): number {
+    const { enabled, seenEnabled, enabledWords, seenWords } = this
+    for (let entity = from; entity <= last; entity++) {
+      while (entity + 4 <= last && enabledWords[entity >> 2] === seenWords[entity >> 2]) entity = (entity & ~3) + 4
+      if (enabled[entity] !== seenEnabled[entity]) return entity
+    }
+    return 0
   }
 
   setEnabled(collider: number, enabled: boolean): void {

@@ -29,6 +29,7 @@ export class Entities {
   /** While a snapshot is restored, bitECS's observers run for the game alone. */
   isRestoring = false
 
+  private readonly prefabWords: Int32Array
   private readonly prefabBit: ReturnType<typeof findPrefabBit>
   private readonly stops: (() => void)[]
 
@@ -40,6 +41,7 @@ export class Entities {
     this.known = store.column(Uint8Array)
     this.generation = store.column(Int32Array)
     this.prefab = store.column(Uint8Array)
+    this.prefabWords = new Int32Array(this.prefab.buffer, 0, this.capacity >> 2)
     this.forgetHooks = store.value([])
     this.prefabBit = findPrefabBit(world)
     // bitECS does not report the removal of a prefab that is older than this query, so an id is also cleared when reused.
@@ -94,9 +96,13 @@ export class Entities {
 
   /** The first entity from `from` on that has gained or lost the `Prefab` tag unnoticed, or 0. */
   findPrefabChange(from: number): number {
-    const { prefab } = this
+    const { prefab, prefabWords } = this
     const { masks, bit } = this.prefabBit
     for (let entity = from, last = Math.min(this.highest, masks.length - 1); entity <= last; entity++) {
+      // Four at a time, while none is or was a prefab.
+      for (; entity % 4 === 0 && entity + 4 <= last && prefabWords[entity >> 2] === 0; entity += 4) {
+        if (((masks[entity] | masks[entity + 1] | masks[entity + 2] | masks[entity + 3]) & bit) !== 0) break
+      }
       if (((masks[entity] & bit) === 0) === (prefab[entity] === 1)) return entity
     }
     return 0

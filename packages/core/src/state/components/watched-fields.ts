@@ -3,7 +3,26 @@ import type { StateStore } from '../../base/store/state-store.js'
 
 const FLOATS_PER_CACHE_LINE = 16
 /** The entities that are compared in one go. */
-const BLOCK = 8
+const BLOCK = FLOATS_PER_CACHE_LINE
+
+/** The first block from `from` on in which two arrays of pairs differ, or else something past `last`. */
+function findDifference(live: Float64Array, seen: Float64Array, from: number, last: number): number {
+  let pair = from
+  while (
+    pair <= last &&
+    live[pair] === seen[pair] &&
+    live[pair + 1] === seen[pair + 1] &&
+    live[pair + 2] === seen[pair + 2] &&
+    live[pair + 3] === seen[pair + 3] &&
+    live[pair + 4] === seen[pair + 4] &&
+    live[pair + 5] === seen[pair + 5] &&
+    live[pair + 6] === seen[pair + 6] &&
+    live[pair + 7] === seen[pair + 7]
+  ) {
+    pair += BLOCK / 2
+  }
+  return pair
+}
 
 /** Float fields that the game writes directly. A write is noticed by comparing them with a copy. */
 export class WatchedFields {
@@ -47,13 +66,10 @@ export class WatchedFields {
     for (let field = 0; field < this.fieldCount; field++) {
       const start = field * stride
       // The stride is a whole number of blocks, so the last one stays within its field.
-      for (let pair = start >> 1, last = (start + highest) >> 1; pair <= last; pair += BLOCK / 2) {
-        const isSame =
-          livePairs[pair] === seenPairs[pair] &&
-          livePairs[pair + 1] === seenPairs[pair + 1] &&
-          livePairs[pair + 2] === seenPairs[pair + 2] &&
-          livePairs[pair + 3] === seenPairs[pair + 3]
-        if (!isSame) this.findInBlock(2 * pair, start, highest, out)
+      const last = (start + highest) >> 1
+      let pair = findDifference(livePairs, seenPairs, start >> 1, last)
+      for (; pair <= last; pair = findDifference(livePairs, seenPairs, pair + BLOCK / 2, last)) {
+        this.findInBlock(2 * pair, start, highest, out)
       }
     }
   }

@@ -79,9 +79,12 @@ export class Changes {
     transforms.noticeAll()
     velocities.noticeAll(entities.highest)
     joints.motors.noticeAll(joints.all)
-    const { enabled, seenEnabled } = colliders
-    for (let entity = 1, last = entities.highest; entity <= last; entity++) {
-      if (enabled[entity] !== seenEnabled[entity]) this.noticeEnabled(entity)
+    for (
+      let at = colliders.findToggled(1, entities.highest);
+      at !== 0;
+      at = colliders.findToggled(at + 1, entities.highest)
+    ) {
+      this.noticeEnabled(at)
     }
     for (let entity = entities.findPrefabChange(1); entity !== 0; entity = entities.findPrefabChange(entity + 1)) {
       this.isPrefab(entity)
