@@ -121,6 +121,10 @@ export class Space implements Serializable {
     this.outdateIndices(body)
   }
 
+  outdateAll({ items, count }: IntList): void {
+    for (let i = 0; i < count; i++) this.outdate(items[i])
+  }
+
   /** The body has been rebuilt. */
   refile(body: number): void {
     this.outdate(body)

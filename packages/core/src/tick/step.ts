@@ -95,7 +95,7 @@ function finishSlice(simulation: Simulation, result: StepResult, slice: number, 
   const { bodies, readBack, kinematics, recorder, space, ccd, overlaps, paths } = simulation
   readBack.receive(result)
   kinematics.advanceSlice(paths.seconds, slice === slices - 1)
-  for (let i = 0; i < bodies.steppedInSlice.count; i++) space.outdate(bodies.steppedInSlice.items[i])
+  space.outdateAll(bodies.steppedInSlice)
   recorder.receive(result, paths.seconds)
   simulation.jointMonitor.findBreaks()
   bodies.fields?.endSlice()

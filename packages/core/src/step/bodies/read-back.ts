@@ -91,6 +91,17 @@ export class ReadBack {
 
   /** After the last slice of a tick. */
   publish(): void {
+    const { transforms, inTrees } = this
+    this.landStepped()
+    for (let i = 0; i < inTrees.count; i++) transforms.landInTree(inTrees.items[i])
+    inTrees.clear()
+  }
+
+  /**
+   * Nothing may follow this loop. V8 compiles a long loop while it first runs, and would then fall out of that code at
+   * what follows, on every tick.
+   */
+  private landStepped(): void {
     const { bodies, transforms, velocities, interpolation, inTrees } = this
     const { stepped, states, motion, hasFrame } = bodies
     for (let i = 0; i < stepped.count; i++) {
@@ -103,8 +114,6 @@ export class ReadBack {
       velocities.publish(entity, states, body)
       if (transforms.land(entity, source, start)) inTrees.push(entity)
     }
-    for (let i = 0; i < inTrees.count; i++) transforms.landInTree(inTrees.items[i])
-    inTrees.clear()
   }
 
   /** The entries of a result, by rising id if there are many: every table is then walked once, front to back. */
