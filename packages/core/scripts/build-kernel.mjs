@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url'
 const root = fileURLToPath(new URL('..', import.meta.url))
 const output = join(root, 'engine')
 
-const JOINT_FLAGS = ['--runtime', 'stub', '--importMemory', '--noExportMemory', '--initialMemory', '1']
+const IMPORTED_MEMORY_FLAGS = ['--runtime', 'stub', '--importMemory', '--noExportMemory', '--initialMemory', '1']
 /**
  * Its arguments lie below the base. It starts at 32 MB, nearly all untouched, because the first growth of any memory makes
  * V8 check every typed array for being detached from then on. It stays under 2 GB, so that an address is a positive integer.
@@ -84,7 +84,7 @@ function writeModule(file, parts) {
 
 /** The modules for plain and for shared memory differ only in their import, so what follows that is kept once. */
 async function buildJoints() {
-  const wasm = await compile('wasm/joints/index.ts', JOINT_FLAGS)
+  const wasm = await compile('wasm/joints/index.ts', IMPORTED_MEMORY_FLAGS)
   const at = wasm.indexOf(PLAIN_IMPORTS)
   if (at < 0) throw new Error('The joint solver should import its memory and nothing else')
   writeModule('joints.js', [
@@ -102,8 +102,12 @@ async function buildSpace() {
   ])
 }
 
+async function buildScan() {
+  writeModule('scan.js', [['scan', await compile('wasm/scan/index.ts', IMPORTED_MEMORY_FLAGS)]])
+}
+
 mkdirSync(output, { recursive: true })
-for (const [name, build] of Object.entries({ joints: buildJoints, space: buildSpace })) {
+for (const [name, build] of Object.entries({ joints: buildJoints, scan: buildScan, space: buildSpace })) {
   const stampFile = join(output, `${name}.sha256`)
   const stamp = hashInputs(name)
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) continue

@@ -6,6 +6,7 @@ import { messageOf, PhysicsError } from '../base/errors.js'
 import { nearlyEqual } from '../base/math/pose.js'
 import { StateStore } from '../base/store/state-store.js'
 import { compileJointKernel } from '../kernel/joint-kernel.js'
+import { compileScanKernel } from '../kernel/scan-kernel.js'
 import { loadSpaceKernel } from '../kernel/space-kernel.js'
 import { BodyTable } from '../state/bodies/body-table.js'
 import { hasVersionedIds, isBitecsWorld } from '../state/components/bitecs-internals.js'
@@ -41,12 +42,12 @@ export async function createPhysics<W extends World>(world: W, options: PhysicsO
     const settings = store.value<CheckedSettings>(checked)
     const clock = store.add(new Clock(settings))
     const bodies = new BodyTable(store, clock)
-    const [jointKernel] = await Promise.all([compileJointKernel(), loadSpaceKernel()])
+    const [jointKernel, scanKernel] = await Promise.all([compileJointKernel(), compileScanKernel(), loadSpaceKernel()])
     const engine = await loadEngine(checked.backend, checked, bodies)
     engine.setSolverIterations?.(checked.solverIterations)
     const physics = present(
       world,
-      createSimulation(world, checked, { store, settings, clock, bodies, engine, jointKernel }),
+      createSimulation(world, checked, { store, settings, clock, bodies, engine, jointKernel, scanKernel }),
     )
     ofWorld.set(world, physics)
     return physics

@@ -12,7 +12,7 @@ export interface WasmMemory {
 declare const WebAssembly: {
   compile(bytes: Uint8Array): Promise<WasmModule>
   Instance: new (module: WasmModule, imports: object) => { exports: unknown }
-  Memory: new (limits: { initial: number }) => WasmMemory
+  Memory: new (limits: { initial: number; maximum?: number }) => WasmMemory
 }
 
 export const PAGE_BYTES = 65536
@@ -48,4 +48,10 @@ export function instantiateAlone<Exports>(module: WasmModule): Exports {
 
 export function createMemory(): WasmMemory {
   return new WebAssembly.Memory({ initial: 1 })
+}
+
+/** One that cannot grow. */
+export function createFixedMemory(bytes: number): WasmMemory {
+  const pages = Math.ceil(bytes / PAGE_BYTES)
+  return new WebAssembly.Memory({ initial: pages, maximum: pages })
 }

@@ -4,14 +4,16 @@ import { Callbacks } from '../base/callbacks.js'
 import type { Clock } from '../base/clock.js'
 import { PhysicsError } from '../base/errors.js'
 import { Faults } from '../base/faults.js'
+import { POSE_STRIDE } from '../base/math/pose.js'
 import { OccasionalSystems } from '../base/occasional-systems.js'
 import type { StateStore } from '../base/store/state-store.js'
 import type { Value } from '../base/store/values.js'
+import { FieldMemory } from '../kernel/scan-kernel.js'
 import type { WasmModule } from '../kernel/wasm.js'
 import type { BodyTable } from '../state/bodies/body-table.js'
 import { Forces } from '../state/bodies/forces.js'
 import { Kinematics } from '../state/bodies/kinematics.js'
-import { Velocities } from '../state/bodies/velocities.js'
+import { VELOCITY_FIELDS, Velocities } from '../state/bodies/velocities.js'
 import { ColliderTable } from '../state/colliders/collider-table.js'
 import { Filter } from '../state/colliders/filter.js'
 import { Layers } from '../state/colliders/layers.js'
@@ -71,6 +73,7 @@ interface Foundation {
   bodies: BodyTable
   engine: Engine
   jointKernel: WasmModule
+  scanKernel: WasmModule
 }
 
 export function createSimulation(world: World, options: FixedOptions, foundation: Foundation) {
@@ -88,7 +91,8 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const tree = new Tree(store)
   const roles = store.column(Uint8Array)
   const interpolation = new Interpolation(store, tree, roles, clock)
-  const transforms = new Transforms(store, entities, tree, roles, interpolation, faults)
+  const fieldMemory = new FieldMemory(foundation.scanKernel, POSE_STRIDE + VELOCITY_FIELDS, capacity)
+  const transforms = new Transforms(store, fieldMemory, entities, tree, roles, interpolation, faults)
 
   const layers = new Layers(store)
   const colliders = new ColliderTable(store, layers)
@@ -96,7 +100,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const paths = new Paths(capacity, bodies)
   const space = new Space(store, bodies, colliders, paths, clock)
 
-  const velocities = new Velocities(store, faults)
+  const velocities = new Velocities(store, fieldMemory, faults)
   const kinematics = new Kinematics(store, bodies, transforms, velocities, clock)
   const forces = new Forces(store, bodies, clock)
   const joints = new JointTable(store, faults)

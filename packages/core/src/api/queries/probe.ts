@@ -10,7 +10,7 @@ import { overlaps } from '../../geometry/distance/closest.js'
 import { Placed } from '../../geometry/placed.js'
 import type { Part } from '../../geometry/shapes/geometry.js'
 import { createTouch } from '../../geometry/touch.js'
-import { passVector } from '../../geometry/trees/bounds-tree.js'
+import { type BoundsTree, passVector } from '../../geometry/trees/bounds-tree.js'
 import { kernel, views } from '../../kernel/space-kernel.js'
 import { DIRECTION, LAYER_MASK, MAX_SKIPPED, ORIGIN, REACH, SKIPPED } from '../../kernel/space-layout.js'
 import { copyTouch } from '../../state/space.js'
@@ -113,7 +113,7 @@ export class Probe {
     changes.apply()
     const { tree } = space.refresh(space.everything)
     this.skipped.clear()
-    if (this.first && this.parts.length === 0 && this.castInKernel(tree.address, this.first)) return
+    if (this.first && this.parts.length === 0 && this.castInKernel(tree, this.first)) return
     this.findBox()
     tree.cast(this.centre, this.direction, this.reach, this.extents, this.visit)
   }
@@ -122,7 +122,7 @@ export class Probe {
    * The kernel knows only layers and sensors, so a ray is cast again for each hit that the rest of the filter turns
    * down. Returns false if those are too many.
    */
-  private castInKernel(tree: number, out: Hit): boolean {
+  private castInKernel(tree: BoundsTree, out: Hit): boolean {
     const { space, bodies, colliders } = this.simulation
     const { filter, skipped } = this
     while (skipped.count <= MAX_SKIPPED) {
@@ -132,7 +132,7 @@ export class Probe {
       doubles[REACH >> 3] = this.reach
       for (let i = 0; i < LAYER_WORDS; i++) ints[(LAYER_MASK >> 2) + i] = filter.mask[i]
       for (let i = 0; i < skipped.count; i++) ints[(SKIPPED >> 2) + i] = skipped.items[i]
-      const collider = kernel.castAtColliders(tree, space.inKernel.table, filter.sensors ? 1 : 0, skipped.count)
+      const collider = kernel.castAtColliders(tree.address, space.inKernel.table, filter.sensors ? 1 : 0, skipped.count)
       if (collider === 0) return true
       readHit(out)
       if (this.stopsCast(collider)) {

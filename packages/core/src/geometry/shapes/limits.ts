@@ -1,4 +1,4 @@
-/** Triangles in one mesh. Bullet's tree names a triangle with 21 bits. */
+/** Triangles in one mesh. */
 export const MAX_TRIANGLES = 2_000_000
 
 /** Vertices in one mesh: enough for the largest one without shared vertices. */

@@ -5,11 +5,13 @@ import type { Faults } from '../../base/faults.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { vec3 } from '../../base/math/vector.js'
 import type { StateStore } from '../../base/store/state-store.js'
+import type { FieldMemory } from '../../kernel/scan-kernel.js'
 import { WatchedFields } from '../components/watched-fields.js'
 
 // The two velocities, as the index of their first field.
 export const LINEAR = 0
 export const ANGULAR = 3
+export const VELOCITY_FIELDS = 6
 
 const velocity = vec3()
 
@@ -23,9 +25,10 @@ export class Velocities {
 
   constructor(
     store: StateStore,
+    memory: FieldMemory,
     private readonly faults: Faults,
   ) {
-    this.fields = new WatchedFields(store, 6)
+    this.fields = new WatchedFields(store, memory, VELOCITY_FIELDS)
     this.linearWritten = store.intSet()
     this.angularWritten = store.intSet()
     this.found = new IntSet(store.capacity)

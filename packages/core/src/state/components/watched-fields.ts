@@ -1,28 +1,6 @@
 import type { IntSet } from '../../base/collections/int-set.js'
 import type { StateStore } from '../../base/store/state-store.js'
-
-const FLOATS_PER_CACHE_LINE = 16
-/** The entities that are compared in one go. */
-const BLOCK = FLOATS_PER_CACHE_LINE
-
-/** The first block from `from` on in which two arrays of pairs differ, or else something past `last`. */
-function findDifference(live: Float64Array, seen: Float64Array, from: number, last: number): number {
-  let pair = from
-  while (
-    pair <= last &&
-    live[pair] === seen[pair] &&
-    live[pair + 1] === seen[pair + 1] &&
-    live[pair + 2] === seen[pair + 2] &&
-    live[pair + 3] === seen[pair + 3] &&
-    live[pair + 4] === seen[pair + 4] &&
-    live[pair + 5] === seen[pair + 5] &&
-    live[pair + 6] === seen[pair + 6] &&
-    live[pair + 7] === seen[pair + 7]
-  ) {
-    pair += BLOCK / 2
-  }
-  return pair
-}
+import { type FieldMemory, FLOATS_PER_LINE } from '../../kernel/scan-kernel.js'
 
 /** Float fields that the game writes directly. A write is noticed by comparing them with a copy. */
 export class WatchedFields {
@@ -31,24 +9,18 @@ export class WatchedFields {
   /** The values as core last saw or wrote them. */
   readonly seen: Float32Array
   readonly stride: number
-  // The same memory as doubles, which compares two entities at once.
-  private readonly livePairs: Float64Array
-  private readonly seenPairs: Float64Array
-
   private readonly capacity: number
 
   constructor(
     store: StateStore,
+    private readonly memory: FieldMemory,
     private readonly fieldCount: number,
   ) {
     const { capacity } = store
     this.capacity = capacity
-    // An odd number of cache lines, or the fields of one entity could all compete for the same cache set.
-    this.stride = (Math.ceil(capacity / FLOATS_PER_CACHE_LINE) | 1) * FLOATS_PER_CACHE_LINE
-    this.live = new Float32Array(fieldCount * this.stride)
-    this.seen = new Float32Array(fieldCount * this.stride)
-    this.livePairs = new Float64Array(this.live.buffer)
-    this.seenPairs = new Float64Array(this.seen.buffer)
+    this.stride = memory.stride
+    this.live = memory.take(fieldCount)
+    this.seen = memory.take(fieldCount)
     for (let start = 0; start < this.live.length; start += this.stride) {
       store.keep(this.live.subarray(start, start + capacity))
       store.keep(this.seen.subarray(start, start + capacity))
@@ -62,21 +34,26 @@ export class WatchedFields {
 
   /** Adds to `out` every entity up to `highest` that has a field which was written. */
   findWrites(highest: number, out: IntSet): void {
-    const { livePairs, seenPairs, stride } = this
+    const { findDifference } = this.memory
+    const origin = this.live.byteOffset / (FLOATS_PER_LINE * Float32Array.BYTES_PER_ELEMENT)
+    const distance = this.live.length / FLOATS_PER_LINE
     for (let field = 0; field < this.fieldCount; field++) {
-      const start = field * stride
-      // The stride is a whole number of blocks, so the last one stays within its field.
-      const last = (start + highest) >> 1
-      let pair = findDifference(livePairs, seenPairs, start >> 1, last)
-      for (; pair <= last; pair = findDifference(livePairs, seenPairs, pair + BLOCK / 2, last)) {
-        this.findInBlock(2 * pair, start, highest, out)
+      const start = field * this.stride
+      const first = origin + start / FLOATS_PER_LINE
+      const last = first + Math.floor(highest / FLOATS_PER_LINE)
+      for (
+        let line = findDifference(first, last, distance);
+        line <= last;
+        line = findDifference(line + 1, last, distance)
+      ) {
+        this.findInLine((line - first) * FLOATS_PER_LINE, start, highest, out)
       }
     }
   }
 
-  private findInBlock(block: number, start: number, highest: number, out: IntSet): void {
-    for (let at = block; at < block + BLOCK && at - start <= highest; at++) {
-      if (this.live[at] !== this.seen[at]) out.add(at - start)
+  private findInLine(first: number, start: number, highest: number, out: IntSet): void {
+    for (let entity = first; entity < first + FLOATS_PER_LINE && entity <= highest; entity++) {
+      if (this.live[start + entity] !== this.seen[start + entity]) out.add(entity)
     }
   }
 

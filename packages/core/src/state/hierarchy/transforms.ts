@@ -18,6 +18,7 @@ import type { Vec3 } from '../../base/math/types.js'
 import { readVector } from '../../base/math/vector.js'
 import { DYNAMIC, FOLLOWER, JUMP, KINEMATIC, POSITION, ROTATION, SCALE, STATIC, WHOLE } from '../../base/roles.js'
 import type { StateStore } from '../../base/store/state-store.js'
+import type { FieldMemory } from '../../kernel/scan-kernel.js'
 import type { Entities } from '../components/entities.js'
 import { WatchedFields } from '../components/watched-fields.js'
 import type { Interpolation } from '../interpolation.js'
@@ -56,13 +57,14 @@ export class Transforms {
 
   constructor(
     store: StateStore,
+    memory: FieldMemory,
     private readonly entities: Entities,
     private readonly tree: Tree,
     readonly roles: Uint8Array,
     private readonly interpolation: Interpolation,
     private readonly faults: Faults,
   ) {
-    this.fields = new WatchedFields(store, POSE_STRIDE)
+    this.fields = new WatchedFields(store, memory, POSE_STRIDE)
     this.world = store.column(Float64Array, POSE_STRIDE)
     this.moved = store.intSet()
     this.written = store.column(Uint8Array)
