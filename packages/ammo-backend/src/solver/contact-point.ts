@@ -1,5 +1,5 @@
 import { ANY_DOUBLE, type Vec3, vec3 } from '@bitphys/core/backend'
-import type { Heap } from '../heap.js'
+import { clear, type Heap } from '../heap.js'
 import * as layout from '../layout.js'
 import * as records from '../records.js'
 
@@ -19,6 +19,7 @@ const {
   SOLVER_BODY_FREE_INVERSE_MASS,
   SOLVER_BODY_INVERSE_INERTIA,
   SOLVER_BODY_INVERSE_MASS,
+  SOLVER_BODY_MOVES,
   SOLVER_BODY_ORIGIN,
   SOLVER_BODY_VELOCITY,
   VECTOR_WORDS,
@@ -128,6 +129,20 @@ export class ContactPoint {
       const leverX = arm[1] * z - arm[2] * y
       const leverY = arm[2] * x - arm[0] * z
       const leverZ = arm[0] * y - arm[1] * x
+      const rowAxis = row + (sign > 0 ? ROW_AXIS_A : ROW_AXIS_B)
+      const lever = row + (sign > 0 ? ROW_LEVER_A : ROW_LEVER_B)
+      const turn = row + (sign > 0 ? ROW_TURN_A : ROW_TURN_B)
+      floats[rowAxis] = x
+      floats[rowAxis + 1] = y
+      floats[rowAxis + 2] = z
+      floats[lever] = leverX
+      floats[lever + 1] = leverY
+      floats[lever + 2] = leverZ
+      if (ints[at + SOLVER_BODY_MOVES] === 0) {
+        clear(floats, turn)
+        continue
+      }
+
       const inertia = at + SOLVER_BODY_INVERSE_INERTIA
       const xy = floats[inertia + 1]
       const xz = floats[inertia + 2]
@@ -142,15 +157,6 @@ export class ContactPoint {
       inverseMass += turning + moveX * x + moveY * y + moveZ * z
       freeInverseMass += turning + floats[at + SOLVER_BODY_FREE_INVERSE_MASS]
 
-      const rowAxis = row + (sign > 0 ? ROW_AXIS_A : ROW_AXIS_B)
-      const lever = row + (sign > 0 ? ROW_LEVER_A : ROW_LEVER_B)
-      const turn = row + (sign > 0 ? ROW_TURN_A : ROW_TURN_B)
-      floats[rowAxis] = x
-      floats[rowAxis + 1] = y
-      floats[rowAxis + 2] = z
-      floats[lever] = leverX
-      floats[lever + 1] = leverY
-      floats[lever + 2] = leverZ
       floats[turn] = turnX
       floats[turn + 1] = turnY
       floats[turn + 2] = turnZ

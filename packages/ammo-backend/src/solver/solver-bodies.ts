@@ -98,7 +98,9 @@ export class SolverBodies {
       floats[linear + SOLVER_BODY_PUSH] = 0
       floats[angular + SOLVER_BODY_PUSH] = 0
     }
-    writeInverseInertia(floats, item + SOLVER_BODY_INVERSE_INERTIA, body)
+    const inertia = item + SOLVER_BODY_INVERSE_INERTIA
+    if (isDynamic) writeInverseInertia(floats, inertia, body)
+    else for (let row = 0; row < 3; row++) clear(floats, inertia + row * VECTOR_WORDS)
   }
 
   private writeBack(body: Body, item: number): void {

@@ -30,6 +30,7 @@ export interface EnergyLimitParts extends IslandEnergyParts {
  * as fast as it flies itself. They also begin with the last step's impulses, and after a blow may not take all back.
  */
 export class EnergyLimit {
+  private readonly touching: IntSet
   private readonly gainers = new IntList()
   /** Joules, for each body of this slice, and then at each root for its island. */
   private readonly gains: Float64Array
@@ -47,6 +48,7 @@ export class EnergyLimit {
     capacity: number,
     private readonly parts: EnergyLimitParts,
   ) {
+    this.touching = new IntSet(capacity)
     this.islands = new Islands(capacity)
     this.flags = new Uint8Array(capacity)
     this.gains = new Float64Array(capacity)
@@ -59,7 +61,7 @@ export class EnergyLimit {
   /** After the engine's step, and before the sweeps. */
   run(result: StepResult): void {
     const { islands, flags } = this
-    if (result.contactCount === 0 || !this.findGainers()) return
+    if (result.contactCount === 0 || !this.findGainers(this.findCandidates(result))) return
     this.findIslands(result)
     if (this.markGainingIslands()) {
       this.findSupports(result)
@@ -70,12 +72,27 @@ export class EnergyLimit {
     islands.clear()
   }
 
-  private findGainers(): boolean {
-    const { steppedInSlice, motion, mass } = this.parts.bodies
+  /** Only a body that has a contact can be limited. Listing those is worth it if they are few. */
+  private findCandidates({ contactCount, contactInts }: StepResult): IntList | IntSet {
+    const { bodies, colliders } = this.parts
+    if (2 * contactCount > bodies.steppedInSlice.count) return bodies.steppedInSlice
+    const { touching } = this
+    touching.clear()
+    for (let at = 0; at < contactCount * CONTACT_STRIDE; at += CONTACT_STRIDE) {
+      const a = colliders.body[contactInts[at + CONTACT_COLLIDER_A]]
+      const b = colliders.body[contactInts[at + CONTACT_COLLIDER_B]]
+      if (bodies.movesInSlice(a)) touching.add(a)
+      if (bodies.movesInSlice(b)) touching.add(b)
+    }
+    return touching
+  }
+
+  private findGainers({ items, count }: IntList | IntSet): boolean {
+    const { motion, mass } = this.parts.bodies
     const { energy, gainers, gains } = this
     gainers.clear()
-    for (let i = 0; i < steppedInSlice.count; i++) {
-      const body = steppedInSlice.items[i]
+    for (let i = 0; i < count; i++) {
+      const body = items[i]
       if (motion[body] !== DYNAMIC) continue
       energy.measure(body)
       gains[body] = mass[body] * (energy.gain + Math.abs(energy.gain) * ROUNDING)
