@@ -4,7 +4,7 @@ import { COLLIDER_BYTES, QUAD_BYTES } from './layout.js'
 /** Each of a block of flush cubes touches 26 others, and shares each of those contacts with one. */
 export const CONTACTS_PER_BODY = 14
 /** For small worlds whose bodies have many parts. */
-const SPARE_CONTACTS = 32768
+export const SPARE_CONTACTS = 32768
 /** Bounding boxes overlap more often than shapes touch. Pairs can also use the room that contacts leave. */
 export const PAIRS_PER_CONTACT = 2
 /** A body with very many parts and triangles takes several. */

@@ -8,7 +8,7 @@ import * as layout from './layout.js'
 import { START_CONTACTS, type System } from './system.js'
 
 /** The contacts that every world has room for, beside those that are expected. */
-const SPARE_CONTACTS = 4096
+const LEAST_CONTACTS = 4096
 /** Growing copies a cache, so each time gives at least this many times the room. */
 const GROWTH = 1.5
 /** There is always room for this many times what the last step used. */
@@ -43,7 +43,7 @@ export class ContactRoom {
     const buckets = 1 << (32 - Math.clz32(capacity.contacts / CONTACTS_PER_BUCKET - 1))
     for (const cache of this.caches)
       for (const map of [0, layout.CACHE_PAIR_MAP]) this.giveBuckets(cache + map, buckets)
-    this.allocate(SPARE_CONTACTS)
+    this.allocate(LEAST_CONTACTS)
   }
 
   /** How many contacts there is room for. */
@@ -58,7 +58,7 @@ export class ContactRoom {
 
   /** Before a step: makes room for `expected` contacts and some more, as far as the limit allows. */
   prepare(expected: number): void {
-    const wanted = Math.max(expected + SPARE_CONTACTS, HEADROOM * this.used)
+    const wanted = Math.max(expected + LEAST_CONTACTS, HEADROOM * this.used)
     if (wanted > this.size && this.size < this.limit) this.grow(wanted)
   }
 

@@ -1,5 +1,13 @@
-import { type Archive, type BodyDescription, IntList, STATE_STRIDE } from '@bitphys/core/backend'
-import { CONTACTS_PER_BODY } from './capacity.js'
+import {
+  ANY_DOUBLE,
+  type Archive,
+  type BodyDescription,
+  IntList,
+  isSurface,
+  STATE_STRIDE,
+  type SurfaceGeometry,
+} from '@bitphys/core/backend'
+import { CONTACTS_PER_BODY, SPARE_CONTACTS } from './capacity.js'
 
 /** The contacts of a part that is not dynamic, beside those that are counted for the parts on it. */
 const CONTACTS_PER_FIXED_PART = 2
@@ -10,11 +18,23 @@ const PACKED = 8
 /** The contacts for each further centre in a cell, and each that it meets there. A heap may lie across eight cells. */
 const CONTACTS_PER_MEETING = 16
 
+/** Triangles for each square metre of the largest side of its bounds. */
+function densityOf(surface: SurfaceGeometry): number {
+  const { bounds } = surface
+  const [x, y, z] = [0, 1, 2].map((axis) => bounds[axis + 3] - bounds[axis])
+  const triangles = surface.type === 'mesh' ? surface.data.indices.length / 3 : 2 * surface.data.heights.length
+  return triangles / Math.max(x * y, y * z, z * x)
+}
+
 /** Foresees how many contacts a step may have, from the bodies that there are and from where the game has put them. */
 export class ContactForecast {
   private usual = 0
-  /** By body id: what it adds to `usual`, and its width if it is dynamic. */
+  /** The square metres that all dynamic parts can cover, and the most triangles that a surface has had in one. */
+  private area = ANY_DOUBLE
+  private density = ANY_DOUBLE
+  /** By body id: what it adds to `usual` and to `area`, and its width if it is dynamic. */
   private readonly shares: Int32Array
+  private readonly areas: Float32Array
   private readonly widths: Float32Array
   private idCount = 0
   /** The dynamic bodies that have been added, moved or given other filters since the last step. */
@@ -26,12 +46,23 @@ export class ContactForecast {
     maxIds: number,
   ) {
     this.shares = new Int32Array(maxIds)
+    this.area = 0
+    this.density = 0
+    this.areas = new Float32Array(maxIds)
     this.widths = new Float32Array(maxIds)
   }
 
   add({ id, motion, parts }: BodyDescription): void {
     let radius = 0
-    if (motion === 'dynamic') for (const { geometry } of parts) radius = Math.max(radius, geometry.outerRadius)
+    let area = 0
+    for (const { geometry } of parts) {
+      if (isSurface(geometry)) this.density = Math.max(this.density, densityOf(geometry))
+      if (motion !== 'dynamic') continue
+      radius = Math.max(radius, geometry.outerRadius)
+      area += Math.PI * geometry.outerRadius * geometry.outerRadius
+    }
+    this.areas[id] = area
+    this.area += this.areas[id]
     this.widths[id] = 2 * radius
     this.shares[id] = parts.length * (motion === 'dynamic' ? CONTACTS_PER_BODY : CONTACTS_PER_FIXED_PART)
     this.usual += this.shares[id]
@@ -41,6 +72,7 @@ export class ContactForecast {
 
   remove(id: number): void {
     this.usual -= this.shares[id]
+    this.area -= this.areas[id]
   }
 
   place(id: number): void {
@@ -51,13 +83,18 @@ export class ContactForecast {
   take(): number {
     const crowded = this.placed.count < LEAST_CROWD ? 0 : this.countCrowded()
     this.placed.clear()
-    return this.usual + crowded
+    // Where a body has several parts, each triangle that touches is a contact of its own.
+    const covered = Math.min(this.area * this.density, this.usual + SPARE_CONTACTS) | 0
+    return Math.max(this.usual, covered) + crowded
   }
 
   serialize(archive: Archive): void {
     this.usual = archive.int(this.usual)
+    this.area = archive.double(this.area)
+    this.density = archive.double(this.density)
     this.idCount = archive.int(this.idCount)
     archive.array(this.shares, this.idCount)
+    archive.array(this.areas, this.idCount)
     archive.array(this.widths, this.idCount)
     this.placed.serialize(archive)
   }

@@ -47,6 +47,17 @@ test.each([100, 170, 300, 600])(
   },
 )
 
+test('a wide body of two parts has its contacts with thousands of triangles in the step in which it lands', async () => {
+  const rig = await Rig.create(16)
+  const heights = new Float32Array(81 * 81)
+  rig.add({ motion: 'static', shape: { type: 'heightfield', heights, columns: 81, rows: 81, cellSize: 0.25 } })
+  const children = [-4, 4].map((x) => ({ shape: box(4, 0.5, 8), position: [x, 0, 0] }))
+  rig.add({ shape: { type: 'compound', children }, position: [0, 0.5, 0] })
+  const { contactCount, overflowed } = rig.step()
+  expect(contactCount).toBeGreaterThanOrEqual(2 * 64 * 64)
+  expect(overflowed).toBe(false)
+})
+
 test('a stack goes on to the bit while the room for contacts grows', async () => {
   async function play(grows: boolean) {
     const rig = await Rig.create(4096)
