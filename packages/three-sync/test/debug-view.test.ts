@@ -1,4 +1,4 @@
-import { installFields, type JointSettings, type Shape } from '@bitphys/core'
+import { installFields, installVehicles, type JointSettings, type Shape } from '@bitphys/core'
 import { removeEntity } from 'bitecs'
 import { Box3, Color, Group, type InstancedMesh, Matrix4, Mesh, TorusGeometry, Vector3 } from 'three'
 import { expect, it } from 'vitest'
@@ -27,6 +27,22 @@ it('draws the hulls of a moving ring from colliderFromObject, which leave its ho
   const outlines = outlinesOf(createDebugView(physics))
   expect(outlines.length).toBeGreaterThan(8)
   for (const { bounds } of outlines) expect(bounds.distanceToPoint(new Vector3())).toBeGreaterThan(0.5)
+})
+
+it('draws a wheel about its hub, with the travel that it has left', async () => {
+  const { frames, spawn, physics, Transform, Collider, Rigidbody } = await createScene()
+  const { Vehicle, Wheel } = installVehicles(physics)
+  const car = spawn(Transform, Collider.with({ shape: BALL }), Rigidbody.with({ gravityScale: 0 }), Vehicle)
+  const settings = Wheel.with({ radius: 0.4, width: 0.2, travel: 0.3 })
+  spawn(physics.components.Parent.with({ entity: car }), Transform.with({ position: [2, 0, 1] }), settings)
+  frames(3)
+  const outlines = outlinesOf(createDebugView(physics)).filter(({ bounds }) => bounds.min.x > 1)
+  const [tyre, travel] = [0x8892a0, 0xff9a1f].map((wanted) =>
+    outlines.filter(({ color }) => color === wanted).reduce((all, { bounds }) => all.union(bounds), new Box3()),
+  )
+  // In the air it hangs fully dropped.
+  expectNear([...tyre.min, ...tyre.max], [1.9, -0.55, 0.6, 2.1, 0.25, 1.4], 3)
+  expectNear([...travel.min, ...travel.max], [2, -0.15, 1, 2, 0.15, 1], 3)
 })
 
 it('draws an arrow for each surface and field, turned with its collider', async () => {

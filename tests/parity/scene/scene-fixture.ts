@@ -4,6 +4,7 @@ import {
   installImpactDamage,
   installProjectiles,
   installRagdolls,
+  installVehicles,
   type Physics,
   type SceneFile,
   type SceneNode,
@@ -38,6 +39,13 @@ export function sceneOf(nodes: SceneNode[], rest: Partial<SceneFile> = {}): Scen
 
 /** Every component of the library, by name. */
 export function installEverything(physics: Physics) {
-  const layers = [installCharacters, installImpactDamage, installDestructibles, installRagdolls, installProjectiles]
+  const layers = [
+    installCharacters,
+    installImpactDamage,
+    installDestructibles,
+    installRagdolls,
+    installProjectiles,
+    installVehicles,
+  ]
   return Object.assign({}, physics.components, ...layers.map((install) => install(physics)))
 }

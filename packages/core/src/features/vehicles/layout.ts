@@ -144,6 +144,10 @@ function steerWheels(chassis: Chassis): void {
     const ahead = 1 - (offset[0] - middle) * curvature
     steering[1] = sideways
     steering[3] = ahead + Math.sqrt(sideways ** 2 + ahead ** 2) + Number.EPSILON
-    corner.steerAngle = math.turnBetween(turn, STRAIGHT, math.normalizeQuat(steering, steering))[1]
+    math.normalizeQuat(steering, steering)
+    // The series of the arc tangent at an eighth of the angle. It is only shown, and `atan2` would create garbage.
+    const quarter = steering[1] / (1 + steering[3])
+    const eighth = quarter / (1 + Math.sqrt(1 + quarter ** 2))
+    corner.steerAngle = 8 * eighth * (1 - eighth ** 2 * (1 / 3 - eighth ** 2 / 5))
   }
 }
