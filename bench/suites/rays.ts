@@ -1,4 +1,4 @@
-import { createCaster, installProjectiles, raycast, type Vec3 } from '@bitphys/core'
+import { createBatchCaster, createCaster, installProjectiles, raycast, type Vec3 } from '@bitphys/core'
 import { addEntity } from 'bitecs'
 import { addBody, build, createStage } from '../frame/engines/bitphys.js'
 import { hillside } from '../frame/scenes/piles.js'
@@ -20,6 +20,10 @@ export async function run(): Promise<void> {
       direction: [spread(2), -1, spread(2)],
     }))
     const cast = createCaster(scene.physics)
+    const castAll = createBatchCaster(scene.physics)
+    const origins = Float32Array.from(rays.flatMap((ray) => ray.origin))
+    const directions = Float32Array.from(rays.flatMap((ray) => ray.direction))
+    const hits = { entities: new Uint32Array(COUNT), distances: new Float32Array(COUNT), normals: origins.slice() }
 
     const range = await createStage(plan, backend)
     addBody(range, plan.bodies[0], false, false)
@@ -35,6 +39,7 @@ export async function run(): Promise<void> {
       [
         () => rays.map((ray) => raycast(scene.physics, ray)),
         () => rays.map((ray) => cast(ray.origin, ray.direction, 100)),
+        () => castAll({ origins, directions, maxDistance: 100 }, hits),
         () => range.tick(),
       ],
       { warmUp: 20, turns: 10, framesPerTurn: 4 },
@@ -43,5 +48,5 @@ export async function run(): Promise<void> {
     scene.physics.dispose()
     range.dispose()
   }
-  printTable('Milliseconds for 10,000', ['', 'raycast', 'createCaster', 'projectiles, each replaced as it hits'], rows)
+  printTable('Milliseconds for 10,000', ['', 'raycast', 'createCaster', 'in a batch', 'projectiles, each replaced as it hits'], rows)
 }

@@ -1,9 +1,9 @@
 import * as check from '../../base/checks.js'
 import type { Vec3 } from '../../base/math/types.js'
-import { dot, normalize, vec3 } from '../../base/math/vector.js'
+import { vec3 } from '../../base/math/vector.js'
 import { type Physics, simulationOf } from '../physics.js'
 import { createHit } from './probe.js'
-import { type CasterOptions, createCasterProbe } from './queries.js'
+import { type CasterOptions, createCasterProbe, makeUnit } from './queries.js'
 
 type Floats = Float32Array | Float64Array
 type Ids = Int32Array | Uint32Array
@@ -71,8 +71,8 @@ function checkCasts(casts: CastBatch): number {
   if (typeof maxDistance !== 'number') checkFloats(maxDistance, count, 'casts.maxDistance')
   for (let i = 0; i < count; i++) {
     if (!check.isUsableVector(read(origin, origins, i))) check.vector([...origin], `casts.origins of cast ${i}`)
-    if (!check.isUsableVector(read(direction, directions, i)) || dot(direction, direction) === 0) {
-      check.direction([...direction], `casts.directions of cast ${i}`)
+    if (!check.isUsableVector(read(direction, directions, i)) || !makeUnit(direction)) {
+      check.direction([...read(direction, directions, i)], `casts.directions of cast ${i}`)
     }
     const reach = typeof maxDistance === 'number' ? maxDistance : maxDistance[i]
     if (!(reach >= 0)) check.refuse(`casts.maxDistance of cast ${i}`, 'a distance of zero or more', reach)
@@ -103,7 +103,7 @@ export function createBatchCaster(physics: Physics, options: CasterOptions = {})
     let hitCount = 0
     for (let i = 0; i < count; i++) {
       read(probe.pose.position, origins, i)
-      normalize(read(probe.direction, directions, i))
+      makeUnit(read(probe.direction, directions, i))
       probe.reach = typeof maxDistance === 'number' ? maxDistance : maxDistance[i]
       const isHit = probe.castFirst(hit)
       if (entities) entities[i] = hit.entity

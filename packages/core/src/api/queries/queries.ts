@@ -3,7 +3,7 @@ import { PhysicsError } from '../../base/errors.js'
 import { createPose } from '../../base/math/pose.js'
 import { readQuat } from '../../base/math/quaternion.js'
 import type { Quat, QuatLike, Vec3, Vec3Like } from '../../base/math/types.js'
-import { normalize, readVector, vec3 } from '../../base/math/vector.js'
+import { readVector, vec3 } from '../../base/math/vector.js'
 import { type CheckedShape, checkShape } from '../../geometry/shapes/check-shape.js'
 import type { Part } from '../../geometry/shapes/geometry.js'
 import type { Shape } from '../../geometry/shapes/shape.js'
@@ -174,6 +174,13 @@ export interface CasterOptions extends QueryFilter {
 /** Casts from `origin`. The hit is reused by the next cast. */
 export type Caster = (origin: Vec3Like, direction: Vec3Like, maxDistance: number) => Hit | null
 
+/** As `normalize`, whose fraction would be garbage. Returns false for a vector without length. */
+export function makeUnit(vector: Vec3): boolean {
+  const size = Math.sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2])
+  for (let axis = 0; axis < 3; axis++) vector[axis] *= 1 / size
+  return size > 0
+}
+
 export function createCasterProbe(simulation: Simulation, options: CasterOptions, name: string): Probe {
   return prepare(simulation, new Probe(simulation), checkCaster(options, name))
 }
@@ -193,7 +200,7 @@ export function createCaster(physics: Physics, options: CasterOptions = {}): Cas
       heading[axis] = direction[axis]
     }
     if (!check.isUsableVector(start)) check.vector(origin, 'origin')
-    if (!check.isUsableVector(heading) || normalize(heading) === 0) check.direction(direction, 'direction')
+    if (!check.isUsableVector(heading) || !makeUnit(heading)) check.direction(direction, 'direction')
     probe.reach = checkDistance(maxDistance, 'maxDistance')
     return probe.castFirst(hit) ? hit : null
   }
