@@ -48,5 +48,9 @@ export async function run(): Promise<void> {
     scene.physics.dispose()
     range.dispose()
   }
-  printTable('Milliseconds for 10,000', ['', 'raycast', 'createCaster', 'in a batch', 'projectiles, each replaced as it hits'], rows)
+  printTable(
+    'Milliseconds for 10,000',
+    ['', 'raycast', 'createCaster', 'in a batch', 'projectiles, each replaced as it hits'],
+    rows,
+  )
 }
