@@ -111,13 +111,7 @@ export class Bodies {
 
   remove(body: Body): void {
     if (body.motion === 'dynamic' && body.active) this.putToSleep(body)
-    for (let part = body.firstPart; part; part = part.next) {
-      this.broadPhase.remove(part)
-      if (part.at !== body.at) this.records.give(part.at)
-      part.hull = undefined
-      part.source = undefined
-      this.spareParts.push(part.index)
-    }
+    for (let part = body.firstPart; part; part = part.next) this.removePart(part)
     this.broadPhase.returnGroup(body)
     this.records.give(body.at)
     body.at = 0
@@ -125,6 +119,19 @@ export class Bodies {
     body.firstPart = undefined
     this.count--
     if (body.lockedAxes & LOCKED_MOVES) this.lockedCount--
+  }
+
+  removeParts(body: Body, colliders: ReadonlySet<number>): void {
+    let previous: WorldPart | undefined
+    for (let part = body.firstPart; part; part = part.next) {
+      if (!colliders.has(part.collider)) {
+        previous = part
+        continue
+      }
+      this.removePart(part)
+      if (previous) previous.next = part.next
+      else body.firstPart = part.next
+    }
   }
 
   movePose(body: Body): void {
@@ -229,6 +236,14 @@ export class Bodies {
     floats[at + BODY_MAX_SPEED] = description.maxSpeed
     floats[at + BODY_MAX_ANGULAR_SPEED] = description.maxAngularSpeed
     for (let axis = 0; axis < 3; axis++) floats[at + BODY_INVERSE_INERTIA + axis] = 1 / description.inertia[axis]
+  }
+
+  private removePart(part: WorldPart): void {
+    this.broadPhase.remove(part)
+    if (part.at !== part.body.at) this.records.give(part.at)
+    part.hull = undefined
+    part.source = undefined
+    this.spareParts.push(part.index)
   }
 
   private addPart(body: Body, description: BodyPart, isWholeBody: boolean): void {

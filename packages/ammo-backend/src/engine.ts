@@ -149,6 +149,10 @@ export class AmmoEngine implements Engine {
     this.bodies.tune(body)
   }
 
+  removeParts(body: number, colliders: ReadonlySet<number>): void {
+    this.bodies.removeParts(this.bodies.get(body), colliders)
+  }
+
   removeBodies(bodies: readonly number[]): void {
     for (let index = 0; index < bodies.length; index++) this.bodies.remove(this.bodies.get(bodies[index]))
   }

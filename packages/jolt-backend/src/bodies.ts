@@ -17,7 +17,7 @@ import type { Effort } from './effort.js'
 import type { Heap } from './heap.js'
 import * as layout from './layout.js'
 import type { Jolt } from './load.js'
-import { createRecord, markFiltered } from './records.js'
+import { createRecord, markFiltered, switchOffParts } from './records.js'
 import type { Shapes } from './shapes.js'
 import { PENETRATION_SLOP } from './slop.js'
 import type { StepModule } from './step-module.js'
@@ -118,6 +118,14 @@ export class Bodies {
     floats[(this.recordOf(body) + layout.RECORD_ANGULAR_DAMPING) >> 2] = angularDamping
     floats[(this.motionOf(body) + layout.MOTION_GRAVITY_SCALE) >> 2] = gravityScale
     this.stepModule.fitDamping(body + layout.BODY_JOLT_ID, 1)
+  }
+
+  /** Building a compound anew costs by all its parts, so these stay in it, and meet nothing. Call `refilter` next. */
+  switchOffParts(id: number, colliders: ReadonlySet<number>): void {
+    this.colliders.defineNone()
+    for (let body = this.addresses[id]; body !== 0; body = this.nextSubBody(body)) {
+      switchOffParts(this.heap, this.recordOf(body), colliders)
+    }
   }
 
   refilter(id: number): void {

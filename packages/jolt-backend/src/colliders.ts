@@ -14,6 +14,8 @@ import {
 } from './layout.js'
 
 const EVERY_LAYER = -1
+/** An id that core never uses. */
+export const NO_COLLIDER = 0
 
 /** The materials and filters of all colliders, where the step module can read them. */
 export class Colliders {
@@ -43,6 +45,12 @@ export class Colliders {
     if (collider.surfaceVelocity) this.heap.writeFloats(row + COLLIDER_SURFACE_VELOCITY, collider.surfaceVelocity, 0, 3)
     ints[(row + COLLIDER_EXCLUDED) >> 2] = excluded
     for (let word = 0; word < LAYER_WORDS; word++) ints[((row + COLLIDER_MASK) >> 2) + word] = collider.mask[word]
+  }
+
+  /** Makes {@link NO_COLLIDER} refuse every layer. */
+  defineNone(): void {
+    const row = this.address + NO_COLLIDER * COLLIDER_BYTES
+    this.heap.bytes.fill(0, row, row + COLLIDER_BYTES)
   }
 
   /** Whether a collider refuses any layer or any other collider. */

@@ -158,6 +158,11 @@ export class JoltEngine implements Engine {
     this.world.bodies.tune(body)
   }
 
+  removeParts(body: number, colliders: ReadonlySet<number>): void {
+    this.world.bodies.switchOffParts(body, colliders)
+    this.refilter(body)
+  }
+
   removeBodies(bodies: readonly number[]): void {
     this.world.bodies.remove(bodies)
     for (const body of bodies) this.world.forecast.remove(body)

@@ -1,7 +1,7 @@
 // A record holds the data of a body that the step module needs and Jolt does not keep.
 
 import { type BodyDescription, type BodyPart, isSurface, length } from '@bitphys/core/backend'
-import type { Colliders } from './colliders.js'
+import { type Colliders, NO_COLLIDER } from './colliders.js'
 import type { Heap } from './heap.js'
 import {
   PART_BYTES,
@@ -69,6 +69,14 @@ export function createRecord(heap: Heap, { parts, motion, linearDamping, angular
   floats[(record + RECORD_SLOP) >> 2] = slop
   writeBoundingCapsule(heap, record, parts)
   return record
+}
+
+/** Gives the parts of these colliders to the one that meets nothing. */
+export function switchOffParts({ ints }: Heap, record: number, colliders: ReadonlySet<number>): void {
+  for (let index = 0, count = ints[(record + RECORD_PART_COUNT) >> 2]; index < count; index++) {
+    const at = (record + RECORD_PARTS + index * PART_BYTES + PART_COLLIDER) >> 2
+    if (colliders.has(ints[at])) ints[at] = NO_COLLIDER
+  }
 }
 
 /** Notes in a record whether any collider of its body has a filter. Bodies that refuse nothing are not checked. */

@@ -212,6 +212,12 @@ export interface Engine {
    * Without this method, core removes the body and adds it again.
    */
   tuneBody?(body: BodyDescription): void
+  /**
+   * Takes the parts of these colliders out of a static body, which keeps some others. Their ids may go to other bodies at
+   * once, and their shapes stay until the body is removed. Wakes nothing. Without this method, core removes the body and
+   * adds it again.
+   */
+  removeParts?(body: number, colliders: ReadonlySet<number>): void
   /** Wakes nothing. */
   removeBodies(bodies: readonly number[]): void
 

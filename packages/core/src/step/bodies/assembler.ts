@@ -119,6 +119,20 @@ export class Assembler {
     if (description) this.setContents(body, colliders, describeBody(body, bodies.get(body), description.parts, true))
   }
 
+  /** Drops the detached colliders from a static body, without a rebuild. Returns false if that leaves nothing solid. */
+  trim(entity: number): boolean {
+    const { bodies, colliders, filter } = this.parts
+    const body = bodies.ofEntity[entity]
+    const { colliders: members, description } = bodies.get(body)
+    const parts = description?.parts.filter((part) => colliders.body[part.collider] === body)
+    if (!description || !parts?.length) return false
+    const staying = members.filter((member) => colliders.body[member] === body)
+    bodies.setContents(body, staying, { ...description, parts })
+    bodies.tuningDirty.add(body)
+    filter.markPartners(entity)
+    return true
+  }
+
   /** Takes away the body of an entity, if it has one. */
   dismantle(entity: number): void {
     const { bodies } = this.parts

@@ -3,7 +3,7 @@ import { IntList } from '../../base/collections/int-list.js'
 import type { IntSet } from '../../base/collections/int-set.js'
 import { createScaledPose, nearlyEqual, relativePose, samePose } from '../../base/math/pose.js'
 import { vec3, writeVector } from '../../base/math/vector.js'
-import { DYNAMIC, JUMP, KINEMATIC } from '../../base/roles.js'
+import { DYNAMIC, JUMP, KINEMATIC, STATIC } from '../../base/roles.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import { ANGULAR, LINEAR } from '../../state/bodies/velocities.js'
 import type { Entities } from '../../state/components/entities.js'
@@ -35,6 +35,8 @@ export class Changes {
   private readonly stale: IntSet
   /** Entities whose damping or gravity scale has changed, which needs no rebuild. */
   private readonly tuned: IntSet
+  /** Entities whose static body has lost solid colliders, which needs no rebuild either. */
+  private readonly trimmed: IntSet
   private readonly newcomers = new IntList()
 
   constructor(
@@ -44,6 +46,7 @@ export class Changes {
     this.restructured = store.intSet()
     this.stale = store.intSet()
     this.tuned = store.intSet()
+    this.trimmed = store.intSet()
   }
 
   mark(entity: number): void {
@@ -62,7 +65,7 @@ export class Changes {
 
   /** Call before the entity's collider record goes. */
   removeCollider(entity: number): void {
-    this.markStale(this.parts.colliders.owner[entity])
+    this.markLeaving(entity)
     this.parts.assembler.detach(entity)
     this.mark(entity)
   }
@@ -127,6 +130,7 @@ export class Changes {
     restructured.clear()
     this.settleJoints()
     for (let i = 0; i < moved.count; i++) this.markIfReshaped(moved.items[i])
+    this.trimBodies()
 
     stale.sort()
     // Bodies that go make room for those that come.
@@ -162,13 +166,33 @@ export class Changes {
     if (entity !== 0) this.stale.add(entity)
   }
 
+  /** Marks the body that a collider is leaving. */
+  private markLeaving(collider: number): void {
+    const { bodies, colliders, assembler } = this.parts
+    const owner = colliders.owner[collider]
+    const body = colliders.body[collider]
+    if (owner !== collider && body !== 0 && bodies.motion[body] === STATIC && !colliders.sensor[collider]) {
+      assembler.detach(collider)
+      this.trimmed.add(bodies.entity[body])
+    } else this.markStale(owner)
+  }
+
+  private trimBodies(): void {
+    const { trimmed, stale } = this
+    for (let i = 0; i < trimmed.count; i++) {
+      if (!stale.has(trimmed.items[i]) && !this.parts.assembler.trim(trimmed.items[i])) stale.add(trimmed.items[i])
+    }
+    trimmed.clear()
+  }
+
   private markBodiesOf(entity: number): void {
     const { bodies, colliders, joints } = this.parts
     if (joints.find(entity)) joints.changed.add(entity)
     if (joints.all.count > 0) for (const joint of joints.naming(entity)) joints.unsettled.add(joint)
     if (colliders.records.get(entity)) {
-      this.markStale(colliders.owner[entity])
-      this.markStale(this.ownerOf(entity))
+      const owner = this.ownerOf(entity)
+      if (owner !== colliders.owner[entity]) this.markLeaving(entity)
+      this.markStale(owner)
       colliders.owner[entity] = 0
     }
     if (bodies.rigidbodies.get(entity) || bodies.ofEntity[entity] !== 0) this.markStale(entity)

@@ -50,6 +50,8 @@ export class EngineLink {
   private readonly shapeUsers: Map<Geometry, number>
   /** The parts of the disabled colliders of dynamic bodies. Their shapes are kept ready, so that enabling is quick. */
   private readonly prepared: Map<number, readonly BodyPart[]>
+  /** By body: the parts that `removeParts` has taken out of it, whose shapes the engine may still hold. */
+  private readonly removedParts: Map<number, readonly BodyPart[]>
 
   constructor(
     store: StateStore,
@@ -63,6 +65,7 @@ export class EngineLink {
     this.described = store.valueColumn()
     this.shapeUsers = store.map()
     this.prepared = store.map()
+    this.removedParts = store.map()
     engine.setGravity(gravity)
   }
 
@@ -86,19 +89,35 @@ export class EngineLink {
     return old ? !sameCollider(old, this.parts.filter.describe(collider)) : false
   }
 
-  /** Sends new damping and gravity scales. Call it first, since on an engine that cannot take them it asks for rebuilds. */
+  /** Sends the changes that need no rebuild. Call it first, since on an engine that cannot take them it asks for one. */
   sendTuning(): void {
     const { bodies } = this.parts
     const { tuningDirty, descriptionDirty } = bodies
     for (let i = 0, count = this.keepHeld(tuningDirty); i < count; i++) {
       const body = tuningDirty.items[i]
       const description = bodies.descriptionOf(body)
+      if (description?.motion === 'static' && !descriptionDirty.has(body)) this.removeLostParts(description)
       if (!description || descriptionDirty.has(body)) continue
       if (description.motion !== 'dynamic' || this.engine.tuneBody) this.held.set(body, description)
       else descriptionDirty.add(body)
       if (description.motion === 'dynamic') this.engine.tuneBody?.(description)
     }
     tuningDirty.clear()
+  }
+
+  /** `parts` are those that the engine holds, in the same order, less any that the body has lost. */
+  private removeLostParts({ id, parts }: BodyDescription): void {
+    let kept = 0
+    const lost: BodyPart[] = []
+    for (const part of this.held.get(id)?.parts ?? NOTHING) {
+      if (part === parts[kept]) kept++
+      else lost.push(part)
+    }
+    if (lost.length === 0) return
+    if (this.engine.removeParts) {
+      this.engine.removeParts(id, new Set(lost.map((part) => part.collider)))
+      this.removedParts.set(id, lost.concat(this.removedParts.get(id) ?? NOTHING))
+    } else this.parts.bodies.descriptionDirty.add(id)
   }
 
   /** Sends new materials and filters. A body that gets any counts as changed by the game. */
@@ -189,7 +208,12 @@ export class EngineLink {
     }
     descriptionDirty.clear()
     if (leaving.length > 0) this.engine.removeBodies(leaving.map((body) => body.id))
-    for (const body of leaving) this.releaseShapes(body.parts, body.parts.length)
+    for (const body of leaving) {
+      const removed = this.removedParts.get(body.id) ?? NOTHING
+      this.removedParts.delete(body.id)
+      this.releaseShapes(body.parts, body.parts.length)
+      this.releaseShapes(removed, removed.length)
+    }
     if (coming.length > 0) this.add(coming)
   }
 
@@ -254,6 +278,7 @@ export class EngineLink {
     for (const body of kept) this.restoreEffort(engine, body)
     for (const { id } of held) if (bodies.descriptionDirty.has(id)) this.held.set(id, undefined)
     this.shapeUsers.clear()
+    this.removedParts.clear()
     for (const geometry of geometries) this.shapeUsers.set(geometry, (this.shapeUsers.get(geometry) ?? 0) + 1)
     this.engine.dispose()
     this.engine = engine
