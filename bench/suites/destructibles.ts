@@ -16,6 +16,16 @@ const HALF_PIECE = 0.1
 /** The ticks after a break that are timed as later ones: the debris is awake, and piling up. */
 const LATER_TICKS = { from: 10, to: 30 }
 const BREAKS = { warmUp: 15, timed: 15 }
+const ROUNDS = { warmUp: 4, timed: 6 }
+/** Where a building is hit, in metres: at its foot, and higher up. */
+const HITS = [
+  [-0.5, 0.1],
+  [0.5, 0.1],
+  [-0.5, 0.7],
+  [0.5, 0.7],
+  [-0.5, 1.5],
+  [0.5, 1.5],
+]
 
 async function createFloor(backend: Backend): Promise<Physics> {
   const physics = await createPhysics(createWorld(), { backend, maxBodies: 2048 })
@@ -108,12 +118,51 @@ async function timeBreak(backend: Backend): Promise<(string | number)[]> {
   return [backend.name, call, first, later, formatRatio(ratio)]
 }
 
+/** A static wall of hull pieces, two thick, that breaks locally. */
+function addBuilding(physics: Physics, wide: number, high: number): number {
+  const whole = addBlock(physics, [wide, high, 2], seededRandom(3))
+  addComponent(physics.world, whole, physics.components.Rigidbody.with({ motion: 'static' }))
+  addComponent(physics.world, whole, installDestructibles(physics).Destructible.with({ radius: 1.5 * HALF_PIECE }))
+  return whole
+}
+
+/** Both buildings are hit in the same places, in turns. Each round has new ones, so first hits count too. */
+async function timeHits(backend: Backend): Promise<(string | number)[]> {
+  const worlds = [await createFloor(backend), await createFloor(backend)]
+  const times: number[][] = [[], []]
+  const bonding: number[] = []
+  let freed = 0
+  for (let round = 0; round < ROUNDS.warmUp + ROUNDS.timed; round++) {
+    const wholes = [addBuilding(worlds[0], 10, 10), addBuilding(worlds[1], 40, 25)]
+    bonding.push(worlds.map((physics) => time(() => [physics.tick(), physics.tick()]))[1])
+    for (const [x, y] of HITS) {
+      for (const [index, physics] of worlds.entries()) {
+        let pieces: number[] = []
+        const cost = time(() => {
+          pieces = shatter(physics, wholes[index], { point: [x, y, -HALF_PIECE], impulse: [0, 0, 500] })
+          physics.tick()
+        })
+        if (round >= ROUNDS.warmUp) times[index].push(cost)
+        freed = pieces.length
+        for (const piece of pieces) removeEntity(physics.world, piece)
+        physics.tick()
+      }
+    }
+    for (const [index, physics] of worlds.entries()) removeEntity(physics.world, wholes[index])
+  }
+  for (const physics of worlds) physics.dispose()
+  const [small, large] = times.map((costs) => percentile(costs, 0.5))
+  return [backend.name, freed, small, large, formatRatio(large / small), percentile(bonding, 0.5)]
+}
+
 export async function run(): Promise<void> {
   const intact = []
   const breaks = []
+  const hits = []
   for (const backend of backends) {
     intact.push(await timeIntact(backend))
     breaks.push(await timeBreak(backend))
+    hits.push(await timeHits(backend))
   }
   printTable(
     '1,000 intact destructibles of 30 pieces at rest, against 1,000 awake spheres on a floor (ms a frame; target 1×)',
@@ -124,5 +173,10 @@ export async function run(): Promise<void> {
     'Breaking 100 hull pieces: the call and the next tick, against a later tick of the debris (ms; target 2×)',
     ['backend', 'shatter', 'next tick', 'later tick', 'ratio'],
     breaks,
+  )
+  printTable(
+    'A local hit and the next tick, on buildings of 200 and 2,000 hull pieces (ms; target 2×)',
+    ['backend', 'pieces freed', '200', '2,000', 'ratio', 'first 2 ticks of 2,000'],
+    hits,
   )
 }

@@ -7,6 +7,7 @@ import { fields } from './fields.js'
 import { frames } from './frames.js'
 import { hierarchy } from './hierarchy.js'
 import { joints } from './joints.js'
+import { localDestruction } from './local-destruction.js'
 import { ragdolls } from './ragdolls.js'
 import { vehicles } from './vehicles.js'
 import { wholeWorld } from './whole-world.js'
@@ -18,6 +19,7 @@ export const SCENES = {
   ccd,
   joints,
   damage,
+  'local-destruction': localDestruction,
   ragdolls,
   characters,
   'character-moves': characterMoves,

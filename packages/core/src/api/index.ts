@@ -23,7 +23,7 @@ export type { PhysicsOptions, PhysicsSettings, SlicingOptions } from '../tick/op
 export type { PhysicsStats } from '../tick/stats.js'
 export { type ArrowView, forEachArrow } from './arrows.js'
 export type { Blow, BlowSide } from './blows/blow.js'
-export { followThrough, onBlows, type YieldedBlow } from './blows/operations.js'
+export { followThrough, onBlows, undoBounce, type YieldedBlow } from './blows/operations.js'
 export { type BodyView, createBodyView } from './bodies/body-view.js'
 export { addBoundary, type BoundaryOptions } from './bodies/boundary.js'
 export { type Grab, type GrabOptions, grab } from './bodies/grab.js'

@@ -13,7 +13,7 @@ import { ValueReader, ValueWriter } from './values.js'
 
 const MARK = 0xb9
 /** Raise it with any change to the bytes, or to what a library component stores. */
-const VERSION = 4
+const VERSION = 5
 /** Columns of ticks are 32-bit. */
 const MAX_TICK = 2 ** 30
 

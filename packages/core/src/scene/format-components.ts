@@ -16,7 +16,11 @@ import type { ConstantForceSettings } from '../features/constant-forces/index.js
 import type { HealthSettings } from '../features/damage/health.js'
 import type { HitboxSettings } from '../features/damage/hitbox.js'
 import type { DamageScaleSettings, ImpactDamageSettings } from '../features/damage/rules.js'
-import type { DebrisSettings, DestructibleSettings } from '../features/destructibles/index.js'
+import type {
+  DebrisSettings,
+  DestructiblePieceSettings,
+  DestructibleSettings,
+} from '../features/destructibles/index.js'
 import type { ProjectileSettings } from '../features/projectiles/projectile.js'
 import type { RagdollDefinition, RagdollPartDefinition } from '../features/ragdolls/definition.js'
 import type { RagdollPartSettings, RagdollSettings } from '../features/ragdolls/ragdoll.js'
@@ -68,6 +72,7 @@ export interface SceneComponents {
   Hitbox?: HitboxSettings
   /** The node has the whole's collider. Its children are the pieces: dynamic bodies with disabled colliders. */
   Destructible?: DestructibleSettings
+  DestructiblePiece?: DestructiblePieceSettings
   Debris?: DebrisSettings
   /** The node is at the feet, and needs no other component. The velocities are in the space of the scene. */
   Character?: CharacterSettings

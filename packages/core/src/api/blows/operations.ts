@@ -7,7 +7,7 @@ import { DYNAMIC } from '../../base/roles.js'
 import { ANGULAR, LINEAR } from '../../state/bodies/velocities.js'
 import type { FeatureKey } from '../../tick/features.js'
 import type { Simulation } from '../../tick/simulation.js'
-import { addImpulse, findBody, getEffectiveMass } from '../bodies/operations.js'
+import { addImpulse, findBody, getEffectiveMass, requireDynamicBody } from '../bodies/operations.js'
 import { type Physics, simulationOf } from '../physics.js'
 import type { Blow } from './blow.js'
 import { BlowCollector, type Struck } from './collector.js'
@@ -68,7 +68,7 @@ export interface YieldedBlow {
 }
 
 /** Gives a body back the velocity that it had before the last step's blows, once. Returns its first blow, if any. */
-function undoBounce(simulation: Simulation, entity: number): Struck | undefined {
+function restoreVelocity(simulation: Simulation, entity: number): Struck | undefined {
   const { velocities, entities } = simulation
   const allStruck = simulation.features.find(BLOWS)?.struck
   const struck = allStruck?.get(entity)
@@ -79,6 +79,12 @@ function undoBounce(simulation: Simulation, entity: number): Struck | undefined 
     allStruck?.set(entity, { ...struck, isRestored: true })
   }
   return struck
+}
+
+/** Gives a dynamic body the velocity that it had before this tick's blows, unless this or `followThrough` has done so. */
+export function undoBounce(physics: Physics, entity: number): void {
+  const simulation = simulationOf(physics)
+  restoreVelocity(simulation, simulation.bodies.entity[requireDynamicBody(simulation, entity, 'undoBounce')])
 }
 
 /**
@@ -97,7 +103,7 @@ export function followThrough(physics: Physics, blow: YieldedBlow, mass: number)
 
   const { bodies, velocities } = simulation
   const isDynamic = bodies.motion[body] === DYNAMIC
-  const struck = isDynamic ? undoBounce(simulation, bodies.entity[body]) : undefined
+  const struck = isDynamic ? restoreVelocity(simulation, bodies.entity[body]) : undefined
   // A fast hitter is far from the point by now, so it is pushed where that was on it, or else at its centre.
   const point = readVector(vec3(), bodies.states, body * STATE_STRIDE)
   let closingSpeed = approachSpeed

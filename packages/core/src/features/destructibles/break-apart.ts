@@ -13,8 +13,8 @@ import {
 import { bodyOf } from '../damage/extension.js'
 import type { DebrisTable } from './debris.js'
 import type { DestructibleSettings } from './destructible.js'
-import { type Piece, readPieces } from './pieces.js'
-import { type BreakSite, scatter } from './scatter.js'
+import { readPieces } from './pieces.js'
+import { type BreakSite, inherit, pivotOf, scatter } from './scatter.js'
 
 /** Metres. A body that overlaps a piece by less than this only rests against it, and must go on colliding with it. */
 const RESTING_DEPTH = 0.01
@@ -27,12 +27,13 @@ function takesBodySlot(physics: Physics, entity: number): boolean {
   return getMotion(physics, entity) === 'dynamic' || !getComponent(world, entity, components.Collider).sensor
 }
 
-function checkRoom(physics: Physics, whole: number, pieces: readonly Piece[], leaving: readonly number[]): void {
+/** Throws unless `count` more bodies fit, once the whole and what is `leaving` have gone. */
+export function checkRoom(physics: Physics, whole: number, count: number, leaving: readonly number[]): void {
   const free = getRoomForBodies(physics)
-  if (pieces.length <= free) return
+  if (count <= free) return
   const room = free + [whole, ...leaving].filter((entity) => takesBodySlot(physics, entity)).length
-  if (pieces.length <= room) return
-  const message = `A Destructible cannot break: it has ${pieces.length} pieces, and maxBodies leaves room for ${room}`
+  if (count <= room) return
+  const message = `A Destructible cannot break: it has ${count} pieces, and maxBodies leaves room for ${room}`
   throw new PhysicsError('limit-exceeded', message, { field: 'maxBodies', entity: whole })
 }
 
@@ -40,13 +41,17 @@ function checkRoom(physics: Physics, whole: number, pieces: readonly Piece[], le
  * The overlaps to ignore until they end, since an engine would throw them apart. What the whole itself has run into is
  * never one of them, so that the pieces of a dropped pot do not fall through the table.
  */
-function findPieceOverlaps(physics: Physics, whole: number, pieces: readonly Piece[], site: BreakSite): Overlap[] {
+export function findPieceOverlaps(
+  physics: Physics,
+  colliders: readonly number[],
+  site: BreakSite,
+  isOfWhole: (collider: number) => boolean,
+): Overlap[] {
   const { sourceBody, normal } = site
   const hitterWasFaster = math.dot(site.sourceVelocity, normal) > -math.dot(site.velocity, normal)
   const isHitter = (collider: number): boolean => bodyOf(physics, collider) === sourceBody
-  const colliders = pieces.flatMap((piece) => piece.colliders)
   const overlaps = findOverlaps(physics, colliders, (other) => {
-    if (other === whole) return false
+    if (isOfWhole(other)) return false
     return isHitter(other) ? hitterWasFaster : getMotion(physics, other) === 'dynamic'
   })
   const own = new Set(colliders)
@@ -65,10 +70,16 @@ export function breakApart(
   const { Collider, Rigidbody } = physics.components
   const pieces = readPieces(physics, whole)
   const surplus = debris.surplus(pieces.length, whole)
-  checkRoom(physics, whole, pieces, surplus)
+  checkRoom(physics, whole, pieces.length, surplus)
 
-  const overlaps = findPieceOverlaps(physics, whole, pieces, site)
-  scatter(physics, whole, pieces, site, burst)
+  const overlaps = findPieceOverlaps(
+    physics,
+    pieces.flatMap((piece) => piece.colliders),
+    site,
+    (other) => other === whole,
+  )
+  inherit(pieces, pivotOf(physics, whole), site)
+  scatter(physics, pieces, site, burst)
   const { angularVelocity } = site
   const enable = Collider.with({ enabled: true })
   for (const { entity, colliders, velocity } of pieces) {

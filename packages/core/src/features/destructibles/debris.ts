@@ -1,4 +1,4 @@
-import { addComponent, removeEntity } from 'bitecs'
+import { addComponent, entityExists, removeEntity } from 'bitecs'
 import {
   afterContacts,
   type Component,
@@ -28,6 +28,8 @@ export interface DebrisRunningState {
   family: number
   /** The seconds for which those still do each other no harm. */
   partingTime: number
+  /** The body that it has broken off locally, which it does no harm in that time either; or 0. */
+  origin: number
 }
 
 interface DebrisRecord {
@@ -36,6 +38,8 @@ interface DebrisRecord {
   readonly expiresAt: number
   /** Shared by the pieces of one whole, and by the pieces of those. 0 for debris that did not come from a break. */
   readonly family: number
+  /** The body that it has broken off locally, or 0. */
+  readonly origin: number
 }
 
 /** Seconds after a break during which the pieces of its family do each other no harm. */
@@ -78,7 +82,8 @@ export class DebrisTable {
       name: 'Debris',
       live: {},
       check: check.settings<DebrisSettings>({ lifetime: check.orNull(check.nonNegative) }),
-      add: (entity) => records.set(entity, { addedAt: time.value, expiresAt: Number.POSITIVE_INFINITY, family: 0 }),
+      add: (entity) =>
+        records.set(entity, { addedAt: time.value, expiresAt: Number.POSITIVE_INFINITY, family: 0, origin: 0 }),
       set: (entity, { lifetime }) => {
         if (lifetime === undefined) return
         this.update(entity, { expiresAt: time.value + (lifetime ?? Number.POSITIVE_INFINITY) })
@@ -93,7 +98,7 @@ export class DebrisTable {
       },
     })
     defineRunningState<DebrisRunningState>(physics, this.Debris, {
-      layout: { age: check.nonNegative, family: 'entity', partingTime: check.nonNegative },
+      layout: { age: check.nonNegative, family: 'entity', partingTime: check.nonNegative, origin: 'entity' },
       read: (entity, isKept) => this.readState(entity, isKept),
       write: (entity, running) => this.writeState(entity, running),
     })
@@ -101,10 +106,10 @@ export class DebrisTable {
   }
 
   /** Makes debris of the pieces of `whole`. With no `lifetime` they last as long as the whole would have. */
-  addPieces(whole: number, pieces: readonly number[], lifetime: number | null): void {
+  addPieces(whole: number, pieces: readonly number[], lifetime: number | null, origin = 0): void {
     const inherited = this.records.get(whole)?.expiresAt ?? Number.POSITIVE_INFINITY
     const family = this.familyOf(whole) || ++this.lastFamily.value
-    const record = { expiresAt: lifetime === null ? inherited : this.time.value + lifetime, family }
+    const record = { expiresAt: lifetime === null ? inherited : this.time.value + lifetime, family, origin }
     this.startParting(family)
     for (const piece of pieces) {
       addComponent(this.physics.world, piece, this.Debris)
@@ -112,9 +117,11 @@ export class DebrisTable {
     }
   }
 
+  /** Whether the body `a` is still moving away from `b` after a break. */
   areParting(a: number, b: number): boolean {
     const family = this.familyOf(a)
-    return family !== 0 && family === this.familyOf(b) && this.time.value < (this.partingUntil.get(family) ?? 0)
+    const areKin = family !== 0 && (family === this.familyOf(b) || this.records.get(a)?.origin === b)
+    return areKin && this.time.value < (this.partingUntil.get(family) ?? 0)
   }
 
   /** The oldest debris that must go if `count` more are to fit the budget, other than `kept`. */
@@ -152,14 +159,16 @@ export class DebrisTable {
     const age = Math.round((now - (this.records.get(entity)?.addedAt ?? now)) * STEPS_PER_SECOND) / STEPS_PER_SECOND
     const left = (this.partingUntil.get(family) ?? 0) - now
     const partingTime = Math.max(Math.ceil((left - ROUNDING) * STEPS_PER_SECOND), left > 0 ? 1 : 0) / STEPS_PER_SECOND
-    for (const first of this.members.get(family)) if (isKept(first)) return { age, family: first, partingTime }
-    return { age, family: 0, partingTime: 0 }
+    const from = this.records.get(entity)?.origin ?? 0
+    const origin = left > 0 && entityExists(this.physics.world, from) && isKept(from) ? from : 0
+    for (const first of this.members.get(family)) if (isKept(first)) return { age, family: first, partingTime, origin }
+    return { age, family: 0, partingTime: 0, origin: 0 }
   }
 
-  private writeState(entity: number, { age, family: first, partingTime }: DebrisRunningState): void {
+  private writeState(entity: number, { age, family: first, partingTime, origin }: DebrisRunningState): void {
     if (first !== 0 && this.familyOf(first) === 0) this.update(first, { family: ++this.lastFamily.value })
     const family = this.familyOf(first)
-    this.update(entity, { addedAt: this.time.value - age, family })
+    this.update(entity, { addedAt: this.time.value - age, family, origin })
     // It must read back as the first, also in a family that has come about in another order.
     for (const member of this.members.get(family)) {
       if (member === first) break

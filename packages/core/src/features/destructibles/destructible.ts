@@ -11,6 +11,10 @@ export interface DestructibleSettings {
   burst?: number
   /** The seconds until its pieces are removed. Default `null`: they stay. */
   debrisLifetime?: number | null
+  /** Metres. A strike frees only the pieces within this distance of it. Default `null`: all of them. */
+  radius?: number | null
+  /** True once it has broken locally. */
+  damaged?: boolean
   /** True once it has shattered. */
   broken?: boolean
 }
@@ -22,7 +26,7 @@ export type DestructibleComponent = Component<object, DestructibleSettings>
 export interface ShatterEvent {
   /** The whole, which stays in the world with its collider disabled. */
   entity: number
-  /** Its former children. */
+  /** The pieces that this break has freed. */
   pieces: number[]
   /** `'entry'` is into a sensor, and `'direct'` is `shatter` or the game's own damage. */
   cause: DamageCause | 'entry'
@@ -33,11 +37,21 @@ export interface ShatterEvent {
   impulse: number
 }
 
+/** Any break, of a part or of all that was left. */
+export interface BreakEvent extends Omit<ShatterEvent, 'entity'> {
+  /** The whole, which may still stand. */
+  entity: number
+  /** A new dynamic destructible for each group of pieces that has come loose. They are its children. */
+  chunks: number[]
+}
+
 export const DEFAULTS: Required<DestructibleSettings> = {
   minImpulse: 5,
   brokenBy: null,
   burst: 0,
   debrisLifetime: null,
+  radius: null,
+  damaged: false,
   broken: false,
 }
 
@@ -47,6 +61,8 @@ export function checkDestructible(value: unknown, field: string): DestructibleSe
     brokenBy: check.orNull(check.listOf(check.name)),
     burst: check.nonNegative,
     debrisLifetime: check.orNull(check.positive),
+    radius: check.orNull(check.positive),
+    damaged: check.boolean,
     broken: check.boolean,
   })(value, field)
 }

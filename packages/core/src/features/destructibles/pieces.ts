@@ -32,8 +32,7 @@ export function collidersOf(physics: Physics, entity: number, out: number[] = []
 }
 
 /** Throws if the children of `whole` are not fit to be its pieces. */
-export function readPieces(physics: Physics, whole: number): Piece[] {
-  const children = getChildren(physics, whole)
+export function readPieces(physics: Physics, whole: number, children = getChildren(physics, whole)): Piece[] {
   if (children.length === 0) {
     throw new PhysicsError('invalid-state', 'A Destructible cannot break: it has no children to be its pieces', {
       entity: whole,
@@ -48,9 +47,14 @@ export function readPieces(physics: Physics, whole: number): Piece[] {
       const message = `A Destructible cannot break: its piece ${entity} has no ${lack}`
       throw new PhysicsError('no-body', message, { entity: whole, value: entity })
     }
-    const { mass, centerOfMass } = getMassProperties(physics, entity)
-    return { entity, colliders, mass, center: centerOfMass, velocity: math.vec3() }
+    return readPiece(physics, entity, colliders)
   })
+}
+
+/** `entity` is a dynamic body. */
+export function readPiece(physics: Physics, entity: number, colliders: number[] = []): Piece {
+  const { mass, centerOfMass } = getMassProperties(physics, entity)
+  return { entity, colliders, mass, center: centerOfMass, velocity: math.vec3() }
 }
 
 export function massOf(pieces: readonly Piece[]): number {

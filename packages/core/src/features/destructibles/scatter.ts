@@ -30,11 +30,15 @@ interface Spray {
   mass: number
 }
 
-/** Gives each piece the velocity that its place in the whole had before the attack. */
-function inherit(physics: Physics, whole: number, pieces: readonly Piece[], site: BreakSite): void {
+/** The point whose velocity is that of the whole's body. */
+export function pivotOf(physics: Physics, whole: number): Vec3 {
   const body = bodyOf(physics, whole)
   const isDynamic = getMotion(physics, whole) === 'dynamic'
-  const pivot = isDynamic ? getMassProperties(physics, body).centerOfMass : getWorldTransform(physics, body).position
+  return isDynamic ? getMassProperties(physics, body).centerOfMass : getWorldTransform(physics, body).position
+}
+
+/** Gives each piece the velocity that its place in the whole had before the attack. */
+export function inherit(pieces: readonly Piece[], pivot: Vec3, site: BreakSite): void {
   for (const { center, velocity } of pieces) {
     math.cross(velocity, site.angularVelocity, math.subtract(velocity, center, pivot))
     math.add(velocity, velocity, site.velocity)
@@ -83,15 +87,8 @@ function isFromWithin(physics: Physics, { cause, collider, point, normal }: Brea
   return cause === 'explosion' && (getClosestPoint(physics, collider, point)?.distance ?? 0) < -INSIDE
 }
 
-/** Works out the velocity of each piece. Call it while the whole is still simulated. */
-export function scatter(
-  physics: Physics,
-  whole: number,
-  pieces: readonly Piece[],
-  site: BreakSite,
-  burst: number,
-): void {
-  inherit(physics, whole, pieces, site)
+/** Adds what the attack gives each piece to its velocity. Call it while the collider that was attacked is simulated. */
+export function scatter(physics: Physics, pieces: readonly Piece[], site: BreakSite, burst: number): void {
   let outwardSpeed = burst
   if (isFromWithin(physics, site)) outwardSpeed += takeImpulse(physics, site, massOf(pieces)) / massOf(pieces)
   else {

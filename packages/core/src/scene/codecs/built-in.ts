@@ -4,7 +4,7 @@ import { createColliderCodec, createContactListenerCodec, createRigidbodyCodec }
 import { createCharacterCodec, createLadderCodec } from './character.js'
 import { createConstantForceCodec } from './constant-force.js'
 import { createDamageScaleCodec, createHealthCodec, createHitboxCodec, createImpactDamageCodec } from './damage.js'
-import { createDebrisCodec, createDestructibleCodec } from './destructible.js'
+import { createDebrisCodec, createDestructibleCodec, createDestructiblePieceCodec } from './destructible.js'
 import { createFluidCodec, createGravityFieldCodec, createWindCodec } from './fields.js'
 import { createJointCodec } from './joint.js'
 import { createProjectileCodec } from './projectile.js'
@@ -30,6 +30,7 @@ export const BUILT_IN_CODECS: Readonly<Record<string, (physics: Physics) => Scen
   DamageScale: createDamageScaleCodec,
   Hitbox: createHitboxCodec,
   Destructible: createDestructibleCodec,
+  DestructiblePiece: createDestructiblePieceCodec,
   Debris: createDebrisCodec,
   RagdollPart: createRagdollPartCodec,
   Ragdoll: createRagdollCodec,
