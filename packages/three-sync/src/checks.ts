@@ -2,9 +2,9 @@ import { check, type Physics, PhysicsError } from '@bitphys/core'
 import { entityExists, hasComponent } from 'bitecs'
 
 /** Tests three.js's `isObject3D` and similar flags, since `instanceof` fails when a bundle holds two copies of it. */
-export function checkObject(value: unknown, field: string, type: 'Object3D' | 'InstancedMesh' = 'Object3D'): void {
-  if (typeof value !== 'object' || value === null || !(`is${type}` in value))
-    check.refuse(field, `a three.js ${type}`, value)
+export function checkObject(value: unknown, field: string, types: readonly string[] = ['Object3D']): void {
+  if (typeof value !== 'object' || value === null || !types.some((type) => `is${type}` in value))
+    check.refuse(field, `a three.js ${types.join(' or ')}`, value)
 }
 
 export function checkEntity({ world, components }: Physics, entity: number, field: string): void {

@@ -15,6 +15,7 @@ import type { Object3D } from 'three'
 import { checkEntity, checkObject } from '../checks.js'
 import { type ColliderKind, colliderFromObject } from '../colliders/collider-from-object.js'
 import { internalsOfView, type ThreeSync } from '../sync/three-sync.js'
+import { batchPieces } from './batch-pieces.js'
 import { posedObjectOf } from './posed-object.js'
 import { revealOnBreak } from './reveal.js'
 
@@ -31,6 +32,8 @@ export interface DestructibleOptions {
   pieceBody?: RigidbodySettings
   /** The shape of each piece. Default `'hull'`. */
   pieceKind?: ColliderKind
+  /** Draws the pieces by a `BatchedMesh` for each material, in place of their objects. Default: if it has a `radius`. */
+  batch?: boolean
   /** An entity to be the whole instead of a new one, such as a piece of another. It keeps its collider and its mass. */
   entity?: number
 }
@@ -39,7 +42,7 @@ export interface DestructibleOptions {
 export interface BuiltDestructible {
   entity: number
   pieces: number[]
-  /** What each piece is drawn by. */
+  /** What each piece is drawn by. For a batched one it is a stand-in outside the scene, with its pose and `visible`. */
   objects: Object3D[]
 }
 
@@ -47,10 +50,11 @@ const NAME = 'destructibleFromObject'
 
 function checkOptions(physics: Physics, group: Object3D, options: DestructibleOptions): void {
   const checkedLater = <Value>(value: Value): Value => value
-  const keys = ['whole', 'destructible', 'collider', 'body', 'pieceBody', 'pieceKind', 'entity']
+  const keys = ['whole', 'destructible', 'collider', 'body', 'pieceBody', 'pieceKind', 'batch', 'entity']
   check.settings(Object.fromEntries(keys.map((key) => [key, checkedLater])))(options, NAME)
   checkObject(group, `${NAME}.group`)
-  const { whole, entity } = options
+  const { whole, entity, batch } = options
+  if (batch !== undefined) check.boolean(batch, `${NAME}.batch`)
   if (entity !== undefined) checkEntity(physics, entity, `${NAME}.entity`)
   if (whole === undefined) return
   checkObject(whole, `${NAME}.whole`)
@@ -87,7 +91,8 @@ export function destructibleFromObject(
   group: Object3D,
   options: DestructibleOptions = {},
 ): BuiltDestructible {
-  const { physics } = internalsOfView(view, `${NAME}.view`)
+  const internals = internalsOfView(view, `${NAME}.view`)
+  const { physics } = internals
   checkOptions(physics, group, options)
   const { world } = physics
   const { Transform, Collider, Rigidbody } = physics.components
@@ -136,8 +141,10 @@ export function destructibleFromObject(
     throw thrown
   }
 
-  const objects = posed.map(({ object }) => object)
-  for (const [index, piece] of pieces.entries()) view.bind(piece, objects[index])
+  const own = posed.map(({ object }) => object)
+  const batched = (options.batch ?? options.destructible?.radius) ? batchPieces(internals, group, pieces, own) : []
+  const objects = own.map((object, index) => batched[index] ?? object)
+  for (const [index, piece] of pieces.entries()) if (!batched[index]) view.bind(piece, objects[index])
   if (options.whole) {
     view.bind(entity, outline.object)
     revealOnBreak(physics, entity, outline.object, pieces, objects)

@@ -1,7 +1,14 @@
-import { getChildren, getIdentity, getParent, installDestructibles, type Physics } from '@bitphys/core'
+import {
+  type DestructibleSettings,
+  getChildren,
+  getIdentity,
+  getParent,
+  installDestructibles,
+  type Physics,
+} from '@bitphys/core'
 import { getComponent, observe, onRemove, onSet } from 'bitecs'
 
-/** Notices the wholes that a network state breaks or mends. It does that through their components, and reports no shatter. */
+/** Notices the wholes that a network state breaks or mends. It does that through their components, as a local break does. */
 export class SilentBreaks {
   readonly stop: () => void
   /** By the identity of each whole: its pieces, each with its identity. */
@@ -14,11 +21,12 @@ export class SilentBreaks {
     private readonly onChange: (whole: number, pieces: readonly number[], isBroken: boolean) => void,
   ) {
     const { Destructible } = installDestructibles(physics)
-    const isBroken = (whole: number): boolean => getComponent(physics.world, whole, Destructible).broken
     const stops = [
-      observe(physics.world, onSet(Destructible), (whole: number) => this.review(whole, isBroken(whole))),
+      observe(physics.world, onSet(Destructible), (whole: number) =>
+        this.review(whole, getComponent(physics.world, whole, Destructible)),
+      ),
       // The sender may have removed the whole when it broke.
-      observe(physics.world, onRemove(Destructible), (whole: number) => this.review(whole, true)),
+      observe(physics.world, onRemove(Destructible), (whole: number) => this.review(whole, { broken: true })),
     ]
     this.stop = () => {
       for (const stop of stops) stop()
@@ -37,14 +45,14 @@ export class SilentBreaks {
     this.everBroken.add(getIdentity(this.physics, whole) ?? {})
   }
 
-  private review(whole: number, isBroken: boolean): void {
+  private review(whole: number, { broken, damaged }: DestructibleSettings): void {
     const { physics } = this
     const identity = getIdentity(physics, whole) ?? this
     const watched = [...(this.wholes.get(identity) ?? [])]
     const pieces = watched.flatMap(([piece, old]) => (getIdentity(physics, piece) === old ? piece : []))
-    if (isBroken && pieces.length > 0 && pieces.every((piece) => getParent(physics, piece) !== whole)) {
+    if (damaged || (broken && pieces.length > 0 && pieces.every((piece) => getParent(physics, piece) !== whole))) {
       this.onChange(whole, pieces, true)
-    } else if (!isBroken && this.everBroken.has(identity)) this.mend(whole)
+    } else if (!broken && this.everBroken.has(identity)) this.mend(whole)
   }
 
   /** A whole that is a piece of another is then hidden by that. */

@@ -37,7 +37,8 @@ export class BreakVisibility {
     if (hasComponent(physics.world, entity, Debris)) this.show(entity, true)
     if (!hasComponent(physics.world, entity, Destructible)) return
     this.silentBreaks.watch(entity)
-    if (getComponent(physics.world, entity, Destructible).broken) {
+    const { broken, damaged } = getComponent(physics.world, entity, Destructible)
+    if (broken || damaged) {
       this.silentBreaks.noteBreak(entity)
       this.setVisible(entity, false)
     } else if (this.hidesPieces(entity)) for (const piece of getChildren(physics, entity)) this.show(piece, false)

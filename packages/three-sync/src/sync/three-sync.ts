@@ -1,7 +1,8 @@
 import { check, getMotion, onDispose, onRenderTransforms, onRestore, type Physics, PhysicsError } from '@bitphys/core'
 import { hasComponent, observe, onAdd, onRemove } from 'bitecs'
-import type { InstancedMesh, Object3D } from 'three'
+import type { BatchedMesh, InstancedMesh, Object3D } from 'three'
 import { checkEntity, checkObject } from '../checks.js'
+import { BatchedBinding, hasInstance } from './batched-binding.js'
 import type { Binding, BindingCallback, BindOptions, OnRemove } from './binding.js'
 import { BindingTable } from './binding-table.js'
 import { DrawnPoses } from './drawn-poses.js'
@@ -19,7 +20,7 @@ export interface ThreeSync {
    */
   bind(entity: number, object: Object3D, options?: BindOptions): void
   /** Like `bind`, for one instance of a mesh. */
-  bindInstance(entity: number, mesh: InstancedMesh, index: number, options?: BindOptions): void
+  bindInstance(entity: number, mesh: InstancedMesh | BatchedMesh, index: number, options?: BindOptions): void
   /** Ends the entity's binding, if it has one, and leaves its object or instance where it is. */
   unbind(entity: number): void
   /**
@@ -68,6 +69,7 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
   const spaces = new Spaces(poses, markStale, capacity)
   const followers = installFollowers(physics)
   const batches = new WeakMap<InstancedMesh, InstanceBatch>()
+  const batchedOwners = new WeakMap<BatchedMesh, Map<number, number>>()
   const unfinished: InstanceBatch[] = []
   const afterUpdate = new Set<() => void>()
 
@@ -114,14 +116,34 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
     attach(new ObjectBinding(entity, object, spaces), options, 'bind')
   }
 
-  function bindInstance(entity: number, mesh: InstancedMesh, index: number, options: BindOptions = {}): void {
+  function bindInstance(
+    entity: number,
+    mesh: InstancedMesh | BatchedMesh,
+    index: number,
+    options: BindOptions = {},
+  ): void {
     checkLive()
     checkEntity(physics, entity, 'bindInstance.entity')
-    checkObject(mesh, 'bindInstance.mesh', 'InstancedMesh')
+    checkObject(mesh, 'bindInstance.mesh', ['InstancedMesh', 'BatchedMesh'])
+    attach(
+      'isBatchedMesh' in mesh ? linkBatched(entity, mesh, index) : linkInstanced(entity, mesh, index),
+      options,
+      'bindInstance',
+    )
+  }
+
+  function linkBatched(entity: number, mesh: BatchedMesh, index: number): Binding {
+    if (!hasInstance(mesh, index)) check.refuse('bindInstance.index', 'an id that addInstance returned', index)
+    const owners = batchedOwners.get(mesh) ?? new Map<number, number>()
+    batchedOwners.set(mesh, owners)
+    return new BatchedBinding(entity, mesh, index, spaces, owners)
+  }
+
+  function linkInstanced(entity: number, mesh: InstancedMesh, index: number): Binding {
     check.wholeNumber(0, mesh.instanceMatrix.count - 1)(index, 'bindInstance.index')
     const batch = batches.get(mesh) ?? new InstanceBatch(mesh, unfinished)
     batches.set(mesh, batch)
-    attach(new InstanceBinding(entity, batch, index, spaces, instances), options, 'bindInstance')
+    return new InstanceBinding(entity, batch, index, spaces, instances)
   }
 
   function unbind(entity: number): void {
