@@ -8,13 +8,14 @@ import { defineScene } from '../stage/scene.js'
 import { box, turn } from '../stage/shapes.js'
 
 const MAX_HEALTH = 100
+/** At this many, the next crate waits until one has been destroyed. */
 const MAX_CRATES = 24
 /** How long a number floats up, and its m/s. */
 const NUMBER = { seconds: 1.2, speed: 1.2 }
 
 export default defineScene({
   title: 'Impact damage',
-  description: 'Crates of 20 kg are hurt by what hits them, and vanish at no health. Lying under others does no harm.',
+  description: `Crates of 20 kg are hurt by what hits them, and vanish at no health. Lying under others does no harm. New ones fall while there are fewer than ${MAX_CRATES}.`,
   camera: { position: [3, 6, 13], target: [0, 1.5, 0] },
   settings: { minImpulse: 30, damagePerImpulse: 0.7 },
   controls: {
@@ -34,15 +35,8 @@ export default defineScene({
     let dropped = 0
     let destroyed = 0
 
-    function remove(crate: number): void {
-      crates.get(crate)?.bar.removeFromParent()
-      crates.delete(crate)
-      removeEntity(world, crate)
-    }
-
     stage.every(0.5, () => {
-      const [oldest] = crates.keys()
-      if (crates.size === MAX_CRATES) remove(oldest)
+      if (crates.size === MAX_CRATES) return
       const position = [stage.random(-4, 4), stage.random(4, 8), stage.random(-1.5, 1.5)]
       const rotation = turn(0, stage.random(0, 2), dropped % 2 === 0 ? 0 : stage.random())
       const crate = addProp(stage, {
@@ -66,7 +60,9 @@ export default defineScene({
     })
     onDeath(({ entity }) => {
       destroyed++
-      remove(entity)
+      crates.get(entity)?.bar.removeFromParent()
+      crates.delete(entity)
+      removeEntity(world, entity)
     })
 
     return {
@@ -87,7 +83,7 @@ export default defineScene({
           numbers.delete(number)
         }
       },
-      readouts: { dropped: () => dropped, destroyed: () => destroyed },
+      readouts: { dropped: () => dropped, crates: () => `${crates.size} of ${MAX_CRATES}`, destroyed: () => destroyed },
     }
   },
 })
