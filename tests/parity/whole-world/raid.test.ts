@@ -89,6 +89,9 @@ onEachBackend('the game', (backend) => {
     wait(7)
     expect(raid.shattered).toBeGreaterThanOrEqual(2)
 
+    // Through the hole that the crate has made.
+    runTo(0, -35.5)
+    runTo(0, -38)
     runTo(2, -38)
     lookAt(place(raid.find('Barrel')))
     raid.hooks.click()

@@ -104,7 +104,7 @@ export class Raid {
       removeEntity(world, entity)
       explode(physics, { center, ...BLAST })
     })
-    installDestructibles(physics).onShatter(() => this.shattered++)
+    installDestructibles(physics).onBreak(() => this.shattered++)
 
     const start = this.placeOf('Start')
     addBoundary(physics, {

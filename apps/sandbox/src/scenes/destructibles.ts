@@ -21,6 +21,8 @@ const POT_PROFILE = [
 ]
 /** Seconds that a swing lasts, and the m/s of its blade. */
 const SWING = { seconds: 0.25, speed: 12 }
+/** Where the tower's first leg stands, in metres, and its height in blocks. */
+const TOWER = { x: 5.5, z: -2.5, levels: 10, legLevels: 6 }
 
 function addMesh(stage: Stage, geometry: BufferGeometry, color: number, position: number[]): Mesh {
   const mesh = new Mesh(geometry, paint(color, 'faceted'))
@@ -77,11 +79,31 @@ function addCrate(stage: Stage): void {
   }
 }
 
+/** Four thin legs under a tank of blocks. It comes down when the last leg is cut. */
+function addTower(stage: Stage): void {
+  const block = new BoxGeometry(0.5, 0.5, 0.5)
+  const group = new Group()
+  for (let cell = 0; cell < 4 * 4 * TOWER.levels; cell++) {
+    const [x, z, level] = [cell % 4, Math.floor(cell / 4) % 4, Math.floor(cell / 16)]
+    const isLeg = level < TOWER.legLevels
+    const edges = Number(x % 3 === 0) + Number(z % 3 === 0)
+    if (edges < (isLeg ? 2 : 1)) continue
+    const position = [TOWER.x + x / 2, 0.25 + level / 2, TOWER.z + z / 2]
+    group.add(addMesh(stage, block, isLeg ? COLORS.stone : (x + z + level) % 2 ? COLORS.teal : COLORS.white, position))
+  }
+  stage.scene.add(group)
+  destructibleFromObject(stage.view, group, {
+    collider: { density: 40 },
+    destructible: { radius: 0.4, minImpulse: 50 },
+  })
+}
+
 export default defineScene({
   title: 'Destructibles',
-  description: 'A wall, pots, and a crate whose boards break again. The teal pot is a sensor: any touch breaks it.',
+  description:
+    'The wall breaks where it is hit, and the tower falls when its four legs are shot out. The crate’s boards break again. The teal pot is a sensor: any touch breaks it.',
   hint: 'Click to use the weapon. Drag to orbit, or to carry a body.',
-  camera: { position: [2, 4, 12], target: [0, 1, 0] },
+  camera: { position: [2, 4, 12], target: [1, 1.5, 0] },
   settings: { weapon: 'ball', budget: 200 },
   controls: {
     weapon: { label: 'weapon', choices: ['ball', 'bullet', 'swing', 'bomb'] },
@@ -97,11 +119,14 @@ export default defineScene({
     addGround(stage)
     addPots(stage)
     addCrate(stage)
-    for (const x of [-3.1, 0, 3.1]) {
-      const panel = addMesh(stage, new BoxGeometry(3, 2.6, 0.25), COLORS.red, [x, 1.3, -1])
-      const looks = { count: 30, seed: 5 + x, innerMaterial: paint(COLORS.white, 'faceted') }
-      destructibleFromMesh(view, panel, { ...looks, collider: { density: 60 }, destructible: { minImpulse: 50 } })
-    }
+    addTower(stage)
+    const wall = addMesh(stage, new BoxGeometry(8, 3.2, 0.25), COLORS.red, [-1, 1.6, -1])
+    const looks = { count: 120, seed: 5, innerMaterial: paint(COLORS.white, 'faceted') }
+    destructibleFromMesh(view, wall, {
+      ...looks,
+      collider: { density: 60 },
+      destructible: { radius: 0.5, minImpulse: 50 },
+    })
 
     const showBall = createInstances(stage, BALL, 20)
     const weapons: Record<string, (ray: Ray, target: Vector3) => void> = {
