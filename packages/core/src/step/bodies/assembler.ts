@@ -123,6 +123,7 @@ export class Assembler {
   trim(entity: number): boolean {
     const { bodies, colliders, filter } = this.parts
     const body = bodies.ofEntity[entity]
+    if (body === 0) return false
     const { colliders: members, description } = bodies.get(body)
     const parts = description?.parts.filter((part) => colliders.body[part.collider] === body)
     if (!description || !parts?.length) return false
