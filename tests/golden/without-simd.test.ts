@@ -12,7 +12,7 @@ vi.mock('../../packages/core/engine/space.js', async (importOriginal) => ({
   ...(await importOriginal()),
   withSimd: '',
 }))
-const compile = vi.spyOn(WebAssembly, 'compile')
+const validate = vi.spyOn(WebAssembly, 'validate')
 
 test.each([
   ['bodies', 'jolt'],
@@ -22,6 +22,6 @@ test.each([
   const [backend, other] = name === 'jolt' ? [joltBackend(), ammoBackend()] : [ammoBackend(), joltBackend()]
   const stage = await createStage(backend, SCENES[title].options)
   await SCENES[title].run(stage, other)
-  expect(compile.mock.settledResults.filter(({ type }) => type === 'rejected')).toHaveLength(1)
+  expect(validate.mock.results.filter(({ value }) => value === false)).toHaveLength(1)
   expect(stage.finish()).toBe(readFileSync(new URL(`hashes/${title}.${name}.txt`, import.meta.url), 'utf8'))
 })

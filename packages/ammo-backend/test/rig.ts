@@ -1,18 +1,9 @@
-import {
-  type Backend,
-  type BodyDescription,
-  type Geometry,
-  loadSpaceKernel,
-  STATE_STRIDE,
-  type Vec3,
-} from '@bitphys/core/backend'
+import { type Backend, type BodyDescription, type Geometry, STATE_STRIDE, type Vec3 } from '@bitphys/core/backend'
 import { StateStore } from '../../core/src/base/store/state-store.js'
 import { checkShape } from '../../core/src/geometry/shapes/check-shape.js'
 import { GeometryCache } from '../../core/src/geometry/shapes/geometry-cache.js'
 import type { Shape } from '../../core/src/geometry/shapes/shape.js'
 import { ammoBackend } from '../src/index.js'
-
-await loadSpaceKernel()
 
 export const TICK = 1 / 60
 

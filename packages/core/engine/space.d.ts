@@ -1,4 +1,4 @@
-// scripts/build-kernel.mjs writes space.js. Each is a whole wasm module in the letters of `compileText`.
+// scripts/build-kernel.mjs writes space.js. Each is a whole wasm module in the letters of `readText`.
 
 export const withSimd: string
 export const withoutSimd: string

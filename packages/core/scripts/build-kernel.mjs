@@ -71,7 +71,7 @@ async function compile(entry, flags) {
   return Buffer.from(files.get('module.wasm'))
 }
 
-/** As `compileText` in src/kernel/wasm.ts reads it. */
+/** As `readText` in src/kernel/wasm.ts reads it. */
 function toText(bytes) {
   const letters = (byte) => (byte < 80 ? [40 + byte] : [32 + Math.floor(byte / 80), 40 + (byte % 80)])
   return Buffer.from([...bytes].flatMap(letters)).toString()

@@ -4,7 +4,6 @@ import {
   type ColliderDescription,
   type Engine,
   LAYER_WORDS,
-  loadSpaceKernel,
   type Quat,
   STATE_STRIDE,
   type StepResult,
@@ -15,8 +14,6 @@ import { checkShape } from '../../core/src/geometry/shapes/check-shape.js'
 import { GeometryCache } from '../../core/src/geometry/shapes/geometry-cache.js'
 import type { Shape } from '../../core/src/geometry/shapes/shape.js'
 import { type JoltBackendOptions, joltBackend } from '../src/index.js'
-
-await loadSpaceKernel()
 
 export const TICK = 1 / 60
 

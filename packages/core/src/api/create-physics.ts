@@ -7,7 +7,7 @@ import { nearlyEqual } from '../base/math/pose.js'
 import { StateStore } from '../base/store/state-store.js'
 import { compileJointKernel } from '../kernel/joint-kernel.js'
 import { compileScanKernel } from '../kernel/scan-kernel.js'
-import { loadSpaceKernel } from '../kernel/space-kernel.js'
+import { startSpaceKernel } from '../kernel/space-kernel.js'
 import { BodyTable } from '../state/bodies/body-table.js'
 import { hasVersionedIds, isBitecsWorld } from '../state/components/bitecs-internals.js'
 import { assertHasJoints } from '../step/joints/joint-link.js'
@@ -42,7 +42,8 @@ export async function createPhysics<W extends World>(world: W, options: PhysicsO
     const settings = store.value<CheckedSettings>(checked)
     const clock = store.add(new Clock(settings))
     const bodies = new BodyTable(store, clock)
-    const [jointKernel, scanKernel] = await Promise.all([compileJointKernel(), compileScanKernel(), loadSpaceKernel()])
+    startSpaceKernel()
+    const [jointKernel, scanKernel] = await Promise.all([compileJointKernel(), compileScanKernel()])
     const engine = await loadEngine(checked.backend, checked, bodies)
     engine.setSolverIterations?.(checked.solverIterations)
     const physics = present(

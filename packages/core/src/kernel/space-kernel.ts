@@ -3,7 +3,7 @@ import type { IntList } from '../base/collections/int-list.js'
 import { PhysicsError } from '../base/errors.js'
 import { inSteps, WORDS_PER_STEP, type Work } from '../base/work.js'
 import { FOUND, FOUND_BYTES } from './space-layout.js'
-import { compileText, instantiateAlone, type WasmMemory, type WasmModule } from './wasm.js'
+import { startAlone, type WasmMemory } from './wasm.js'
 
 type Flag = 0 | 1
 
@@ -55,22 +55,14 @@ class Views {
 
 /**
  * One instance serves every physics, as one tree serves every user of a mesh. It holds only caches, so snapshots and a
- * change of backend leave it alone. It is there once `loadSpaceKernel` is done.
+ * change of backend leave it alone. It is there after `startSpaceKernel`.
  */
 export let kernel: SpaceKernel
 let current = new Views(new ArrayBuffer(0))
-let loading: Promise<void> | undefined
 
-function start(module: WasmModule): void {
-  kernel = instantiateAlone(module)
-}
-
-/** Loads core's trees, once. `createPhysics` does, so only an engine that runs alone must. The builds with and without SIMD give the same bits. */
-export function loadSpaceKernel(): Promise<void> {
-  loading ??= compileText(withSimd)
-    .catch(() => compileText(withoutSimd))
-    .then(start)
-  return loading
+/** It does not wait, because shapes can be checked before there is a world. Both builds give the same bits. */
+export function startSpaceKernel(): void {
+  kernel ??= startAlone<SpaceKernel>(withSimd, withoutSimd)
 }
 
 /** The kernel's memory. Growing it empties the views from before. */
@@ -87,6 +79,7 @@ export function readFound(count: number, out: IntList): void {
 
 /** Returns the address that `create` does, for a shape that may be too large. */
 export function allocate(create: () => number): number {
+  startSpaceKernel()
   try {
     return create()
   } catch (cause) {

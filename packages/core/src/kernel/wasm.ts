@@ -11,6 +11,8 @@ export interface WasmMemory {
 
 declare const WebAssembly: {
   compile(bytes: Uint8Array): Promise<WasmModule>
+  validate(bytes: Uint8Array): boolean
+  Module: new (bytes: Uint8Array) => WasmModule
   Instance: new (module: WasmModule, imports: object) => { exports: unknown }
   Memory: new (limits: { initial: number; maximum?: number }) => WasmMemory
 }
@@ -22,10 +24,10 @@ const LETTERS = 80
 const SPACE = 32
 
 /**
- * Compiles wasm that is written as a letter for each byte, after one of `!"#` that says how many times 80 to add. Unlike
+ * Reads wasm that is written as a letter for each byte, after one of `!"#` that says how many times 80 to add. Unlike
  * base64 that keeps the bytes apart, so it compresses as well as they do.
  */
-export function compileText(text: string): Promise<WasmModule> {
+function readText(text: string): Uint8Array {
   const bytes = new Uint8Array(text.length)
   let length = 0
   for (let at = 0; at < text.length; at++) {
@@ -33,7 +35,11 @@ export function compileText(text: string): Promise<WasmModule> {
     if (code < FIRST_LETTER) bytes[length] = LETTERS * (code - SPACE)
     else bytes[length++] += code - FIRST_LETTER
   }
-  return WebAssembly.compile(bytes.subarray(0, length))
+  return bytes.subarray(0, length)
+}
+
+export function compileText(text: string): Promise<WasmModule> {
+  return WebAssembly.compile(readText(text))
 }
 
 /** For a module that imports nothing but its memory. */
@@ -41,8 +47,10 @@ export function instantiate<Exports>(module: WasmModule, memory: WasmMemory): Ex
   return new WebAssembly.Instance(module, { env: { memory } }).exports as Exports
 }
 
-/** For a module that has a memory of its own, and imports nothing. */
-export function instantiateAlone<Exports>(module: WasmModule): Exports {
+/** Starts `preferred` at once, or `fallback` where that is not valid. Each has its own memory, and imports nothing. */
+export function startAlone<Exports>(preferred: string, fallback: string): Exports {
+  const bytes = readText(preferred)
+  const module = new WebAssembly.Module(WebAssembly.validate(bytes) ? bytes : readText(fallback))
   return new WebAssembly.Instance(module, {}).exports as Exports
 }
 

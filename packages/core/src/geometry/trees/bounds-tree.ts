@@ -1,6 +1,6 @@
 import type { IntList } from '../../base/collections/int-list.js'
 import type { Vec3 } from '../../base/math/types.js'
-import { kernel, readFound, views } from '../../kernel/space-kernel.js'
+import { kernel, readFound, startSpaceKernel, views } from '../../kernel/space-kernel.js'
 import { BOUNDS, DIRECTION, EXTENTS, FOUND, FOUND_BYTES, ORIGIN, REACH } from '../../kernel/space-layout.js'
 
 const dropped = new FinalizationRegistry<number>((tree) => kernel.destroyTree(tree))
@@ -31,6 +31,7 @@ export class BoundsTree {
 
   get address(): number {
     if (this.made === 0) {
+      startSpaceKernel()
       this.made = kernel.createTree()
       dropped.register(this, this.made, this)
     }

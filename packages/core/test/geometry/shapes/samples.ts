@@ -6,9 +6,9 @@ import { checkShape } from '../../../src/geometry/shapes/check-shape.js'
 import type { Part } from '../../../src/geometry/shapes/geometry.js'
 import { GeometryCache, type Placement } from '../../../src/geometry/shapes/geometry-cache.js'
 import type { HeightfieldShape, MeshShape, Shape } from '../../../src/geometry/shapes/shape.js'
-import { loadSpaceKernel } from '../../../src/kernel/space-kernel.js'
+import { startSpaceKernel } from '../../../src/kernel/space-kernel.js'
 
-await loadSpaceKernel()
+startSpaceKernel()
 
 export const IDENTITY: Quat = [0, 0, 0, 1]
 export const UNMOVED: Placement = { scale: [1, 1, 1], center: [0, 0, 0], rotation: IDENTITY }
