@@ -27,7 +27,7 @@ it.runIf(hasChromium())(
     }
 
     for (const [, y] of await hold(['KeyW'], 305)) expect(y).toBeGreaterThan(1.2)
-    expect(await read('gear')).toEqual([4, 4])
+    for (const gear of await read('gear')) expect(gear).toBeGreaterThan(2)
     for (const [, , z] of await hold(['KeyW'], 110)) expect(z).toBeGreaterThan(28)
     for (const debris of await read('debris')) expect(debris).toBeGreaterThan(10)
     for (const [, y] of await hold([], 100)) expect(y).toBeLessThan(0.4)

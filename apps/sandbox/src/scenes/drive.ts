@@ -20,11 +20,16 @@ const CELL = 2.5
 const POND = { x: 0, z: 62, radius: 17, depth: 0.72, level: -0.17 }
 const MAX_RPM = 6000
 
+/** Slippery, because a rigid cone that grips would jam under the bumper and vault the car. */
+const LOOSE_CONE = {
+  body: { mass: 3, linearDamping: 0.8 },
+  collider: { friction: 0.1, frictionCombine: 'min' },
+} as const
 const CONE: Shape = {
   type: 'hull',
   points: [0, 1, 2, 3, 4, 5, 6, 7].flatMap((side) => {
     const [x, z] = [Math.cos((side * Math.PI) / 4), Math.sin((side * Math.PI) / 4)]
-    return [0.16 * x, 0, 0.16 * z, 0.03 * x, 0.55, 0.03 * z]
+    return [0.16 * x, 0, 0.16 * z, 0.03 * x, 0.8, 0.03 * z]
   }),
 }
 
@@ -96,7 +101,7 @@ export default defineScene({
     const ground = addTerrain(stage)
     for (let row = 0; row < 6; row++) {
       for (const x of [-3.5, 3.5, ...(row === 4 ? [-1, 0, 1] : [])]) {
-        addProp(stage, { shape: CONE, position: [x, 0, -62 + 5 * row], color: COLORS.orange, body: { mass: 3 } })
+        addProp(stage, { shape: CONE, position: [x, 0, -62 + 5 * row], color: COLORS.orange, ...LOOSE_CONE })
       }
     }
     addRamp(stage, 0, -25, 7, 0.16)
