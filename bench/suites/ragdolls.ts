@@ -1,15 +1,24 @@
-import { activateRagdoll, type Backend, createPhysics, getRagdollParts, getStats, installRagdolls } from '@bitphys/core'
+import {
+  activateRagdoll,
+  type Backend,
+  createPhysics,
+  getRagdollParts,
+  getStats,
+  installRagdolls,
+  powerRagdoll,
+} from '@bitphys/core'
 import { createDummy } from '@bitphys/sandbox/figures/dummy'
 import { createDummyClips } from '@bitphys/sandbox/figures/dummy-clips'
 import { bindRagdoll, createThreeSync, ragdollFromSkeleton } from '@bitphys/three-sync'
-import { addEntity, createWorld } from 'bitecs'
+import { addComponent, addEntity, createWorld } from 'bitecs'
 import { AnimationMixer } from 'three'
-import { backends, interleave, printTable, seededRandom, time } from '../harness.js'
+import { backends, formatRatio, interleave, printTable, seededRandom, time } from '../harness.js'
 
 const RAGDOLLS = 100
 /** They fall in layers of this many by this many, `SPACING` metres apart. */
 const ACROSS = 3
 const SPACING = 0.9
+const CROWD = 30
 const FRAME = 1 / 60
 
 /** Bound and animated dummies, lying in the air above each other. */
@@ -58,7 +67,71 @@ async function createPile(backend: Backend) {
   }
 }
 
+/** Bound dummies that walk across a floor under power, or lie on it and are kept awake. */
+async function createCrowd(backend: Backend, isPowered: boolean) {
+  const world = createWorld()
+  const physics = await createPhysics(world, { backend })
+  const { Transform, Collider, Rigidbody } = physics.components
+  const view = createThreeSync(physics)
+  const [walk] = createDummyClips()
+  const ragdoll = installRagdolls(physics).Ragdoll.with({ definition: ragdollFromSkeleton(createDummy()) })
+  addEntity(
+    world,
+    Transform.with({ position: [0, -1, 0] }),
+    Collider.with({ shape: { type: 'box', halfExtents: [99, 1, 99] } }),
+  )
+  const figures = Array.from({ length: CROWD }, (_, index) => {
+    const model = createDummy()
+    const entity = addEntity(
+      world,
+      Transform.with({ position: [3 * (index % 6), 0, 3 * Math.floor(index / 6)] }),
+      ragdoll,
+    )
+    const mixer = new AnimationMixer(model)
+    mixer.clipAction(walk).play().time = (index / CROWD) * walk.duration
+    mixer.update(0)
+    bindRagdoll(view, entity, model)
+    if (isPowered) powerRagdoll(physics, entity)
+    else activateRagdoll(physics, entity)
+    for (const part of getRagdollParts(physics, entity))
+      addComponent(world, part.entity, Rigidbody.with({ canSleep: false }))
+    return { entity, mixer }
+  })
+
+  function frame(): void {
+    for (const { entity, mixer } of isPowered ? figures : []) {
+      mixer.update(FRAME)
+      Transform.positionZ[entity] += 1.4 * FRAME
+    }
+    physics.update(FRAME)
+    view.update()
+  }
+  return { physics, frame }
+}
+
+async function comparePowered(): Promise<void> {
+  const crowds = await Promise.all(
+    backends.flatMap((backend) => [createCrowd(backend, false), createCrowd(backend, true)]),
+  )
+  const times = interleave(
+    crowds.map((crowd) => crowd.frame),
+    { warmUp: 120, turns: 12, framesPerTurn: 10 },
+  )
+  const [limp, powered] = [0, 1].map((kind) => backends.map((_, index) => times[2 * index + kind].median))
+  printTable(
+    `${CROWD} figures on a floor, with their bones: ms a frame, median`,
+    ['', ...backends.map((backend) => backend.name)],
+    [
+      ['Limp and awake', ...limp],
+      ['Powered and walking, with mixers', ...powered],
+      ['Powered over limp', ...powered.map((each, index) => formatRatio(each / limp[index]))],
+    ],
+  )
+  for (const { physics } of crowds) physics.dispose()
+}
+
 export async function run(): Promise<void> {
+  await comparePowered()
   const piles = await Promise.all(backends.map(createPile))
   const frames = piles.map((pile) => pile.frame)
   const animated = interleave(

@@ -4,6 +4,7 @@ import {
   getRagdollState,
   installRagdolls,
   poseRagdoll,
+  powerRagdoll,
   recoverRagdoll,
 } from '@bitphys/core'
 import { getAllEntities, removeComponent } from 'bitecs'
@@ -19,6 +20,11 @@ export function guessWrongOfRagdoll({ physics, world, spawn, add, hear }: Stage,
   const pose = getRagdollParts(physics, entity).flatMap(() => [random(), random(), random(), random(), 0, 0, 1])
   const guesses = [
     () => poseRagdoll(physics, entity, pose, random() / 25),
+    () =>
+      powerRagdoll(physics, entity, {
+        below: random() < 0.5 ? 'chest' : 'hips',
+        strength: Math.round(random() * 2) / 2,
+      }),
     () => activateRagdoll(physics, entity, { impulse: [0, 80, 0] }),
     () => getRagdollState(physics, entity) === 'limp' && recoverRagdoll(physics, entity, { duration: random() }),
     () => add(entity, Ragdoll.with({ hitboxes: random() < 0.5, blendTime: random(), activateOnDeath: false })),

@@ -20,6 +20,10 @@ const CONVENTIONS = {
     'C_Hips C_Spine C_Chest C_UpperChest C_Neck C_Head %_UpperArm %_LowerArm %_Hand %_UpperLeg %_LowerLeg %_Foot',
   ],
   Unreal: ['', 'pelvis spine_01 spine_02 spine_03 neck_01 head upperarm_# lowerarm_# hand_# thigh_# calf_# foot_#'],
+  'avatars whose leg is the thigh': [
+    '',
+    'Hips Spine Chest Upper_Chest Neck Head @_arm @_elbow @_wrist @_leg @_knee @_ankle',
+  ],
   Unity: ['', 'Hips Spine Chest UpperChest Neck Head @UpperArm @LowerArm @Hand @UpperLeg @LowerLeg @Foot'],
 }
 
@@ -51,10 +55,14 @@ it.each(Object.entries(CONVENTIONS))(
 
 it('lists the bones that it cannot find, and takes a map of them', () => {
   const model = rename('', 'Hips a b c d Kopf @Arm Elle.% @Hand @UpLeg @Leg @Foot')
+  // With arms so unlike, it has not the shape of a humanoid either.
+  const hand = model.getObjectByName('LeftHand')
+  hand.position.x *= 2
   expect(() => ragdollFromSkeleton(model)).toThrow(PhysicsError)
   expect(() => ragdollFromSkeleton(model)).toThrow(
     /no bone for head, leftLowerArm, rightLowerArm\. The model's bones are 'Hips', .*'Kopf'.*\{ bones: \{ head: /,
   )
+  hand.position.x /= 2
   const bones = { head: 'Kopf', leftLowerArm: 'Elle.L', rightLowerArm: 'Elle.R' }
   expect(withoutBones(ragdollFromSkeleton(model, { bones }))).toEqual(withoutBones(reference))
   expect(() => ragdollFromSkeleton(model, { bones: { ...bones, head: 'Haupt' } })).toThrow(

@@ -8,6 +8,7 @@ import { frames } from './frames.js'
 import { hierarchy } from './hierarchy.js'
 import { joints } from './joints.js'
 import { localDestruction } from './local-destruction.js'
+import { poweredRagdolls } from './powered-ragdolls.js'
 import { ragdolls } from './ragdolls.js'
 import { vehicles } from './vehicles.js'
 import { wholeWorld } from './whole-world.js'
@@ -21,6 +22,7 @@ export const SCENES = {
   damage,
   'local-destruction': localDestruction,
   ragdolls,
+  'powered-ragdolls': poweredRagdolls,
   characters,
   'character-moves': characterMoves,
   vehicles,

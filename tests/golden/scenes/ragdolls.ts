@@ -20,7 +20,7 @@ import type { GoldenScene } from '../stage.js'
 export const HUMANOID = ragdollFromSkeleton(createDummy())
 
 /** The rest pose, swaying, and with one elbow turned beyond its limits. */
-function swayingPose(time: number) {
+export function swayingPose(time: number) {
   return HUMANOID.parts.flatMap(({ name, position: [x, y, z], rotation = [0, 0, 0, 1] }) => [
     ...[x + 0.05 * y * math.sin(4 * time), y, z],
     ...(name === 'leftLowerArm' ? turn([0, 1, 0], 1 + time) : Array.from(rotation)),

@@ -105,7 +105,7 @@ export {
 } from './hierarchy/operations.js'
 export { type History, type HistoryOptions, keepHistory } from './history/operations.js'
 export { type ColliderState, forEachCenterOfMass, forEachPart, type PartView } from './inspect.js'
-export { forEachJoint, getJointState, type JointView, onJointBreak } from './joints/operations.js'
+export { forEachJoint, getJointState, type JointView, onJointBreak, steerMotor } from './joints/operations.js'
 export * as math from './math.js'
 export type { Encounter } from './movers/encounter.js'
 export { afterMoves, afterTargets, createMover, getMover, type Mover, type MoverContact } from './movers/mover.js'
@@ -141,6 +141,7 @@ export { getStateHash } from './snapshots/state-hash.js'
 export {
   afterContacts,
   atTickEnd,
+  beforeEngine,
   beforeStep,
   beforeTicks,
   contactSystem,

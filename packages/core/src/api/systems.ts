@@ -49,6 +49,11 @@ export function beforeStep(physics: Physics, system: TickSystem): () => void {
   return simulationOf(physics).hooks.beforeStep.add(system)
 }
 
+/** As a system of `afterTargets`, but after all of those, when characters have moved too, and only if `isDue` says so. */
+export function beforeEngine(physics: Physics, isDue: (dt: number) => boolean, system: TickSystem): () => void {
+  return simulationOf(physics).hooks.beforeEngine.add(isDue, system)
+}
+
 /**
  * Runs `system` between the contact callbacks and the `afterTick` systems, on the ticks for which `isDue` says so. A tick
  * on which it is not due costs next to nothing, so `isDue` must not write a live field of core's.

@@ -12,7 +12,7 @@ export type Stage = (simulation: Simulation) => void
  */
 export const PHASES = [
   { name: 'prePhysicsSystem', stages: [beginTick, runOnTick, syncBeforeStep, runBeforeStep] },
-  { name: 'stepSystem', stages: [advanceTargets, runAfterTargets, step] },
+  { name: 'stepSystem', stages: [advanceTargets, runAfterTargets, runBeforeEngine, step] },
   { name: 'postPhysicsSystem', stages: [syncAfterStep] },
   {
     name: 'contactSystem',
@@ -66,6 +66,10 @@ function runAfterTargets(simulation: Simulation): void {
   changes.apply()
   assembler.startNewBodies()
   runSystems(simulation, hooks.afterTargets)
+}
+
+function runBeforeEngine(simulation: Simulation): void {
+  runIfDue(simulation, simulation.hooks.beforeEngine)
 }
 
 function syncAfterStep({ readBack }: Simulation): void {

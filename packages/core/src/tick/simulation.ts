@@ -170,6 +170,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
     afterTargets: new Callbacks<number, number>('afterTargets', faults, store),
     beforeListeners: new OccasionalSystems('onBlows', faults, store),
     afterContacts: new OccasionalSystems('afterContacts', faults, store),
+    beforeEngine: new OccasionalSystems('beforeEngine', faults, store),
     atTickEnd: new OccasionalSystems('atTickEnd', faults, store),
     onJointBreak: new Callbacks<JointBreak, void>('onJointBreak', faults, store),
     afterTick: new Callbacks<number, number>('afterTick', faults, store),

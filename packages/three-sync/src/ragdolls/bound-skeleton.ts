@@ -1,6 +1,6 @@
 import { PhysicsError } from '@bitphys/core'
 import { Matrix4, type Object3D } from 'three'
-import { findNode, isBelow, isBone, nodesOf } from './find-bones.js'
+import { findNode, isBelow, isBone, nodesOf } from './nodes.js'
 import { blendLocals, copyLocal, createLocal, fromMatrix, SkeletonNode, toMatrix, UNDRIVEN } from './skeleton-node.js'
 
 /** The numbers that `poseRagdoll` takes for each part. */
@@ -47,6 +47,7 @@ export class BoundSkeleton {
       const node = new SkeletonNode(object, byObject.get(object.parent)?.matrix ?? own)
       if (tops.includes(object)) node.part = HIP
       if (bones.includes(object)) node.part = bones.indexOf(object)
+      node.carrier = node.part === UNDRIVEN ? (byObject.get(object.parent)?.carrier ?? HIP) : node.part
       byObject.set(object, node)
     }
     this.nodes = [...byObject.values()]
@@ -66,7 +67,7 @@ export class BoundSkeleton {
   /** The animated pose of each part, as `poseRagdoll` takes them. The result is reused. */
   readAnimatedPoses(): Float64Array {
     const { bones, poses } = this
-    for (const node of this.chain) node.measure(node.animated)
+    this.measureAnimation()
     for (let part = 0; part < bones.length; part++) {
       fromMatrix(local, bones[part].matrix)
       local.position.toArray(poses, part * BONE_POSE_LENGTH)
@@ -85,6 +86,24 @@ export class BoundSkeleton {
   /** Fixes each bone to the part that carries it, in its `animated` or its last `shown` pose. */
   hold(which: 'animated' | 'shown'): void {
     for (const node of this.nodes) copyLocal(node.held, node[which])
+    this.fixToParts()
+  }
+
+  /** As `hold`, but each bone moves toward its animated pose by the share of its part, so that the hand of a dead arm is still. */
+  holdByShares(shares: Float64Array): void {
+    for (const { held, animated, carrier } of this.nodes) {
+      if (shares[carrier] === 1) copyLocal(held, animated)
+      else if (shares[carrier] > 0) blendLocals(held, held, animated, shares[carrier])
+    }
+    this.fixToParts()
+  }
+
+  /** Gives the bone of each part its animated `matrix`. */
+  measureAnimation(): void {
+    for (const node of this.chain) node.measure(node.animated)
+  }
+
+  private fixToParts(): void {
     for (const node of this.chain) node.measure(node.held)
     for (const node of this.chain) {
       if (node.part === UNDRIVEN) continue
@@ -117,7 +136,7 @@ export class BoundSkeleton {
   /** Shows `share` of the way to the animation. The hip goes there in a straight line, and the rest turn on their parents. */
   showRecovery(share: number): void {
     for (const node of this.nodes) blendLocals(node.object, node.held, node.animated, share)
-    for (const node of this.chain) node.measure(node.animated)
+    this.measureAnimation()
     for (const node of this.chain) {
       if (node.part !== HIP) node.measure(node.object)
       else {

@@ -5,6 +5,10 @@ import { copyLocal, createLocal, fromMatrix, type LocalTransform, toMatrix } fro
 
 /** Metres. A part that is further than this from its bone has been teleported, and is drawn there at once. */
 const MAX_OFFSET = 1
+/** Seconds: how long a powered part takes to follow a change of its strength from 0 to 1. */
+const FADE_TIME = 0.2
+/** The numbers that `getRagdollTargets` gives for each part. */
+const TARGET_LENGTH = 8
 
 const local = createLocal()
 const matrix = new Matrix4()
@@ -22,6 +26,12 @@ export function readLocal(out: LocalTransform, pose: Float64Array): LocalTransfo
  * Without it the picture would jump, since bodies are drawn up to a tick behind an animation and start to fall at once.
  */
 export class DrawnParts {
+  /** For `getRagdollTargets` to fill. */
+  readonly targets: Float64Array
+  /** For each part of a powered ragdoll, the share of its offset that it is drawn with. */
+  readonly shares: Float64Array
+  /** The same, but 0 at once for a part without strength: the share of the animation in the bones that it carries. */
+  readonly liveliness: Float64Array
   /** In the entity's space, as of the last `seenFrom`. */
   private readonly matrices: Matrix4[]
   private readonly parts: { entity: number; world: LocalTransform; shift: Vector3; twist: Quaternion }[]
@@ -30,6 +40,9 @@ export class DrawnParts {
     private readonly poses: DrawnPoses,
     entities: readonly number[],
   ) {
+    this.targets = new Float64Array(entities.length * TARGET_LENGTH)
+    this.liveliness = new Float64Array(entities.length)
+    this.shares = new Float64Array(entities.length)
     this.matrices = entities.map(() => new Matrix4())
     this.parts = entities.map((entity) => {
       return { entity, world: createLocal(), shift: new Vector3(), twist: new Quaternion() }
@@ -44,6 +57,46 @@ export class DrawnParts {
       local.position.applyMatrix4(toMatrix(matrix, entityPose))
       shift.subVectors(local.position, world.position)
       twist.copy(world.quaternion).invert().multiply(entityPose.quaternion).multiply(local.quaternion)
+    }
+  }
+
+  /**
+   * Reads this frame's poses of a powered ragdoll, `seconds` after the last. Each part gets the offset from its target to its
+   * bone, so one that is on its target is drawn just as the animation has it. One without strength lets its last offset fade.
+   */
+  follow(bones: readonly { matrix: Matrix4 }[], entityPose: LocalTransform, seconds: number): void {
+    const { parts, targets, shares } = this
+    const step = seconds / FADE_TIME
+    toMatrix(matrix, entityPose)
+    for (let index = 0; index < parts.length; index++) {
+      const { entity, world, shift, twist } = parts[index]
+      const at = index * TARGET_LENGTH
+      const support = targets[at + TARGET_LENGTH - 1]
+      fromMatrix(local, bones[index].matrix).position.applyMatrix4(matrix)
+      local.quaternion.premultiply(entityPose.quaternion)
+      if (support !== 0) {
+        shift.fromArray(targets, at).subVectors(local.position, shift)
+        twist
+          .fromArray(targets, at + 3)
+          .invert()
+          .multiply(local.quaternion)
+      }
+      const share = support < 0 ? 1 : Math.min(Math.max(support, shares[index] - step), shares[index] + step)
+      shares[index] = share
+      this.liveliness[index] = support === 0 ? 0 : share
+      readLocal(world, this.poses.read(entity)).position.addScaledVector(shift, share)
+      world.quaternion.multiply(turn.identity().slerp(twist, share))
+      if (support >= 0) continue
+      world.position.copy(local.position)
+      world.quaternion.copy(local.quaternion)
+    }
+  }
+
+  /** Makes the offsets what they were last drawn as, for `update` to go on from. */
+  keepOffsets(): void {
+    for (const [index, { shift, twist }] of this.parts.entries()) {
+      shift.multiplyScalar(this.shares[index])
+      twist.copy(turn.identity().slerp(twist, this.shares[index]))
     }
   }
 

@@ -1,5 +1,7 @@
 import { check, PhysicsError } from '@bitphys/core'
 import type { Object3D } from 'three'
+import { findNode, isBelow, isBone, nodesOf, plain } from './nodes.js'
+import { findHumanoidShape, type HumanoidShape } from './skeleton-shape.js'
 
 /** The usual words for each limb bone, best first, without their side. */
 const LIMB_WORDS = {
@@ -40,45 +42,29 @@ const KNOWN_PREFIX = /^(mixamorig\d*|def|jbipc?(?=hips|spine|chest|upperchest|he
 const MAX_LISTED_BONES = 24
 const FIELD = 'ragdollFromSkeleton.bones'
 
-/** Loaders drop or replace punctuation, so only letters and digits count. */
-function plain(name: string): string {
-  return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')
-}
-
-export function isBone(node: Object3D): boolean {
-  return 'isBone' in node
-}
-
-export function isBelow(node: Object3D, ancestor: Object3D): boolean {
-  for (let at = node.parent; at; at = at.parent) if (at === ancestor) return true
-  return false
-}
-
-/** The model's nodes, parents first. */
-export function nodesOf(model: Object3D): Object3D[] {
-  const nodes: Object3D[] = []
-  for (const child of model.children) child.traverse((node) => nodes.push(node))
-  return nodes
-}
-
-/** The node with a name as it is in the model, or as it was in the file. A bone goes before a mesh of that name. */
-export function findNode(nodes: readonly Object3D[], name: string): Object3D | undefined {
-  const exact = nodes.filter((node) => node.name === name)
-  const named = exact.length > 0 ? exact : nodes.filter((node) => node.name && plain(node.name) === plain(name))
-  return named.find(isBone) ?? named[0]
-}
-
-/** Finds the bones of a humanoid, or says which are missing and how to name them. */
-export function findHumanoid(model: Object3D, names: HumanoidBoneNames): Humanoid {
+/**
+ * Finds the bones of a humanoid, or says which are missing and how to name them. The game's `names` count first, then a
+ * file's own map of `roles`, then the usual names, and where those fail the shape of the skeleton.
+ */
+export function findHumanoid(
+  model: Object3D,
+  names: HumanoidBoneNames,
+  roles?: ReadonlyMap<string, Object3D>,
+): Humanoid {
   const nodes = nodesOf(model)
   const bones = nodes.filter(isBone)
-  const found: FoundBones = {}
+  const candidates = bones.length > 0 ? bones : nodes
+  const given: FoundBones = {}
   for (const role of ROLES) {
     const name = names[role]
+    // A VRM's back has up to three bones, which are chosen from as in any other rig.
+    if (roles?.has(role) && role !== 'spine' && role !== 'chest') given[role] = roles.get(role)
     if (name === undefined) continue
-    found[role] = findNode(nodes, name) ?? check.refuse(`${FIELD}.${role}`, 'the name of a bone of the model', name)
+    given[role] = findNode(nodes, name) ?? check.refuse(`${FIELD}.${role}`, 'the name of a bone of the model', name)
   }
-  guessBones(found, bones.length > 0 ? bones : nodes)
+  let found = guessBones(given, candidates)
+  const shape = isComplete(found) ? undefined : findHumanoidShape(model, candidates)
+  if (shape) found = guessBones({ ...rolesOf(shape, found), ...given }, [])
   if (!isComplete(found)) throw describeMissing(found, bones)
   for (const role of ROLES) {
     const twin = ROLES.find((other) => found[role] && found[other] === found[role])
@@ -94,13 +80,36 @@ export function checkBoneNames(value: unknown, field: string): HumanoidBoneNames
   )
 }
 
-function guessBones(found: FoundBones, bones: readonly Object3D[]): void {
+/** The bones of a shape. Any that is `named` already settles which side is which. */
+function rolesOf({ hips, chest, head, arms, legs }: HumanoidShape, named: FoundBones): FoundBones {
+  const place = (sides: readonly Side[]): FoundBones => {
+    const found: FoundBones = { hips, chest, head }
+    for (const [index, side] of sides.entries()) {
+      const [arm, leg] = [arms[index], legs[index]]
+      const bones = [arm.upper, arm.lower, arm.end, leg.upper, leg.lower, leg.end]
+      for (const [at, limb] of LIMBS.entries()) found[`${side}${limb}`] = bones[at]
+    }
+    return found
+  }
+  const agreement = (found: FoundBones): number => ROLES.filter((role) => named[role] === found[role]).length
+  const [plainly, mirrored] = [place(SIDES), place(['right', 'left'])]
+  return agreement(mirrored) > agreement(plainly) ? mirrored : plainly
+}
+
+/** `given`, and whatever else the names of `bones` and the places of those bones tell. */
+function guessBones(given: FoundBones, bones: readonly Object3D[]): FoundBones {
+  const found = { ...given }
   const named = indexByWord(bones)
   for (const side of SIDES) {
-    for (const limb of LIMBS) {
-      const spellings = (word: string) => [side + word, word + side, side[0] + word, word + side[0]]
-      found[`${side}${limb}`] ??= named(...LIMB_WORDS[limb].flatMap(spellings))
+    const sided = (...words: string[]) =>
+      named(...words.flatMap((word) => [side + word, word + side, side[0] + word, word + side[0]]))
+    // A 'leg' is the lower one, unless a knee hangs from it.
+    const [leg, knee] = [sided('leg'), sided('knee')]
+    if (leg && knee && isBelow(knee, leg) && !sided(...LIMB_WORDS.UpperLeg)) {
+      found[`${side}UpperLeg`] ??= leg
+      found[`${side}LowerLeg`] ??= knee
     }
+    for (const limb of LIMBS) found[`${side}${limb}`] ??= sided(...LIMB_WORDS[limb])
   }
   // Rigify numbers one chain from the hips, 'spine', to the head, 'spine.006'.
   const chainHead = named('spine006')
@@ -114,6 +123,7 @@ function guessBones(found: FoundBones, bones: readonly Object3D[]): void {
   const isOnBack = fork && found.hips && isBelow(fork, found.hips)
   found.chest ??= isOnBack ? fork : named('upperchest', 'chest', 'spine003', 'spine2', 'spine03')
   if (found.hips && found.chest && isBelow(found.chest, found.hips)) found.spine ??= midway(found.hips, found.chest)
+  return found
 }
 
 /** Returns a function that finds the bone for the first of some words that has one. */

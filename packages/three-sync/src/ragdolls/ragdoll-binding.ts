@@ -5,6 +5,7 @@ import {
   getRagdollBlend,
   getRagdollParts,
   getRagdollState,
+  getRagdollTargets,
   onRenderTransforms,
   poseRagdoll,
   type RagdollState,
@@ -150,6 +151,7 @@ export class RagdollBinding extends ObjectBinding {
     const { physics } = this.view
     this.state = getRagdollState(physics, this.entity) ?? 'animated'
     this.blend = this.state === 'animated' ? 1 : getRagdollBlend(physics, this.entity)
+    if (this.state === 'powered' && this.pairing) getRagdollTargets(physics, this.entity, this.pairing.parts.targets)
   }
 
   private noticeAnimation(skeleton: BoundSkeleton): void {
@@ -168,8 +170,15 @@ export class RagdollBinding extends ObjectBinding {
       parts.update(this.blendLeft > 0 ? Math.min((1 - this.blend) / this.blendLeft, 1) : 0)
       skeleton.showParts(parts.seenFrom(entityPose))
       this.shownState = state
+    } else if (state === 'powered') {
+      if (shownState !== 'powered') this.beginPower(this.pairing)
+      skeleton.measureAnimation()
+      parts.follow(skeleton.bones, entityPose, this.seconds)
+      skeleton.holdByShares(parts.liveliness)
+      skeleton.showParts(parts.seenFrom(entityPose))
+      this.shownState = state
     } else if (state === 'recovering' && shownState !== 'animated') {
-      if (shownState === 'limp') this.beginRecovery(this.pairing)
+      if (shownState !== 'recovering') this.beginRecovery(this.pairing)
       skeleton.showRecovery(this.blendLeft > 0 ? Math.max(1 - (1 - this.blend) / this.blendLeft, 0) : 1)
       this.shownState = state
     } else {
@@ -183,10 +192,24 @@ export class RagdollBinding extends ObjectBinding {
 
   /** Sets up the offsets that make the first limp picture match the animation's. */
   private beginLimp({ skeleton, parts }: Pairing): void {
+    if (this.shownState === 'powered') {
+      parts.keepOffsets()
+      this.blendLeft = 1 - this.blend
+      return
+    }
     const animationContinues = this.shownState === 'animated' && !skeleton.wasCut(this.seconds)
     skeleton.hold(animationContinues || !this.history.isKnown ? 'animated' : 'shown')
     parts.startOn(skeleton.bones, this.history.predict(this.seconds))
     this.blendLeft = this.history.isKnown && parts.startedNear ? 1 - this.blend : 0
+    this.bounds ??= new SkinBounds(this.object, this.own, skeleton.measureReach())
+  }
+
+  /** The parts of a figure that is on its feet start on their bones, and any others where they were drawn. */
+  private beginPower({ skeleton, parts }: Pairing): void {
+    const wasAnimated = this.shownState === 'animated'
+    skeleton.hold(wasAnimated ? 'animated' : 'shown')
+    if (wasAnimated) parts.startOn(skeleton.bones, entityPose)
+    parts.shares.fill(wasAnimated && parts.startedNear ? 1 : 0)
     this.bounds ??= new SkinBounds(this.object, this.own, skeleton.measureReach())
   }
 

@@ -5,6 +5,7 @@ import { checkBoneNames, findHumanoid, type HumanoidBoneNames } from './find-bon
 import { boundsOf, fitBox, fitCapsule, fitSphere, type PartShape, stretchTo } from './fit-shapes.js'
 import { Anatomy, type Segment } from './humanoid.js'
 import { RestPose } from './rest-pose.js'
+import { isLoadedCharacter, type LoadedCharacter, readVrmBones } from './vrm-bones.js'
 
 /** What `ragdollFromSkeleton` takes. */
 export interface SkeletonOptions {
@@ -53,14 +54,19 @@ function fit(segment: Segment, start: Vector3, skin: Vector3[], backLength: numb
 }
 
 /**
- * Makes a humanoid ragdoll for a loaded character: finds its bones by their names, and fits a shape to the skin of each
- * part. The model's own rotation and scale count, and its position does not. It is left unchanged.
+ * Makes a humanoid ragdoll for a character: finds its bones by their names or by the shape of its skeleton, and fits a shape
+ * to the skin of each part. Given all that `GLTFLoader` returns, it uses a VRM's own map of bones. The model's own rotation
+ * and scale count, and its position does not. It is left unchanged.
  */
-export function ragdollFromSkeleton(model: Object3D, options: SkeletonOptions = {}): RagdollDefinition {
+export function ragdollFromSkeleton(
+  character: Object3D | LoadedCharacter,
+  options: SkeletonOptions = {},
+): RagdollDefinition {
+  const model = isLoadedCharacter(character) ? character.scene : character
   checkObject(model, 'ragdollFromSkeleton.model')
   const checkOptions = check.settings<SkeletonOptions>({ mass: check.positive, bones: checkBoneNames })
   const { mass = DEFAULT_MASS, bones: names = {} } = checkOptions(options, 'ragdollFromSkeleton')
-  const bones = findHumanoid(model, names)
+  const bones = findHumanoid(model, names, isLoadedCharacter(character) ? readVrmBones(character) : undefined)
   const rest = new RestPose(model, bones.hips)
   const anatomy = new Anatomy(bones, rest)
   const segments = anatomy.segments()

@@ -1,5 +1,5 @@
 import { Matrix4, type Object3D, type SkinnedMesh, Vector3 } from 'three'
-import { isBelow, nodesOf } from './find-bones.js'
+import { isBelow, nodesOf } from './nodes.js'
 
 /** The most vertices that are sampled from one mesh. More would take longer and give the same fit. */
 const MAX_VERTICES = 20_000

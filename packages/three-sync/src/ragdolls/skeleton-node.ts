@@ -53,6 +53,8 @@ export class SkeletonNode {
   readonly matrix = new Matrix4()
   /** The index of the part that carries it. */
   part = UNDRIVEN
+  /** The same, or else that of the nearest node above that has one. */
+  carrier = 0
   /** Its matrix in the space of that part. */
   readonly inPart = new Matrix4()
   /** Its rotation when the model was bound, which is what a mixer puts back when it is stopped. */

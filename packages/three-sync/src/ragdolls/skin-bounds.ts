@@ -1,5 +1,5 @@
 import { Matrix4, type Object3D, type SkinnedMesh, Sphere, type Vector3 } from 'three'
-import { nodesOf } from './find-bones.js'
+import { nodesOf } from './nodes.js'
 import { isSkinnedMesh, localMatrixOf } from './rest-pose.js'
 
 /** How far the skin reaches, as a multiple of the bones' reach. A head or a hand extends beyond its part's bone. */

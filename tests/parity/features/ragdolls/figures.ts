@@ -70,6 +70,7 @@ export function difference(a: BonePose[], b: BonePose[]) {
 }
 
 export interface Casting extends TransformSettings {
+  parent?: number
   /** Its name or its index. Without one the model is not animated. */
   clip?: string | number
   /** Seconds into the clip. */

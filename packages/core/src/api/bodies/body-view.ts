@@ -3,7 +3,7 @@ import * as check from '../../base/checks.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { createPose, createScaledPose } from '../../base/math/pose.js'
 import type { Vec3 } from '../../base/math/types.js'
-import { add, multiply, readVector, scale, vec3 } from '../../base/math/vector.js'
+import { add, multiply, readVector, scale, vec3, writeVector } from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
 import { IMMOVABLE, spinFrom } from '../../state/bodies/inertia.js'
 import type { Simulation } from '../../tick/simulation.js'
@@ -88,10 +88,27 @@ export class BodyView {
     if (this.body !== 0) this.simulation.forces.add(this.body, addedForce, addedTorque, true)
   }
 
+  /** Replaces its velocities at once, and wakes it. */
+  setVelocities(linear: Vec3, angular: Vec3): void {
+    const { bodies, velocities } = this.simulation
+    if (!check.isUsableVector(linear)) check.vector(linear, 'setVelocities: linear')
+    if (!check.isUsableVector(angular)) check.vector(angular, 'setVelocities: angular')
+    if (this.body === 0) return
+    writeVector(bodies.states, this.body * STATE_STRIDE + STATE_LINEAR, linear)
+    writeVector(bodies.states, this.body * STATE_STRIDE + STATE_ANGULAR, angular)
+    bodies.commitVelocity(this.body)
+    velocities.publish(this.entity, bodies.states, this.body)
+  }
+
   /** As `wakeUp`. */
   wake(): void {
     this.simulation.bodies.wake(this.body)
     this.isAsleep = false
+  }
+
+  /** The least number of slices that the step is taken in. */
+  get substeps(): number {
+    return this.simulation.settings.value.substeps
   }
 }
 

@@ -1,4 +1,5 @@
 import { FIRST_ROTATION, type JointLoad } from '../../backend/joints.js'
+import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { createPose, createScaledPose, type Pose } from '../../base/math/pose.js'
@@ -6,8 +7,8 @@ import { dot, length, readVector, vec3 } from '../../base/math/vector.js'
 import { Coordinates } from '../../state/joints/coordinates.js'
 import { frameToWorld } from '../../state/joints/frames.js'
 import type { JointRecord } from '../../state/joints/joint-table.js'
-import type { JointBreak, JointState, JointType } from '../../state/joints/settings.js'
-import { describeMotion } from '../../state/joints/values.js'
+import type { JointAxisName, JointBreak, JointState, JointType } from '../../state/joints/settings.js'
+import { AXIS_NAMES, describeMotion } from '../../state/joints/values.js'
 import { type Physics, simulationOf } from '../physics.js'
 
 const ORIGIN = createScaledPose()
@@ -50,6 +51,26 @@ export function getJointState(physics: Physics, joint: number, out?: JointState)
   state.force = held ? load.force : Math.abs(state.active ? joints.tensions[joint] : 0)
   state.torque = held ? load.torque : 0
   return state
+}
+
+/**
+ * Sets the position and the velocity of the motor on one axis of a `sixDof`. Unlike a write to its live fields, this reaches
+ * the step from a system given to `afterTargets` too.
+ */
+export function steerMotor(
+  physics: Physics,
+  joint: number,
+  axis: JointAxisName,
+  position: number,
+  velocity: number,
+): void {
+  const { entities, joints } = simulationOf(physics)
+  const index = AXIS_NAMES.indexOf(axis)
+  entities.check(joint, 'steerMotor: joint')
+  if (!check.isUsable(position)) check.finite(position, 'steerMotor: position')
+  if (!check.isUsable(velocity)) check.finite(velocity, 'steerMotor: velocity')
+  if (index >= 0 && joints.motors.steer(joint, index, position, velocity)) return
+  check.refuse('steerMotor: axis', 'an axis of a sixDof that has a motor', axis)
 }
 
 /** Runs `callback` for each joint that breaks, after the contact callbacks of that tick. It may change anything. */

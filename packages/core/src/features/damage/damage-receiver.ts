@@ -36,6 +36,12 @@ export class DamageReceiver implements AttackReceiver {
     return handles.get(nearestIn(this.physics, handles, entity))
   }
 
+  /** The nearest `ImpactDamage` at or above `entity`. */
+  rulesOf(entity: number): Required<ImpactDamageSettings> | undefined {
+    const { values } = this.rules
+    return values.get(nearestIn(this.physics, values, entity))
+  }
+
   shareHealth(a: number, b: number): boolean {
     const health = this.healthOf(a)
     return health !== undefined && health === this.healthOf(b)
@@ -97,8 +103,7 @@ export class DamageReceiver implements AttackReceiver {
   }
 
   private byRule(site: AttackSite): number {
-    const { values } = this.rules
-    const settings = values.get(nearestIn(this.physics, values, site.collider))
+    const settings = this.rulesOf(site.collider)
     return settings ? damageBy(settings, site) : 0
   }
 

@@ -52,6 +52,7 @@ export interface DamageFeature {
   api: ImpactDamages
   attacks: AttackDispatcher
   hitboxes: HitboxTable
+  rulesOf: DamageReceiver['rulesOf']
 }
 
 const DAMAGE: FeatureKey<DamageFeature> = { name: 'damage' }
@@ -96,7 +97,7 @@ function createDamage(physics: Physics, state: FeatureState): DamageFeature {
     onDamage: healths.onDamage.add,
     onDeath: healths.onDeath.add,
   }
-  return { api, attacks, hitboxes }
+  return { api, attacks, hitboxes, rulesOf: (entity) => receiver.rulesOf(entity) }
 }
 
 export function findDamage(physics: Physics): DamageFeature | undefined {

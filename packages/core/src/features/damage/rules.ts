@@ -15,6 +15,11 @@ export interface DamageRule {
 export interface ImpactDamageSettings extends DamageRule {
   /** Rules for sources on these layers. A field that one leaves out falls back to the general rule. */
   layers?: Readonly<Record<string, DamageRule>>
+  /**
+   * N·s. A `Ragdoll` flinches from a lighter hit. From this one on it is knocked down, and gets up again if it lives.
+   * Default `null`: it does neither.
+   */
+  knockDownImpulse?: number | null
 }
 
 /** What `DamageScale.with` takes: plain factors. */
@@ -66,8 +71,9 @@ export function defineImpactDamage(physics: Physics, state: FeatureState): Setti
     typeof value === 'object' && value !== null && !Array.isArray(value)
       ? Object.fromEntries(Object.entries(value).map(([layer, rule]) => [layer, checkRule(rule, `${field}.${layer}`)]))
       : check.refuse(field, 'an object with a rule for each layer', value)
-  const defaults = { minImpulse: 0, damagePerImpulse: 1, minSpeed: 0, layers: {} }
-  return defineSettings<ImpactDamageSettings>(physics, state, 'ImpactDamage', defaults, { ...ruleChecks, layers })
+  const defaults = { minImpulse: 0, damagePerImpulse: 1, minSpeed: 0, layers: {}, knockDownImpulse: null }
+  const checks = { ...ruleChecks, layers, knockDownImpulse: check.orNull(nonNegative) }
+  return defineSettings<ImpactDamageSettings>(physics, state, 'ImpactDamage', defaults, checks)
 }
 
 export function defineDamageScale(physics: Physics, state: FeatureState): SettingsStore<DamageScaleSettings> {

@@ -1,12 +1,24 @@
 import { math, type Quat, type Vec3 } from '../../api/index.js'
 import type { Blueprint } from './blueprint.js'
 import { copyPose, type RagdollRunningState } from './running-state.js'
-import { IS_POSED, LATEST_POSE, POSE_A, POSE_AGE, POSE_B, POSE_INTERVAL, POSE_LENGTH, type Row } from './storage.js'
+import {
+  IS_POSED,
+  LATEST_POSE,
+  POSE_A,
+  POSE_AGE,
+  POSE_B,
+  POSE_INTERVAL,
+  POSE_LEAD,
+  POSE_LENGTH,
+  type Row,
+} from './storage.js'
 
 /** rad/s. A faster spin of a bone counts as a cut to another clip, not as motion. */
-const CUT_SPIN = 80
+export const CUT_SPIN = 80
 /** Seconds. After this long without a new pose, the animation counts as stopped. */
 const STOPPED_AFTER = 0.1
+/** Seconds. Less than this is rounding. */
+const LEAST_LEAD = 1e-9
 
 const turn = math.vec3()
 const previous = math.createPose()
@@ -18,6 +30,11 @@ export function ease(elapsed: number, duration: number): number {
   if (elapsed >= duration) return 1
   const share = elapsed / duration
   return share * share * (3 - 2 * share)
+}
+
+/** How far something that takes `interval` is still ahead of the ticks, if it was by `lead` and `seconds` have passed. */
+export function leadAfter(lead: number, seconds: number, interval: number): number {
+  return lead - seconds < LEAST_LEAD ? 0 : Math.min(lead - seconds, interval)
 }
 
 export function slerp(out: Quat, a: Quat, b: Quat, share: number): Quat {
@@ -66,6 +83,18 @@ export class AnimatedPose {
     return poses
   }
 
+  /** The poses `seconds` after the last tick. Those of a frame are spread over its ticks. */
+  sample(seconds: number): readonly math.Pose[] {
+    const { row, partRows } = this
+    const poses = this.read()
+    const lead = leadAfter(row.get(POSE_LEAD), seconds, row.get(POSE_INTERVAL))
+    for (let part = 0; lead > 0 && part < poses.length; part++) {
+      partRows[part].readPose(previous, this.previousField)
+      blend(poses[part], poses[part], previous, lead / row.get(POSE_INTERVAL))
+    }
+    return poses
+  }
+
   /** Stores poses that come `seconds` after the last, and returns them as `read` would. */
   write(numbers: ArrayLike<number>, seconds: number): readonly math.Pose[] {
     const { poses, row, partRows } = this
@@ -73,6 +102,7 @@ export class AnimatedPose {
     if (seconds > 0) {
       row.set(LATEST_POSE, this.previousField)
       row.set(POSE_INTERVAL, this.isPosed ? seconds : 0)
+      row.set(POSE_LEAD, row.get(POSE_LEAD) + seconds)
     }
     const field = this.latestField
     for (let part = 0; part < poses.length; part++) {
@@ -85,7 +115,7 @@ export class AnimatedPose {
     return poses
   }
 
-  readState(): Pick<RagdollRunningState, 'poses' | 'previousPoses' | 'poseInterval' | 'poseAge'> {
+  readState(): Pick<RagdollRunningState, 'poses' | 'previousPoses' | 'poseInterval' | 'poseAge' | 'poseLead'> {
     const { row, partRows, isPosed } = this
     const poseInterval = row.get(POSE_INTERVAL)
     const copyAll = (field: number): math.Pose[] => partRows.map((part) => copyPose(part.readPose(previous, field)))
@@ -94,10 +124,11 @@ export class AnimatedPose {
       previousPoses: poseInterval > 0 ? copyAll(this.previousField) : [],
       poseInterval,
       poseAge: isPosed ? row.get(POSE_AGE) : 0,
+      poseLead: row.get(POSE_LEAD),
     }
   }
 
-  writeState({ poses, previousPoses, poseInterval, poseAge }: RagdollRunningState): void {
+  writeState({ poses, previousPoses, poseInterval, poseAge, poseLead }: RagdollRunningState): void {
     const { row, partRows } = this
     for (const [index, part] of this.blueprint.definition.parts.entries()) {
       partRows[index].writePose(this.latestField, poses[index] ?? part)
@@ -106,16 +137,18 @@ export class AnimatedPose {
     row.set(IS_POSED, poses.length > 0 ? 1 : 0)
     row.set(POSE_INTERVAL, poseInterval)
     row.set(POSE_AGE, poseAge)
+    row.set(POSE_LEAD, poseLead)
   }
 
   passTime(seconds: number): void {
-    this.row.set(POSE_AGE, this.row.get(POSE_AGE) + seconds)
+    const { row } = this
+    row.set(POSE_AGE, row.get(POSE_AGE) + seconds)
+    row.set(POSE_LEAD, leadAfter(row.get(POSE_LEAD), seconds, row.get(POSE_INTERVAL)))
   }
 
-  /** The poses `share` of the way from `start`. Each part turns on its parent, so that no limb changes its length. */
-  blendFrom(start: readonly math.Pose[], share: number): readonly math.Pose[] {
+  /** The poses `share` of the way from `start` to `current`. Each part turns on its parent, so that no limb changes its length. */
+  blendFrom(start: readonly math.Pose[], current: readonly math.Pose[], share: number): readonly math.Pose[] {
     const { blended } = this
-    const current = this.read()
     blend(blended[0], start[0], current[0], share)
     for (const { child, parent } of this.blueprint.links) {
       math.relativePose(from, start[parent], start[child])

@@ -1,14 +1,17 @@
 import { type FeatureKey, findFeature, installFeature, type Physics, PhysicsError } from '../../api/index.js'
-import { installImpactDamage } from '../damage/index.js'
-import { activateOnDeath } from './death.js'
+import { installDamage } from '../damage/extension.js'
 import type { RagdollChange, RagdollComponent, RagdollPartComponent } from './ragdoll.js'
 import { RagdollTable } from './ragdoll-table.js'
+import { activateOnDeath, HitReactions } from './reactions.js'
 
 /** What `installRagdolls` returns. */
 export interface Ragdolls {
   /** A figure of jointed parts that follows an animation until it goes limp. */
   readonly Ragdoll: RagdollComponent
-  /** Marks the children that a `Ragdoll` makes for its parts and joints. Read it to learn which part was hit. */
+  /**
+   * Marks the children that a `Ragdoll` makes. A query for it finds the joints too, each under the name of the part that
+   * hangs from it: query for `[RagdollPart, Collider]` to get only the parts.
+   */
   readonly RagdollPart: RagdollPartComponent
   /** Calls `callback` at once on every change of state or of hitboxes. Returns the function that removes it. */
   onRagdollChange(callback: (change: RagdollChange) => void): () => void
@@ -19,9 +22,10 @@ const RAGDOLLS: FeatureKey<{ table: RagdollTable; ragdolls: Ragdolls }> = { name
 /** Switches ragdolls on, and with them impact damage. Calling it again returns the same. */
 export function installRagdolls(physics: Physics): Ragdolls {
   return installFeature(physics, RAGDOLLS, (state) => {
-    const { onDeath } = installImpactDamage(physics)
+    const damage = installDamage(physics)
     const table = new RagdollTable(physics, state)
-    onDeath((death) => activateOnDeath(physics, table, death))
+    damage.api.onDeath((death) => activateOnDeath(physics, table, death))
+    damage.attacks.addReceiver(new HitReactions(physics, table, damage))
     const { Ragdoll, RagdollPart, changeCallbacks } = table
     return { table, ragdolls: { Ragdoll, RagdollPart, onRagdollChange: changeCallbacks.add } }
   }).ragdolls

@@ -1,6 +1,7 @@
 import { addComponent, getComponent } from 'bitecs'
 import { math, type Physics } from '../../api/index.js'
 import { slerp } from './animated-pose.js'
+import type { PartLink } from './blueprint.js'
 import { clampToLimits } from './limits.js'
 import type { Rig } from './rig.js'
 import type { EasingJoint, RagdollStorage, Row } from './storage.js'
@@ -25,22 +26,30 @@ export class JointEasing {
     private readonly row: Row,
   ) {}
 
-  /** Fits the joints to the parts at `poses`, which are in the space of the ragdoll's entity. */
-  begin(poses: readonly math.Pose[]): void {
+  /**
+   * Fits the joints of `links` to the parts at `poses`, which are in the space of the ragdoll's entity. Others that are being
+   * eased go on if their part `isSlack`.
+   */
+  begin(poses: readonly math.Pose[], links: readonly PartLink[], isSlack: (part: number) => boolean): void {
     const { rig } = this
     const { world, components } = this.physics
-    const joints: EasingJoint[] = []
-    for (const { child, parent, joint: plan } of rig.blueprint.links) {
+    const goesOn = ({ part }: EasingJoint): boolean => isSlack(part) && !links.some(({ child }) => child === part)
+    const joints = this.storage.easingJoints.get(this.row.id)?.filter(goesOn) ?? []
+    for (const { child, parent, joint: plan } of links) {
       const frame = math.composePoses(math.createPose(), poses[child], plan.frameA)
       const onParent = math.relativePose(frame, poses[parent], frame)
       const bend = math.relativePose(math.createPose(), plan.frameB, onParent).rotation
       const excess = math.multiplyQuats(math.quat(), math.conjugate(math.quat(), bend), clampToLimits(bend, plan))
       const rotation = math.multiplyQuats(excess, plan.frameA.rotation, excess)
-      const entity = rig.joints[child]
       // The anchor stays where the animation left it, since the bones between two parts no longer move.
       const frameB = { position: onParent.position, rotation: plan.frameB.rotation }
-      addComponent(world, entity, components.Joint.with({ frameA: { ...plan.frameA, rotation }, frameB }))
-      joints.push({ entity, plan, rotation })
+      const { a: _, b: __, ...motion } = plan
+      addComponent(
+        world,
+        rig.joints[child],
+        components.Joint.with({ ...motion, frameA: { ...plan.frameA, rotation }, frameB }),
+      )
+      joints.push({ part: child, plan, rotation })
     }
     this.keepUnfinished(joints)
   }
@@ -49,8 +58,11 @@ export class JointEasing {
   resume(): void {
     const { world, components } = this.physics
     const joints = this.rig.blueprint.links.map(({ child, joint: plan }): EasingJoint => {
-      const entity = this.rig.joints[child]
-      return { entity, plan, rotation: getComponent(world, entity, components.Joint).frameA.rotation }
+      return {
+        part: child,
+        plan,
+        rotation: getComponent(world, this.rig.joints[child], components.Joint).frameA.rotation,
+      }
     })
     this.keepUnfinished(joints)
   }
@@ -61,11 +73,11 @@ export class JointEasing {
     const { world, components } = this.physics
     const turned: EasingJoint[] = []
     for (const joint of joints) {
-      const { entity, plan } = joint
+      const { part, plan } = joint
       const share = Math.min((EASING_SPEED * seconds) / angleLeft(joint), 1)
       const rotation = slerp(math.quat(), joint.rotation, plan.frameA.rotation, share)
-      addComponent(world, entity, components.Joint.with({ frameA: { ...plan.frameA, rotation } }))
-      turned.push({ entity, plan, rotation })
+      addComponent(world, this.rig.joints[part], components.Joint.with({ frameA: { ...plan.frameA, rotation } }))
+      turned.push({ part, plan, rotation })
     }
     this.keepUnfinished(turned)
   }

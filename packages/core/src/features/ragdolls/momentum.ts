@@ -1,8 +1,8 @@
-import { addComponent } from 'bitecs'
 import {
   addImpulse,
   getEffectiveMass,
   getMassProperties,
+  getMotion,
   getWorldTransform,
   math,
   type Physics,
@@ -28,7 +28,7 @@ function velocityAt({ velocity, spin, origin }: BoneMotion, point: Vec3): Vec3 {
 }
 
 /**
- * Gives the parts the motion that their bones had. Each takes its velocity from the place where it hangs on its parent,
+ * Gives the dynamic parts the motion that their bones had. Each takes its velocity from the place where it hangs on its parent,
  * so that the joints have nothing to correct.
  */
 export function inheritMotion(
@@ -54,13 +54,12 @@ export function inheritMotion(
   }
   for (const [index, part] of rig.parts.entries()) {
     const linearVelocity = velocityAt(motions[index], getMassProperties(physics, part).centerOfMass)
-    const body = physics.components.Rigidbody.with({ linearVelocity, angularVelocity: motions[index].spin })
-    addComponent(physics.world, part, body)
+    if (getMotion(physics, part) === 'dynamic') rig.setVelocities(index, linearVelocity, motions[index].spin)
   }
 }
 
 /**
- * Adds `impulse` to a limp ragdoll. `part` takes as much as `MAX_KICK` allows, since more would tear it from its joints.
+ * Adds `impulse` to a ragdoll whose parts are dynamic. `part` takes as much as `MAX_KICK` allows, since more would tear it from its joints.
  * The rest, or all of it if there is no part, is shared among the parts by mass.
  */
 export function pushRagdoll(physics: Physics, rig: Rig, impulse: Vec3, part?: number, point?: Vec3): void {

@@ -2,9 +2,10 @@ import { check, type Physics, PhysicsError, type Vec3, type Vec3Like } from '../
 import { findRagdollTable, requireRagdollTable } from './install.js'
 import { nearestPart, pushRagdoll } from './momentum.js'
 import type { RagdollState } from './ragdoll.js'
-import type { RagdollInstance } from './ragdoll-instance.js'
+import { DEFAULT_RECOVERY_TIME, type RagdollInstance } from './ragdoll-instance.js'
 import { isFaceUp } from './standing-pose.js'
 import { POSE_LENGTH } from './storage.js'
+import { checkStrength, UNPOWERED, uniformStrengths, withStrengthBelow } from './strengths.js'
 
 /** A blow that a ragdoll takes as it goes limp, in world space. */
 export interface RagdollBlow {
@@ -22,7 +23,16 @@ export interface RecoveryOptions {
   duration?: number
 }
 
-const DEFAULT_RECOVERY_TIME = 0.5
+/** What `powerRagdoll` takes. */
+export interface PowerOptions {
+  /** The name or the entity of a part, which is powered with all that hangs from it. Default: the whole figure. */
+  below?: string | number
+  /** From 0, which is as limp, to 1, the default, which follows the animation. */
+  strength?: number
+}
+
+/** The numbers that `getRagdollTargets` writes for each part. */
+const TARGET_LENGTH = POSE_LENGTH + 1
 const MIN_ROTATION_LENGTH_SQUARED = 1e-12
 
 function checkPartOf({ rig }: RagdollInstance): check.Check<number> {
@@ -44,24 +54,39 @@ export function activateRagdoll(physics: Physics, entity: number, blow: RagdollB
     impulse: check.vector,
     point: check.vector,
   })(blow, 'activateRagdoll')
-  if (instance.state !== 'limp') instance.goLimp()
+  instance.goLimp()
   if (impulse)
     pushRagdoll(physics, instance.rig, impulse, part ?? (point && nearestPart(physics, instance.rig, point)), point)
   table.announce(entity)
 }
 
 /**
- * Blends a limp ragdoll back to its animation. Its entity is put upright on the ground under the hip, turned the way
+ * Makes parts dynamic and pulls them toward the playing animation, so that they give way to hits and come back. Call it again
+ * to change a strength, on every tick if need be. Other parts keep theirs, or go on as hitboxes. A limp ragdoll is stood up
+ * as by `recoverRagdoll`, and its other parts have no strength.
+ */
+export function powerRagdoll(physics: Physics, entity: number, options: PowerOptions = {}): void {
+  const table = requireRagdollTable(physics, 'powerRagdoll')
+  const instance = table.require(entity, 'powerRagdoll')
+  const checks = { below: checkPartOf(instance), strength: checkStrength }
+  const { below, strength = 1 } = check.settings<{ below: number; strength: number }>(checks)(options, 'powerRagdoll')
+  const { blueprint, parts } = instance.rig
+  const present = instance.strengths ?? uniformStrengths(blueprint, instance.state === 'limp' ? 0 : UNPOWERED)
+  instance.setStrengths(withStrengthBelow(blueprint, present, below === undefined ? 0 : parts.indexOf(below), strength))
+  table.announce(entity)
+}
+
+/**
+ * Blends a limp or powered ragdoll back to its animation. Unless it is on its feet, its entity is put upright on the ground under the hip, turned the way
  * that it would get up. `faceUp` says whether it lies on its back, and so which clip to play.
  */
 export function recoverRagdoll(physics: Physics, entity: number, options: RecoveryOptions = {}): { faceUp: boolean } {
   const table = requireRagdollTable(physics, 'recoverRagdoll')
   const instance = table.require(entity, 'recoverRagdoll')
   const { duration } = check.settings<RecoveryOptions>({ duration: check.nonNegative })(options, 'recoverRagdoll')
-  if (instance.state !== 'limp') {
-    throw new PhysicsError('invalid-state', `recoverRagdoll needs a limp ragdoll, but it is ${instance.state}`, {
-      entity,
-    })
+  if (!instance.isSimulated) {
+    const message = `recoverRagdoll needs a limp ragdoll, but it is ${instance.state}. A powered one will do too`
+    throw new PhysicsError('invalid-state', message, { entity })
   }
   const faceUp = isFaceUp(physics, instance.rig)
   instance.recover(duration ?? DEFAULT_RECOVERY_TIME)
@@ -85,6 +110,36 @@ export function poseRagdoll(physics: Physics, entity: number, poses: ArrayLike<n
     check.refuse(field, 'finite, with a rotation that is not zero', Array.from(poses).slice(at, at + POSE_LENGTH))
   }
   instance.pose(poses, check.nonNegative(seconds, 'poseRagdoll: seconds'))
+}
+
+/** Whether a ragdoll's belly points above the horizon. When it starts to get up, that says which clip to play. */
+export function isRagdollFaceUp(physics: Physics, entity: number): boolean {
+  return isFaceUp(physics, requireRagdollTable(physics, 'isRagdollFaceUp').require(entity, 'isRagdollFaceUp').rig)
+}
+
+/**
+ * For drawing a powered ragdoll, whose bodies are drawn up to a tick behind its animation. Writes eight numbers for each part:
+ * the world position and rotation that it was pulled toward at the moment that is drawn, and how closely it follows those,
+ * from 0 to 1. That is −1 for a part that is not powered.
+ */
+export function getRagdollTargets(physics: Physics, entity: number, out: Float64Array): Float64Array {
+  const instance = requireRagdollTable(physics, 'getRagdollTargets').require(entity, 'getRagdollTargets')
+  const { power, state, rig } = instance
+  const length = rig.parts.length * TARGET_LENGTH
+  if (out?.length !== length) check.refuse('getRagdollTargets: out', `${length} numbers, eight for each part`, out)
+  if (state !== 'powered') {
+    throw new PhysicsError('invalid-state', `getRagdollTargets needs a powered ragdoll, but it is ${state}`, { entity })
+  }
+  const targets = power.drive.readTargets(instance.drawnDelay)
+  const isRising = instance.blend < 1
+  for (let part = 0; part < rig.parts.length; part++) {
+    const { position, rotation } = targets[part].end
+    const at = part * TARGET_LENGTH
+    for (let i = 0; i < 3; i++) out[at + i] = position[i]
+    for (let i = 0; i < 4; i++) out[at + 3 + i] = rotation[i]
+    out[at + POSE_LENGTH] = isRising ? 0 : power.supportOf(part)
+  }
+  return out
 }
 
 /** The state of an entity's ragdoll, or `undefined` if it has none. */

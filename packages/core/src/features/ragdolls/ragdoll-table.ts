@@ -1,7 +1,9 @@
 import { entityExists, observe, onRemove, removeEntity } from 'bitecs'
 import {
   afterContacts,
+  afterMoves,
   atTickEnd,
+  beforeEngine,
   beforeTicks,
   type Callbacks,
   check,
@@ -34,6 +36,7 @@ import { RagdollInstance } from './ragdoll-instance.js'
 import { Rig } from './rig.js'
 import { checkFit, createBlankState, createLayout, type RagdollRunningState } from './running-state.js'
 import { RagdollStorage } from './storage.js'
+import { fromNames, keepNames, type Strengths, toNames } from './strengths.js'
 import type { Interval } from './velocity-tracker.js'
 
 /** An entity's `Ragdoll`. A change replaces the whole record. */
@@ -43,6 +46,7 @@ interface RagdollRecord {
   /** Made when it is first needed, since the parts of a copy or a loaded scene may come after the component. */
   readonly instance: RagdollInstance | undefined
   readonly startsLimp: boolean
+  readonly startsPowered: Strengths | undefined
   /** The state that it is to be built with, if its parts are there already. */
   readonly resumed: RagdollRunningState | undefined
   /** What `onRagdollChange` last reported. */
@@ -54,6 +58,7 @@ const NEW_RECORD: RagdollRecord = {
   blueprint: undefined,
   instance: undefined,
   startsLimp: false,
+  startsPowered: undefined,
   resumed: undefined,
   announced: { state: null, hitboxes: false },
 }
@@ -74,6 +79,8 @@ export class RagdollTable {
   private readonly owners: Map<number, number>
   /** Scratch: the ragdolls that this tick advances. */
   private readonly busy: number[] = []
+  /** Scratch: those that it drives. */
+  private readonly powered: RagdollInstance[] = []
   private isDisposed = false
 
   constructor(
@@ -99,7 +106,10 @@ export class RagdollTable {
     })
     defineRunningState<RagdollRunningState>(physics, this.Ragdoll, {
       layout: createLayout(),
-      read: (entity) => this.readState(entity),
+      read: (entity, isKept) => {
+        const running = this.readState(entity)
+        return { ...running, ground: running.ground.filter(isKept) }
+      },
       write: (entity, running) => this.writeState(entity, running),
     })
     this.RagdollPart = defineComponent(physics, {
@@ -115,6 +125,10 @@ export class RagdollTable {
       this.buildWaiting()
       this.trackVelocities('frame', seconds)
     })
+    beforeEngine(physics, this.findPowered, (dt) => {
+      for (const instance of this.powered) instance.drive(dt)
+    })
+    afterMoves(physics, this.notePowered, () => {})
     afterContacts(physics, this.findBusy, (dt) => this.advanceBusy(dt))
     // What a tick leaves to be built cannot wait for the next frame, which may be several ticks away.
     atTickEnd(physics, this.trackUnlessWaiting, (dt) => {
@@ -137,6 +151,15 @@ export class RagdollTable {
     return this.records.get(entity)?.instance
   }
 
+  /** As `find`, but it builds nothing. */
+  findBuilt(entity: number): RagdollInstance | undefined {
+    return this.incomplete.has(entity) ? undefined : this.records.get(entity)?.instance
+  }
+
+  findByPart(part: number): RagdollInstance | undefined {
+    return this.findBuilt(this.owners.get(part) ?? 0)
+  }
+
   require(entity: number, call: string): RagdollInstance {
     const instance = this.find(entity)
     if (instance) return instance
@@ -148,7 +171,7 @@ export class RagdollTable {
   /** Values of which one is replaced whenever the settings of a ragdoll change. */
   sourcesOf(entity: number): unknown[] {
     const record = this.records.get(entity)
-    return [record, record?.instance?.state]
+    return [record, record?.instance?.state, record?.instance?.strengths, record?.instance?.reaction]
   }
 
   /** The ragdolls of an entity and of all below it. */
@@ -162,9 +185,9 @@ export class RagdollTable {
     const record = this.records.get(entity)
     if (!record?.instance) return
     const { instance } = record
-    this.notify(entity, record, instance.state, instance.state !== 'limp' && record.values.hitboxes)
+    this.notify(entity, record, instance.state, !instance.isSimulated && record.values.hitboxes)
     // A callback may have removed or replaced it.
-    if (this.records.get(entity)?.instance === instance) instance.updateEntityCollider(instance.state !== 'animated')
+    if (this.records.get(entity)?.instance === instance) instance.updateEntityCollider()
   }
 
   /** Replaces an entity's record, if it still has one. */
@@ -175,19 +198,28 @@ export class RagdollTable {
 
   private readonly valuesOf = (entity: number): RagdollValues => (this.records.get(entity) ?? NEW_RECORD).values
 
-  private set(entity: number, { definition, limp, ...values }: Partial<CheckedRagdoll>): void {
+  private set(entity: number, { definition, limp, powered, ...values }: Partial<CheckedRagdoll>): void {
+    const blueprint = definition ?? this.records.get(entity)?.blueprint
+    const strengths = powered ? fromNames(check.required(blueprint, 'Ragdoll.definition'), powered) : undefined
     // A change applies to the ragdoll as it was saved.
     if (this.records.get(entity)?.resumed) this.find(entity)
     this.update(entity, { values: { ...this.valuesOf(entity), ...values } })
+    const names = definition && this.get(entity).powered
     if (definition) this.update(entity, { blueprint: definition, resumed: undefined })
     if (definition || this.incomplete.has(entity)) this.invalidate(entity)
+    if (definition) this.update(entity, { startsPowered: names ? keepNames(definition, names) : undefined })
     const instance = this.records.get(entity)?.instance
     if (!instance) {
       if (limp !== undefined) this.update(entity, { startsLimp: limp })
+      if (powered !== undefined) this.update(entity, { startsPowered: strengths })
       return
     }
     if (limp === true && instance.state !== 'limp') instance.goLimp()
-    else if (limp === false && instance.state === 'limp') instance.recover(0)
+    else if (strengths && limp !== true) {
+      if (instance.state === 'powered' && Object.keys(values).length > 0) instance.configure()
+      instance.setStrengths(strengths)
+    } else if (limp === false && instance.state === 'limp') instance.recover(0)
+    else if (powered === null && instance.state === 'powered') instance.recover(0)
     else instance.configure()
     this.announce(entity)
   }
@@ -195,7 +227,8 @@ export class RagdollTable {
   private get(entity: number): RagdollSettings {
     const record = this.records.get(entity)
     if (!record) return {}
-    const { values, blueprint, instance, startsLimp } = record
+    const { values, blueprint, instance, startsLimp, startsPowered } = record
+    const strengths = instance ? (instance.state === 'powered' ? instance.presentStrengths : undefined) : startsPowered
     const copyFilter = ({ layer, collidesWith, ignores }: RagdollValues['whileLimp']) => ({
       layer,
       collidesWith: collidesWith && [...collidesWith],
@@ -207,6 +240,7 @@ export class RagdollTable {
       whileAnimated: copyFilter(values.whileAnimated),
       whileLimp: copyFilter(values.whileLimp),
       limp: instance ? instance.state === 'limp' : startsLimp,
+      powered: blueprint && strengths ? toNames(blueprint, strengths) : null,
     }
   }
 
@@ -248,9 +282,12 @@ export class RagdollTable {
     this.update(entity, { instance, resumed: undefined })
     for (const member of rig.members) this.owners.set(member, entity)
     if (record.resumed && rig.isAdopted) instance.writeState(record.resumed, record.startsLimp)
-    else if (!record.startsLimp) instance.configure()
-    else if (rig.isAdopted && instance.hasDynamicParts) instance.resumeLimp()
-    else instance.goLimp()
+    else if (record.startsLimp) {
+      if (rig.isAdopted && instance.hasDynamicParts) instance.resumeLimp()
+      else instance.goLimp()
+    } else if (!record.startsPowered) instance.configure()
+    else if (rig.isAdopted) instance.resumePowered(record.startsPowered)
+    else instance.setStrengths(record.startsPowered)
     this.announce(entity)
   }
 
@@ -258,7 +295,11 @@ export class RagdollTable {
   private dismantle(entity: number, instance: RagdollInstance | undefined): void {
     this.incomplete.delete(entity)
     if (!instance) return
-    this.update(entity, { instance: undefined, startsLimp: instance.state === 'limp' })
+    this.update(entity, {
+      instance: undefined,
+      startsLimp: instance.state === 'limp',
+      startsPowered: instance.strengths,
+    })
     for (const member of instance.rig.members.reverse()) {
       if (this.owners.get(member) !== entity) continue
       this.owners.delete(member)
@@ -324,6 +365,21 @@ export class RagdollTable {
       if (!instance || instance.state === 'limp' || this.incomplete.has(instance.rig.entity)) continue
       instance.velocityTracker.sample(interval, seconds)
     }
+  }
+
+  private readonly findPowered = (): boolean => {
+    this.powered.length = 0
+    for (const { instance } of this.records.values()) {
+      if (instance?.state === 'powered' && !this.incomplete.has(instance.rig.entity)) this.powered.push(instance)
+    }
+    return this.powered.length > 0
+  }
+
+  /** It writes no live field, so it always says that nothing is due. */
+  private readonly notePowered = (): boolean => {
+    if (this.powered.length === 0 || !this.findPowered()) return false
+    for (const instance of this.powered) instance.power.drive.noteReference()
+    return false
   }
 
   private readonly findBusy = (dt: number): boolean => {

@@ -1,9 +1,10 @@
 import { type Component, check, math, type Physics } from '../../api/index.js'
 import { type Blueprint, checkDefinition } from './blueprint.js'
 import type { RagdollDefinition } from './definition.js'
+import { checkNamedStrengths } from './strengths.js'
 
-/** What moves the bones: the animation, the simulation, or a blend from the second back to the first. */
-export type RagdollState = 'animated' | 'limp' | 'recovering'
+/** What moves the bones: the animation, the simulation, a blend from the second back to the first, or both at once. */
+export type RagdollState = 'animated' | 'limp' | 'recovering' | 'powered'
 
 /** As on a `Collider`, for all parts. */
 export interface RagdollFilter {
@@ -34,6 +35,11 @@ export interface RagdollSettings {
   solverIterations?: number
   /** Setting it is `activateRagdoll`, and clearing it `recoverRagdoll` with no blend. Default false. */
   limp?: boolean
+  /**
+   * While it is powered: the strength of each part that is named, and of all that hangs from it. Setting it is
+   * `powerRagdoll`, and clearing it `recoverRagdoll` with no blend. Default `null`.
+   */
+  powered?: Readonly<Record<string, number>> | null
 }
 
 /** The store of `Ragdoll`, for a character that can go limp. */
@@ -47,7 +53,7 @@ export interface RagdollPartSettings {
   joint?: boolean
 }
 
-/** The store of `RagdollPart`, which marks the bodies that a ragdoll has made. */
+/** The store of `RagdollPart`, which marks both the bodies and the joints that a ragdoll has made. */
 export type RagdollPartComponent = Component<object, RagdollPartSettings>
 
 /** A ragdoll has come or gone, changed its state, or had its hitboxes switched. */
@@ -57,12 +63,16 @@ export interface RagdollChange {
   state: RagdollState | null
   /** `null` for a new one. */
   previous: RagdollState | null
-  /** Whether its parts are now kinematic hitboxes. */
+  /** Whether its parts are now kinematic hitboxes. It is false while any is dynamic. */
   hitboxes: boolean
 }
 
-export type RagdollValues = Required<Omit<RagdollSettings, 'definition' | 'limp'>>
-export type CheckedRagdoll = RagdollValues & { definition: Blueprint; limp: boolean }
+export type RagdollValues = Required<Omit<RagdollSettings, 'definition' | 'limp' | 'powered'>>
+export type CheckedRagdoll = RagdollValues & {
+  definition: Blueprint
+  limp: boolean
+  powered: Record<string, number> | null
+}
 
 const OPEN_FILTER: RagdollFilter = { layer: 'default', collidesWith: null, ignores: [] }
 
@@ -102,5 +112,6 @@ export function createRagdollCheck({ components }: Physics): check.Check<Partial
     angularDamping: check.nonNegative,
     solverIterations: check.wholeNumber(1, 255),
     limp: check.boolean,
+    powered: check.orNull(checkNamedStrengths),
   })
 }

@@ -2,17 +2,22 @@ import { addComponent, addComponents, addEntity, getComponent, hasComponent, rem
 import {
   getChildren,
   getMassProperties,
+  getWorldTransform,
   ignoreCollision,
   type JointSettings,
   type math,
   type Physics,
+  type Vec3,
 } from '../../api/index.js'
 import { installImpactDamage } from '../damage/index.js'
 import type { Blueprint, BlueprintPart } from './blueprint.js'
 import type { RagdollPartComponent, RagdollPartSettings, RagdollValues } from './ragdoll.js'
+import { UNPOWERED } from './strengths.js'
 
 /** rad/s. The joints of a part that spins faster come apart, since its anchors move too far in one tick. */
 export const MAX_PART_SPIN = 20
+/** rad/s. A powered part must keep up with any animation, and its motors hold its joint shut. */
+const MAX_POWERED_SPIN = 100
 
 const AT_REST = { linearVelocity: [0, 0, 0], angularVelocity: [0, 0, 0] }
 
@@ -94,26 +99,65 @@ export class Rig {
     for (const part of this.parts) addComponents(world, part, collider, body)
   }
 
+  /** Makes a part a hitbox if it is unpowered. Any other is dynamic, with as much weight and damping as it lacks support. */
+  configurePowered(index: number, values: RagdollValues, strength: number, support: number): void {
+    const { world, components } = this.physics
+    const collider = components.Collider.with({
+      ...(strength === 0 ? values.whileLimp : values.whileAnimated),
+      enabled: true,
+    })
+    const body = components.Rigidbody.with(
+      support === UNPOWERED
+        ? { motion: 'kinematic', ...AT_REST }
+        : {
+            motion: 'dynamic',
+            gravityScale: 1 - support,
+            linearDamping: (1 - support) * values.linearDamping,
+            angularDamping: (1 - support) * values.angularDamping,
+            maxAngularSpeed: strength > 0 ? MAX_POWERED_SPIN : MAX_PART_SPIN,
+            solverIterations: values.solverIterations,
+          },
+    )
+    addComponents(world, this.parts[index], collider, body)
+  }
+
+  /** Undoes what `configurePowered` sets and `configure` does not. */
+  unpower(): void {
+    const { world, components } = this.physics
+    const body = components.Rigidbody.with({ gravityScale: 1, maxAngularSpeed: MAX_PART_SPIN })
+    for (const part of this.parts) addComponent(world, part, body)
+  }
+
+  setVelocities(index: number, linearVelocity: Vec3, angularVelocity: Vec3): void {
+    const { world, components } = this.physics
+    addComponent(world, this.parts[index], components.Rigidbody.with({ linearVelocity, angularVelocity }))
+  }
+
   /** Writes each part's `Transform`, which for a hitbox is its target. */
   pose(poses: readonly math.Pose[]): void {
+    for (let index = 0; index < poses.length; index++) this.posePart(index, poses[index])
+  }
+
+  posePart(index: number, { position, rotation }: math.Pose): void {
     const { Transform } = this.physics.components
-    for (let index = 0; index < poses.length; index++) {
-      const part = this.parts[index]
-      const { position, rotation } = poses[index]
-      Transform.positionX[part] = position[0]
-      Transform.positionY[part] = position[1]
-      Transform.positionZ[part] = position[2]
-      Transform.rotationX[part] = rotation[0]
-      Transform.rotationY[part] = rotation[1]
-      Transform.rotationZ[part] = rotation[2]
-      Transform.rotationW[part] = rotation[3]
-    }
+    const part = this.parts[index]
+    Transform.positionX[part] = position[0]
+    Transform.positionY[part] = position[1]
+    Transform.positionZ[part] = position[2]
+    Transform.rotationX[part] = rotation[0]
+    Transform.rotationY[part] = rotation[1]
+    Transform.rotationZ[part] = rotation[2]
+    Transform.rotationW[part] = rotation[3]
   }
 
   /** Each part's pose in the space of the ragdoll's entity. */
   readPoses(): math.Pose[] {
     const { world, components } = this.physics
-    return this.parts.map((part) => getComponent(world, part, components.Transform))
+    return this.parts.map((part) => {
+      // A dynamic part's `Transform` follows a move of the entity only once that has been taken in.
+      getWorldTransform(this.physics, part)
+      return getComponent(world, part, components.Transform)
+    })
   }
 
   /** The parts, and then the joints. */

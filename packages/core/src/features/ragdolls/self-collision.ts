@@ -15,14 +15,14 @@ export class SelfCollision {
     private readonly row: Row,
   ) {}
 
-  /** Sets up every pair of parts of a limp ragdoll, from where they are now. */
-  begin(isOn: boolean): void {
+  /** Sets up every pair of parts of a ragdoll, from where they are now. `isOn` takes the indices of two. */
+  begin(isOn: (a: number, b: number) => boolean): void {
     const { parts, blueprint } = this.rig
     const parents = new Map(blueprint.links.map(({ child, parent }) => [child, parent]))
     const overlapping: PartPair[] = []
     for (let a = 0; a < parts.length; a++) {
       for (let b = a + 1; b < parts.length; b++) {
-        const mayCollide = isOn && parents.get(a) !== b && parents.get(b) !== a
+        const mayCollide = isOn(a, b) && parents.get(a) !== b && parents.get(b) !== a
         const overlaps = mayCollide && getSeparation(this.physics, parts[a], parts[b]) !== null
         if (overlaps) overlapping.push([parts[a], parts[b]])
         ignoreCollision(this.physics, parts[a], parts[b], overlaps || !mayCollide)

@@ -1,5 +1,6 @@
 import { type FeatureState, type IdPool, math, type Quat, type Rows, type Vec3 } from '../../api/index.js'
 import type { BlueprintJoint } from './blueprint.js'
+import type { Strengths } from './strengths.js'
 
 /** The numbers in a pose: position, then rotation. */
 export const POSE_LENGTH = 7
@@ -114,22 +115,60 @@ export const SPIN = 6
 export const HIP_OFFSET = 36
 /** The field of the parts' rows that holds the latest pose: `POSE_A` or `POSE_B`. */
 export const LATEST_POSE = 39
-const RAGDOLL_WIDTH = 40
+/** How far the latest animated pose is ahead of the last tick. */
+export const POSE_LEAD = 40
+/** The same for a move of its entity between frames, and the time that the whole move is to take. */
+export const MOVE_LEAD = 41
+export const MOVE_TIME = 42
+/** The index of its `Reaction`, and the time since the last hit of a flinch or for which it has lain still. */
+export const REACTION = 43
+export const REACTION_TIME = 44
+
+// These count only while it is powered.
+
+/** The time until the ground is next looked for. */
+export const FOOTING_WAIT = 45
+/** The world pose that the last tick took its entity to, and the velocities that took it there. */
+export const FRAME = 46
+export const FRAME_VELOCITY = 53
+export const FRAME_SPIN = 56
+/** The index of a dynamic part, and its world pose after the last step. */
+export const REFERENCE = 59
+export const REFERENCE_POSE = 60
+const RAGDOLL_WIDTH = 67
 
 /** The two fields of a part's row, which take turns to hold the latest animated pose of its bone and the one before. */
 export const POSE_A = 0
 export const POSE_B = 7
-const PART_WIDTH = 14
+// The rest of a part's row counts only while the ragdoll is powered.
+export const STRENGTH = 14
+export const SUPPORT = 15
+/** The pose of its bone at the end of the last tick, in the entity's space. */
+export const TARGET = 16
+/** How the bone moved in that tick, in world space: at the part's centre of mass, about it, and at the bone's origin. */
+export const TARGET_VELOCITY = 23
+export const TARGET_SPIN = 26
+export const BONE_VELOCITY = 29
+/** The least and the most of the twist and the two swings that its joint allows. */
+export const JOINT_RANGES = 32
+const PART_WIDTH = 38
 
 /** A joint that is still being turned back inside its limits. */
 export interface EasingJoint {
-  readonly entity: number
+  /** The index of the part that hangs from it. */
+  readonly part: number
   readonly plan: BlueprintJoint
   /** The present rotation of frame A, which is on its way to the plan's. */
   readonly rotation: Quat
 }
 
 export type PartPair = readonly [a: number, b: number]
+
+/** Each of the parts `feet` ignores each collider of the `ground`. The game may remove those, and reuse their ids. */
+export interface FootingPairs {
+  readonly feet: readonly number[]
+  readonly ground: readonly { readonly entity: number; readonly identity: object | undefined }[]
+}
 
 /** The state of every `RagdollInstance` of one physics. The maps are keyed by the id of the ragdoll's row. */
 export class RagdollStorage {
@@ -140,6 +179,9 @@ export class RagdollStorage {
   readonly easingJoints: Map<number, readonly EasingJoint[]>
   /** The parts that ignore each other until they no longer overlap. */
   readonly overlaps: Map<number, readonly PartPair[]>
+  /** What the game has asked for. They are kept through a knock-down. */
+  readonly strengths: Map<number, Strengths>
+  readonly footings: Map<number, FootingPairs>
 
   constructor(state: FeatureState) {
     this.ragdollRows = new RowPool(state, RAGDOLL_WIDTH)
@@ -147,11 +189,14 @@ export class RagdollStorage {
     this.fallenPoses = state.map()
     this.easingJoints = state.map()
     this.overlaps = state.map()
+    this.strengths = state.map()
+    this.footings = state.map()
   }
 
   /** Forgets one ragdoll. */
   release(row: Row, partRows: readonly Row[]): void {
-    for (const map of [this.fallenPoses, this.easingJoints, this.overlaps]) map.delete(row.id)
+    for (const map of [this.fallenPoses, this.easingJoints, this.overlaps, this.strengths, this.footings])
+      map.delete(row.id)
     for (const partRow of partRows) this.partRows.give(partRow)
     this.ragdollRows.give(row)
   }

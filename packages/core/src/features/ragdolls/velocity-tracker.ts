@@ -1,10 +1,14 @@
 import { hasComponent } from 'bitecs'
 import { getMotion, getWorldTransform, math, type Physics, type Vec3 } from '../../api/index.js'
+import { leadAfter } from './animated-pose.js'
+import { advancePose } from './part-target.js'
 import type { RagdollRunningState } from './running-state.js'
 import {
   FRAME_MOTION,
   HAS_LAST_POSE,
   LAST_POSE,
+  MOVE_LEAD,
+  MOVE_TIME,
   RAW_VELOCITY,
   type Row,
   SPIN,
@@ -13,7 +17,7 @@ import {
 } from './storage.js'
 
 /** m/s. A velocity that changes by more than this from one sample to the next is a teleport. */
-const TELEPORT_SPEED_CHANGE = 15
+export const TELEPORT_SPEED_CHANGE = 15
 
 const pose = math.createScaledPose()
 const last = math.createPose()
@@ -57,28 +61,51 @@ export class VelocityTracker {
         row.writeVector(motion + SPIN, spin)
       }
       row.writeVector(motion + RAW_VELOCITY, measured)
+      const isMoved = math.length(measured) + math.length(row.readVector(spin, motion + SPIN)) > 0
+      if (interval === 'frame') row.set(MOVE_TIME, isMoved ? seconds : 0)
+      const lead = row.get(MOVE_LEAD)
+      row.set(
+        MOVE_LEAD,
+        interval === 'frame' && isMoved ? lead + seconds : leadAfter(lead, seconds, row.get(MOVE_TIME)),
+      )
     }
     row.writePose(LAST_POSE, pose)
     row.set(HAS_LAST_POSE, 1)
   }
 
+  /** Takes the entity's `pose` back to where it is after a tick of `seconds`, if the frame's ticks share its last move. */
+  holdBack(pose: math.Pose, seconds: number): void {
+    const { row } = this
+    const lead = leadAfter(row.get(MOVE_LEAD), seconds, row.get(MOVE_TIME))
+    advancePose(
+      pose,
+      row.readVector(measured, FRAME_MOTION + VELOCITY),
+      row.readVector(spin, FRAME_MOTION + SPIN),
+      -lead,
+    )
+  }
+
   reset(): void {
+    this.row.set(MOVE_LEAD, 0)
+    this.row.set(MOVE_TIME, 0)
     this.row.set(HAS_LAST_POSE, 0)
     for (const motion of [TICK_MOTION, FRAME_MOTION]) {
       for (const field of [RAW_VELOCITY, VELOCITY, SPIN]) this.row.writeVector(motion + field, ZERO)
     }
   }
 
-  readState(): Pick<RagdollRunningState, 'tickMotion' | 'frameMotion'> {
+  readState(): Pick<RagdollRunningState, 'tickMotion' | 'frameMotion' | 'moveLead'> {
     const [tickMotion, frameMotion] = [TICK_MOTION, FRAME_MOTION].map((motion) => ({
       velocity: this.row.readVector(math.vec3(), motion + VELOCITY),
       spin: this.row.readVector(math.vec3(), motion + SPIN),
     }))
-    return { tickMotion, frameMotion }
+    return { tickMotion, frameMotion, moveLead: this.row.get(MOVE_LEAD) }
   }
 
-  writeState({ tickMotion, frameMotion }: RagdollRunningState): void {
+  writeState({ tickMotion, frameMotion, moveLead }: RagdollRunningState): void {
     this.reset()
+    this.row.set(MOVE_LEAD, moveLead)
+    this.row.set(MOVE_TIME, moveLead)
     for (const motion of [TICK_MOTION, FRAME_MOTION]) {
       const { velocity, spin } = motion === TICK_MOTION ? tickMotion : frameMotion
       for (const field of [RAW_VELOCITY, VELOCITY]) this.row.writeVector(motion + field, velocity)

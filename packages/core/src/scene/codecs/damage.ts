@@ -20,7 +20,7 @@ export function createImpactDamageCodec(physics: Physics): SceneCodec {
   return createSceneCodec(physics, {
     name: 'ImpactDamage',
     component: installImpactDamage(physics).ImpactDamage,
-    defaults: { minImpulse: 0, damagePerImpulse: 1, minSpeed: 0, layers: {} },
+    defaults: { minImpulse: 0, damagePerImpulse: 1, minSpeed: 0, layers: {}, knockDownImpulse: null },
   })
 }
 

@@ -13,7 +13,7 @@ export function createRagdollCodec(physics: Physics): SceneCodec {
   return createSceneCodec<RagdollSettings>(physics, {
     name: 'Ragdoll',
     component: installRagdolls(physics).Ragdoll,
-    defaults: { ...DEFAULT_RAGDOLL, limp: false },
+    defaults: { ...DEFAULT_RAGDOLL, limp: false, powered: null },
     kinds: { definition: 'ragdoll' },
   })
 }

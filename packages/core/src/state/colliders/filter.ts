@@ -90,7 +90,7 @@ export class Filter {
     const { tree, colliders, bodies } = this
     for (let child = tree.firstChild[entity]; child !== 0; child = tree.nextSibling[child]) {
       if (bodies.mover[child]) continue
-      if (this.standsIn(child, colliders.body[child]) || this.hasStandIn(child)) return true
+      if ((colliders.body[child] !== 0 && colliders.get(child).values.standIn) || this.hasStandIn(child)) return true
     }
     return false
   }

@@ -174,6 +174,22 @@ export class Motors {
     }
   }
 
+  /** As writes to the position and the velocity of the motor on an axis of a `sixDof`. Returns whether it has one. */
+  steer(entity: number, axis: number, position: number, velocity: number): boolean {
+    const slot = FIRST_AXIS_SLOT + axis
+    if (!this.isFilled(entity, slot)) return false
+    const { floats } = this.rows
+    const first = slot * MOTOR_STRIDE
+    const at = this.rowOf[entity] * ROW_FLOATS + first
+    const oldVelocity = floats[at + MOTOR_VELOCITY]
+    if (floats[at + MOTOR_POSITION] === Math.fround(position) && oldVelocity === Math.fround(velocity)) return true
+    floats[at + MOTOR_POSITION] = this.live[first + MOTOR_POSITION].array[entity] = Math.fround(position)
+    floats[at + MOTOR_VELOCITY] = this.live[first + MOTOR_VELOCITY].array[entity] = Math.fround(velocity)
+    this.markWritten(entity, slot)
+    if (oldVelocity === 0 || floats[at + MOTOR_VELOCITY] === 0) this.updateRunning(entity)
+    return true
+  }
+
   /** `values` with the present numbers in its motors. */
   updateValues(entity: number, values: JointValues): JointValues {
     if (!this.has(entity)) return values
