@@ -46,5 +46,32 @@ it.runIf(hasChromium())('the front page is the game, whose start is played with 
   await mouse.up()
   await tab.tick(10)
   expect(await tab.page.evaluate(() => sandbox.runs[0].stage.hooks.readouts?.shattered())).toBe(1)
+
+  await tab.page.evaluate(() => {
+    // The player is made just before his head, which is at eye height. The exit is at the far end of the hall.
+    const { positionY, positionZ } = sandbox.runs[0].stage.physics.components.Transform
+    const player = positionY.findIndex((y) => Math.abs(y - 1.65) < 1e-3) - 1
+    positionY[player] = 3
+    positionZ[player] = -51
+  })
+  await tab.tick(3)
+  await tab.page.getByText(/^You made it in/).waitFor()
+  await keyboard.press('KeyR')
+  await tab.settle()
+  await tab.page.locator('#outcome').waitFor({ state: 'hidden' })
+
+  await tab.page.evaluate(() => {
+    sandbox.viewer.canvas.requestPointerLock = () => Promise.reject(new DOMException('Refused', 'SecurityError'))
+    document.exitPointerLock()
+  })
+  await tab.page.waitForFunction(() => document.pointerLockElement === null, undefined, { polling: 50 })
+  await tab.tick(5)
+  await mouse.click(300, 360)
+  await mouse.down()
+  await mouse.move(300 + 278, 360 + 33)
+  await mouse.up()
+  await mouse.click(480, 360)
+  await tab.tick(10)
+  expect(await tab.page.evaluate(() => sandbox.runs[0].stage.hooks.readouts?.shattered())).toBe(1)
   expect(tab.takeComplaints()).toEqual([])
 })

@@ -1,5 +1,5 @@
 import { formatAddress, readAddress } from './page/address.js'
-import { element, showCaptions, showMessage } from './page/captions.js'
+import { element, showCaptions, showMessage, showOutcome } from './page/captions.js'
 import { listenToDrops } from './page/drop.js'
 import { listenToInput } from './page/input.js'
 import { createLevelPicker } from './page/level-picker.js'
@@ -33,6 +33,7 @@ function drawPicture(time: number): void {
   lastTime = time
   requestAnimationFrame(drawPicture)
   sandbox.advance(seconds)
+  showOutcome(sandbox)
 }
 
 listenToInput(sandbox)

@@ -1,6 +1,7 @@
-import { getJointState, getStats, getWorldTransform } from '@bitphys/core'
+import { getJointState, getRagdollParts, getRagdollState, getStats, getWorldTransform } from '@bitphys/core'
 import { Raid } from '@bitphys/sandbox/game/raid'
 import { createStage } from '@bitphys/sandbox/stage/stage'
+import { removeEntity } from 'bitecs'
 import { Euler, Quaternion } from 'three'
 import { expect, onTestFinished, test } from 'vitest'
 import { backends, onEachBackend } from '../context.js'
@@ -73,10 +74,21 @@ onEachBackend('the game', (backend) => {
     press('KeyF')
     wait(0.1)
     await swap()
-    wait(2)
+    wait(1)
     expect([getJointState(stage.physics, raid.find('Hinge')).active, raid.guards.limpCount]).toEqual([false, 1])
-
+    // The door has knocked the guard down. He gets up where he can be seen, and takes more than one shot.
+    const guard = raid.guards.entities[0]
+    until(() => getRagdollState(stage.physics, guard) === 'powered')
     runTo(0, -27.8)
+    const shots = [0, 1, 2, 3].filter(() => {
+      if (raid.guards.deadCount > 0) return false
+      lookAt(place(getRagdollParts(stage.physics, guard)[1].entity))
+      raid.hooks.click()
+      wait(0.5)
+      return true
+    })
+    expect([raid.guards.deadCount, shots.length > 1]).toEqual([1, true])
+
     runTo(2.5, -29.8)
     lookAt(place(raid.level.findAll('Crate')[2]))
     press('KeyE')
@@ -96,9 +108,23 @@ onEachBackend('the game', (backend) => {
     lookAt(place(raid.find('Barrel')))
     raid.hooks.click()
     wait(2)
-    expect([raid.guards.limpCount, raid.finishedAfter]).toEqual([3, undefined])
+    expect([raid.guards.deadCount, raid.hooks.outcome()]).toEqual([3, undefined])
     runTo(0.5, -51)
     expect([raid.finishedAfter > 0, raid.falls]).toEqual([true, 0])
+    expect(raid.hooks.outcome()).toMatch(/^You made it in \d+\.\d s, with 3 of 3 guards down$/)
+  })
+
+  test('a crate at the feet is kicked forward, not into the floor', async () => {
+    const { stage, raid, place, wait, lookAt, runTo, press } = await sitDown(backend)
+    const [crate] = raid.level.findAll('Crate')
+    removeEntity(stage.world, raid.level.findAll('Crate')[1])
+    runTo(-2.5, 1)
+    runTo(-2.5, -1.2)
+    lookAt(place(crate))
+    press('KeyF')
+    wait(0.1)
+    expect(place(crate)[2]).toBeLessThan(-3.7)
+    expect(place(crate)[1]).toBeGreaterThan(0.4)
   })
 
   test('the gap is too wide without a dash, and a fall leads back to the start', async () => {

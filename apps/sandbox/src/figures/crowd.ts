@@ -1,10 +1,12 @@
 import {
   getRagdollParts,
   getRagdollState,
+  type ImpactDamageSettings,
   installImpactDamage,
   installProjectiles,
   installRagdolls,
   isSleeping,
+  powerRagdoll,
   type RagdollDefinition,
   recoverRagdoll,
   type Vec3Like,
@@ -18,12 +20,16 @@ import { sphere, turn } from '../stage/shapes.js'
 import type { Stage } from '../stage/stage.js'
 
 const BULLET = sphere(0.04)
-/** m/s and kilograms. */
-const BULLET_SPEED = 80
-const BULLET_MASS = 2.5
+/** m/s, and N·s. */
+const BULLET_SPEED = 200
+const DEFAULT_SHOT = 40
+const DEFAULT_DAMAGE = { minImpulse: 20, damagePerImpulse: 0.6, minSpeed: 8, knockDownImpulse: 100 }
 /** Seconds. */
 const LYING_TIME = 1.5
 const RISING_TIME = 0.9
+
+/** A weaker figure stays where it is. */
+const WALKING_STRENGTH = 0.3
 
 /** A character, and what it does while it is on its feet. */
 export interface Role {
@@ -46,13 +52,19 @@ interface Walker extends Role {
   rested: number
 }
 
-/** Characters that walk about until something hurts them enough, and get up again. */
+/** Powered characters that walk about. They flinch from hits, fall to heavy ones and get up, until they die. */
 export class Crowd {
-  getsUp = true
+  /** Whether the dead get up too. */
+  revives = true
+  /** Of all who are on their feet. */
+  strength = 1
   private walkers: Walker[] = []
   private readonly showBullet: ReturnType<typeof createInstances>
 
-  constructor(private readonly stage: Stage) {
+  constructor(
+    private readonly stage: Stage,
+    private readonly damage: ImpactDamageSettings = DEFAULT_DAMAGE,
+  ) {
     this.showBullet = createInstances(stage, BULLET, 30)
     stage.physics.onTick((dt) => {
       for (const walker of this.walkers) this.act(walker, dt)
@@ -61,6 +73,15 @@ export class Crowd {
 
   get limpCount(): number {
     return this.walkers.filter(({ entity }) => getRagdollState(this.stage.physics, entity) === 'limp').length
+  }
+
+  get deadCount(): number {
+    return this.walkers.filter(({ entity }) => installImpactDamage(this.stage.physics).Health.current[entity] <= 0)
+      .length
+  }
+
+  get entities(): number[] {
+    return this.walkers.map(({ entity }) => entity)
   }
 
   add(role: Role): number {
@@ -73,12 +94,14 @@ export class Crowd {
       physics.components.Transform.with({ position, rotation: turn(0, heading, 0) }),
       ragdoll,
       Health.with({ max: 100 }),
-      ImpactDamage.with({ minImpulse: 20, damagePerImpulse: 5, minSpeed: 8 }),
+      ImpactDamage.with(this.damage),
     )
-    stage.scene.add(model)
-    bindRagdoll(stage.view, entity, model)
     const mixer = new AnimationMixer(model)
     if (clip) mixer.clipAction(clip).play().time = stage.random(0, clip.duration)
+    mixer.update(0)
+    stage.scene.add(model)
+    bindRagdoll(stage.view, entity, model)
+    powerRagdoll(physics, entity, { strength: this.strength })
     this.walkers.push({ ...role, entity, hip: getRagdollParts(physics, entity)[0].entity, mixer, rested: 0 })
     return entity
   }
@@ -92,10 +115,14 @@ export class Crowd {
     for (const { mixer } of this.walkers) mixer.update(seconds)
   }
 
-  shoot({ origin, direction }: Ray): void {
+  shoot({ origin, direction }: Ray, impulse = DEFAULT_SHOT): void {
     const { physics } = this.stage
     const velocity = direction.clone().multiplyScalar(BULLET_SPEED).toArray()
-    const flight = installProjectiles(physics).Projectile.with({ velocity, mass: BULLET_MASS, gravityScale: 0 })
+    const flight = installProjectiles(physics).Projectile.with({
+      velocity,
+      mass: impulse / BULLET_SPEED,
+      gravityScale: 0,
+    })
     const position = origin.clone().add(direction).toArray()
     this.showBullet(this.stage.spawn(physics.components.Transform.with({ position }), flight), COLORS.yellow)
   }
@@ -106,7 +133,9 @@ export class Crowd {
     const { entity, speed = 0, curve = 0 } = walker
     const state = getRagdollState(physics, entity)
     if (state === 'limp') this.lie(walker, dt)
-    if (state !== 'animated' || speed === 0) return
+    if (state !== 'animated' && state !== 'powered') return
+    powerRagdoll(physics, entity, { strength: this.strength })
+    if (speed === 0 || this.strength < WALKING_STRENGTH) return
     const heading = 2 * Math.atan2(Transform.rotationY[entity], Transform.rotationW[entity]) + curve * dt
     Transform.positionX[entity] += Math.sin(heading) * speed * dt
     Transform.positionZ[entity] += Math.cos(heading) * speed * dt
@@ -116,7 +145,7 @@ export class Crowd {
   private lie(walker: Walker, dt: number): void {
     const { physics } = this.stage
     walker.rested = isSleeping(physics, walker.hip) ? walker.rested + dt : 0
-    if (!this.getsUp || walker.rested < LYING_TIME) return
+    if (!this.revives || walker.rested < LYING_TIME) return
     walker.rested = 0
     installImpactDamage(physics).Health.current[walker.entity] = 100
     recoverRagdoll(physics, walker.entity, { duration: RISING_TIME })

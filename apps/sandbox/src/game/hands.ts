@@ -28,6 +28,8 @@ const THROWING_SPEED = 16
 const KICKING_SPEED = 20
 /** N·s. */
 const STRONGEST_KICK = 700
+/** The least slope of a kick. What lies at the player's feet is looked down on, but kicked forward. */
+const KICK_LIFT = 0.12
 
 /** Reaching needs less aim than shooting. */
 const PALM = sphere(0.2)
@@ -76,7 +78,9 @@ export class Hands {
     const hit = this.reach()
     if (!hit) return
     const strength = Math.min(getMassProperties(physics, hit.body).mass * KICKING_SPEED, STRONGEST_KICK)
-    addImpulse(physics, hit.body, this.aim().direction.multiplyScalar(strength).toArray())
+    const { direction } = this.aim()
+    direction.y = Math.max(direction.y, KICK_LIFT * Math.hypot(direction.x, direction.z))
+    addImpulse(physics, hit.body, direction.setLength(strength).toArray())
   }
 
   /** Picks up what is in reach, or puts down what is carried. */

@@ -28,6 +28,14 @@ const BOTTOM_OF_THE_WORLD = -15
 /** Seconds, so that it is leaving as the game begins. */
 const LIFT_HEAD_START = 0.8
 const BLAST = { radius: 5, impulse: 500, damage: 400, maxSpeed: 12, blockedByWalls: true }
+/** Three shots kill a guard. A flying door or crate knocks him down, but he lives to get up. */
+const GUARD_DAMAGE = {
+  minImpulse: 10,
+  minSpeed: 3,
+  damagePerImpulse: 0.1,
+  layers: { projectile: { damagePerImpulse: 1.5 } },
+  knockDownImpulse: 60,
+}
 
 /** The game: a level from a scene file, and its rules. */
 export class Raid {
@@ -64,8 +72,9 @@ export class Raid {
         if (isDown && code === 'KeyE') this.hands.take()
         this.player.hooks.key(code, isDown)
       },
+      outcome: () => this.describeWin(),
       readouts: {
-        'guards down': () => this.guards.limpCount,
+        'guards down': () => this.guards.deadCount,
         shattered: () => this.shattered,
         time: () => (this.finishedAfter ? `done in ${this.finishedAfter.toFixed(1)} s` : stage.time.toFixed(1)),
       },
@@ -78,13 +87,18 @@ export class Raid {
     return entity
   }
 
+  private describeWin(): string | undefined {
+    if (this.finishedAfter === undefined) return undefined
+    return `You made it in ${this.finishedAfter.toFixed(1)} s, with ${this.guards.deadCount} of ${this.guards.entities.length} guards down`
+  }
+
   private placeOf(name: string): number[] {
     return getWorldTransform(this.stage.physics, this.find(name)).position
   }
 
   private addGuards(): Crowd {
-    const guards = new Crowd(this.stage)
-    guards.getsUp = false
+    const guards = new Crowd(this.stage, GUARD_DAMAGE)
+    guards.revives = false
     const definition = ragdollFromSkeleton(createDummy())
     const [, , cheer] = createDummyClips()
     for (const post of this.level.findAll('Guard')) {

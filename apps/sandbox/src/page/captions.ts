@@ -15,6 +15,14 @@ export function showMessage(text: string): void {
   Object.assign(element('message', HTMLElement), { textContent: text, hidden: text === '' })
 }
 
+/** Says how a game has ended, for as long as it is over. */
+export function showOutcome({ outcome = '' }: Sandbox): void {
+  const text = element('outcome-text', HTMLElement)
+  if (text.textContent === outcome) return
+  text.textContent = outcome
+  element('outcome', HTMLElement).hidden = outcome === ''
+}
+
 /** Writes the scene list, the description and the engines' names. */
 export function showCaptions(sandbox: Sandbox): void {
   const { definition, panes } = sandbox

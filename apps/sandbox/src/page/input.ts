@@ -18,6 +18,11 @@ function listenToPointer(sandbox: Sandbox): void {
   const { canvas, orbit } = viewer
   let press: PointerEvent | undefined
   let hasMoved = false
+  /** Whether the last request to capture the mouse has come to nothing. Browsers differ in how they tell of a refusal. */
+  let isRefused = false
+  document.addEventListener('pointerlockchange', () => {
+    isRefused = false
+  })
 
   function endPress(): void {
     press = undefined
@@ -55,9 +60,11 @@ function listenToPointer(sandbox: Sandbox): void {
     endPress()
     if (!isClick) return
     if (isPlayed(sandbox) && document.pointerLockElement !== canvas) {
-      // A browser may refuse, as it does just after Escape. Dragging looks around too.
+      // A browser may refuse, as it does just after Escape. Dragging then looks around, and clicks count.
+      const counts = isRefused
+      isRefused = true
       Promise.resolve(canvas.requestPointerLock?.()).catch(() => {})
-      return
+      if (!counts) return
     }
     const ray = viewer.rayAt(event, event)
     for (const { hand, stage } of sandbox.runs) {
@@ -85,6 +92,7 @@ function listenToKeys(sandbox: Sandbox): void {
     // Or they would also work the control that was used last.
     const takesKeys = sandbox.runs.some(({ stage }) => stage.hooks.key)
     if (takesKeys && /^(Space|Arrow)/.test(event.code)) event.preventDefault()
+    if (event.code === 'KeyR' && !event.repeat && sandbox.outcome) sandbox.reset()
     setKey(event.code, true)
   })
   addEventListener('keyup', (event) => setKey(event.code, false))

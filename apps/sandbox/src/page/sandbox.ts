@@ -60,6 +60,11 @@ export class Sandbox {
     }))
   }
 
+  /** What a game that is over has to say. */
+  get outcome(): string | undefined {
+    return this.runs.map(({ stage }) => stage.hooks.outcome?.()).find(Boolean)
+  }
+
   /** Starts a scene with its own settings and camera. */
   open(scene: string): Promise<void> {
     return this.enqueue(async () => {

@@ -1,6 +1,7 @@
 import { activateRagdoll } from '@bitphys/core'
 import { ragdollFromSkeleton } from '@bitphys/three-sync'
 import { type AnimationClip, Box3, type Object3D } from 'three'
+import type { GLTF } from 'three/addons/loaders/GLTFLoader.js'
 import { Crowd } from '../figures/crowd.js'
 import { createDummy } from '../figures/dummy.js'
 import { createDummyClips } from '../figures/dummy-clips.js'
@@ -12,8 +13,9 @@ const HEIGHT = 1.8
 
 export default defineScene({
   title: 'Your character',
-  description: 'Drop a .glb of a skinned humanoid on the page to make it a ragdoll. The file stays in your browser.',
-  hint: 'Click to shoot, or press R to let it fall. Drag a fallen figure to move it.',
+  description:
+    'Drop a .glb or a .vrm of a skinned humanoid on the page to make it a ragdoll. The file stays in your browser.',
+  hint: 'Click to shoot, or press R to let it fall. Drag it to pull at it.',
   camera: { position: [1.5, 2, 4], target: [0, 0.8, 0] },
 
   build(stage) {
@@ -22,11 +24,11 @@ export default defineScene({
     let entity = 0
     let shown = ''
 
-    function show(name: string, model: Object3D, clips: AnimationClip[]): void {
+    function show(name: string, model: Object3D, clips: AnimationClip[], file?: GLTF): void {
       model.updateMatrixWorld(true)
       const { min, max } = new Box3().setFromObject(model, true)
       if (max.y > min.y) model.scale.multiplyScalar(HEIGHT / (max.y - min.y))
-      const definition = ragdollFromSkeleton(model)
+      const definition = ragdollFromSkeleton(file ?? model)
       const clip = clips.find((candidate) => /walk/i.test(candidate.name)) ?? clips[0]
       model.traverse((node) => Object.assign(node, { castShadow: true }))
       crowd.clear()
@@ -43,8 +45,8 @@ export default defineScene({
       },
       async drop([file]) {
         const { readGlb } = await import('../figures/read-glb.js')
-        const { scene, animations } = await readGlb(file)
-        show(file.name, scene, animations)
+        const gltf = await readGlb(file)
+        show(file.name, gltf.scene, gltf.animations, gltf)
       },
       readouts: { character: () => shown, limp: () => crowd.limpCount },
     }

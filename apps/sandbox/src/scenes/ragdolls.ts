@@ -15,11 +15,16 @@ const RING = 2.5
 export default defineScene({
   title: 'Ragdolls',
   description:
-    'Animated figures go limp from the pose that they are in. Debug lines show their parts and joint limits.',
-  hint: 'Click to shoot. Drag a fallen figure to move it, or the background to look around.',
+    'Powered figures follow their animations, flinch from light shots, and fall to those of 100 N·s or more. ' +
+    'Weaken them to see them sink. Debug lines show their parts and joint limits.',
+  hint: 'Click to shoot. Drag a figure to pull at it, or the background to look around.',
   camera: { position: [6.5, 4, -4], target: [-0.5, 0.8, 0.5] },
-  settings: { getUp: true },
-  controls: { getUp: { label: 'get up again' } },
+  settings: { shot: 60, strength: 1, getUp: true },
+  controls: {
+    shot: { label: 'shot, N·s', min: 10, max: 300, step: 10 },
+    strength: { label: 'strength', min: 0, max: 1, step: 0.01 },
+    getUp: { label: 'the dead get up' },
+  },
 
   build(stage, settings) {
     addGround(stage)
@@ -43,9 +48,10 @@ export default defineScene({
 
     return {
       frame: (seconds) => crowd.animate(seconds),
-      click: (ray) => crowd.shoot(ray),
+      click: (ray) => crowd.shoot(ray, settings.shot),
       configure() {
-        crowd.getsUp = settings.getUp
+        crowd.revives = settings.getUp
+        crowd.strength = settings.strength
       },
       readouts: { limp: () => crowd.limpCount },
     }

@@ -31,6 +31,8 @@ export interface SceneHooks {
   configure?(): void
   /** Lines for the panel, by label. */
   readouts?: Record<string, () => string | number>
+  /** What to say once a game is over. The page shows it, and R then starts the scene again. */
+  outcome?(): string | undefined
   /** The pointer has moved to this ray from the camera. */
   point?(ray: Ray): void
   /** The mouse has moved by these pixels while captured or dragged. With this hook, a click captures it. */

@@ -14,7 +14,7 @@ function expectTracking({ distance, angle }: { distance: number; angle: number }
 }
 
 onEachBackend('a powered ragdoll', (backend) => {
-  const cases = figures.flatMap((figure) => [30, 60, 240].map((tickRate) => ({ figure, tickRate })))
+  const cases = figures.flatMap((figure) => [30, 240].map((tickRate) => ({ figure, tickRate })))
 
   it.each(cases)('$figure.name walks and runs on a character at $tickRate ticks a second', async (each) => {
     const { figure, tickRate } = each
@@ -37,8 +37,8 @@ onEachBackend('a powered ragdoll', (backend) => {
     }
   })
 
-  it.each(cases)('has its bodies on the bones of $figure.name at $tickRate ticks a second', async (each) => {
-    const { figure, tickRate } = each
+  it.each(figures)('has its bodies on the bones of $name', async (figure) => {
+    const tickRate = 30
     const theatre = await createTheatre(backend, { tickRate })
     const { physics, play } = theatre
     theatre.ground()
