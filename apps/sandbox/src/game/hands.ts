@@ -25,7 +25,7 @@ const BULLET_MASS = 0.5
 /** m/s. */
 const BULLET_SPEED = 90
 const THROWING_SPEED = 16
-const KICKING_SPEED = 20
+const KICKING_SPEED = 17
 /** N·s. */
 const STRONGEST_KICK = 700
 /** The least slope of a kick. What lies at the player's feet is looked down on, but kicked forward. */
