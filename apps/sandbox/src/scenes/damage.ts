@@ -1,4 +1,4 @@
-import { installImpactDamage } from '@bitphys/core'
+import { addImpulse, installImpactDamage } from '@bitphys/core'
 import { addComponents, removeEntity } from 'bitecs'
 import type { Group } from 'three'
 import { createBar, createNumber } from '../stage/gauges.js'
@@ -8,14 +8,16 @@ import { defineScene } from '../stage/scene.js'
 import { box, turn } from '../stage/shapes.js'
 
 const MAX_HEALTH = 100
-/** At this many, the next crate waits until one has been destroyed. */
+/** With this many, one of them is tossed up in place of a new one. */
 const MAX_CRATES = 24
+/** N·s. */
+const TOSS = [0, 200, 0]
 /** How long a number floats up, and its m/s. */
 const NUMBER = { seconds: 1.2, speed: 1.2 }
 
 export default defineScene({
   title: 'Impact damage',
-  description: `Crates of 20 kg are hurt by what hits them, and vanish at no health. Lying under others does no harm. New ones fall while there are fewer than ${MAX_CRATES}.`,
+  description: `Crates of 20 kg are hurt by what hits them, and vanish at no health. Lying under others does no harm. While there are ${MAX_CRATES}, they are tossed up in turn and no new one falls.`,
   camera: { position: [3, 6, 13], target: [0, 1.5, 0] },
   settings: { minImpulse: 30, damagePerImpulse: 0.7 },
   controls: {
@@ -34,9 +36,13 @@ export default defineScene({
     const numbers = new Set<{ digits: Group; since: number; y: number }>()
     let dropped = 0
     let destroyed = 0
+    let tossed = 0
 
     stage.every(0.5, () => {
-      if (crates.size === MAX_CRATES) return
+      if (crates.size === MAX_CRATES) {
+        addImpulse(physics, [...crates.keys()][tossed++ % MAX_CRATES], TOSS)
+        return
+      }
       const position = [stage.random(-4, 4), stage.random(4, 8), stage.random(-1.5, 1.5)]
       const rotation = turn(0, stage.random(0, 2), dropped % 2 === 0 ? 0 : stage.random())
       const crate = addProp(stage, {

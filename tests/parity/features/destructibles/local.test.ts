@@ -325,6 +325,67 @@ onEachBackend('local destruction', (backend) => {
     for (const each of wall.pieces) expectNear(velocity(each), [0, 0, 0], 1e-6)
   })
 
+  it('can be removed whole, with a hole or without', async () => {
+    const { physics, world, build, run, knockOut } = await createSite(backend)
+    const walls = [0, 5].map((x) => build(solid(3, 3), { position: [x, 0, 0] }))
+    run(2)
+    knockOut(walls[0].at(1, 1))
+    run(1)
+    for (const { entity } of walls) removeEntity(world, entity)
+    run(1)
+    expect(getStats(physics)).toMatchObject({ bodies: 0, shapes: 0 })
+  })
+
+  it('is a sensor until its first break, and solid after', async () => {
+    const { physics, build, spawn, run, events } = await createSite(backend, NO_GRAVITY)
+    const wall = build(solid(5, 5), { collider: { sensor: true }, settings: { radius: 0.2 } })
+    run(2)
+    expect(look(physics, 1, 1.25)).toBeNull()
+    spawn({ shape: sphere(0.1), position: [0, 1.25, 1], body: { linearVelocity: [0, 0, -3] } })
+    run(30)
+    expect(events).toMatchObject([{ cause: 'entry', pieces: [wall.at(2, 2)] }])
+    expect(look(physics, 1, 1.25)?.body).toBe(wall.entity)
+  })
+
+  it.each(['kinematic', 'dynamic'] as const)(
+    'breaks as a part of a larger %s body, whose speed its pieces keep',
+    async (motion) => {
+      const { physics, build, spawn, run, position, velocity } = await createSite(backend, NO_GRAVITY)
+      const cart = spawn({ shape: box(1, 0.1, 1), position: [0, -0.1, 0], body: { motion, linearVelocity: [3, 0, 0] } })
+      const wall = build(solid(3, 3), { parent: cart })
+      run(5)
+      const [piece] = shatter(physics, wall.entity, { point: position(wall.at(1, 2)) })
+      run(5)
+      for (const body of [cart, piece]) expectNear(velocity(body), [3, 0, 0], 1e-3)
+      expect(look(physics, position(cart)[0], 0.2)?.body).toBe(cart)
+    },
+  )
+
+  it('takes pieces of several colliders, and pieces that break again once they are free', async () => {
+    const { physics, world, build, spawn, ground, run, events, Destructible } = await createSite(backend)
+    ground()
+    const wall = build(['##'], { settings: { minImpulse: 1 } })
+    const dormant = { shape: box(0.25), collider: { enabled: false } }
+    const lintel = spawn({ parent: wall.entity, position: [0, 0.5, 0], body: { mass: 7 } })
+    for (const x of [-0.25, 0.25]) spawn({ ...dormant, parent: lintel, position: [x, 0, 0] })
+    addComponent(world, wall.at(0, 0), Destructible.with({ minImpulse: 1 }))
+    const core = spawn({ ...dormant, parent: wall.at(0, 0), body: {} })
+    run(1)
+    for (const x of [-0.25, 0.25])
+      explode(physics, {
+        center: [x, 0.25, 0.5],
+        radius: 0.3,
+        impulse: 10,
+        predicate: (hit) => getMotion(physics, hit) === 'static',
+      })
+    expect(events.map(({ entity, pieces }) => [entity, ...pieces])).toEqual([
+      [wall.entity, wall.at(0, 0)],
+      [wall.entity, wall.at(1, 0), lintel],
+    ])
+    expect(getMassProperties(physics, lintel).mass).toBe(7)
+    expect(shatter(physics, wall.at(0, 0))).toEqual([core])
+  })
+
   it('goes on from a save, a network state and a copy', async () => {
     const site = await createSite(backend)
     const { physics, world, build, ground, run } = site
@@ -370,6 +431,7 @@ onEachBackend('local destruction', (backend) => {
       expect(() => Destructible.with({ radius })).toThrow(/Destructible.radius/)
     }
     expect(() => DestructiblePiece.with({ body: { mass: -1 } })).toThrow(/mass/)
+    expect(() => DestructiblePiece.with({ body: { motion: 'static' } })).toThrow(/DestructiblePiece.body.motion/)
     const wall = build(solid(5, 5), { settings: { radius: 0.3 } })
     run(1)
     expect(() => shatter(physics, wall.entity, { point: [0, 1.25, 0] })).toThrow(/maxBodies/)

@@ -64,7 +64,9 @@ export class PieceTable {
     const checkBody: check.Check<RigidbodySettings> = (value, field) => {
       if (typeof value !== 'object' || value === null) return check.refuse(field, 'Rigidbody settings', value)
       physics.components.Rigidbody.with(value)
-      return copyOf(value)
+      const body = copyOf(value)
+      check.oneOf(['dynamic'])(body.motion ?? 'dynamic', `${field}.motion`)
+      return body
     }
     this.DestructiblePiece = defineComponent(physics, {
       name: 'DestructiblePiece',
