@@ -120,13 +120,17 @@ export class EngineLink {
     } else this.parts.bodies.descriptionDirty.add(id)
   }
 
-  /** Sends new materials and filters. A body that gets any counts as changed by the game. */
-  sendColliders(): void {
+  /**
+   * Sends new materials and filters. A body that gets any counts as changed by the game, but for a static compound, which may
+   * be very large: it returns the colliders of those.
+   */
+  sendColliders(): readonly number[] {
     const { bodies, colliders, filter } = this.parts
     const { changed } = colliders
-    if (changed.count === 0) return
+    if (changed.count === 0) return NOTHING
     changed.sort()
     const refiltered = new Set<number>()
+    const ofCompounds: number[] = []
     for (let i = 0; i < changed.count; i++) {
       const collider = changed.items[i]
       const body = colliders.body[collider]
@@ -139,12 +143,13 @@ export class EngineLink {
       if (old && sameCollider(old, description)) continue
       this.described.set(collider, description)
       this.engine.setCollider(collider, description)
-      if (this.holds(body) && !bodies.descriptionDirty.has(body)) refiltered.add(body)
+      if (!this.holds(body) || bodies.descriptionDirty.has(body)) continue
+      refiltered.add(body)
+      if (bodies.motion[body] === STATIC && bodies.get(body).colliders.length > 1) ofCompounds.push(collider)
+      else bodies.changedByGame.add(body)
     }
-    for (const body of refiltered) {
-      this.engine.refilter(body)
-      bodies.changedByGame.add(body)
-    }
+    for (const body of refiltered) this.engine.refilter(body)
+    return ofCompounds
   }
 
   /** Sends a collider's new exclusions at once, and wakes nothing. The engine must have all of the game's changes. */

@@ -22,43 +22,49 @@ export class Waking {
     private readonly space: Space,
   ) {}
 
-  /** Wakes the bodies that the game has changed, what they touch, and what they have been put into. */
-  wakeChanged(): void {
+  /** Wakes the bodies that the game has changed, and what touches or lies in them or in the changed static `colliders`. */
+  wakeChanged(colliders: readonly number[]): void {
     const { bodies } = this
+    for (let i = 0; i < colliders.length; i++) {
+      if (this.colliders.body[colliders[i]] === 0) continue
+      this.wakePartners(colliders[i])
+      if (bodies.hasSleepers) this.wakeNearby(colliders[i])
+    }
     for (let i = 0; i < bodies.changedByGame.count; i++) {
       const body = bodies.changedByGame.items[i]
       if (!bodies.descriptionOf(body) && !bodies.mover[bodies.entity[body]]) continue
       bodies.wake(body)
       this.wakeTouching(body)
-      if (bodies.motion[body] !== DYNAMIC && bodies.hasSleepers) this.wakeNearby(body)
+      if (bodies.motion[body] === DYNAMIC || !bodies.hasSleepers) continue
+      for (const collider of bodies.get(body).colliders) this.wakeNearby(collider)
     }
   }
 
   wakeTouching(body: number): void {
-    const { bodies, colliders, pairs } = this
-    const members = bodies.get(body).colliders
-    for (let i = 0; i < members.length; i++) {
-      if (colliders.sensor[members[i]]) continue
-      for (let end = pairs.firstEnd[members[i]]; end !== 0; end = pairs.nextEnd(end)) {
-        const other = pairs.colliderAt(end ^ 1)
-        if (!colliders.sensor[other]) bodies.wake(colliders.body[other])
-      }
-    }
+    const members = this.bodies.get(body).colliders
+    for (let i = 0; i < members.length; i++) this.wakePartners(members[i])
   }
 
   wakeAll(): void {
     for (let body = 1; body <= this.bodies.ids.highest; body++) this.bodies.wake(body)
   }
 
-  private wakeNearby(body: number): void {
+  private wakePartners(collider: number): void {
+    const { bodies, colliders, pairs } = this
+    if (colliders.sensor[collider]) return
+    for (let end = pairs.firstEnd[collider]; end !== 0; end = pairs.nextEnd(end)) {
+      const other = pairs.colliderAt(end ^ 1)
+      if (!colliders.sensor[other]) bodies.wake(colliders.body[other])
+    }
+  }
+
+  private wakeNearby(collider: number): void {
     const { bodies, colliders, space, nearby } = this
-    for (const collider of bodies.get(body).colliders) {
-      space.findNear(collider, space.everything, nearby)
-      for (let i = 0; i < nearby.count; i++) {
-        const other = nearby.items[i]
-        if (!bodies.asleep[colliders.body[other]] || this.filter.meeting(collider, other) !== SOLVED) continue
-        if (space.nearest(collider, other, CONTACT_RANGE, touch)) bodies.wake(colliders.body[other])
-      }
+    space.findNear(collider, space.everything, nearby)
+    for (let i = 0; i < nearby.count; i++) {
+      const other = nearby.items[i]
+      if (!bodies.asleep[colliders.body[other]] || this.filter.meeting(collider, other) !== SOLVED) continue
+      if (space.nearest(collider, other, CONTACT_RANGE, touch)) bodies.wake(colliders.body[other])
     }
   }
 }
