@@ -1,4 +1,5 @@
 import {
+  BatchedMesh,
   Color,
   DirectionalLight,
   Fog,
@@ -78,7 +79,8 @@ export class Viewer {
   free(scene: Scene): void {
     scene.traverse((node) => {
       if (node instanceof Mesh || node instanceof Line) node.geometry.dispose()
-      if (node instanceof InstancedMesh || node instanceof DirectionalLight) node.dispose()
+      if (node instanceof InstancedMesh || node instanceof BatchedMesh || node instanceof DirectionalLight)
+        node.dispose()
     })
   }
 

@@ -114,6 +114,32 @@ onEachBackend('local destruction', (backend) => {
     },
   )
 
+  it.each([
+    [0.1, 8],
+    [0.5, 20],
+    [0.5, 120],
+    [2, 40],
+  ])('lets a heavy ball clear a hole in tight bricks of %s m at %s m/s', async (size, speed) => {
+    const { build, spawn, ground, run, position, events } = await createSite(backend)
+    ground()
+    const wall = build(solid(9, 8), { size, settings: { radius: 1.2 * size } })
+    const body = { mass: 8, linearVelocity: [0, 0, -speed] }
+    const ball = spawn({ shape: sphere(size / 4), position: [0.2 * size, 4.6 * size, size], body })
+    run(45)
+    expect(events[0].entity).toBe(wall.entity)
+    for (const each of [ball, ...events[0].pieces]) expect(position(each)[2]).toBeLessThan(-size)
+  })
+
+  it('keeps freed pieces out of what stands behind them', async () => {
+    const { physics, build, ground, run, position } = await createSite(backend)
+    ground()
+    const wall = build(solid(5, 3), { settings: { minImpulse: null } })
+    run(1)
+    const [piece] = shatter(physics, wall.entity, { point: [-1.25, 0.75, 0], impulse: [20, 0, 0] })
+    run(30)
+    expectNear(position(piece), [-1, 0.75, 0], 0.02)
+  })
+
   it('lets a character through the hole only', async () => {
     const { physics, world, build, ground, spawn, run, position, knockOut } = await createSite(backend)
     ground()

@@ -4,6 +4,7 @@ import {
   getMotion,
   getWorldTransform,
   ignoreUntilParted,
+  math,
   type Overlap,
   overlapShape,
   type Physics,
@@ -12,6 +13,7 @@ import {
 } from '../../api/index.js'
 import { bodyOf, createSite } from '../damage/extension.js'
 import { checkRoom, findPieceOverlaps } from './break-apart.js'
+import { clearHole } from './clear-hole.js'
 import type { DebrisTable } from './debris.js'
 import type { BreakEvent, DestructibleComponent, DestructibleSettings } from './destructible.js'
 import { type PieceTable, WEIGHED_BY_COLLIDERS } from './piece-table.js'
@@ -108,6 +110,7 @@ export function breakLocally(
   const overlaps = findOverlapsToIgnore(physics, table, whole, pieces, site)
   const hasRest = pieces.length + groups.flat().length < children.length
   const moving = hasRest && getMotion(physics, body) === 'dynamic' ? [body] : []
+  const neighbours = struck.map(graph.neighboursOf)
   for (const piece of pieces) table.free(piece)
   for (const [index, chunk] of chunks.entries()) {
     const members = groups[index]
@@ -120,12 +123,20 @@ export function breakLocally(
 
   const bodies = [...pieces, ...chunks, ...moving].map((entity) => readPiece(physics, entity))
   inherit(bodies, pivot, site)
+  const speedOf = (index: number): number => math.dot(bodies[index].velocity, site.normal)
+  const inherited = struck.map((_, index) => speedOf(index))
   scatter(physics, bodies.slice(0, struck.length), site, settings.burst)
   const { angularVelocity } = site
   for (const { entity, velocity } of bodies) {
     addComponent(world, entity, Rigidbody.with({ linearVelocity: velocity, angularVelocity }))
   }
   for (const { a, b } of overlaps) ignoreUntilParted(physics, a, b)
+  const thrown = struck.map((entity, index) => ({
+    entity,
+    neighbours: neighbours[index],
+    speed: speedOf(index) - inherited[index],
+  }))
+  clearHole(physics, table, whole, thrown, site.normal, radius ?? 0)
   debris.addPieces(whole, [...pieces, ...chunks], settings.debrisLifetime, body)
   debris.remove(surplus)
   return { pieces, chunks }
