@@ -63,6 +63,7 @@ export function patchSimdLoader(text) {
 /** Where the loader shows the short names and the offsets that worker.js uses. */
 const WORKER_RELIES_ON = [
   ...['c:uaa,', 'u:waa,', 'a:Ba}', 'Va.zEa', 'Fa=c.BEa', 'La=c.DEa', 'NOa=c.JEa', 'V4=c.KEa'],
+  ...['_webidl_malloc=c.C;', '_webidl_free=c.B;'],
   'var b=Pa[a+48>>2];NOa(b,b-Pa[a+52>>2]);V4(b)',
   'Fa(d.yFa,0,0,1,0,0)',
 ]

@@ -29,12 +29,13 @@ function instantiateJolt(module, memory) {
   }
   const { exports } = new WebAssembly.Instance(module, { a: { ...imports, a: memory, c: now, u: growHeap } })
   const { G: table, JEa: limitStack, KEa: setStack, BEa: initThread, zEa: initLocals, DEa: reportCrash } = exports
-  return { table, limitStack, setStack, initThread, initLocals, reportCrash }
+  const allocator = { joltMalloc: exports.C, joltFree: exports.B }
+  return { table, allocator, limitStack, setStack, initThread, initLocals, reportCrash }
 }
 
-function extend(table, memory, { module, imports, originals = {}, entries }) {
+function extend({ table, allocator }, memory, { module, imports, originals = {}, entries }) {
   const functions = Object.entries(originals).map(([name, index]) => [name, table.get(index)])
-  const all = { ...placeholderImports(module), ...imports, ...Object.fromEntries(functions) }
+  const all = { ...placeholderImports(module), ...imports, ...allocator, ...Object.fromEntries(functions) }
   const { exports } = new WebAssembly.Instance(module, { env: { memory, table }, imports: all, joints: all })
   for (const [index, name] of entries) {
     if (index >= table.length) table.grow(index + 1 - table.length)
@@ -44,7 +45,7 @@ function extend(table, memory, { module, imports, originals = {}, entries }) {
 
 function run({ module, memory, extensions, thread, routine, argument, crashReason }) {
   const jolt = instantiateJolt(module, memory)
-  for (const extension of extensions) extend(jolt.table, memory, extension)
+  for (const extension of extensions) extend(jolt, memory, extension)
   const words = new Uint32Array(memory.buffer)
   const top = words[(thread + THREAD_STACK_TOP) >> 2]
   jolt.limitStack(top, top - words[(thread + THREAD_STACK_BYTES) >> 2])

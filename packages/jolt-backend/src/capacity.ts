@@ -2,9 +2,9 @@ import { CONTACT_STRIDE, type EngineSettings } from '@bitphys/core/backend'
 import { COLLIDER_BYTES, QUAD_BYTES } from './layout.js'
 
 /** Each of a block of flush cubes touches 26 others, and shares each of those contacts with one. */
-export const CONTACTS_PER_BODY = 14
+const CONTACTS_PER_BODY = 14
 /** For small worlds whose bodies have many parts. */
-export const SPARE_CONTACTS = 32768
+const SPARE_CONTACTS = 32768
 /** Bounding boxes overlap more often than shapes touch. Pairs can also use the room that contacts leave. */
 export const PAIRS_PER_CONTACT = 2
 /** A body with very many parts and triangles takes several. */
@@ -25,13 +25,11 @@ const BYTES_PER_BODY = 1500
 /** An upper bound for the tables that Jolt makes at the start. */
 const START_BYTES_PER_SLOT = 64
 
-/** The most that a world holds. Past any of these, Jolt drops contacts in silence or aborts. */
+/** The most that a world holds. Past any of these, Jolt drops contacts or aborts. */
 export interface Capacity {
   readonly bodySlots: number
   readonly contacts: number
   readonly quads: number
-  /** Of the temporary allocator, beside what it needs for contacts. */
-  readonly tempBytes: number
   /** What Jolt allocates for an empty world. */
   readonly startBytes: number
   /** All of the above, and a full world of simple bodies. */
@@ -49,7 +47,6 @@ export function capacityFor({ maxBodies, maxIds }: EngineSettings): Capacity {
     bodySlots,
     contacts,
     quads,
-    tempBytes,
     startBytes: START_BYTES_PER_SLOT * bodySlots,
     heapBytes: tempBytes + contactBytes + QUAD_BYTES * quads + BYTES_PER_BODY * maxBodies + COLLIDER_BYTES * maxIds,
   }

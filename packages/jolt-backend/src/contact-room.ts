@@ -1,19 +1,21 @@
 // Jolt sizes its buffers for contacts once, and they are most of a world's memory. So it is started with next to none, and
-// is given buffers from one block of ours, which is replaced by a larger one between steps.
+// is given arenas that grow during a step. Only the lists that must be in one piece have their full size from the start.
 
-import { type Archive, CONTACT_STRIDE, PhysicsError } from '@bitphys/core/backend'
+import { type Archive, CONTACT_STRIDE } from '@bitphys/core/backend'
+import { Arena } from './arena.js'
 import { type Capacity, TEMP_BYTES_PER_CONTACT } from './capacity.js'
 import { alignToCacheLine, type Heap } from './heap.js'
 import * as layout from './layout.js'
 import { START_CONTACTS, type System } from './system.js'
 
-/** The contacts that every world has room for, beside those that are expected. */
-const LEAST_CONTACTS = 4096
-/** Growing copies a cache, so each time gives at least this many times the room. */
-const GROWTH = 1.5
-/** There is always room for this many times what the last step used. */
-const HEADROOM = 2
-const CONTACTS_PER_QUAD = 4
+const START_BYTES = 2 ** 18
+/** For the 16,384 pairs of 40 bytes that Jolt may have queued, and a block and a manifold for each of 17 threads. */
+const CACHE_MARGIN = 2 ** 20
+/** For a constraint on each of 17 threads. */
+const CONSTRAINT_MARGIN = 2 ** 14
+const START_QUADS = 1024
+/** The room for quads grows to this many times what a step has asked for. */
+const QUAD_HEADROOM = 2
 /** A hash table has at most a bucket for this many contacts of a full world. */
 const CONTACTS_PER_BUCKET = 2
 export const EMPTY_BUCKET = -1
@@ -21,67 +23,68 @@ export const EMPTY_BUCKET = -1
 export class ContactRoom {
   /** Where the step module finds its buffers: see `ROOM_CONTACTS` in layout.ts. */
   readonly address: number
-  private readonly caches: readonly number[]
-  private readonly tempAllocator: number
-  private readonly cacheBytesPerContact: number
-  private block = 0
-  /** The contacts that the last step took the room of. */
-  private used = 0
-  /** The most contacts that it can grow to. It is lowered if memory runs out. */
-  private limit: number
+  /** How many contacts there is room for. */
+  readonly size: number
+  /** The address of the raw contacts of a step. */
+  readonly results: number
+  private readonly caches: readonly Arena[]
+  private readonly constraints: Arena
 
+  /** `seesPairs` is false if Jolt's own broad phase runs. Nothing can then grow a cache in time, so they start full size. */
   constructor(
     private readonly heap: Heap,
     private readonly system: System,
     private readonly capacity: Capacity,
+    seesPairs: boolean,
   ) {
+    this.size = capacity.contacts
     this.address = heap.allocate(layout.ROOM_BYTES, 'contacts')
-    this.caches = [system.address + layout.SYSTEM_CACHE_1, system.address + layout.SYSTEM_CACHE_2]
-    this.tempAllocator = this.read(system.joltInterface + layout.INTERFACE_TEMP_ALLOCATOR)
-    this.cacheBytesPerContact = this.read(this.caches[0] + layout.CACHE_SIZE) / START_CONTACTS
-    this.limit = capacity.contacts
-    const buckets = 1 << (32 - Math.clz32(capacity.contacts / CONTACTS_PER_BUCKET - 1))
-    for (const cache of this.caches)
-      for (const map of [0, layout.CACHE_PAIR_MAP]) this.giveBuckets(cache + map, buckets)
-    this.allocate(LEAST_CONTACTS)
+    heap.bytes.fill(0, this.address, this.address + layout.ROOM_BYTES)
+    this.results = heap.allocateScratch(this.size * CONTACT_STRIDE * 4, 'contacts')
+    this.caches = [layout.SYSTEM_CACHE_1, layout.SYSTEM_CACHE_2].map((offset) =>
+      this.createCache(system.address + offset, seesPairs),
+    )
+    this.constraints = new Arena(heap, {
+      cursorAt: system.address + layout.SYSTEM_CONSTRAINT_CURSOR,
+      bytes: START_BYTES,
+      limit: this.size * TEMP_BYTES_PER_CONTACT,
+      margin: CONSTRAINT_MARGIN,
+    })
+    this.write(this.address + layout.ROOM_CONTACTS, this.results)
+    this.write(this.address + layout.ROOM_MAX_CONTACTS, this.size)
+    this.write(this.address + layout.ROOM_CONSTRAINTS, this.constraints.address)
+    this.write(system.address + layout.SYSTEM_MAX_CONTACTS, this.size)
+    this.allocateQuads(START_QUADS)
   }
 
-  /** How many contacts there is room for. */
-  get size(): number {
-    return this.read(this.address + layout.ROOM_MAX_CONTACTS)
-  }
-
-  /** The address of the raw contacts of a step. */
-  get results(): number {
-    return this.read(this.address + layout.ROOM_CONTACTS)
-  }
-
-  /** Before a step: makes room for `expected` contacts and some more, as far as the limit allows. */
-  prepare(expected: number): void {
-    const wanted = Math.max(expected + LEAST_CONTACTS, HEADROOM * this.used)
-    if (wanted > this.size && this.size < this.limit) this.grow(wanted)
+  beginStep(): void {
+    const cache = this.caches[this.writeIndex]
+    cache.open()
+    this.constraints.open()
+    this.write(this.address + layout.ROOM_WRITE_CACHE, cache.address)
   }
 
   /**
-   * After a step that found this many contacts. Returns whether it has run out of room that cannot grow. The bindings drop
-   * the error that Jolt returns for a full cache.
+   * After a step that found this many contacts and asked for this many quads. Returns whether it has run out of room. The
+   * bindings drop the error that Jolt returns for a full cache.
    */
-  review(found: number): boolean {
-    const { caches, size } = this
-    const cacheBytes = Math.max(this.usedBytesOf(caches[0]), this.usedBytesOf(caches[1]))
-    const isFull = found > size || cacheBytes === size * this.cacheBytesPerContact
-    this.used = isFull ? this.limit : Math.max(found, cacheBytes / this.cacheBytesPerContact) | 0
-    return isFull && size >= this.limit
+  endStep(found: number, quads: number): boolean {
+    // The cache that this step has written is read by the next.
+    this.caches[this.writeIndex].merge()
+    this.constraints.merge()
+    if (Math.min(quads, this.capacity.quads) > this.read(this.address + layout.ROOM_MAX_QUADS)) {
+      this.allocateQuads(Math.min(QUAD_HEADROOM * quads, this.capacity.quads))
+    }
+    return found > this.size || this.caches[1 - this.writeIndex].isFull
   }
 
   /** Follows the rest of the heap, which holds the addresses and the counts. */
   serialize(archive: Archive): void {
-    this.block = archive.int(this.block)
-    this.used = archive.int(this.used)
-    for (let index = 0; index < this.caches.length; index++) {
-      const cache = this.caches[index]
-      archive.range(this.heap.ints, this.read(cache) >> 2, this.usedBytesOf(cache) >> 2)
-    }
+    this.caches.forEach(archive.part)
+  }
+
+  private get writeIndex(): number {
+    return this.read(this.system.address + layout.SYSTEM_WRITE_CACHE_INDEX)
   }
 
   private read(address: number): number {
@@ -92,8 +95,14 @@ export class ContactRoom {
     this.heap.ints[address >> 2] = value
   }
 
-  private usedBytesOf(cache: number): number {
-    return Math.min(this.read(cache + layout.CACHE_USED), this.read(cache + layout.CACHE_SIZE))
+  private createCache(cache: number, grows: boolean): Arena {
+    const sizeAt = cache + layout.CACHE_SIZE
+    const limit = (this.size * this.read(sizeAt)) / START_CONTACTS
+    const buckets = 1 << (32 - Math.clz32(this.size / CONTACTS_PER_BUCKET - 1))
+    for (const map of [0, layout.CACHE_PAIR_MAP]) this.giveBuckets(cache + map, buckets)
+    this.write(cache, layout.ARENA_BASE)
+    const bytes = grows ? START_BYTES : limit
+    return new Arena(this.heap, { cursorAt: cache + layout.CACHE_USED, sizeAt, bytes, limit, margin: CACHE_MARGIN })
   }
 
   private giveBuckets(map: number, count: number): void {
@@ -104,60 +113,14 @@ export class ContactRoom {
     this.write(map + layout.CACHE_MAX_BUCKETS, count)
   }
 
-  private grow(wanted: number): void {
-    const { heap, caches, size } = this
-    // A cache refers to its entries by offset, so it can move. Freeing first lets the block grow where it is.
-    const contents = caches.map((cache) =>
-      heap.bytes.slice(this.read(cache), this.read(cache) + this.usedBytesOf(cache)),
-    )
-    heap.map.release(this.block)
-    heap.free(this.block)
-    try {
-      this.allocate(Math.min(Math.ceil(Math.max(wanted, GROWTH * size)), this.limit))
-    } catch (error) {
-      if (!(error instanceof PhysicsError)) throw error
-      this.limit = size
-      this.allocate(size)
-    }
-    for (const [index, cache] of caches.entries()) heap.bytes.set(contents[index], this.read(cache))
-  }
-
-  private allocate(contacts: number): void {
-    const { heap, capacity, address } = this
-    const quads = Math.min(Math.ceil(contacts / CONTACTS_PER_QUAD), capacity.quads)
-    const cacheBytes = contacts * this.cacheBytesPerContact
-    const tempBytes = contacts * TEMP_BYTES_PER_CONTACT + capacity.tempBytes
-    const buffers = [
-      { at: this.caches[0], bytes: cacheBytes, sizeAt: this.caches[0] + layout.CACHE_SIZE, size: cacheBytes },
-      { at: this.caches[1], bytes: cacheBytes, sizeAt: this.caches[1] + layout.CACHE_SIZE, size: cacheBytes },
-      {
-        at: this.tempAllocator + layout.TEMP_ALLOCATOR_BASE,
-        bytes: tempBytes,
-        sizeAt: this.tempAllocator + layout.TEMP_ALLOCATOR_SIZE,
-        size: tempBytes,
-      },
-      {
-        at: address + layout.ROOM_QUADS,
-        bytes: quads * layout.QUAD_BYTES,
-        sizeAt: address + layout.ROOM_MAX_QUADS,
-        size: quads,
-      },
-      {
-        at: address + layout.ROOM_CONTACTS,
-        bytes: contacts * CONTACT_STRIDE * 4,
-        sizeAt: address + layout.ROOM_MAX_CONTACTS,
-        size: contacts,
-      },
-    ]
-    const total = buffers.reduce((sum, { bytes }) => sum + alignToCacheLine(bytes), alignToCacheLine(1))
-    this.block = heap.allocate(total, `${contacts} contacts`)
-    heap.map.exclude(this.block)
-    let next = alignToCacheLine(this.block)
-    for (const { at, bytes, sizeAt, size } of buffers) {
-      this.write(at, next)
-      this.write(sizeAt, size)
-      next += alignToCacheLine(bytes)
-    }
-    this.write(this.system.address + layout.SYSTEM_MAX_CONTACTS, contacts)
+  /** Jolt solves by itself what finds no room here, with the same result. */
+  private allocateQuads(count: number): void {
+    const { address } = this
+    const bytes = alignToCacheLine(1) + count * layout.QUAD_BYTES
+    const block = this.heap.replaceScratch(this.read(address + layout.ROOM_QUAD_BLOCK), bytes)
+    if (block === 0) return
+    this.write(address + layout.ROOM_QUAD_BLOCK, block)
+    this.write(address + layout.ROOM_QUADS, alignToCacheLine(block))
+    this.write(address + layout.ROOM_MAX_QUADS, count)
   }
 }

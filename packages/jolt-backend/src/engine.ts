@@ -19,7 +19,6 @@ import { checkLayout } from './check-layout.js'
 import { Colliders } from './colliders.js'
 import { ContactRoom } from './contact-room.js'
 import { Effort } from './effort.js'
-import { ContactForecast } from './forecast.js'
 import { Heap } from './heap.js'
 import { Joints } from './joints.js'
 import { LiveTables } from './live-tables.js'
@@ -48,22 +47,19 @@ function createWorld(instance: JoltInstance, settings: EngineSettings) {
   const system = new System(jolt, heap, capacity)
   const shapes = new Shapes(jolt, heap, instance.standIns)
   checkLayout(jolt, heap, system, shapes)
-  const room = new ContactRoom(heap, system, capacity)
-  const forecast = new ContactForecast(settings.states, maxIds)
+  const hasOwnBroadPhase = instance.standIns.includes('broad phase')
+  const room = new ContactRoom(heap, system, capacity, hasOwnBroadPhase)
   const colliders = new Colliders(heap, maxIds)
   const stepModule = new StepModule(instance, heap, system, colliders, room, capacity, maxBodies)
   const effort = new Effort(heap, system.iterationsAt)
   const bodies = new Bodies(jolt, heap, system, shapes, colliders, stepModule, effort, settings, capacity)
   const joints = new Joints(instance, heap, system, bodies, effort)
-  const treeRebuilds = instance.standIns.includes('broad phase')
-    ? undefined
-    : new TreeRebuilds(jolt, heap, system, maxBodies)
+  const treeRebuilds = hasOwnBroadPhase ? undefined : new TreeRebuilds(jolt, heap, system, maxBodies)
   const liveTables = new LiveTables(instance, heap, system, stepModule)
   const state = [
     liveTables,
     heap.map,
     room,
-    forecast,
     system,
     shapes,
     colliders,
@@ -76,8 +72,6 @@ function createWorld(instance: JoltInstance, settings: EngineSettings) {
     jolt,
     heap,
     system,
-    room,
-    forecast,
     shapes,
     colliders,
     stepModule,
@@ -145,13 +139,11 @@ export class JoltEngine implements Engine {
 
   refilter(body: number): void {
     this.world.bodies.refilter(body)
-    this.world.forecast.place(body)
   }
 
   addBodies(bodies: readonly BodyDescription[]): void {
     this.world.treeRebuilds?.beforeAdding(bodies.length)
     this.world.bodies.add(bodies)
-    for (const body of bodies) this.world.forecast.add(body)
   }
 
   tuneBody(body: BodyDescription): void {
@@ -165,12 +157,10 @@ export class JoltEngine implements Engine {
 
   removeBodies(bodies: readonly number[]): void {
     this.world.bodies.remove(bodies)
-    for (const body of bodies) this.world.forecast.remove(body)
   }
 
   movePose(body: number): void {
     this.world.bodies.movePose(body)
-    this.world.forecast.place(body)
   }
 
   moveVelocity(body: number): void {
@@ -186,9 +176,8 @@ export class JoltEngine implements Engine {
   }
 
   step(seconds: number, slices: number): StepResult {
-    const { heap, system, room, forecast, stepModule, effort, joints, treeRebuilds } = this.world
+    const { heap, system, stepModule, effort, joints, treeRebuilds } = this.world
     heap.checkIntact()
-    room.prepare(forecast.take())
     treeRebuilds?.beforeStep()
     joints.solver.regroup()
     if (effort.beginStep(slices)) joints.updateIterations()

@@ -37,10 +37,7 @@ export class Heap {
 
   /** Returns the address of a block with any contents. `purpose` names it in the error if there is no room. */
   allocate(bytes: number, purpose: string): number {
-    this.checkIntact()
-    this.mayRefuse = true
-    const address = bytes < MAX_PAGES * PAGE_BYTES ? this.jolt._webidl_malloc(bytes) : 0
-    this.mayRefuse = false
+    const address = this.tryAllocate(bytes)
     if (address !== 0) return address
     const size = Math.ceil(bytes / MEBIBYTE)
     throw new PhysicsError('limit-exceeded', `Jolt's heap has no room for ${purpose}, which needs ${size} MiB`)
@@ -57,6 +54,16 @@ export class Heap {
     const address = this.allocateAligned(bytes, purpose)
     this.map.exclude(address, bytes)
     return address
+  }
+
+  /** Trades a block of scratch space, or 0, for one of another size. Returns 0, and keeps the old one, if there is no room. */
+  replaceScratch(old: number, bytes: number): number {
+    const block = this.tryAllocate(bytes)
+    if (block === 0) return 0
+    this.map.release(old)
+    this.free(old)
+    this.map.exclude(block)
+    return block
   }
 
   free(address: number): void {
@@ -117,6 +124,14 @@ export class Heap {
   rotation(values: ArrayLike<number>, start = 0): number {
     this.writeFloats(this.rotationSlot, values, start, 4)
     return this.rotationSlot
+  }
+
+  private tryAllocate(bytes: number): number {
+    this.checkIntact()
+    this.mayRefuse = true
+    const address = bytes < MAX_PAGES * PAGE_BYTES ? this.jolt._webidl_malloc(bytes) : 0
+    this.mayRefuse = false
+    return address
   }
 
   private grow(bytes: number): boolean {

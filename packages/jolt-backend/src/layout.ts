@@ -239,7 +239,6 @@ export const SYSTEM_ISLAND_LINKS = 532
 export const BROAD_PHASE_TRACKING = 20
 export const INTERFACE_TEMP_ALLOCATOR = 0
 export const INTERFACE_JOB_SYSTEM = 4
-export const TEMP_ALLOCATOR_BASE = 4
 export const TEMP_ALLOCATOR_SIZE = 8
 /** Within the job system of a world with threads. */
 export const JOBS_BARRIERS = 8
@@ -254,9 +253,12 @@ export const PHYSICS_VELOCITY_ITERATIONS = 60
 
 export const SYSTEM_CONTACT_LISTENER = 452
 export const SYSTEM_MAX_CONTACTS = 472
+/** The offset of the next contact constraint. */
+export const SYSTEM_CONSTRAINT_CURSOR = 484
 /** The allocators of the two contact caches, within the physics system. */
 export const SYSTEM_CACHE_1 = 348
 export const SYSTEM_CACHE_2 = 392
+export const SYSTEM_WRITE_CACHE_INDEX = 436
 /** During a step, the address of the cache that the last one wrote. */
 export const SYSTEM_READ_CACHE = 440
 export const CACHE_SIZE = 4
@@ -264,12 +266,34 @@ export const CACHE_USED = 8
 
 // The structures that this backend shares with its step module.
 
-/** The addresses and the lengths of the buffers that grow: the raw contacts of a step, and the solver's packed ones. */
+/** The addresses and the lengths of the raw contacts of a step, and of the solver's packed ones. */
 export const ROOM_CONTACTS = 0
 export const ROOM_MAX_CONTACTS = 4
 export const ROOM_QUADS = 8
 export const ROOM_MAX_QUADS = 12
-export const ROOM_BYTES = 16
+export const ROOM_QUAD_BLOCK = 16
+/** The addresses of the two arenas that a step fills, and a lock that is 1 while a thread extends either. */
+export const ROOM_WRITE_CACHE = 20
+export const ROOM_CONSTRAINTS = 24
+export const ROOM_LOCK = 28
+export const ROOM_BYTES = 32
+
+/** The address that the offsets in every arena count from. It is not 0, which Jolt would take for a failure to allocate. */
+export const ARENA_BASE = 64
+/** An arena: the settings of src/arena.ts, and its main block with the bytes in that, less the margin. */
+export const ARENA_CURSOR_AT = 0
+export const ARENA_SIZE_AT = 4
+export const ARENA_LIMIT = 8
+export const ARENA_MARGIN = 12
+export const ARENA_BLOCK = 16
+export const ARENA_BLOCK_BYTES = 20
+/** The last extra block, which begins with the address of the one before, and the bytes in all blocks. */
+export const ARENA_EXTRA_BLOCKS = 24
+export const ARENA_BYTES = 28
+/** The offsets at which the margin of the block in use begins and ends. */
+export const ARENA_MARK = 32
+export const ARENA_END = 36
+export const ARENA_RECORD_BYTES = 40
 
 /** One for the world. */
 export const WORLD_CONTACT_COUNT = 0

@@ -34,6 +34,7 @@ import {
   ARRAY_DATA,
   ARRAY_SIZE,
   COLLECTOR_ADD_HIT,
+  INTERFACE_TEMP_ALLOCATOR,
   THREAD_SCRATCH_BYTES,
   WORLD_BYTES,
   WORLD_CONTACT_COUNT,
@@ -83,6 +84,7 @@ const CORE_CONSTANTS = {
 /** The virtual methods of Jolt's classes in order, as exports of the step module. `null` is one that is never called. */
 const CONTACT_LISTENER = [null, null, 'onValidate', 'onContact', 'onContact', 'onContactRemoved']
 const ACTIVATION_LISTENER = [null, null, 'onActivated', 'onDeactivated']
+const TEMP_ALLOCATOR = [null, null, 'allocateTemporary', 'freeTemporary']
 const collector = (addHit: string) => [...new Array<null>(COLLECTOR_ADD_HIT).fill(null), addHit]
 
 /** Jolt's `EBodyType`. */
@@ -171,10 +173,11 @@ export class StepModule {
     const imports = { ...CORE_CONSTANTS, PENETRATION_SLOP, hasConvexTests, ...addresses, maxBodies }
     const { entries, originals } = findStandIns(instance, heap, system)
     const functions = Object.entries(originals).map(([name, index]) => [name, jolt.wasmTable.get(index)])
+    const allocator = { joltMalloc: jolt._webidl_malloc, joltFree: jolt._webidl_free }
     this.extension = { module: stepWasm, imports, originals, entries: new Map() }
     const { exports } = new WebAssembly.Instance(stepWasm, {
       env: { memory: jolt.wasmMemory, table: jolt.wasmTable },
-      imports: { ...placeholderImports(stepWasm), ...imports, ...Object.fromEntries(functions) },
+      imports: { ...placeholderImports(stepWasm), ...imports, ...allocator, ...Object.fromEntries(functions) },
     })
     for (const [name, index] of Object.entries(entries)) this.install(index, exports, name)
     dispatch.route(this.install(jolt.wasmTable.grow(1), exports, 'collideShapes'))
@@ -186,6 +189,8 @@ export class StepModule {
     this.prepareTrees = exports.prepareTrees as BodyLoop
     this.contactListener = this.createObject(exports, CONTACT_LISTENER)
     jolt.PhysicsSystem_SetBodyActivationListener_1(system.address, this.createObject(exports, ACTIVATION_LISTENER))
+    const tempAllocator = this.createObject(exports, TEMP_ALLOCATOR)
+    heap.ints[(system.joltInterface + INTERFACE_TEMP_ALLOCATOR) >> 2] = tempAllocator
     this.awake = jolt.BodyIDVector_BodyIDVector_0()
     jolt.BodyIDVector_reserve_1(this.awake, maxBodies)
     heap.map.exclude(heap.ints[(this.awake + ARRAY_DATA) >> 2])
@@ -205,6 +210,7 @@ export class StepModule {
     ints[(world + WORLD_HAS_SUB_BODIES) >> 2] = 0
     ints[(world + WORLD_QUAD_COUNT) >> 2] = 0
     ints[(world + WORLD_STEP) >> 2] = ++this.steps
+    this.room.beginStep()
     this.jolt.PhysicsSystem_SetContactListener_1(this.system.address, this.contactListener)
     this.runOnAwakeBodies(this.prepareTrees)
     if (floats[(world + WORLD_SECONDS) >> 2] === Math.fround(seconds)) return
@@ -213,19 +219,21 @@ export class StepModule {
   }
 
   endStep(): StepResult {
+    const { heap, room } = this
+    const { world } = this.tables
+    heap.followGrowth()
     const bodyCount = this.runOnAwakeBodies(this.collectBodies)
-    const { room } = this
-    const { byteOffset, length } = this.result.contactInts
-    if (this.viewed !== this.heap.bytes || byteOffset !== room.results || length !== room.size * CONTACT_STRIDE) {
+    const found = heap.ints[(world + WORLD_CONTACT_COUNT) >> 2]
+    const overflowed = room.endStep(found, heap.ints[(world + WORLD_QUAD_COUNT) >> 2])
+    if (this.viewed !== heap.bytes) {
       this.result = this.createResult()
-      this.viewed = this.heap.bytes
+      this.viewed = heap.bytes
     }
     const { result } = this
-    const found = this.heap.ints[(this.tables.world + WORLD_CONTACT_COUNT) >> 2]
     result.bodyCount = bodyCount
     result.contactCount = Math.min(found, room.size)
-    result.overflowed = room.review(found)
-    if (this.heap.ints[(this.tables.world + WORLD_HAS_SUB_BODIES) >> 2] !== 0) this.subBodyOrder.sort(result)
+    result.overflowed = overflowed
+    if (heap.ints[(world + WORLD_HAS_SUB_BODIES) >> 2] !== 0) this.subBodyOrder.sort(result)
     return result
   }
 

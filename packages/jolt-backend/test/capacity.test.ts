@@ -1,9 +1,14 @@
 import { LAYER_WORDS, type Vec3 } from '@bitphys/core/backend'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
+import { Archive } from '../../core/src/base/archive.js'
 import type { Shape } from '../../core/src/geometry/shapes/shape.js'
+import { Arena } from '../src/arena.js'
 import { capacityFor } from '../src/capacity.js'
 import { Heap } from '../src/heap.js'
+import type { JoltBackendOptions } from '../src/index.js'
+import { ARENA_BLOCK_BYTES } from '../src/layout.js'
 import { loadJolt } from '../src/load.js'
+import './always-share.js'
 import { ball, box, Rig, type Spawn } from './rig.js'
 import { without } from './without-stand-ins.js'
 
@@ -56,6 +61,101 @@ test('a wide body of two parts has its contacts with thousands of triangles in t
   const { contactCount, overflowed } = rig.step()
   expect(contactCount).toBeGreaterThanOrEqual(2 * 64 * 64)
   expect(overflowed).toBe(false)
+})
+
+/** Each sets up a world whose next step has many times the contacts of any before, and returns how many at least. */
+const SURGES: Record<string, (rig: Rig) => number> = {
+  'two crowds of balls fly into each other': (rig) => {
+    // Each crowd ignores itself, so nothing touches until they meet.
+    for (const layer of [1, 2]) {
+      const collider = { layer, mask: new Int32Array(LAYER_WORDS).fill(~(1 << layer)) }
+      const side = 2 * layer - 3
+      const spawn = { shape: ball(0.5), collider, velocity: [-30 * side, 0, 0] as Vec3 }
+      rig.addAll(times(200, (index) => ({ ...spawn, position: [0.9 * side, index * 1e-4, 0] })))
+    }
+    rig.step()
+    return 200 * 200
+  },
+  'two compounds of many parts meet': (rig) => {
+    const children = times(150, (index) => ({ shape: ball(0.5), position: cell(index, 6, 0.001) }))
+    rig.addAll([0, 0.98].map((y) => ({ shape: { type: 'compound', children }, position: [0, y, 0] })))
+    return 150 * 150
+  },
+  'a sleeping heap wakes': (rig) => {
+    rig.addAll(times(220, (index) => ({ shape: ball(0.5), position: cell(index, 7, 0.01), asleep: true })))
+    rig.run(2)
+    rig.add({ shape: ball(0.1), position: [0, 0.6, 0] })
+    return (220 * 219) / 2
+  },
+  'planks land on a field of props': (rig) => {
+    const children = times(60 * 60, (index) => ({ shape: box(0.04), position: cell(index, 60, 0.1) }))
+    rig.add({ motion: 'static', shape: { type: 'compound', children } })
+    const collider = { layer: 1, mask: new Int32Array(LAYER_WORDS).fill(~2) }
+    rig.addAll(times(6, () => ({ shape: box(4, 0.1, 4), position: [3, 0.14, 3], collider })))
+    return 6 * 60 * 60
+  },
+  'thousands of pairs are near before the first touches': (rig) => {
+    const tilt = Math.acos(1 / Math.sqrt(3)) / 2
+    const lean = Math.sin(tilt) * Math.SQRT1_2
+    const rod: Spawn = { shape: box(0.01, 10, 0.01), rotation: [lean, 0, -lean, Math.cos(tilt)] }
+    rig.addAll(times(400, (index) => ({ ...rod, position: cell(index, 20, 0.1) })))
+    rig.addAll([0, 0.9].map((y) => ({ shape: ball(0.5), position: [90, y, 0] })))
+    return 1
+  },
+}
+
+test.each(Object.keys(SURGES))('no contact is lost when %s', async (name) => {
+  async function play(options: JoltBackendOptions) {
+    const rig = await Rig.create(2048, options)
+    const least = SURGES[name](rig)
+    const steps = times(2, () => {
+      const { contactCount, overflowed, bodyCount } = rig.step()
+      return { contactCount, overflowed, bodyCount }
+    })
+    expect(steps[0].contactCount).toBeGreaterThanOrEqual(least)
+    expect(steps[0].overflowed).toBe(false)
+    rig.engine.dispose()
+    return { steps, states: rig.states.join() }
+  }
+  // It is the same engine with all of its room from the start.
+  const openArena = Arena.prototype.open
+  const open = vi.spyOn(Arena.prototype, 'open').mockImplementation(function (this: Arena) {
+    if (this.get(ARENA_BLOCK_BYTES) < this.settings.limit) this.replaceBlock(this.settings.limit)
+    openArena.call(this)
+  })
+  const withFullRoom = await play({})
+  open.mockRestore()
+  expect(await play({})).toEqual(withFullRoom)
+  expect(await play({ threads: 3 })).toEqual(withFullRoom)
+})
+
+test.each([1, 3])('a field of balls is held up in the step that outgrows its room, on %i threads', async (threads) => {
+  const rig = await Rig.create(8192, { threads })
+  rig.addFloor()
+  const position = (index: number): Vec3 => [index % 90, 0.2, Math.floor(index / 90)]
+  const balls = rig.addAll(
+    times(8000, (index) => ({ shape: ball(0.2), position: position(index), velocity: [0, -3, 0] })),
+  )
+  rig.step()
+  expect(balls.filter((id) => Math.abs(rig.state(id)[8]) > 1e-3)).toEqual([])
+  rig.engine.dispose()
+})
+
+test('a snapshot holds the contacts of a step that has outgrown its room', async () => {
+  const rig = await Rig.create(2048)
+  SURGES['a sleeping heap wakes'](rig)
+  const [before, after] = [new Archive().save(rig.engine), new Archive()]
+  rig.step()
+  after.save(rig.engine)
+  const play = (steps: number) => {
+    rig.run(steps)
+    return rig.states.join()
+  }
+  const straight = play(2)
+  after.load(rig.engine)
+  expect(play(2)).toBe(straight)
+  before.load(rig.engine)
+  expect(play(3)).toBe(straight)
 })
 
 test('a stack goes on to the bit while the room for contacts grows', async () => {

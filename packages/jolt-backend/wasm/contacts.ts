@@ -67,7 +67,7 @@ import { limitDepths, narrowSlop, shareOfMove } from './narrow-phase/depths'
 import { NEAR_MISS } from './narrow-phase/near-misses'
 import { correctSeam } from './narrow-phase/seams'
 import { offerPush } from './rolling'
-import { contacts, maxContacts } from './room'
+import { contacts, keepRoomForContact, maxContacts } from './room'
 import { fitOverlapPasses } from './thin-stacks'
 import { followChord } from './turntables'
 import { forgetTriangle, keepImpulses } from './warm-start'
@@ -149,6 +149,7 @@ export function onContact(_listener: usize, body1: usize, body2: usize, manifold
   else if (typeOf(body2) === TYPE_KINEMATIC) keepRiderAwake(body1, body2)
   else if (typeOf(body1) === typeOf(body2)) fitEffort(body1, body2, manifold + MANIFOLD_NORMAL)
 
+  keepRoomForContact()
   const index = fetchAdd(world + WORLD_CONTACT_COUNT)
   // Jolt has no room for it either.
   if (index >= maxContacts()) return

@@ -16,7 +16,7 @@ export declare const movingTree: usize
 export declare const restingTree: usize
 export declare const places: usize
 export declare const sortEntries: usize
-/** Where the buffers are that grow between steps: see ./room.ts. */
+/** Where the buffers are that grow: see ./room.ts. */
 export declare const room: usize
 /** `THREAD_SCRATCH_BYTES` for each thread, since the module has no stack. */
 export declare const threadScratch: usize
@@ -39,6 +39,10 @@ export declare const PENETRATION_SLOP: f32
 export declare const bodySlots: u32
 export declare const firstLeaf: u32
 export declare const maxBodies: u32
+
+/** Jolt's allocator. scripts/worker.js gives a worker its own. */
+export declare function joltMalloc(bytes: u32): usize
+export declare function joltFree(block: usize): void
 
 /** Jolt's own functions, for the cases that their stand-ins pass on. */
 export declare function joltSolveVelocities(manager: usize, start: usize, end: usize): bool

@@ -14,6 +14,7 @@ import { overlaps } from './bounds'
 import { recordsMeet } from './colliders'
 import { awakeIndexOf, bodyAt, methodOf, recordOf, typeOf } from './heap'
 import { firstLeaf, hasConvexTests, movingTree, restingTree, world } from './imports'
+import { keepRoomForPair } from './room'
 import { bodyOfLeaf, boxAt, boxOf, endOf, nodeAt, placeOf, sizeOf } from './tree'
 
 // The search in progress. Wasm globals belong to one thread.
@@ -30,6 +31,7 @@ function report(awake: usize, other: usize): void {
   if (hasConvexTests && !capsulesMeet(awake, other)) return
   const filtered = load<u32>(recordOf(awake), RECORD_FILTERED) | load<u32>(recordOf(other), RECORD_FILTERED)
   if (filtered !== 0 && !recordsMeet(recordOf(awake), recordOf(other))) return
+  keepRoomForPair()
   store<u32>(pair, load<u32>(awake, BODY_JOLT_ID))
   store<u32>(pair, load<u32>(other, BODY_JOLT_ID), 4)
   call_indirect<void>(methodOf(collector, COLLECTOR_ADD_HIT), collector, pair)

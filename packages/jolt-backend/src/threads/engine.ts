@@ -40,7 +40,6 @@ class ThreadedEngine extends JoltEngine {
       // With none, Jolt queues no job and takes each itself.
       heap.ints[(this.jobSystem + JOBS_WORKER_COUNT) >> 2] = this.workload.isWorthSharing() ? this.workers.count : 0
       const result = super.step(seconds, slices)
-      heap.followGrowth()
       const jointedBodies = heap.ints[(stepModule.tables.world + WORLD_JOINTED_COUNT) >> 2]
       this.workload.record(result.bodyCount, jointedBodies, result.contactCount)
       return result
