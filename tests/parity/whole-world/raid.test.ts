@@ -123,7 +123,8 @@ onEachBackend('the game', (backend) => {
     lookAt(place(crate))
     press('KeyF')
     wait(0.1)
-    expect(place(crate)[2]).toBeLessThan(-3.7)
+    // It starts at −2, and flies at the full 17 m/s.
+    expect(place(crate)[2]).toBeCloseTo(-3.7, 1)
     expect(place(crate)[1]).toBeGreaterThan(0.4)
   })
 

@@ -6,6 +6,7 @@ import {
   installProjectiles,
   installRagdolls,
   instantiate,
+  loadScene,
   type Physics,
   poseRagdoll,
   powerRagdoll,
@@ -17,6 +18,7 @@ import { HUMANOID, swayingPose } from '../../../golden/scenes/ragdolls.js'
 import { backends, type Context, createContext, expectNear, onEachBackend } from '../../context.js'
 import { createPeers } from '../../network/peers.js'
 import { fitsSchema, fork } from '../../scene/saved-game.js'
+import { readFixture } from '../../scene/scene-fixture.js'
 
 function addFigure({ physics, world, Transform, ground }: Context) {
   ground()
@@ -118,6 +120,14 @@ onEachBackend('a powered ragdoll', (backend) => {
       for (let tick = 0; tick < 400 && getRagdollState(copy.physics, same) !== 'powered'; tick++) copy.run(1)
       expect(describe(copy, same)).toEqual(['powered', { hips: 0.95 }])
     }
+  })
+
+  it('goes on from a stored file', async () => {
+    const context = await createContext(backend)
+    const guard = loadScene(context.physics, readFixture('version-1-powered')).find('Guard')
+    context.run(60)
+    expect(describe(context, guard)).toEqual(['powered', { hips: 1 }])
+    expectNear(places(context, guard), [0, 1, 0], 0.001)
   })
 
   it('is copied by instantiate, and made by its setting', async () => {

@@ -268,6 +268,14 @@ onEachBackend('knockDownImpulse', (backend) => {
     expect([state(), health()]).toEqual(['limp', 0])
   })
 
+  it('leaves one that is too weak to stand as it is', async () => {
+    const { physics, entity, play, states, shoot } = await setUpTarget('powered')
+    powerRagdoll(physics, entity, { strength: 0 })
+    shoot(150)
+    play(5)
+    expect([states, installImpactDamage(physics).Health.current[entity] < 300]).toEqual([[], true])
+  })
+
   it('keeps down one that dies where it lies', async () => {
     const { physics, entity, play, state, shoot } = await setUpTarget('powered')
     shoot(150)

@@ -101,6 +101,8 @@ export class HitReactions implements AttackReceiver {
     const { entity } = instance.rig
     // The damage has come first, and may have killed or removed it.
     if (table.find(entity) !== instance || instance.state === 'limp') return
+    // One that has sunk for lack of strength is down already, and must not get up.
+    if (instance.state === 'powered' && !instance.power.isUpright) return
     if (isHeavy) instance.knockDown(velocityBefore(instance, site))
     else instance.flinch(velocityBefore(instance, site))
     if (!yielded) applyBlow(physics, instance, site)
