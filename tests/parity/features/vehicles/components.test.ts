@@ -1,4 +1,13 @@
-import { forEachWheel, getChildren, instantiate, isSleeping, math, type PhysicsError } from '@bitphys/core'
+import {
+  forEachWheel,
+  getChildren,
+  instantiate,
+  isSleeping,
+  math,
+  type PhysicsError,
+  putToSleep,
+  teleport,
+} from '@bitphys/core'
 import { addComponent, addEntity, getComponent, Prefab, removeComponent, removeEntity } from 'bitecs'
 import { expect, it } from 'vitest'
 import { backends, box, expectNear, onEachBackend, turn } from '../../context.js'
@@ -35,6 +44,24 @@ it('rests on rigid and on very stiff suspension, and sags under cargo, at 30 tic
     0.003,
   )
   expect(cars.every(sleeps)).toBe(true)
+})
+
+it('stays where it is respawned or put to sleep, however fast its wheels turned', async () => {
+  const { world, physics, road, fleet, drive, position, sleeps, Rigidbody, Vehicle, Wheel } = await createTrack(backend)
+  road()
+  const respawned = fleet({ speed: 30 })
+  const parked = fleet({ position: [15, 0, 0], speed: 30 })
+  drive(0.5)
+  for (const { car, x, model } of respawned) {
+    teleport(physics, car, { position: [x, model.height, 0], rotation: [0, 0, 0, 1] })
+    addComponent(world, car, Rigidbody.with({ linearVelocity: [0, 0, 0], angularVelocity: [0, 0, 0] }))
+  }
+  for (const { car } of parked) putToSleep(physics, car)
+  drive(2)
+  for (const { car } of respawned) expectNear(position(car)[2], 0, 0.01)
+  for (const { car, wheels } of [...respawned, ...parked]) {
+    expect([sleeps(car), Vehicle.speed[car], Wheel.rpm[wheels[0]]]).toEqual([true, 0, 0])
+  }
 })
 
 it('leans half as much with anti-roll bars, and tips only with its full lever', async () => {

@@ -93,6 +93,7 @@ export class VehicleSystem {
       return
     }
     this.vehicles.isFaulty[entity] = 0
+    if (math.length(body.linearVelocity) === 0 && this.vehicles.fields.speed[entity] !== 0) this.stopWheels(entity)
     const isChanged = this.load(entity)
     if (isChanged || chassis.throttle !== 0) body.wake()
     if (chassis.count === 0) return
@@ -110,6 +111,12 @@ export class VehicleSystem {
     if (!body.isAsleep) this.move()
     // A sleeper still weighs on what it stands on.
     for (let i = 0; i < chassis.count; i++) link.pushBack(chassis, corners[i], isStirred)
+  }
+
+  /** Its body has been stopped dead, as by a respawn or `putToSleep`. Wheels that spun on would drive it off again. */
+  private stopWheels(entity: number): void {
+    this.vehicles.fields.speed[entity] = 0
+    for (let wheel = this.firstWheel[entity]; wheel !== 0; wheel = this.nextWheel[wheel]) this.wheels.stop(wheel)
   }
 
   /** Fills `chassis`, and returns whether the game has changed it. */

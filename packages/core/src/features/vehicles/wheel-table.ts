@@ -32,6 +32,7 @@ const POSE = 7
 const REST = 0
 const WRITTEN = POSE
 const MOTION = 2 * POSE
+const SPIN = MOTION
 const TURNED = MOTION + 1
 const FLOATS = MOTION + 13
 
@@ -106,6 +107,11 @@ export class WheelTable {
   /** Radians about its axle. */
   angleOf(entity: number): number {
     return 4 * math.atan(this.rows.floats[this.rowOf[entity] * FLOATS + TURNED])
+  }
+
+  stop(entity: number): void {
+    this.rows.floats[this.rowOf[entity] * FLOATS + SPIN] = 0
+    this.fields.rpm[entity] = 0
   }
 
   /** Takes a wheel that cannot work off the ground. Returns true the first time, so that its fault is reported once. */
