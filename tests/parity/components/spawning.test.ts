@@ -1,4 +1,12 @@
-import { type Backend, getMassProperties, getStats, isSleeping, type Shape, spawnMany } from '@bitphys/core'
+import {
+  type Backend,
+  getMassProperties,
+  getStats,
+  instantiate,
+  isSleeping,
+  type Shape,
+  spawnMany,
+} from '@bitphys/core'
 import { addComponent, addEntity, getAllEntities, getComponent, hasComponent, removeEntity } from 'bitecs'
 import { expect, test } from 'vitest'
 import { box, capsule, createContext, cylinder, expectNear, onEachBackend, sphere, turn } from '../context.js'
@@ -106,6 +114,17 @@ onEachBackend('spawning', (backend) => {
       expect(() => spawnMany(physics, components, arrays)).toThrow(message)
       expect(getAllEntities(world)).toEqual([])
     }
+  })
+
+  test('a spawn or a copy that passes maxEntities leaves the room that there was', async () => {
+    const { physics } = await createContext(backend, { maxEntities: 8 })
+    const spawn = (count: number, ...components: object[]) =>
+      spawnMany(physics, components, { positions: new Float32Array(3 * count) })
+    expect(() => spawn(20)).toThrow(/maxEntities/)
+    const [root] = spawn(1)
+    spawn(4, physics.components.Parent.with({ entity: root }))
+    expect(() => instantiate(physics, root)).toThrow(/maxEntities/)
+    expect(spawn(3)).toEqual([6, 7, 8])
   })
 })
 

@@ -94,7 +94,8 @@ export function spawnMany(physics: Physics, components: readonly object[], array
       if (angularVelocities) velocities.set(entity, ANGULAR, angularVelocities[index])
     }
   } catch (thrown) {
-    for (const entity of entities) removeEntity(world, entity)
+    // bitECS reuses the id that was removed last, which must not be one past `maxEntities`.
+    for (const entity of entities.reverse()) removeEntity(world, entity)
     throw thrown
   }
   return entities

@@ -54,7 +54,8 @@ export function instantiate(physics: Physics, source: number, options: Instantia
     for (const entity of copies.keys()) copyJoint(simulation, entity, remap)
     if (onCopy) for (const [entity, copy] of copies) onCopy(entity, copy, remap)
   } catch (thrown) {
-    for (const copy of copies.values()) removeEntity(world, copy)
+    // bitECS reuses the id that was removed last, which must not be one past `maxEntities`.
+    for (const copy of [...copies.values()].reverse()) removeEntity(world, copy)
     throw thrown
   }
   return root
