@@ -286,6 +286,13 @@ describe('a saved game', () => {
     expect(pairs).toBe(4)
   })
 
+  it('of version 1 gives back its vehicles, fields, surfaces, climbers and broken walls', async () => {
+    const { physics } = await createContext(backend)
+    const file = readFixture('version-1-features')
+    loadScene(physics, file)
+    expect(saveScene(physics)).toEqual(file)
+  })
+
   it('tells listeners nothing if its load fails', async () => {
     const { physics, run, listen } = await createContext(backend)
     const log = listen()

@@ -222,7 +222,9 @@ describe('the JSON Schema', () => {
     expect(names.toSorted()).toEqual(listed(withComponents({ '?': {} })).sort())
     for (const name of names) {
       const settings = listed(withComponents({ [name]: { '?': 0 } }))
-      expect(Object.keys(schema.definitions[name].properties).sort(), name).toEqual(settings.sort())
+      // A fluid's height is a function.
+      const stored = settings.filter((setting) => `${name}.${setting}` !== 'Fluid.height')
+      expect(Object.keys(schema.definitions[name].properties).sort(), name).toEqual(stored.sort())
     }
   })
 

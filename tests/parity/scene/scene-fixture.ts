@@ -10,6 +10,7 @@ import {
   type SceneNode,
 } from '@bitphys/core'
 import plain from '../../../packages/core/test/scene/version-1.json' with { type: 'json' }
+import features from '../../../packages/core/test/scene/version-1-features.json' with { type: 'json' }
 import gltfPose from '../../../packages/core/test/scene/version-1-gltf-pose.json' with { type: 'json' }
 import jointEnds from '../../../packages/core/test/scene/version-1-joint-ends.json' with { type: 'json' }
 import materials from '../../../packages/core/test/scene/version-1-materials.json' with { type: 'json' }
@@ -20,6 +21,7 @@ import savedGame from '../../../packages/core/test/scene/version-1-saved-game.js
 const FILES = {
   'version-1': plain,
   'version-1-materials': materials,
+  'version-1-features': features,
   'version-1-gltf-pose': gltfPose,
   'version-1-joint-ends': jointEnds,
   'version-1-motors': motors,
