@@ -8,6 +8,7 @@ import { BODY_LINEAR, BODY_ORIGIN } from '../records.js'
 import { type Detector, Witness } from './detector.js'
 import { GAP_TOLERANCE, Patch, SAME_GAP } from './patch.js'
 import { areAlike, copy, Plane, SAME_NORMAL, signed } from './planes.js'
+import { isOutOfRange } from './separating-axes.js'
 import { Face, supportFace, supportPoint } from './support.js'
 import { TriangleSearch } from './triangle-search.js'
 
@@ -220,6 +221,8 @@ export class Triangles {
     candidate.isMeasured = true
     candidate.isFaceOnly = !candidate.isOver && this.bendsOutOfAnyGroup(triangle)
     if (candidate.isFaceOnly) return this.part.type !== 'sphere'
+    if (!candidate.isOver && this.part.type !== 'sphere' && isOutOfRange(this.heap.floats, this.part, triangle))
+      return false
     this.measureToPlane(candidate)
     const planeGap = witness.gap
     if (!this.detector.toTriangle(witness, this.part, triangle)) return false
