@@ -141,6 +141,9 @@ importers:
       ammojs-typed:
         specifier: 1.1.0
         version: 1.1.0
+      assemblyscript:
+        specifier: ^0.28.20
+        version: 0.28.20
       rolldown:
         specifier: ^1.5.1
         version: 1.5.1

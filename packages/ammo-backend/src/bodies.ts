@@ -36,6 +36,8 @@ import {
   BODY_ROTATION,
   BODY_WORDS,
   PART_INDEX,
+  PART_INNER_RADIUS,
+  PART_OUTER_RADIUS,
   PART_RADIUS,
 } from './records.js'
 import type { Shapes } from './shapes.js'
@@ -258,8 +260,10 @@ export class Bodies {
     part.next = body.firstPart
     body.firstPart = part
     part.shape = this.shapes.addressOf(description.geometry)
-    const { floats, ints } = this.heap
+    const { floats, ints, doubles } = this.heap
     ints[part.at + PART_INDEX] = part.index
+    doubles[(part.at + PART_INNER_RADIUS) >> 1] = part.innerRadius
+    doubles[(part.at + PART_OUTER_RADIUS) >> 1] = part.outerRadius
     floats[part.at + PART_RADIUS] = part.isSurface ? Infinity : part.outerRadius
     const reach = length(description.position) + description.geometry.outerRadius
     floats[body.at + BODY_RADIUS] = Math.max(floats[body.at + BODY_RADIUS], reach)

@@ -1,5 +1,7 @@
 import { HeapMap, PhysicsError, type Quat, type Vec3 } from '@bitphys/core/backend'
+import type { Kernel } from './kernel.js'
 import { ARRAY_DATA } from './layout.js'
+import { ARGUMENT_COUNT } from './records.js'
 
 /** A function in the wasm. Objects are passed as byte addresses. */
 export type WasmFunction = (...values: number[]) => number
@@ -9,6 +11,7 @@ export interface AmmoModule {
   readonly [binding: `_emscripten_bind_${string}`]: WasmFunction
   readonly HEAP32: Int32Array
   readonly HEAPF32: Float32Array
+  readonly HEAPF64: Float64Array
   readonly table: WebAssembly.Table
   readonly memory: WebAssembly.Memory
   _malloc(bytes: number): number
@@ -17,22 +20,38 @@ export interface AmmoModule {
 
 /**
  * The memory of one instance. A number named `at` is an index into `ints` and `floats`, and an `address` is in bytes:
- * `at = address >> 2`. Both views are replaced when the heap grows, so read them again after any call into the wasm.
+ * `at = address >> 2`. The views are replaced when the heap grows, so read them again after any call into the wasm.
  */
 export class Heap {
   ints: Int32Array
   floats: Float32Array
+  doubles: Float64Array
+  readonly kernel: Kernel
+  /** Where the kernel's arguments are, in `doubles`. */
+  readonly argumentsAt: number
   /** What snapshots copy of it. */
   readonly map: HeapMap
 
-  constructor(readonly ammo: AmmoModule) {
+  constructor(
+    readonly ammo: AmmoModule,
+    kernel: WebAssembly.Module,
+  ) {
     this.ints = ammo.HEAP32
     this.floats = ammo.HEAPF32
+    this.doubles = ammo.HEAPF64
     ammo.onHeapGrown = () => {
       this.ints = ammo.HEAP32
       this.floats = ammo.HEAPF32
+      this.doubles = ammo.HEAPF64
     }
     this.map = new HeapMap(this, this.allocate(1))
+    const argumentsAddress = this.allocate(2 * ARGUMENT_COUNT)
+    this.argumentsAt = argumentsAddress >> 3
+    const { exports } = new WebAssembly.Instance(kernel, {
+      env: { memory: ammo.memory },
+      heap: { ARGUMENTS: argumentsAddress },
+    })
+    this.kernel = { ...exports } as unknown as Kernel
   }
 
   /** Calls a binding by name, such as `'btSphereShape_btSphereShape_1'`. Too slow for a loop over bodies. */

@@ -2,6 +2,7 @@ import { messageOf, PhysicsError } from '@bitphys/core/backend'
 import createAmmo from '../engine/ammo.js'
 import { checkLayout } from './check-layout.js'
 import { type AmmoModule, Heap } from './heap.js'
+import { compileKernel } from './kernel.js'
 
 const compiled = new Map<string, Promise<WebAssembly.Module>>()
 
@@ -35,7 +36,7 @@ function instantiate(module: WebAssembly.Module): Promise<AmmoModule> {
 export async function loadAmmo(wasmUrl: string | URL | undefined): Promise<Heap> {
   const url = String(wasmUrl ?? new URL('../engine/ammo.wasm', import.meta.url))
   try {
-    const heap = new Heap(await instantiate(await compile(url)))
+    const heap = new Heap(await instantiate(await compile(url)), await compileKernel())
     checkLayout(heap)
     return heap
   } catch (cause) {

@@ -1,7 +1,6 @@
 import { type Archive, IntList, vec3 } from '@bitphys/core/backend'
 import type { WorldPart } from './body.js'
 import { clear, type Heap, load, store } from './heap.js'
-import { cacheManifold, isCacheValid, refreshManifold } from './narrow-phase/manifold-cache.js'
 import type { Patch } from './narrow-phase/patch.js'
 import { reduce } from './narrow-phase/reduce.js'
 import type { RecordPool } from './pools.js'
@@ -69,7 +68,7 @@ export class Manifolds {
       clear(floats, point + POINT_FRICTION)
       for (let axis = 0; axis < 3; axis++) floats[point + POINT_ARM + axis] = onA[axis] - other[axis]
     }
-    cacheManifold(floats, at, patch.count, a, b)
+    this.heap.kernel.cacheManifold(at << 2, a.at << 2, b.at << 2)
     if (isOpen) this.open.push(this.count - 1)
   }
 
@@ -85,15 +84,15 @@ export class Manifolds {
   reuse(last: Manifolds, first: number): boolean {
     const a = last.partsA[first]
     const b = last.partsB[first]
-    if (!isCacheValid(this.heap.floats, last.ats[first], a, b)) return false
+    const { kernel } = this.heap
+    if (kernel.isCacheValid(last.ats[first] << 2, a.at << 2, b.at << 2) === 0) return false
     let end = first
     for (; last.isBetween(end, a, b); end++) if (this.heap.ints[last.ats[end] + MANIFOLD_COUNT] === 0) return false
     for (let old = first; old < end; old++) {
       const at = last.ats[old]
       last.ats[old] = this.append(a, b)
       this.ats[this.count - 1] = at
-      const { floats, ints } = this.heap
-      refreshManifold(floats, at, ints[at + MANIFOLD_COUNT], a, b)
+      kernel.refreshManifold(at << 2, a.at << 2, b.at << 2)
     }
     return true
   }
@@ -116,7 +115,7 @@ export class Manifolds {
         best = margin
         match = this.ats[index]
       }
-      if (match !== 0) this.passImpulses(last.ats[old], match)
+      if (match !== 0) this.heap.kernel.passImpulses(last.ats[old] << 2, match << 2)
     }
   }
 
@@ -133,30 +132,5 @@ export class Manifolds {
     this.partsA[this.count] = a
     this.partsB[this.count] = b
     return this.ats[this.count++]
-  }
-
-  /** Each old point leaves its impulse to the nearest new one, so that the sum is kept. */
-  private passImpulses(from: number, to: number): void {
-    const { floats, ints } = this.heap
-    const end = to + MANIFOLD_POINTS + ints[to + MANIFOLD_COUNT] * POINT_WORDS
-    for (let old = 0; old < ints[from + MANIFOLD_COUNT]; old++) {
-      const source = from + MANIFOLD_POINTS + old * POINT_WORDS
-      if (floats[source + POINT_IMPULSE] === 0) continue
-      let nearest = to + MANIFOLD_POINTS
-      let least = Number.MAX_VALUE
-      for (let point = nearest; point < end; point += POINT_WORDS) {
-        const x = floats[point + POINT_ARM] - floats[source + POINT_ARM]
-        const y = floats[point + POINT_ARM + 1] - floats[source + POINT_ARM + 1]
-        const z = floats[point + POINT_ARM + 2] - floats[source + POINT_ARM + 2]
-        const squared = x * x + y * y + z * z
-        if (squared >= least) continue
-        least = squared
-        nearest = point
-      }
-      floats[nearest + POINT_IMPULSE] += floats[source + POINT_IMPULSE]
-      for (let axis = 0; axis < 3; axis++) {
-        floats[nearest + POINT_FRICTION + axis] += floats[source + POINT_FRICTION + axis]
-      }
-    }
   }
 }

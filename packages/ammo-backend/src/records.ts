@@ -1,5 +1,6 @@
 // What the backend keeps in the heap for itself, in words. A `btRigidBody` and a `btPersistentManifold` hold the same
 // in more than twice the room, and a step spends much of its time waiting for memory.
+// The kernel compiles this file too, so it holds nothing but whole numbers.
 
 // A body, or a part that is not a whole body. It begins as a btTransform does.
 export const BODY_BASIS = 0
@@ -9,27 +10,31 @@ export const BODY_ROTATION = 16
 export const PART_INDEX = 20
 /** Of the sphere around its origin that holds it. Infinite for a surface. */
 export const PART_RADIUS = 21
+/** Doubles, as in its `WorldPart`. There each is an object of its own, which is seldom in the cache. */
+export const PART_INNER_RADIUS = 22
+export const PART_OUTER_RADIUS = 24
 /** A part's bounding box, and the wider one that Bullet's tree has for it: min x, y, z, then max x, y, z. */
-export const PART_BOX = 22
-export const PART_LEAF_BOX = 28
-export const BODY_LINEAR = 34
-export const BODY_ANGULAR = 37
-export const BODY_FORCE = 40
-export const BODY_TORQUE = 43
-export const BODY_INVERSE_MASS = 46
-export const BODY_GRAVITY_SCALE = 47
-export const BODY_LINEAR_DAMPING = 48
-export const BODY_ANGULAR_DAMPING = 49
-export const BODY_MAX_SPEED = 50
-export const BODY_MAX_ANGULAR_SPEED = 51
+export const PART_BOX = 26
+export const PART_LEAF_BOX = 32
+export const BODY_LINEAR = 38
+export const BODY_ANGULAR = 41
+export const BODY_FORCE = 44
+export const BODY_TORQUE = 47
+export const BODY_INVERSE_MASS = 50
+export const BODY_GRAVITY_SCALE = 51
+export const BODY_LINEAR_DAMPING = 52
+export const BODY_ANGULAR_DAMPING = 53
+export const BODY_MAX_SPEED = 54
+export const BODY_MAX_ANGULAR_SPEED = 55
 /** About its own axes. */
-export const BODY_INVERSE_INERTIA = 52
+export const BODY_INVERSE_INERTIA = 56
 /** How far its furthest point is from its origin. */
-export const BODY_RADIUS = 55
+export const BODY_RADIUS = 59
 /** The pose from which the sleep test measures. */
-export const BODY_STILL_ORIGIN = 56
-export const BODY_STILL_ROTATION = 59
-export const BODY_WORDS = 63
+export const BODY_STILL_ORIGIN = 60
+export const BODY_STILL_ROTATION = 63
+/** Even, so that the doubles are aligned. */
+export const BODY_WORDS = 68
 
 // A point of a manifold.
 export const POINT_ON_A = 0
@@ -57,3 +62,18 @@ export const MANIFOLD_CAPACITY = 4
 /** 1 in a step in which locked axes keep its bodies from parting. */
 export const MANIFOLD_IS_WEDGED = MANIFOLD_POINTS + MANIFOLD_CAPACITY * POINT_WORDS
 export const MANIFOLD_WORDS = MANIFOLD_IS_WEDGED + 1
+
+// The fractions that the kernel's functions take. They are doubles, and these are their indices.
+export const ARGUMENT_SECONDS = 0
+/** The share of an overlap that the step corrects. */
+export const ARGUMENT_ERROR_REDUCTION = 1
+export const ARGUMENT_FRICTION = 2
+export const ARGUMENT_BOUNCINESS = 3
+export const ARGUMENT_BOUNCE_THRESHOLD = 4
+/** What the step's forces and conveyors add to the velocity of A against B. */
+export const ARGUMENT_GAIN = 5
+export const ARGUMENT_COUNT = 8
+
+// What `addRows` returns: the count of friction rows, plus the first for each overlap, plus the second if any point bounces.
+export const ADDED_OVERLAP = 16
+export const ADDED_BOUNCE = 256

@@ -7,23 +7,9 @@ import { ItemList } from '../pools.js'
 import { turnBy } from '../pose.js'
 import * as records from '../records.js'
 
-const {
-  SOLVER_BODIES,
-  SOLVER_BODY_ANGULAR_FACTOR,
-  SOLVER_BODY_CHANGE,
-  SOLVER_BODY_FORCED,
-  SOLVER_BODY_FREE_INVERSE_MASS,
-  SOLVER_BODY_INVERSE_INERTIA,
-  SOLVER_BODY_INVERSE_MASS,
-  SOLVER_BODY_LINEAR_FACTOR,
-  SOLVER_BODY_MOVES,
-  SOLVER_BODY_ORIGIN,
-  SOLVER_BODY_PUSH,
-  SOLVER_BODY_VELOCITY,
-  SOLVER_BODY_WORDS,
-  VECTOR_WORDS,
-} = layout
-const { BODY_ANGULAR, BODY_BASIS, BODY_INVERSE_INERTIA, BODY_INVERSE_MASS, BODY_LINEAR, BODY_ORIGIN } = records
+const { SOLVER_BODIES, SOLVER_BODY_CHANGE, SOLVER_BODY_FORCED, SOLVER_BODY_PUSH, SOLVER_BODY_WORDS, VECTOR_WORDS } =
+  layout
+const { BODY_ANGULAR, BODY_LINEAR, BODY_ORIGIN } = records
 
 /** Radians. Undoing an overlap turns a body by no more than this in a step, however small it is. */
 const MAX_PUSHED_TURN = Math.PI / 4
@@ -75,32 +61,13 @@ export class SolverBodies {
     body.solverIndex = list.count
     this.members[list.count - 1] = body
     const item = list.add()
-    const { floats, ints } = this.heap
+    const { floats, kernel } = this.heap
     const { at, lockedAxes } = body
-    // A kinematic body has no inverse mass or inertia in its record, and only lends its velocity.
     const isDynamic = body.motion === 'dynamic'
     if (isDynamic) integrator.applyForces(body)
-    const inverseMass = floats[at + BODY_INVERSE_MASS]
-    ints[item + SOLVER_BODY_MOVES] = isDynamic ? 1 : 0
-    floats[item + SOLVER_BODY_FREE_INVERSE_MASS] = inverseMass
-    for (let axis = 0; axis < 3; axis++) {
-      const linear = item + axis
-      const angular = linear + VECTOR_WORDS
-      floats[linear + SOLVER_BODY_ORIGIN] = floats[at + BODY_ORIGIN + axis]
-      floats[linear + SOLVER_BODY_INVERSE_MASS] = (lockedAxes >> axis) & 1 ? 0 : inverseMass
-      floats[linear + SOLVER_BODY_LINEAR_FACTOR] = 1
-      floats[linear + SOLVER_BODY_ANGULAR_FACTOR] = 1
-      floats[linear + SOLVER_BODY_FORCED] = isDynamic ? integrator.gain[axis] : 0
-      floats[linear + SOLVER_BODY_VELOCITY] = floats[at + BODY_LINEAR + axis]
-      floats[angular + SOLVER_BODY_VELOCITY] = floats[at + BODY_ANGULAR + axis]
-      floats[linear + SOLVER_BODY_CHANGE] = 0
-      floats[angular + SOLVER_BODY_CHANGE] = 0
-      floats[linear + SOLVER_BODY_PUSH] = 0
-      floats[angular + SOLVER_BODY_PUSH] = 0
-    }
-    const inertia = item + SOLVER_BODY_INVERSE_INERTIA
-    if (isDynamic) writeInverseInertia(floats, inertia, body)
-    else for (let row = 0; row < 3; row++) clear(floats, inertia + row * VECTOR_WORDS)
+    for (let axis = 0; axis < 3; axis++)
+      floats[item + SOLVER_BODY_FORCED + axis] = isDynamic ? integrator.gain[axis] : 0
+    kernel.writeSolverBody(item << 2, at << 2, isDynamic ? 1 : 0, lockedAxes, lockedAxes >> FIRST_LOCKED_TURN)
   }
 
   private writeBack(body: Body, item: number): void {
@@ -121,26 +88,5 @@ export class SolverBodies {
     for (let axis = 0; axis < 3; axis++) turn[axis] *= share
     turnBy(floats, at, turn)
     body.wasSolved = true
-  }
-}
-
-/** In world space, with no row or column for a locked axis. */
-function writeInverseInertia(floats: Float32Array, matrix: number, { at, lockedAxes }: Body): void {
-  const locked = lockedAxes >> FIRST_LOCKED_TURN
-  const x = floats[at + BODY_INVERSE_INERTIA]
-  const y = floats[at + BODY_INVERSE_INERTIA + 1]
-  const z = floats[at + BODY_INVERSE_INERTIA + 2]
-  for (let row = 0; row < 3; row++) {
-    const left = at + BODY_BASIS + row * VECTOR_WORDS
-    for (let column = row; column < 3; column++) {
-      const right = at + BODY_BASIS + column * VECTOR_WORDS
-      let sum =
-        floats[left] * x * floats[right] +
-        floats[left + 1] * y * floats[right + 1] +
-        floats[left + 2] * z * floats[right + 2]
-      if (((locked >> row) | (locked >> column)) & 1) sum = 0
-      floats[matrix + row * VECTOR_WORDS + column] = sum
-      floats[matrix + column * VECTOR_WORDS + row] = sum
-    }
   }
 }
