@@ -29,6 +29,11 @@ export class Heap {
   readonly kernel: Kernel
   /** Where the kernel's arguments are, in `doubles`. */
   readonly argumentsAt: number
+  /**
+   * Where a prefetch leaves what it has read, or V8 would drop the loads. Loads that nothing waits for are fetched many at
+   * a time, where those of the real work would be fetched one by one.
+   */
+  prefetched = 0
   /** What snapshots copy of it. */
   readonly map: HeapMap
 

@@ -11,6 +11,7 @@ const {
   MANIFOLD_COUNT,
   MANIFOLD_NORMAL,
   MANIFOLD_POINTS,
+  MANIFOLD_WORDS,
   POINT_ARM,
   POINT_FRICTION,
   POINT_GAP,
@@ -24,6 +25,8 @@ const SAME_CONTACT = 0.95
 
 /** Metres. Parts that are further apart than this have not met yet. */
 export const MET_GAP = 0.0005
+
+const CACHE_LINE_WORDS = 16
 
 const other = vec3()
 
@@ -70,6 +73,16 @@ export class Manifolds {
     }
     this.heap.kernel.cacheManifold(at << 2, a.at << 2, b.at << 2)
     if (isOpen) this.open.push(this.count - 1)
+  }
+
+  /** Brings the manifold at `index` into the cache, if there is one. */
+  prefetch(index: number): void {
+    if (index < 0 || index >= this.count) return
+    const { ints } = this.heap
+    const at = this.ats[index]
+    let bits = this.partsA[index].at | this.partsB[index].at
+    for (let word = 0; word < MANIFOLD_WORDS; word += CACHE_LINE_WORDS) bits |= ints[at + word]
+    this.heap.prefetched = bits & 1
   }
 
   /** Whether the manifold at `index` is one between these two parts. */

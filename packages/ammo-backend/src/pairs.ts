@@ -12,9 +12,11 @@ import { RecordPool } from './pools.js'
 import * as records from './records.js'
 
 const { PAIR_PROXY_A, PAIR_PROXY_B, PAIR_SPARE, PAIR_WORDS, PROXY_OBJECT, PROXY_SPARE } = layout
-const { MANIFOLD_WORDS, PART_INDEX } = records
+const { BODY_BASIS, BODY_LINEAR, MANIFOLD_WORDS, PART_INDEX } = records
 
 const NONE = -1
+/** Pairs lie all over the heap, so this many at a time are fetched before they are tested. */
+const PREFETCHED_PAIRS = 32
 
 /** Goes through the broad phase's pairs: filters them, has the rest tested, and wakes whatever is touched. */
 export class Pairs {
@@ -51,7 +53,11 @@ export class Pairs {
     this.broadPhase.update()
     this.sortPairs()
     const wereAwake = bodies.awakeCount
-    for (let index = 0; index < close.count; index++) this.test(close.items[index])
+    for (let first = 0; first < close.count; first += PREFETCHED_PAIRS) {
+      const end = Math.min(first + PREFETCHED_PAIRS, close.count)
+      this.prefetch(first, end)
+      for (let index = first; index < end; index++) this.test(close.items[index])
+    }
     if (bodies.awakeCount > wereAwake) this.spreadWaking(wereAwake)
     return manifolds
   }
@@ -77,6 +83,27 @@ export class Pairs {
       if ((activeIds[idA] | activeIds[idB]) === 0) resting.push(pair)
       else if (this.isClose(pair)) close.push(pair)
     }
+  }
+
+  /** Brings what `test` reads of these close pairs into the cache. Each loop is short, so that its misses overlap. */
+  private prefetch(first: number, end: number): void {
+    const { heap, lastManifolds } = this
+    const { ints } = heap
+    const { items } = this.close
+    let bits = 0
+    for (let index = first; index < end; index++) {
+      const a = this.recordOf(items[index] + PAIR_PROXY_A)
+      const b = this.recordOf(items[index] + PAIR_PROXY_B)
+      bits |= ints[a + BODY_BASIS] | ints[a + PART_INDEX] | ints[a + BODY_LINEAR]
+      bits |= ints[b + BODY_BASIS] | ints[b + PART_INDEX] | ints[b + BODY_LINEAR]
+    }
+    for (let index = first; index < end; index++) {
+      const a = this.partOf(items[index] + PAIR_PROXY_A)
+      const b = this.partOf(items[index] + PAIR_PROXY_B)
+      bits |= a.body.at | b.body.at | Number(a.isSurface) | Number(b.isSurface)
+    }
+    for (let index = first; index < end; index++) lastManifolds.prefetch(ints[items[index] + PAIR_SPARE] - 1)
+    heap.prefetched = bits & 1
   }
 
   private isClose(pair: number): boolean {

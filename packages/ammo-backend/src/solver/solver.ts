@@ -29,6 +29,7 @@ const MAX_EXTRA_WORK = 2000
 
 /** Small islands are solved together until they have this many manifolds, which still fit in the cache. */
 const BATCH_MANIFOLDS = 64
+const PREFETCHED_MANIFOLDS = 32
 
 /** Runs the iterations of Bullet's sequential impulse solver on each island. */
 export class Solver {
@@ -91,8 +92,15 @@ export class Solver {
     }
   }
 
-  private enlistManifolds({ ats, partsA, partsB }: Manifolds, islands: Islands, root: number): void {
-    for (let index = islands.firstManifolds.items[root]; index !== NONE; index = islands.nextManifolds.items[index]) {
+  private enlistManifolds(manifolds: Manifolds, islands: Islands, root: number): void {
+    const { ats, partsA, partsB } = manifolds
+    const nexts = islands.nextManifolds.items
+    let ahead = islands.firstManifolds.items[root]
+    for (let index = ahead; index !== NONE; index = nexts[index]) {
+      if (index === ahead) {
+        for (let count = 0; count < PREFETCHED_MANIFOLDS && ahead !== NONE; count++, ahead = nexts[ahead])
+          manifolds.prefetch(ahead)
+      }
       this.contacts.report(ats[index], partsA[index], partsB[index])
       this.rows.add(ats[index], partsA[index], partsB[index])
     }
