@@ -36,7 +36,7 @@ export const STARTS = Array.from({ length: CARS }, (_, index): [number, number, 
 
 export interface Rally {
   name: string
-  /** A whole frame, which ends with the poses of all bodies and wheels in JavaScript. */
+  /** A whole frame, which ends with the world poses in which all bodies and wheels are drawn, in typed arrays. */
   tick(): void
   /** A car's m/s, and how many of its wheels are on the ground. */
   survey(car: number): [speed: number, grounded: number]
