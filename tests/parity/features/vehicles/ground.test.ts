@@ -1,8 +1,18 @@
-import { addForce, dropThrough, ignoreCollision, installCharacters, installFields, math, teleport } from '@bitphys/core'
+import {
+  addForce,
+  createWheelCaster,
+  dropThrough,
+  ignoreCollision,
+  installCharacters,
+  installFields,
+  math,
+  teleport,
+  WheelHit,
+} from '@bitphys/core'
 import { addComponent, addEntity, removeEntity } from 'bitecs'
 import { expect, it } from 'vitest'
-import { box, capsule, expectNear, onEachBackend, sphere, turn } from '../../context.js'
-import { boxHull } from '../../shapes/surfaces.js'
+import { box, capsule, expectNear, onEachBackend, seededRandom, sphere, turn } from '../../context.js'
+import { boxHull, gridMesh } from '../../shapes/surfaces.js'
 import { CAR, KART, LORRY, MODELS } from './models.js'
 import { createTrack, G, ratesOn } from './track.js'
 
@@ -24,6 +34,42 @@ onEachBackend('Wheels', (backend) => {
     expect(Wheel.groundEntity[wheels[0]]).toBe(kerb)
     expectNear([Wheel.groundPointY[wheels[0]], Wheel.groundPointZ[wheels[0]]], [0.12, 1.5], 0.005)
     expectNear(Wheel.lift[wheels[1]], 0, 1e-4)
+  })
+
+  it.each([
+    [0.1, [1, 1, 1]],
+    [1, [1.5, 2, 0.7]],
+    [3, [-1, 1, 1]],
+    [0.5, [1, -1, 1]],
+  ])('meet a heightfield with cells of %f m as they meet its mesh, at a scale of %j', async (cellSize, scale) => {
+    const { physics, spawn, drive } = await createTrack(backend)
+    const random = seededRandom(7)
+    const cells = 12
+    const heights = Float32Array.from({ length: (cells + 1) ** 2 }, () => 0.3 * cellSize * random())
+    const place = { scale, rotation: turn([0.6, 0, 0.8], scale[1] < 0 ? 3 : 0.2) }
+    let sample = 0
+    spawn({ shape: { type: 'heightfield', heights, columns: cells + 1, rows: cells + 1, cellSize }, ...place })
+    spawn({ shape: gridMesh(cells, cellSize, () => heights[sample++]), ...place, position: [128, 0, 0] })
+    const vehicle = spawn({ position: [0, 50, 0], body: {} })
+    drive(1 / 60)
+    const caster = createWheelCaster(physics)
+    let hits = 0
+    for (let trial = 0; trial < 400; trial++) {
+      // Some hang over the border, and some miss.
+      const [x, z] = [random(), random()].map((share) => (share - 0.5) * (1.3 * cells * cellSize + 1))
+      const rotation = math.normalizeQuat(math.quat(), [0.2 * random(), 2 * random() - 1, 0.2 * random(), 1])
+      const size = { radius: 0.1 + random(), halfWidth: 0.02 + 0.3 * random(), lowest: -8, highest: 8 }
+      const [onField, onMesh] = [0, 128].map((offset) => {
+        const ground = new WheelHit()
+        const hub = { position: math.vec3(x + offset, 0, z), rotation }
+        caster.gather(vehicle, Float64Array.of(offset - 60, -20, -60, offset + 60, 20, 60))
+        caster.cast({ hub, ...size, lift: 0, lastGround: 0, carriedMass: 1 }, ground, new WheelHit())
+        return ground.entity === 0 ? [0, 0] : [ground.lift, 1]
+      })
+      expectNear(onField, onMesh, 1e-5)
+      hits += onField[1]
+    }
+    expect(hits).toBeGreaterThan(100)
   })
 
   it.each(rates)('take a kerb, a gap and a round bump slowly and fast, at %i ticks a second', async (tickRate) => {

@@ -1,5 +1,5 @@
 import { type BodyView, math, WheelHit } from '../../api/index.js'
-import { Row } from './row.js'
+import { Motion, Row } from './row.js'
 import { VEHICLE_DEFAULTS, type VehicleValues } from './vehicle.js'
 import { WHEEL_DEFAULTS, type WheelMotion, WheelRecord } from './wheel.js'
 
@@ -28,7 +28,7 @@ export class Corner implements WheelMotion {
   forwardStretch = ANY_DOUBLE
   sideStretch = ANY_DOUBLE
 
-  /** Its own `Transform` at rest; that of its parent in the vehicle's space; and the two together. */
+  /** Its own `Transform` at rest; that of its parent in the vehicle's space; and the two together, turned only if nested. */
   readonly rest = math.createScaledPose()
   readonly parent = math.createScaledPose()
   readonly hub = math.createScaledPose()
@@ -60,13 +60,15 @@ export class Corner implements WheelMotion {
   /** The kilograms of a ground that only its contacts hold, else 0. */
   looseMass = ANY_DOUBLE
 
-  /** The spring's impulse is `springImpulse − springRate × speed`. */
-  readonly spring = new Row()
+  /** The spring and the stop together. The spring's impulse is `springImpulse − springRate × speed`. */
+  readonly suspension = new Row()
   springImpulse = ANY_DOUBLE
   springRate = ANY_DOUBLE
-  /** The end of the travel, which keeps the speed along the normal above `leastSpeed`. */
-  readonly stop = new Row()
+  /** The stop is the end of the travel, which keeps the speed along the normal above `leastSpeed`. */
+  stopImpulse = ANY_DOUBLE
   leastSpeed = ANY_DOUBLE
+  /** m/s that the stop adds to the row's `freeSpeed`, since it counts on the ground's yielding less than the spring does. */
+  stopBias = ANY_DOUBLE
   readonly block = new Row()
 
   readonly forward = new Row()
@@ -78,6 +80,12 @@ export class Corner implements WheelMotion {
   groundSpeed = ANY_DOUBLE
   peakForwardSpeed = ANY_DOUBLE
   peakSideSpeed = ANY_DOUBLE
+  /** The tyre's m/s of slip for each N·s, under a load of 1 N·s. */
+  forwardGive = ANY_DOUBLE
+  sideGive = ANY_DOUBLE
+  /** m/s at which a stretched tread pulls back. */
+  forwardHold = ANY_DOUBLE
+  sideHold = ANY_DOUBLE
   /** m/s of slip after the step. */
   forwardSlipSpeed = ANY_DOUBLE
   sideSlipSpeed = ANY_DOUBLE
@@ -129,11 +137,7 @@ export class Chassis {
   /** N for each (m/s)². */
   drag = ANY_DOUBLE
 
-  /** Its velocities after the step, with the impulses that have been found so far. */
-  readonly linear = math.vec3()
-  readonly angular = math.vec3()
-  /** The m/s by which the solver's latest pass has changed them. */
-  change = ANY_DOUBLE
+  readonly motion = new Motion()
   /** What it gets in this tick, in N·s and N·m·s. */
   readonly impulse = math.vec3()
   readonly angularImpulse = math.vec3()

@@ -24,6 +24,7 @@ const SLIDING_MOBILITY = 8
 const MAX_KICK = 4
 
 const bounds = new Float64Array(6)
+const direction = math.vec3()
 const arm = math.vec3()
 const lever = math.vec3()
 const linear = math.vec3()
@@ -56,31 +57,46 @@ export class GroundLink {
   gather(chassis: Chassis): void {
     const { body, corners, count, left, up, forward, dt } = chassis
     const { linearVelocity: linear, angularVelocity: angular } = body
+    const { position } = body.center
+    // In the vehicle's space: the box in which the hubs slide, and the square of the farthest one's distance.
+    let minX = Number.POSITIVE_INFINITY
+    let minY = Number.POSITIVE_INFINITY
+    let minZ = Number.POSITIVE_INFINITY
+    let maxX = Number.NEGATIVE_INFINITY
+    let maxY = Number.NEGATIVE_INFINITY
+    let maxZ = Number.NEGATIVE_INFINITY
     let span = 0
+    let size = 0
     for (let i = 0; i < count; i++) {
-      const { offset } = corners[i]
-      span = Math.max(span, offset[0] ** 2 + offset[1] ** 2 + offset[2] ** 2)
+      const { record, offset, worldHub } = corners[i]
+      const x = offset[0]
+      const y = offset[1]
+      const z = offset[2]
+      worldHub[0] = position[0] + left[0] * x + up[0] * y + forward[0] * z
+      worldHub[1] = position[1] + left[1] * x + up[1] * y + forward[1] * z
+      worldHub[2] = position[2] + left[2] * x + up[2] * y + forward[2] * z
+      minX = Math.min(minX, x)
+      minY = Math.min(minY, y + record.lowest)
+      minZ = Math.min(minZ, z)
+      maxX = Math.max(maxX, x)
+      maxY = Math.max(maxY, y + record.highest)
+      maxZ = Math.max(maxZ, z)
+      span = Math.max(span, x * x + y * y + z * z)
+      size = Math.max(size, record.values.radius + record.halfWidth)
     }
     const speed = Math.sqrt(linear[0] ** 2 + linear[1] ** 2 + linear[2] ** 2)
     const swing = Math.sqrt((angular[0] ** 2 + angular[1] ** 2 + angular[2] ** 2) * span)
     // The ground may rise toward it, so all of its speed counts.
     this.reach = MARGIN + (speed + swing) * dt
+    minY -= this.reach
     for (let axis = 0; axis < 3; axis++) {
-      bounds[axis] = Number.POSITIVE_INFINITY
-      bounds[axis + 3] = Number.NEGATIVE_INFINITY
-    }
-    for (let i = 0; i < count; i++) {
-      const { record, offset, worldHub } = corners[i]
-      const size = record.values.radius + record.halfWidth
-      for (let axis = 0; axis < 3; axis++) {
-        const hub =
-          body.center.position[axis] + left[axis] * offset[0] + up[axis] * offset[1] + forward[axis] * offset[2]
-        worldHub[axis] = hub
-        const low = up[axis] * (record.lowest - this.reach)
-        const high = up[axis] * record.highest
-        bounds[axis] = Math.min(bounds[axis], hub + Math.min(low, high) - size)
-        bounds[axis + 3] = Math.max(bounds[axis + 3], hub + Math.max(low, high) + size)
-      }
+      const x = left[axis] / 2
+      const y = up[axis] / 2
+      const z = forward[axis] / 2
+      const middle = position[axis] + x * (minX + maxX) + y * (minY + maxY) + z * (minZ + maxZ)
+      const half = Math.abs(x) * (maxX - minX) + Math.abs(y) * (maxY - minY) + Math.abs(z) * (maxZ - minZ) + size
+      bounds[axis] = middle - half
+      bounds[axis + 3] = middle + half
     }
     this.caster.gather(chassis.entity, bounds)
   }
@@ -89,11 +105,13 @@ export class GroundLink {
     const { query } = this
     const { record, ground } = corner
     const { steering, axle } = corner
-    math.readVector(query.hub.position, corner.worldHub)
+    query.hub.position = corner.worldHub
     math.multiplyQuats(query.hub.rotation, body.transform.rotation, steering)
     const cosine = 1 - 2 * steering[1] ** 2
     const sine = 2 * steering[1] * steering[3]
-    for (let axis = 0; axis < 3; axis++) axle[axis] = left[axis] * cosine - forward[axis] * sine
+    axle[0] = left[0] * cosine - forward[0] * sine
+    axle[1] = left[1] * cosine - forward[1] * sine
+    axle[2] = left[2] * cosine - forward[2] * sine
     query.radius = record.values.radius
     query.halfWidth = record.halfWidth
     query.lowest = record.lowest - this.reach
@@ -110,7 +128,7 @@ export class GroundLink {
   /** Tells a corner's rows how its ground and its barrier yield. */
   findMobilities({ corners, count, dt }: Chassis, corner: Corner): void {
     const { other } = this
-    const { ground, barrier, spring, stop, forward, side } = corner
+    const { ground, barrier, suspension, forward, side } = corner
     if (barrier.entity !== 0 && barrier.isDynamic && other.read(barrier.entity)) this.measure(corner.block, barrier)
     corner.groundWeight = 1
     corner.tractionShare = 1
@@ -119,18 +137,18 @@ export class GroundLink {
     // Each wheel works out its push alone, so it must expect the ground to yield to those of all.
     let factor = 0
     for (let i = 0; i < count; i++) if (corners[i].ground.body === ground.body) factor += ground.share
-    this.measure(spring, ground)
+    this.measure(suspension, ground)
     this.measure(forward, ground)
     this.measure(side, ground)
-    spring.groundMobility *= factor
+    suspension.groundMobility *= factor
     forward.groundMobility *= factor
     side.groundMobility *= factor
     if (ground.isJoined || ground.isSupported) {
       if (ground.isSupported) corner.looseMass = other.mass
-      if (spring.groundMobility > HELD_MOBILITY * spring.mobility) {
-        corner.groundWeight = (HELD_MOBILITY * spring.mobility) / spring.groundMobility
+      if (suspension.groundMobility > HELD_MOBILITY * suspension.mobility) {
+        corner.groundWeight = (HELD_MOBILITY * suspension.mobility) / suspension.groundMobility
       }
-      spring.groundMobility *= corner.groundWeight
+      suspension.groundMobility *= corner.groundWeight
       // It then gets only the share of the tyre's force that moves it as expected. More would make it shake.
       const allowed = SLIDING_MOBILITY * (forward.mobility + side.mobility)
       const mobility = forward.groundMobility + side.groundMobility
@@ -143,7 +161,6 @@ export class GroundLink {
       corner.forwardForce = 0
       corner.sideForce = 0
     }
-    stop.groundMobility = spring.groundMobility
   }
 
   /** Gives what a wheel touches the opposite of the forces that it got. With `wakes`, that is woken too. */
@@ -151,10 +168,11 @@ export class GroundLink {
     const { ground, barrier, forward, side, block } = corner
     if (wakes && corner.lastGround !== ground.entity) this.wake(corner.lastGround)
     if (ground.entity !== 0 && ground.isDynamic) {
-      for (let axis = 0; axis < 3; axis++) {
-        const traction = forward.direction[axis] * corner.forwardForce + side.direction[axis] * corner.sideForce
-        force[axis] = -(ground.normal[axis] * corner.normalForce + traction * corner.tractionShare)
-      }
+      const ahead = corner.forwardForce * corner.tractionShare
+      const across = corner.sideForce * corner.tractionShare
+      force[0] = -(ground.normal[0] * corner.normalForce + forward.x * ahead + side.x * across)
+      force[1] = -(ground.normal[1] * corner.normalForce + forward.y * ahead + side.y * across)
+      force[2] = -(ground.normal[2] * corner.normalForce + forward.z * ahead + side.z * across)
       if (corner.looseMass > 0) math.clampLength(force, (corner.looseMass * MAX_KICK) / dt)
       this.push(ground, wakes && corner.isGrounded)
     }
@@ -177,8 +195,11 @@ export class GroundLink {
   }
 
   private measure(row: Row, hit: WheelHit): void {
-    math.cross(lever, math.subtract(arm, hit.point, this.other.center.position), row.direction)
-    this.other.respond(linear, angular, row.direction, lever)
-    row.groundMobility = math.dot(linear, row.direction) + math.dot(angular, lever)
+    direction[0] = row.x
+    direction[1] = row.y
+    direction[2] = row.z
+    math.cross(lever, math.subtract(arm, hit.point, this.other.center.position), direction)
+    this.other.respond(linear, angular, direction, lever)
+    row.groundMobility = math.dot(linear, direction) + math.dot(angular, lever)
   }
 }

@@ -136,15 +136,17 @@ function steerWheels(chassis: Chassis): void {
     const corner = corners[i]
     const { offset, steering } = corner
     const isSteered = corner.record.values.steered && angle !== 0
-    math.readQuat(steering, isSteered ? plain : STRAIGHT)
+    steering[1] = isSteered ? plain[1] : 0
+    steering[3] = isSteered ? plain[3] : 1
     corner.steerAngle = isSteered ? angle : 0
     if (!isSteered || curvature === 0) continue
     // Half of the turn toward (sideways, ahead).
     const sideways = (offset[2] - pivot) * curvature
     const ahead = 1 - (offset[0] - middle) * curvature
-    steering[1] = sideways
-    steering[3] = ahead + Math.sqrt(sideways ** 2 + ahead ** 2) + Number.EPSILON
-    math.normalizeQuat(steering, steering)
+    const halfway = ahead + Math.sqrt(sideways ** 2 + ahead ** 2) + Number.EPSILON
+    const factor = 1 / Math.sqrt(sideways ** 2 + halfway ** 2)
+    steering[1] = sideways * factor
+    steering[3] = halfway * factor
     // The series of the arc tangent at an eighth of the angle. It is only shown, and `atan2` would create garbage.
     const quarter = steering[1] / (1 + steering[3])
     const eighth = quarter / (1 + Math.sqrt(1 + quarter ** 2))

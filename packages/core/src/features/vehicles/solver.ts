@@ -3,7 +3,7 @@ import type { Chassis, Corner } from './chassis.js'
 import { Drivetrain } from './drivetrain.js'
 import type { GroundLink } from './ground.js'
 import { findInfluences } from './layout.js'
-import type { Row } from './row.js'
+import type { Motion, Row } from './row.js'
 import { aimBlock, aimSuspension, beginSuspension, solveBlock, solveSuspension } from './suspension.js'
 import { aimTyre, balanceGrip, beginTyre, solveTyre, spinFreely } from './tyre.js'
 
@@ -29,6 +29,7 @@ export class VehicleSolver {
   /** Sets the directions in which the wheels push, once they are cast. */
   aim(chassis: Chassis): void {
     findInfluences(chassis)
+    chassis.motion.weigh(chassis.body)
     for (let i = 0; i < chassis.count; i++) {
       const corner = chassis.corners[i]
       corner.block.impulse = 0
@@ -43,33 +44,36 @@ export class VehicleSolver {
 
   /** Sets the vehicle's `impulse` and `angularImpulse`, and the motion of its wheels. */
   solve(chassis: Chassis): void {
-    const { corners, count } = chassis
+    const { body, motion, corners, count, forward } = chassis
     const grounded = this.begin(chassis)
     this.drivetrain.run(chassis)
     balanceGrip(chassis)
-    chassis.body.predict(chassis.linear, chassis.angular)
     this.addAir(chassis, grounded > 0)
+    motion.predict(body, chassis.impulse, chassis.angularImpulse)
     for (let i = 0; i < count; i++) {
       const corner = corners[i]
       if (corner.ground.entity === 0) spinFreely(corner)
       else {
-        warmStart(chassis, corner.spring)
-        warmStart(chassis, corner.forward)
-        warmStart(chassis, corner.side)
+        warmStart(motion, corner.suspension)
+        warmStart(motion, corner.forward)
+        warmStart(motion, corner.side)
       }
     }
     for (let pass = 0; pass < MAX_PASSES; pass++) {
-      chassis.change = 0
+      motion.change = 0
       for (let i = 0; i < count; i++) {
         const corner = corners[i]
         if (corner.ground.entity !== 0) solveSuspension(chassis, corner)
         if (corner.barrier.entity !== 0) solveBlock(chassis, corner)
       }
       for (let i = 0; i < count; i++) if (corners[i].ground.entity !== 0) solveTyre(chassis, corners[i])
-      if (chassis.change < TOLERANCE * chassis.dt) break
+      if (motion.change < TOLERANCE * chassis.dt) break
     }
     for (let i = 0; i < count; i++) finish(chassis, corners[i])
-    chassis.speed += math.dot(math.subtract(linear, chassis.linear, chassis.body.linearVelocity), chassis.forward)
+    chassis.speed +=
+      (motion.linearX - body.linearVelocity[0]) * forward[0] +
+      (motion.linearY - body.linearVelocity[1]) * forward[1] +
+      (motion.linearZ - body.linearVelocity[2]) * forward[2]
     this.drivetrain.changeGear(chassis)
   }
 
@@ -116,9 +120,6 @@ export class VehicleSolver {
       steady(chassis, chassis.left)
       steady(chassis, chassis.forward)
     }
-    body.respond(linear, angular, impulse, angularImpulse)
-    math.add(chassis.linear, chassis.linear, linear)
-    math.add(chassis.angular, chassis.angular, angular)
   }
 }
 
@@ -131,25 +132,18 @@ function steady({ body, dt, values, speed, angularImpulse }: Chassis, axis: Vec3
   for (let i = 0; i < 3; i++) angularImpulse[i] += axis[i] * amount
 }
 
-function warmStart(chassis: Chassis, row: Row): void {
+function warmStart(motion: Motion, row: Row): void {
   row.next = row.lastImpulse
-  row.commit(chassis)
-}
-
-function addRow({ impulse, angularImpulse }: Chassis, row: Row): void {
-  for (let axis = 0; axis < 3; axis++) {
-    impulse[axis] += row.direction[axis] * row.impulse
-    angularImpulse[axis] += row.lever[axis] * row.impulse
-  }
+  row.commit(motion)
 }
 
 function finish(chassis: Chassis, corner: Corner): void {
-  const { dt } = chassis
-  const { spring, stop, forward, side, record } = corner
+  const { dt, impulse, angularImpulse } = chassis
+  const { suspension, forward, side, record } = corner
   corner.spin = corner.rimSpeed / record.values.radius
   corner.forwardSlip = corner.forwardSlipSpeed / corner.peakForwardSpeed
   corner.sideSlip = corner.sideSlipSpeed / corner.peakSideSpeed
-  if (corner.barrier.entity !== 0) addRow(chassis, corner.block)
+  if (corner.barrier.entity !== 0) corner.block.addTo(impulse, angularImpulse)
   if (corner.ground.entity === 0) {
     corner.normalForce = 0
     corner.forwardForce = 0
@@ -157,15 +151,14 @@ function finish(chassis: Chassis, corner: Corner): void {
     corner.nextLift = record.lowest
     return
   }
-  addRow(chassis, spring)
-  addRow(chassis, stop)
-  addRow(chassis, forward)
-  addRow(chassis, side)
-  corner.normalForce = (spring.impulse + stop.impulse) / dt
+  suspension.addTo(impulse, angularImpulse)
+  forward.addTo(impulse, angularImpulse)
+  side.addTo(impulse, angularImpulse)
+  corner.normalForce = suspension.impulse / dt
   corner.forwardForce = forward.impulse / dt
   corner.sideForce = side.impulse / dt
-  stop.measure(chassis)
-  corner.expectedSpeed = stop.freeSpeed + stop.mobility * stop.impulse
+  suspension.measure(chassis.motion)
+  corner.expectedSpeed = suspension.freeSpeed + corner.stopBias + suspension.mobility * suspension.impulse
   const rise = (-(corner.expectedSpeed + corner.unknownPull * dt) * dt) / corner.cosine
   // The slope of a kerb's edge says little of where the wheel will be.
   const lift = Math.min(corner.ground.lift + rise, Math.max(corner.ground.crest, corner.lift))

@@ -12,16 +12,12 @@ const PULL_TIME = 0.3
 const MAX_PULL = 40
 
 const arm = math.vec3()
-const velocity = math.vec3()
 
-/** Sets the directions of the rows of a corner that has found ground. */
-export function aimSuspension({ body, up }: Chassis, corner: Corner): void {
-  const { ground, spring, stop } = corner
+/** Sets the direction of the suspension of a corner that has found ground. */
+export function aimSuspension({ body, motion, up }: Chassis, corner: Corner): void {
+  const { ground } = corner
   corner.cosine = math.dot(ground.normal, up)
-  math.subtract(arm, ground.point, body.center.position)
-  math.readVector(spring.direction, ground.normal)
-  spring.begin(body, arm, ground.velocity)
-  stop.copy(spring)
+  corner.suspension.begin(body, motion, ground.normal, math.subtract(arm, ground.point, body.center.position), ground)
 }
 
 /** The lift by which an anti-roll bar is twisted: half the difference to the wheel at the other end of the axle. */
@@ -45,16 +41,21 @@ function twistOf({ corners, count }: Chassis, corner: Corner): number {
  */
 export function beginSuspension(chassis: Chassis, corner: Corner): void {
   const { body, up, dt, values } = chassis
-  const { ground, record, spring, stop, cosine, lift, groundWeight } = corner
-  math.cross(velocity, body.angularVelocity, math.subtract(arm, ground.point, body.center.position))
-  math.subtract(velocity, math.add(velocity, velocity, body.linearVelocity), ground.lastVelocity)
-  const speed = math.dot(velocity, ground.normal)
+  const { ground, record, suspension, cosine, lift, groundWeight } = corner
+  const { linearVelocity, angularVelocity } = body
+  const { lastVelocity } = ground
+  math.cross(arm, angularVelocity, math.subtract(arm, ground.point, body.center.position))
+  const upSpeed =
+    (arm[0] + linearVelocity[0] - lastVelocity[0]) * up[0] +
+    (arm[1] + linearVelocity[1] - lastVelocity[1]) * up[1] +
+    (arm[2] + linearVelocity[2] - lastVelocity[2]) * up[2]
+  const speed = suspension.startSpeed
   const closing = -speed / cosine
   let rate = (lift - corner.lastLift) / dt
   if (!corner.isStarted) rate = closing
   else if (!corner.wasGrounded) rate = Math.min(rate, Math.max(closing, 0))
-  rate = Math.min(rate, Math.max(-math.dot(velocity, up), 0) + BLOW_OFF_SPEED)
-  rate -= ((1 - groundWeight) * spring.groundSpeed) / cosine
+  rate = Math.min(rate, Math.max(-upSpeed, 0) + BLOW_OFF_SPEED)
+  rate -= ((1 - groundWeight) * suspension.groundSpeed) / cosine
 
   // The solver does not know of cargo or a trailer. Without this the damper would resist a rise that never comes.
   const pull = Math.min(Math.max((speed - corner.expectedSpeed) / dt, -MAX_PULL), MAX_PULL)
@@ -76,39 +77,40 @@ export function beginSuspension(chassis: Chassis, corner: Corner): void {
   // With at least stiffness × dt of damping, this is the implicit Euler step, which is stable for any spring.
   corner.springRate = corner.isGrounded ? (Math.max(damping, stiffness * dt) * dt) / cosine ** 2 : 0
   corner.springImpulse = corner.isGrounded ? (force * dt) / cosine + corner.springRate * steadySpeed : 0
-  spring.lastImpulse = corner.normalForce * dt
+  suspension.lastImpulse = corner.normalForce * dt
 
   let room = Math.max(record.limit - ground.lift, 0)
   if (ground.crest < record.limit) {
     // The slope of a kerb ends at its top, so the rest of what that slope would add to the lift does not count.
-    const rise = (closing + math.dot(velocity, up)) * dt
+    const rise = (closing + upSpeed) * dt
     room += Math.max(rise - (ground.crest - ground.lift), 0)
   }
   corner.leastSpeed = (-room * cosine) / dt
-  stop.groundSpeed *= groundWeight
+  corner.stopBias = (1 - groundWeight) * suspension.groundSpeed + suspension.groundMobility * suspension.lastImpulse
+  corner.stopImpulse = 0
 }
 
-export function solveSuspension(chassis: Chassis, corner: Corner): void {
-  const { spring, stop, springRate } = corner
-  spring.measure(chassis)
-  const yielding = 1 + springRate * (spring.mobility + spring.groundMobility)
-  spring.next = Math.max((corner.springImpulse - springRate * spring.freeSpeed) / yielding, 0)
-  spring.commit(chassis)
-  stop.measure(chassis)
-  const mobility = stop.mobility + stop.groundMobility
-  stop.next = mobility > 0 ? Math.max((corner.leastSpeed - stop.freeSpeed) / mobility, 0) : 0
-  if (stop.next !== stop.impulse) stop.commit(chassis)
+export function solveSuspension({ motion }: Chassis, corner: Corner): void {
+  const { suspension, springRate } = corner
+  suspension.measure(motion)
+  const { freeSpeed, mobility } = suspension
+  const both = mobility + suspension.groundMobility
+  const pushed = corner.springImpulse - springRate * (freeSpeed + mobility * corner.stopImpulse)
+  const spring = pushed > 0 ? pushed / (1 + springRate * both) : 0
+  const lacking = corner.leastSpeed - (freeSpeed + corner.stopBias + mobility * spring)
+  corner.stopImpulse = lacking > 0 && both > 0 ? lacking / both : 0
+  suspension.next = spring + corner.stopImpulse
+  suspension.commit(motion)
 }
 
-export function aimBlock({ body }: Chassis, { barrier, block }: Corner): void {
-  math.readVector(block.direction, barrier.normal)
-  block.begin(body, math.subtract(arm, barrier.point, body.center.position), barrier.velocity)
+export function aimBlock({ body, motion }: Chassis, { barrier, block }: Corner): void {
+  block.begin(body, motion, barrier.normal, math.subtract(arm, barrier.point, body.center.position), barrier)
 }
 
 /** Keeps a wheel from going further into its barrier. */
-export function solveBlock(chassis: Chassis, { block }: Corner): void {
-  block.measure(chassis)
+export function solveBlock({ motion }: Chassis, { block }: Corner): void {
+  block.measure(motion)
   const mobility = block.mobility + block.groundMobility
   block.next = mobility > 0 ? Math.max(-block.freeSpeed / mobility, 0) : 0
-  block.commit(chassis)
+  block.commit(motion)
 }

@@ -26,9 +26,8 @@ const CALM_SPEED = 0.02
 const frame = math.createScaledPose()
 const moved = math.createScaledPose()
 const shown = math.createScaledPose()
-/** About X. */
-const roll = math.quat()
-const turn = math.vec3()
+/** Spin about X, and then steering about Y. */
+const turn = math.quat()
 
 /** Takes the vehicles through a tick. It has no state: its fields are scratch space, which each use overwrites. */
 export class VehicleSystem {
@@ -139,10 +138,7 @@ export class VehicleSystem {
         math.relativePose(corner.parent, transform, getWorldTransform(physics, this.parents[wheel], frame))
         math.readVector(corner.parent.scale, frame.scale)
         math.composeScaledPoses(corner.hub, corner.parent, corner.rest)
-      } else {
-        math.multiply(corner.hub.position, corner.rest.position, transform.scale)
-        math.readQuat(corner.hub.rotation, corner.rest.rotation)
-      }
+      } else math.multiply(corner.hub.position, corner.rest.position, transform.scale)
     }
     return this.vehicles.load(chassis) || isChanged
   }
@@ -197,25 +193,40 @@ export class VehicleSystem {
 
   /** Lifts, steers and spins a wheel's `Transform`. Core takes that in as the step moves the vehicle. */
   private show(corner: Corner): void {
-    const { hub, steering } = corner
-    const share = 1 / (1 + corner.turned ** 2)
-    roll[0] = 2 * corner.turned * share
-    roll[3] = 2 * share - 1
-    turn[0] = corner.spin * this.chassis.dt
-    math.integrateQuat(roll, roll, turn, 1)
-    // Past half a turn either way, this goes on from the other side.
-    corner.turned = (roll[3] < 0 ? -roll[0] : roll[0]) / (1 + Math.abs(roll[3]))
-    math.multiplyQuats(moved.rotation, math.multiplyQuats(moved.rotation, steering, roll), hub.rotation)
+    const { hub, rest, steering } = corner
+    roll(this.chassis, corner)
+    const share = 2 / (1 + corner.turned ** 2)
+    const sine = corner.turned * share
+    const cosine = share - 1
+    turn[0] = steering[3] * sine
+    turn[1] = steering[1] * cosine
+    turn[2] = -steering[1] * sine
+    turn[3] = steering[3] * cosine
+    math.multiplyQuats(moved.rotation, turn, corner.isNested ? hub.rotation : rest.rotation)
     if (corner.isNested) {
       math.readVector(moved.position, hub.position)
       moved.position[1] += corner.nextLift
       this.wheels.store(corner, math.relativeScaledPose(shown, corner.parent, moved))
       return
     }
-    math.readVector(moved.position, corner.rest.position)
-    moved.position[1] += corner.nextLift / this.chassis.body.transform.scale[1]
+    moved.position[0] = rest.position[0]
+    moved.position[1] = rest.position[1] + corner.nextLift / this.chassis.body.transform.scale[1]
+    moved.position[2] = rest.position[2]
     this.wheels.store(corner, moved)
   }
+}
+
+/** Adds a tick's spin to `turned`, by the sum of tangents. */
+function roll({ dt }: Chassis, corner: Corner): void {
+  const turns = (corner.spin * dt) / (2 * Math.PI)
+  const quarter = (turns - Math.floor(turns + 0.5)) * (Math.PI / 2)
+  // Their ratio is a Padé approximant of the tangent, which is within 2e-8 up to half a turn.
+  const rise = quarter * (945 - quarter ** 2 * (105 - quarter ** 2))
+  const run = 945 - quarter ** 2 * (420 - 15 * quarter ** 2)
+  const sine = corner.turned * run + rise
+  const cosine = run - corner.turned * rise
+  // Past half a turn either way, it goes on from the other side.
+  corner.turned = Math.abs(sine) <= Math.abs(cosine) ? sine / cosine : -cosine / sine
 }
 
 function isUpright(scale: math.ScaledPose['scale']): boolean {

@@ -20,32 +20,38 @@ const SPIN_SLIP = 2
 /** Steps of Newton's method toward the circle of grip. */
 const CIRCLE_STEPS = 2
 
-const point = math.vec3()
+const direction = math.vec3()
 const arm = math.vec3()
-const velocity = math.vec3()
 
 /** Sets the directions of the rows of a corner that has found ground. */
 export function aimTyre(chassis: Chassis, corner: Corner): void {
-  const { body, up } = chassis
-  const { ground, forward, side } = corner
-  const heading = math.cross(forward.direction, corner.axle, ground.normal)
-  const size = Math.sqrt(heading[0] ** 2 + heading[1] ** 2 + heading[2] ** 2)
-  for (let axis = 0; axis < 3; axis++) heading[axis] /= size
-  math.cross(side.direction, ground.normal, forward.direction)
-  math.subtract(point, ground.point, body.center.position)
-  const height = -(point[0] * up[0] + point[1] * up[1] + point[2] * up[2])
-  for (let axis = 0; axis < 3; axis++) arm[axis] = point[axis] + up[axis] * height * (1 - chassis.pitchInfluence)
-  forward.begin(body, arm, ground.velocity)
-  for (let axis = 0; axis < 3; axis++) arm[axis] = point[axis] + up[axis] * height * (1 - chassis.rollInfluence)
-  side.begin(body, arm, ground.velocity)
+  const { body, motion, up } = chassis
+  const { ground } = corner
+  math.cross(direction, corner.axle, ground.normal)
+  const factor = 1 / Math.sqrt(direction[0] ** 2 + direction[1] ** 2 + direction[2] ** 2)
+  direction[0] *= factor
+  direction[1] *= factor
+  direction[2] *= factor
+  const x = ground.point[0] - body.center.position[0]
+  const y = ground.point[1] - body.center.position[1]
+  const z = ground.point[2] - body.center.position[2]
+  const height = -(x * up[0] + y * up[1] + z * up[2])
+  let raised = height * (1 - chassis.pitchInfluence)
+  arm[0] = x + up[0] * raised
+  arm[1] = y + up[1] * raised
+  arm[2] = z + up[2] * raised
+  corner.forward.begin(body, motion, direction, arm, ground)
+  raised = height * (1 - chassis.rollInfluence)
+  arm[0] = x + up[0] * raised
+  arm[1] = y + up[1] * raised
+  arm[2] = z + up[2] * raised
+  corner.side.begin(body, motion, math.cross(direction, ground.normal, direction), arm, ground)
 }
 
-export function beginTyre({ body, weight, dt }: Chassis, corner: Corner): void {
+export function beginTyre({ weight, dt }: Chassis, corner: Corner): void {
   const { ground, forward, side } = corner
   const { grip, slideGrip, peakSlip, radius } = corner.record.values
-  math.subtract(velocity, body.linearVelocity, ground.lastVelocity)
-  const speed = math.dot(velocity, forward.direction) + math.dot(body.angularVelocity, forward.lever)
-  const sideSpeed = math.dot(velocity, side.direction) + math.dot(body.angularVelocity, side.lever)
+  const speed = forward.startSpeed
   if (!corner.isStarted) corner.spin = speed / radius
   corner.groundSpeed = speed
 
@@ -58,11 +64,16 @@ export function beginTyre({ body, weight, dt }: Chassis, corner: Corner): void {
   const skid = Math.max(slip * Math.min(reference / SKID_SPEED, 1) - 1, 0) / FALL_WIDTH
   corner.peakFriction = grip * ground.friction
   corner.friction = corner.peakFriction * (slideGrip + (1 - slideGrip) / (1 + skid * skid))
+  corner.forwardGive = corner.peakForwardSpeed / (corner.peakFriction * (2 - Math.min(Math.abs(corner.forwardSlip), 1)))
+  corner.sideGive = corner.peakSideSpeed / (corner.peakFriction * (2 - Math.min(Math.abs(corner.sideSlip), 1)))
 
   // The stretch comes from how the vehicle did move, so the tyre also holds against what the solver does not know of.
   const kept = corner.wasGrounded && slip < 1 ? Math.max(1 - Math.abs(speed) / CREEP_SPEED, 0) : 0
   corner.forwardStretch = corner.spin === 0 ? (corner.forwardStretch + speed * dt) * kept : 0
-  corner.sideStretch = (corner.sideStretch + sideSpeed * dt) * kept
+  corner.sideStretch = (corner.sideStretch + side.startSpeed * dt) * kept
+  const holdRate = 1 / Math.max(HOLD_TIME, HOLD_TICKS * dt)
+  corner.forwardHold = corner.forwardStretch * holdRate
+  corner.sideHold = corner.sideStretch * holdRate
   forward.lastImpulse = corner.forwardForce * dt
   side.lastImpulse = corner.sideForce * dt
 }
@@ -94,9 +105,43 @@ class Patch {
   limit = math.ANY_DOUBLE
   forward = math.ANY_DOUBLE
   side = math.ANY_DOUBLE
+  /** Along the heading: the hub's free speed and its mobility, the tyre's give, and the rim's m/s before the step. */
+  hubSpeed = math.ANY_DOUBLE
+  hubMobility = math.ANY_DOUBLE
+  give = math.ANY_DOUBLE
+  rim = math.ANY_DOUBLE
+  /** The impulse of the engine or the brake on the rim. */
+  push = math.ANY_DOUBLE
+
+  /** For a wheel that gets `push`. Sets its `rimSpeed`. */
+  solvePushed(corner: Corner): void {
+    const rimMobility = 1 / corner.rimMass
+    this.forwardFree = this.hubSpeed - (this.rim + this.push * rimMobility)
+    this.forwardMobility = this.hubMobility + this.give + rimMobility
+    this.solve()
+    corner.rimSpeed = this.rim + (this.push - this.forward) * rimMobility
+  }
+
+  /** For a wheel that the engine or the brake keeps as near to its aim as it can. Sets its `rimSpeed`. */
+  solveAimed(corner: Corner): void {
+    const { aim, aimsAtSlip } = corner
+    this.forwardFree = aimsAtSlip ? aim : this.hubSpeed - aim
+    this.forwardMobility = aimsAtSlip ? this.give : this.hubMobility + this.give
+    this.solve()
+    corner.rimSpeed = aimsAtSlip ? this.hubSpeed + this.hubMobility * this.forward - aim : aim
+    const needed = corner.rimMass * (corner.rimSpeed - this.rim) + this.forward
+    this.push = Math.min(Math.max(needed, corner.leastPush), corner.mostPush)
+    if (this.push !== needed) this.solvePushed(corner)
+  }
+
+  private solve(): void {
+    this.forward = -this.forwardFree / this.forwardMobility
+    this.side = -this.sideFree / this.sideMobility
+    if (this.forward ** 2 + this.side ** 2 > this.limit ** 2) this.slide()
+  }
 
   /** Adds the same give to both directions until the impulse is within `limit`. It then opposes the slip that is left. */
-  solve(): void {
+  private slide(): void {
     const { forwardFree, sideFree, limit } = this
     let give = 0
     for (let step = 0; ; step++) {
@@ -130,38 +175,33 @@ export function spinFreely(corner: Corner): void {
 
 /** Finds the tyre's impulses together with the wheel's spin, which is too light to be left to another pass. */
 export function solveTyre(chassis: Chassis, corner: Corner): void {
-  const { forward, side, rimMass, aim } = corner
-  const pressure = corner.spring.impulse + corner.stop.impulse
+  const { forward, side, aim } = corner
+  const { motion } = chassis
+  const pressure = corner.suspension.impulse
   patch.limit = corner.friction * pressure
   if (patch.limit > 0) {
-    forward.measure(chassis)
-    side.measure(chassis)
-    const peak = corner.peakFriction * pressure
-    const holdTime = Math.max(HOLD_TIME, HOLD_TICKS * chassis.dt)
-    const forwardGive = corner.peakForwardSpeed / (peak * (2 - Math.min(Math.abs(corner.forwardSlip), 1)))
-    const sideGive = corner.peakSideSpeed / (peak * (2 - Math.min(Math.abs(corner.sideSlip), 1)))
+    forward.measure(motion)
+    side.measure(motion)
     const forwardMobility = forward.mobility + forward.groundMobility
     const sideMobility = side.mobility + side.groundMobility
-    const forwardFree = forward.freeSpeed + corner.forwardStretch / holdTime
-    patch.sideFree = side.freeSpeed + corner.sideStretch / holdTime
-    patch.sideMobility = sideMobility + sideGive
+    const forwardFree = forward.freeSpeed + corner.forwardHold
+    patch.sideFree = side.freeSpeed + corner.sideHold
+    patch.sideMobility = sideMobility + corner.sideGive / pressure
 
-    // First suppose that the engine or the brake can keep the wheel at its aim.
-    patch.forwardFree = corner.aimsAtSlip ? aim : forwardFree - aim
-    patch.forwardMobility = corner.aimsAtSlip ? forwardGive : forwardMobility + forwardGive
-    patch.solve()
-    const rim = corner.spin * corner.record.values.radius
-    corner.rimSpeed = corner.aimsAtSlip ? forwardFree + forwardMobility * patch.forward - aim : aim
-    const needed = rimMass * (corner.rimSpeed - rim) + patch.forward
-    const push = Math.min(Math.max(needed, corner.leastPush), corner.mostPush)
-    if (push !== needed) {
-      patch.forwardFree = forwardFree - (rim + push / rimMass)
-      patch.forwardMobility = forwardMobility + forwardGive + 1 / rimMass
-      patch.solve()
-      corner.rimSpeed = rim + (push - patch.forward) / rimMass
-    }
+    patch.hubSpeed = forwardFree
+    patch.hubMobility = forwardMobility
+    patch.give = corner.forwardGive / pressure
+    patch.rim = corner.spin * corner.record.values.radius
+
+    // Most wheels get all that the engine or the brake has, and still fall short of their aim. So that is tried first.
+    const isSlow = (corner.aimsAtSlip ? forwardFree - aim : aim) > patch.rim
+    patch.push = isSlow ? corner.mostPush : corner.leastPush
+    patch.solvePushed(corner)
+    const aimedRim = corner.aimsAtSlip ? forwardFree + forwardMobility * patch.forward - aim : aim
+    if (isSlow ? corner.rimSpeed > aimedRim : corner.rimSpeed < aimedRim) patch.solveAimed(corner)
     if (corner.offset[2] > 0) {
-      patch.side = Math.min(Math.max(patch.side, -chassis.rightGrip * patch.limit), chassis.leftGrip * patch.limit)
+      if (patch.side > chassis.leftGrip * patch.limit) patch.side = chassis.leftGrip * patch.limit
+      else if (patch.side < -chassis.rightGrip * patch.limit) patch.side = -chassis.rightGrip * patch.limit
     }
     corner.forwardSlipSpeed = forwardFree + forwardMobility * patch.forward - corner.rimSpeed
     corner.sideSlipSpeed = patch.sideFree + sideMobility * patch.side
@@ -172,6 +212,6 @@ export function solveTyre(chassis: Chassis, corner: Corner): void {
     forward.next = 0
     side.next = 0
   }
-  forward.commit(chassis)
-  side.commit(chassis)
+  forward.commit(motion)
+  side.commit(motion)
 }

@@ -1,5 +1,6 @@
 import { check, type FeatureState, type IntSet, type Physics, reportError, type ValueColumn } from '../../api/index.js'
 import type { Chassis } from './chassis.js'
+import { SharedValues } from './shared-values.js'
 import {
   INPUTS,
   VEHICLE_DEFAULTS,
@@ -16,6 +17,7 @@ export class VehicleTable {
   /** 1 once its lack of a dynamic body has been reported. */
   readonly isFaulty: Uint8Array
   private readonly values: ValueColumn<VehicleValues>
+  private readonly shared = new SharedValues((values: VehicleValues) => values)
   /** The live fields of `INPUTS`, and four numbers for each entity: their last valid values. */
   private readonly inputs: readonly Float32Array[]
   private readonly lastInputs: Float32Array
@@ -64,7 +66,7 @@ export class VehicleTable {
       this.inputs[index][entity] = value
       this.lastInputs[entity * INPUTS.length + index] = value
     }
-    this.values.set(entity, { ...VEHICLE_DEFAULTS, ...this.values.get(entity), ...values })
+    this.values.set(entity, this.shared.get({ ...VEHICLE_DEFAULTS, ...this.values.get(entity), ...values }))
     this.wheels[entity] = 0
   }
 

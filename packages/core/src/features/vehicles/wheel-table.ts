@@ -8,6 +8,7 @@ import {
   type ValueColumn,
 } from '../../api/index.js'
 import type { Corner } from './chassis.js'
+import { SharedValues } from './shared-values.js'
 import {
   WHEEL_DEFAULTS,
   type WheelFields,
@@ -15,6 +16,7 @@ import {
   WheelRecord,
   type WheelRunningState,
   type WheelSettings,
+  type WheelValues,
 } from './wheel.js'
 
 // The integers of a wheel's row.
@@ -48,8 +50,8 @@ export class WheelTable {
   private readonly ids: IdPool
   private readonly rows: Rows
   private readonly defaultRecord = new WheelRecord(WHEEL_DEFAULTS)
-  /** The live fields of a `Transform`'s position and rotation. */
-  private readonly transform: readonly Float32Array[]
+  private readonly shared = new SharedValues((values: WheelValues) => new WheelRecord(values))
+  private readonly transform: Physics['components']['Transform']
 
   constructor(physics: Physics, state: FeatureState) {
     const field = (): Float32Array => state.column(Float32Array)
@@ -70,8 +72,7 @@ export class WheelTable {
     this.rowOf = state.column(Int32Array)
     this.ids = state.idPool()
     this.rows = state.rows(INTS, FLOATS)
-    const { positionX, positionY, positionZ, rotationX, rotationY, rotationZ, rotationW } = physics.components.Transform
-    this.transform = [positionX, positionY, positionZ, rotationX, rotationY, rotationZ, rotationW]
+    this.transform = physics.components.Transform
   }
 
   add(entity: number): void {
@@ -86,7 +87,7 @@ export class WheelTable {
   }
 
   set(entity: number, settings: WheelSettings): void {
-    this.records.set(entity, new WheelRecord({ ...this.recordOf(entity).values, ...settings }))
+    this.records.set(entity, this.shared.get({ ...this.recordOf(entity).values, ...settings }))
     this.rows.ints[this.rowOf[entity] * INTS + FLAGS] |= CHANGED
   }
 
@@ -129,22 +130,29 @@ export class WheelTable {
    * Its `Transform` at rest. What the game has written there since the last tick counts as that: each coordinate on its
    * own, and the rotation as a whole. Returns whether there is any.
    */
-  readRest(entity: number, out: math.Pose): boolean {
-    const { transform } = this
+  readRest(entity: number, { position, rotation }: math.Pose): boolean {
+    const { positionX, positionY, positionZ, rotationX, rotationY, rotationZ, rotationW } = this.transform
     const { ints, floats } = this.rows
     const row = this.rowOf[entity]
     const at = row * FLOATS
     const isNew = (ints[row * INTS + FLAGS] & STARTED) === 0
-    let isMoved = false
-    for (let axis = 0; axis < 3; axis++) {
-      const isWritten = isNew || transform[axis][entity] !== floats[at + WRITTEN + axis]
-      out.position[axis] = isWritten ? transform[axis][entity] : floats[at + REST + axis]
-      isMoved ||= isWritten
-    }
-    let isTurned = isNew
-    for (let i = 3; i < POSE; i++) isTurned ||= transform[i][entity] !== floats[at + WRITTEN + i]
-    for (let i = 3; i < POSE; i++) out.rotation[i - 3] = isTurned ? transform[i][entity] : floats[at + REST + i]
-    return isMoved || isTurned
+    const hasX = isNew || positionX[entity] !== floats[at + WRITTEN]
+    const hasY = isNew || positionY[entity] !== floats[at + WRITTEN + 1]
+    const hasZ = isNew || positionZ[entity] !== floats[at + WRITTEN + 2]
+    const isTurned =
+      isNew ||
+      rotationX[entity] !== floats[at + WRITTEN + 3] ||
+      rotationY[entity] !== floats[at + WRITTEN + 4] ||
+      rotationZ[entity] !== floats[at + WRITTEN + 5] ||
+      rotationW[entity] !== floats[at + WRITTEN + 6]
+    position[0] = hasX ? positionX[entity] : floats[at + REST]
+    position[1] = hasY ? positionY[entity] : floats[at + REST + 1]
+    position[2] = hasZ ? positionZ[entity] : floats[at + REST + 2]
+    rotation[0] = isTurned ? rotationX[entity] : floats[at + REST + 3]
+    rotation[1] = isTurned ? rotationY[entity] : floats[at + REST + 4]
+    rotation[2] = isTurned ? rotationZ[entity] : floats[at + REST + 5]
+    rotation[3] = isTurned ? rotationW[entity] : floats[at + REST + 6]
+    return hasX || hasY || hasZ || isTurned
   }
 
   /** Fills a corner. Returns whether the game has changed the wheel since its last tick. */
@@ -160,12 +168,17 @@ export class WheelTable {
     return this.readRest(entity, corner.rest) || (flags & CHANGED) !== 0
   }
 
-  /** Keeps what a tick has made of a wheel, and gives it the `Transform` `shown`. */
-  store(corner: Corner, shown: math.Pose): void {
+  /** Keeps what a tick has made of a wheel, and gives it a `Transform`. */
+  store(corner: Corner, { position, rotation }: math.Pose): void {
     const { transform, fields } = this
     const { entity, ground, isGrounded } = corner
-    for (let axis = 0; axis < 3; axis++) transform[axis][entity] = shown.position[axis]
-    for (let i = 3; i < POSE; i++) transform[i][entity] = shown.rotation[i - 3]
+    transform.positionX[entity] = position[0]
+    transform.positionY[entity] = position[1]
+    transform.positionZ[entity] = position[2]
+    transform.rotationX[entity] = rotation[0]
+    transform.rotationY[entity] = rotation[1]
+    transform.rotationZ[entity] = rotation[2]
+    transform.rotationW[entity] = rotation[3]
     this.write(entity, isGrounded ? STARTED | GROUNDED : STARTED, ground.entity, corner.rest, corner)
     fields.lift[entity] = corner.nextLift
     fields.steerAngle[entity] = corner.steerAngle
@@ -206,10 +219,21 @@ export class WheelTable {
     ints[row * INTS + FLAGS] = flags
     ints[row * INTS + GROUND] = ground
     let at = row * FLOATS
-    for (let axis = 0; axis < 3; axis++) floats[at + REST + axis] = rest.position[axis]
-    for (let i = 3; i < POSE; i++) floats[at + REST + i] = rest.rotation[i - 3]
-    for (let i = 0; i < POSE; i++) floats[at + WRITTEN + i] = transform[i][entity]
-    at += MOTION
+    const { position, rotation } = rest
+    floats[at++] = position[0]
+    floats[at++] = position[1]
+    floats[at++] = position[2]
+    floats[at++] = rotation[0]
+    floats[at++] = rotation[1]
+    floats[at++] = rotation[2]
+    floats[at++] = rotation[3]
+    floats[at++] = transform.positionX[entity]
+    floats[at++] = transform.positionY[entity]
+    floats[at++] = transform.positionZ[entity]
+    floats[at++] = transform.rotationX[entity]
+    floats[at++] = transform.rotationY[entity]
+    floats[at++] = transform.rotationZ[entity]
+    floats[at++] = transform.rotationW[entity]
     floats[at++] = motion.spin
     floats[at++] = motion.turned
     floats[at++] = motion.lift

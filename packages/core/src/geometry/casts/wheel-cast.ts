@@ -6,7 +6,7 @@ import type { Vec3 } from '../../base/math/types.js'
 import { addScaled, dot, normalize, scale, subtract, vec3 } from '../../base/math/vector.js'
 import { closestPoints } from '../distance/closest.js'
 import { Placed } from '../placed.js'
-import { type CylinderGeometry, isSurface, type SurfaceGeometry } from '../shapes/geometry.js'
+import { type CylinderGeometry, type HeightfieldGeometry, isSurface, type SurfaceGeometry } from '../shapes/geometry.js'
 import { createCylinder } from '../shapes/primitives.js'
 import { readTriangle } from '../shapes/triangles.js'
 import { collectLocal } from '../surface-query.js'
@@ -29,6 +29,9 @@ export const STEEPEST_GROUND = 0.2
 /** Metres. An edge that is shorter than this along Z is seen end on. */
 const END_ON = 1e-9
 
+/** Metres. Covers the rounding of a change of frame. */
+const SKIN = 1e-7
+
 const STILL = vec3()
 /** Turns a cylinder's axis from Y to X. */
 const TO_AXLE = quat(0, 0, Math.SQRT1_2, Math.SQRT1_2)
@@ -44,7 +47,7 @@ const view = new Float64Array(12)
 const UP = 3
 const AHEAD = 6
 const HUB = 9
-/** The corners of a face of that. */
+/** The corners of a face of that: in its space, and then in the wheel's. */
 const corners = new Float64Array(12)
 
 /**
@@ -94,11 +97,18 @@ export class WheelCast {
     const x = position[0] - target.position[0]
     const y = position[1] - target.position[1]
     const z = position[2] - target.position[2]
+    const left = axes[0]
+    const up = axes[1]
+    const ahead = axes[2]
     for (let axis = 0; axis < 3; axis++) {
       const along = target.axes[axis]
-      view[HUB + axis] = along[0] * x + along[1] * y + along[2] * z
-      for (let k = 0; k < 3; k++)
-        view[3 * k + axis] = along[0] * axes[k][0] + along[1] * axes[k][1] + along[2] * axes[k][2]
+      const alongX = along[0]
+      const alongY = along[1]
+      const alongZ = along[2]
+      view[axis] = alongX * left[0] + alongY * left[1] + alongZ * left[2]
+      view[UP + axis] = alongX * up[0] + alongY * up[1] + alongZ * up[2]
+      view[AHEAD + axis] = alongX * ahead[0] + alongY * ahead[1] + alongZ * ahead[2]
+      view[HUB + axis] = alongX * x + alongY * y + alongZ * z
     }
     if (geometry.type === 'box') this.castOnBox(geometry.halfExtents)
     else this.castOnSurface(target, geometry)
@@ -130,6 +140,10 @@ export class WheelCast {
         Math.sqrt(up * up + forward * forward) * radius +
         (Math.abs(up) * (highest - lowest)) / 2
     }
+    if (geometry.type === 'heightfield') {
+      this.castOnCells(geometry)
+      return
+    }
     triangles.clear()
     collectLocal(surface, center, STILL, halfSize, triangles)
     for (let i = 0; i < triangles.count; i++) {
@@ -138,10 +152,57 @@ export class WheelCast {
     }
   }
 
+  /** A wheel covers so few cells that walking them here is faster than asking the kernel for their triangles. */
+  private castOnCells({ data, scale, isTwoSided }: HeightfieldGeometry): void {
+    const { radius, halfWidth } = this
+    const { columns, rows, heights } = data
+    const width = scale[0]
+    const height = scale[1]
+    const depth = scale[2]
+    const middleColumn = (columns - 1) / 2
+    const middleRow = (rows - 1) / 2
+    const firstColumn = Math.max(Math.floor((center[0] - halfSize[0] - SKIN) / width + middleColumn), 0)
+    const lastColumn = Math.min(Math.floor((center[0] + halfSize[0] + SKIN) / width + middleColumn), columns - 2)
+    const firstRow = Math.max(Math.floor((center[2] - halfSize[2] - SKIN) / depth + middleRow), 0)
+    const lastRow = Math.min(Math.floor((center[2] + halfSize[2] + SKIN) / depth + middleRow), rows - 2)
+    if (!(firstColumn <= lastColumn && firstRow <= lastRow)) return
+    const bottom = center[1] - halfSize[1] - SKIN - view[HUB + 1]
+    const top = center[1] + halfSize[1] + SKIN - view[HUB + 1]
+    for (let row = firstRow | 0, endRow = lastRow | 0; row <= endRow; row++) {
+      // Each row of cells is a strip of triangles, and each of its samples makes one with the two before it.
+      let lastSides = 0
+      let earlierSides = 0
+      for (let at = 2 * (firstColumn | 0), first = at, end = 2 * (lastColumn | 0) + 4; at < end; at++) {
+        const column = at >> 1
+        const isFar = at & 1
+        const x = (column - middleColumn) * width - view[HUB]
+        const y = heights[(row + isFar) * columns + column] * height - view[HUB + 1]
+        const z = (row + isFar - middleRow) * depth - view[HUB + 2]
+        const left = view[0] * x + view[1] * y + view[2] * z
+        const ahead = view[AHEAD] * x + view[AHEAD + 1] * y + view[AHEAD + 2] * z
+        // It takes the place of the oldest corner, which turns the triangle over each time.
+        const corner = 3 * ((at - first) % 3)
+        corners[corner] = left
+        corners[corner + 1] = view[UP] * x + view[UP + 1] * y + view[UP + 2] * z
+        corners[corner + 2] = ahead
+        // A bit for each side of the wheel's path that the sample lies beyond.
+        const sides =
+          +(left > halfWidth) |
+          (+(left < -halfWidth) << 1) |
+          (+(ahead > radius) << 2) |
+          (+(ahead < -radius) << 3) |
+          (+(y > top) << 4) |
+          (+(y < bottom) << 5)
+        if (at > first + 1 && (sides & lastSides & earlierSides) === 0) this.meetFace(9, isTwoSided ? 0 : 1 - 2 * isFar)
+        earlierSides = lastSides
+        lastSides = sides
+      }
+    }
+  }
+
   /** The first `end` numbers of `corners` are a convex polygon in the target's space, anticlockwise from its front. */
   private castOnFace(end: number, isTwoSided: boolean): void {
-    const { radius, halfWidth, normal } = this
-    let top = Number.NEGATIVE_INFINITY
+    const { radius, halfWidth } = this
     // A bit for each side of the wheel that all corners lie beyond.
     let beyond = 0b1111
     for (let at = 0; at < end; at += 3) {
@@ -149,15 +210,18 @@ export class WheelCast {
       const y = corners[at + 1] - view[HUB + 1]
       const z = corners[at + 2] - view[HUB + 2]
       const left = view[0] * x + view[1] * y + view[2] * z
-      const up = view[UP] * x + view[UP + 1] * y + view[UP + 2] * z
       const ahead = view[AHEAD] * x + view[AHEAD + 1] * y + view[AHEAD + 2] * z
       corners[at] = left
-      corners[at + 1] = up
+      corners[at + 1] = view[UP] * x + view[UP + 1] * y + view[UP + 2] * z
       corners[at + 2] = ahead
-      if (up > top) top = up
-      beyond &= (left > halfWidth ? 1 : left < -halfWidth ? 2 : 0) | (ahead > radius ? 4 : ahead < -radius ? 8 : 0)
+      beyond &= +(left > halfWidth) | (+(left < -halfWidth) << 1) | (+(ahead > radius) << 2) | (+(ahead < -radius) << 3)
     }
-    if (beyond !== 0) return
+    if (beyond === 0) this.meetFace(end, isTwoSided ? 0 : 1)
+  }
+
+  /** As `castOnFace`, in the wheel's space. `front` is 1 where the corners go anticlockwise, −1 where not, and 0 for both. */
+  private meetFace(end: number, front: number): void {
+    const { radius, halfWidth, normal } = this
     const firstX = corners[3] - corners[0]
     const firstY = corners[4] - corners[1]
     const firstZ = corners[5] - corners[2]
@@ -167,15 +231,17 @@ export class WheelCast {
     let faceX = firstY * secondZ - firstZ * secondY
     let faceY = firstZ * secondX - firstX * secondZ
     let faceZ = firstX * secondY - firstY * secondX
-    const winding = isTwoSided && faceY < 0 ? -1 : 1
-    const factor = winding / Math.sqrt(faceX * faceX + faceY * faceY + faceZ * faceZ)
-    faceX *= factor
-    faceY *= factor
-    faceZ *= factor
-    if (!(faceY >= STEEPEST_GROUND)) return
+    const winding = front !== 0 ? front : faceY < 0 ? -1 : 1
+    faceX *= winding
+    faceY *= winding
+    faceZ *= winding
+    // Most faces are passed over, so the normal is brought to unit length only for a hit.
+    const acrossSquared = faceY * faceY + faceZ * faceZ
+    const sizeSquared = acrossSquared + faceX * faceX
+    if (!(faceY > 0 && faceY * faceY >= STEEPEST_GROUND ** 2 * sizeSquared)) return
 
     // The point of the wheel that first meets the face's plane.
-    const across = Math.sqrt(faceY * faceY + faceZ * faceZ)
+    const across = Math.sqrt(acrossSquared)
     const x = faceX < 0 ? halfWidth : -halfWidth
     const z = (-radius * faceZ) / across
     const onPlane = corners[1] + (faceX * (corners[0] - x) + faceZ * corners[2] + radius * across) / faceY
@@ -192,12 +258,15 @@ export class WheelCast {
     }
     if (isInside) this.lift = onPlane
     else if (this.lift <= this.floor) return
+    let top = corners[1]
+    for (let at = 4; at < end; at += 3) top = Math.max(top, corners[at])
     // An edge leans sideways as its face does, so that a seam pushes no other way than the faces beside it.
-    normal[0] = faceX
-    normal[1] = isInside ? faceY : normal[1] * across
-    normal[2] = isInside ? faceZ : normal[2] * across
+    const factor = 1 / Math.sqrt(sizeSquared)
+    normal[0] = faceX * factor
+    normal[1] = (isInside ? faceY : normal[1] * across) * factor
+    normal[2] = (isInside ? faceZ : normal[2] * across) * factor
     this.crest = isInside ? top + radius : Math.min(top + radius, onPlane)
-    this.top = this.lift - (radius * normal[1]) / across
+    this.top = this.lift - (radius * normal[1]) / (across * factor)
     this.onHit()
   }
 
