@@ -55,15 +55,17 @@ function createBlock(data: Data): number {
   return kernel.createMesh(data.vertices.length / 3, data.indices.length / 3)
 }
 
-function copyOf(data: Data): Copy {
-  let copy = copies.get(data)
-  if (!copy) {
-    const block = { address: allocate(() => createBlock(data)), isMesh: 'indices' in data }
-    copy = { block, holders: 0, work: fill(data, block.address) }
-    copies.set(data, copy)
-    dropped.register(data, block, block)
-  }
+function createCopy(data: Data): Copy {
+  const block = { address: allocate(() => createBlock(data)), isMesh: 'indices' in data }
+  const copy = { block, holders: 0, work: fill(data, block.address) }
+  copies.set(data, copy)
+  dropped.register(data, block, block)
   return copy
+}
+
+/** Apart from `createCopy`, because V8 allocates on every call of a function whose closure captures an argument. */
+function copyOf(data: Data): Copy {
+  return copies.get(data) ?? createCopy(data)
 }
 
 function dataOf(geometry: Geometry): Data | undefined {
