@@ -1,6 +1,7 @@
 import {
   type Archive,
   type BodyDescription,
+  type BodyPart,
   type ColliderDescription,
   type Engine,
   type EngineJoints,
@@ -127,6 +128,10 @@ export class JoltEngine implements Engine {
 
   createShape(geometry: Geometry): void {
     this.world.shapes.create(geometry)
+  }
+
+  prepareBody(parts: readonly BodyPart[]): void {
+    this.world.shapes.prepareBody(parts)
   }
 
   destroyShape(geometry: Geometry): void {

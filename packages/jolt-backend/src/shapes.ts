@@ -48,6 +48,12 @@ function isAtOrigin({ position, rotation }: Part): boolean {
   return !moved && rotation[0] === 0 && rotation[1] === 0 && rotation[2] === 0
 }
 
+function isPlacedAlike(a: Part, b: Part): boolean {
+  for (let axis = 0; axis < 3; axis++) if (!Object.is(a.position[axis], b.position[axis])) return false
+  for (let axis = 0; axis < 4; axis++) if (!Object.is(a.rotation[axis], b.rotation[axis])) return false
+  return true
+}
+
 /** One Jolt mesh serves every scale of the same data. */
 type Meshes = Map<MeshData, Mesh & { readonly users: number }>
 
@@ -59,6 +65,8 @@ export class Shapes {
   private readonly shapes = new Map<Geometry, number>()
   /** Copies with sharp edges for bodies that are not dynamic, since rounded ones leave a groove between flush neighbours. */
   private readonly sharpShapes = new Map<Geometry, number>()
+  /** Each geometry as it was last placed alone in a dynamic body. Equal bodies share that, and pieces have it ahead. */
+  private readonly placedShapes = new Map<Geometry, { readonly part: Part; readonly shape: number }>()
   private readonly oneSidedMeshes: Meshes = new Map()
   private readonly twoSidedMeshes: Meshes = new Map()
   /** The blocks that hold each heightfield's samples. */
@@ -93,6 +101,7 @@ export class Shapes {
     const sharp = this.sharpShapes.get(geometry)
     if (sharp !== undefined) this.factory.release(sharp)
     this.sharpShapes.delete(geometry)
+    this.dropPlaced(geometry)
     if (geometry.type !== 'mesh') return
     const meshes = this.meshesFor(geometry)
     const mesh = meshes.get(geometry.data)
@@ -125,13 +134,12 @@ export class Shapes {
     const { factory } = this
     if (parts.length === 0) return factory.retain(this.empty)
     if (parts.length === 1 && isAtOrigin(parts[0])) return factory.retain(this.shapeFor(parts[0].geometry, isSharp))
-    return factory.compound(
-      parts.map(({ geometry, position, rotation }) => ({
-        shape: this.shapeFor(geometry, isSharp),
-        position,
-        rotation,
-      })),
-    )
+    return parts.length === 1 && !isSharp ? factory.retain(this.place(parts[0])) : this.combine(parts, isSharp)
+  }
+
+  /** Makes ahead the shape of a dynamic body that has just these parts, if it is one that is kept. */
+  prepareBody(parts: readonly Part[]): void {
+    if (parts.length === 1 && !isAtOrigin(parts[0])) this.place(parts[0])
   }
 
   release(shape: number): void {
@@ -141,9 +149,35 @@ export class Shapes {
   serialize(archive: Archive): void {
     archive.map(this.shapes)
     archive.map(this.sharpShapes)
+    archive.map(this.placedShapes)
     archive.map(this.oneSidedMeshes)
     archive.map(this.twoSidedMeshes)
     archive.map(this.samples)
+  }
+
+  private combine(parts: readonly Part[], isSharp: boolean): number {
+    return this.factory.compound(
+      parts.map(({ geometry, position, rotation }) => ({
+        shape: this.shapeFor(geometry, isSharp),
+        position,
+        rotation,
+      })),
+    )
+  }
+
+  private place(part: Part): number {
+    const known = this.placedShapes.get(part.geometry)
+    if (known && isPlacedAlike(known.part, part)) return known.shape
+    const shape = this.combine([part], false)
+    this.dropPlaced(part.geometry)
+    this.placedShapes.set(part.geometry, { part, shape })
+    return shape
+  }
+
+  private dropPlaced(geometry: Geometry): void {
+    const placed = this.placedShapes.get(geometry)
+    if (placed) this.factory.release(placed.shape)
+    this.placedShapes.delete(geometry)
   }
 
   private shapeOf(geometry: Geometry): number {

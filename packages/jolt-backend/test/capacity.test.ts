@@ -264,6 +264,26 @@ test.each([
   expect(rig.engine.getStats()).toMatchObject({ bodies: 0, shapes: 0 })
 })
 
+test('bodies that place one geometry differently each keep their own place, and leave nothing behind', async () => {
+  const rig = await Rig.create(16)
+  const floor = rig.addFloor()
+  const play = (round: number) => {
+    const drops = [0.2, 0.2, 0.5, 0.2, 0.7]
+    const shape = ball(0.1 + round / 1000)
+    const ids = drops.map((drop, index) => {
+      const children = [{ shape, position: [0, -drop, 0] }]
+      const position: Vec3 = [index, drop + 0.1 + round / 1000, 0]
+      return rig.add({ id: floor + 1 + index, shape: { type: 'compound', children }, position, lockedAxes: 0b111000 })
+    })
+    rig.run(3)
+    for (const [index, id] of ids.entries()) expect(rig.state(id)[1]).toBeCloseTo(drops[index] + 0.1 + round / 1000, 3)
+    rig.remove(ids)
+    return rig.engine.getStats().heapBytes
+  }
+  const sizes = times(60, play)
+  expect(Math.abs(sizes[59] - sizes[10])).toBeLessThan(512)
+})
+
 test('shapes that are never the same twice leave nothing behind', async () => {
   const rig = await Rig.create(16)
   const shapesOfSize = (size: number): Shape[] => [

@@ -194,6 +194,11 @@ export interface Engine {
   prepareMesh?(data: MeshData): Work
   /** Called once, before the first body that uses `geometry`. May throw a `PhysicsError` if there is no room for it. */
   createShape(geometry: Geometry): void
+  /**
+   * Does ahead what `addBodies` would have to for a dynamic body of these parts, whose shapes exist. That may never come,
+   * and must give the same results either way. May throw as `createShape` does.
+   */
+  prepareBody?(parts: readonly BodyPart[]): void
   /** Called after the last body that used `geometry` has gone. */
   destroyShape(geometry: Geometry): void
 

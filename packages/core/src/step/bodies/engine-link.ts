@@ -185,7 +185,13 @@ export class EngineLink {
       const record = colliders.records.get(collider)
       if (!record || colliders.seenEnabled[collider] || colliders.sensor[collider]) continue
       const isDynamic = bodies.motion[bodies.ofEntity[colliders.owner[collider]]] === DYNAMIC
-      if (isDynamic && this.retainShapes(record.bodyParts)) this.prepared.set(collider, record.bodyParts)
+      if (!isDynamic || !this.retainShapes(record.bodyParts)) continue
+      this.prepared.set(collider, record.bodyParts)
+      try {
+        this.engine.prepareBody?.(record.bodyParts)
+      } catch (thrown) {
+        this.parts.faults.addCaught(thrown, collider)
+      }
     }
     refitted.clear()
     return outdated
