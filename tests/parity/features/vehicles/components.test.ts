@@ -64,6 +64,20 @@ it('stays where it is respawned or put to sleep, however fast its wheels turned'
   }
 })
 
+it('wakes and slides when the slope that it is parked on turns to ice', async () => {
+  const { world, road, add, drive, speed, sleeps, Collider } = await createTrack(backend)
+  const rotation = turn([1, 0, 0], 0.3)
+  const slope = road({}, rotation)
+  const cars = [KART, LORRY].map(
+    (model, lane) => add(model, { position: [20 * lane, 0, 0], rotation, vehicle: { brake: 1 } }).car,
+  )
+  drive(3)
+  expect(cars.map(sleeps)).toEqual([true, true])
+  addComponent(world, slope, Collider.with({ friction: 0.05 }))
+  drive(1)
+  for (const car of cars) expectNear(speed(car), G * (Math.sin(0.3) - 0.1 * Math.cos(0.3)), 0.25)
+})
+
 it('leans half as much with anti-roll bars, and tips only with its full lever', async () => {
   const { road, add, drive, tilt, axis } = await createTrack(backend)
   road()

@@ -22,6 +22,8 @@ import type { WheelTable } from './wheel-table.js'
 const CALM_LIFT = 0.001
 /** m/s. Ground or a rim that moves faster does so too. */
 const CALM_SPEED = 0.02
+/** A tyre that is at its limit but for rounding still holds. */
+const GRIP_MARGIN = 1.001
 
 const frame = math.createScaledPose()
 const moved = math.createScaledPose()
@@ -103,7 +105,7 @@ export class VehicleSystem {
     let isStirred = isChanged || chassis.throttle !== 0
     for (let i = 0; i < chassis.count; i++) {
       link.cast(chassis, corners[i])
-      if (stirs(corners[i])) isStirred = true
+      if (stirs(corners[i]) || (body.isAsleep && hasLostGrip(corners[i]))) isStirred = true
     }
     if (isStirred) body.wake()
     solver.aim(chassis)
@@ -248,4 +250,10 @@ function stirs(corner: Corner): boolean {
   )
     return true
   return Math.abs(corner.spin) * corner.record.values.radius > CALM_SPEED
+}
+
+/** Whether the ground can no longer give a sleeper's tyre the force that it fell asleep with. */
+function hasLostGrip({ isGrounded, ground, record, normalForce, forwardForce, sideForce }: Corner): boolean {
+  const most = GRIP_MARGIN * record.values.grip * ground.friction * normalForce
+  return isGrounded && forwardForce ** 2 + sideForce ** 2 > most ** 2
 }
