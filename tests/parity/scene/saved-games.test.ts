@@ -11,6 +11,7 @@ import {
   getRagdollState,
   getStats,
   getWorldTransform,
+  installCharacters,
   installScenes,
   isSleeping,
   jump,
@@ -357,4 +358,21 @@ describe('a saved game', () => {
     const { entities } = loadScene(physics, save(physics).file, { position: [10, 0, 0] })
     expect(chases.get(entities[1])).toEqual({ shieldLeft: 1.5, prey: entities[0], lastSeen: [11, 2, 3] })
   })
+})
+
+it('saves the same text again for a body in several one-way colliders and a character on several ropes', async () => {
+  const context = await createContext(backends[0])
+  const { physics, world, spawn, run } = context
+  const { Transform, Joint } = physics.components
+  for (const y of [-0.2, 0, 0.2])
+    spawn({ shape: box(2, 0.02, 2), position: [0, y, 0], collider: { oneWay: [0, 1, 0] } })
+  spawn({ shape: sphere(0.5), body: { gravityScale: 0 } })
+  const climber = addEntity(world, Transform.with({ position: [9, 0, 0] }), installCharacters(physics).Character.with())
+  for (const x of [6, 12]) {
+    addEntity(world, Joint.with({ type: 'distance', a: climber, anchorB: [x, 4, 0], limits: [0, 5] }))
+  }
+  run(5)
+  const { file } = await fork(backends[0], context)
+  expect(file.nodes[3].state?.Rigidbody.passing).toHaveLength(3)
+  expect(file.nodes[4].state?.Character.ropes).toHaveLength(2)
 })

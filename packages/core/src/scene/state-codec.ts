@@ -12,7 +12,8 @@ export interface StateContext {
   entity: check.Check<number>
 }
 
-const isListLayout = (layout: AnyStateLayout): layout is readonly [AnyStateLayout] => Array.isArray(layout)
+const isListLayout = (layout: AnyStateLayout): layout is readonly [AnyStateLayout, 'unordered'?] =>
+  Array.isArray(layout)
 
 function isBlank(stored: unknown, layout: AnyStateLayout): boolean {
   if (layout === 'entity') return stored === null
@@ -28,7 +29,10 @@ export function writeState(layout: AnyStateLayout, value: unknown, nodeOf: (enti
   if (layout === 'flag') return Boolean(value)
   const items = isList(value) ? Array.from(value) : []
   if (typeof layout === 'string') return items.map((part) => Number(part) + 0)
-  if (isListLayout(layout)) return items.map((item) => writeState(layout[0], item, nodeOf))
+  if (isListLayout(layout)) {
+    const stored = items.map((item) => writeState(layout[0], item, nodeOf))
+    return layout[1] ? stored.sort((a, b) => (JSON.stringify(a) < JSON.stringify(b) ? -1 : 1)) : stored
+  }
   const record = checkRecord(value, 'A running state')
   const entries = Object.entries(layout).flatMap(([key, inner]) => {
     const stored = writeState(inner, record[key], nodeOf)

@@ -140,7 +140,7 @@ export class Mover {
   readTensions(): { joint: number; tension: number }[] {
     const { joints } = this.simulation
     const taut = [...joints.of(this.entity)].filter((joint) => joints.tensions[joint] !== 0)
-    return taut.sort((a, b) => a - b).map((joint) => ({ joint, tension: joints.tensions[joint] }))
+    return taut.map((joint) => ({ joint, tension: joints.tensions[joint] }))
   }
 
   writeTensions(tensions: readonly { joint: number; tension: number }[]): void {

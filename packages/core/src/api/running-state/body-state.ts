@@ -42,7 +42,7 @@ export function createBodyState(physics: Physics): RunningState<BodyRunningState
     layout: {
       asleep: 'flag',
       started: 'flag',
-      passing: ['entity'],
+      passing: ['entity', 'unordered'],
       dropTime: check.nonNegative,
       linearVelocity: 'vector',
       angularVelocity: 'vector',
@@ -65,7 +65,7 @@ export function createBodyState(physics: Physics): RunningState<BodyRunningState
       return {
         asleep: staysAsleep(body, isKept),
         started: canFollow && transforms.roles[entity] !== FOLLOWER,
-        passing: [...filter.passages.platformsOf.get(entity)].filter(isKept).sort((a, b) => a - b),
+        passing: [...filter.passages.platformsOf.get(entity)].filter(isKept),
         dropTime: oneWay.dropTime[entity],
         ...(isKinematic ? kinematics.readProgress(body) : still),
         ...forces.readPending(body),

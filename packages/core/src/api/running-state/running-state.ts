@@ -4,7 +4,7 @@ import type { Quat, Vec3 } from '../../base/math/types.js'
 /**
  * How one value of a running state is laid out. A number is given by its check, and a list by the layout of its items.
  * An `entity` is 0 for none. A `point`, a `vector` and a `rotation` are in world space, so they go with a scene that is
- * loaded elsewhere.
+ * loaded elsewhere. An `unordered` list is stored sorted, so that its text does not depend on the ids of entities.
  */
 export type StateLayout<T> = [T] extends [boolean]
   ? 'flag'
@@ -15,7 +15,7 @@ export type StateLayout<T> = [T] extends [boolean]
       : [T] extends [Quat]
         ? 'rotation' | 'localRotation'
         : [T] extends [readonly (infer Item)[]]
-          ? readonly [StateLayout<Item>]
+          ? readonly [StateLayout<Item>, 'unordered'?]
           : { readonly [Key in keyof T]-?: StateLayout<T[Key]> }
 
 /** The layout of a value whose type is not known. */
@@ -28,7 +28,7 @@ export type AnyStateLayout =
   | 'rotation'
   | 'localRotation'
   | Check<number>
-  | readonly [AnyStateLayout]
+  | readonly [AnyStateLayout, 'unordered'?]
   | { readonly [key: string]: AnyStateLayout }
 
 /**

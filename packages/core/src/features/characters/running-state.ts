@@ -169,7 +169,7 @@ export function createCharacterState(
       jumpBufferLeft: nonNegative,
       airJumpsMade: check.wholeNumber(0, MAX_AIR_JUMPS),
       isSwinging: 'flag',
-      ropes: [{ joint: 'entity', tension: finite }],
+      ropes: [{ joint: 'entity', tension: finite }, 'unordered'],
       placed: 'flag',
       position: 'point',
       up: 'vector',
