@@ -18,6 +18,7 @@ import {
   MeshBasicMaterial,
   type Object3D,
   Raycaster,
+  REVISION,
   Scene,
   Vector3,
 } from 'three'
@@ -34,24 +35,29 @@ function drawnAt(scene: Object3D, x: number, y: number) {
   return new Raycaster(new Vector3(x, y, 50), new Vector3(0, 0, -1)).intersectObjects(shown, false)[0]?.point.z
 }
 
-test('an instance of a BatchedMesh follows its entity under a moved parent, goes with it and comes back', async () => {
-  const { physics, world, view, spawn, frames, Transform } = await createScene()
-  const mesh = new BatchedMesh(4, 24, 36, new MeshBasicMaterial())
-  const index = mesh.addInstance(mesh.addGeometry(new BoxGeometry()))
-  const scene = new Scene().add(new Group().add(mesh).translateX(7).rotateY(1))
-  const entity = spawn(Transform.with({ position: [1, 2, 3] }))
-  expect(() => view.bindInstance(entity, mesh, 1)).toThrow(/bindInstance.index/)
-  view.bindInstance(entity, mesh, index)
-  frames()
-  expect(drawnAt(scene, 1.1, 2.2)).toBeCloseTo(3.5)
-  const snapshot = takeSnapshot(physics)
-  removeEntity(world, entity)
-  frames()
-  expect(mesh.getMatrixAt(index, new Matrix4()).determinant()).toBe(0)
-  restoreSnapshot(physics, snapshot)
-  frames()
-  expect(drawnAt(scene, 1.1, 2.2)).toBeCloseTo(3.5)
-})
+const hasBatches = Number(REVISION) >= 167
+
+test.runIf(hasBatches)(
+  'an instance of a BatchedMesh follows its entity under a moved parent, goes with it and comes back',
+  async () => {
+    const { physics, world, view, spawn, frames, Transform } = await createScene()
+    const mesh = new BatchedMesh(4, 24, 36, new MeshBasicMaterial())
+    const index = mesh.addInstance(mesh.addGeometry(new BoxGeometry()))
+    const scene = new Scene().add(new Group().add(mesh).translateX(7).rotateY(1))
+    const entity = spawn(Transform.with({ position: [1, 2, 3] }))
+    expect(() => view.bindInstance(entity, mesh, 1)).toThrow(/bindInstance.index/)
+    view.bindInstance(entity, mesh, index)
+    frames()
+    expect(drawnAt(scene, 1.1, 2.2)).toBeCloseTo(3.5)
+    const snapshot = takeSnapshot(physics)
+    removeEntity(world, entity)
+    frames()
+    expect(mesh.getMatrixAt(index, new Matrix4()).determinant()).toBe(0)
+    restoreSnapshot(physics, snapshot)
+    frames()
+    expect(drawnAt(scene, 1.1, 2.2)).toBeCloseTo(3.5)
+  },
+)
 
 test('a cut wall with a radius is drawn whole, then by two batches with a hole, and whole again after a restore', async () => {
   const { physics, world, view, frames } = await createScene()
@@ -59,7 +65,9 @@ test('a cut wall with a radius is drawn whole, then by two batches with a hole, 
   const scene = new Scene().add(wall)
   const options = { count: 30, innerMaterial: new MeshBasicMaterial(), destructible: { radius: 0.2 } }
   const { entity, objects } = destructibleFromMesh(view, wall, options)
-  expect(scene.children[1].children.map((child) => 'isBatchedMesh' in child)).toEqual([true, true])
+  expect(scene.children[1].children.map((child) => 'isBatchedMesh' in child)).toEqual(
+    hasBatches ? [true, true] : objects.map(() => false),
+  )
   const shown = () => [Number(wall.visible), objects.filter((object) => object.visible).length]
   frames(2)
   expect(shown()).toEqual([1, 0])
@@ -75,22 +83,25 @@ test('a cut wall with a radius is drawn whole, then by two batches with a hole, 
   expect(shown()).toEqual([1, 0])
 })
 
-test('batched pieces of several meshes fly with their bodies, and a mirrored one keeps its object', async () => {
-  const { physics, view, frames } = await createScene()
-  const [geometry, material] = [new BoxGeometry(1, 0.5, 1), new MeshBasicMaterial()]
-  const blocks = [0, 1, 2].map((x) =>
-    new Group().add(...[-0.25, 0.25].map((y) => new Mesh(geometry, material).translateY(y))).translateX(x),
-  )
-  blocks[2].scale.x = -1
-  const group = new Group().add(...blocks).translateY(4)
-  const scene = new Scene().add(group)
-  const { entity, objects } = destructibleFromObject(view, group, { destructible: { radius: 0.1 } })
-  expect(objects.map((object) => blocks.some((block) => block === object))).toEqual([false, false, true])
-  shatter(physics, entity, { point: [0, 4, 0], impulse: [0, 0, 1000] })
-  frames(60)
-  expectNear([drawnAt(scene, 0.1, 4.4), drawnAt(scene, 0.1, 3.6), drawnAt(scene, 1.1, 4.4)], [1.5, 1.5, 0.5], 1)
-  expectNear(objects[0].position.toArray(), [0, 4, 1], 1)
-})
+test.runIf(hasBatches)(
+  'batched pieces of several meshes fly with their bodies, and a mirrored one keeps its object',
+  async () => {
+    const { physics, view, frames } = await createScene()
+    const [geometry, material] = [new BoxGeometry(1, 0.5, 1), new MeshBasicMaterial()]
+    const blocks = [0, 1, 2].map((x) =>
+      new Group().add(...[-0.25, 0.25].map((y) => new Mesh(geometry, material).translateY(y))).translateX(x),
+    )
+    blocks[2].scale.x = -1
+    const group = new Group().add(...blocks).translateY(4)
+    const scene = new Scene().add(group)
+    const { entity, objects } = destructibleFromObject(view, group, { destructible: { radius: 0.1 } })
+    expect(objects.map((object) => blocks.some((block) => block === object))).toEqual([false, false, true])
+    shatter(physics, entity, { point: [0, 4, 0], impulse: [0, 0, 1000] })
+    frames(60)
+    expectNear([drawnAt(scene, 0.1, 4.4), drawnAt(scene, 0.1, 3.6), drawnAt(scene, 1.1, 4.4)], [1.5, 1.5, 0.5], 1)
+    expectNear(objects[0].position.toArray(), [0, 4, 1], 1)
+  },
+)
 
 test('a scene shows the pieces of a damaged whole, from a network state and from a save', async () => {
   const node = (components: object, parent?: number) => ({

@@ -1,4 +1,4 @@
-import { BatchedMesh, BufferGeometry, type Material, Matrix4, type Mesh, Object3D } from 'three'
+import { BatchedMesh, BufferGeometry, type Material, Matrix4, type Mesh, Object3D, REVISION } from 'three'
 import { POSITION, ROTATION, SCALE } from '../matrices.js'
 import { BatchedBinding } from '../sync/batched-binding.js'
 import type { Binding } from '../sync/binding.js'
@@ -117,6 +117,9 @@ function sliceAll(objects: readonly Object3D[]): Slice[][] {
   return [...batches.values()]
 }
 
+/** The first three.js whose `BatchedMesh` has the instances that this needs. */
+const FIRST_BATCHING_REVISION = 167
+
 /**
  * Replaces the objects of the `pieces` by a `BatchedMesh` in `group` for each material, and binds its instances. Returns
  * what stands for each piece, or `undefined` for one that cannot be batched.
@@ -127,6 +130,7 @@ export function batchPieces(
   pieces: readonly number[],
   objects: readonly Object3D[],
 ): (Object3D | undefined)[] {
+  if (Number.parseInt(REVISION, 10) < FIRST_BATCHING_REVISION) return []
   group.updateWorldMatrix(true, true)
   const bindings = new Map<number, PieceBinding>()
   for (const slices of sliceAll(objects)) {
