@@ -93,8 +93,8 @@ export function measure(point: usize, normalX: f64, normalY: f64, normalZ: f64):
   armBY = get(point, POINT_ON_A + 1) - gap * normalY - get(bodyB, SOLVER_BODY_ORIGIN + 1)
   armBZ = get(point, POINT_ON_A + 2) - gap * normalZ - get(bodyB, SOLVER_BODY_ORIGIN + 2)
   velocityX = velocityY = velocityZ = 0
-  addVelocityAt(bodyA, 1, armAX, armAY, armAZ)
-  addVelocityAt(bodyB, -1, armBX, armBY, armBZ)
+  inline.always(addVelocityAt(bodyA, 1, armAX, armAY, armAZ))
+  inline.always(addVelocityAt(bodyB, -1, armBX, armBY, armBZ))
 }
 
 /** Says whether the heavier body turns under the other as a turntable does, and if so prepares `followChords`. */
@@ -129,8 +129,8 @@ function sineLessAngle(angle: f64): f64 {
  * line for a whole step, so a rider with the velocity of the tangent would spiral outward.
  */
 export function followChords(normalX: f64, normalY: f64, normalZ: f64): void {
-  followChord(outwardA, forwardA, armAX, armAY, armAZ, normalX, normalY, normalZ)
-  followChord(outwardB, forwardB, armBX, armBY, armBZ, normalX, normalY, normalZ)
+  inline.always(followChord(outwardA, forwardA, armAX, armAY, armAZ, normalX, normalY, normalZ))
+  inline.always(followChord(outwardB, forwardB, armBX, armBY, armBZ, normalX, normalY, normalZ))
 }
 
 function followChord(outward: f64, forward: f64, armX: f64, armY: f64, armZ: f64, x: f64, y: f64, z: f64): void {
@@ -148,8 +148,8 @@ function followChord(outward: f64, forward: f64, armX: f64, armY: f64, armZ: f64
  */
 export function writeRow(row: usize, x: f64, y: f64, z: f64): void {
   inverseMass = freeInverseMass = 0
-  writeSide(row, true, x, y, z)
-  writeSide(row, false, -x, -y, -z)
+  inline.always(writeSide(row, true, x, y, z))
+  inline.always(writeSide(row, false, -x, -y, -z))
   const mass = inverseMass > LEAST_FREEDOM * freeInverseMass ? 1 / inverseMass : 0
   set(row, ROW_MASS, mass)
   set(row, ROW_TARGET, -mass * (velocityX * x + velocityY * y + velocityZ * z))

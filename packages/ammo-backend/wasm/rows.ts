@@ -98,10 +98,10 @@ export function addRows(
   for (let index = 0; index < count; index++) {
     const point = field(manifold, MANIFOLD_POINTS + index * POINT_WORDS)
     const gap = get(point, POINT_GAP)
-    measure(point, normalX, normalY, normalZ)
+    inline.always(measure(point, normalX, normalY, normalZ))
     const approach = -(velocityX * normalX + velocityY * normalY + velocityZ * normalZ)
     const bounces = bounciness > 0 && approach > argument(ARGUMENT_BOUNCE_THRESHOLD) && approach * seconds > gap
-    if (isCarried) followChords(normalX, normalY, normalZ)
+    if (isCarried) inline.always(followChords(normalX, normalY, normalZ))
     addVelocity(argument(ARGUMENT_GAIN), argument(ARGUMENT_GAIN + 1), argument(ARGUMENT_GAIN + 2))
 
     const contact = firstContact + index
@@ -109,7 +109,7 @@ export function addRows(
     setInt(row, ROW_POINT, bounces ? FORGOTTEN : i32(point))
     set(row, ROW_IMPULSE, get(point, POINT_IMPULSE))
     set(row, ROW_LEAST_IMPULSE, get(point, POINT_IMPULSE) > 0 ? TOKEN_IMPULSE : 0)
-    writeRow(row, normalX, normalY, normalZ)
+    inline.always(writeRow(row, normalX, normalY, normalZ))
     const mass = get(row, ROW_MASS)
     if (bounces) set(row, ROW_TARGET, get(row, ROW_TARGET) + mass * bounciness * approach)
     else if (gap > 0) set(row, ROW_TARGET, get(row, ROW_TARGET) - mass * gap * perSecond)
@@ -127,7 +127,7 @@ export function addRows(
     const wantedX = get(point, POINT_FRICTION) - velocityX * massPerPoint
     const wantedY = get(point, POINT_FRICTION + 1) - velocityY * massPerPoint
     const wantedZ = get(point, POINT_FRICTION + 2) - velocityZ * massPerPoint
-    aimFriction(normalX, normalY, normalZ, wantedX, wantedY, wantedZ)
+    inline.always(aimFriction(normalX, normalY, normalZ, wantedX, wantedY, wantedZ))
     const tangents = hasTwoTangents || (isRider && (index & 1) === 0) ? 2 : 1
     writeFriction(nextFriction, point, contact, alongX, alongY, alongZ)
     if (tangents === 2) writeFriction(field(nextFriction, ROW_WORDS), point, contact, acrossX, acrossY, acrossZ)
@@ -145,7 +145,7 @@ function writeFriction(row: usize, point: usize, contact: i32, x: f64, y: f64, z
   set(row, ROW_IMPULSE, dot(point, POINT_FRICTION, x, y, z))
   set(row, ROW_FRICTION, argument(ARGUMENT_FRICTION))
   setInt(row, ROW_CONTACT, contact)
-  writeRow(row, x, y, z)
+  inline.always(writeRow(row, x, y, z))
 }
 
 export function keepImpulses(contacts: usize, contactCount: i32, friction: usize, frictionCount: i32): void {
