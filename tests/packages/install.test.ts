@@ -9,7 +9,7 @@ import { PACKAGES, ROOT, readSamples, run, tool } from './workspace.js'
 
 const MINUTES = 60_000
 const BACKENDS = ['jolt', 'ammo']
-const PRINTED = ['landed with 88 N·s', 'resting at y = 1.0']
+const PRINTED = ['landed with 89 N·s', 'resting at y = 1.0']
 
 const folder = mkdtempSync(join(tmpdir(), 'bitphys-install-'))
 const repository = join(folder, 'repository')

@@ -68,7 +68,9 @@ test('a cut wall with a radius is drawn whole, then by two batches with a hole, 
   expect(scene.children[1].children.map((child) => 'isBatchedMesh' in child)).toEqual(
     hasBatches ? [true, true] : objects.map(() => false),
   )
-  const shown = () => [Number(wall.visible), objects.filter((object) => object.visible).length]
+  // A stand-in is never in the scene, and a piece's own object leaves it with its entity.
+  const isShown = (object: Object3D) => object.visible && (hasBatches || object.parent !== null)
+  const shown = () => [Number(wall.visible), objects.filter(isShown).length]
   frames(2)
   expect(shown()).toEqual([1, 0])
   const snapshot = takeSnapshot(physics)
