@@ -8,7 +8,7 @@ import { percentile, printTable } from '../harness.js'
 
 /** Inside the workspace, so that the packages resolve. */
 const FOLDER = fileURLToPath(new URL('../../node_modules/.cache/bitphys-start-up', import.meta.url))
-const LAYERS = ['Projectiles', 'ImpactDamage', 'Destructibles', 'Ragdolls', 'Characters']
+const LAYERS = ['Projectiles', 'ImpactDamage', 'Destructibles', 'Ragdolls', 'Characters', 'Vehicles', 'Fields']
 
 /** The smallest game: it loads an engine and takes one tick. It prints the milliseconds and the megabytes that took. */
 function game(backend: string): string {
