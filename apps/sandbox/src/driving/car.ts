@@ -3,11 +3,18 @@ import { addComponent } from 'bitecs'
 import { MathUtils } from 'three'
 import { COLORS } from '../stage/paint.js'
 import { addProp, show } from '../stage/props.js'
+import { type Pad, WASD } from '../stage/scene.js'
 import { box, cylinder, turn } from '../stage/shapes.js'
 import type { Stage } from '../stage/stage.js'
 
 export const CAR_HINT =
   'W and S, or the arrows: drive, brake and reverse. A and D: steer. Space: handbrake. R: back to the start.'
+
+export const CAR_PAD: Pad = {
+  hint: 'Steer with the stick. Push it up to drive, and down to brake and reverse.',
+  stick: WASD,
+  buttons: { KeyW: 'gas', KeyS: 'brake', Space: 'hand brake', KeyR: 'restart' },
+}
 
 const RADIUS = 0.4
 const WIDTH = 0.32

@@ -15,8 +15,8 @@ import { Crowd } from '../figures/crowd.js'
 import { createDummy } from '../figures/dummy.js'
 import { createDummyClips } from '../figures/dummy-clips.js'
 import { COLORS } from '../stage/paint.js'
-import { Player } from '../stage/player.js'
-import type { SceneHooks } from '../stage/scene.js'
+import { PLAYER_PAD, Player } from '../stage/player.js'
+import { CLICK, type SceneHooks } from '../stage/scene.js'
 import type { Stage } from '../stage/stage.js'
 import { Hands } from './hands.js'
 import file from './raid.scene.json' with { type: 'json' }
@@ -72,6 +72,7 @@ export class Raid {
         if (isDown && code === 'KeyE') this.hands.take()
         this.player.hooks.key(code, isDown)
       },
+      pads: [{ ...PLAYER_PAD, buttons: { [CLICK]: 'shoot', ...PLAYER_PAD.buttons, KeyF: 'kick', KeyE: 'pick up' } }],
       outcome: () => this.describeWin(),
       readouts: {
         'guards down': () => this.guards.deadCount,

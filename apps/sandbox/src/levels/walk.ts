@@ -1,12 +1,14 @@
 import { overlapShape, type Physics, raycast, teleport, type Vec3 } from '@bitphys/core'
 import { removeEntity } from 'bitecs'
 import { type Box3, Ray, Vector3 } from 'three'
-import { Player } from '../stage/player.js'
-import type { SceneHooks } from '../stage/scene.js'
+import { PLAYER_PAD, Player } from '../stage/player.js'
+import type { Pad, SceneHooks } from '../stage/scene.js'
 import { capsule } from '../stage/shapes.js'
 import type { Stage } from '../stage/stage.js'
 
 const WALK_KEY = 'KeyF'
+const WATCHING: Pad[] = [{ hint: 'Walk from where you last touched the level.', buttons: { [WALK_KEY]: 'walk' } }]
+const WALKING: Pad[] = [{ ...PLAYER_PAD, buttons: { ...PLAYER_PAD.buttons, [WALK_KEY]: 'leave' } }]
 /** The least Y of the normal of ground that can be stood on. */
 const LEVEL_ENOUGH = 0.75
 /** The room that a player needs, and the metres from the ground to its centre, which leave space for a slope. */
@@ -57,12 +59,14 @@ export function allowWalking(stage: Stage, bounds: Box3, hooks: SceneHooks): Sce
       start = (pointer && standingPlace(physics, pointer)) ?? placeNearMiddle(physics, bounds)
       player = new Player(stage, start)
     }
+    all.pads = player ? WALKING : WATCHING
     all.look = player?.hooks.look
     all.camera = player?.hooks.camera
   }
 
   const all: SceneHooks = {
     ...hooks,
+    pads: WATCHING,
     point(ray) {
       pointer = ray.clone()
     },

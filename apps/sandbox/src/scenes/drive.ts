@@ -2,7 +2,7 @@ import { installDestructibles, installFields, installVehicles, type Shape } from
 import { destructibleFromMesh } from '@bitphys/three-sync/cut'
 import { addComponent, query } from 'bitecs'
 import { BoxGeometry, MathUtils, Mesh, type Vector3Tuple } from 'three'
-import { CAR_HINT, Car } from '../driving/car.js'
+import { CAR_HINT, CAR_PAD, Car } from '../driving/car.js'
 import { ChaseCamera } from '../driving/chase-camera.js'
 import { Dial } from '../driving/dial.js'
 import { geometryOf } from '../stage/geometry.js'
@@ -122,6 +122,7 @@ export default defineScene({
         if (physics.components.Transform.positionY[entity] < -20) car.restart()
       },
       key: (code, isDown) => isDown && code === 'KeyR' && car.restart(),
+      pads: [CAR_PAD],
       click() {},
       camera(camera) {
         chase.film(camera)

@@ -3,12 +3,20 @@ import { BUTTONS, TICK_RATE } from '../net/game.js'
 import { Line } from '../net/line.js'
 import { Server } from '../net/server.js'
 import { showWorld } from '../net/view.js'
-import { defineScene } from '../stage/scene.js'
+import { defineScene, type Pad, WASD } from '../stage/scene.js'
 
 /** For each client, the button of each key. */
 const KEYS: Record<string, keyof typeof BUTTONS>[] = [
   { KeyW: 'up', KeyS: 'down', KeyA: 'left', KeyD: 'right', Space: 'jump', KeyF: 'throw' },
   { ArrowUp: 'up', ArrowDown: 'down', ArrowLeft: 'left', ArrowRight: 'right', Period: 'jump', Comma: 'throw' },
+]
+const PADS: Pad[] = [
+  { hint: 'Orange plays on the left,', stick: WASD, buttons: { Space: 'jump', KeyF: 'throw' } },
+  {
+    hint: 'and teal on the right.',
+    stick: { up: 'ArrowUp', left: 'ArrowLeft', down: 'ArrowDown', right: 'ArrowRight' },
+    buttons: { Period: 'jump', Comma: 'throw' },
+  },
 ]
 const { up, down, left, right, jump } = BUTTONS
 /** Until its keys are used, a player holds each of these in turn. */
@@ -88,6 +96,7 @@ export default defineScene({
       key(code) {
         for (const seat of seats) seat.isPlayed ||= code in seat.keys
       },
+      pads: PADS,
       click() {},
       readouts: {
         'ticks ahead': () => seats.map(({ client }) => client.physics.ticks - stage.physics.ticks).join(', '),

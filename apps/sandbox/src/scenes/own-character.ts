@@ -43,6 +43,7 @@ export default defineScene({
       key(code, isDown) {
         if (code === 'KeyR' && isDown) activateRagdoll(stage.physics, entity)
       },
+      pads: [{ hint: 'Tap to shoot. Drag it to pull at it.', buttons: { KeyR: 'fall' } }],
       async drop([file]) {
         const { readGlb } = await import('../figures/read-glb.js')
         const gltf = await readGlb(file)

@@ -2,7 +2,7 @@ import { installCharacters, teleport } from '@bitphys/core'
 import { Vector3 } from 'three'
 import { Hero } from '../platformer/hero.js'
 import { addLevel, CHECKPOINTS } from '../platformer/level.js'
-import { defineScene } from '../stage/scene.js'
+import { defineScene, WASD } from '../stage/scene.js'
 
 /** Metres. */
 const LOST_HEIGHT = -4
@@ -44,6 +44,13 @@ export default defineScene({
 
     return {
       key: (code, isDown) => hero.key(code, isDown),
+      pads: [
+        {
+          hint: 'The stick runs, climbs, swims and drops through. Jump again in the air. Hold "swing" near the hook.',
+          stick: WASD,
+          buttons: { Space: 'jump', KeyE: 'swing' },
+        },
+      ],
       frame(seconds) {
         hero.steer(seconds)
         feet.set(Transform.positionX[entity], Transform.positionY[entity], 0)

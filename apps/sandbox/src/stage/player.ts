@@ -10,7 +10,7 @@ import { addComponent } from 'bitecs'
 import { MathUtils, Object3D, type PerspectiveCamera, Quaternion, Vector3 } from 'three'
 import { COLORS } from './paint.js'
 import { show } from './props.js'
-import type { SceneHooks } from './scene.js'
+import { type Pad, type SceneHooks, WASD } from './scene.js'
 import { box, capsule, sphere } from './shapes.js'
 import type { Stage } from './stage.js'
 
@@ -48,12 +48,18 @@ const ACTION_NAMES: readonly Action[] = ['jump', 'crouch', 'dash', 'view']
 export const PLAYER_HINT =
   'Click to look with the mouse. W A S D: run. Space: jump. Shift: dash. C: crouch. V: view. Or use a gamepad.'
 
+export const PLAYER_PAD: Pad = {
+  hint: 'Run with the stick, and drag the view to look around.',
+  stick: WASD,
+  buttons: Object.fromEntries(ACTION_NAMES.map((action) => [ACTIONS[action].keys[0], action])),
+}
+
 const UP = new Vector3(0, 1, 0)
 const turn = new Quaternion()
 const heading = new Quaternion()
 const way = new Vector3()
 
-/** A character that is played with keyboard, mouse or gamepad, and the camera that goes with it. */
+/** A character that is played with keyboard, mouse, gamepad or touch, and the camera that goes with it. */
 export class Player {
   readonly entity: number
   /** A child without a collider, so its pitch is drawn as it is written. */
@@ -62,7 +68,7 @@ export class Player {
   readonly eyes = new Object3D()
   isFirstPerson = false
   /** Pass these on from the scene. */
-  readonly hooks: Required<Pick<SceneHooks, 'frame' | 'key' | 'look' | 'camera'>>
+  readonly hooks: Required<Pick<SceneHooks, 'frame' | 'key' | 'pads' | 'look' | 'camera'>>
 
   private readonly Character
   private readonly body
@@ -95,6 +101,7 @@ export class Player {
       key: (code, isDown) => {
         for (const action of ACTION_NAMES) if (isDown && ACTIONS[action].keys.includes(code)) this.act(action)
       },
+      pads: [PLAYER_PAD],
       look: (right, down) => this.look(right * MOUSE_TURN, down * MOUSE_TURN),
       camera: (camera) => this.film(camera),
     }

@@ -21,6 +21,23 @@ export interface Pane {
   stage: Stage
 }
 
+/** Among a pad's buttons, this stands for a click in the middle of the view. */
+export const CLICK = 'Click'
+
+export type Stick = Record<'up' | 'left' | 'down' | 'right', string>
+
+export const WASD: Stick = { up: 'KeyW', left: 'KeyA', down: 'KeyS', right: 'KeyD' }
+
+/** One player's keys, as a touch screen shows them. Each is a `KeyboardEvent.code`. */
+export interface Pad {
+  /** Replaces the scene's hint. */
+  hint: string
+  /** The key that a stick holds in each direction. */
+  stick?: Stick
+  /** The label of a button for each key. The first lies nearest to the thumb. */
+  buttons: Record<string, string>
+}
+
 /** What a running scene does besides being simulated. In the split view each half has its own. */
 export interface SceneHooks {
   /** Runs before the physics of each frame, with the simulated time that the frame will take. */
@@ -41,6 +58,8 @@ export interface SceneHooks {
   click?(ray: Ray): void
   /** `code` is that of `KeyboardEvent`. Keys that are held are also in `stage.keys`. */
   key?(code: string, isDown: boolean): void
+  /** The keys that it reads, for touch screens. Assign another list when they change. */
+  pads?: readonly Pad[]
   /** Files have been dropped on the page. The message of what it throws is shown there. */
   drop?(files: readonly File[]): Promise<void>
   /** Replaces the one picture of the stage by several side by side: of itself, and of its peers. */
