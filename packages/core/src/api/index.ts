@@ -7,7 +7,17 @@ export type { IntList } from '../base/collections/int-list.js'
 export type { IntSet } from '../base/collections/int-set.js'
 export type { Rows } from '../base/collections/rows.js'
 export { PhysicsError, type PhysicsErrorCode, type PhysicsErrorDetails } from '../base/errors.js'
-export type { Quat, QuatLike, Vec3, Vec3Like } from '../base/math/types.js'
+export type {
+  Quat,
+  QuatInput,
+  QuatLike,
+  QuatObject,
+  Vec3,
+  Vec3Input,
+  Vec3Like,
+  Vec3ListInput,
+  Vec3Object,
+} from '../base/math/types.js'
 export type { Scalar } from '../base/store/columns.js'
 export type { IdPool } from '../base/store/ids.js'
 export type { IdMultimap, Value, ValueColumn } from '../base/store/values.js'
@@ -15,6 +25,7 @@ export type { Overlap } from '../geometry/distance/arrangement.js'
 export type { Geometry } from '../geometry/shapes/geometry.js'
 export type * from '../geometry/shapes/shape.js'
 export type { AxisFlags } from '../state/bodies/body-values.js'
+export type { Plain } from '../state/components/plain.js'
 export type { Component, ComponentDefinition, Setter } from '../state/components/registry.js'
 export type { Contact, ContactCallbacks } from '../state/contacts/contact.js'
 export type * from '../state/joints/settings.js'

@@ -1,6 +1,6 @@
 import type { Work } from '../base/work.js'
 import { type CheckedShape, checkArraysOf, checkShape } from '../geometry/shapes/check-shape.js'
-import type { Shape } from '../geometry/shapes/shape.js'
+import type { ShapeInput } from '../geometry/shapes/shape.js'
 import { keepInKernel } from '../geometry/trees/kernel-shapes.js'
 import type { Simulation } from '../tick/simulation.js'
 import { now } from '../tick/stats.js'
@@ -17,7 +17,7 @@ function* prepareChecked(simulation: Simulation, { form }: CheckedShape): Work {
   if (form.type === 'mesh') yield* simulation.link.engine.prepareMesh?.(form.source.data) ?? []
 }
 
-function* prepare(simulation: Simulation, shape: Shape): Work {
+function* prepare(simulation: Simulation, shape: ShapeInput): Work {
   yield* checkArraysOf(shape, 'prepareShape: shape')
   yield* prepareChecked(simulation, checkShape(shape, 'prepareShape: shape'))
 }
@@ -26,7 +26,7 @@ function* prepare(simulation: Simulation, shape: Shape): Work {
  * Checks a shape and builds the trees of its meshes, a few milliseconds at a time, so that adding a collider with the same
  * arrays later takes little. It changes no result. What it has built is kept for as long as those arrays are.
  */
-export async function prepareShape(physics: Physics, shape: Shape): Promise<void> {
+export async function prepareShape(physics: Physics, shape: ShapeInput): Promise<void> {
   const simulation = simulationOf(physics)
   let start = now()
   for (const _step of prepare(simulation, shape)) {

@@ -20,6 +20,17 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !isList(value)
 }
 
+/** Whether it has the keys of a three.js `Vector3`, `Quaternion` or `Euler`. */
+export function hasXyz(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && 'x' in value
+}
+
+function showXyz(value: Record<string, unknown>): string {
+  if (value.isEuler) return 'an Euler, which holds angles (Quaternion.setFromEuler makes a rotation of them)'
+  const keys = ['x', 'y', 'z', 'w'].filter((key) => value[key] !== undefined)
+  return `{ ${keys.map((key) => `${key}: ${show(value[key], 2)}`).join(', ')} }`
+}
+
 /** A value as an error message shows it. */
 export function show(value: unknown, depth = 0): string {
   if (typeof value === 'string') return `'${value.slice(0, MAX_SHOWN_LETTERS)}'`
@@ -28,6 +39,7 @@ export function show(value: unknown, depth = 0): string {
     if (value.length > MAX_SHOWN_ITEMS || depth > 1) return `a list of ${value.length}`
     return `[${Array.from(value, (item) => show(item, depth + 1)).join(', ')}]`
   }
+  if (depth < 2 && hasXyz(value) && typeof value.x === 'number') return showXyz(value)
   return isRecord(value) ? 'an object' : String(value)
 }
 
@@ -108,11 +120,23 @@ export function listOf<T>(check: Check<T>): Check<T[]> {
       : refuse(field, 'a list', value)
 }
 
-/** Takes three finite numbers, and returns a copy. */
-export const vector: Check<Vec3> = (value, field) =>
-  isList(value) && value.length === 3 && isUsable(value[0]) && isUsable(value[1]) && isUsable(value[2])
-    ? vec3(value[0], value[1], value[2])
-    : refuse(field, 'three finite numbers [x, y, z]', value)
+/** Whether it has the keys of a `Vector3`, and is neither a quaternion nor an `Euler`. */
+export function isVectorObject(value: unknown): value is Record<string, unknown> {
+  return hasXyz(value) && value.w === undefined && !value.isEuler
+}
+
+/** Takes three finite numbers, in a list or as the `x`, `y` and `z` of an object, and returns a copy. */
+export const vector: Check<Vec3> = (value, field) => {
+  if (isList(value)) {
+    if (value.length === 3 && isUsable(value[0]) && isUsable(value[1]) && isUsable(value[2])) {
+      return vec3(value[0], value[1], value[2])
+    }
+  } else if (isVectorObject(value)) {
+    const { x, y, z } = value
+    if (isUsable(x) && isUsable(y) && isUsable(z)) return vec3(x, y, z)
+  }
+  return refuse(field, 'three finite numbers [x, y, z]', value)
+}
 
 export const positiveVector: Check<Vec3> = (value, field) => {
   const result = vector(value, field)
@@ -134,13 +158,14 @@ export const direction: Check<Vec3> = (value, field) => {
 /** The squared length below which a quaternion says nothing about a rotation. */
 export const MIN_QUAT_LENGTH_SQUARED = 1e-12
 
-/** Returns it at unit length. */
+/** Takes four finite numbers, in a list or as the `x`, `y`, `z` and `w` of an object. Returns a copy at unit length. */
 export const rotation: Check<Quat> = (value, field) => {
-  if (isList(value) && value.length === 4) {
-    const x = value[0]
-    const y = value[1]
-    const z = value[2]
-    const w = value[3]
+  const list = hasXyz(value) ? [value.x, value.y, value.z, value.w] : value
+  if (isList(list) && list.length === 4) {
+    const x = list[0]
+    const y = list[1]
+    const z = list[2]
+    const w = list[3]
     if (isUsable(x) && isUsable(y) && isUsable(z) && isUsable(w)) {
       const squaredLength = x * x + y * y + z * z + w * w
       if (squaredLength < MIN_QUAT_LENGTH_SQUARED) refuse(field, 'a quaternion that is not zero', value)

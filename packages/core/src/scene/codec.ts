@@ -1,4 +1,4 @@
-import type { math, Shape } from '../api/index.js'
+import type { math, Shape, ShapeInput } from '../api/index.js'
 import type { RagdollDefinition } from '../features/ragdolls/definition.js'
 
 /** Turns the indices of a scene into what they stand for. Each refuses a bad one with an error that names `field`. */
@@ -15,7 +15,7 @@ export interface SceneReader {
 export interface SceneWriter {
   /** `null` for an entity that is not being saved. */
   node(entity: number): number | null
-  shape(shape: Shape): number
+  shape(shape: ShapeInput): number
   ragdoll(definition: RagdollDefinition): number
 }
 

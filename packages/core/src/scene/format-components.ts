@@ -7,6 +7,7 @@ import type {
   JointAxisName,
   JointAxisSettings,
   JointSettings,
+  Plain,
   RigidbodySettings,
   TransformSettings,
   WindSettings,
@@ -29,7 +30,7 @@ import type { VehicleSettings, WheelSettings } from '../features/vehicles/index.
 /** JSON has no infinity, so a setting that may be infinite takes it as text. */
 export type SceneNumber = number | 'Infinity' | '-Infinity'
 
-type Changed<Settings, Changes> = Omit<Settings, keyof Changes> & Changes
+type Changed<Settings, Changes> = Omit<Plain<Settings>, keyof Changes> & Changes
 
 /** An axis of a joint, whose limits may be open at one end. */
 export type SceneJointAxis = Changed<JointAxisSettings, { limits?: ArrayLike<SceneNumber> | null }>
@@ -44,7 +45,7 @@ export type SceneJoint = Changed<
 >
 
 /** A `RagdollDefinition` whose parts name their shapes by index. */
-export interface SceneRagdoll extends Omit<RagdollDefinition, 'parts'> {
+export interface SceneRagdoll extends Omit<Plain<RagdollDefinition>, 'parts'> {
   /** What the game finds it by. */
   name?: string
   /** The index of the node that it was made for, in whose space its parts are given. */
@@ -57,7 +58,7 @@ export interface SceneRagdoll extends Omit<RagdollDefinition, 'parts'> {
  * into `shapes`, and a ragdoll's definition an index into `ragdolls`. Callbacks are not stored.
  */
 export interface SceneComponents {
-  Transform?: TransformSettings
+  Transform?: Plain<TransformSettings>
   Collider?: Changed<ColliderSettings, { shape?: number | null }>
   /** The velocities are in the space of the scene. */
   Rigidbody?: Changed<RigidbodySettings, { maxSpeed?: SceneNumber; maxAngularSpeed?: SceneNumber }>
@@ -65,17 +66,17 @@ export interface SceneComponents {
   ContactListener?: Record<string, never>
   Joint?: SceneJoint
   /** `force` and `torque` are in the space of the scene. */
-  ConstantForce?: ConstantForceSettings
+  ConstantForce?: Plain<ConstantForceSettings>
   Health?: HealthSettings
   ImpactDamage?: ImpactDamageSettings
   DamageScale?: DamageScaleSettings
-  Hitbox?: HitboxSettings
+  Hitbox?: Plain<HitboxSettings>
   /** The node has the whole's collider. Its children are the pieces: dynamic bodies with disabled colliders. */
   Destructible?: DestructibleSettings
   DestructiblePiece?: DestructiblePieceSettings
   Debris?: DebrisSettings
   /** The node is at the feet, and needs no other component. The velocities are in the space of the scene. */
-  Character?: CharacterSettings
+  Character?: Plain<CharacterSettings>
   Ladder?: Record<string, never>
   Vehicle?: VehicleSettings
   /** The node lies below a `Vehicle`, and is at the hub at rest, unless its state has that pose. */
@@ -85,9 +86,9 @@ export interface SceneComponents {
   RagdollPart?: RagdollPartSettings
   Projectile?: Changed<Omit<ProjectileSettings, 'onHit' | 'predicate'>, { lifetime?: SceneNumber; sensors?: boolean }>
   /** These three need a `Collider` that is a sensor. */
-  Fluid?: Omit<FluidSettings, 'height'>
-  GravityField?: GravityFieldSettings
-  Wind?: WindSettings
+  Fluid?: Omit<Plain<FluidSettings>, 'height'>
+  GravityField?: Plain<GravityFieldSettings>
+  Wind?: Plain<WindSettings>
   /** A component of the game's own, which needs a `SceneCodec`. */
   [name: string]: unknown
 }

@@ -1,7 +1,7 @@
 // Version 1 of the scene format. Stored files must open for ever: a field may be added, but never renamed, removed or
 // given another meaning or default.
 
-import type { PhysicsSettings, QuatLike, Shape, Vec3Like } from '../api/index.js'
+import type { PhysicsSettings, Plain, QuatLike, Shape, Vec3Like } from '../api/index.js'
 import type { SceneComponents, SceneRagdoll } from './format-components.js'
 import type { SceneBlow, SceneContact, SceneStates } from './format-states.js'
 
@@ -59,7 +59,7 @@ export interface SceneFile {
 }
 
 /** What holds for the whole world. `loadScene` returns it, and applies it only on request. */
-export interface SceneSettings extends PhysicsSettings {
+export interface SceneSettings extends Plain<PhysicsSettings> {
   /** The names of the layers. Which of them meet is in each collider's `collidesWith` and `ignores`. */
   layers?: string[]
 }

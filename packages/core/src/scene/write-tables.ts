@@ -1,4 +1,4 @@
-import { check, type Shape } from '../api/index.js'
+import { check, type Shape, type ShapeInput } from '../api/index.js'
 import type { RagdollDefinition } from '../features/ragdolls/definition.js'
 import type { SceneWriter } from './codec.js'
 import { writeDefinition } from './codecs/ragdoll.js'
@@ -68,7 +68,7 @@ export class TableWriter implements SceneWriter {
 
   readonly node = (entity: number): number | null => this.nodes.get(entity) ?? null
 
-  readonly shape = (given: Shape): number => {
+  readonly shape = (given: ShapeInput): number => {
     const shape = check.shape(given, 'shape')
     return this.shapes.add(cacheKeyOf(shape), () => toStored(describeShape(shape, this.shape)))
   }

@@ -1,7 +1,7 @@
 import { type Backend, DEFAULT_SOLVER_ITERATIONS, MAX_SOLVER_ITERATIONS } from '../backend/engine.js'
 import * as check from '../base/checks.js'
 import type { PhysicsError } from '../base/errors.js'
-import type { Vec3, Vec3Like } from '../base/math/types.js'
+import type { Vec3, Vec3Input } from '../base/math/types.js'
 import { vec3 } from '../base/math/vector.js'
 
 /** How finely a tick may be sliced on demand. */
@@ -13,7 +13,7 @@ export interface SlicingOptions {
 /** What `configure` can change at any time. */
 export interface PhysicsSettings {
   /** m/s²; default `[0, -9.81, 0]`. */
-  gravity?: Vec3Like
+  gravity?: Vec3Input
   /** Ticks a second; default 60. */
   tickRate?: number
   /** The slices that every tick has; default 1. */

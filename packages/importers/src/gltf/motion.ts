@@ -1,10 +1,10 @@
-import { type AxisFlags, check, math, type Quat, type RigidbodySettings, type Vec3 } from '@bitphys/core'
+import { type AxisFlags, check, math, type Plain, type Quat, type RigidbodySettings, type Vec3 } from '@bitphys/core'
 import { onlyGathers } from './extensions.js'
 import type { Fields } from './file/fields.js'
 import { AXES, matrixOfPose, unitVector } from './file/matrices.js'
 import { type Level, type LevelNode, rounded } from './level.js'
 
-type Settings = Omit<RigidbodySettings, 'maxSpeed' | 'maxAngularSpeed'>
+type Settings = Omit<Plain<RigidbodySettings>, 'maxSpeed' | 'maxAngularSpeed'>
 
 /** Kilograms: what a `Rigidbody` takes. */
 const checkMass = check.between(1e-9, 1e15)

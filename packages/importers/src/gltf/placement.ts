@@ -1,4 +1,4 @@
-import { check, math, type TransformSettings } from '@bitphys/core'
+import { check, math, type Plain, type TransformSettings } from '@bitphys/core'
 import { AXES, haveSameAxes, type Matrix, matrixOfPose, multiplyMatrices, poseOfMatrix } from './file/matrices.js'
 import type { GltfNode } from './file/node-tree.js'
 
@@ -85,8 +85,8 @@ function checked({ fields }: GltfNode, placement: Placement): Placement {
 }
 
 /** Only what is not the default, or nothing. */
-export function transformOf({ position, rotation, scale }: math.ScaledPose): TransformSettings | undefined {
-  const settings: TransformSettings = {}
+export function transformOf({ position, rotation, scale }: math.ScaledPose): Plain<TransformSettings> | undefined {
+  const settings: Plain<TransformSettings> = {}
   if (AXES.some((axis) => position[axis] !== 0)) settings.position = position
   if (AXES.some((axis) => rotation[axis] !== 0)) settings.rotation = rotation
   if (AXES.some((axis) => scale[axis] !== 1)) settings.scale = scale

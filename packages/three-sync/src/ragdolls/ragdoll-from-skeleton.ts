@@ -1,4 +1,10 @@
-import { check, type RagdollDefinition, type RagdollJointDefinition, type RagdollPartDefinition } from '@bitphys/core'
+import {
+  check,
+  type Plain,
+  type RagdollDefinition,
+  type RagdollJointDefinition,
+  type RagdollPartDefinition,
+} from '@bitphys/core'
 import { type Object3D, Quaternion, Vector3 } from 'three'
 import { checkObject } from '../checks.js'
 import { checkBoneNames, findHumanoid, type HumanoidBoneNames } from './find-bones.js'
@@ -61,7 +67,7 @@ function fit(segment: Segment, start: Vector3, skin: Vector3[], backLength: numb
 export function ragdollFromSkeleton(
   character: Object3D | LoadedCharacter,
   options: SkeletonOptions = {},
-): RagdollDefinition {
+): Plain<RagdollDefinition> {
   const model = isLoadedCharacter(character) ? character.scene : character
   checkObject(model, 'ragdollFromSkeleton.model')
   const checkOptions = check.settings<SkeletonOptions>({ mass: check.positive, bones: checkBoneNames })
@@ -80,7 +86,7 @@ export function ragdollFromSkeleton(
     return placement
   }
 
-  const parts = segments.map((segment): RagdollPartDefinition => {
+  const parts = segments.map((segment): Plain<RagdollPartDefinition> => {
     const bone = placementOf(segment.bone)
     const fitted = fit(segment, bone.position, skin.get(segment.bone) ?? [], anatomy.backLength)
     return {
@@ -94,7 +100,7 @@ export function ragdollFromSkeleton(
     }
   })
 
-  const joints = segments.flatMap(({ name, bone, joint }): RagdollJointDefinition[] => {
+  const joints = segments.flatMap(({ name, bone, joint }): Plain<RagdollJointDefinition>[] => {
     if (!joint) return []
     const { parent, frameA, frameB, ...motion } = joint
     const own = placementOf(bone)

@@ -1,7 +1,7 @@
 import { entityExists } from 'bitecs'
 import { STATE_STRIDE } from '../../backend/engine.js'
 import * as check from '../../base/checks.js'
-import type { Vec3, Vec3Like } from '../../base/math/types.js'
+import type { Vec3, Vec3Input } from '../../base/math/types.js'
 import { add, dot, readVector, scale, subtract, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
 import { ANGULAR, LINEAR } from '../../state/bodies/velocities.js'
@@ -62,7 +62,7 @@ export interface YieldedBlow {
   /** The hitter. Without one, nothing happens. */
   sourceBody: number | null
   /** From the hitter toward what gave way. */
-  normal: Vec3Like
+  normal: Vec3Input
   /** m/s. */
   approachSpeed: number
 }

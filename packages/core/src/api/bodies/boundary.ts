@@ -2,15 +2,16 @@ import { removeEntity } from 'bitecs'
 import { STATE_STRIDE } from '../../backend/engine.js'
 import * as check from '../../base/checks.js'
 import { IntList } from '../../base/collections/int-list.js'
-import type { Vec3, Vec3Like } from '../../base/math/types.js'
+import type { Vec3, Vec3Input } from '../../base/math/types.js'
 import { vec3 } from '../../base/math/vector.js'
 import { Column } from '../../base/store/columns.js'
+import type { Plain } from '../../state/components/plain.js'
 import { type Physics, simulationOf } from '../physics.js'
 
 /** A box in world space, in metres. Any of its numbers may be infinite, and a corner that is left out is. */
 export interface BoundaryOptions {
-  min?: Vec3Like
-  max?: Vec3Like
+  min?: Vec3Input
+  max?: Vec3Input
   /** Told of a body's entity once each time that it leaves. Without it, the entity is removed. */
   onExit?: (entity: number) => void
 }
@@ -21,11 +22,11 @@ const checkLimit: check.Check<number> = (value, field) =>
   typeof value === 'number' && !Number.isNaN(value) ? value : check.refuse(field, 'a number', value)
 
 const checkCorner: check.Check<Vec3> = (value, field) => {
-  const limits = check.listOf(checkLimit)(value, field)
+  const limits = check.listOf(checkLimit)(check.isVectorObject(value) ? [value.x, value.y, value.z] : value, field)
   return limits.length === 3 ? vec3(...limits) : check.refuse(field, 'three numbers [x, y, z]', value)
 }
 
-const checkBoundary = check.settings<BoundaryOptions>({
+const checkBoundary = check.settings<Plain<BoundaryOptions>>({
   min: checkCorner,
   max: checkCorner,
   onExit: check.callback<(entity: number) => void>,

@@ -3,7 +3,7 @@ import * as check from '../../base/checks.js'
 import { expm1 } from '../../base/math/portable.js'
 import { createPose, createScaledPose } from '../../base/math/pose.js'
 import { multiplyQuats, quat, rotate, rotateBack, turnBetween } from '../../base/math/quaternion.js'
-import type { Quat, Vec3, Vec3Like } from '../../base/math/types.js'
+import type { Quat, Vec3, Vec3Input } from '../../base/math/types.js'
 import {
   addScaled,
   clampLength,
@@ -21,6 +21,7 @@ import {
 import { DYNAMIC } from '../../base/roles.js'
 import type { BodyRecord } from '../../state/bodies/body-table.js'
 import { mobility, spinFrom } from '../../state/bodies/inertia.js'
+import type { Plain } from '../../state/components/plain.js'
 import type { FeatureKey } from '../../tick/features.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { getContacts } from '../contacts/ground.js'
@@ -31,7 +32,7 @@ import { requireDynamicBody } from './operations.js'
 /** Where and how strongly `grab` holds a body. */
 export interface GrabOptions {
   /** The point of the body that is held, in world space. Default: the origin of its entity. */
-  point?: Vec3Like
+  point?: Vec3Input
   /** Newtons. Default: what accelerates the body at 100 m/s². */
   maxForce?: number
   /** Newton-metres. Default: `maxForce` at the body's radius of gyration. */
@@ -72,7 +73,7 @@ const LET_GO = Number.POSITIVE_INFINITY
 /** The cosine of the angle within which a contact's normal faces the pull that it blocks, or the feet that it bears. */
 const HEAD_ON = 0.3
 
-const checkGrabOptions = check.settings<GrabOptions>({
+const checkGrabOptions = check.settings<Plain<GrabOptions>>({
   point: check.vector,
   maxForce: check.positive,
   maxTorque: check.positive,

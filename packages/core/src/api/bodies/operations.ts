@@ -2,7 +2,7 @@ import type { Motion } from '../../backend/engine.js'
 import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import { composePoses, createPose, createScaledPose } from '../../base/math/pose.js'
-import type { Quat, Vec3, Vec3Like } from '../../base/math/types.js'
+import type { Quat, Vec3, Vec3Input } from '../../base/math/types.js'
 import { cross, setVector, subtract, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC, FOLLOWER, KINEMATIC, STATIC } from '../../base/roles.js'
 import { mobility } from '../../state/bodies/inertia.js'
@@ -44,7 +44,7 @@ export function requireDynamicBody(simulation: Simulation, entity: number, name:
 }
 
 /** Sets `pose` to the body's, and `arm` from its centre to `point`, which defaults to that centre. */
-function reach({ bodies }: Simulation, body: number, point: Vec3Like | undefined, name: string): Vec3 {
+function reach({ bodies }: Simulation, body: number, point: Vec3Input | undefined, name: string): Vec3 {
   bodies.readPose(pose, body)
   return point === undefined
     ? setVector(arm, 0, 0, 0)
@@ -55,7 +55,7 @@ function reach({ bodies }: Simulation, body: number, point: Vec3Like | undefined
  * Pushes with `force` newtons at a world `point`, by default the centre of mass. Added in `onTick` it lasts that tick,
  * in a callback or `afterTick` the next, and between frames the next frame.
  */
-export function addForce(physics: Physics, entity: number, force: Vec3Like, point?: Vec3Like): void {
+export function addForce(physics: Physics, entity: number, force: Vec3Input, point?: Vec3Input): void {
   const simulation = simulationOf(physics)
   const checked = check.vector(force, 'addForce: force')
   const body = requireDynamicBody(simulation, entity, 'addForce')
@@ -63,14 +63,14 @@ export function addForce(physics: Physics, entity: number, force: Vec3Like, poin
 }
 
 /** Turns with `torque` newton-metres, for as long as `addForce` would push. */
-export function addTorque(physics: Physics, entity: number, torque: Vec3Like): void {
+export function addTorque(physics: Physics, entity: number, torque: Vec3Input): void {
   const simulation = simulationOf(physics)
   const checked = check.vector(torque, 'addTorque: torque')
   simulation.forces.add(requireDynamicBody(simulation, entity, 'addTorque'), NOTHING, checked)
 }
 
 /** Changes the velocity at once by `impulse` newton-seconds at a world `point`, by default the centre of mass. */
-export function addImpulse(physics: Physics, entity: number, impulse: Vec3Like, point?: Vec3Like): void {
+export function addImpulse(physics: Physics, entity: number, impulse: Vec3Input, point?: Vec3Input): void {
   const simulation = simulationOf(physics)
   const { bodies, velocities } = simulation
   const checked = check.vector(impulse, 'addImpulse: impulse')
@@ -175,7 +175,7 @@ export function getMassProperties(physics: Physics, entity: number): MassPropert
 }
 
 /** The velocity of a world `point` that moves with a body, in m/s. */
-export function getPointVelocity(physics: Physics, entity: number, point: Vec3Like): Vec3 {
+export function getPointVelocity(physics: Physics, entity: number, point: Vec3Input): Vec3 {
   const simulation = simulationOf(physics)
   const { bodies } = simulation
   const body = requireBody(simulation, entity, 'getPointVelocity')
@@ -183,7 +183,7 @@ export function getPointVelocity(physics: Physics, entity: number, point: Vec3Li
 }
 
 /** The kilograms that a push along `direction` at a world `point` meets; `Infinity` if the body does not yield. */
-export function getEffectiveMass(physics: Physics, entity: number, point: Vec3Like, direction: Vec3Like): number {
+export function getEffectiveMass(physics: Physics, entity: number, point: Vec3Input, direction: Vec3Input): number {
   const simulation = simulationOf(physics)
   const body = requireBody(simulation, entity, 'getEffectiveMass')
   const along = check.direction(direction, 'getEffectiveMass: direction')

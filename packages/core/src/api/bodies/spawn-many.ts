@@ -2,28 +2,30 @@ import { addComponent, addEntity, hasComponent, removeEntity } from 'bitecs'
 import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import { createScaledPose } from '../../base/math/pose.js'
+import type { QuatInput, Vec3ListInput } from '../../base/math/types.js'
 import { POSITION, ROTATION, SCALE } from '../../base/roles.js'
 import { ANGULAR, LINEAR } from '../../state/bodies/velocities.js'
 import { checkScale } from '../../state/hierarchy/transforms.js'
 import { type Physics, simulationOf } from '../physics.js'
 
-/** What differs between the entities of `spawnMany`, as flat lists or typed arrays with one item after another. */
+/** What differs between the entities of `spawnMany`, as flat lists with one item after another, or as lists of vectors. */
 export interface SpawnArrays {
   /** x, y, z in metres, local to the parent. Its length says how many entities there are. */
-  positions: ArrayLike<number>
+  positions: Vec3ListInput
   /** x, y, z, w. */
-  rotations?: ArrayLike<number>
-  scales?: ArrayLike<number>
+  rotations?: ArrayLike<number> | readonly QuatInput[]
+  scales?: Vec3ListInput
   /** m/s and rad/s, in world space. They need a `Rigidbody` among the components. */
-  linearVelocities?: ArrayLike<number>
-  angularVelocities?: ArrayLike<number>
+  linearVelocities?: Vec3ListInput
+  angularVelocities?: Vec3ListInput
 }
 
 const IDENTITY = createScaledPose()
 
-/** Takes a flat list, and returns its items of `width` numbers each. */
+/** Takes a flat list or a list of items, and returns its items of `width` numbers each. */
 function itemsOf<T>(width: number, checkItem: check.Check<T>): check.Check<T[]> {
   return (value, field) => {
+    if (check.isList(value) && typeof value[0] === 'object') return check.listOf(checkItem)(value, field)
     if (!check.isList(value) || value.length % width !== 0) {
       return check.refuse(field, `a flat list with ${width} numbers for each entity`, value)
     }

@@ -1,8 +1,8 @@
 import { COMBINE_RULES, type CombineRule } from '../../backend/materials.js'
 import * as check from '../../base/checks.js'
-import type { QuatLike, Vec3Like } from '../../base/math/types.js'
+import type { QuatInput, Vec3Input } from '../../base/math/types.js'
 import { checkShape } from '../../geometry/shapes/check-shape.js'
-import type { Shape } from '../../geometry/shapes/shape.js'
+import type { ShapeInput } from '../../geometry/shapes/shape.js'
 import type { ColliderTable, ColliderValues } from '../../state/colliders/collider-table.js'
 import type { Layers } from '../../state/colliders/layers.js'
 import type { Component, ComponentRegistry } from '../../state/components/registry.js'
@@ -19,11 +19,11 @@ export interface ColliderSettings {
   /** Default true. */
   enabled?: boolean
   /** Without one the collider is inert. */
-  shape?: Shape | null
+  shape?: ShapeInput | null
   /** Where the shape's origin lies in the entity's space, in metres before scale. */
-  center?: Vec3Like
+  center?: Vec3Input
   /** How the shape is turned in the entity's space. */
-  rotation?: QuatLike
+  rotation?: QuatInput
   /** Default 0.5. */
   friction?: number
   /** From 0, the default, to 1. */
@@ -44,9 +44,9 @@ export interface ColliderSettings {
    * A direction in the collider's space, which turns with its entity and with `rotation`. The collider is then solid only for
    * what arrives from the side that faces that way. Default `null`.
    */
-  oneWay?: Vec3Like | null
+  oneWay?: Vec3Input | null
   /** m/s in the collider's space. Friction carries what touches it along, as a conveyor belt does. Default zero. */
-  surfaceVelocity?: Vec3Like
+  surfaceVelocity?: Vec3Input
   /** kg/m³; default 1000. */
   density?: number
   /** A sensor reports what overlaps it, blocks nothing and weighs nothing. Default false. */

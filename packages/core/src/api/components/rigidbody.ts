@@ -1,6 +1,6 @@
 import { MAX_SOLVER_ITERATIONS, type Motion } from '../../backend/engine.js'
 import * as check from '../../base/checks.js'
-import type { QuatLike, Vec3, Vec3Like } from '../../base/math/types.js'
+import type { QuatInput, Vec3, Vec3Input } from '../../base/math/types.js'
 import { vec3 } from '../../base/math/vector.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import { type AxisFlags, type BodyValues, DEFAULT_BODY } from '../../state/bodies/body-values.js'
@@ -25,17 +25,17 @@ export interface RigidbodySettings {
   /** Default `'dynamic'`. */
   motion?: Motion
   /** m/s, in world space. */
-  linearVelocity?: Vec3Like
+  linearVelocity?: Vec3Input
   /** rad/s, in world space. */
-  angularVelocity?: Vec3Like
+  angularVelocity?: Vec3Input
   /** Kilograms. Default `null`: from the volume and density of its solid colliders, or 1 without any. */
   mass?: number | null
   /** In the entity's space, in metres before scale. Default `null`: that of its colliders. */
-  centerOfMass?: Vec3Like | null
+  centerOfMass?: Vec3Input | null
   /** The moments about its principal axes, in kg·m². Default `null`: those of its colliders. */
-  inertia?: Vec3Like | null
+  inertia?: Vec3Input | null
   /** How the axes of `inertia` are turned in the entity's space. */
-  inertiaRotation?: QuatLike
+  inertiaRotation?: QuatInput
   /** Per second: the speed falls as e^(−damping × t). Default 0. */
   linearDamping?: number
   /** Default 0.05. */

@@ -1,6 +1,6 @@
 import * as check from '../../base/checks.js'
 import { createScaledPose, POSE_ROTATION, POSE_SCALE, type ScaledPose } from '../../base/math/pose.js'
-import type { QuatLike, Vec3Like } from '../../base/math/types.js'
+import type { QuatInput, Vec3Input } from '../../base/math/types.js'
 import { POSITION, ROTATION, SCALE } from '../../base/roles.js'
 import type { Component, ComponentRegistry } from '../../state/components/registry.js'
 import { checkScale, type Transforms } from '../../state/hierarchy/transforms.js'
@@ -23,10 +23,10 @@ export interface TransformFields {
 /** Local to the parent. The default is the identity. */
 export interface TransformSettings {
   /** Metres. */
-  position?: Vec3Like
-  rotation?: QuatLike
+  position?: Vec3Input
+  rotation?: QuatInput
   /** May be negative, but not zero. */
-  scale?: Vec3Like
+  scale?: Vec3Input
 }
 
 /** The store of `Transform`: an entity's pose, local to its parent. */

@@ -2,7 +2,7 @@ import { CONTACT_RANGE } from '../../backend/engine.js'
 import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import { cos } from '../../base/math/portable.js'
-import type { Vec3, Vec3Like } from '../../base/math/types.js'
+import type { Vec3, Vec3Input } from '../../base/math/types.js'
 import { add, dot, normalize, readVector, scale, setVector, subtract, vec3 } from '../../base/math/vector.js'
 import { createTouch } from '../../geometry/touch.js'
 import { readSurfaceVelocity } from '../../state/colliders/directions.js'
@@ -33,7 +33,7 @@ export interface GroundOptions {
   /** The steepest ground, in radians. Default 50°. */
   maxSlope?: number
   /** Default: against the gravity on the body, or +Y without any. */
-  up?: Vec3Like
+  up?: Vec3Input
 }
 
 /** What a body stands on, in world space. */

@@ -6,7 +6,7 @@ import {
   SLOWEST_BOUNCE_SPEED,
 } from '../../backend/materials.js'
 import * as check from '../../base/checks.js'
-import type { Vec3, Vec3Like } from '../../base/math/types.js'
+import type { Vec3, Vec3Input } from '../../base/math/types.js'
 import { dot, length, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
 import { findBody } from '../bodies/operations.js'
@@ -40,7 +40,7 @@ function pullOn(physics: Physics, collider: number, normal: Vec3 | undefined): n
  * The values that a contact between two colliders has, by their combine rules. They need not touch. Only
  * `minBounceSpeed` depends on the contact's `normal`, which is along gravity by default.
  */
-export function getPairMaterial(physics: Physics, a: number, b: number, normal?: Vec3Like): PairMaterial {
+export function getPairMaterial(physics: Physics, a: number, b: number, normal?: Vec3Input): PairMaterial {
   const simulation = simulationOf(physics)
   const { colliders } = simulation
   requireCollider(simulation, a, 'getPairMaterial: a')

@@ -1,7 +1,7 @@
 import * as check from '../../base/checks.js'
 import { IntList } from '../../base/collections/int-list.js'
 import { PhysicsError } from '../../base/errors.js'
-import type { Vec3, Vec3Like } from '../../base/math/types.js'
+import type { Vec3, Vec3Input } from '../../base/math/types.js'
 import { readVector } from '../../base/math/vector.js'
 import { type Contact, type ContactCallbacks, ContactView, Impact } from '../../state/contacts/contact.js'
 import { ANY_LAYER, checkCallbacks } from '../../state/contacts/listeners.js'
@@ -73,9 +73,9 @@ export interface SubmittedContact {
   /** Two simulated colliders of different bodies. */
   self: number
   other: number
-  point: Vec3Like
+  point: Vec3Input
   /** From `other` toward `self`. */
-  normal: Vec3Like
+  normal: Vec3Input
   /** m/s. Default: from the bodies' velocities. */
   approachSpeed?: number
   /** N·s. Default: by the usual rule, from `approachSpeed`. */

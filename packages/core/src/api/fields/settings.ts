@@ -1,5 +1,5 @@
 import * as check from '../../base/checks.js'
-import type { Vec3Like } from '../../base/math/types.js'
+import type { Vec3Input } from '../../base/math/types.js'
 import { vec3 } from '../../base/math/vector.js'
 import type { Component } from '../../state/components/registry.js'
 import type { FluidValues, GravityValues, WaveValues, WindValues } from '../../state/fields/values.js'
@@ -11,7 +11,7 @@ export interface WaveSettings {
   /** Metres from a crest to the next. */
   length: number
   /** Default +X. */
-  direction?: Vec3Like
+  direction?: Vec3Input
 }
 
 /** What `Fluid.with` takes. */
@@ -21,7 +21,7 @@ export interface FluidSettings {
   /** The drag coefficient of every body in it. It also scales how soon bobbing dies down. Default 1. */
   drag?: number
   /** m/s in the collider's space. Default zero. */
-  flow?: Vec3Like
+  flow?: Vec3Input
   /** They add up, and move the surface about the top of the volume. Default none. */
   waves?: readonly WaveSettings[]
   /**
@@ -45,9 +45,9 @@ export interface FluidRunningState {
 /** What `GravityField.with` takes. */
 export interface GravityFieldSettings {
   /** In the collider's space. Default −Y. */
-  direction?: Vec3Like
+  direction?: Vec3Input
   /** Pulls toward this point of the collider's space, in place of `direction`. Default `null`. */
-  point?: Vec3Like | null
+  point?: Vec3Input | null
   /** m/s². It may be zero, or negative to repel. Default 9.81. */
   strength?: number
   /** Metres from `point` beyond which the pull falls with the square of the distance. Default `null`: it never does. */
@@ -59,7 +59,7 @@ export interface GravityFieldSettings {
 /** What `Wind.with` takes. */
 export interface WindSettings {
   /** m/s in the collider's space. Default zero, which is still air. */
-  velocity?: Vec3Like
+  velocity?: Vec3Input
   /** The drag coefficient of every body in it. Default 1. */
   drag?: number
 }

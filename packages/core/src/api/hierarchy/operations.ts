@@ -2,7 +2,7 @@ import { addComponent, hasComponent, removeComponent } from 'bitecs'
 import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import { createScaledPose, type Pose } from '../../base/math/pose.js'
-import type { Quat, QuatLike, Vec3, Vec3Like } from '../../base/math/types.js'
+import type { Quat, QuatInput, Vec3, Vec3Input } from '../../base/math/types.js'
 import { JUMP } from '../../base/roles.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { checkParent } from '../components/parent.js'
@@ -12,8 +12,8 @@ import { type Physics, simulationOf } from '../physics.js'
 /** A place in world space. What is left out stays as it is. */
 export interface WorldPose {
   /** Metres. */
-  position?: Vec3Like
-  rotation?: QuatLike
+  position?: Vec3Input
+  rotation?: QuatInput
 }
 
 /** An exact pose in world space. The position is in metres. */

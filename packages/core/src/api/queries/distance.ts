@@ -1,6 +1,6 @@
 import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
-import type { Vec3, Vec3Like } from '../../base/math/types.js'
+import type { Vec3, Vec3Input } from '../../base/math/types.js'
 import { length, subtract, vec3 } from '../../base/math/vector.js'
 import { closestPoints } from '../../geometry/distance/closest.js'
 import { Placed } from '../../geometry/placed.js'
@@ -37,7 +37,7 @@ function isSimulated(simulation: Simulation, collider: number, field: string): b
 }
 
 /** The place on a collider's surface that is nearest to a world `point`, or `null` if it is not simulated. */
-export function getClosestPoint(physics: Physics, collider: number, point: Vec3Like): Separation | null {
+export function getClosestPoint(physics: Physics, collider: number, point: Vec3Input): Separation | null {
   const simulation = simulationOf(physics)
   const { colliders, space } = simulation
   probe.setSphere(0, check.vector(point, 'getClosestPoint: point'))

@@ -2,11 +2,11 @@ import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import { createPose } from '../../base/math/pose.js'
 import { readQuat } from '../../base/math/quaternion.js'
-import type { Quat, QuatLike, Vec3, Vec3Like } from '../../base/math/types.js'
+import type { Quat, QuatInput, Vec3, Vec3Input, Vec3Like } from '../../base/math/types.js'
 import { readVector, vec3 } from '../../base/math/vector.js'
 import { type CheckedShape, checkShape } from '../../geometry/shapes/check-shape.js'
 import type { Part } from '../../geometry/shapes/geometry.js'
-import type { Shape } from '../../geometry/shapes/shape.js'
+import type { ShapeInput } from '../../geometry/shapes/shape.js'
 import type { FeatureKey } from '../../tick/features.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { type Physics, simulationOf } from '../physics.js'
@@ -15,9 +15,9 @@ import { FILTER_CHECKS, type QueryFilter } from './query-filter.js'
 
 /** A ray in world space, in metres, and a filter. */
 export interface RayQuery extends QueryFilter {
-  origin: Vec3Like
+  origin: Vec3Input
   /** Of any length but zero. */
-  direction: Vec3Like
+  direction: Vec3Input
   /** Metres. Default: no limit. */
   maxDistance?: number
   /** Sees the world as it was at this tick, which may have a fraction. It needs `keepHistory`. Default: now. */
@@ -27,16 +27,16 @@ export interface RayQuery extends QueryFilter {
 /** A shape that moves along a ray, and a filter. */
 export interface ShapeCastQuery extends RayQuery {
   /** A mesh or a heightfield counts as its hull. */
-  shape: Shape
-  rotation?: QuatLike
+  shape: ShapeInput
+  rotation?: QuatInput
 }
 
 /** A shape at a place in world space, in metres, and a filter. */
 export interface OverlapQuery extends QueryFilter {
   /** A mesh or a heightfield counts as its hull. */
-  shape: Shape
-  position: Vec3Like
-  rotation?: QuatLike
+  shape: ShapeInput
+  position: Vec3Input
+  rotation?: QuatInput
   /** As in a `RayQuery`. */
   tick?: number
 }
@@ -167,8 +167,8 @@ export function overlapShape(physics: Physics, query: OverlapQuery): number[] {
 /** What `createCaster` takes: a filter, and the shape to cast. */
 export interface CasterOptions extends QueryFilter {
   /** Without one it casts rays. */
-  shape?: Shape
-  rotation?: QuatLike
+  shape?: ShapeInput
+  rotation?: QuatInput
 }
 
 /** Casts from `origin`. The hit is reused by the next cast. */

@@ -1,4 +1,4 @@
-import { type AxisFlags, type Component, check, type Vec3, type Vec3Like } from '../../api/index.js'
+import { type AxisFlags, type Component, check, type Vec3, type Vec3Input } from '../../api/index.js'
 
 /** The live fields of `Character`, in world space. Only `move` and `up` may be written; the rest is as of the last tick. */
 export interface CharacterFields {
@@ -105,7 +105,7 @@ interface Movement<Vector> {
 }
 
 /** What `Character.with` takes. */
-export type CharacterSettings = Partial<CharacterValues & Movement<Vec3Like>>
+export type CharacterSettings = Partial<CharacterValues & Movement<Vec3Input>>
 export type CheckedSettings = Partial<CharacterValues & Movement<Vec3>>
 
 /** The store of `Character`: a capsule that walks. */

@@ -1,4 +1,4 @@
-import { check, findFeature, type Physics, PhysicsError, type Vec3Like } from '../../api/index.js'
+import { check, findFeature, type Physics, PhysicsError, type Vec3Input } from '../../api/index.js'
 import { CHARACTERS } from './install.js'
 import type { CharacterState } from './state.js'
 
@@ -33,7 +33,7 @@ export function jump(physics: Physics, entity: number, height: number): void {
  * `groundDrag` and `airDrag`, and loses the part that runs into a wall. Given on every tick it acts as a force,
  * which lifts the character if it is more than its weight.
  */
-export function addExternalVelocity(physics: Physics, entity: number, velocity: Vec3Like): void {
+export function addExternalVelocity(physics: Physics, entity: number, velocity: Vec3Input): void {
   const checked = check.vector(velocity, 'addExternalVelocity: velocity')
   editEnabled(physics, entity, 'addExternalVelocity', (character) => character.addVelocity(checked, 1))
 }

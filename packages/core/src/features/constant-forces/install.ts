@@ -13,18 +13,19 @@ import {
   isInPrefab,
   math,
   type Physics,
-  type Vec3Like,
+  type Plain,
+  type Vec3Input,
 } from '../../api/index.js'
 
 /** What `ConstantForce.with` takes. All four add up, and are zero by default. */
 export interface ConstantForceSettings {
   /** Newtons at the centre of mass, in world space. */
-  force?: Vec3Like
+  force?: Vec3Input
   /** Newton-metres, in world space. */
-  torque?: Vec3Like
+  torque?: Vec3Input
   /** Along the entity's own axes, whatever its scale. */
-  localForce?: Vec3Like
-  localTorque?: Vec3Like
+  localForce?: Vec3Input
+  localTorque?: Vec3Input
   /** Default true. */
   enabled?: boolean
 }
@@ -35,7 +36,7 @@ export interface ConstantForces {
   readonly ConstantForce: Component<object, ConstantForceSettings>
 }
 
-export const DEFAULTS: Required<ConstantForceSettings> = {
+export const DEFAULTS: Required<Plain<ConstantForceSettings>> = {
   force: [0, 0, 0],
   torque: [0, 0, 0],
   localForce: [0, 0, 0],
@@ -73,7 +74,7 @@ function createConstantForces(physics: Physics, state: FeatureState): ConstantFo
   }
 
   const { vector } = check
-  const checkSettings = check.settings<ConstantForceSettings>({
+  const checkSettings = check.settings<Plain<ConstantForceSettings>>({
     force: vector,
     torque: vector,
     localForce: vector,

@@ -13,7 +13,7 @@ import {
   type QueryFilter,
   raycast,
   type Vec3,
-  type Vec3Like,
+  type Vec3Input,
 } from '../../api/index.js'
 import { type AttackSite, bodyOf, createSite, positionOf } from './attack.js'
 import { findDamage } from './install.js'
@@ -21,7 +21,7 @@ import { findDamage } from './install.js'
 /** A blast. The filter says which colliders it reaches, and which can shield others. */
 export interface Explosion extends Omit<QueryFilter, 'sensors'> {
   /** In world space. */
-  center: Vec3Like
+  center: Vec3Input
   /** Metres. The strength falls linearly to zero at this distance, measured to each collider's nearest point. */
   radius: number
   /** N·s for each body at the centre. */

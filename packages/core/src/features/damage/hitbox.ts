@@ -15,8 +15,9 @@ import {
   math,
   onDispose,
   type Physics,
+  type Plain,
   type Vec3,
-  type Vec3Like,
+  type Vec3Input,
 } from '../../api/index.js'
 import { type AttackSite, createSite } from './attack.js'
 import type { AttackDispatcher } from './attack-dispatcher.js'
@@ -30,7 +31,7 @@ export interface HitboxSettings {
   /** N·s; default 0. */
   impulse?: number
   /** Which way it pushes, in its entity's space. Default `null`: along its swing, or away from it if it is slow. */
-  direction?: Vec3Like | null
+  direction?: Vec3Input | null
 }
 
 /** The store of `Hitbox`, which makes a sensor attack what it meets. */
@@ -48,7 +49,7 @@ export interface HitboxRunningState {
 const SWING_SPEED = 0.5
 
 interface HitboxRecord {
-  readonly settings: Readonly<Required<HitboxSettings>>
+  readonly settings: Readonly<Required<Plain<HitboxSettings>>>
   /** The healths that it has hurt since it was enabled. */
   readonly alreadyHurt: ReadonlySet<HealthHandle>
   readonly stopListening: () => void
@@ -83,7 +84,7 @@ export class HitboxTable {
     this.Hitbox = defineComponent(physics, {
       name: 'Hitbox',
       live: {},
-      check: check.settings<HitboxSettings>({
+      check: check.settings<Plain<HitboxSettings>>({
         damage: nonNegative,
         impulse: nonNegative,
         direction: check.orNull(check.direction),

@@ -8,7 +8,7 @@ import {
   type Physics,
   PhysicsError,
   type Vec3,
-  type Vec3Like,
+  type Vec3Input,
 } from '../../api/index.js'
 import { createSite, positionOf } from './attack.js'
 import { AttackDispatcher } from './attack-dispatcher.js'
@@ -21,9 +21,9 @@ import type { DamageScaleComponent, ImpactDamageComponent } from './rules.js'
 export interface DamageDetails {
   source?: number
   /** In world space. Default: where the entity is. */
-  point?: Vec3Like
+  point?: Vec3Input
   /** Toward the victim. */
-  normal?: Vec3Like
+  normal?: Vec3Input
   /** N·s. */
   impulse?: number
 }

@@ -10,7 +10,7 @@ import {
   type Physics,
   PhysicsError,
   type Vec3,
-  type Vec3Like,
+  type Vec3Input,
 } from '../../api/index.js'
 import { createSite, installDamage } from '../damage/extension.js'
 import type { DebrisComponent } from './debris.js'
@@ -37,9 +37,9 @@ export interface Destructibles {
 /** Where and how hard `shatter` pushes. */
 export interface ShatterOptions {
   /** In world space. Without it all the pieces are freed, whatever the `radius`, from their centre of mass. */
-  point?: Vec3Like
+  point?: Vec3Input
   /** N·s for all the pieces together: a vector for a push at `point`, or a number to throw them outward from it. */
-  impulse?: Vec3Like | number
+  impulse?: Vec3Input | number
 }
 
 interface DestructibleFeature {

@@ -1,4 +1,4 @@
-import { type Component, check, type QueryFilter, type Vec3, type Vec3Like } from '../../api/index.js'
+import { type Component, check, type Plain, type QueryFilter, type Vec3, type Vec3Input } from '../../api/index.js'
 
 /** A projectile's hit, in world space. */
 export interface ProjectileHit {
@@ -34,7 +34,7 @@ export interface ProjectileFields {
 /** What `Projectile.with` takes. The filter says what it can hit. */
 export interface ProjectileSettings extends QueryFilter {
   /** m/s, in world space. */
-  velocity?: Vec3Like
+  velocity?: Vec3Input
   /** Kilograms; default 0.01. */
   mass?: number
   /** Default 1. */
@@ -58,7 +58,7 @@ export interface ProjectileRunningState {
 }
 
 /** A projectile's settings without the filter, complete. */
-export type ProjectileValues = Required<Omit<ProjectileSettings, keyof QueryFilter>>
+export type ProjectileValues = Required<Omit<Plain<ProjectileSettings>, keyof QueryFilter>>
 
 export const DEFAULTS: Readonly<ProjectileValues> = {
   velocity: [0, 0, 0],
@@ -70,7 +70,9 @@ export const DEFAULTS: Readonly<ProjectileValues> = {
   onHit: null,
 }
 
-export const checkProjectile: check.Check<ProjectileSettings> = /* @__PURE__ */ check.settings<ProjectileSettings>({
+export const checkProjectile: check.Check<Plain<ProjectileSettings>> = /* @__PURE__ */ check.settings<
+  Plain<ProjectileSettings>
+>({
   ...check.queryFilter,
   velocity: check.vector,
   mass: check.positive,

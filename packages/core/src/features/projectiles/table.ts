@@ -8,6 +8,7 @@ import {
   type Hit,
   math,
   type Physics,
+  type Plain,
   type QueryFilter,
   reportError,
   type Vec3,
@@ -64,7 +65,7 @@ export class ProjectileTable {
     this.writeVelocity(entity, DEFAULTS.velocity)
   }
 
-  set(entity: number, settings: ProjectileSettings): void {
+  set(entity: number, settings: Plain<ProjectileSettings>): void {
     const old = this.records.get(entity)
     if (!old) return
     const {

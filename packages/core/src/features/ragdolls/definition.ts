@@ -1,4 +1,4 @@
-import type { CombineRule, JointFrame, JointLimits, QuatLike, Shape, Vec3Like } from '../../api/index.js'
+import type { CombineRule, JointFrame, JointLimits, QuatInput, ShapeInput, Vec3Input } from '../../api/index.js'
 
 /** One body of a ragdoll. Its entity has the position and rotation of its bone. */
 export interface RagdollPartDefinition {
@@ -7,12 +7,12 @@ export interface RagdollPartDefinition {
   /** The name of the bone that it follows and drives. Default: `name`. */
   bone?: string
   /** Where the bone is at rest, in metres in the space of the ragdoll's entity. */
-  position?: Vec3Like
+  position?: Vec3Input
   /** How the bone is turned at rest, in that space. */
-  rotation?: QuatLike
-  shape: Shape
+  rotation?: QuatInput
+  shape: ShapeInput
   /** Where the shape lies from the bone, in metres along the bone's axes. */
-  offset?: { position?: Vec3Like; rotation?: QuatLike }
+  offset?: { position?: Vec3Input; rotation?: QuatInput }
   /** Kilograms. */
   mass: number
   /** Default 0.6. */
@@ -51,5 +51,5 @@ export interface RagdollDefinition {
   /** One for each part but the hip, so that all hang from that. */
   joints: readonly RagdollJointDefinition[]
   /** The way that it faces at rest, in the space of its entity. Default `[0, 0, 1]`. */
-  forward?: Vec3Like
+  forward?: Vec3Input
 }

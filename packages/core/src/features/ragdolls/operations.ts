@@ -1,4 +1,4 @@
-import { check, type Physics, PhysicsError, type Vec3, type Vec3Like } from '../../api/index.js'
+import { check, type Physics, PhysicsError, type Vec3, type Vec3Input } from '../../api/index.js'
 import { findRagdollTable, requireRagdollTable } from './install.js'
 import { nearestPart, pushRagdoll } from './momentum.js'
 import type { RagdollState } from './ragdoll.js'
@@ -12,9 +12,9 @@ export interface RagdollBlow {
   /** The name or the entity of the part that was hit. Default: the one nearest to `point`, or without that, all alike. */
   part?: string | number
   /** N·s. */
-  impulse?: Vec3Like
+  impulse?: Vec3Input
   /** Default: the part's centre of mass. */
-  point?: Vec3Like
+  point?: Vec3Input
 }
 
 /** How `recoverRagdoll` blends back to the animation. */

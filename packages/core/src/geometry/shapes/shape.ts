@@ -1,4 +1,4 @@
-import type { QuatLike, Vec3Like } from '../../base/math/types.js'
+import type { QuatInput, QuatLike, Vec3Input, Vec3Like, Vec3ListInput } from '../../base/math/types.js'
 
 /** Half the size along each axis, in metres. */
 export interface BoxShape {
@@ -83,3 +83,14 @@ export interface CompoundShape {
 /** The form of a collider, as plain data. */
 export type Shape =
   BoxShape | SphereShape | CapsuleShape | CylinderShape | HullShape | MeshShape | HeightfieldShape | CompoundShape
+
+/** A `Shape` as the game may give it: with three.js vectors and quaternions, and with points as a list of vectors. */
+export type ShapeInput =
+  | SphereShape
+  | CapsuleShape
+  | CylinderShape
+  | HeightfieldShape
+  | { type: 'box'; halfExtents: Vec3Input }
+  | { type: 'hull'; points: Vec3ListInput }
+  | (Omit<MeshShape, 'vertices'> & { vertices: Vec3ListInput })
+  | { type: 'compound'; children: readonly { shape: ShapeInput; position?: Vec3Input; rotation?: QuatInput }[] }

@@ -1,5 +1,6 @@
-import { finite, isList, isUsable, refuse, wholeNumber } from '../../base/checks.js'
+import { finite, isList, isUsable, refuse, vector, wholeNumber } from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
+import { writeVector } from '../../base/math/vector.js'
 import { finish, inSteps, type Work } from '../../base/work.js'
 import { ArrayMemo } from './array-memo.js'
 import type { HeightfieldData, MeshData } from './geometry.js'
@@ -41,6 +42,21 @@ function triples(value: unknown, field: string, limit: number, things: string): 
   return value.length > 3 * limit ? refuseCount(field, value.length / 3, limit, things) : value
 }
 
+/** The flat form of each list of vectors that the game gave, so that it is recognised while its numbers are the same. */
+const flatLists = new WeakMap<object, Float64Array>()
+
+/** Takes points as a flat list or as a list of vectors, and returns a flat list. */
+function pointsOf(value: unknown, field: string, limit: number, things: string): ArrayLike<unknown> {
+  if (!isList(value) || typeof value[0] !== 'object') return triples(value, field, limit, things)
+  if (value.length > limit) refuseCount(field, value.length, limit, things)
+  const flat = new Float64Array(3 * value.length)
+  for (let at = 0; at < value.length; at++) writeVector(flat, 3 * at, vector(value[at], `${field}[${at}]`))
+  const known = flatLists.get(value)
+  if (known && areEqual(known, flat)) return known
+  flatLists.set(value, flat)
+  return flat
+}
+
 function* copyNumbers<T extends Float32Array | Float64Array>(out: T, list: ArrayLike<unknown>, field: string): Work<T> {
   yield* inSteps(list.length, (from, to) => {
     for (let at = from; at < to; at++) {
@@ -60,7 +76,7 @@ const recentHulls: ({ points: Float64Array; source: HullSource } | undefined)[] 
 const MAX_RECENT_NUMBERS = 3 * 1024
 
 export function checkHull(value: unknown, field: string): HullSource {
-  const list = triples(value, field, MAX_HULL_POINTS, 'points')
+  const list = pointsOf(value, field, MAX_HULL_POINTS, 'points')
   const known = hulls.get(list)
   if (known) return known
   const points = finish(copyNumbers(new Float64Array(list.length), list, field))
@@ -83,7 +99,7 @@ function rememberMesh(vertices: ArrayLike<unknown>, indices: ArrayLike<unknown>,
 }
 
 export function* checkMesh(vertexValue: unknown, indexValue: unknown, field: string): Work<MeshSource> {
-  const vertexList = triples(vertexValue, `${field}.vertices`, MAX_VERTICES, 'vertices')
+  const vertexList = pointsOf(vertexValue, `${field}.vertices`, MAX_VERTICES, 'vertices')
   const indexList = triples(indexValue, `${field}.indices`, MAX_TRIANGLES, 'triangles')
   const known = meshes.get(vertexList)?.get(indexList)
   if (known) return known

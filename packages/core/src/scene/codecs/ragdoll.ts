@@ -32,14 +32,15 @@ export function readDefinition(stored: Stored, field: string, shapeOf: check.Che
   return checkDefinition({ ...stored, parts }, field).definition
 }
 
-export function writeDefinition(definition: RagdollDefinition, indexOf: (shape: Shape) => number): unknown {
+export function writeDefinition(given: RagdollDefinition, indexOf: (shape: Shape) => number): unknown {
+  const { definition } = checkDefinition(given, 'definition')
   const parts = definition.parts.map((part) => {
-    const stored = { ...part, shape: indexOf(part.shape), offset: withoutDefaults(part.offset ?? {}, NO_POSE) }
+    const stored = { ...part, shape: indexOf(part.shape), offset: withoutDefaults(part.offset, NO_POSE) }
     return withoutDefaults(stored, { ...DEFAULT_PART, bone: part.name })
   })
   const joints = definition.joints.map((joint) => {
-    const frameA = withoutDefaults(joint.frameA ?? {}, NO_POSE)
-    const frameB = joint.frameB && withoutDefaults(joint.frameB, NO_POSE)
+    const frameA = withoutDefaults(joint.frameA, NO_POSE)
+    const frameB = withoutDefaults(joint.frameB, NO_POSE)
     return withoutDefaults({ ...joint, frameA, frameB }, { frameA: {}, friction: 0 })
   })
   return toStored(withoutDefaults({ ...definition, parts, joints }, { forward: [0, 0, 1] }))

@@ -1,4 +1,4 @@
-import type { QuatLike, Vec3, Vec3Like } from '../../base/math/types.js'
+import type { QuatInput, Vec3, Vec3Input } from '../../base/math/types.js'
 import type { Component } from '../components/registry.js'
 
 /** The kinds of joint, by what they let body `a` do. */
@@ -7,8 +7,8 @@ export type JointType = 'fixed' | 'point' | 'hinge' | 'slider' | 'distance' | 'c
 /** Where a joint sits on a body, in the space of the entity that it names. Its X axis is the hinge, slider or twist axis. */
 export interface JointFrame {
   /** Metres before scale. Default: the entity's origin. */
-  position?: Vec3Like
-  rotation?: QuatLike
+  position?: Vec3Input
+  rotation?: QuatInput
 }
 
 /** `[min, max]` in metres or radians. */
@@ -36,7 +36,7 @@ export interface JointMotor {
   /** Metres or radians. With it, the motor goes there and holds. Default `null`. */
   position?: number | null
   /** `coneTwist`: the rotation of frame A as seen from frame B. Default `[0, 0, 0, 1]`, where all angles are zero. */
-  rotation?: QuatLike
+  rotation?: QuatInput
   /** N, or N·m for a rotation. Default `null`: no limit. */
   maxForce?: number | null
   /** The fastest that it goes to `position`. Default `null`: no limit. */
@@ -74,13 +74,13 @@ export interface JointSettings extends JointAxisSettings {
   /** The same for the other body. Default `null`: the world. */
   b?: number | null
   /** In world space, as the bodies stand now. Default: the origin of `a`. */
-  anchor?: Vec3Like
+  anchor?: Vec3Input
   /** The end of a `distance` joint on `b`, in world space. Default: the origin of `b`, or `anchor` for the world. */
-  anchorB?: Vec3Like
+  anchorB?: Vec3Input
   /** The X axis of both frames, in world space. Default `[1, 0, 0]`. */
-  axis?: Vec3Like
+  axis?: Vec3Input
   /** The Y axis of both frames, in world space. Default: where the shortest turn from X to `axis` takes Y. */
-  normal?: Vec3Like
+  normal?: Vec3Input
   /** In place of `anchor` and `axis`. If a new joint has only one frame, the other is put where that one is now. */
   frameA?: JointFrame
   /** In world space if there is no `b`. */

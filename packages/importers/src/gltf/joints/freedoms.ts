@@ -1,4 +1,4 @@
-import { check, type JointMotor } from '@bitphys/core'
+import { check, type JointMotor, type Plain } from '@bitphys/core'
 import type { Dialect } from '../extensions.js'
 import { AXES } from '../file/matrices.js'
 import { FIRST_ANGLE, type Limit, type WrittenDrive, type WrittenJoint } from './written-joint.js'
@@ -7,7 +7,7 @@ import { FIRST_ANGLE, type Limit, type WrittenDrive, type WrittenJoint } from '.
 const NO_PLAY = 1e-6
 
 export interface Drive {
-  motor: JointMotor
+  motor: Plain<JointMotor>
   /** Its stiffness and damping are for each kilogram, or each kg·m², that it moves. */
   isAcceleration: boolean
 }
@@ -48,7 +48,7 @@ export function freedomsOf({ dialect, limits, drives }: WrittenJoint, hardLimits
 }
 
 /** Nothing, if it has no effect. */
-function motorOf(drive: Omit<WrittenDrive, 'place' | 'axis' | 'isAcceleration'>): JointMotor | undefined {
+function motorOf(drive: Omit<WrittenDrive, 'place' | 'axis' | 'isAcceleration'>): Plain<JointMotor> | undefined {
   const { position, velocity = 0, damping, maxForce } = drive
   if (maxForce === 0) return undefined
   const motor = { velocity, ...(maxForce !== undefined && { maxForce }) }

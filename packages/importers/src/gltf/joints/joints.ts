@@ -1,4 +1,4 @@
-import { check, type JointFrame, math, type Quat, type SceneJoint, type Vec3 } from '@bitphys/core'
+import { check, type JointFrame, math, type Plain, type Quat, type SceneJoint, type Vec3 } from '@bitphys/core'
 import { exporterOf } from '../exporter.js'
 import { hasIndex, type NodePhysics } from '../extensions.js'
 import type { Fields } from '../file/fields.js'
@@ -105,7 +105,7 @@ function axesOf({ rotation, scale }: math.ScaledPose): Quat {
   return math.multiplyQuats(math.quat(), rotation, turnOfSigns(scale))
 }
 
-function frameOn(body: math.ScaledPose, node: LevelNode, mainAxis: number): JointFrame {
+function frameOn(body: math.ScaledPose, node: LevelNode, mainAxis: number): Plain<JointFrame> {
   const { position } = math.relativeScaledPose(math.createScaledPose(), body, node.world)
   const rotation = math.conjugate(math.quat(), axesOf(body))
   math.multiplyQuats(rotation, rotation, axesOf(node.world))

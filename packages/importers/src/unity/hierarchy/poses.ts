@@ -1,4 +1,4 @@
-import { math, type TransformSettings, type Vec3 } from '@bitphys/core'
+import { math, type Plain, type TransformSettings, type Vec3 } from '@bitphys/core'
 import type { Warnings } from '../../result.js'
 import {
   AXES,
@@ -65,7 +65,7 @@ export function placeNodes(nodes: readonly UnityNode[], mirror: Mirror, warnings
 }
 
 /** The `Transform` that puts an entity at `world`, without the parts that are at their defaults. */
-export function localTransform(world: math.ScaledPose, parent: UnityNode | undefined): TransformSettings {
+export function localTransform(world: math.ScaledPose, parent: UnityNode | undefined): Plain<TransformSettings> {
   const local = math.relativeScaledPose(math.createScaledPose(), (parent ?? ORIGIN).world, world)
   const [position, rotation, scale] = [tidy(local.position), tidy(local.rotation), tidy(local.scale)]
   return {

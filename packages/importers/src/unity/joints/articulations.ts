@@ -1,6 +1,6 @@
 // An ArticulationBody is a body with a joint to the nearest one above it. Unity measures how it moves in that one's anchor.
 
-import { check, type JointMotor, math, type SceneJoint } from '@bitphys/core'
+import { check, type JointMotor, math, type Plain, type SceneJoint } from '@bitphys/core'
 import { type Context, Unusable } from '../context.js'
 import { listNodes, type UnityNode } from '../hierarchy/nodes.js'
 import { parentLinkOf } from '../physics/bodies.js'
@@ -25,7 +25,7 @@ function choice<T>(fields: Fields, key: string, choices: readonly T[]): T {
 }
 
 /** `unit` takes the drive's numbers to metres or radians, with their sign. */
-function motorOf(drive: Fields, unit: number, warn: Warn): JointMotor | undefined {
+function motorOf(drive: Fields, unit: number, warn: Warn): Plain<JointMotor> | undefined {
   const type = choice(drive, 'driveType', DRIVE_TYPES)
   const [position, velocity] = tidy([unit * finite(drive, 'target'), unit * finite(drive, 'targetVelocity')])
   const [stiffness, damping] = [strength(drive, 'stiffness'), strength(drive, 'damping')]

@@ -3,7 +3,7 @@
 // A HingeJoint measures how its own body turns. The CharacterJoint and the ConfigurableJoint are PhysX's joint of six
 // axes with their own body first, and so measure how the connected body moves relative to their own.
 
-import { check, type JointLimitSpring, type JointMotor, math, type Quat } from '@bitphys/core'
+import { check, type JointLimitSpring, type JointMotor, math, type Plain, type Quat } from '@bitphys/core'
 import { DEGREE, product, tidy, turnAbout, underSigns } from '../space.js'
 import type { Fields } from '../text/fields.js'
 
@@ -25,7 +25,7 @@ export interface Axis {
   limits: [number, number] | null
   limitSpring?: JointLimitSpring
   spring?: JointLimitSpring & { rest: number }
-  motor?: JointMotor
+  motor?: Plain<JointMotor>
 }
 
 /** X, Y and Z, then the rotations about them. `null` is locked. */
@@ -172,7 +172,7 @@ export class SixAxes {
     return [twist, 2 * half(y, w), 2 * half(z, w)]
   }
 
-  private drive(index: number): JointMotor | undefined {
+  private drive(index: number): Plain<JointMotor> | undefined {
     const { fields } = this
     const isRotation = index >= FIRST_ROTATION
     const isSlerp = isRotation && fields.number('m_RotationDriveMode', 0) === SLERP

@@ -1,4 +1,4 @@
-import { math, type RagdollJointDefinition, type SceneRagdoll } from '@bitphys/core'
+import { math, type Plain, type RagdollJointDefinition, type SceneRagdoll } from '@bitphys/core'
 import type { Warnings } from '../../result.js'
 import type { Conversion } from '../conversion.js'
 import type { UnityNode } from '../hierarchy/nodes.js'
@@ -74,7 +74,10 @@ function solidOf(bone: UnityNode, colliders: ColliderPlan[], shapes: ShapeTable)
   return { ...solid, ...colliders[0].surface }
 }
 
-function jointOf({ owner, connected, frames, axes }: Limb, names: Map<UnityNode, string>): RagdollJointDefinition {
+function jointOf(
+  { owner, connected, frames, axes }: Limb,
+  names: Map<UnityNode, string>,
+): Plain<RagdollJointDefinition> {
   const [twist, ...swings] = (axes ?? []).slice(3).map((axis) => (axis ? axis.limits : [0, 0]))
   const isHinge = swings.every((swing) => swing?.[1] === 0)
   const limits = twist?.map((angle) => Math.min(Math.max(angle, -Math.PI), Math.PI))
