@@ -29,6 +29,13 @@ async function copyRepository() {
   await run(repository, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '-qm', 'Copy')
 }
 
+/** Saves compiling the wasm again for the tarballs. The install from git still does that, since git ignores these folders. */
+function lendEngines() {
+  for (const engine of PACKAGES.map((name) => `packages/${name}/engine`)) {
+    if (existsSync(join(ROOT, engine))) cpSync(join(ROOT, engine), join(repository, engine), { recursive: true })
+  }
+}
+
 /** A project with the README's example for each backend, as a script and as a page. */
 function createProject(path: string, dependencies: Record<string, string>, extras = {}) {
   mkdirSync(path)
@@ -72,6 +79,7 @@ const fromGame = (name: string) => import(pathToFileURL(createRequire(join(game,
 
 beforeAll(async () => {
   await copyRepository()
+  lendEngines()
   await run(repository, 'npm', 'run', 'pack')
   const packed = PACKAGES.map((name) => [`@bitphys/${name}`, `file:${tarballs}/bitphys-${name}-0.1.0.tgz`])
   const tools = { vite: devDependencies.vite, webpack: '^5', '@types/three': devDependencies['@types/three'] }
