@@ -15,14 +15,12 @@ import {
 import {
   addComponent,
   addEntity,
-  createEntityIndex,
   createWorld,
   getComponent,
   getEntityComponents,
   hasComponent,
   removeEntity,
   setComponent,
-  withVersioning,
 } from 'bitecs'
 import { expect, test } from 'vitest'
 import { box, createContext, expectNear, NO_GRAVITY, onEachBackend, sphere } from '../context.js'
@@ -99,9 +97,6 @@ onEachBackend('bad input', (backend) => {
     }
     await expect(createPhysics(createWorld(), {})).rejects.toThrow(/options\.backend/)
     await expect(createPhysics(physics.world, { backend })).rejects.toMatchObject({ code: 'invalid-state' })
-    await expect(createPhysics(createWorld(createEntityIndex(withVersioning())), { backend })).rejects.toThrow(
-      /versioned/,
-    )
     await expect(createPhysics(createWorld(), { backend, maxBodies: 1e9 })).rejects.toMatchObject({
       code: 'limit-exceeded',
     })

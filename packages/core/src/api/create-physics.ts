@@ -9,7 +9,7 @@ import { compileJointKernel } from '../kernel/joint-kernel.js'
 import { compileScanKernel } from '../kernel/scan-kernel.js'
 import { startSpaceKernel } from '../kernel/space-kernel.js'
 import { BodyTable } from '../state/bodies/body-table.js'
-import { hasVersionedIds, isBitecsWorld } from '../state/components/bitecs-internals.js'
+import { isBitecsWorld, mendEntityIndex, slotMaskOf } from '../state/components/bitecs-internals.js'
 import { assertHasJoints } from '../step/joints/joint-link.js'
 import type { CheckedSettings, FixedOptions } from '../tick/options.js'
 import { checkBackend, checkOptions, checkSettings, type PhysicsOptions } from '../tick/options.js'
@@ -36,9 +36,10 @@ export function getPhysics(world: World): Physics | undefined {
 export async function createPhysics<W extends World>(world: W, options: PhysicsOptions): Promise<Physics<W>> {
   const checked = checkOptions(options)
   checkWorld(world)
+  mendEntityIndex(world)
   ofWorld.set(world, undefined)
   try {
-    const store = new StateStore(checked.maxEntities + 1)
+    const store = new StateStore(checked.maxEntities + 1, slotMaskOf(world))
     const settings = store.value<CheckedSettings>(checked)
     const clock = store.add(new Clock(settings))
     const bodies = new BodyTable(store, clock)
@@ -61,10 +62,6 @@ export async function createPhysics<W extends World>(world: W, options: PhysicsO
 function checkWorld(world: World): void {
   if (!isBitecsWorld(world)) check.refuse('world', "a world from bitECS's createWorld", world)
   if (ofWorld.has(world)) throw new PhysicsError('invalid-state', 'This world already has physics: dispose that first')
-  if (hasVersionedIds(world)) {
-    const message = 'A world with versioned entity ids is not supported, since those cannot index typed arrays'
-    throw new PhysicsError('invalid-value', message, { field: 'world' })
-  }
 }
 
 function asBackendError(backend: Backend, cause: unknown): PhysicsError {
@@ -144,6 +141,7 @@ function defineComponents(simulation: Simulation): PhysicsComponents {
 /** The game's view of a simulation. */
 function present<W extends World>(world: W, simulation: Simulation): Physics<W> {
   const { clock, options } = simulation
+  const { mask } = simulation.slots
   const scheduler = new Scheduler(simulation)
   /** Swaps take effect in the order in which they were asked for. */
   let lastSwap: Promise<unknown> = Promise.resolve()
@@ -156,6 +154,7 @@ function present<W extends World>(world: W, simulation: Simulation): Physics<W> 
     world,
     components: defineComponents(simulation),
     maxEntities: options.maxEntities,
+    slotOf: (entity) => entity & mask,
     get alpha() {
       return clock.alpha
     },

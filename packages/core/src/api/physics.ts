@@ -44,8 +44,10 @@ export interface Physics<W extends World = World> {
   readonly ticks: number
   /** Whether the tick that is running, or else the next one, ran before a snapshot was restored. Skip sounds then. */
   readonly isReplaying: boolean
-  /** The highest entity id that can have a physics component. */
+  /** The highest slot that can have a physics component. */
   readonly maxEntities: number
+  /** An entity's index in live fields: its id, less the version in a world with versioned ids. It checks nothing. */
+  readonly slotOf: (entity: number) => number
   /** Runs the ticks that a frame of `seconds` makes due, then writes `RenderTransform`. */
   update(seconds: number): void
   /** A frame of exactly one tick. */

@@ -1,4 +1,5 @@
 import * as check from '../base/checks.js'
+import { IntList } from '../base/collections/int-list.js'
 import type { Vec3 } from '../base/math/types.js'
 import { vec3 } from '../base/math/vector.js'
 import type { PhysicsStats } from '../tick/stats.js'
@@ -72,7 +73,15 @@ export function onRenderTransforms(
   physics: Physics,
   callback: (entities: Int32Array, count: number) => void,
 ): () => void {
-  return simulationOf(physics).hooks.onRenderTransforms.add(callback)
+  const { hooks, slots } = simulationOf(physics)
+  check.callback(callback, 'The callback of onRenderTransforms')
+  if (!slots.hasVersions) return hooks.onRenderTransforms.add(callback)
+  const ids = new IntList()
+  return hooks.onRenderTransforms.add((entities, count) => {
+    ids.clear()
+    for (let i = 0; i < count; i++) ids.push(slots.idOf(entities[i]))
+    callback(ids.items, count)
+  })
 }
 
 /** Runs `callback` when the physics is disposed, before its components are removed. */

@@ -1,41 +1,48 @@
 import type { Check } from './checks.js'
 import { messageOf, PhysicsError, withEntity } from './errors.js'
+import type { Slots } from './store/slots.js'
 
 /** Errors that were found during a frame. They wait here until the frame has finished for everything else. */
 export class Faults {
   private waiting: PhysicsError[] = []
 
-  constructor(private readonly onError: ((error: PhysicsError) => void) | undefined) {}
+  constructor(
+    private readonly onError: ((error: PhysicsError) => void) | undefined,
+    private readonly slots: Slots,
+  ) {}
 
   add(error: PhysicsError): void {
     this.waiting.push(error)
   }
 
-  /** Sets aside a `PhysicsError` about `entity`. Anything else is a defect, and is thrown on. */
-  addCaught(thrown: unknown, entity: number): void {
+  /** Sets aside a `PhysicsError` about the entity in a slot. Anything else is a defect, and is thrown on. */
+  addCaught(thrown: unknown, slot: number): void {
     if (!(thrown instanceof PhysicsError)) throw thrown
-    this.add(withEntity(thrown, entity))
+    this.add(withEntity(thrown, this.slots.idOf(slot)))
   }
 
   /** Sets aside what `check` has against a value that was found in a live field. */
-  addRefusal(check: Check<unknown>, value: unknown, field: string, entity: number): void {
+  addRefusal(check: Check<unknown>, value: unknown, field: string, slot: number): void {
     try {
       check(value, field)
     } catch (thrown) {
-      this.addCaught(thrown, entity)
+      this.addCaught(thrown, slot)
     }
   }
 
   /** Sets aside what the game's own code threw. `what` names that code, as in "An onTick system". */
-  addCallbackFailure(what: string, thrown: unknown, entity?: number): void {
+  addCallbackFailure(what: string, thrown: unknown, id?: number): void {
     if (thrown instanceof PhysicsError) this.add(thrown)
-    else this.add(new PhysicsError('callback-failed', `${what} threw: ${messageOf(thrown)}`, { cause: thrown, entity }))
+    else
+      this.add(
+        new PhysicsError('callback-failed', `${what} threw: ${messageOf(thrown)}`, { cause: thrown, entity: id }),
+      )
   }
 
-  /** As `addCallbackFailure`, but a `PhysicsError` that names no entity is made to name `entity` too. */
-  addAbout(what: string, thrown: unknown, entity: number | undefined): void {
-    if (thrown instanceof PhysicsError && entity !== undefined) this.addCaught(thrown, entity)
-    else this.addCallbackFailure(what, thrown, entity)
+  /** As `addCallbackFailure`, but a `PhysicsError` that names no entity is made to name `id` too. */
+  addAbout(what: string, thrown: unknown, id: number | undefined): void {
+    if (thrown instanceof PhysicsError && id !== undefined) this.add(withEntity(thrown, id))
+    else this.addCallbackFailure(what, thrown, id)
   }
 
   /** Passes each error to `onError`, or throws the first with the rest in its `others`. */

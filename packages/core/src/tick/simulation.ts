@@ -78,12 +78,13 @@ interface Foundation {
 
 export function createSimulation(world: World, options: FixedOptions, foundation: Foundation) {
   const { store, settings, clock, bodies, engine, jointKernel } = foundation
+  const { slots } = store
   const status = { backend: options.backend.name, isDisposing: false, isDisposed: false }
   function assertLive(): void {
     if (status.isDisposed) throw new PhysicsError('disposed', 'This physics has been disposed')
   }
 
-  const faults = new Faults(options.onError)
+  const faults = new Faults(options.onError, slots)
   const entities = new Entities(world, store)
   const { capacity } = entities
   const registry = new ComponentRegistry(store, entities, assertLive)
@@ -125,7 +126,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const contactParts = { bodies, colliders, filter, space, recorder }
   const overlaps = new Overlaps({ ...contactParts, pairs, strikes, paths, sweeper }, capacity)
   const lifecycle = new ContactLifecycle(store, { ...contactParts, entities, pairs, overlaps, listeners, clock })
-  const delivery = new ContactDelivery(listeners, layers, entities.generation, faults)
+  const delivery = new ContactDelivery(listeners, layers, entities, faults)
   const waking = new Waking(bodies, colliders, pairs, filter, space)
   const forcedSleep = new ForcedSleep(store, { ...bodyParts, ...contactParts, forces, pairs })
 
@@ -148,7 +149,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
     while (tree.firstChild[entity] !== 0) {
       const child = tree.firstChild[entity]
       tree.link(child, 0)
-      removeEntity(world, child)
+      removeEntity(world, slots.idOf(child))
     }
     listeners.removeAllOf(entity)
     lifecycle.endAllOf(entity)
@@ -187,6 +188,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
     options,
     settings,
     store,
+    slots,
     meter: new FrameMeter(),
     features: new FeatureRegistry(store),
     status,

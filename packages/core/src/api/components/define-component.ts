@@ -9,7 +9,17 @@ export function defineComponent<Live extends object, Settings extends object, Ch
   physics: Physics,
   definition: ComponentDefinition<Live, Settings, Checked>,
 ): Component<Live, Settings> {
-  return simulationOf(physics).registry.define(definition)
+  const { registry, slots } = simulationOf(physics)
+  return registry.define({
+    name: definition.name,
+    live: definition.live,
+    check: (value, field) => definition.check(value, field),
+    add: (slot) => definition.add(slots.idOf(slot)),
+    set: (slot, settings) => definition.set(slots.idOf(slot), settings),
+    get: (slot) => definition.get(slots.idOf(slot)),
+    copy: (slot, remap) => definition.copy?.(slots.idOf(slot), remap) ?? definition.get(slots.idOf(slot)),
+    remove: (slot) => definition.remove(slots.idOf(slot)),
+  })
 }
 
 /** Whether an entity is a prefab or lies below one, and so is never simulated. */

@@ -52,7 +52,7 @@ export function defineJoint(simulation: Simulation): JointComponent {
       const values = resolve(simulation, entity, given)
       if (given.a !== undefined || given.b !== undefined) {
         const ownerB = values.b === null ? 0 : changes.ownerOfEnd(values.b)
-        const fault = findEndFault(values, changes.ownerOfEnd(values.a), ownerB)
+        const fault = findEndFault(simulation.slots, values, changes.ownerOfEnd(values.a), ownerB)
         if (fault) throw fault
       }
       joints.set(entity, values)

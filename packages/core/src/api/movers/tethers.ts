@@ -90,7 +90,7 @@ export class Tethers {
       'distance',
     )
     const point = vec3(...(this.simulation.bodies.mover[joints.get(joint).ownerA] ? onA.position : end))
-    joints.broken.set(joint, { joint, a: values.a, b: values.b, point })
+    joints.addBreak(joint, point)
     joints.set(joint, { ...values, enabled: false })
     joints.setSolver(joint, 'engine')
   }

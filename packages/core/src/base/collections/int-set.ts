@@ -19,6 +19,11 @@ export class IntSet {
     return id < this.places.length && this.places[id] !== 0
   }
 
+  /** Where an id that it has is in `items`. */
+  indexOf(id: number): number {
+    return this.places[id] - 1
+  }
+
   add(id: number): void {
     if (id >= this.places.length) this.grow(id)
     if (this.places[id] !== 0) return

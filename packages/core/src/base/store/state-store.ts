@@ -4,6 +4,7 @@ import { IntSet } from '../collections/int-set.js'
 import { Rows } from '../collections/rows.js'
 import { Column, type ColumnArray, GrowingColumn, Scalar } from './columns.js'
 import { IdPool, IdRange } from './ids.js'
+import { Slots, WHOLE_ID } from './slots.js'
 import { IdMultimap, Value, ValueColumn, ValueMap } from './values.js'
 
 /**
@@ -15,9 +16,15 @@ export class StateStore implements Serializable {
   readonly entityIds = new IdRange()
   /** The list is replaced on each change. */
   parts: readonly Serializable[] = []
+  readonly slots: Slots
 
-  /** `capacity` is one more than the highest id that there can be. */
-  constructor(readonly capacity: number) {}
+  /** `capacity` is one more than the highest slot that there can be. `slotMask` takes the version off an entity's id. */
+  constructor(
+    readonly capacity: number,
+    slotMask = WHOLE_ID,
+  ) {
+    this.slots = this.add(new Slots(slotMask, capacity, this.entityIds))
+  }
 
   /** A typed array of zeros, with `width` numbers for each entity. It is never replaced, so it can be a live field. */
   column<T extends ColumnArray>(Type: new (length: number) => T, width = 1, ids: IdRange = this.entityIds): T {

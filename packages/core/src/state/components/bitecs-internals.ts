@@ -1,6 +1,7 @@
 // The few things that core needs from bitECS 0.4 and that its public functions do not offer.
 
 import { $internal, type InternalWorld, Prefab, registerComponent, type World } from 'bitecs'
+import { WHOLE_ID } from '../../base/store/slots.js'
 
 function isWorld(value: unknown): value is InternalWorld {
   return typeof value === 'object' && value !== null && $internal in value
@@ -13,8 +14,33 @@ export function contextOf(world: World): InternalWorld[typeof $internal] {
 
 export const isBitecsWorld: (value: unknown) => value is World = isWorld
 
-export function hasVersionedIds(world: World): boolean {
-  return contextOf(world).entityIndex.versioning
+/** What takes the version off an id. */
+export function slotMaskOf(world: World): number {
+  const { versioning, entityMask } = contextOf(world).entityIndex
+  return versioning ? entityMask : WHOLE_ID
+}
+
+const mended = new WeakSet<object>()
+
+/**
+ * bitECS 0.4.0 files a versioned entity under its whole id and looks for it under its slot, so one in a reused slot stops
+ * existing when the removal of another moves it. This makes both use the slot, for good: the entities outlive a physics.
+ */
+export function mendEntityIndex(world: World): void {
+  const index = contextOf(world).entityIndex
+  if (!index.versioning || mended.has(index)) return
+  mended.add(index)
+  const { dense, entityMask } = index
+  const places = Array.from({ length: index.maxId + 1 }, () => dense.length)
+  for (const [place, id] of dense.entries()) places[id & entityMask] = place
+  const slotOf = (key: string | symbol): PropertyKey => {
+    const id = typeof key === 'string' ? Number(key) : Number.NaN
+    return Number.isNaN(id) ? key : id & entityMask
+  }
+  index.sparse = new Proxy(places, {
+    get: (_, key) => Reflect.get(places, slotOf(key)),
+    set: (_, key, place) => Reflect.set(places, slotOf(key), place),
+  })
 }
 
 /** Where to read whether an entity is a prefab. bitECS tells no observer when that tag comes or goes. */

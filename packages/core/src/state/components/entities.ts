@@ -1,6 +1,7 @@
 import { entityExists, Not, observe, onAdd, onRemove, type World } from 'bitecs'
 import { show } from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
+import type { Slots } from '../../base/store/slots.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { Value } from '../../base/store/values.js'
 import { findPrefabBit } from './bitecs-internals.js'
@@ -11,18 +12,19 @@ const Nothing = {}
 const STAYING = 1
 const LEAVING = 2
 
-/** The entities that core keeps anything for. Ids start at 1, so 0 stands for none throughout core. */
+/** The entities that core keeps anything for, by slot. Slots start at 1, so 0 stands for none throughout core. */
 export class Entities {
   /** The length of an array that is indexed by entity. */
   readonly capacity: number
+  readonly slots: Slots
   /** Not zero for an entity that core knows. */
   readonly known: Uint8Array
-  /** Counts the owners that each id has had. */
+  /** Counts the owners that each slot has had. */
   readonly generation: Int32Array
   /** Whether the entity itself has the `Prefab` tag, as last noticed. */
   readonly prefab: Uint8Array
 
-  /** Run when an entity becomes known, to clear what its id's last owner left. */
+  /** Run when an entity becomes known, to clear what its slot's last owner left. */
   readonly onAdopt: ((entity: number) => void)[] = []
   private readonly forgetHooks: Value<readonly ((entity: number) => void)[]>
 
@@ -38,14 +40,15 @@ export class Entities {
     private readonly store: StateStore,
   ) {
     this.capacity = store.capacity
+    this.slots = store.slots
     this.known = store.column(Uint8Array)
     this.generation = store.column(Int32Array)
     this.prefab = store.column(Uint8Array)
     this.prefabWords = new Int32Array(this.prefab.buffer, 0, this.capacity >> 2)
     this.forgetHooks = store.value([])
     this.prefabBit = findPrefabBit(world)
-    // bitECS does not report the removal of a prefab that is older than this query, so an id is also cleared when reused.
-    const forget = (entity: number): void => this.forget(entity)
+    // bitECS does not report the removal of a prefab that is older than this query, so a slot is also cleared when reused.
+    const forget = (id: number): void => this.forget(id & this.slots.mask)
     this.stops = [observe(world, onRemove(Not(Nothing)), forget), observe(world, onAdd(Not(Nothing)), forget)]
   }
 
@@ -54,18 +57,18 @@ export class Entities {
     return this.store.entityIds.highest
   }
 
-  /** Returns `value` if it is a live entity that core has room for. */
+  /** Returns the slot of `value`, if that is the id of a live entity that core has room for. */
   check(value: unknown, field: string): number {
     if (typeof value !== 'number' || !entityExists(this.world, value)) {
       const entity = typeof value === 'number' ? value : undefined
       const message = `${field} must be an entity that exists, but is ${show(value)}`
       throw new PhysicsError('no-entity', message, { field, value, entity })
     }
-    if (value >= this.capacity) {
+    if ((value & this.slots.mask) >= this.capacity) {
       const message = `${field} is past maxEntities, which is ${this.capacity - 1}: raise it in createPhysics`
       throw new PhysicsError('limit-exceeded', message, { field: 'maxEntities', value, entity: value })
     }
-    return value
+    return this.slots.claim(value)
   }
 
   /** Runs `hook` whenever a known entity is removed from the world. */
@@ -98,6 +101,7 @@ export class Entities {
   findPrefabChange(from: number): number {
     const { prefab, prefabWords } = this
     const { masks, bit } = this.prefabBit
+    if (this.slots.hasVersions) return this.findVersionedPrefabChange(from)
     for (let entity = from, last = Math.min(this.highest, masks.length - 1); entity <= last; entity++) {
       // Four at a time, while none is or was a prefab.
       for (; entity % 4 === 0 && entity + 4 <= last && prefabWords[entity >> 2] === 0; entity += 4) {
@@ -112,9 +116,17 @@ export class Entities {
     for (const stop of this.stops) stop()
   }
 
+  private findVersionedPrefabChange(from: number): number {
+    for (let entity = from; entity <= this.highest; entity++) {
+      if (this.known[entity] && this.hasPrefabTag(entity) !== (this.prefab[entity] === 1)) return entity
+    }
+    return 0
+  }
+
   private hasPrefabTag(entity: number): boolean {
     const { masks, bit } = this.prefabBit
-    return entity < masks.length && (masks[entity] & bit) !== 0
+    const id = this.slots.idOf(entity)
+    return id < masks.length && (masks[id] & bit) !== 0
   }
 
   private forget(entity: number): void {

@@ -49,6 +49,7 @@ export interface RegisteredComponent {
   readonly live: object
   /** Brings core up to date with bitECS, which tells no observer what is added to or removed from a prefab. */
   reconcile(entity: number): void
+  /** `source` is a slot. `copy` is an id, and `remap` takes and gives ids. */
   copy(source: number, copy: number, remap: (entity: number) => number): void
   drop(entity: number): void
 }
@@ -70,14 +71,15 @@ export class ComponentRegistry {
     private readonly assertLive: () => void,
   ) {}
 
+  /** The functions of `definition` are given slots. Settings that name entities hold ids. */
   define<Live extends object, Settings extends object, Checked>(
     definition: ComponentDefinition<Live, Settings, Checked> & { companion?: Companion },
   ): Component<Live, Settings> {
     const { entities, assertLive } = this
-    const { world } = entities
+    const { world, slots } = entities
     const { companion } = definition
     const has = this.state.column(Uint8Array)
-    /** The entity that `addComponent` is adding the component to at this moment. */
+    /** The id that `addComponent` is adding the component to at this moment. */
     let adding = 0
 
     function withSettings(settings?: Settings): Setter {
@@ -91,53 +93,50 @@ export class ComponentRegistry {
       with: { value: withSettings, writable: true, configurable: true },
     })
 
-    function ensure(entity: number): void {
-      if (has[entity]) return
-      entities.adopt(entities.check(entity, `The entity of a ${definition.name}`))
+    /** Returns the slot. */
+    function ensure(id: number): number {
+      if (has[id & slots.mask]) return id & slots.mask
+      const entity = entities.check(id, `The entity of a ${definition.name}`)
+      entities.adopt(entity)
       has[entity] = 1
       definition.add(entity)
-      if (companion) addComponent(world, entity, companion.store)
+      if (companion) addComponent(world, id, companion.store)
+      return entity
     }
 
     function drop(entity: number): void {
       if (!has[entity] || entities.isRestoring) return
       has[entity] = 0
       definition.remove(entity)
-      if (companion && entities.isStaying(entity)) removeComponent(world, entity, companion.store)
+      if (companion && entities.isStaying(entity)) removeComponent(world, slots.idOf(entity), companion.store)
     }
 
-    function takeBack(entity: number): void {
+    function takeBack(id: number): void {
       adding = 0
-      removeComponent(world, entity, store)
-      drop(entity)
+      removeComponent(world, id, store)
+      drop(id & slots.mask)
     }
 
-    function add(entity: number): void {
-      if (has[entity] || entities.isRestoring) return
+    function add(id: number): void {
+      if (has[id & slots.mask] || entities.isRestoring) return
       try {
-        ensure(entity)
-        adding = entity
+        ensure(id)
+        adding = id
       } catch (thrown) {
-        takeBack(entity)
+        takeBack(id)
         throw thrown
       }
     }
 
-    function set(entity: number, data: unknown): void {
-      const isNew = adding === entity || !has[entity]
+    function set(id: number, data: unknown): void {
+      const isNew = adding === id || !has[id & slots.mask]
       try {
         const settings: Checked = data instanceof Approved ? data.settings : definition.check(data, definition.name)
-        ensure(entity)
-        definition.set(entity, settings)
+        definition.set(ensure(id), settings)
       } catch (thrown) {
-        if (isNew) takeBack(entity)
-        throw thrown instanceof PhysicsError ? withEntity(thrown, entity) : thrown
+        if (isNew) takeBack(id)
+        throw thrown instanceof PhysicsError ? withEntity(thrown, id) : thrown
       }
-    }
-
-    function get(entity: number): Settings {
-      ensure(entity)
-      return definition.get(entity)
     }
 
     afterAdding(store, () => {
@@ -146,23 +145,27 @@ export class ComponentRegistry {
     this.stops.push(
       observe(world, onAdd(store), add),
       observe(world, onSet(store), set),
-      observe(world, onGet(store), get),
-      observe(world, onRemove(store), drop),
+      observe(world, onGet(store), (id: number) => definition.get(ensure(id))),
+      observe(world, onRemove(store), (id: number) => drop(id & slots.mask)),
     )
     this.stores.push(store)
     if (companion) {
       this.stores.push(companion.store)
-      this.stops.push(observe(world, onGet(companion.store), companion.get))
+      this.stops.push(observe(world, onGet(companion.store), (id: number) => companion.get(id & slots.mask)))
     }
     this.all.push({
       name: definition.name,
       has,
       live: definition.live,
       drop,
-      reconcile: (entity) => (hasComponent(world, entity, store) ? ensure(entity) : drop(entity)),
+      reconcile(entity) {
+        if (hasComponent(world, slots.idOf(entity), store)) ensure(slots.idOf(entity))
+        else drop(entity)
+      },
       copy(source, copy, remap) {
         if (!has[source]) return
-        addComponent(world, copy, store.with(definition.copy ? definition.copy(source, remap) : get(source)))
+        const settings = definition.copy ? definition.copy(source, remap) : definition.get(source)
+        addComponent(world, copy, store.with(settings))
       },
     })
     return store
@@ -177,11 +180,11 @@ export class ComponentRegistry {
   }
 
   /** Takes every component off every entity, and out of the world. */
-  dispose(everyEntity: readonly number[]): void {
+  dispose(everyId: readonly number[]): void {
     const { world } = this.entities
     for (const stop of this.stops) stop()
     const { stores } = this
-    for (const entity of everyEntity) removeComponent(world, entity, ...stores)
+    for (const id of everyId) removeComponent(world, id, ...stores)
     for (const store of stores) unregister(world, store)
   }
 }

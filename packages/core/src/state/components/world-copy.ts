@@ -4,9 +4,10 @@ import { type ComponentRef, Prefab, type Query, type World, type WorldContext } 
 import { Archive, type Serializable } from '../../base/archive.js'
 import { PhysicsError } from '../../base/errors.js'
 import type { Faults } from '../../base/faults.js'
-import { contextOf } from './bitecs-internals.js'
+import { WHOLE_ID } from '../../base/store/slots.js'
+import { contextOf, slotMaskOf } from './bitecs-internals.js'
 
-/** An entity's components. bitECS makes a new set for each owner of an id, so the set also tells owners apart. */
+/** An entity's components. bitECS makes a new set for each owner of a slot, so the set also tells owners apart. */
 type Components = Set<ComponentRef>
 type SparseSet = Query['toRemove']
 
@@ -27,8 +28,8 @@ function refill(set: SparseSet, items: readonly number[]): void {
   for (let i = 0; i < items.length; i++) set.add(items[i])
 }
 
-function isIn(query: Query, entity: number): boolean {
-  return query.has(entity) && !query.toRemove.has(entity)
+function isIn(query: Query, id: number): boolean {
+  return query.has(id) && !query.toRemove.has(id)
 }
 
 function matches({ allComponents, orComponents, notComponents }: Query, components: readonly ComponentRef[]): boolean {
@@ -66,14 +67,18 @@ export class WorldCopy implements Serializable {
   private readonly context: WorldContext
   private readonly index = new Archive()
   private readonly queries = new Map<Query, Members>()
-  /** By entity: its set, and where its components are in `components`. */
+  private readonly mask: number
+  /** By slot: its id, its set, and where its components are in `components`. */
+  private readonly ids: number[] = []
   private readonly owners: (Components | undefined)[] = []
   private readonly starts: number[] = []
   private readonly ends: number[] = []
   private readonly components: ComponentRef[] = []
   private cursor = 0
   private isSame = false
-  /** The entities that the world has otherwise than this copy. */
+  /** By slot: its id in the world now, as `findChanges` found it. */
+  private readonly presentIds: number[] = []
+  /** The slots that the world has otherwise than this copy. */
   private readonly changed: number[] = []
   private isChanged = new Uint8Array(0)
 
@@ -82,6 +87,7 @@ export class WorldCopy implements Serializable {
     private readonly faults: Faults,
   ) {
     this.context = contextOf(world)
+    this.mask = slotMaskOf(world)
   }
 
   save(): void {
@@ -91,9 +97,10 @@ export class WorldCopy implements Serializable {
       throw new PhysicsError('invalid-state', message)
     }
     this.index.save(this)
+    this.listIds(this.ids, entityIndex.maxId + 1)
     this.cursor = 0
     for (let entity = 0; entity <= entityIndex.maxId; entity++) {
-      this.owners[entity] = entityComponents.get(entity)
+      this.owners[entity] = entityComponents.get(this.ids[entity])
       this.starts[entity] = this.cursor
       this.owners[entity]?.forEach(this.saveComponent)
       this.ends[entity] = this.cursor
@@ -110,9 +117,10 @@ export class WorldCopy implements Serializable {
     for (const query of this.context.queries) {
       const staying = this.changedMembersOf(query)
       for (const entity of this.changed) {
-        if (!isIn(query, entity) || (staying.has(entity) && this.hasSameOwner(entity))) continue
-        query.toRemove.add(entity)
-        this.notify(query.removeObservable, entity)
+        const id = this.presentIds[entity]
+        if (!isIn(query, id) || (staying.has(id) && this.hasSameOwner(entity))) continue
+        query.toRemove.add(id)
+        this.notify(query.removeObservable, id)
       }
     }
   }
@@ -172,7 +180,7 @@ export class WorldCopy implements Serializable {
     const members = new Members()
     members.isUnasked = true
     for (let entity = 0; entity < this.owners.length; entity++) {
-      if (this.owners[entity] && matches(query, this.componentsOf(entity))) members.dense.push(entity)
+      if (this.owners[entity] && matches(query, this.componentsOf(entity))) members.dense.push(this.ids[entity])
     }
     this.queries.set(query, members)
     sortWhenAsked(this.context)
@@ -182,18 +190,26 @@ export class WorldCopy implements Serializable {
   private changedMembersOf(query: Query): Set<number> {
     const { dense, toRemove } = this.membersOf(query)
     const members = new Set<number>()
-    for (let i = 0; i < dense.length; i++) if (this.isChanged[dense[i]] === 1) members.add(dense[i])
+    for (let i = 0; i < dense.length; i++) if (this.isChanged[dense[i] & this.mask] === 1) members.add(dense[i])
     for (const entity of toRemove) members.delete(entity)
     return members
   }
 
   private hasSameOwner(entity: number): boolean {
-    return this.context.entityComponents.get(entity) === this.owners[entity]
+    return this.context.entityComponents.get(this.presentIds[entity]) === this.owners[entity]
+  }
+
+  /** The id of each slot below `end`. That of a free one is the id that it will have next. */
+  private listIds(out: number[], end: number): void {
+    const { dense } = this.context.entityIndex
+    while (out.length < end) out.push(out.length)
+    if (this.mask !== WHOLE_ID) for (let i = 0; i < dense.length; i++) out[dense[i] & this.mask] = dense[i]
   }
 
   private findChanges(): void {
     const end = Math.max(this.owners.length, this.context.entityIndex.maxId + 1)
     if (this.isChanged.length < end) this.isChanged = new Uint8Array(2 * end)
+    this.listIds(this.presentIds, end)
     this.changed.length = 0
     for (let entity = 0; entity < end; entity++) {
       const components = this.owners[entity]
@@ -234,11 +250,12 @@ export class WorldCopy implements Serializable {
   private restoreEntity(entity: number): void {
     const { entityMasks, componentMap } = this.context
     const owner = this.owners[entity]
-    for (const masks of entityMasks) if (masks[entity]) masks[entity] = 0
+    const presentId = this.presentIds[entity]
+    for (const masks of entityMasks) if (masks[presentId]) masks[presentId] = 0
     owner?.clear()
     for (const component of this.componentsOf(entity)) {
       const data = componentMap.get(component)
-      if (data) entityMasks[data.generationId][entity] |= data.bitflag
+      if (data) entityMasks[data.generationId][this.ids[entity]] |= data.bitflag
       owner?.add(component)
     }
   }

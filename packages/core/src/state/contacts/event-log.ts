@@ -1,6 +1,7 @@
 import type { IntList } from '../../base/collections/int-list.js'
 import type { Rows } from '../../base/collections/rows.js'
 import { sortByKey } from '../../base/collections/sort.js'
+import type { Slots } from '../../base/store/slots.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import { APPROACH, IMPACT_SIZE, IMPULSE } from './contact.js'
 import { BODY, COLLIDER, IS_RESUMED, LAYER, PAIR_FLOATS, PAIR_INTS, type PairTable } from './pair-table.js'
@@ -9,12 +10,15 @@ import { BODY, COLLIDER, IS_RESUMED, LAYER, PAIR_FLOATS, PAIR_INTS, type PairTab
 export const KIND = 0
 export const EVENT_COLLIDER = 1
 export const EVENT_GENERATION = 3
+/** An id, as are `FORMER_BODY` and `EVENT_ID`, since its slot may be another entity's by the time that it is told. */
 export const EVENT_BODY = 5
 export const EVENT_LAYER = 7
 /** The body and the layer in the round before. A listener that chooses by them gains or loses a pair as they change. */
 export const FORMER_BODY = 9
 export const FORMER_LAYER = 11
-export const EVENT_INTS = 13
+/** Of the collider. */
+export const EVENT_ID = 13
+export const EVENT_INTS = 15
 
 // The bits of `KIND`.
 export const BEGAN = 1
@@ -31,6 +35,7 @@ export class EventLog {
   /** The events, in the order of delivery once sorted. */
   readonly order: IntList
   private readonly keys: Rows
+  private readonly slots: Slots
 
   /** `generation` is indexed by entity. */
   constructor(
@@ -39,6 +44,7 @@ export class EventLog {
     private readonly generation: Int32Array,
   ) {
     this.rows = store.rows(EVENT_INTS, IMPACT_SIZE)
+    this.slots = store.slots
     this.order = store.intList()
     this.keys = store.rows(0, 1)
   }
@@ -56,6 +62,7 @@ export class EventLog {
     for (let side = 0; side < 2; side++) {
       const from = pair * PAIR_INTS + side
       ints[at + EVENT_COLLIDER + side] = source.ints[from + COLLIDER]
+      ints[at + EVENT_ID + side] = this.slots.idOf(source.ints[from + COLLIDER])
       ints[at + EVENT_GENERATION + side] = this.generation[source.ints[from + COLLIDER]]
       ints[at + EVENT_BODY + side] = source.ints[from + BODY]
       ints[at + FORMER_BODY + side] = source.ints[from + BODY]

@@ -7,7 +7,7 @@ import { IMPACT_SIZE } from './contact.js'
 
 // The integer columns of a pair. Those in twos hold side A, which has the lower id, and then side B.
 export const COLLIDER = 0
-/** The body's entity and the layer, as listeners last heard them. */
+/** The id of the body's entity, and the layer, as listeners last heard them. */
 export const BODY = 2
 export const LAYER = 4
 const NEXT_END = 6

@@ -5,6 +5,7 @@ import { ANY_DOUBLE } from '../../base/math/double.js'
 import { sin } from '../../base/math/portable.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { dot, subtract, vec3 } from '../../base/math/vector.js'
+import type { Slots } from '../../base/store/slots.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import { toWorld } from '../colliders/directions.js'
 import type { FieldTable } from './field-table.js'
@@ -27,12 +28,14 @@ export class Waves {
   height = ANY_DOUBLE
   /** The last tick in which a game's function failed. One error a tick is enough. */
   private failedTick = -1
+  private readonly slots: Slots
 
   constructor(
     store: StateStore,
     private readonly table: FieldTable,
     private readonly parts: { faults: Faults; clock: Clock },
   ) {
+    this.slots = store.slots
     this.time = store.column(Float64Array)
   }
 
@@ -68,7 +71,8 @@ export class Waves {
         sum += Math.min(Math.max(given, -limit), limit)
       }
     } catch (thrown) {
-      if (this.failedTick !== this.parts.clock.ticks) this.parts.faults.addAbout('Fluid.height', thrown, fluid)
+      if (this.failedTick !== this.parts.clock.ticks)
+        this.parts.faults.addAbout('Fluid.height', thrown, this.slots.idOf(fluid))
       this.failedTick = this.parts.clock.ticks
     }
     this.height = sum

@@ -1,4 +1,5 @@
 import { PhysicsError } from '../../base/errors.js'
+import type { Slots } from '../../base/store/slots.js'
 import type { StateStore } from '../../base/store/state-store.js'
 
 /** The most ancestors that an entity can have. */
@@ -11,8 +12,10 @@ export class Tree {
   readonly nextSibling: Int32Array
   private readonly lastChild: Int32Array
   private readonly previousSibling: Int32Array
+  private readonly slots: Slots
 
   constructor(store: StateStore) {
+    this.slots = store.slots
     this.parent = store.column(Int32Array)
     this.firstChild = store.column(Int32Array)
     this.nextSibling = store.column(Int32Array)
@@ -22,16 +25,17 @@ export class Tree {
 
   /** Throws if `child` cannot go under `parent`. */
   checkLink(child: number, parent: number, field: string): void {
-    const details = { field, value: parent, entity: child }
+    const value = this.slots.idOf(parent)
+    const details = { field, value, entity: this.slots.idOf(child) }
     let depth = 0
     for (let ancestor = parent; ancestor !== 0; ancestor = this.parent[ancestor]) {
       if (ancestor === child) {
-        throw new PhysicsError('invalid-parent', `${field} ${parent} would make a cycle of parents`, details)
+        throw new PhysicsError('invalid-parent', `${field} ${value} would make a cycle of parents`, details)
       }
       depth++
     }
     if (depth + this.heightOf(child) > MAX_DEPTH) {
-      throw new PhysicsError('limit-exceeded', `${field} ${parent} would nest more than ${MAX_DEPTH} deep`, details)
+      throw new PhysicsError('limit-exceeded', `${field} ${value} would nest more than ${MAX_DEPTH} deep`, details)
     }
   }
 

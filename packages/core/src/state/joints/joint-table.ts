@@ -1,7 +1,9 @@
 import type { JointDescription } from '../../backend/joints.js'
 import type { IntSet } from '../../base/collections/int-set.js'
 import type { Faults } from '../../base/faults.js'
+import type { Vec3 } from '../../base/math/types.js'
 import type { Scalar } from '../../base/store/columns.js'
+import type { Slots } from '../../base/store/slots.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { IdMultimap, ValueColumn } from '../../base/store/values.js'
 import { Motors } from './motors.js'
@@ -63,8 +65,10 @@ export class JointTable {
   private readonly records: ValueColumn<JointRecord>
   private readonly ofEnd: IdMultimap
   private readonly ofOwner: IdMultimap
+  private readonly slots: Slots
 
   constructor(store: StateStore, faults: Faults) {
+    this.slots = store.slots
     this.all = store.intSet()
     this.changed = store.intSet()
     this.touched = store.intSet()
@@ -77,6 +81,13 @@ export class JointTable {
     this.records = store.valueColumn()
     this.ofEnd = store.multimap()
     this.ofOwner = store.multimap()
+  }
+
+  /** Notes a break for the game, by the ids that it knows. */
+  addBreak(joint: number, point: Vec3): void {
+    const { slots } = this
+    const { a, b } = this.get(joint).values
+    this.broken.set(joint, { joint: slots.idOf(joint), a: slots.idOf(a), b: b && slots.idOf(b), point })
   }
 
   find(entity: number): JointRecord | undefined {

@@ -348,7 +348,10 @@ export class Motors {
   private refuseMissing(entity: number, slot: number, field: string, value: unknown): void {
     const setting = slot === OWN_SLOT ? 'motor' : `axes.${AXIS_NAMES[slot - FIRST_AXIS_SLOT]}.motor`
     const cause = this.isFilled(entity, slot) ? 'its type of joint has no such target' : `the joint has no ${setting}`
-    this.faults.add(new PhysicsError('invalid-state', `${field} was written, but ${cause}`, { field, value, entity }))
+    this.faults.addCaught(
+      new PhysicsError('invalid-state', `${field} was written, but ${cause}`, { field, value }),
+      entity,
+    )
   }
 
   private updateRunning(entity: number): void {

@@ -214,8 +214,9 @@ export class Assembler {
     }
     if (!this.waiting.has(entity)) {
       const message = `The world is full: maxBodies is ${this.maxBodies}. This body waits until there is room`
-      this.parts.faults.add(
-        new PhysicsError('limit-exceeded', message, { field: 'maxBodies', value: this.maxBodies, entity }),
+      this.parts.faults.addCaught(
+        new PhysicsError('limit-exceeded', message, { field: 'maxBodies', value: this.maxBodies }),
+        entity,
       )
     }
     this.waiting.add(entity)

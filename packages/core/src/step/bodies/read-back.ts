@@ -148,6 +148,6 @@ export class ReadBack {
     bodies.poseDirty.add(body)
     bodies.commitVelocity(body)
     const message = 'The engine gave a body a pose or velocity that is not finite, so it was stopped where it had been'
-    this.faults.add(new PhysicsError('backend-failed', message, { entity: bodies.entity[body] }))
+    this.faults.addCaught(new PhysicsError('backend-failed', message), bodies.entity[body])
   }
 }

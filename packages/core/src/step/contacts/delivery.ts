@@ -1,5 +1,6 @@
 import type { Faults } from '../../base/faults.js'
 import type { Layers } from '../../state/colliders/layers.js'
+import type { Entities } from '../../state/components/entities.js'
 import { type ContactCallbacks, ContactView, IMPACT_SIZE, IMPULSE } from '../../state/contacts/contact.js'
 import {
   AWAKE,
@@ -8,6 +9,7 @@ import {
   EVENT_BODY,
   EVENT_COLLIDER,
   EVENT_GENERATION,
+  EVENT_ID,
   EVENT_INTS,
   EVENT_LAYER,
   type EventLog,
@@ -32,20 +34,21 @@ export class ContactDelivery {
   constructor(
     private readonly listeners: ContactListeners,
     private readonly layers: Layers,
-    private readonly generation: Int32Array,
+    private readonly entities: Entities,
     private readonly faults: Faults,
   ) {}
 
   deliver(log: EventLog, round: number): void {
     this.round = round
+    const { mask } = this.entities.slots
     const { ints } = log.rows
     for (let i = 0; i < log.order.count; i++) {
       const event = log.order.items[i]
       for (let side = 0; side < 2; side++) {
         const at = event * EVENT_INTS + side
         const collider = ints[at + EVENT_COLLIDER]
-        const body = ints[at + EVENT_BODY]
-        const formerBody = ints[at + FORMER_BODY]
+        const body = ints[at + EVENT_BODY] & mask
+        const formerBody = ints[at + FORMER_BODY] & mask
         if (formerBody !== body && formerBody !== collider) this.tellAll(formerBody, log, event, side)
         this.tellAll(collider, log, event, side)
         if (body !== collider) this.tellAll(body, log, event, side)
@@ -65,10 +68,14 @@ export class ContactDelivery {
     const { ints, floats } = log.rows
     const at = event * EVENT_INTS
     const kind = ints[at + KIND]
+    const { mask } = this.entities.slots
     const isLate = firstRound === this.round
     const before =
-      isLate || kind & (BEGAN | RESUMED) ? NOT_HEARD : sideHeard(listener, ints, at, side, FORMER_BODY, FORMER_LAYER)
-    const now = kind & ENDED ? NOT_HEARD : sideHeard(listener, ints, at, side, EVENT_BODY, EVENT_LAYER)
+      isLate || kind & (BEGAN | RESUMED)
+        ? NOT_HEARD
+        : sideHeard(listener, ints, at, side, ints[at + FORMER_BODY + side] & mask, FORMER_LAYER)
+    const now =
+      kind & ENDED ? NOT_HEARD : sideHeard(listener, ints, at, side, ints[at + EVENT_BODY + side] & mask, EVENT_LAYER)
     if (now === NOT_HEARD) {
       if (before !== NOT_HEARD) this.call(listener, 'removed', log, event, before, false)
     } else if (before === NOT_HEARD) {
@@ -94,12 +101,12 @@ export class ContactDelivery {
     const self = event * EVENT_INTS + side
     const other = event * EVENT_INTS + 1 - side
     const bodyColumn = name === 'removed' ? FORMER_BODY : EVENT_BODY
-    contact.self = ints[self + EVENT_COLLIDER]
-    contact.other = ints[other + EVENT_COLLIDER]
+    contact.self = ints[self + EVENT_ID]
+    contact.other = ints[other + EVENT_ID]
     contact.selfBody = ints[self + bodyColumn]
     contact.otherBody = ints[other + bodyColumn]
     contact.otherLayer = this.layers.names[ints[other + (name === 'removed' ? FORMER_LAYER : EVENT_LAYER)]]
-    contact.otherRemoved = this.generation[contact.other] !== ints[other + EVENT_GENERATION]
+    contact.otherRemoved = this.entities.generation[ints[other + EVENT_COLLIDER]] !== ints[other + EVENT_GENERATION]
     contact.resumed = (ints[event * EVENT_INTS + KIND] & RESUMED) !== 0
     contact.sensor = (ints[event * EVENT_INTS + KIND] & OF_SENSOR) !== 0
     contact.readImpact(floats, event * IMPACT_SIZE, side)
@@ -107,12 +114,12 @@ export class ContactDelivery {
     try {
       callbacks[name](contact)
     } catch (thrown) {
-      this.faults.addCallbackFailure(`A contact listener's ${name}`, thrown, ints[self + EVENT_COLLIDER])
+      this.faults.addCallbackFailure(`A contact listener's ${name}`, thrown, ints[self + EVENT_ID])
     }
   }
 }
 
-/** The side that is `self` to a listener, by the given columns. One without an entity takes whichever side fits. */
+/** The side that is `self` to a listener, by that side's body and a column of layers. One without an entity takes whichever side fits. */
 function sideHeard(
   listener: Listener,
   ints: Int32Array,
@@ -122,7 +129,7 @@ function sideHeard(
   layer: number,
 ): number {
   const { entity } = listener
-  if (entity !== 0 && entity !== ints[at + EVENT_COLLIDER + side] && entity !== ints[at + body + side]) return NOT_HEARD
+  if (entity !== 0 && entity !== ints[at + EVENT_COLLIDER + side] && entity !== body) return NOT_HEARD
   if (listener.layer === ANY_LAYER || listener.layer === ints[at + layer + 1 - side]) return side
   return entity === 0 && listener.layer === ints[at + layer + side] ? 1 - side : NOT_HEARD
 }

@@ -169,14 +169,15 @@ export class ContactLifecycle {
   /** Logs a pair that touches, if any listener may have something to hear of it. */
   private logIfHeard(pair: number, a: number, b: number, isAwake: boolean): void {
     const { bodies, colliders, pairs, listeners, overlaps } = this.parts
+    const { slots } = this.parts.entities
     const { ints } = pairs.rows
     const at = pair * PAIR_INTS
     const bodyA = bodies.entity[colliders.body[a]]
     const bodyB = bodies.entity[colliders.body[b]]
     const isNew = pairs.hasFlag(pair, IS_NEW)
     const hasChanged =
-      ints[at + BODY] !== bodyA ||
-      ints[at + BODY + 1] !== bodyB ||
+      ints[at + BODY] !== slots.idOf(bodyA) ||
+      ints[at + BODY + 1] !== slots.idOf(bodyB) ||
       ints[at + LAYER] !== colliders.layer[a] ||
       ints[at + LAYER + 1] !== colliders.layer[b]
     const isUnheard = pairs.hasFlag(pair, IS_NEW | IS_RESUMED)
@@ -190,7 +191,7 @@ export class ContactLifecycle {
       if (isSensor && !pairs.hasFlag(pair, IS_SUBMITTED)) overlaps.describe(pair)
       const event = this.log.add(pair, (isNew ? BEGAN : 0) | (isAwake ? AWAKE : 0) | (isSensor ? OF_SENSOR : 0))
       for (let side = 0; side < 2; side++) {
-        ints[at + BODY + side] = side === 0 ? bodyA : bodyB
+        ints[at + BODY + side] = slots.idOf(side === 0 ? bodyA : bodyB)
         ints[at + LAYER + side] = colliders.layer[side === 0 ? a : b]
         this.log.rows.ints[event + EVENT_BODY + side] = ints[at + BODY + side]
         this.log.rows.ints[event + EVENT_LAYER + side] = ints[at + LAYER + side]

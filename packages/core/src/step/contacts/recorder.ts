@@ -9,6 +9,7 @@ import type { Clock } from '../../base/clock.js'
 import { IntList } from '../../base/collections/int-list.js'
 import { dot, readVector, scale, vec3, writeVector } from '../../base/math/vector.js'
 import type { Scalar } from '../../base/store/columns.js'
+import type { Slots } from '../../base/store/slots.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { Value } from '../../base/store/values.js'
 import { TOUCH_GAP } from '../../geometry/touch.js'
@@ -68,6 +69,7 @@ export class ContactRecorder {
   private readonly finder: PairFinder
   private readonly reported = new IntList()
   private readonly striking = new IntList()
+  private readonly slots: Slots
 
   constructor(
     store: StateStore,
@@ -77,6 +79,7 @@ export class ContactRecorder {
     private readonly strikes: Strikes,
     private readonly clock: Clock,
   ) {
+    this.slots = store.slots
     this.groups = new ContactGroups(store)
     this.round = store.scalar()
     this.onStrike = store.value(undefined)
@@ -200,7 +203,7 @@ export class ContactRecorder {
     const { ints } = this.pairs.rows
     for (let side = 0; side < 2; side++) {
       const collider = side === 0 ? a : b
-      ints[pair * PAIR_INTS + BODY + side] = bodies.entity[colliders.body[collider]]
+      ints[pair * PAIR_INTS + BODY + side] = this.slots.idOf(bodies.entity[colliders.body[collider]])
       ints[pair * PAIR_INTS + LAYER + side] = colliders.layer[collider]
     }
     return pair

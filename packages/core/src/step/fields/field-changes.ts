@@ -169,6 +169,6 @@ export class FieldChanges {
         ? 'a mesh or a heightfield has no inside: use convex shapes'
         : 'its Collider is solid: set sensor to true'
     const message = `A ${name} needs the volume of a sensor, but ${fault}`
-    this.parts.faults.add(new PhysicsError('invalid-value', message, { field: name, entity: field }))
+    this.parts.faults.addCaught(new PhysicsError('invalid-value', message, { field: name }), field)
   }
 }

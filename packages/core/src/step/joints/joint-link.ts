@@ -5,6 +5,7 @@ import { PhysicsError } from '../../base/errors.js'
 import type { Faults } from '../../base/faults.js'
 import { composePoses, createPose, createScaledPose, type Pose, relativePose, samePose } from '../../base/math/pose.js'
 import { DYNAMIC } from '../../base/roles.js'
+import type { Slots } from '../../base/store/slots.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import { IMMOVABLE } from '../../state/bodies/inertia.js'
@@ -30,19 +31,22 @@ export function assertHasJoints(engine: Engine, backend: string): void {
 
 /** Why a joint cannot hold, if its ends belong to the bodies of these entities. `fate` ends the message. */
 export function findEndFault(
+  slots: Slots,
   { a, b }: JointValues,
   ownerA: number,
   ownerB: number,
   fate = '',
 ): PhysicsError | undefined {
+  const idA = slots.idOf(a)
+  const idB = slots.idOf(b ?? 0)
   if (ownerA === 0 || (b !== null && ownerB === 0)) {
-    const [field, value] = ownerA === 0 ? ['Joint.a', a] : ['Joint.b', b]
+    const [field, value] = ownerA === 0 ? ['Joint.a', idA] : ['Joint.b', idB]
     const message = `${field} must be a body or a part of one, but ${value} has neither a Rigidbody nor a Collider`
     return new PhysicsError('no-body', message + fate, { field, value })
   }
   if (ownerA !== ownerB) return undefined
-  const message = `Joint.b must be on another body than Joint.a, but ${a} and ${b} are each a part of the body ${ownerA}`
-  return new PhysicsError('no-body', message + fate, { field: 'Joint.b', value: b })
+  const message = `Joint.b must be on another body than Joint.a, but ${idA} and ${idB} are each a part of the body ${slots.idOf(ownerA)}`
+  return new PhysicsError('no-body', message + fate, { field: 'Joint.b', value: idB })
 }
 
 export interface JointLinkParts {
@@ -63,11 +67,13 @@ export class JointLink {
   private readonly retired: Map<number, JointDescription>
   /** Joints to send once the bodies have been. */
   private readonly due: IntSet
+  private readonly slots: Slots
 
   constructor(
     store: StateStore,
     private readonly parts: JointLinkParts,
   ) {
+    this.slots = store.slots
     this.retired = store.map()
     this.due = new IntSet(store.capacity)
   }
@@ -186,7 +192,9 @@ export class JointLink {
 
   /** Reports a joint that is on but whose ends cannot be joined, once for as long as that lasts. */
   private checkEnds({ entity, values, ownerA, ownerB, isOn, isReported }: JointRecord): void {
-    const fault = isOn ? findEndFault(values, ownerA, ownerB, '. The joint waits until that changes') : undefined
+    const fault = isOn
+      ? findEndFault(this.slots, values, ownerA, ownerB, '. The joint waits until that changes')
+      : undefined
     if (isReported === (fault !== undefined)) return
     this.parts.joints.update(entity, { isReported: !isReported })
     if (fault) this.parts.faults.addCaught(fault, entity)

@@ -5,7 +5,7 @@ import { composePoses, createPose } from '../../base/math/pose.js'
 import { DYNAMIC } from '../../base/roles.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import type { Kinematics } from '../../state/bodies/kinematics.js'
-import type { JointRecord, JointTable } from '../../state/joints/joint-table.js'
+import type { JointTable } from '../../state/joints/joint-table.js'
 import type { JointBreak } from '../../state/joints/settings.js'
 import type { EngineLink } from '../bodies/engine-link.js'
 import type { JointLink } from './joint-link.js'
@@ -53,14 +53,15 @@ export class JointMonitor {
 
   /** After each slice: switches off the joints that could not hold. */
   findBreaks(): void {
-    const { joints, jointLink, link } = this.parts
+    const { bodies, joints, jointLink, link } = this.parts
     for (let i = 0; i < joints.breakable.count; i++) {
       const record = joints.get(joints.breakable.items[i])
       const { held } = record
       if (!held) continue
       link.engine.joints?.readLoad(held.id, load)
       if (!load.overloaded) continue
-      joints.broken.set(record.entity, this.describeBreak(record, held))
+      const pose = bodies.readPose(createPose(), held.a.body)
+      joints.addBreak(record.entity, composePoses(pose, pose, held.a.frame).position)
       jointLink.takeOut(held)
       joints.set(record.entity, { ...joints.valuesOf(record.entity), enabled: false })
     }
@@ -69,8 +70,8 @@ export class JointMonitor {
   /** Reports the tick's breaks in order of entity. A joint that a callback has removed meanwhile is skipped. */
   deliver(callbacks: Callbacks<JointBreak, void>): void {
     const { broken } = this.parts.joints
-    for (const event of [...broken.values()].sort((first, second) => first.joint - second.joint)) {
-      if (broken.delete(event.joint)) callbacks.run(event)
+    for (const [joint, event] of [...broken].sort(([first], [second]) => first - second)) {
+      if (broken.delete(joint)) callbacks.run(event)
     }
   }
 
@@ -83,10 +84,5 @@ export class JointMonitor {
   private isDragging(body: number): boolean {
     const { bodies, kinematics } = this.parts
     return bodies.motion[body] !== DYNAMIC && kinematics.awake.has(body) && kinematics.isMoving(body)
-  }
-
-  private describeBreak({ entity, values }: JointRecord, { a }: JointDescription): JointBreak {
-    const pose = this.parts.bodies.readPose(createPose(), a.body)
-    return { joint: entity, a: values.a, b: values.b, point: composePoses(pose, pose, a.frame).position }
   }
 }
