@@ -3,6 +3,12 @@ import * as check from '../base/checks.js'
 import type { PhysicsError } from '../base/errors.js'
 import type { Vec3, Vec3Input } from '../base/math/types.js'
 import { vec3 } from '../base/math/vector.js'
+import {
+  checkLengths,
+  checkTransformArrays,
+  type GameArray,
+  type TransformArrays,
+} from '../state/components/game-arrays.js'
 
 /** How finely a tick may be sliced on demand. */
 export interface SlicingOptions {
@@ -30,7 +36,9 @@ export interface PhysicsOptions extends PhysicsSettings {
   backend: Backend
   /** Seconds. A longer frame counts as this long; default 0.1. */
   maxFrameTime?: number
-  /** The highest entity id that can have a physics component; default 100,000. */
+  /** The game's own arrays of positions, rotations and scales, for `Transform` to use. */
+  transform?: TransformArrays
+  /** The highest entity id that can have a physics component; default 100,000, or what fits in `transform`. */
   maxEntities?: number
   /** The most bodies that the engine holds, static ones included; default 16,384. */
   maxBodies?: number
@@ -51,6 +59,7 @@ export interface CheckedSettings {
 export interface FixedOptions {
   backend: Backend
   maxFrameTime: number
+  transform: readonly GameArray[]
   maxEntities: number
   maxBodies: number
   onError: ((error: PhysicsError) => void) | undefined
@@ -61,6 +70,7 @@ type CheckedOptions = FixedOptions & CheckedSettings
 const MAX_TICK_RATE = 10_000
 const MAX_SLICES = 1024
 const DEFAULT_MAX_SLICES = 16
+const DEFAULT_MAX_ENTITIES = 100_000
 const MAX_ENTITIES = 2 ** 22
 
 const checkSlicingOptions = check.settings<SlicingOptions>({ maxSlices: check.wholeNumber(1, MAX_SLICES) })
@@ -92,13 +102,22 @@ const checkGivenOptions = check.settings<CheckedOptions>({
   ...SETTINGS,
   backend: checkBackend,
   maxFrameTime: check.positiveOrInfinite,
+  transform: checkTransformArrays,
   maxEntities: check.wholeNumber(1, MAX_ENTITIES),
   maxBodies: check.wholeNumber(1, Number.MAX_SAFE_INTEGER),
   onError: check.callback<(error: PhysicsError) => void>,
 })
 
+/** The longest of the game's arrays counts, so that a short one is refused. */
+function defaultMaxEntities(arrays: readonly GameArray[]): number {
+  if (arrays.length === 0) return DEFAULT_MAX_ENTITIES
+  return Math.min(DEFAULT_MAX_ENTITIES, Math.max(1, ...arrays.map(({ array }) => array.length - 1)))
+}
+
 export function checkOptions(value: unknown): CheckedOptions {
   const given = checkGivenOptions(value, 'options')
+  const { transform = [], maxEntities = defaultMaxEntities(transform) } = given
+  checkLengths(transform, maxEntities)
   return {
     gravity: vec3(0, -9.81, 0),
     tickRate: 60,
@@ -106,7 +125,8 @@ export function checkOptions(value: unknown): CheckedOptions {
     solverIterations: DEFAULT_SOLVER_ITERATIONS,
     slicing: 0,
     maxFrameTime: 0.1,
-    maxEntities: 100_000,
+    transform,
+    maxEntities,
     maxBodies: 16_384,
     onError: undefined,
     ...given,

@@ -17,8 +17,10 @@ import { VELOCITY_FIELDS, Velocities } from '../state/bodies/velocities.js'
 import { ColliderTable } from '../state/colliders/collider-table.js'
 import { Filter } from '../state/colliders/filter.js'
 import { Layers } from '../state/colliders/layers.js'
+import { BorrowedFields } from '../state/components/borrowed-fields.js'
 import { Entities } from '../state/components/entities.js'
 import { ComponentRegistry } from '../state/components/registry.js'
+import { WatchedFields } from '../state/components/watched-fields.js'
 import { ContactListeners } from '../state/contacts/listeners.js'
 import { PairTable } from '../state/contacts/pair-table.js'
 import { Transforms } from '../state/hierarchy/transforms.js'
@@ -93,7 +95,11 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const roles = store.column(Uint8Array)
   const interpolation = new Interpolation(store, tree, roles, clock)
   const fieldMemory = new FieldMemory(foundation.scanKernel, POSE_STRIDE + VELOCITY_FIELDS, capacity)
-  const transforms = new Transforms(store, fieldMemory, entities, tree, roles, interpolation, faults)
+  const poseFields =
+    options.transform.length > 0
+      ? new BorrowedFields(store, fieldMemory, entities, options.transform)
+      : new WatchedFields(store, fieldMemory, POSE_STRIDE)
+  const transforms = new Transforms(store, poseFields, entities, tree, roles, interpolation, faults)
 
   const layers = new Layers(store)
   const colliders = new ColliderTable(store, layers)

@@ -4,7 +4,7 @@ import { PhysicsError } from '../../base/errors.js'
 import type { Slots } from '../../base/store/slots.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { Value } from '../../base/store/values.js'
-import { findPrefabBit } from './bitecs-internals.js'
+import { contextOf, findPrefabBit } from './bitecs-internals.js'
 
 /** No entity has it, so `Not(Nothing)` is a query that every entity enters when added and leaves when removed. */
 const Nothing = {}
@@ -74,6 +74,18 @@ export class Entities {
   /** Runs `hook` whenever a known entity is removed from the world. */
   onForget(hook: (entity: number) => void): void {
     this.forgetHooks.value = [...this.forgetHooks.value, hook]
+  }
+
+  /** Runs `hook` when `addEntity` gives out a slot that has had an owner, known or not, before any component is added. */
+  onReuse(hook: (entity: number) => void): void {
+    let highestUsed = contextOf(this.world).entityIndex.maxId
+    this.stops.push(
+      observe(this.world, onAdd(Not(Nothing)), (id: number) => {
+        const entity = id & this.slots.mask
+        if (entity > highestUsed) highestUsed = entity
+        else if (!this.isRestoring) hook(entity)
+      }),
+    )
   }
 
   /** False for an entity that is unknown, or in the middle of being removed. */

@@ -1,15 +1,18 @@
+import type { Archive, Serializable } from '../../base/archive.js'
 import type { IntSet } from '../../base/collections/int-set.js'
+import { Column } from '../../base/store/columns.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import { type FieldMemory, FLOATS_PER_LINE } from '../../kernel/scan-kernel.js'
 
 /** Float fields that the game writes directly. A write is noticed by comparing them with a copy. */
-export class WatchedFields {
+export class WatchedFields implements Serializable {
   /** Field `f` of entity `e` is at `f × stride + e`. */
   readonly live: Float32Array
   /** The values as core last saw or wrote them. */
   readonly seen: Float32Array
   readonly stride: number
   private readonly capacity: number
+  private readonly columns: Column<Float32Array>[] = []
 
   constructor(
     store: StateStore,
@@ -22,14 +25,26 @@ export class WatchedFields {
     this.live = memory.take(fieldCount)
     this.seen = memory.take(fieldCount)
     for (let start = 0; start < this.live.length; start += this.stride) {
-      store.keep(this.live.subarray(start, start + capacity))
-      store.keep(this.seen.subarray(start, start + capacity))
+      for (const floats of [this.live, this.seen]) {
+        this.columns.push(new Column(floats.subarray(start, start + capacity), 1, store.entityIds))
+      }
     }
+    store.add(this)
   }
 
   /** The array that the game gets for one field. */
   field(index: number): Float32Array {
     return this.live.subarray(index * this.stride, index * this.stride + this.capacity)
+  }
+
+  /** Whether a field's array is the game's own. */
+  isBorrowed(_field: number): boolean {
+    return false
+  }
+
+  /** Gives an entity that core has just come to know the defaults of all fields. */
+  reset(entity: number, values: readonly number[]): void {
+    this.write(entity, 0, values)
   }
 
   /** Adds to `out` every entity up to `highest` that has a field which was written. */
@@ -108,5 +123,14 @@ export class WatchedFields {
   /** Undoes the game's write. */
   restore(entity: number, first: number, count: number): void {
     for (let i = 0, at = first * this.stride + entity; i < count; i++, at += this.stride) this.live[at] = this.seen[at]
+  }
+
+  /** Stops finding the writes to an entity that core does not know. */
+  disregard(entity: number): void {
+    this.restore(entity, 0, this.fieldCount)
+  }
+
+  serialize(archive: Archive): void {
+    for (let i = 0; i < this.columns.length; i++) this.columns[i].serialize(archive)
   }
 }

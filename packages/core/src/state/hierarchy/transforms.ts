@@ -18,9 +18,8 @@ import type { Vec3 } from '../../base/math/types.js'
 import { readVector } from '../../base/math/vector.js'
 import { DYNAMIC, FOLLOWER, JUMP, KINEMATIC, POSITION, ROTATION, SCALE, STATIC, WHOLE } from '../../base/roles.js'
 import type { StateStore } from '../../base/store/state-store.js'
-import type { FieldMemory } from '../../kernel/scan-kernel.js'
 import type { Entities } from '../components/entities.js'
-import { WatchedFields } from '../components/watched-fields.js'
+import type { WatchedFields } from '../components/watched-fields.js'
 import type { Interpolation } from '../interpolation.js'
 import type { Tree } from './tree.js'
 
@@ -37,6 +36,7 @@ export const checkScale: check.Check<Vec3> = (value, field) => {
 }
 
 const IDENTITY = createScaledPose()
+const FLAT_IDENTITY = [...IDENTITY.position, ...IDENTITY.rotation, ...IDENTITY.scale]
 const local = createScaledPose()
 const parentPose = createScaledPose()
 const worldPose = createScaledPose()
@@ -44,7 +44,6 @@ const oldPose = createScaledPose()
 
 /** Every entity's local `Transform`, and the world pose that follows from it. A missing one counts as the identity. */
 export class Transforms {
-  readonly fields: WatchedFields
   /** {@link POSE_STRIDE} numbers for each entity. */
   readonly world: Float64Array
   /** Entities whose world pose has changed other than by their own simulation, until the bodies have caught up. */
@@ -57,14 +56,13 @@ export class Transforms {
 
   constructor(
     store: StateStore,
-    memory: FieldMemory,
+    readonly fields: WatchedFields,
     private readonly entities: Entities,
     private readonly tree: Tree,
     readonly roles: Uint8Array,
     private readonly interpolation: Interpolation,
     private readonly faults: Faults,
   ) {
-    this.fields = new WatchedFields(store, memory, POSE_STRIDE)
     this.world = store.column(Float64Array, POSE_STRIDE)
     this.moved = store.intSet()
     this.written = store.column(Uint8Array)
@@ -77,13 +75,13 @@ export class Transforms {
     this.roles[entity] = FOLLOWER
     this.written[entity] = 0
     this.dropped.delete(entity)
-    this.writeLocal(entity, IDENTITY, WHOLE)
+    this.fields.reset(entity, FLAT_IDENTITY)
     writeScaledPose(this.world, entity * POSE_STRIDE, IDENTITY)
     this.interpolation.reset(entity, IDENTITY)
   }
 
   addLocal(entity: number): void {
-    if (this.dropped.has(entity)) this.setLocal(entity, IDENTITY, WHOLE)
+    if (this.dropped.has(entity)) this.clearLocal(entity)
     this.dropped.delete(entity)
   }
 
@@ -95,7 +93,7 @@ export class Transforms {
   clearDropped(): void {
     const { dropped } = this
     for (let i = 0; i < dropped.count; i++) {
-      if (this.entities.known[dropped.items[i]]) this.setLocal(dropped.items[i], IDENTITY, WHOLE)
+      if (this.entities.known[dropped.items[i]]) this.clearLocal(dropped.items[i])
     }
     dropped.clear()
   }
@@ -118,7 +116,7 @@ export class Transforms {
     for (let i = 0; i < found.count; i++) {
       const entity = found.items[i]
       if (this.entities.known[entity]) this.notice(entity)
-      else this.fields.restore(entity, 0, POSE_STRIDE)
+      else this.fields.disregard(entity)
     }
     found.clear()
   }
@@ -192,6 +190,16 @@ export class Transforms {
   landInTree(entity: number): void {
     if (this.tree.parent[entity] !== 0) this.deriveLocal(entity)
     this.refreshChildren(entity, 0, false)
+  }
+
+  /** The game's own arrays keep their values. */
+  private clearLocal(entity: number): void {
+    const { fields } = this
+    const parts =
+      (fields.isBorrowed(0) ? 0 : POSITION) |
+      (fields.isBorrowed(POSE_ROTATION) ? 0 : ROTATION) |
+      (fields.isBorrowed(POSE_SCALE) ? 0 : SCALE)
+    this.setLocal(entity, IDENTITY, parts)
   }
 
   private writeLocal(entity: number, pose: ScaledPose, parts: number): void {

@@ -1,0 +1,123 @@
+import type { Archive } from '../../base/archive.js'
+import type { IntSet } from '../../base/collections/int-set.js'
+import { PhysicsError } from '../../base/errors.js'
+import { POSE_ROTATION, POSE_SCALE, POSE_STRIDE } from '../../base/math/pose.js'
+import type { StateStore } from '../../base/store/state-store.js'
+import type { FieldMemory } from '../../kernel/scan-kernel.js'
+import type { Entities } from './entities.js'
+import type { GameArray } from './game-arrays.js'
+import { WatchedFields } from './watched-fields.js'
+
+const IDENTITY = [0, 0, 0, 0, 0, 0, 1, 1, 1, 1]
+
+/**
+ * The fields of `Transform`, where some are the game's own arrays. Those lie outside the memory that is scanned, so `live`
+ * mirrors them: it is filled before each comparison, and core's writes go to both. A value that another thread changes
+ * meanwhile is thus checked and used as one copy. The rows of entities that core does not know are the game's alone.
+ */
+export class BorrowedFields extends WatchedFields {
+  /** The game's array for each field that has one. */
+  private readonly borrowed: (Float32Array | undefined)[]
+  /** The start of each of `arrays`, as far as it is mirrored. */
+  private readonly heads: Float32Array[] = []
+
+  constructor(
+    store: StateStore,
+    memory: FieldMemory,
+    private readonly entities: Entities,
+    private readonly arrays: readonly GameArray[],
+  ) {
+    super(store, memory, POSE_STRIDE)
+    this.borrowed = IDENTITY.map((_, field) => arrays.find((given) => given.field === field)?.array)
+    // bitECS leaves a removed entity's row as it is, and whatever makes an entity expects the identity.
+    entities.onReuse((entity) => {
+      for (let i = 0; i < arrays.length; i++) arrays[i].array[entity] = IDENTITY[arrays[i].field]
+    })
+  }
+
+  override field(index: number): Float32Array {
+    return this.borrowed[index] ?? super.field(index)
+  }
+
+  /** What the game has put in its arrays stays, and counts as a write. A rotation or a scale of all zeros was never set. */
+  override reset(entity: number, values: readonly number[]): void {
+    super.write(entity, 0, values)
+    if (this.isBlank(entity, POSE_ROTATION, 4)) this.push(entity, POSE_ROTATION, 4)
+    if (this.isBlank(entity, POSE_SCALE, 3)) this.push(entity, POSE_SCALE, 3)
+  }
+
+  override isBorrowed(field: number): boolean {
+    return this.borrowed[field] !== undefined
+  }
+
+  override findWrites(highest: number, out: IntSet): void {
+    this.pullAll()
+    super.findWrites(highest, out)
+  }
+
+  override isWritten(entity: number, first: number, count: number): boolean {
+    for (let field = first; field < first + count; field++) {
+      const array = this.borrowed[field]
+      if (array) this.live[field * this.stride + entity] = array[entity]
+    }
+    return super.isWritten(entity, first, count)
+  }
+
+  override write(entity: number, first: number, values: readonly number[]): void {
+    super.write(entity, first, values)
+    this.push(entity, first, values.length)
+  }
+
+  override copySix(entity: number, from: Float64Array, start: number): void {
+    super.copySix(entity, from, start)
+    this.push(entity, 0, 6)
+  }
+
+  override copyOne(entity: number, field: number, from: Float64Array, start: number): void {
+    super.copyOne(entity, field, from, start)
+    this.push(entity, field, 1)
+  }
+
+  override restore(entity: number, first: number, count: number): void {
+    super.restore(entity, first, count)
+    this.push(entity, first, count)
+  }
+
+  override disregard(entity: number): void {
+    for (let at = entity; at < this.live.length; at += this.stride) this.seen[at] = this.live[at]
+  }
+
+  override serialize(archive: Archive): void {
+    if (!archive.isLoading) this.pullAll()
+    super.serialize(archive)
+    if (!archive.isLoading) return
+    const { known, highest } = this.entities
+    for (let entity = 1; entity <= highest; entity++) if (known[entity]) this.push(entity, 0, POSE_STRIDE)
+  }
+
+  private isBlank(entity: number, first: number, count: number): boolean {
+    for (let field = first; field < first + count; field++) if (this.borrowed[field]?.[entity] !== 0) return false
+    return true
+  }
+
+  private pullAll(): void {
+    const { arrays } = this
+    const length = this.entities.highest + 1
+    for (let i = 0; i < arrays.length; i++) {
+      const { name, field, array } = arrays[i]
+      if (array.length < length) {
+        const message = `${name} has lost its buffer, as it does when that is transferred or its wasm memory grows`
+        throw new PhysicsError('invalid-state', message, { field: name })
+      }
+      if (this.heads[i]?.length !== length) this.heads[i] = array.subarray(0, length)
+      this.live.set(this.heads[i], field * this.stride)
+    }
+  }
+
+  private push(entity: number, first: number, count: number): void {
+    for (let field = first; field < first + count; field++) {
+      const array = this.borrowed[field]
+      if (array) array[entity] = this.live[field * this.stride + entity]
+    }
+  }
+}
