@@ -16,6 +16,7 @@ import {
   installProjectiles,
   jump,
   restoreSnapshot,
+  shiftOrigin,
   takeSnapshot,
   teleport,
 } from '@bitphys/core'
@@ -105,6 +106,7 @@ describe.each([
         if (step >= FRAMES_OF_DETOUR / 2) guessWrong(stage, random)
         if (step === FRAMES_OF_DETOUR / 2) guessWrongAboutCharactersAndProjectiles(stage, random)
         if (step >= FRAMES_OF_DETOUR / 2) guessWrongOfRagdoll(stage, random)
+        if (step === FRAMES_OF_DETOUR - 2) shiftOrigin(physics, [frame, -3.7, 100])
         physics.update(random() / 25)
         if (step === FRAMES_OF_DETOUR - 4) guessWrongAboutDamage(stage, random)
       }

@@ -14,6 +14,7 @@ import {
   STATE_POSITION,
   STATE_ROTATION,
   STATE_STRIDE,
+  type Vec3,
   vec3,
 } from '@bitphys/core/backend'
 import { Body, FIRST_LOCKED_TURN, LOCKED_MOVES, WorldPart } from './body.js'
@@ -34,6 +35,7 @@ import {
   BODY_ORIGIN,
   BODY_RADIUS,
   BODY_ROTATION,
+  BODY_STILL_ORIGIN,
   BODY_WORDS,
   PART_INDEX,
   PART_INNER_RADIUS,
@@ -143,6 +145,16 @@ export class Bodies {
       floats[body.at + BODY_ORIGIN + axis] = this.states[state + STATE_POSITION + axis]
     writeRotation(floats, body.at, readQuat(rotation, this.states, state + STATE_ROTATION))
     this.placeParts(body)
+  }
+
+  /** Manifolds hold their points in the frames of their parts, so they need no change. */
+  shift(offset: Vec3): void {
+    for (const body of this.byId) {
+      if (body.at === 0) continue
+      for (let axis = 0; axis < 3; axis++) this.heap.floats[body.at + BODY_STILL_ORIGIN + axis] -= offset[axis]
+      this.movePose(body)
+      if (!body.active) this.broadPhase.settle(body)
+    }
   }
 
   moveVelocity(body: Body): void {

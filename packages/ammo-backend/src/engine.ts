@@ -161,6 +161,10 @@ export class AmmoEngine implements Engine {
     this.bodies.movePose(this.bodies.get(body))
   }
 
+  shiftOrigin(offset: Vec3): void {
+    this.bodies.shift(offset)
+  }
+
   moveVelocity(body: number): void {
     this.bodies.moveVelocity(this.bodies.get(body))
   }

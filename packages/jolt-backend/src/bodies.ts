@@ -36,6 +36,9 @@ const IDENTITY = [0, 0, 0, 1]
 /** An upper bound on what Jolt allocates for a body. */
 const BYTES_PER_BODY = 1024
 
+/** The spheres of one body, and then its timer. */
+const sleepTest = new Float32Array(1 + (layout.MOTION_SLEEP_TIMER - layout.MOTION_SLEEP_SPHERES) / 4)
+
 function hasSurface({ parts }: BodyDescription): boolean {
   for (const part of parts) if (isSurface(part.geometry)) return true
   return false
@@ -144,6 +147,21 @@ export class Bodies {
     for (let body = this.addresses[id]; body !== 0; body = this.nextSubBody(body)) {
       const joltId = body + layout.BODY_JOLT_ID
       jolt.BodyInterface_SetPositionAndRotation_4(bodyInterface, joltId, position, rotation, DONT_ACTIVATE)
+    }
+  }
+
+  /** A move begins Jolt's sleep test anew, so this puts the test back as it was, moved too. */
+  shift(offset: Vec3): void {
+    const { addresses, heap } = this
+    for (let id = 0; id < this.idCount; id++) {
+      if (addresses[id] === 0) continue
+      const isDynamic = heap.bytes[addresses[id] + layout.BODY_MOTION_TYPE] === layout.TYPE_DYNAMIC
+      const at = (this.motionOf(addresses[id]) + layout.MOTION_SLEEP_SPHERES) >> 2
+      for (let i = 0; isDynamic && i < sleepTest.length; i++) sleepTest[i] = heap.floats[at + i]
+      this.movePose(id)
+      if (!isDynamic) continue
+      for (let i = 0; i < sleepTest.length - 1; i++) if (i % 4 < 3) sleepTest[i] -= offset[i % 4]
+      heap.floats.set(sleepTest, at)
     }
   }
 

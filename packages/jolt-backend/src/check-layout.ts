@@ -56,7 +56,9 @@ class LayoutCheck {
     this.float('PHYSICS_MAX_CORRECTION', settings, jolt.PhysicsSettings_get_mMaxPenetrationDistance_0)
     this.integer('PHYSICS_VELOCITY_ITERATIONS', settings, jolt.PhysicsSettings_get_mNumVelocitySteps_0)
     heap.floats[(motion + layout.MOTION_SLEEP_TIMER) >> 2] = 1
+    heap.writeVector(body + layout.BODY_POSITION, 43, 0, 0)
     jolt.Body_ResetSleepTimer_0(body)
+    this.expect('MOTION_SLEEP_SPHERES', heap.floats[(motion + layout.MOTION_SLEEP_SPHERES) >> 2] === 43)
     this.expect('MOTION_SLEEP_TIMER', heap.floats[(motion + layout.MOTION_SLEEP_TIMER) >> 2] === 0)
     jolt.BodyInterface_DestroyBody_1(system.bodyInterface, jolt.Body_GetID_0(body))
     jolt.BodyCreationSettings___destroy___0(template)

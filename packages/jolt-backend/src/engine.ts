@@ -168,6 +168,10 @@ export class JoltEngine implements Engine {
     this.world.bodies.movePose(body)
   }
 
+  shiftOrigin(offset: Vec3): void {
+    this.world.bodies.shift(offset)
+  }
+
   moveVelocity(body: number): void {
     this.world.bodies.moveVelocity(body)
   }

@@ -49,6 +49,8 @@ export const MOTION_FREE_AXES = 122
 /** One byte each. With 0, an island takes the count in the system's settings if that is higher. */
 export const MOTION_VELOCITY_ITERATIONS = 123
 export const MOTION_POSITION_ITERATIONS = 124
+/** Three spheres, each a centre and a radius, around where three points of the body have been since the timer began. */
+export const MOTION_SLEEP_SPHERES = 128
 export const MOTION_SLEEP_TIMER = 176
 
 export const MANIFOLD_ORIGIN = 0

@@ -8,6 +8,7 @@ import { frames } from './frames.js'
 import { hierarchy } from './hierarchy.js'
 import { joints } from './joints.js'
 import { localDestruction } from './local-destruction.js'
+import { origin } from './origin.js'
 import { poweredRagdolls } from './powered-ragdolls.js'
 import { ragdolls } from './ragdolls.js'
 import { vehicles } from './vehicles.js'
@@ -27,5 +28,6 @@ export const SCENES = {
   'character-moves': characterMoves,
   vehicles,
   fields,
+  origin,
   'whole-world': wholeWorld,
 }

@@ -1,6 +1,8 @@
 import * as check from '../base/checks.js'
+import { subtract, vec3 } from '../base/math/vector.js'
 import { Easing } from '../state/easing.js'
 import { draw } from '../tick/phases.js'
+import { originOf } from './origin/origin.js'
 import { type Physics, schedulerOf, simulationOf } from './physics.js'
 
 /** How `easeCorrection` draws a correction. */
@@ -18,7 +20,8 @@ const checkOptions = check.settings<EaseOptions>({ seconds: check.nonNegative, m
  * drawn, and glides to the corrected poses. Call it between frames. It changes nothing that is simulated.
  */
 export function easeCorrection(physics: Physics, options: EaseOptions, correct: () => void): void {
-  const { interpolation, entities, transforms, clock, status } = simulationOf(physics)
+  const simulation = simulationOf(physics)
+  const { interpolation, entities, transforms, clock, status } = simulation
   const { seconds, maxDistance = Number.MAX_VALUE } = checkOptions(options, 'easeCorrection')
   const duration = check.required(seconds, 'easeCorrection.seconds')
   check.callback(correct, 'easeCorrection: correct')
@@ -35,12 +38,14 @@ export function easeCorrection(physics: Physics, options: EaseOptions, correct: 
   const ownAlpha = interpolation.alpha - clock.alpha
   scheduler.between('easeCorrection', draw, interpolation.alpha)
   easing.beginCorrection()
+  const origin = originOf(simulation)
   try {
     correct()
     if (status.isDisposed) return
     transforms.noticeAll()
     scheduler.draw(Math.min(Math.max(clock.alpha + ownAlpha, 0), 1))
   } finally {
+    if (origin !== originOf(simulation)) easing.shift(subtract(vec3(), originOf(simulation), origin))
     easing.endCorrection(duration * clock.tickRate, maxDistance)
   }
   scheduler.draw(interpolation.alpha)

@@ -229,6 +229,11 @@ export interface Engine {
   /** Puts a body of any motion at its pose in `states`, at once. Wakes nothing, not even that body. */
   movePose(body: number): void
   /**
+   * `offset` has been subtracted from every position in `states`. Puts all bodies at their poses there, and keeps their
+   * contacts and how near each is to falling asleep. Wakes nothing. Without this method, each body gets `movePose`.
+   */
+  shiftOrigin?(offset: Vec3): void
+  /**
    * Gives a body its velocity in `states`. For a dynamic body, core also calls `wake`.
    *
    * Core owns the pose of a kinematic body. Before every step in which one moves, and once when it has stopped, core

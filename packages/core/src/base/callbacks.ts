@@ -44,12 +44,15 @@ export class Callbacks<A, B = void, Result = void> {
     for (let i = 0; i < entries.length; i++) {
       if (this.entries.value !== entries && !this.entries.value.includes(entries[i])) continue
       const { run } = entries[i]
+      const outer = this.faults.running
+      this.faults.running = this.name
       try {
         const result = run(a, b)
         take?.(result)
       } catch (thrown) {
         this.faults.addAbout(`A callback of ${this.name}`, thrown, this.entityOf?.(a))
       }
+      this.faults.running = outer
     }
   }
 

@@ -4,6 +4,8 @@ import type { Slots } from './store/slots.js'
 
 /** Errors that were found during a frame. They wait here until the frame has finished for everything else. */
 export class Faults {
+  /** The name of the innermost `Callbacks` that are running, if any are. */
+  running: string | undefined = undefined
   private waiting: PhysicsError[] = []
 
   constructor(

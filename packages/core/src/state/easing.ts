@@ -9,6 +9,7 @@ import {
   writeScaledPose,
 } from '../base/math/pose.js'
 import { integrateQuat, turnBetween } from '../base/math/quaternion.js'
+import { shiftPoints } from '../base/math/shift.js'
 import type { Vec3 } from '../base/math/types.js'
 import { addScaled, length, readVector, subtract, vec3, writeVector } from '../base/math/vector.js'
 import { POSITION, ROTATION } from '../base/roles.js'
@@ -70,6 +71,11 @@ export class Easing implements DrawnOffsets {
       this.owners[entity] = known[entity] ? generation[entity] + 1 : 0
       writeScaledPose(this.before, entity * POSE_STRIDE, this.interpolation.readOutput(entity, pose))
     }
+  }
+
+  /** The origin has moved during the correction. */
+  shift(offset: Vec3): void {
+    shiftPoints(this.before, POSE_STRIDE, 0, this.table.highest + 1, offset)
   }
 
   /** Call when all has been drawn as it is after the correction. The next draw shows the poses from before it. */

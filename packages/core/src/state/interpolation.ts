@@ -13,7 +13,7 @@ import {
   writeScaledPose,
 } from '../base/math/pose.js'
 import { conjugate, multiplyQuats, quat, readQuat, rotate, writeQuat } from '../base/math/quaternion.js'
-import type { Quat } from '../base/math/types.js'
+import type { Quat, Vec3 } from '../base/math/types.js'
 import { setVector, vec3, writeVector } from '../base/math/vector.js'
 import { KINEMATIC, POSITION, ROTATION, SCALE, WHOLE } from '../base/roles.js'
 import type { StateStore } from '../base/store/state-store.js'
@@ -229,6 +229,23 @@ export class Interpolation {
       const entity = newEntities.items[i]
       if (moving.has(entity) && this.drawnAt[entity] !== this.draws) this.drawSubtree(this.highestMovingCarrier(entity))
     }
+  }
+
+  /**
+   * Subtracts `offset` from all that is in world space. What stands at its `exact` position is rounded from that anew, so
+   * that shifts leave no error behind.
+   */
+  shift(entity: number, exact: Vec3, offset: Vec3): void {
+    for (let axis = 0; axis < 3; axis++) {
+      const move = (floats: Float32Array, at: number): void => {
+        floats[at] = (floats[at] === Math.fround(exact[axis]) ? exact[axis] : floats[at]) - offset[axis]
+      }
+      move(this.output, axis * this.stride + entity)
+      if (this.carrierOf(entity) !== 0) continue
+      move(this.from, entity * POSE_STRIDE + axis)
+      move(this.to, entity * POSE_STRIDE + axis)
+    }
+    this.redraw(entity)
   }
 
   /** Has the next `draw` write the entity, though it has not moved. */

@@ -90,7 +90,7 @@ export class Space implements Serializable {
   readonly soleCollider: Int32Array
   observer: SpaceObserver | undefined = undefined
   private readonly indices: readonly ColliderIndex[]
-  private isRestored = false
+  private isInDoubt = false
 
   constructor(
     private readonly store: StateStore,
@@ -149,7 +149,7 @@ export class Space implements Serializable {
   }
 
   refresh(index: ColliderIndex): ColliderIndex {
-    if (this.isRestored) this.reconcile()
+    if (this.isInDoubt) this.reconcile()
     if (index.outdated.count > 0 || index.sweptAt !== this.clock.slices) this.catchUp(index)
     return index
   }
@@ -173,7 +173,12 @@ export class Space implements Serializable {
   }
 
   serialize(archive: Archive): void {
-    if (archive.isLoading) this.isRestored = true
+    if (archive.isLoading) this.doubtAll()
+  }
+
+  /** Any body may be elsewhere than the trees have it, though none has moved. */
+  doubtAll(): void {
+    this.isInDoubt = true
   }
 
   dispose(): void {
@@ -234,10 +239,10 @@ export class Space implements Serializable {
     if (index === this.everything || index.wants(collider, body)) index.tree.put(collider, this.update(collider))
   }
 
-  /** After a restore, outdates what is no longer as the kernel has it. */
+  /** After a restore or a shift of the origin, outdates what is no longer as the kernel has it. */
   private reconcile(): void {
     const { bodies, colliders, inKernel, indices } = this
-    this.isRestored = false
+    this.isInDoubt = false
     this.soleCollider.fill(0, 0, bodies.ids.peak + 1)
     for (let collider = 1; collider <= this.store.entityIds.peak; collider++) {
       const body = colliders.body[collider]

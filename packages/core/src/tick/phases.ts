@@ -122,6 +122,15 @@ export function draw({ interpolation, hooks }: Simulation, alpha: number): void 
   hooks.onRenderTransforms.run(interpolation.drawn.items, interpolation.drawn.count)
 }
 
+/** Tells of every `RenderTransform`, after all have been replaced between frames. */
+export function drawAll({ interpolation, entities, hooks }: Simulation): void {
+  interpolation.drawNewEntities()
+  interpolation.drawn.clear()
+  for (let entity = 1; entity <= entities.highest; entity++)
+    if (entities.known[entity]) interpolation.drawn.push(entity)
+  hooks.onRenderTransforms.run(interpolation.drawn.items, interpolation.drawn.count)
+}
+
 function runSystems({ clock, changes }: Simulation, systems: Callbacks<number, number>): void {
   if (systems.isEmpty) return
   changes.gameHasRun = true

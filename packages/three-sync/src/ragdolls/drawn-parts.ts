@@ -100,6 +100,11 @@ export class DrawnParts {
     }
   }
 
+  /** The origin has moved by `offset`. */
+  shift(offset: Vector3): void {
+    for (const { world } of this.parts) world.position.sub(offset)
+  }
+
   /** Whether the offsets are small enough to be the lag of a frame. */
   get startedNear(): boolean {
     return this.parts[0].shift.length() < MAX_OFFSET
@@ -141,6 +146,11 @@ export class PoseHistory {
     }
     copyLocal(this.latest, pose)
     this.isKnown = true
+  }
+
+  shift(offset: Vector3): void {
+    this.latest.position.sub(offset)
+    this.earlier.position.sub(offset)
   }
 
   /** Extrapolates the pose `seconds` ahead. */

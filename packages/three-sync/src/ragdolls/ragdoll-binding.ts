@@ -6,6 +6,7 @@ import {
   getRagdollParts,
   getRagdollState,
   getRagdollTargets,
+  onOriginShift,
   onRenderTransforms,
   poseRagdoll,
   type RagdollState,
@@ -78,6 +79,7 @@ export class RagdollBinding extends ObjectBinding {
       () => afterUpdate.delete(this.draw),
       onEachFrame(physics, this.beginFrame),
       onRenderTransforms(physics, () => this.readState()),
+      onOriginShift(physics, (offset) => this.shift(new Vector3(...offset))),
     ]
     if (this.timing === 'tick') this.subscriptions.push(onEachTick(physics, this.sendAnimatedPose))
   }
@@ -152,6 +154,12 @@ export class RagdollBinding extends ObjectBinding {
     this.state = getRagdollState(physics, this.entity) ?? 'animated'
     this.blend = this.state === 'animated' ? 1 : getRagdollBlend(physics, this.entity)
     if (this.state === 'powered' && this.pairing) getRagdollTargets(physics, this.entity, this.pairing.parts.targets)
+  }
+
+  /** What was drawn last is where the next change of state begins. */
+  private shift(offset: Vector3): void {
+    this.history.shift(offset)
+    this.pairing?.parts.shift(offset)
   }
 
   private noticeAnimation(skeleton: BoundSkeleton): void {

@@ -1,6 +1,6 @@
-import { check, isInPrefab, type LoadedScene, type SceneMesh } from '@bitphys/core'
+import { check, isInPrefab, type LoadedScene, onOriginShift, type SceneMesh } from '@bitphys/core'
 import { entityExists } from 'bitecs'
-import { Group, type Object3D } from 'three'
+import { Group, type Object3D, Vector3 } from 'three'
 import { clone } from 'three/addons/utils/SkeletonUtils.js'
 import { checkObject } from '../checks.js'
 import { internalsOfView, type ThreeSync } from '../sync/three-sync.js'
@@ -133,6 +133,13 @@ export function bindScene(view: ThreeSync, loaded: LoadedScene, options: BindSce
   const { objects, unmatched, rest } = makeObjects(loaded, options, meshes)
   const group = new Group()
   if (rest) group.add(rest)
+  // No entity carries what is left of a glTF.
+  const stopShifting =
+    rest &&
+    onOriginShift(physics, (offset) => {
+      rest.position.sub(new Vector3(...offset))
+      rest.updateMatrix()
+    })
   let isDisposed = false
 
   function onRemove(entity: number, object: Object3D): void {
@@ -172,6 +179,7 @@ export function bindScene(view: ThreeSync, loaded: LoadedScene, options: BindSce
     },
     dispose() {
       isDisposed = true
+      stopShifting?.()
       breakVisibility?.stop()
       for (const entity of objects.keys()) view.unbind(entity)
       objects.clear()

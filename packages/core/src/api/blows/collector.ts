@@ -11,6 +11,7 @@ import { IS_NEW } from '../../state/contacts/pair-table.js'
 import { turnAround } from '../../step/contacts/recorder.js'
 import { MIN_STRIKE_SPEED } from '../../step/contacts/strikes.js'
 import type { Simulation } from '../../tick/simulation.js'
+import { followShifts } from '../origin/origin.js'
 import type { Blow, BlowSide } from './blow.js'
 import { findFootprint, type Landing, poseAt, sideOf } from './footprint.js'
 import { measureStrength } from './strength.js'
@@ -96,6 +97,7 @@ export class BlowCollector {
     this.fresh = store.map()
     this.nextId = store.scalar()
     this.sides = store.map()
+    followShifts(simulation, this)
   }
 
   /** Takes a strike between the colliders of `pair`. `time` is undefined for a submitted one, which is not measured again. */
@@ -135,6 +137,16 @@ export class BlowCollector {
     fresh.clear()
     sides.clear()
     return blows
+  }
+
+  shift(offset: Vec3): void {
+    const { open, fresh, sides } = this
+    const move = <T extends { blow: Blow }>(holder: T): T => {
+      return { ...holder, blow: { ...holder.blow, point: subtract(vec3(), holder.blow.point, offset) } }
+    }
+    for (const [body, blows] of open) open.set(body, blows.map(move))
+    for (const [id, found] of fresh) fresh.set(id, move(found))
+    for (const [side, old] of sides) sides.set(side, { ...old, centre: subtract(vec3(), old.centre, offset) })
   }
 
   /** The open blows whose bodies still exist. */

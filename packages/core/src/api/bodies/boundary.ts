@@ -3,9 +3,10 @@ import { STATE_STRIDE } from '../../backend/engine.js'
 import * as check from '../../base/checks.js'
 import { IntList } from '../../base/collections/int-list.js'
 import type { Vec3, Vec3Input } from '../../base/math/types.js'
-import { vec3 } from '../../base/math/vector.js'
+import { subtract, vec3 } from '../../base/math/vector.js'
 import { Column } from '../../base/store/columns.js'
 import type { Plain } from '../../state/components/plain.js'
+import { originOf } from '../origin/origin.js'
 import { type Physics, simulationOf } from '../physics.js'
 
 /** A box in world space, in metres. Any of its numbers may be infinite, and a corner that is left out is. */
@@ -37,21 +38,29 @@ const checkBoundary = check.settings<Plain<BoundaryOptions>>({
  * function that removes the boundary.
  */
 export function addBoundary(physics: Physics, options: BoundaryOptions): () => void {
-  const { world, bodies, entities, hooks, faults, status, store } = simulationOf(physics)
+  const simulation = simulationOf(physics)
+  const { world, bodies, entities, hooks, faults, status, store } = simulation
   const { min = vec3(-FAR, -FAR, -FAR), max = vec3(FAR, FAR, FAR), onExit } = checkBoundary(options, 'addBoundary')
   if (!(min[0] < max[0] && min[1] < max[1] && min[2] < max[2])) check.refuse('addBoundary.max', 'above min', max)
   /** For an entity that is outside, the generation of its id plus one. */
   const outside = new Int32Array(entities.capacity)
   const column = store.add(new Column(outside, 1, store.entityIds))
   const leaving = new IntList()
+  /** The box is measured from this, wherever the origin goes. */
+  const boxOrigin = originOf(simulation)
+  const moved = vec3()
 
   function findLeavers(): boolean {
     const { stepped, states } = bodies
+    subtract(moved, originOf(simulation), boxOrigin)
     for (let i = 0; i < stepped.count; i++) {
       const at = stepped.items[i] * STATE_STRIDE
       const entity = bodies.entity[stepped.items[i]]
       let isInside = true
-      for (let axis = 0; axis < 3; axis++) isInside &&= states[at + axis] >= min[axis] && states[at + axis] <= max[axis]
+      for (let axis = 0; axis < 3; axis++) {
+        const place = states[at + axis] + moved[axis]
+        isInside &&= place >= min[axis] && place <= max[axis]
+      }
       const mark = isInside ? 0 : entities.generation[entity] + 1
       if (!isInside && outside[entity] !== mark) leaving.push(entity)
       outside[entity] = mark

@@ -26,6 +26,7 @@ import type { FeatureKey } from '../../tick/features.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { getContacts } from '../contacts/ground.js'
 import { checkPose, type WorldPose } from '../hierarchy/operations.js'
+import { followShifts } from '../origin/origin.js'
 import { type Physics, simulationOf } from '../physics.js'
 import { requireDynamicBody } from './operations.js'
 
@@ -112,6 +113,16 @@ interface Target {
 
 /** The target of each hold that has not been released. */
 const HOLDS: FeatureKey<Map<Hold, Target>> = { name: 'grab' }
+
+function createTargets(simulation: Simulation): Map<Hold, Target> {
+  const targets = simulation.store.map<Hold, Target>()
+  followShifts(simulation, {
+    shift(offset) {
+      for (const [hold, old] of targets) targets.set(hold, { ...old, position: subtract(vec3(), old.position, offset) })
+    },
+  })
+  return targets
+}
 
 /** Pulls with forces alone, so walls and other bodies stop the held one as they would stop any. */
 class Hold {
@@ -224,7 +235,7 @@ export function grab(physics: Physics, entity: number, options: GrabOptions = {}
   const point = readVector(vec3(), checked.point ?? entityPose.position)
   const anchor = rotateBack(vec3(), entityPose.rotation, subtract(vec3(), point, entityPose.position))
   const hold = new Hold(physics, simulation, anchor, checked)
-  const targets = simulation.features.install(HOLDS, (store) => store.map()).set(hold, { position: point })
+  const targets = simulation.features.install(HOLDS, () => createTargets(simulation)).set(hold, { position: point })
   const isHeld = (): boolean =>
     targets.has(hold) &&
     !status.isDisposed &&

@@ -2,6 +2,7 @@ import * as check from '../../base/checks.js'
 import type { Component } from '../../state/components/registry.js'
 import { Fields as FieldSystem } from '../../step/fields/fields.js'
 import type { FeatureKey } from '../../tick/features.js'
+import { installOrigin } from '../origin/origin.js'
 import { type Physics, simulationOf } from '../physics.js'
 import { defineRunningState } from '../running-state/operations.js'
 import { FIELD_SYSTEM } from './queries.js'
@@ -39,7 +40,8 @@ function createFields(physics: Physics): Fields {
   const simulation = simulationOf(physics)
   const { features, registry, bodies, changes } = simulation
   const isInPrefab = (entity: number): boolean => changes.isInPrefab(entity)
-  const system = features.install(FIELD_SYSTEM, (store) => new FieldSystem(store, { ...simulation, isInPrefab }))
+  const parts = { ...simulation, isInPrefab, origin: installOrigin(simulation).point }
+  const system = features.install(FIELD_SYSTEM, (store) => new FieldSystem(store, parts))
   const { table } = system
   const { time } = system.waves
   bodies.fields = system

@@ -2,6 +2,8 @@ import { type BodyPart, STATE_STRIDE } from '../../backend/engine.js'
 import type { IntSet } from '../../base/collections/int-set.js'
 import type { Rows } from '../../base/collections/rows.js'
 import { type Pose, samePose } from '../../base/math/pose.js'
+import { shiftPoints } from '../../base/math/shift.js'
+import type { Vec3 } from '../../base/math/types.js'
 import { length } from '../../base/math/vector.js'
 import type { Scalar } from '../../base/store/columns.js'
 import type { ValueColumn } from '../../base/store/values.js'
@@ -111,6 +113,13 @@ export class ColliderHistory implements SpaceObserver {
       else if (!bodies.mover[collider]) pending.delete(collider)
     }
     this.placedBodies.clear()
+  }
+
+  shift(offset: Vec3): void {
+    for (const pose of [0, PREVIOUS_POSE]) {
+      shiftPoints(this.versions, VERSION_FLOATS, pose, this.simulation.entities.highest + 1, offset)
+      for (const { floats, count } of this.logs) shiftPoints(floats, VERSION_FLOATS, pose, count, offset)
+    }
   }
 
   /** Brings `pending` up to date. */

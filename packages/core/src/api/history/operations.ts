@@ -2,6 +2,7 @@ import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import type { FeatureKey } from '../../tick/features.js'
 import type { Simulation } from '../../tick/simulation.js'
+import { followShifts } from '../origin/origin.js'
 import { type Physics, simulationOf } from '../physics.js'
 import { PAST_PROBES } from '../queries/queries.js'
 import { ColliderHistory } from './collider-history.js'
@@ -26,7 +27,7 @@ const HISTORY: FeatureKey<History> = { name: 'history' }
 
 function createHistory(simulation: Simulation, ticks: number): History {
   const { clock, space, features } = simulation
-  const colliders = new ColliderHistory(simulation, ticks)
+  const colliders = followShifts(simulation, new ColliderHistory(simulation, ticks))
   const oldestTick = (): number => clock.nextTick - Math.min(colliders.records.value, ticks)
   const spare: PastProbe[] = []
 

@@ -4,6 +4,7 @@ import { IntList } from '../../base/collections/int-list.js'
 import type { IntSet } from '../../base/collections/int-set.js'
 import { createPose, POSE_STRIDE, type Pose, readPose } from '../../base/math/pose.js'
 import { integrateQuat } from '../../base/math/quaternion.js'
+import { shiftPoints } from '../../base/math/shift.js'
 import type { Vec3, Vec3Like } from '../../base/math/types.js'
 import { add, addScaled, cross, dot, length, readVector, setVector, subtract, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC, KINEMATIC } from '../../base/roles.js'
@@ -12,6 +13,7 @@ import { BoundsTree } from '../../geometry/trees/bounds-tree.js'
 import { SPHERE_STRIDE } from '../../state/colliders/collider-table.js'
 import type { FeatureKey } from '../../tick/features.js'
 import type { Simulation } from '../../tick/simulation.js'
+import { followShifts } from '../origin/origin.js'
 
 /** Metres. A body that moves less than this in a tick is found by looking this much further around. */
 const SHORT_TRAVEL = 0.1
@@ -62,7 +64,15 @@ export class Forecast {
   }
 
   serialize(archive: Archive): void {
-    if (!archive.isLoading) return
+    if (archive.isLoading) this.refillTree()
+  }
+
+  shift(offset: Vec3): void {
+    for (const corner of [0, 3]) shiftPoints(this.boxes, 6, corner, this.simulation.entities.highest + 1, offset)
+    this.refillTree()
+  }
+
+  private refillTree(): void {
     this.travellers.clear()
     for (let i = 0; i < this.filed.count; i++) this.putInTree(this.filed.items[i])
   }
@@ -159,5 +169,5 @@ export class Forecast {
 const FORECAST: FeatureKey<Forecast> = { name: 'forecast' }
 
 export function forecastOf(simulation: Simulation): Forecast {
-  return simulation.features.install(FORECAST, () => new Forecast(simulation))
+  return simulation.features.install(FORECAST, () => followShifts(simulation, new Forecast(simulation)))
 }

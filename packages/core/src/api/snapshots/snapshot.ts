@@ -3,6 +3,7 @@ import { Archive, type Serializable } from '../../base/archive.js'
 import { refuse } from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import { WorldCopy } from '../../state/components/world-copy.js'
+import { drawAll } from '../../tick/phases.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { type Physics, schedulerOf, simulationOf } from '../physics.js'
 
@@ -74,7 +75,7 @@ function rewindOutsideEngine(snapshot: WorldSnapshot): (() => void) | undefined 
 }
 
 function restore(simulation: Simulation, snapshot: WorldSnapshot): void {
-  const { link, entities, interpolation, hooks, status } = simulation
+  const { link, entities, hooks, status } = simulation
   const { engine } = link
   if (snapshot.engine !== engine || !canSerialize(engine)) {
     throw new PhysicsError('invalid-state', 'This snapshot was taken before the backend was swapped')
@@ -89,11 +90,7 @@ function restore(simulation: Simulation, snapshot: WorldSnapshot): void {
   if (tellAdditions) rewindOutsideEngine(snapshot)
   snapshot.engineState.load(engine)
   hooks.onRestore.run()
-  interpolation.drawNewEntities()
-  interpolation.drawn.clear()
-  for (let entity = 1; entity <= entities.highest; entity++)
-    if (entities.known[entity]) interpolation.drawn.push(entity)
-  hooks.onRenderTransforms.run(interpolation.drawn.items, interpolation.drawn.count)
+  drawAll(simulation)
 }
 
 /** Puts the world back as it was, between ticks. The same calls then give the same bits and the same events. */

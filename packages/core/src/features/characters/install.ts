@@ -7,6 +7,7 @@ import {
   type FeatureKey,
   type FeatureState,
   installFeature,
+  onOriginShift,
   type Physics,
 } from '../../api/index.js'
 import type { CharacterComponent, CharacterJump, CharacterLanding, Crush } from './character.js'
@@ -58,6 +59,9 @@ function createCharacters(physics: Physics, state: FeatureState): CharacterFeatu
   const Character = defineCharacter(physics, table, fields)
   defineRunningState(physics, Character, createCharacterState(physics, table, fields))
   afterTargets(physics, (dt) => system.run(dt))
+  onOriginShift(physics, (offset, isRestore) => {
+    if (!isRestore) for (const entity of table.entities) table.edit(entity, (character) => character.shift(offset))
+  })
   afterMoves(physics, system.hasIntruders, system.correct)
 
   function onCrush(callback: (crush: Crush) => void): () => void {

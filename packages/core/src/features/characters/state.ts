@@ -206,6 +206,11 @@ export class CharacterState {
     this.minGroundRise = math.cos(values.maxSlope) - SLOPE_ROUNDING
   }
 
+  /** The origin has moved. */
+  shift(offset: Readonly<Vec3>): void {
+    for (const point of [this.position, this.footing, this.ground.point]) subtract(point, point, offset)
+  }
+
   setUp(up: Vec3): void {
     scale(this.down, readVector(this.up, up), -1)
   }

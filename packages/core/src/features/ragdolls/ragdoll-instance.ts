@@ -1,5 +1,5 @@
 import { hasComponent } from 'bitecs'
-import { getMotion, getWorldTransform, isSleeping, math, type Physics, teleport } from '../../api/index.js'
+import { getMotion, getWorldTransform, isSleeping, math, type Physics, teleport, type Vec3 } from '../../api/index.js'
 import { AnimatedPose, ease } from './animated-pose.js'
 import { JointEasing } from './joint-easing.js'
 import { inheritMotion } from './momentum.js'
@@ -11,12 +11,15 @@ import { SelfCollision } from './self-collision.js'
 import { findStandingPose } from './standing-pose.js'
 import {
   ELAPSED,
+  FRAME,
   HIDES_COLLIDER,
   HIP_OFFSET,
+  LAST_POSE,
   type RagdollStorage,
   REACTION,
   REACTION_TIME,
   RECOVERY_TIME,
+  REFERENCE_POSE,
   type Row,
   STATE,
   TICK_TIME,
@@ -97,6 +100,14 @@ export class RagdollInstance {
 
   get values(): RagdollValues {
     return this.readValues(this.rig.entity)
+  }
+
+  /** The origin has moved. */
+  shift(offset: Readonly<Vec3>): void {
+    const { row } = this
+    for (const field of [LAST_POSE, FRAME, REFERENCE_POSE]) {
+      for (let axis = 0; axis < 3; axis++) row.set(field + axis, row.get(field + axis) - offset[axis])
+    }
   }
 
   /** From 0 to 1: how far the blend into its state has come. */

@@ -13,10 +13,13 @@ import {
   type FeatureState,
   getChildren,
   isInPrefab,
+  math,
   onDispose,
+  onOriginShift,
   type Physics,
   PhysicsError,
   reportError,
+  type Vec3,
 } from '../../api/index.js'
 import { type Blueprint, copyDefinition } from './blueprint.js'
 import {
@@ -127,6 +130,9 @@ export class RagdollTable {
     })
     beforeEngine(physics, this.findPowered, (dt) => {
       for (const instance of this.powered) instance.drive(dt)
+    })
+    onOriginShift(physics, (offset, isRestore) => {
+      if (!isRestore) this.shift(offset)
     })
     afterMoves(physics, this.notePowered, () => {})
     afterContacts(physics, this.findBusy, (dt) => this.advanceBusy(dt))
@@ -241,6 +247,15 @@ export class RagdollTable {
       whileLimp: copyFilter(values.whileLimp),
       limp: instance ? instance.state === 'limp' : startsLimp,
       powered: blueprint && strengths ? toNames(blueprint, strengths) : null,
+    }
+  }
+
+  private shift(offset: Readonly<Vec3>): void {
+    for (const [entity, { instance, resumed }] of this.records) {
+      instance?.shift(offset)
+      if (!resumed) continue
+      const position = math.subtract(math.vec3(), resumed.frame.position, offset)
+      this.update(entity, { resumed: { ...resumed, frame: { ...resumed.frame, position } } })
     }
   }
 

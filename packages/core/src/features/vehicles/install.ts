@@ -12,6 +12,7 @@ import {
   type FeatureState,
   installFeature,
   math,
+  onOriginShift,
   type Physics,
 } from '../../api/index.js'
 import { VehicleSystem } from './system.js'
@@ -37,6 +38,9 @@ export function installVehicles(physics: Physics): Vehicles {
   return installFeature(physics, VEHICLES, (state) => {
     const vehicles = new VehicleTable(physics, state)
     const wheels = new WheelTable(physics, state)
+    onOriginShift(physics, (offset, isRestore) => {
+      if (!isRestore) wheels.shift(offset)
+    })
     return { components: defineVehicles(physics, state, vehicles, wheels), vehicles, wheels }
   }).components
 }

@@ -6,6 +6,7 @@ import {
   type Physics,
   type Rows,
   type ValueColumn,
+  type Vec3,
 } from '../../api/index.js'
 import type { Corner } from './chassis.js'
 import { SharedValues } from './shared-values.js'
@@ -113,6 +114,16 @@ export class WheelTable {
   stop(entity: number): void {
     this.rows.floats[this.rowOf[entity] * FLOATS + SPIN] = 0
     this.fields.rpm[entity] = 0
+  }
+
+  /** The origin has moved. All else of a wheel is local to its vehicle. */
+  shift(offset: Readonly<Vec3>): void {
+    const { groundPointX, groundPointY, groundPointZ } = this.fields
+    for (const entity of this.entities.items.subarray(0, this.entities.count)) {
+      groundPointX[entity] -= offset[0]
+      groundPointY[entity] -= offset[1]
+      groundPointZ[entity] -= offset[2]
+    }
   }
 
   /** Takes a wheel that cannot work off the ground. Returns true the first time, so that its fault is reported once. */

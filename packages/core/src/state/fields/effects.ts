@@ -19,4 +19,6 @@ export interface FieldEffects {
   applyToSlice(engine: Engine): void
   /** After the engine's step, and before the sweeps. */
   endSlice(): void
+  /** The origin has moved. Entities are below `entityCount`. */
+  shift(offset: Vec3, entityCount: number): void
 }

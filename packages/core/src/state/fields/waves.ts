@@ -33,7 +33,7 @@ export class Waves {
   constructor(
     store: StateStore,
     private readonly table: FieldTable,
-    private readonly parts: { faults: Faults; clock: Clock },
+    private readonly parts: { faults: Faults; clock: Clock; origin: { readonly value: Vec3 } },
   ) {
     this.slots = store.slots
     this.time = store.column(Float64Array)
@@ -67,7 +67,11 @@ export class Waves {
     try {
       if (height) {
         const limit = this.depthOf(fluid)
-        const given = check.finite(height(point[0], point[2], time), 'The result of Fluid.height')
+        const origin = this.parts.origin.value
+        const given = check.finite(
+          height(point[0] + origin[0], point[2] + origin[2], time),
+          'The result of Fluid.height',
+        )
         sum += Math.min(Math.max(given, -limit), limit)
       }
     } catch (thrown) {

@@ -130,6 +130,13 @@ export class ForcedSleep {
     return now.length === before.length && now.every((item, index) => item === before[index])
   }
 
+  /** Runs `shift`, which gives every pose new numbers and changes nothing by that. The requests that held still do. */
+  keepThrough(shift: () => void): void {
+    const holding = [...this.requests.keys()].filter((body) => this.holds(body))
+    shift()
+    for (const body of holding) this.requests.set(body, this.listDependencies(body))
+  }
+
   /** Before changes are sent: drops the requests that no longer hold. */
   review(): void {
     if (this.requests.size === 0) return

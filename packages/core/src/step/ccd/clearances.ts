@@ -3,6 +3,8 @@ import { IntList } from '../../base/collections/int-list.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { createPose } from '../../base/math/pose.js'
 import { rotate } from '../../base/math/quaternion.js'
+import { shiftPoints } from '../../base/math/shift.js'
+import type { Vec3 } from '../../base/math/types.js'
 import { add, length, readVector, vec3 } from '../../base/math/vector.js'
 import type { GrowingColumn } from '../../base/store/columns.js'
 import type { StateStore } from '../../base/store/state-store.js'
@@ -67,6 +69,10 @@ export class Clearances {
   forget(body: number): void {
     this.rows[body * STRIDE + CLEARANCE] = 0
     this.rows[body * STRIDE + IS_SIMPLE] = 0
+  }
+
+  shift(offset: Vec3): void {
+    shiftPoints(this.rows, STRIDE, 0, this.bodies.ids.highest + 1, offset)
   }
 
   forgetAll(): void {

@@ -75,6 +75,10 @@ export class Containment {
     if (hasStaticChanged) clearances.forgetAll()
   }
 
+  shift(offset: Vec3): void {
+    this.parts.clearances.shift(offset)
+  }
+
   /** After all else that moves bodies in a slice. */
   run(): void {
     const { bodies, clearances, space } = this.parts

@@ -1,12 +1,14 @@
 import { CONTACT_RANGE } from '../../backend/engine.js'
 import type { Clock } from '../../base/clock.js'
+import { shiftPoints } from '../../base/math/shift.js'
+import type { Vec3 } from '../../base/math/types.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import { createTouch } from '../../geometry/touch.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
 import { type Filter, NEVER } from '../../state/colliders/filter.js'
 import type { Entities } from '../../state/components/entities.js'
-import { IMPULSE } from '../../state/contacts/contact.js'
+import { IMPACT_SIZE, IMPULSE, POINT } from '../../state/contacts/contact.js'
 import { AWAKE, BEGAN, ENDED, EVENT_BODY, EVENT_LAYER, EventLog, OF_SENSOR } from '../../state/contacts/event-log.js'
 import type { ContactListeners, Listener } from '../../state/contacts/listeners.js'
 import {
@@ -58,6 +60,10 @@ export class ContactLifecycle {
   ) {
     this.logs = [0, 1].map(() => new EventLog(store, parts.pairs, parts.entities.generation))
     this.hasLate = new Uint8Array(parts.entities.capacity)
+  }
+
+  shift(offset: Vec3): void {
+    for (const { rows } of this.logs) shiftPoints(rows.floats, IMPACT_SIZE, POINT, rows.count, offset)
   }
 
   /** The events of the round that was concluded last. */

@@ -3,6 +3,8 @@ import { IntList } from '../../base/collections/int-list.js'
 import type { IntSet } from '../../base/collections/int-set.js'
 import { PhysicsError } from '../../base/errors.js'
 import type { Faults } from '../../base/faults.js'
+import { shiftPoints } from '../../base/math/shift.js'
+import type { Vec3 } from '../../base/math/types.js'
 import { length, readVector, vec3 } from '../../base/math/vector.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import { Placed } from '../../geometry/placed.js'
@@ -67,6 +69,11 @@ export class FieldChanges {
     }
     changed.clear()
     this.updateWaveReach()
+  }
+
+  shift(offset: Vec3, entityCount: number): void {
+    for (const corner of [0, 3]) shiftPoints(this.boxes, BOX, corner, entityCount, offset)
+    shiftPoints(this.poses, STATE_LINEAR, 0, entityCount, offset)
   }
 
   updateWaveReach(): void {

@@ -28,6 +28,7 @@ const spare = vec3()
 export interface FieldsParts extends PushesParts, FieldChangesParts {
   link: EngineLink
   clock: Clock
+  origin: { readonly value: Vec3 }
 }
 
 /** Gives dynamic bodies the gravity of fields, and the forces of fluids and winds. A body can fall asleep under all of them. */
@@ -63,6 +64,10 @@ export class Fields implements FieldEffects {
 
   addPush(out: Vec3, body: number, isTorque: boolean): void {
     this.pushes.addPush(out, body, isTorque)
+  }
+
+  shift(offset: Vec3, entityCount: number): void {
+    this.changes.shift(offset, entityCount)
   }
 
   disturbs(body: number): boolean {

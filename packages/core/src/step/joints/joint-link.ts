@@ -142,6 +142,18 @@ export class JointLink {
     }
   }
 
+  /** Moves the end that a joint has on the world, if it has one. Wakes nothing. */
+  reanchor(entity: number, move: (frame: Pose) => Pose): void {
+    const { joints, link } = this.parts
+    const { values, held } = joints.get(entity)
+    if (values.b === null) joints.update(entity, { values: { ...values, frameB: move(values.frameB) } })
+    if (held?.b.body !== WORLD_BODY) return
+    const moved = { ...held, b: { ...held.b, frame: move(held.b.frame) } }
+    joints.update(entity, { held: moved })
+    // A joint that has changed is sent anew before the next step, and its motors may no longer fit.
+    if (!joints.changed.has(entity)) link.engine.joints?.set(this.withPresentMotors(moved))
+  }
+
   private touchJointsOf(changed: IntSet): void {
     const { joints, bodies } = this.parts
     for (let i = 0; i < changed.count; i++) joints.touch(bodies.entity[changed.items[i]])

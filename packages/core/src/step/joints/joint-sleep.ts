@@ -4,6 +4,8 @@ import type { Clock } from '../../base/clock.js'
 import type { Rows } from '../../base/collections/rows.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { createPose } from '../../base/math/pose.js'
+import { shiftPoints } from '../../base/math/shift.js'
+import type { Vec3 } from '../../base/math/types.js'
 import { DYNAMIC } from '../../base/roles.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import { Coordinates } from '../../state/joints/coordinates.js'
@@ -74,6 +76,11 @@ export class JointSleep {
     this.forget(a.body)
     this.forget(b.body)
     if (id < this.motorErrors.count) this.motorErrors.floats[id] = 0
+  }
+
+  shift(offset: Vec3): void {
+    const { floats, count } = this.bodyRows
+    for (const pose of [LAST_POSE, ANCHOR]) shiftPoints(floats, BODY_FLOATS, pose, count, offset)
   }
 
   /** Before the slices of a tick. */

@@ -92,6 +92,18 @@ export class LoadContacts {
     while (this.held.count > 0) this.release(this.held.items[0])
   }
 
+  /** After the origin has moved. A sleeper's patch is in world space too, and a step that wakes it uses that. */
+  resend(): void {
+    const { held, ints, patch } = this
+    const { colliders } = this.parts
+    for (let i = 0; i < held.count; i++) {
+      const [load, light, loadBody, lightBody] = ints.subarray(held.items[i] * INTS)
+      const isSame = colliders.body[load] === loadBody && colliders.body[light] === lightBody
+      if (!isSame || !patch.find(load, light, KEPT_RANGE)) patch.count = 0
+      this.sendPatch(held.items[i])
+    }
+  }
+
   /** Before each slice. */
   update(): void {
     const { held, search, grounds } = this
@@ -154,15 +166,21 @@ export class LoadContacts {
 
   /** Sends the patch that was found last. Its bodies are solved as one group, so neither may sleep alone. */
   private send(id: number): void {
-    const { bodies, link } = this.parts
-    const { ints, patch } = this
-    const isGround = bodies.motion[ints[id * INTS + LOAD_BODY]] === STATIC
-    if (isGround && this.grounds.mayBeSeam(ints[id * INTS + LOAD], ints[id * INTS + LIGHT], patch.normal))
-      patch.count = 0
-    link.engine.joints?.setPatch?.(this.firstId + id, patch)
+    const { bodies } = this.parts
+    const { ints } = this
+    this.sendPatch(id)
     for (let at = id * INTS + LOAD_BODY; at <= id * INTS + LIGHT_BODY; at++) {
       if (bodies.asleep[ints[at]]) bodies.wake(ints[at])
     }
+  }
+
+  private sendPatch(id: number): void {
+    const { bodies, link } = this.parts
+    const { ints, patch } = this
+    const isOnGround = patch.count > 0 && bodies.motion[ints[id * INTS + LOAD_BODY]] === STATIC
+    if (isOnGround && this.grounds.mayBeSeam(ints[id * INTS + LOAD], ints[id * INTS + LIGHT], patch.normal))
+      patch.count = 0
+    link.engine.joints?.setPatch?.(this.firstId + id, patch)
   }
 
   private remove(id: number): void {
