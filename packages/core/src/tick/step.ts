@@ -93,10 +93,11 @@ function stepEngine(simulation: Simulation, slices: number): StepResult {
 /** Takes in the engine's result, and adds what engines miss: fast hits, bodies pressed through walls, and sensors. */
 function finishSlice(simulation: Simulation, result: StepResult, slice: number, slices: number): void {
   const { bodies, readBack, kinematics, recorder, space, ccd, overlaps, paths } = simulation
+  recorder.receiveLasting(result)
   readBack.receive(result)
   kinematics.advanceSlice(paths.seconds, slice === slices - 1)
   space.outdateAll(bodies.steppedInSlice)
-  recorder.receive(result, paths.seconds)
+  recorder.receiveOthers(result, paths.seconds)
   simulation.jointMonitor.findBreaks()
   bodies.fields?.endSlice()
   simulation.energyLimit.run(result)

@@ -6,12 +6,17 @@ export class IntList {
   count = 0
 
   push(value: number): void {
-    if (this.count === this.items.length) {
-      const larger = new Int32Array(this.count * 2)
-      larger.set(this.items)
-      this.items = larger
-    }
+    if (this.count === this.items.length) this.reserve(1)
     this.items[this.count++] = value
+  }
+
+  /** Returns `items` with room for this many more, for a loop that appends them itself. */
+  reserve(more: number): Int32Array {
+    const { items } = this
+    if (this.count + more <= items.length) return items
+    this.items = new Int32Array(Math.max(this.count + more, 2 * items.length))
+    this.items.set(items)
+    return this.items
   }
 
   pop(): number {

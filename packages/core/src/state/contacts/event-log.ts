@@ -4,7 +4,7 @@ import { sortByKey } from '../../base/collections/sort.js'
 import type { Slots } from '../../base/store/slots.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import { APPROACH, IMPACT_SIZE, IMPULSE } from './contact.js'
-import { BODY, COLLIDER, IS_RESUMED, LAYER, PAIR_FLOATS, PAIR_INTS, type PairTable } from './pair-table.js'
+import { BODY, IS_RESUMED, LAYER, PAIR_FLOATS, PAIR_INTS, type PairTable } from './pair-table.js'
 
 // The integer columns of an event. All but the first come in twos: side A, then side B.
 export const KIND = 0
@@ -61,9 +61,10 @@ export class EventLog {
     ints[at + KIND] = kind | (this.pairs.hasFlag(pair, IS_RESUMED) ? RESUMED : 0)
     for (let side = 0; side < 2; side++) {
       const from = pair * PAIR_INTS + side
-      ints[at + EVENT_COLLIDER + side] = source.ints[from + COLLIDER]
-      ints[at + EVENT_ID + side] = this.slots.idOf(source.ints[from + COLLIDER])
-      ints[at + EVENT_GENERATION + side] = this.generation[source.ints[from + COLLIDER]]
+      const collider = this.pairs.colliderAt(2 * pair + side)
+      ints[at + EVENT_COLLIDER + side] = collider
+      ints[at + EVENT_ID + side] = this.slots.idOf(collider)
+      ints[at + EVENT_GENERATION + side] = this.generation[collider]
       ints[at + EVENT_BODY + side] = source.ints[from + BODY]
       ints[at + FORMER_BODY + side] = source.ints[from + BODY]
       ints[at + EVENT_LAYER + side] = source.ints[from + LAYER]

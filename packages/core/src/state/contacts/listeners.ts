@@ -1,4 +1,5 @@
 import * as check from '../../base/checks.js'
+import type { Scalar } from '../../base/store/columns.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { Contact, ContactCallbacks } from './contact.js'
 
@@ -33,6 +34,8 @@ export class ContactListeners {
   /** For each entity, and at 0 for everything: whether it has listeners, and whether any has `persisted`. */
   readonly hasAny: Uint8Array
   readonly hasPersisted: Uint8Array
+  /** The sum of `hasPersisted`. */
+  readonly persistedCount: Scalar
   /** A listener that has been removed has none. */
   readonly subscriptions: Map<Listener, Subscription>
   /** The listeners added since the last round, which have yet to be told what already touches. */
@@ -42,6 +45,7 @@ export class ContactListeners {
   constructor(store: StateStore) {
     this.hasAny = store.column(Uint8Array)
     this.hasPersisted = store.column(Uint8Array)
+    this.persistedCount = store.scalar()
     this.subscriptions = store.map()
     this.late = store.map()
     this.byEntity = store.map()
@@ -89,8 +93,8 @@ export class ContactListeners {
     if (listeners.length > 0) this.byEntity.set(entity, listeners)
     else this.byEntity.delete(entity)
     this.hasAny[entity] = listeners.length > 0 ? 1 : 0
-    this.hasPersisted[entity] = listeners.some((listener) => this.subscriptions.get(listener)?.callbacks.persisted)
-      ? 1
-      : 0
+    const persists = listeners.some((listener) => this.subscriptions.get(listener)?.callbacks.persisted) ? 1 : 0
+    this.persistedCount.value += persists - this.hasPersisted[entity]
+    this.hasPersisted[entity] = persists
   }
 }

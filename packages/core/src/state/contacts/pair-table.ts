@@ -6,25 +6,21 @@ import type { StateStore } from '../../base/store/state-store.js'
 import { IMPACT_SIZE } from './contact.js'
 
 // The integer columns of a pair. Those in twos hold side A, which has the lower id, and then side B.
-export const COLLIDER = 0
 /** The id of the body's entity, and the layer, as listeners last heard them. */
-export const BODY = 2
-export const LAYER = 4
-const NEXT_END = 6
-const PREVIOUS_END = 8
-const NEXT_IN_BUCKET = 10
+export const BODY = 0
+export const LAYER = 2
+const NEXT_END = 4
+const PREVIOUS_END = 6
 /** Its place in `active` plus one, or zero. */
-const ACTIVE_PLACE = 11
-export const FLAGS = 12
+export const ACTIVE_PLACE = 8
+export const FLAGS = 9
 /** The round of callbacks, and the slice, for which it was last found touching. */
-export const SEEN_ROUND = 13
-export const SEEN_SLICE = 14
+export const SEEN_ROUND = 10
+export const SEEN_SLICE = 11
 /** The last slice of the latest blow. */
-export const BLOW_SLICE = 15
-export const FIRST_GROUP = 16
-/** Where it last came among the contacts of a step. */
-export const REPORT_INDEX = 17
-export const PAIR_INTS = 18
+export const BLOW_SLICE = 12
+export const FIRST_GROUP = 13
+export const PAIR_INTS = 14
 
 // The float columns follow those of an impact.
 /** The least gap of its groups. */
@@ -44,6 +40,8 @@ export const IS_IN_DOUBT = 4
 export const IS_SUBMITTED = 8
 /** It began in a saved game, and no tick has looked at it since. */
 export const IS_RESUMED = 16
+/** The game has changed one of its colliders or bodies since the last round. */
+export const IS_CHANGED = 32
 
 const FIRST_BUCKETS = 256
 
@@ -53,6 +51,9 @@ const FIRST_BUCKETS = 256
  */
 export class PairTable {
   readonly rows: Rows
+  /** The collider at each end. These and the links of the buckets are apart from the rows, so that a search reads little. */
+  readonly colliders: Rows
+  private readonly nextInBucket: Rows
   readonly firstEnd: Int32Array
   private sortKeys = new Float64Array(0)
   /** The pairs that a tick must look at. Those between sleepers are left out, and cost nothing. */
@@ -63,6 +64,8 @@ export class PairTable {
 
   constructor(store: StateStore) {
     this.rows = store.rows(PAIR_INTS, PAIR_FLOATS)
+    this.colliders = store.rows(2, 0)
+    this.nextInBucket = store.rows(1, 0)
     this.firstEnd = store.column(Int32Array)
     this.active = store.intList()
     this.ids = store.idPool()
@@ -76,11 +79,9 @@ export class PairTable {
 
   /** The pair of colliders `a` < `b`, or 0. */
   find(a: number, b: number): number {
-    const { ints } = this.rows
+    const { ints } = this.colliders
     let pair = this.buckets.ints[this.bucketOf(a, b)]
-    while (pair !== 0 && (ints[pair * PAIR_INTS + COLLIDER] !== a || ints[pair * PAIR_INTS + COLLIDER + 1] !== b)) {
-      pair = ints[pair * PAIR_INTS + NEXT_IN_BUCKET]
-    }
+    while (pair !== 0 && (ints[2 * pair] !== a || ints[2 * pair + 1] !== b)) pair = this.nextInBucket.ints[pair]
     return pair
   }
 
@@ -93,7 +94,7 @@ export class PairTable {
   }
 
   colliderAt(end: number): number {
-    return this.rows.ints[this.cell(end, COLLIDER)]
+    return this.colliders.ints[end]
   }
 
   nextEnd(end: number): number {
@@ -113,9 +114,11 @@ export class PairTable {
     if (this.count === this.buckets.count) this.rehash()
     const pair = this.ids.take()
     this.rows.reserve(pair)
+    this.colliders.reserve(pair)
+    this.nextInBucket.reserve(pair)
     const { ints } = this.rows
     const at = pair * PAIR_INTS
-    ints.fill(0, at, at + PAIR_INTS)
+    for (let column = 0; column < PAIR_INTS; column++) ints[at + column] = 0
     ints[at + FLAGS] = flags
     ints[at + SEEN_ROUND] = -1
     ints[at + SEEN_SLICE] = -1
@@ -127,15 +130,13 @@ export class PairTable {
   }
 
   remove(pair: number): void {
-    const { ints } = this.rows
-    const at = pair * PAIR_INTS
-    const bucket = this.bucketOf(ints[at + COLLIDER], ints[at + COLLIDER + 1])
+    const next = this.nextInBucket.ints
+    const bucket = this.bucketOf(this.colliderAt(2 * pair), this.colliderAt(2 * pair + 1))
     let previous = this.buckets.ints[bucket]
-    if (previous === pair) this.buckets.ints[bucket] = ints[at + NEXT_IN_BUCKET]
+    if (previous === pair) this.buckets.ints[bucket] = next[pair]
     else {
-      while (ints[previous * PAIR_INTS + NEXT_IN_BUCKET] !== pair)
-        previous = ints[previous * PAIR_INTS + NEXT_IN_BUCKET]
-      ints[previous * PAIR_INTS + NEXT_IN_BUCKET] = ints[at + NEXT_IN_BUCKET]
+      while (next[previous] !== pair) previous = next[previous]
+      next[previous] = next[pair]
     }
     this.unlinkEnd(2 * pair)
     this.unlinkEnd(2 * pair + 1)
@@ -177,7 +178,7 @@ export class PairTable {
 
   private linkBucket(pair: number): void {
     const bucket = this.bucketOf(this.colliderAt(2 * pair), this.colliderAt(2 * pair + 1))
-    this.rows.ints[pair * PAIR_INTS + NEXT_IN_BUCKET] = this.buckets.ints[bucket]
+    this.nextInBucket.ints[pair] = this.buckets.ints[bucket]
     this.buckets.ints[bucket] = pair
   }
 
@@ -200,7 +201,7 @@ export class PairTable {
   private linkEnd(end: number, collider: number): void {
     const { ints } = this.rows
     const next = this.firstEnd[collider]
-    ints[this.cell(end, COLLIDER)] = collider
+    this.colliders.ints[end] = collider
     ints[this.cell(end, NEXT_END)] = next
     if (next !== 0) ints[this.cell(next, PREVIOUS_END)] = end
     this.firstEnd[collider] = end
@@ -213,6 +214,6 @@ export class PairTable {
     if (previous === 0) this.firstEnd[this.colliderAt(end)] = next
     else ints[this.cell(previous, NEXT_END)] = next
     if (next !== 0) ints[this.cell(next, PREVIOUS_END)] = previous
-    ints[this.cell(end, COLLIDER)] = 0
+    this.colliders.ints[end] = 0
   }
 }

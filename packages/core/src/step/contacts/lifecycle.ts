@@ -1,5 +1,6 @@
 import { CONTACT_RANGE } from '../../backend/engine.js'
 import type { Clock } from '../../base/clock.js'
+import { IntList } from '../../base/collections/int-list.js'
 import { shiftPoints } from '../../base/math/shift.js'
 import type { Vec3 } from '../../base/math/types.js'
 import type { StateStore } from '../../base/store/state-store.js'
@@ -13,6 +14,8 @@ import { AWAKE, BEGAN, ENDED, EVENT_BODY, EVENT_LAYER, EventLog, OF_SENSOR } fro
 import type { ContactListeners, Listener } from '../../state/contacts/listeners.js'
 import {
   BODY,
+  FLAGS,
+  IS_CHANGED,
   IS_IN_DOUBT,
   IS_NEW,
   IS_RESUMED,
@@ -53,6 +56,7 @@ export class ContactLifecycle {
   private readonly logs: readonly EventLog[]
   /** As `ContactListeners.hasAny`, for those that are late in this round. */
   private readonly hasLate: Uint8Array
+  private readonly unsettled = new IntList()
 
   constructor(
     store: StateStore,
@@ -94,16 +98,44 @@ export class ContactLifecycle {
 
   /** After the last slice: settles every pair that may have changed, and completes the `events` of this round. */
   conclude(): void {
-    const { bodies, pairs, listeners, recorder } = this.parts
+    const { bodies, listeners, recorder } = this.parts
     for (let i = 0; i < bodies.wokeThisTick.count; i++) this.activateAllOf(bodies.wokeThisTick.items[i])
     const { late } = listeners
     if (late.size > 0) for (const listener of late.keys()) this.catchUpListener(listener)
-    for (let i = pairs.active.count - 1; i >= 0; i--) this.settle(pairs.active.items[i])
+    const unsettled = this.findUnsettled()
+    for (let i = 0; i < unsettled.count; i++) this.settle(unsettled.items[i])
     if (late.size > 0) for (const { entity } of late.keys()) this.hasLate[entity] = 0
     late.clear()
     this.log.sort()
     recorder.round.value++
     this.log.order.clear()
+  }
+
+  /** The active pairs, less those that touch as they did and that no listener wants to hear of again. */
+  private findUnsettled(): IntList {
+    const { pairs, bodies, colliders, listeners, recorder, clock } = this.parts
+    const { unsettled } = this
+    const { ints } = pairs.rows
+    const { items, count } = pairs.active
+    const { hasPersisted } = listeners
+    const slice = clock.slices | 0
+    const round = recorder.round.value | 0
+    const hearsAll = listeners.late.size > 0 || hasPersisted[0] === 1
+    const hearsSome = listeners.persistedCount.value > 0
+    unsettled.clear()
+    const found = unsettled.reserve(count)
+    for (let i = count - 1; i >= 0; i--) {
+      const at = items[i] * PAIR_INTS
+      const isSame = (ints[at + FLAGS] & (IS_NEW | IS_RESUMED | IS_CHANGED)) === 0
+      if (isSame && ints[at + SEEN_SLICE] === slice && ints[at + SEEN_ROUND] === round && !hearsAll) {
+        if (!hearsSome) continue
+        const a = pairs.colliderAt(2 * items[i])
+        const b = pairs.colliderAt(2 * items[i] + 1)
+        if (!anyHears(hasPersisted, a, b, bodies.entity[colliders.body[a]], bodies.entity[colliders.body[b]])) continue
+      }
+      found[unsettled.count++] = items[i]
+    }
+    return unsettled
   }
 
   private activateAllOf(body: number): void {
@@ -136,7 +168,7 @@ export class ContactLifecycle {
       const isSensor = colliders.sensor[collider] === 1 || colliders.sensor[other] === 1
       if (!canMeet || isSensor !== pairs.hasFlag(pair, IS_SENSOR)) this.endAndWake(pair)
       else {
-        pairs.setFlag(pair, IS_IN_DOUBT, true)
+        pairs.setFlag(pair, IS_IN_DOUBT | IS_CHANGED, true)
         pairs.activate(pair)
       }
     }
@@ -203,7 +235,7 @@ export class ContactLifecycle {
         this.log.rows.ints[event + EVENT_LAYER + side] = ints[at + LAYER + side]
       }
     }
-    pairs.setFlag(pair, IS_NEW | IS_RESUMED, false)
+    pairs.setFlag(pair, IS_NEW | IS_RESUMED | IS_CHANGED, false)
   }
 
   private endAndWake(pair: number): void {

@@ -34,6 +34,7 @@ import {
   SEEN_ROUND,
   SEEN_SLICE,
 } from '../../state/contacts/pair-table.js'
+import { type LastingContactParts, recordLasting } from './lasting-contacts.js'
 import { describeIfResting } from './resting-contact.js'
 import { MIN_STRIKE_SPEED, type Strikes } from './strikes.js'
 
@@ -67,6 +68,7 @@ export class ContactRecorder {
   /** Told of each strike that does not continue an earlier one. `time` is as in `submit`. */
   readonly onStrike: Value<((pair: number, strike: Impact, time: number | undefined) => void) | undefined>
   private readonly finder: PairFinder
+  private readonly lastingParts: LastingContactParts
   private readonly reported = new IntList()
   private readonly striking = new IntList()
   private readonly slots: Slots
@@ -84,24 +86,31 @@ export class ContactRecorder {
     this.round = store.scalar()
     this.onStrike = store.value(undefined)
     this.finder = new PairFinder(pairs)
+    this.lastingParts = { pairs, groups: this.groups, bodies, colliders, clock, round: this.round }
   }
 
-  /**
-   * Records the raw contacts of a step of `seconds`. The step has driven the tables out of the processor's caches, and
-   * short loops let it fetch many rows at once.
-   */
-  receive(result: StepResult, seconds: number): void {
+  /** Records the raw contacts that only go on. Call it while the bodies' states are still those from before the step. */
+  receiveLasting(result: StepResult): void {
+    this.finder.findAll(result)
+    recordLasting(this.lastingParts, result, this.finder)
+  }
+
+  /** Records the other raw contacts of a step of `seconds`. */
+  receiveOthers(result: StepResult, seconds: number): void {
     const { pairs, groups, reported, striking } = this
-    const { contactInts, contactFloats, contactCount } = result
-    const found = this.finder.findAll(result)
-    for (let i = 0; i < contactCount; i++) {
+    const { others } = this.finder
+    const { contactInts, contactFloats } = result
+    const found = this.finder.found.items
+    for (let k = 0; k < others.count; k++) {
+      const i = others.items[k]
       if (found[i] === 0) found[i] = this.beginIfClosing(result, i * CONTACT_STRIDE, seconds)
       if (found[i] !== 0 && this.see(found[i])) reported.push(found[i])
     }
-    for (let i = 0, at = 0; i < contactCount; i++, at += CONTACT_STRIDE) {
+    for (let k = 0; k < others.count; k++) {
+      const i = others.items[k]
       if (found[i] === 0) continue
-      groups.stageRaw(contactInts, contactFloats, at)
-      this.addStaged(found[i], contactInts[at + CONTACT_POINT_COUNT])
+      groups.stageRaw(contactInts, contactFloats, i * CONTACT_STRIDE)
+      this.addStaged(found[i], contactInts[i * CONTACT_STRIDE + CONTACT_POINT_COUNT])
     }
     // Strikes are measured last and sorted by collider, because the engine's order is not repeatable.
     for (let i = 0; i < reported.count; i++) {

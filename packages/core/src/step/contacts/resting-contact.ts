@@ -3,7 +3,7 @@ import type { BodyTable } from '../../state/bodies/body-table.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
 import { APPROACH, IMPULSE, NORMAL, POINT, VELOCITY_A, VELOCITY_B } from '../../state/contacts/contact.js'
 import { type ContactGroups, GROUP_FLOATS, GROUP_GAP } from '../../state/contacts/groups.js'
-import { COLLIDER, FIRST_GROUP, GAP, PAIR_FLOATS, PAIR_INTS, type PairTable } from '../../state/contacts/pair-table.js'
+import { FIRST_GROUP, GAP, PAIR_FLOATS, PAIR_INTS, type PairTable } from '../../state/contacts/pair-table.js'
 import { MIN_STRIKE_SPEED } from './strikes.js'
 
 /**
@@ -19,8 +19,8 @@ export function describeIfResting(
 ): boolean {
   const { ints, floats } = pairs.rows
   const points = groups.rows.floats
-  const bodyA = colliders.body[ints[pair * PAIR_INTS + COLLIDER]]
-  const bodyB = colliders.body[ints[pair * PAIR_INTS + COLLIDER + 1]]
+  const bodyA = colliders.body[pairs.colliderAt(2 * pair)]
+  const bodyB = colliders.body[pairs.colliderAt(2 * pair + 1)]
   const statesA = bodies.startStates(bodyA)
   const statesB = bodies.startStates(bodyB)
   const a = bodyA * STATE_STRIDE

@@ -8,6 +8,7 @@ export class Islands {
   readonly need: Float64Array
   /** At each root, the largest mass ratio of a heavy impact that has yet to die down. */
   readonly impactRatio: Float64Array
+  /** Zero for a body that is no member. */
   private readonly parent: Int32Array
 
   constructor(capacity: number) {
@@ -19,31 +20,23 @@ export class Islands {
   }
 
   clear(): void {
-    this.members.clear()
+    const { members, parent } = this
+    for (let i = 0; i < members.count; i++) parent[members.items[i]] = 0
+    members.clear()
   }
 
   /** Returns its root. */
   include(body: number): number {
-    if (!this.members.has(body)) {
-      this.members.add(body)
-      this.parent[body] = body
-      // Most bodies also touch the ground, and counting those contacts would mean a look at every lone body.
-      this.cost[body] = 1
-      this.need[body] = 0
-      this.impactRatio[body] = 0
-    }
+    if (this.parent[body] === 0) this.add(body)
     return this.rootOf(body)
   }
 
   /** Adds a contact or a joint between two dynamic bodies. */
   join(a: number, b: number, cost: number): void {
-    const rootA = this.include(a)
-    const rootB = this.include(b)
-    this.cost[rootA] += cost
-    if (rootA === rootB) return
-    this.parent[rootB] = rootA
-    this.cost[rootA] += this.cost[rootB]
-    this.impactRatio[rootA] = Math.max(this.impactRatio[rootA], this.impactRatio[rootB])
+    const { parent } = this
+    const above = parent[a]
+    if (above !== 0 && above === parent[b] && above === parent[above]) this.cost[above] += cost
+    else this.unite(this.include(a), this.include(b), cost)
   }
 
   rootOf(body: number): number {
@@ -54,5 +47,25 @@ export class Islands {
       root = parent[root]
     }
     return root
+  }
+
+  private add(body: number): void {
+    this.members.add(body)
+    this.parent[body] = body
+    // Most bodies also touch the ground, and counting those contacts would mean a look at every lone body.
+    this.cost[body] = 1
+    this.need[body] = 0
+    this.impactRatio[body] = 0
+  }
+
+  /** The larger island keeps its root, so that most bodies stay directly below theirs. */
+  private unite(rootA: number, rootB: number, cost: number): void {
+    const root = this.cost[rootA] < this.cost[rootB] ? rootB : rootA
+    const other = rootA + rootB - root
+    this.cost[root] += cost
+    if (root === other) return
+    this.parent[other] = root
+    this.cost[root] += this.cost[other]
+    this.impactRatio[root] = Math.max(this.impactRatio[root], this.impactRatio[other])
   }
 }
