@@ -14,13 +14,17 @@ function readExports(file: string): Export[] {
   const text = `\n${readFileSync(file, 'utf8')}`
   const lineBefore = (index: number) => text.slice(0, index).trimEnd().split('\n').at(-1)
   const isCommented = (index: number) => text[index - 2] !== '\n' && lineBefore(index).endsWith('*/')
-  const own = [...text.matchAll(/^export (?:async |abstract )?(const|function\*?|class|interface|type) (\w+)/gm)].map(
-    (match) => ({
+  const declarations = [
+    ...text.matchAll(/^export (?:async |abstract )?(const|function\*?|class|interface|type) (\w+)/gm),
+  ]
+  // An overloaded function is declared several times in a row.
+  const own = declarations
+    .filter((match, at) => match[2] !== declarations[at - 1]?.[2])
+    .map((match) => ({
       name: match[2],
       isType: ['interface', 'type'].includes(match[1]),
       hasComment: isCommented(match.index),
-    }),
-  )
+    }))
   const passedOn = [...text.matchAll(/^export (type )?(?:\*(?: as (\w+))?|\{([^}]*)\}) from '(.+)\.js'/gm)].flatMap(
     (match) => {
       const [, typesOnly, namespace, list, path] = match

@@ -51,7 +51,7 @@ const BAD_SETTINGS = [
   ['Collider', { restitution: 2 }, /restitution.*2/],
   ['Collider', { collidesWith: 'props' }, /collidesWith.*list/],
   ['Transform', { position: [0, Number.NaN, 0] }, /position.*NaN/],
-  ['Transform', { position: { x: 0, y: 0, z: 0 } }, /position.*\[x, y, z\]/],
+  ['Transform', { position: { x: 0, y: 0 } }, /position.*\[x, y, z\]/],
   ['Transform', { rotation: [0, 0, 0, 0] }, /rotation.*not zero/],
   ['Transform', { position: [7, 7, 7], scale: [1, 0, 1] }, /scale.*not zero/],
   ['Rigidbody', { mass: 0 }, /mass.* 0/],

@@ -8,15 +8,18 @@ export type { IntSet } from '../base/collections/int-set.js'
 export type { Rows } from '../base/collections/rows.js'
 export { PhysicsError, type PhysicsErrorCode, type PhysicsErrorDetails } from '../base/errors.js'
 export type {
+  PoseInput,
   Quat,
   QuatInput,
   QuatLike,
   QuatObject,
+  QuatOutput,
   Vec3,
   Vec3Input,
   Vec3Like,
   Vec3ListInput,
   Vec3Object,
+  Vec3Output,
 } from '../base/math/types.js'
 export type { Scalar } from '../base/store/columns.js'
 export type { IdPool } from '../base/store/ids.js'

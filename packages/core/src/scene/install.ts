@@ -6,6 +6,7 @@ import {
   type FeatureState,
   installFeature,
   type Physics,
+  type Plain,
 } from '../api/index.js'
 import { simulationOf } from '../api/physics.js'
 import type { SceneCodec } from './codec.js'
@@ -13,14 +14,14 @@ import { BUILT_IN_CODECS } from './codecs/built-in.js'
 import { ExtrasTable } from './extras.js'
 import { SCENE_LIMITS, type SceneData } from './format.js'
 import { checkData, checkRecord, checkText, refuseExcess } from './json.js'
-import { checkGeometry, checkMeshWith, type NodeMesh } from './meshes.js'
+import { checkGeometry, checkMeshWith, type NodeMeshInput } from './meshes.js'
 
 /** What a scene says of a node besides its components. */
 export interface NodeInfoSettings {
   /** Default `''`. */
   name?: string
   /** Default `null`. */
-  mesh?: NodeMesh | null
+  mesh?: NodeMeshInput | null
   /** The game's own. It is kept as a frozen copy. Default `null`. */
   data?: SceneData
 }
@@ -43,12 +44,12 @@ export const checkNodeName: check.Check<string> = (value, field) => {
     : name
 }
 
-function defineNodeInfo(physics: Physics, infos: Map<number, NodeInfoSettings>): Scenes['NodeInfo'] {
+function defineNodeInfo(physics: Physics, infos: Map<number, Plain<NodeInfoSettings>>): Scenes['NodeInfo'] {
   const checkMesh = check.orNull(checkMeshWith(checkGeometry))
   return defineComponent(physics, {
     name: 'NodeInfo',
     live: {},
-    check: check.settings<NodeInfoSettings>({ name: checkNodeName, mesh: checkMesh, data: checkData }),
+    check: check.settings<Plain<NodeInfoSettings>>({ name: checkNodeName, mesh: checkMesh, data: checkData }),
     add: (entity) => infos.set(entity, {}),
     set: (entity, settings) => infos.set(entity, { ...infos.get(entity), ...settings }),
     get(entity): NodeInfoSettings {
@@ -116,7 +117,7 @@ interface SceneFeature {
   api: Scenes
   codecs: CodecRegistry
   /** By entity, the settings of its `NodeInfo`. A change replaces them. */
-  infos: ReadonlyMap<number, NodeInfoSettings>
+  infos: ReadonlyMap<number, Plain<NodeInfoSettings>>
   extras: ExtrasTable
 }
 
@@ -125,7 +126,7 @@ const SCENES: FeatureKey<SceneFeature> = { name: 'scenes' }
 export function installSceneFeature(physics: Physics): SceneFeature {
   return installFeature(physics, SCENES, (state) => {
     const codecs = new CodecRegistry(physics, state)
-    const infos = state.map<number, NodeInfoSettings>()
+    const infos = state.map<number, Plain<NodeInfoSettings>>()
     const api: Scenes = { NodeInfo: defineNodeInfo(physics, infos), addCodec: (codec) => codecs.add(codec) }
     return { api, codecs, infos, extras: new ExtrasTable(physics, state) }
   })

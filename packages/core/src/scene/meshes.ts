@@ -1,12 +1,17 @@
-import { check } from '../api/index.js'
+import { check, type TransformSettings } from '../api/index.js'
 import { isUsable } from '../base/checks.js'
 import { MAX_TRIANGLES, MAX_VERTICES } from '../geometry/shapes/limits.js'
 import { checkScale } from '../state/hierarchy/transforms.js'
-import type { SceneGeometry, SceneInlineMesh, SceneMesh } from './format.js'
+import type { SceneGeometry, SceneGltfMesh, SceneInlineMesh, SceneMesh } from './format.js'
 import { checkRecord, checkText, indexBelow, listUpTo } from './json.js'
 
 /** A `SceneMesh` outside a file: an inline mesh holds its geometry itself, not an index. */
 export type NodeMesh = Exclude<SceneMesh, SceneInlineMesh> | (Omit<SceneInlineMesh, 'geometry'> & NodeTriangles)
+
+/** A `NodeMesh` as the game may give it, with three.js vectors and quaternions. */
+export type NodeMeshInput<Mesh = NodeMesh> = Mesh extends SceneGltfMesh
+  ? Omit<Mesh, 'pose'> & { pose?: TransformSettings }
+  : Omit<Mesh, keyof TransformSettings> & TransformSettings
 
 interface NodeTriangles {
   geometry: SceneGeometry

@@ -2,9 +2,10 @@ import { STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.
 import * as check from '../../base/checks.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { createPose, createScaledPose } from '../../base/math/pose.js'
-import type { Vec3 } from '../../base/math/types.js'
+import type { Vec3Input, Vec3Output } from '../../base/math/types.js'
 import { add, multiply, readVector, scale, vec3, writeVector } from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
+import { asVector, fillVector } from '../../base/vector-objects.js'
 import { IMMOVABLE, spinFrom } from '../../state/bodies/inertia.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { getGravityAt } from '../fields/queries.js'
@@ -12,6 +13,8 @@ import { type Physics, simulationOf } from '../physics.js'
 
 const change = vec3()
 const force = vec3()
+const linearScratch = vec3()
+const angularScratch = vec3()
 
 /**
  * One dynamic body at a time, for a system given to `afterTargets` that works out forces of its own. All is in world
@@ -61,7 +64,7 @@ export class BodyView {
   }
 
   /** The velocities that gravity and this tick's forces so far would leave it with after the step. */
-  predict(outLinear: Vec3, outAngular: Vec3): void {
+  predict(outLinear: Vec3Output, outAngular: Vec3Output): void {
     const { forces, clock } = this.simulation
     const { dt } = clock
     forces.readForce(force, this.body)
@@ -71,26 +74,34 @@ export class BodyView {
       change[axis] *= dt
     }
     this.respond(force, change, force, change)
-    add(outLinear, this.linearVelocity, force)
-    add(outAngular, this.angularVelocity, change)
+    fillVector(outLinear, add(force, this.linearVelocity, force), 'predict: outLinear')
+    fillVector(outAngular, add(change, this.angularVelocity, change), 'predict: outAngular')
   }
 
   /** The changes in its velocities that an impulse and an angular impulse would make. Locked axes do not yield. */
-  respond(outLinear: Vec3, outAngular: Vec3, impulse: Vec3, angularImpulse: Vec3): void {
-    multiply(outLinear, impulse, this.inertia.inverseMass)
-    spinFrom(outAngular, this.inertia, this.center.rotation, angularImpulse)
+  respond(outLinear: Vec3Output, outAngular: Vec3Output, impulse: Vec3Input, angularImpulse: Vec3Input): void {
+    const { inertia, center } = this
+    multiply(linearScratch, asVector(linearScratch, impulse, 'respond', 'impulse'), inertia.inverseMass)
+    const twist = asVector(angularScratch, angularImpulse, 'respond', 'angularImpulse')
+    spinFrom(angularScratch, inertia, center.rotation, twist)
+    fillVector(outLinear, linearScratch, 'respond: outLinear')
+    fillVector(outAngular, angularScratch, 'respond: outAngular')
   }
 
   /** Adds a force and a torque for this tick. Unlike `addForce`, it wakes nothing, and the body can fall asleep under it. */
-  load(addedForce: Vec3, addedTorque: Vec3): void {
+  load(givenForce: Vec3Input, givenTorque: Vec3Input): void {
+    const addedForce = asVector(linearScratch, givenForce, 'load', 'force')
+    const addedTorque = asVector(angularScratch, givenTorque, 'load', 'torque')
     if (!check.isUsableVector(addedForce)) check.vector(addedForce, 'load: force')
     if (!check.isUsableVector(addedTorque)) check.vector(addedTorque, 'load: torque')
     if (this.body !== 0) this.simulation.forces.add(this.body, addedForce, addedTorque, true)
   }
 
   /** Replaces its velocities at once, and wakes it. */
-  setVelocities(linear: Vec3, angular: Vec3): void {
+  setVelocities(givenLinear: Vec3Input, givenAngular: Vec3Input): void {
     const { bodies, velocities } = this.simulation
+    const linear = asVector(linearScratch, givenLinear, 'setVelocities', 'linear')
+    const angular = asVector(angularScratch, givenAngular, 'setVelocities', 'angular')
     if (!check.isUsableVector(linear)) check.vector(linear, 'setVelocities: linear')
     if (!check.isUsableVector(angular)) check.vector(angular, 'setVelocities: angular')
     if (this.body === 0) return

@@ -1,6 +1,7 @@
 import * as check from '../../base/checks.js'
-import type { Vec3, Vec3Like } from '../../base/math/types.js'
+import type { Vec3, Vec3Input, Vec3Output } from '../../base/math/types.js'
 import { dot, readVector, vec3 } from '../../base/math/vector.js'
+import { asVector, fillVector } from '../../base/vector-objects.js'
 import { ONE_WAY_COSINE, readOneWay, readSurfaceVelocity } from '../../state/colliders/directions.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { requireBody } from '../bodies/operations.js'
@@ -11,6 +12,7 @@ const DROP_TIME = 0.25
 
 const up = vec3()
 const facing = vec3()
+const velocity = vec3()
 
 /** Brings the bodies up to date, if that can matter. */
 function catchUp({ entities, colliders, changes }: Simulation, collider: number, field: string): void {
@@ -20,8 +22,9 @@ function catchUp({ entities, colliders, changes }: Simulation, collider: number,
   changes.apply()
 }
 
-function readNormal(normal: Vec3Like, field: string): Vec3 {
-  if (!check.isList(normal) || !check.isUsableVector(readVector(facing, normal))) check.vector(normal, field)
+function readNormal(normal: Vec3Input, name: string): Vec3 {
+  readVector(facing, asVector(facing, normal, name, 'normal'))
+  if (!check.isUsableVector(facing)) check.vector(normal, `${name}: normal`)
   return facing
 }
 
@@ -29,29 +32,37 @@ function readNormal(normal: Vec3Like, field: string): Vec3 {
  * The world velocity of a collider's surface over its own body, in m/s, where it has the unit `normal`. It is zero without
  * `surfaceVelocity`. Add `getPointVelocity` for the whole.
  */
-export function getSurfaceVelocity(physics: Physics, collider: number, normal: Vec3Like, out: Vec3 = vec3()): Vec3 {
+export function getSurfaceVelocity<Out extends Vec3Output = Vec3>(
+  physics: Physics,
+  collider: number,
+  normal: Vec3Input,
+  out?: Out,
+): NoInfer<Out> {
   const simulation = simulationOf(physics)
   catchUp(simulation, collider, 'getSurfaceVelocity: collider')
-  return readSurfaceVelocity(out, simulation, collider, readNormal(normal, 'getSurfaceVelocity: normal'))
+  readSurfaceVelocity(velocity, simulation, collider, readNormal(normal, 'getSurfaceVelocity'))
+  return fillVector(out, velocity, 'getSurfaceVelocity: out')
 }
 
 /** Whether a collider is one-way. If so, `out` gets the world direction in which its solid side faces. */
-export function getOneWay(physics: Physics, collider: number, out: Vec3 = up): boolean {
+export function getOneWay(physics: Physics, collider: number, out?: Vec3Output): boolean {
   const simulation = simulationOf(physics)
   catchUp(simulation, collider, 'getOneWay: collider')
-  return readOneWay(out, simulation, collider)
+  const isOneWay = readOneWay(up, simulation, collider)
+  if (isOneWay && out) fillVector(out, up, 'getOneWay: out')
+  return isOneWay
 }
 
 /**
  * Whether a collider stops what meets it where it has the unit `normal`. Only a one-way one may not: from its other sides,
  * or if `entity` is dropping through.
  */
-export function blocksFrom(physics: Physics, collider: number, normal: Vec3Like, entity?: number): boolean {
+export function blocksFrom(physics: Physics, collider: number, normal: Vec3Input, entity?: number): boolean {
   const simulation = simulationOf(physics)
   catchUp(simulation, collider, 'blocksFrom: collider')
   if (!readOneWay(up, simulation, collider)) return true
   if (entity !== undefined && isDroppingThrough(physics, entity)) return false
-  return dot(readNormal(normal, 'blocksFrom: normal'), up) >= ONE_WAY_COSINE
+  return dot(readNormal(normal, 'blocksFrom'), up) >= ONE_WAY_COSINE
 }
 
 /**

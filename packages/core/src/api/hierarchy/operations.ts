@@ -2,8 +2,9 @@ import { addComponent, hasComponent, removeComponent } from 'bitecs'
 import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import { createScaledPose, type Pose } from '../../base/math/pose.js'
-import type { Quat, QuatInput, Vec3, Vec3Input } from '../../base/math/types.js'
+import type { Quat, QuatInput, QuatOutput, Vec3, Vec3Input, Vec3Output } from '../../base/math/types.js'
 import { JUMP } from '../../base/roles.js'
+import { fillQuat, fillVector } from '../../base/vector-objects.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { checkParent } from '../components/parent.js'
 import { partsOf } from '../components/transform.js'
@@ -17,11 +18,13 @@ export interface WorldPose {
 }
 
 /** An exact pose in world space. The position is in metres. */
-export interface WorldTransform {
-  position: Vec3
-  rotation: Quat
-  scale: Vec3
+export interface WorldTransform<Vector extends Vec3Output = Vec3, Rotation extends QuatOutput = Quat> {
+  position: Vector
+  rotation: Rotation
+  scale: Vector
 }
+
+const worldPose = createScaledPose()
 
 export const POSE_CHECKS: check.Checks<Pose> = { position: check.vector, rotation: check.rotation }
 export const checkPose = check.settings(POSE_CHECKS)
@@ -43,14 +46,23 @@ function locate(
 }
 
 /** An entity's pose in world space as its `Transform` and those above it say: exact, not interpolated. It fills `out` if given. */
+export function getWorldTransform<Out extends WorldTransform<Vec3Output, QuatOutput> = WorldTransform>(
+  physics: Physics,
+  entity: number,
+  out?: Out,
+): NoInfer<Out>
 export function getWorldTransform(
   physics: Physics,
   entity: number,
-  out: WorldTransform = createScaledPose(),
-): WorldTransform {
+  out: WorldTransform<Vec3Output, QuatOutput> = createScaledPose(),
+): WorldTransform<Vec3Output, QuatOutput> {
   const simulation = simulationOf(physics)
   locate(physics, simulation, entity, 'getWorldTransform', 'getWorldTransform: entity')
-  return simulation.transforms.readWorld(entity, out)
+  const { position, rotation, scale } = simulation.transforms.readWorld(entity, worldPose)
+  fillQuat(out.rotation, rotation, 'getWorldTransform: out.rotation')
+  fillVector(out.position, position, 'getWorldTransform: out.position')
+  fillVector(out.scale, scale, 'getWorldTransform: out.scale')
+  return out
 }
 
 function moveTo(physics: Physics, entity: number, pose: WorldPose, name: string, jump: number): void {

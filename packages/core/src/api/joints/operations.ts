@@ -3,7 +3,9 @@ import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { createPose, createScaledPose, type Pose } from '../../base/math/pose.js'
+import type { Vec3Output } from '../../base/math/types.js'
 import { dot, length, readVector, vec3 } from '../../base/math/vector.js'
+import { fillVector } from '../../base/vector-objects.js'
 import { Coordinates } from '../../state/joints/coordinates.js'
 import { frameToWorld } from '../../state/joints/frames.js'
 import type { JointRecord } from '../../state/joints/joint-table.js'
@@ -17,6 +19,8 @@ const coordinates = new Coordinates()
 const entityPose = createScaledPose()
 const frameA = createPose()
 const frameB = createPose()
+const angles = vec3()
+const offsets = vec3()
 const load: JointLoad = { force: ANY_DOUBLE, torque: ANY_DOUBLE, overloaded: false }
 
 function isActive(physics: Physics, { held, solvedBy, values, ownerA, ownerB }: JointRecord): boolean {
@@ -26,7 +30,12 @@ function isActive(physics: Physics, { held, solvedBy, values, ownerA, ownerB }: 
 }
 
 /** Measures a joint as its bodies' entities stand now. Pass an earlier result as `out` to have it filled again. */
-export function getJointState(physics: Physics, joint: number, out?: JointState): JointState {
+export function getJointState<Out extends JointState<Vec3Output> = JointState>(
+  physics: Physics,
+  joint: number,
+  out?: Out,
+): NoInfer<Out>
+export function getJointState(physics: Physics, joint: number, out?: JointState<Vec3Output>): JointState<Vec3Output> {
   const { entities, joints, transforms, link } = simulationOf(physics)
   const record = joints.find(entities.check(joint, 'getJointState: joint'))
   if (!record) {
@@ -42,10 +51,11 @@ export function getJointState(physics: Physics, joint: number, out?: JointState)
   coordinates.measure(motion, frameA, ORIGIN, frameB, ORIGIN)
 
   const state = out ?? { angle: 0, offset: 0, angles: vec3(), offsets: vec3(), force: 0, torque: 0, active: false }
-  readVector(state.angles, coordinates.values, FIRST_ROTATION)
-  for (let axis = 0; axis < 3; axis++) state.offsets[axis] = dot(coordinates.gap, coordinates.basis[axis])
-  state.angle = state.angles[0]
-  state.offset = values.type === 'distance' ? length(coordinates.gap) : state.offsets[0]
+  fillVector(state.angles, readVector(angles, coordinates.values, FIRST_ROTATION), 'getJointState: out.angles')
+  for (let axis = 0; axis < 3; axis++) offsets[axis] = dot(coordinates.gap, coordinates.basis[axis])
+  fillVector(state.offsets, offsets, 'getJointState: out.offsets')
+  state.angle = angles[0]
+  state.offset = values.type === 'distance' ? length(coordinates.gap) : offsets[0]
   state.active = isActive(physics, record)
   if (held) link.engine.joints?.readLoad(joint, load)
   state.force = held ? load.force : Math.abs(state.active ? joints.tensions[joint] : 0)

@@ -1,10 +1,11 @@
 import { STATE_STRIDE } from '../../backend/engine.js'
 import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
-import { POSE_STRIDE, type Pose, readPose, writePose } from '../../base/math/pose.js'
-import type { Vec3 } from '../../base/math/types.js'
+import { createPose, POSE_STRIDE, readPose, writePose } from '../../base/math/pose.js'
+import type { PoseInput, QuatOutput, Vec3, Vec3Input, Vec3Output } from '../../base/math/types.js'
 import { cross, dot, readVector, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC, KINEMATIC, POSITION, ROTATION } from '../../base/roles.js'
+import { asPose, asVector, fillQuat, fillVector } from '../../base/vector-objects.js'
 import { type AxisFlags, DEFAULT_BODY } from '../../state/bodies/body-values.js'
 import { LINEAR } from '../../state/bodies/velocities.js'
 import { Impact } from '../../state/contacts/contact.js'
@@ -14,12 +15,12 @@ import { type Physics, simulationOf, type TickSystem } from '../physics.js'
 import { type Forecast, forecastOf } from './forecast.js'
 
 /** A contact that a mover has found, in world space. The fields mean what they do in a `Contact`. */
-export interface MoverContact {
+export interface MoverContact<Vector extends Vec3Input = Vec3> {
   other: number
-  point: Vec3
-  normal: Vec3
-  selfVelocity: Vec3
-  otherVelocity: Vec3
+  point: Vector
+  normal: Vector
+  selfVelocity: Vector
+  otherVelocity: Vector
   approachSpeed: number
   impulse: number
 }
@@ -27,6 +28,8 @@ export interface MoverContact {
 const flatPose = new Float64Array(POSE_STRIDE)
 const impact = new Impact()
 const torque = vec3()
+const poseScratch = createPose()
+const vectorScratch = vec3()
 
 /**
  * A kinematic body that finds its own way, as a character does. Queries, sensors and listeners see the collider on its
@@ -64,15 +67,20 @@ export class Mover {
   }
 
   /** Its world pose: where it was last moved to, unless the game has put it elsewhere since. */
-  readPose(out: Pose): Pose {
-    return readPose(out, this.simulation.transforms.world, this.entity * POSE_STRIDE)
+  readPose<Out extends { position: Vec3Output; rotation: QuatOutput }>(out: Out): Out {
+    const { position, rotation } = readPose(poseScratch, this.simulation.transforms.world, this.entity * POSE_STRIDE)
+    fillQuat(out.rotation, rotation, 'readPose: out.rotation')
+    fillVector(out.position, position, 'readPose: out.position')
+    return out
   }
 
   /**
    * Sets the world pose that this step takes it to, and the `velocity` that its `Rigidbody` shows. It is drawn `lift`
    * metres higher along its own Y, with all that it carries.
    */
-  moveTo(pose: Pose, velocity: Vec3, lift: number): void {
+  moveTo(givenPose: PoseInput, givenVelocity: Vec3Input, lift: number): void {
+    const pose = asPose(poseScratch, givenPose, 'moveTo')
+    const velocity = asVector(vectorScratch, givenVelocity, 'moveTo', 'velocity')
     const { bodies, transforms, kinematics, interpolation } = this.simulation
     const { entity } = this
     if (!check.isUsableVector(pose.position)) check.vector(pose.position, 'moveTo: position')
@@ -92,7 +100,8 @@ export class Mover {
   }
 
   /** Changes where the step has taken it, from a system given to `afterMoves`. It is drawn as if it had gone there. */
-  correct(pose: Pose): void {
+  correct(givenPose: PoseInput): void {
+    const pose = asPose(poseScratch, givenPose, 'correct')
     const { bodies, transforms, interpolation, space } = this.simulation
     const { entity } = this
     if (!check.isUsableVector(pose.position)) check.vector(pose.position, 'correct: position')
@@ -109,14 +118,14 @@ export class Mover {
   }
 
   /** As `submitContact`, without creating objects. Nothing happens unless both colliders are simulated. */
-  submit(contact: MoverContact): void {
+  submit(contact: MoverContact<Vec3Input>): void {
     const { colliders, recorder, pairs } = this.simulation
     const otherBody = colliders.body[contact.other]
     if (!this.isSimulated || !otherBody || otherBody === colliders.body[this.entity]) return
-    readVector(impact.point, contact.point)
-    readVector(impact.normal, contact.normal)
-    readVector(impact.velocityA, contact.selfVelocity)
-    readVector(impact.velocityB, contact.otherVelocity)
+    readVector(impact.point, asVector(vectorScratch, contact.point, 'submit', 'point'))
+    readVector(impact.normal, asVector(vectorScratch, contact.normal, 'submit', 'normal'))
+    readVector(impact.velocityA, asVector(vectorScratch, contact.selfVelocity, 'submit', 'selfVelocity'))
+    readVector(impact.velocityB, asVector(vectorScratch, contact.otherVelocity, 'submit', 'otherVelocity'))
     impact.gap = 0
     impact.approachSpeed = contact.approachSpeed
     impact.impulse = contact.impulse
@@ -127,7 +136,9 @@ export class Mover {
    * Rests `force` newtons on a dynamic body at a world `point`, for this tick. Unlike under `addForce`, the body can fall
    * asleep under it, until the mover moves.
    */
-  load(collider: number, force: Vec3, point: Vec3): void {
+  load(collider: number, givenForce: Vec3Input, givenPoint: Vec3Input): void {
+    const force = asVector(vectorScratch, givenForce, 'load', 'force')
+    const point = asVector(poseScratch.position, givenPoint, 'load', 'point')
     const { bodies, colliders, forces } = this.simulation
     const body = colliders.body[collider]
     if (!check.isUsableVector(force)) check.vector(force, 'load: force')

@@ -6,9 +6,10 @@ import type { IntSet } from '../../base/collections/int-set.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { composePoses, createPose, type Pose } from '../../base/math/pose.js'
 import { integrateQuat, normalizeQuat, rotate, setQuat } from '../../base/math/quaternion.js'
-import type { Vec3, Vec3Like } from '../../base/math/types.js'
+import type { Vec3, Vec3Input, Vec3Output } from '../../base/math/types.js'
 import { add, addScaled, dot, length, readVector, setVector, subtract, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC, KINEMATIC, STATIC } from '../../base/roles.js'
+import { asVector, fillVector } from '../../base/vector-objects.js'
 import { closestPoints } from '../../geometry/distance/closest.js'
 import { Placed } from '../../geometry/placed.js'
 import { isSurface } from '../../geometry/shapes/geometry.js'
@@ -44,6 +45,9 @@ const first = createTouch()
 const asked = new Float64Array(6)
 const arm = vec3()
 const solidSide = vec3()
+const placeScratch = vec3()
+const directionScratch = vec3()
+const answer = vec3()
 
 /** The pose at the origin whose Y axis is `up`. */
 function standAlong(up: Vec3): Pose {
@@ -118,7 +122,8 @@ export class Surroundings {
    * Forgets what was gathered, and answers for `entity` from now on, as things will stand at the end of the step. Its Y axis
    * points along the unit vector `up`.
    */
-  begin(entity: number, up: Vec3 = Y_AXIS): void {
+  begin(entity: number, givenUp: Vec3Input = Y_AXIS): void {
+    const up = asVector(directionScratch, givenUp, 'begin', 'up')
     const { colliders, changes, clock, oneWay } = this.simulation
     changes.apply()
     const part = colliders.body[entity] ? colliders.get(entity).parts[0] : undefined
@@ -143,7 +148,7 @@ export class Surroundings {
    * Finds each convex piece within `range` metres of the mover at `position`, but for seams in what is nearer. Returns
    * their number in `found`.
    */
-  measure(position: Vec3Like, range: number): number {
+  measure(position: Vec3Input, range: number): number {
     this.ask(position, IDENTITY.position, 0, range)
     this.placeObstacles()
     if (this.hasOneWay) this.oneWays.judge(this.query, this.obstacles, this.obstacleCount)
@@ -162,7 +167,8 @@ export class Surroundings {
    * What the mover first runs into along a unit `direction`. What it only grazes, or overlaps and gets no deeper into, is
    * no hit. The result is reused by the next cast.
    */
-  cast(position: Vec3Like, direction: Vec3, maxDistance: number): Encounter | null {
+  cast(position: Vec3Input, givenDirection: Vec3Input, maxDistance: number): Encounter | null {
+    const direction = asVector(directionScratch, givenDirection, 'cast', 'direction')
     this.ask(position, direction, maxDistance, 0)
     this.placeObstacles()
     if (this.hasOneWay) this.oneWays.judge(this.query, this.obstacles, this.obstacleCount)
@@ -186,10 +192,11 @@ export class Surroundings {
   }
 
   /**
-   * Finds the dynamic bodies that reach the mover during the step, if it leaves `position` at `moverVelocity`. Returns
+   * Finds the dynamic bodies that reach the mover during the step, if it leaves `position` at `velocity`. Returns
    * their number in `found`. Each `distance` is the seconds until then, or minus the depth of what overlaps already.
    */
-  findArrivals(position: Vec3Like, moverVelocity: Vec3): number {
+  findArrivals(position: Vec3Input, velocity: Vec3Input): number {
+    const moverVelocity = asVector(directionScratch, velocity, 'findArrivals', 'velocity')
     const { bodies, colliders, clock } = this.simulation
     this.ask(position, moverVelocity, clock.dt, ARRIVAL_GAP)
     let count = 0
@@ -211,7 +218,7 @@ export class Surroundings {
   }
 
   /** Finds those of some colliders, sensors too, within `range` metres of the mover. Returns their number in `found`. */
-  findAmong(position: Vec3Like, range: number, among: IntSet): number {
+  findAmong(position: Vec3Input, range: number, among: IntSet): number {
     const { colliders, filter } = this.simulation
     this.ask(position, IDENTITY.position, 0, range)
     let count = 0
@@ -228,7 +235,8 @@ export class Surroundings {
   }
 
   /** How far a collider that has been found reaches along a unit `direction`, from the world's origin. */
-  getExtent(collider: number, direction: Vec3): number {
+  getExtent(collider: number, givenDirection: Vec3Input): number {
+    const direction = asVector(directionScratch, givenDirection, 'getExtent', 'direction')
     const parts = this.simulation.colliders.get(collider).bodyParts
     let extent = Number.NEGATIVE_INFINITY
     for (let k = 0; k < parts.length; k++) {
@@ -247,7 +255,7 @@ export class Surroundings {
    * Until `oneWays.isFrozen` is cleared, the one-way colliders that the mover at `position` is not in at the start of the
    * step stop it however deep they come. Call it before moving things into the mover with `setTime`.
    */
-  freezeOneWays(position: Vec3Like): void {
+  freezeOneWays(position: Vec3Input): void {
     if (this.simulation.colliders.oneWay.count === 0) return
     this.setTime(0)
     this.measure(position, 0)
@@ -256,7 +264,7 @@ export class Surroundings {
   }
 
   /** Whether all that is near the mover at `position` is static, and as it was in the last tick. So is the mover. */
-  isUnchanged(position: Vec3Like): boolean {
+  isUnchanged(position: Vec3Input): boolean {
     const { bodies, colliders } = this.simulation
     this.ask(position, IDENTITY.position, 0, 0)
     for (let i = 0; i < this.colliders.count; i++) {
@@ -269,7 +277,7 @@ export class Surroundings {
   }
 
   /** Whether any dynamic body that is awake may be near the mover at `position`. It is much cheaper than `measure`. */
-  hasAwakeBodies(position: Vec3Like): boolean {
+  hasAwakeBodies(position: Vec3Input): boolean {
     const { bodies, colliders } = this.simulation
     this.ask(position, IDENTITY.position, 0, 0)
     for (let i = 0; i < this.colliders.count; i++) {
@@ -280,7 +288,7 @@ export class Surroundings {
   }
 
   /** An upper bound on the speed at which any kinematic body passes the mover at `position`, in m/s. */
-  getKinematicSpeed(position: Vec3Like): number {
+  getKinematicSpeed(position: Vec3Input): number {
     const { bodies, colliders } = this.simulation
     this.ask(position, IDENTITY.position, 0, 0)
     let speed = 0
@@ -295,27 +303,31 @@ export class Surroundings {
   }
 
   /** A collider's velocity during the step: at a world `point`, or else its body's. Another mover counts as standing. */
-  getVelocity(out: Vec3, collider: number, point?: Vec3Like): Vec3 {
-    if (!this.follow(collider)) return setVector(out, 0, 0, 0)
-    return point ? predicted.velocityAt(out, point, this.seconds) : readVector(out, predicted.linear)
+  getVelocity<Out extends Vec3Output>(out: Out, collider: number, point?: Vec3Input): Out {
+    if (!this.follow(collider)) setVector(answer, 0, 0, 0)
+    else if (point) predicted.velocityAt(answer, asVector(placeScratch, point, 'getVelocity', 'point'), this.seconds)
+    else readVector(answer, predicted.linear)
+    return fillVector(out, answer, 'getVelocity: out')
   }
 
   /** A collider's angular velocity during the step. */
-  getAngularVelocity(out: Vec3, collider: number): Vec3 {
-    return readVector(out, this.follow(collider) ? predicted.angular : IDENTITY.position)
+  getAngularVelocity<Out extends Vec3Output>(out: Out, collider: number): Out {
+    return fillVector(out, this.follow(collider) ? predicted.angular : IDENTITY.position, 'getAngularVelocity: out')
   }
 
   /** How far a collider takes a world `point` in the first `seconds` of the step. */
-  getTravel(out: Vec3, collider: number, point: Vec3Like, seconds: number): Vec3 {
-    if (!this.follow(collider)) return setVector(out, 0, 0, 0)
-    subtract(arm, point, predicted.start.position)
-    rotate(out, integrateQuat(bodyPose.rotation, IDENTITY.rotation, predicted.angular, seconds), arm)
-    return addScaled(out, subtract(out, out, arm), predicted.linear, seconds)
+  getTravel<Out extends Vec3Output>(out: Out, collider: number, point: Vec3Input, seconds: number): Out {
+    if (!this.follow(collider)) return fillVector(out, IDENTITY.position, 'getTravel: out')
+    subtract(arm, asVector(placeScratch, point, 'getTravel', 'point'), predicted.start.position)
+    rotate(answer, integrateQuat(bodyPose.rotation, IDENTITY.rotation, predicted.angular, seconds), arm)
+    addScaled(answer, subtract(answer, answer, arm), predicted.linear, seconds)
+    return fillVector(out, answer, 'getTravel: out')
   }
 
   /** The velocity of a conveyor's surface over its body, where that has the unit `normal`. */
-  getBeltVelocity(out: Vec3, collider: number, normal: Vec3): Vec3 {
-    return readSurfaceVelocity(out, this.simulation, collider, normal)
+  getBeltVelocity<Out extends Vec3Output>(out: Out, collider: number, normal: Vec3Input): Out {
+    const facing = asVector(directionScratch, normal, 'getBeltVelocity', 'normal')
+    return fillVector(out, readSurfaceVelocity(answer, this.simulation, collider, facing), 'getBeltVelocity: out')
   }
 
   /** The kilograms of a body and all that it touches or is joined to, or `Infinity` if anything holds them up. */
@@ -350,7 +362,8 @@ export class Surroundings {
   }
 
   /** Puts the mover at `position`, sets `asked` to the box of its way, and makes sure that this is gathered. */
-  private ask(position: Vec3Like, direction: Vec3, distance: number, range: number): void {
+  private ask(givenPosition: Vec3Input, direction: Vec3, distance: number, range: number): void {
+    const position = asVector(placeScratch, givenPosition, 'Surroundings', 'position')
     const { extent, region } = this
     add(this.mover.position, position, this.offset)
     for (let axis = 0; axis < 3; axis++) {

@@ -2,8 +2,9 @@ import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import { createPose } from '../../base/math/pose.js'
 import { readQuat } from '../../base/math/quaternion.js'
-import type { Quat, QuatInput, Vec3, Vec3Input, Vec3Like } from '../../base/math/types.js'
+import type { Quat, QuatInput, Vec3, Vec3Input } from '../../base/math/types.js'
 import { readVector, vec3 } from '../../base/math/vector.js'
+import { asVector } from '../../base/vector-objects.js'
 import { type CheckedShape, checkShape } from '../../geometry/shapes/check-shape.js'
 import type { Part } from '../../geometry/shapes/geometry.js'
 import type { ShapeInput } from '../../geometry/shapes/shape.js'
@@ -172,7 +173,7 @@ export interface CasterOptions extends QueryFilter {
 }
 
 /** Casts from `origin`. The hit is reused by the next cast. */
-export type Caster = (origin: Vec3Like, direction: Vec3Like, maxDistance: number) => Hit | null
+export type Caster = (origin: Vec3Input, direction: Vec3Input, maxDistance: number) => Hit | null
 
 /** As `normalize`, whose fraction would be garbage. Returns false for a vector without length. */
 export function makeUnit(vector: Vec3): boolean {
@@ -194,10 +195,12 @@ export function createCaster(physics: Physics, options: CasterOptions = {}): Cas
   const hit = createHit()
   return (origin, direction, maxDistance) => {
     simulation.assertLive()
+    const from = asVector(start, origin, 'caster', 'origin')
+    const along = asVector(heading, direction, 'caster', 'direction')
     // `readVector` sees arrays of every type, which makes it slow.
     for (let axis = 0; axis < 3; axis++) {
-      start[axis] = origin[axis]
-      heading[axis] = direction[axis]
+      start[axis] = from[axis]
+      heading[axis] = along[axis]
     }
     if (!check.isUsableVector(start)) check.vector(origin, 'origin')
     if (!check.isUsableVector(heading) || !makeUnit(heading)) check.direction(direction, 'direction')

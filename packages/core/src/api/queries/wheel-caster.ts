@@ -1,9 +1,11 @@
 import { type BodyPart, STATE_ANGULAR, STATE_STRIDE } from '../../backend/engine.js'
 import { IntList } from '../../base/collections/int-list.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
-import type { Vec3 } from '../../base/math/types.js'
+import { createPose, type Pose } from '../../base/math/pose.js'
+import type { PoseInput, Vec3 } from '../../base/math/types.js'
 import { add, addScaled, cross, dot, readVector, setVector, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC, KINEMATIC, STATIC } from '../../base/roles.js'
+import { asPose } from '../../base/vector-objects.js'
 import { STEEPEST_GROUND, WheelCast, type WheelPath } from '../../geometry/casts/wheel-cast.js'
 import { Placed } from '../../geometry/placed.js'
 import { ONE_WAY_COSINE, readOneWay, readSurfaceVelocity } from '../../state/colliders/directions.js'
@@ -11,7 +13,9 @@ import type { Simulation } from '../../tick/simulation.js'
 import { type Physics, simulationOf } from '../physics.js'
 
 /** A wheel to cast. It is a cylinder about the X of `hub`, and slides along its Y. */
-export interface WheelQuery extends WheelPath {
+export interface WheelQuery<Hub extends PoseInput = Pose> extends WheelPath {
+  /** The hub at a lift of 0, in the world. */
+  readonly hub: Hub
   /** Where it is now. */
   lift: number
   /** The `ground` of its last cast. A one-way collider that is new to it does not carry a wheel which is already in it. */
@@ -60,6 +64,7 @@ const arm = vec3()
 const linear = vec3()
 const angular = vec3()
 const turning = vec3()
+const hubScratch = createPose()
 
 /**
  * Finds what wheels stand on, for a system given to `afterTargets`. Wheels meet what their vehicle's first solid collider
@@ -72,7 +77,7 @@ export class WheelCaster {
   private readonly wheel = new WheelCast(() => this.takeHit())
   private readonly below = new WheelHit()
   // The arguments of `cast`, and the collider that it has got to.
-  private query: WheelQuery | undefined = undefined
+  private query: WheelQuery<PoseInput> | undefined = undefined
   private ground = new WheelHit()
   private barrier = new WheelHit()
   private collider = 0
@@ -131,7 +136,7 @@ export class WheelCaster {
    * Lowers a wheel onto what was gathered. `ground` is what would carry it. `barrier` is something that it has run into
    * and cannot climb: a step as high as its hub, or the side of a light body.
    */
-  cast(query: WheelQuery, ground: WheelHit, barrier: WheelHit): void {
+  cast(query: WheelQuery<PoseInput>, ground: WheelHit, barrier: WheelHit): void {
     const { space, colliders } = this.simulation
     this.query = query
     this.ground = ground
@@ -139,7 +144,7 @@ export class WheelCaster {
     ground.entity = 0
     ground.body = 0
     barrier.entity = 0
-    this.wheel.begin(query)
+    this.wheel.begin(query, asPose(hubScratch, query.hub, 'cast'))
     for (let i = 0; i < this.colliders.count; i++) {
       this.collider = this.colliders.items[i]
       const parts = colliders.get(this.collider).bodyParts
@@ -181,7 +186,7 @@ export class WheelCaster {
   }
 
   /** Whether the latest hit carries the wheel, though it is on a light body. Otherwise that is pushed aside. */
-  private climbsLightBody({ lastGround, lift, radius }: WheelQuery): boolean {
+  private climbsLightBody({ lastGround, lift, radius }: WheelQuery<PoseInput>): boolean {
     const { wheel } = this
     if (wheel.normal[1] < 1 - LIGHT_STEP) return false
     const needed = wheel.normal[1] > LEVEL ? wheel.lift : wheel.top + radius
@@ -189,7 +194,7 @@ export class WheelCaster {
   }
 
   /** Whether the latest hit is on the solid side of a one-way collider, and the wheel has come from there. */
-  private arrivesOn({ lastGround, lift }: WheelQuery): boolean {
+  private arrivesOn({ lastGround, lift }: WheelQuery<PoseInput>): boolean {
     const { bodies, colliders, clock } = this.simulation
     const { wheel, collider } = this
     readOneWay(turning, this.simulation, collider)
@@ -212,7 +217,7 @@ export class WheelCaster {
   }
 
   /** Takes a hit from the wheel's space to the world, with the wheel at the lift of `place`. */
-  private describe(hit: WheelHit, query: WheelQuery, place: { lift: number }): void {
+  private describe(hit: WheelHit, query: WheelQuery<PoseInput>, place: { lift: number }): void {
     const { bodies, colliders, joints } = this.simulation
     const { frame } = this.wheel
     const { normal, point } = hit

@@ -36,6 +36,18 @@ export type Vec3Input = Readonly<Vec3> | UnsizedList | Readonly<Vec3Object>
 /** A rotation that the game gives: `[x, y, z, w]`, a typed array or a three.js `Quaternion`, of any length. It is copied. */
 export type QuatInput = Readonly<Quat> | UnsizedList | Readonly<QuatObject>
 
+/** A position and a rotation that the game gives. */
+export interface PoseInput {
+  readonly position: Vec3Input
+  readonly rotation: QuatInput
+}
+
+/** What the game gives to be filled with a vector: an array, a typed array or a three.js `Vector3`. */
+export type Vec3Output = Vec3 | number[] | Float32Array | Float64Array | Vec3Object
+
+/** What the game gives to be filled with a rotation: an array, a typed array or a three.js `Quaternion`. */
+export type QuatOutput = Quat | number[] | Float32Array | Float64Array | QuatObject
+
 /** Points or other vectors that the game gives: a flat list x, y, z, x, y, z…, or a list of vectors. */
 export type Vec3ListInput = ArrayLike<number> | readonly Vec3Input[]
 

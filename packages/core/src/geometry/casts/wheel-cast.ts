@@ -15,8 +15,6 @@ import { castConvex } from './cast.js'
 
 /** A wheel that slides along its own Y. Its axle is X. Lengths are in metres. */
 export interface WheelPath {
-  /** The hub at a lift of 0, in the world. */
-  readonly hub: Pose
   radius: number
   halfWidth: number
   /** The lifts between which it slides. */
@@ -78,13 +76,13 @@ export class WheelCast {
   /** `onHit` hears of each face or convex shape that the wheel meets. It may raise `floor`. */
   constructor(private readonly onHit: () => void) {}
 
-  begin(path: WheelPath): void {
+  begin(path: WheelPath, hub: Pose): void {
     this.radius = path.radius
     this.halfWidth = path.halfWidth
     this.lowest = path.lowest
     this.highest = path.highest
     this.floor = path.lowest
-    this.frame.setPose(this.cylinder, path.hub)
+    this.frame.setPose(this.cylinder, hub)
   }
 
   against(target: Placed): void {

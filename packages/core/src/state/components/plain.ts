@@ -10,6 +10,19 @@ export type Plain<T, Vector = Vec3Like, Rotation = QuatLike> = Vec3Input extends
       ? Shape | Exclude<T, ShapeInput>
       : PlainMembers<T, Vector, Rotation>
 
+type MethodsOf<T> = { [Key in keyof T]-?: T[Key] extends CallableFunction ? Key : never }[keyof T]
+
+/** Lists have cases of their own, since a mapped one cannot be recursive. What has methods is no data, and stays as it is. */
 type PlainMembers<T, Vector, Rotation> = T extends ArrayLike<number | string | boolean> | CallableFunction
   ? T
-  : { [Key in keyof T]: Plain<T[Key], Vector, Rotation> }
+  : T extends readonly (infer Item)[]
+    ? Item[] extends T
+      ? T extends Item[]
+        ? Plain<Item, Vector, Rotation>[]
+        : readonly Plain<Item, Vector, Rotation>[]
+      : T
+    : T extends object
+      ? [MethodsOf<T>] extends [never]
+        ? { [Key in keyof T]: Plain<T[Key], Vector, Rotation> }
+        : T
+      : T

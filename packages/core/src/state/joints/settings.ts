@@ -1,4 +1,4 @@
-import type { QuatInput, Vec3, Vec3Input } from '../../base/math/types.js'
+import type { QuatInput, Vec3, Vec3Input, Vec3Output } from '../../base/math/types.js'
 import type { Component } from '../components/registry.js'
 
 /** The kinds of joint, by what they let body `a` do. */
@@ -114,15 +114,15 @@ export type JointFields = Record<
 export type JointComponent = Component<JointFields, JointSettings>
 
 /** How `a` stands relative to `b`, in the frame on `b`. */
-export interface JointState {
+export interface JointState<Vector extends Vec3Output = Vec3> {
   /** Radians: the angle of a hinge, or the twist. */
   angle: number
   /** Metres: the offset of a slider, or the length of a distance joint. */
   offset: number
   /** The twist about X and the swing about Y and Z. */
-  angles: Vec3
+  angles: Vector
   /** Along X, Y and Z. Where the joint allows no such motion, this is its gap. */
-  offsets: Vec3
+  offsets: Vector
   /** What it bore in its last step: N, and N·m about the anchor. */
   force: number
   torque: number
