@@ -15,6 +15,8 @@ export default {
     sourcemap: true,
     sourcemapExcludeSources: true,
     comments: false,
+    // All that entries share is one file.
+    codeSplitting: { groups: [{ name: 'shared', minShareCount: 2 }] },
     // A chunk lies as deep as its sources, since they find the files of engine/ by their own URL.
     chunkFileNames: ({ isDynamicEntry }) => (isDynamicEntry ? 'threads/node.js' : 'node-shared.js'),
   },

@@ -17,6 +17,7 @@ const LAYERS = [
   'features',
   'scene',
   'network',
+  'worker',
   'index.ts',
 ]
 

@@ -20,6 +20,8 @@ export type PhysicsErrorCode =
   | 'callback-failed'
   /** An engine could not be loaded, or failed. `cause` holds the engine's error. */
   | 'backend-failed'
+  /** A worker could not be loaded, has ended, or threw outside the callbacks of its world. `cause` holds what. */
+  | 'worker-failed'
   /** The `physics` was used after `dispose`. */
   | 'disposed'
 

@@ -3,12 +3,15 @@ import type { Binding } from './binding.js'
 import type { InstanceBatch } from './instance-batch.js'
 import type { Spaces } from './spaces.js'
 
-/** Each entity's instance, if it has one. A frame reads these arrays, since fetching thousands of bindings is slow. */
+/** Each slot's instance, if it has one. A frame reads these arrays, since fetching thousands of bindings is slow. */
 export class Instances {
   readonly batches: (InstanceBatch | undefined)[]
   readonly indices: Int32Array
 
-  constructor(capacity: number) {
+  constructor(
+    capacity: number,
+    readonly mask: number,
+  ) {
     this.batches = new Array(capacity).fill(undefined)
     this.indices = new Int32Array(capacity)
   }
@@ -36,8 +39,8 @@ export class InstanceBinding implements Binding {
     const { entity, batch, index, spaces, instances } = this
     batch.space = spaces.join(batch.mesh, entity)
     batch.owners[index] = entity
-    instances.batches[entity] = batch
-    instances.indices[entity] = index
+    instances.batches[entity & instances.mask] = batch
+    instances.indices[entity & instances.mask] = index
   }
 
   write(pose: Float64Array): void {
@@ -51,6 +54,6 @@ export class InstanceBinding implements Binding {
   release(): void {
     this.spaces.leave(this.batch.space, this.entity)
     this.batch.owners[this.index] = undefined
-    this.instances.batches[this.entity] = undefined
+    this.instances.batches[this.entity & this.instances.mask] = undefined
   }
 }

@@ -22,7 +22,7 @@ export class Spaces {
   private readonly byNode = new Map<Object3D | null, Space>()
   /** The spaces whose nodes the game may move. A bound node moves only with its entity, and costs nothing at rest. */
   private readonly watched: Space[] = []
-  /** For each entity, the space of its bound object, while that is not in `watched`. It returns when the entity moves. */
+  /** By slot, the space of the entity's bound object, while that is not in `watched`. It returns when that moves. */
   private readonly unwatched: (Space | undefined)[]
   private readonly world = new Matrix4()
   private readonly ancestor = new Matrix4()
@@ -30,9 +30,10 @@ export class Spaces {
   constructor(
     private readonly poses: DrawnPoses,
     private readonly markStale: (entity: number) => void,
-    maxEntities: number,
+    capacity: number,
+    private readonly mask: number,
   ) {
-    this.unwatched = new Array(maxEntities).fill(undefined)
+    this.unwatched = new Array(capacity).fill(undefined)
   }
 
   join(node: Object3D | null, entity: number): Space {
@@ -66,9 +67,9 @@ export class Spaces {
   }
 
   entityMoved(entity: number): void {
-    const space = this.unwatched[entity]
+    const space = this.unwatched[entity & this.mask]
     if (!space) return
-    this.unwatched[entity] = undefined
+    this.unwatched[entity & this.mask] = undefined
     if (space.entities.size > 0) this.watched.push(space)
   }
 
@@ -82,7 +83,7 @@ export class Spaces {
       this.measure(space)
       const owner = this.owners.get(space.node)
       if (owner === undefined) watched[kept++] = space
-      else this.unwatched[owner] = space
+      else this.unwatched[owner & this.mask] = space
     }
     watched.length = kept
   }

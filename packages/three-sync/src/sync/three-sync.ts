@@ -10,6 +10,7 @@ import { installFollowers } from './followers.js'
 import { InstanceBatch } from './instance-batch.js'
 import { InstanceBinding, Instances } from './instance-binding.js'
 import { ObjectBinding } from './object-binding.js'
+import { isRemote, type Source, slotMaskOf } from './source.js'
 import { Spaces } from './spaces.js'
 
 /** Keeps three.js objects where their entities are. */
@@ -28,7 +29,7 @@ export interface ThreeSync {
    * animated object or a bone as its target. Returns the function that stops it.
    */
   follow(entity: number, object: Object3D): () => void
-  /** Writes what has moved. Call it after `physics.update` and before rendering. */
+  /** Writes what has moved. Call it after `physics.update` or `remote.update`, and before rendering. */
   update(): void
   /** Ends all bindings and leaves their objects where they are. Disposing the `physics` does this too. */
   dispose(): void
@@ -48,43 +49,56 @@ export interface ViewInternals {
 const viewInternals = /* @__PURE__ */ new WeakMap<ThreeSync, ViewInternals>()
 
 export function internalsOfView(view: ThreeSync, field: string): ViewInternals {
-  return viewInternals.get(view) ?? check.refuse(field, 'what createThreeSync returned', view)
+  return (
+    viewInternals.get(view) ?? check.refuse(field, 'what createThreeSync returned for a physics on this thread', view)
+  )
 }
 
-/** Makes a view that draws the entities of `physics` with three.js. `options` are the defaults for its bindings. */
-export function createThreeSync(physics: Physics, options: BindOptions = {}): ThreeSync {
+/**
+ * Makes a view that draws a world with three.js: a `physics`, or the `remote` of one in a worker. `options` are the defaults
+ * for its bindings.
+ */
+export function createThreeSync(source: Source, options: BindOptions = {}): ThreeSync {
   const defaults = checkOptions(options, 'createThreeSync')
-  const { world } = physics
-  const { Transform, Rigidbody } = physics.components
-  const capacity = physics.maxEntities + 1
+  const physics = isRemote(source) ? undefined : source
+  const capacity = source.maxEntities + 1
+  const mask = slotMaskOf(source)
 
-  const bindings = new BindingTable(physics)
-  const instances = new Instances(capacity)
+  const bindings = new BindingTable(source)
+  const instances = new Instances(capacity, mask)
+  /** The slots that are to be written, and by slot the entity of each, or 0. */
   const stale = new Int32Array(capacity)
-  const isStale = new Uint8Array(capacity)
+  const staleEntities = new Int32Array(capacity)
   let staleCount = 0
   const status = { isDisposed: false }
 
-  const poses = new DrawnPoses(physics)
-  const spaces = new Spaces(poses, markStale, capacity)
-  const followers = installFollowers(physics)
+  const poses = new DrawnPoses(source)
+  const spaces = new Spaces(poses, markStale, capacity, mask)
+  const followers = physics && installFollowers(physics)
   const batches = new WeakMap<InstancedMesh, InstanceBatch>()
   const batchedOwners = new WeakMap<BatchedMesh, Map<number, number>>()
   const unfinished: InstanceBatch[] = []
   const afterUpdate = new Set<() => void>()
 
-  const subscriptions = [
-    onDispose(physics, dispose),
-    onRestore(physics, () => bindings.bringBack()),
-    onRenderTransforms(physics, entitiesMoved),
-    observe(world, onAdd(Transform), entityAdded),
-    observe(world, onRemove(Transform), (entity) => bindings.entityRemoved(entity)),
-  ]
+  const entityRemoved = (entity: number): void => bindings.entityRemoved(entity)
+  const subscriptions = isRemote(source)
+    ? [
+        source.onDispose(dispose),
+        source.onRenderTransforms(entitiesMoved),
+        source.addEntityListener({ removed: entityRemoved }),
+      ]
+    : [
+        onDispose(source, dispose),
+        onRestore(source, () => bindings.bringBack(source)),
+        onRenderTransforms(source, entitiesMoved),
+        observe(source.world, onAdd(source.components.Transform), (entity) => entityAdded(source, entity)),
+        observe(source.world, onRemove(source.components.Transform), entityRemoved),
+      ]
 
   function markStale(entity: number): void {
-    if (isStale[entity] === 1) return
-    isStale[entity] = 1
-    stale[staleCount++] = entity
+    const slot = entity & mask
+    if (staleEntities[slot] === 0) stale[staleCount++] = slot
+    staleEntities[slot] = entity
   }
 
   function entitiesMoved(entities: Int32Array, count: number): void {
@@ -95,9 +109,9 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
     }
   }
 
-  function entityAdded(entity: number): void {
+  function entityAdded(physics: Physics, entity: number): void {
     poses.entityAdded(entity)
-    bindings.entityAdded(entity)
+    bindings.entityAdded(physics, entity)
   }
 
   function checkLive(): void {
@@ -111,7 +125,7 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
 
   function bind(entity: number, object: Object3D, options: BindOptions = {}): void {
     checkLive()
-    checkEntity(physics, entity, 'bind.entity')
+    checkEntity(source, entity, 'bind.entity')
     checkObject(object, 'bind.object')
     attach(new ObjectBinding(entity, object, spaces), options, 'bind')
   }
@@ -123,7 +137,7 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
     options: BindOptions = {},
   ): void {
     checkLive()
-    checkEntity(physics, entity, 'bindInstance.entity')
+    checkEntity(source, entity, 'bindInstance.entity')
     checkObject(mesh, 'bindInstance.mesh', ['InstancedMesh', 'BatchedMesh'])
     attach(
       'isBatchedMesh' in mesh ? linkBatched(entity, mesh, index) : linkInstanced(entity, mesh, index),
@@ -152,9 +166,12 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
 
   function follow(entity: number, object: Object3D): () => void {
     checkLive()
+    if (!physics || !followers) {
+      throw new PhysicsError('invalid-state', "follow needs a physics on this thread: send the object's pose as input")
+    }
     checkEntity(physics, entity, 'follow.entity')
     checkObject(object, 'follow.object')
-    if (hasComponent(world, entity, Rigidbody) && getMotion(physics, entity) === 'dynamic') {
+    if (hasComponent(physics.world, entity, physics.components.Rigidbody) && getMotion(physics, entity) === 'dynamic') {
       const message = "follow.entity is a dynamic body; give its Rigidbody the motion 'kinematic'"
       throw new PhysicsError('invalid-value', message, { field: 'follow.entity', value: entity, entity })
     }
@@ -165,10 +182,11 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
     checkLive()
     spaces.refresh()
     for (let i = 0; i < staleCount; i++) {
-      const entity = stale[i]
-      isStale[entity] = 0
-      const batch = instances.batches[entity]
-      if (batch) batch.write(instances.indices[entity], poses.read(entity))
+      const slot = stale[i]
+      const entity = staleEntities[slot]
+      staleEntities[slot] = 0
+      const batch = instances.batches[slot]
+      if (batch) batch.write(instances.indices[slot], poses.read(entity))
       else bindings.get(entity)?.write(poses.read(entity))
     }
     staleCount = 0
@@ -184,7 +202,7 @@ export function createThreeSync(physics: Physics, options: BindOptions = {}): Th
   }
 
   const view = { bind, bindInstance, unbind, follow, update, dispose }
-  viewInternals.set(view, { physics, poses, spaces, afterUpdate, attach })
+  if (physics) viewInternals.set(view, { physics, poses, spaces, afterUpdate, attach })
   return view
 }
 

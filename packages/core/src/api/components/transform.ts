@@ -48,7 +48,7 @@ export function partsOf(pose: Partial<ScaledPose>): number {
   return (pose.position ? POSITION : 0) | (pose.rotation ? ROTATION : 0) | (pose.scale ? SCALE : 0)
 }
 
-function nameFields(field: (index: number) => Float32Array): TransformFields {
+export function nameFields(field: (index: number) => Float32Array): TransformFields {
   return {
     positionX: field(0),
     positionY: field(1),

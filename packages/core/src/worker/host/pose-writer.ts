@@ -1,0 +1,160 @@
+import { type Physics, renderTransformSystem } from '../../api/index.js'
+import { simulationOf } from '../../api/physics.js'
+import { TICK_ROUNDING } from '../../base/clock.js'
+import { IntSet } from '../../base/collections/int-set.js'
+import { createPose, POSE_SCALE, POSE_STRIDE, readPose, relativePose, writePose } from '../../base/math/pose.js'
+import type { Interpolation } from '../../state/interpolation.js'
+import {
+  type GameTypes,
+  MOTION_CARRIER,
+  MOTION_FROM,
+  MOTION_STRIDE,
+  MOTION_TO,
+  PLACEMENT_STRIDE,
+  SCALING_FROM,
+  SCALING_STRIDE,
+  SCALING_TO,
+} from '../messages.js'
+import type { Appearances } from './appearances.js'
+import { RowList } from './row-list.js'
+
+const pose = createPose()
+const carrierPose = createPose()
+
+function differ(a: Float32Array, b: Float32Array, start: number, end: number): boolean {
+  for (let at = start; at < end; at++) if (a[at] !== b[at]) return true
+  return false
+}
+
+function copy(to: Float32Array, toAt: number, from: Float32Array, start: number, end: number): void {
+  for (let at = start; at < end; at++) to[toAt + at - start] = from[at]
+}
+
+/**
+ * Writes what has moved as rows. A tick's motion is `RenderTransform` at an alpha of 0 and of 1, so teleports, easing and
+ * all else are drawn on the page as core would draw them.
+ */
+export class PoseWriter<Game extends GameTypes> {
+  readonly placements = new RowList(Float32Array, PLACEMENT_STRIDE)
+  readonly motions = new RowList(Float32Array, MOTION_STRIDE)
+  readonly scalings = new RowList(Float32Array, SCALING_STRIDE)
+
+  private readonly interpolation: Interpolation
+  private readonly fields: Float32Array[]
+  /** The slots that have been drawn since the last frame, and those that it had motions for. */
+  private drawn: IntSet
+  /** The slots that have a motion in this frame. */
+  private moving: IntSet
+  /** By slot: its poses in this frame, and the last that the page was sent. */
+  private readonly from: Float32Array
+  private readonly to: Float32Array
+  private readonly sent: Float32Array
+
+  constructor(
+    private readonly physics: Physics,
+    private readonly appearances: Appearances<Game>,
+  ) {
+    const { interpolation, entities, hooks } = simulationOf(physics)
+    this.interpolation = interpolation
+    this.fields = Array.from({ length: POSE_STRIDE }, (_, field) => interpolation.field(field))
+    this.drawn = new IntSet(entities.capacity)
+    this.moving = new IntSet(entities.capacity)
+    this.from = new Float32Array(entities.capacity * POSE_STRIDE)
+    this.to = new Float32Array(entities.capacity * POSE_STRIDE)
+    this.sent = new Float32Array(entities.capacity * POSE_STRIDE)
+    hooks.onRenderTransforms.add((slots, count) => {
+      for (let i = 0; i < count; i++) {
+        this.drawn.add(slots[i])
+        appearances.noticePrefab(slots[i])
+      }
+    })
+  }
+
+  /** Reads the poses at both ends of the last tick. Without `hasTicked`, both are those of its end. */
+  measure(hasTicked: boolean): void {
+    const { physics, drawn } = this
+    if (hasTicked && this.interpolation.alpha > TICK_ROUNDING) renderTransformSystem(physics, 0)
+    const starts = hasTicked ? drawn.count : 0
+    for (let i = 0; i < starts; i++) this.read(this.from, drawn.items[i])
+    renderTransformSystem(physics, 1)
+    for (let i = 0; i < drawn.count; i++) this.read(this.to, drawn.items[i])
+    for (let i = starts; i < drawn.count; i++) this.read(this.from, drawn.items[i])
+  }
+
+  /** Writes the rows of what `measure` has read. Call it when the page knows the entities. */
+  write(): void {
+    const { drawn, moving, to, sent } = this
+    const { isShown, newcomers } = this.appearances
+    for (let i = 0; i < newcomers.count; i++) {
+      const slot = newcomers.items[i]
+      if (!isShown[slot]) continue
+      if (!drawn.has(slot)) this.read(to, slot)
+      this.place(slot)
+    }
+    newcomers.clear()
+    for (let i = 0; i < drawn.count; i++) {
+      const slot = drawn.items[i]
+      if (!isShown[slot] || this.move(slot)) continue
+      if (differ(to, sent, slot * POSE_STRIDE, (slot + 1) * POSE_STRIDE)) this.place(slot)
+    }
+    drawn.clear()
+    this.drawn = moving
+    this.moving = drawn
+  }
+
+  /** Has all that is drawn next be sent, even where it was before. The page rounds what it shifts by itself. */
+  forgetSent(): void {
+    const { highest } = simulationOf(this.physics).entities
+    for (let slot = 1; slot <= highest; slot++) this.sent[slot * POSE_STRIDE] = Number.NaN
+  }
+
+  private read(poses: Float32Array, slot: number): void {
+    for (let field = 0; field < POSE_STRIDE; field++) poses[slot * POSE_STRIDE + field] = this.fields[field][slot]
+  }
+
+  private place(slot: number): void {
+    const at = slot * POSE_STRIDE
+    const row = this.placements.add()
+    this.placements.items[row] = slot
+    copy(this.placements.items, row + 1, this.to, at, at + POSE_STRIDE)
+    copy(this.sent, at, this.to, at, at + POSE_STRIDE)
+  }
+
+  /** Writes the slot's motion, after that of its carrier. Returns whether it has one. */
+  private move(slot: number): boolean {
+    const { from, to, sent } = this
+    const at = slot * POSE_STRIDE
+    if (this.moving.has(slot)) return true
+    if (!this.drawn.has(slot) || !differ(from, to, at, at + POSE_STRIDE)) return false
+    const parent = this.interpolation.carrierOf(slot)
+    const carrier = parent !== 0 && this.move(parent) ? parent : 0
+    const row = this.motions.add()
+    this.motions.items[row] = slot
+    this.motions.items[row + MOTION_CARRIER] = carrier
+    this.writeEnd(row + MOTION_FROM, from, slot, carrier)
+    this.writeEnd(row + MOTION_TO, to, slot, carrier)
+    this.moving.add(slot)
+    // The page may stop anywhere on the way, or skip the frame, so the entity must be placed when it comes to rest.
+    sent[at] = Number.NaN
+    const scale = at + POSE_SCALE
+    if (differ(from, sent, scale, scale + 3) || differ(to, sent, scale, scale + 3)) this.rescale(slot, scale)
+    return true
+  }
+
+  private writeEnd(row: number, poses: Float32Array, slot: number, carrier: number): void {
+    const at = slot * POSE_STRIDE
+    if (carrier === 0) copy(this.motions.items, row, poses, at, at + POSE_SCALE)
+    else {
+      relativePose(pose, readPose(carrierPose, poses, carrier * POSE_STRIDE), readPose(pose, poses, at))
+      writePose(this.motions.items, row, pose)
+    }
+  }
+
+  private rescale(slot: number, at: number): void {
+    const row = this.scalings.add()
+    this.scalings.items[row] = slot
+    copy(this.scalings.items, row + SCALING_FROM, this.from, at, at + 3)
+    copy(this.scalings.items, row + SCALING_TO, this.to, at, at + 3)
+    copy(this.sent, at, this.to, at, at + 3)
+  }
+}
