@@ -23,12 +23,18 @@ export interface ObjectCollider {
 
 /**
  * `Collider` settings for all the meshes at and below `object`. The object's own position, rotation and scale are
- * left out: they belong in the entity's `Transform`.
+ * left out: they belong in the entity's `Transform`. An object below it for which `skip` is true is left out, with all that
+ * it holds.
  */
-export function colliderFromObject(object: Object3D, kind: ColliderKind = 'auto'): ObjectCollider {
+export function colliderFromObject(
+  object: Object3D,
+  kind: ColliderKind = 'auto',
+  skip?: (object: Object3D) => boolean,
+): ObjectCollider {
   checkObject(object, 'colliderFromObject.object')
   check.oneOf(KINDS)(kind, 'colliderFromObject.kind')
-  const sets = collectTriangleSets(object)
+  if (skip !== undefined) check.callback(skip, 'colliderFromObject.skip')
+  const sets = collectTriangleSets(object, skip)
   if (sets.length === 0) {
     const message = `colliderFromObject: the object '${object.name}' has no triangles`
     throw new PhysicsError('invalid-shape', message, { field: 'colliderFromObject.object', value: object })

@@ -15,7 +15,7 @@ const isMesh = (node: Object3D): node is Mesh => 'isMesh' in node
 const isInstanced = (mesh: Mesh): mesh is InstancedMesh => 'isInstancedMesh' in mesh
 
 /** Every mesh at or below `object`, hidden ones too, since collision proxies are usually hidden. */
-export function collectTriangleSets(object: Object3D): TriangleSet[] {
+export function collectTriangleSets(object: Object3D, skip?: (object: Object3D) => boolean): TriangleSet[] {
   // This refreshes the local matrices, and the bones that skinned vertices are read through.
   object.updateWorldMatrix(true, false)
   object.updateMatrixWorld(true)
@@ -23,7 +23,7 @@ export function collectTriangleSets(object: Object3D): TriangleSet[] {
   const sets: TriangleSet[] = []
   const visit = (node: Object3D, matrix: Matrix4) => {
     if (isMesh(node)) for (const placement of placementsOf(node, matrix)) sets.push(readTriangleSet(node, placement))
-    for (const child of node.children) visit(child, matrix.clone().multiply(child.matrix))
+    for (const child of node.children) if (!skip?.(child)) visit(child, matrix.clone().multiply(child.matrix))
   }
   visit(object, new Matrix4())
   return sets.filter((set) => set.indices.length > 0)

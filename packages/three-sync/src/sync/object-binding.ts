@@ -9,6 +9,12 @@ const SHEAR_TOLERANCE = 1e-5
 const local = new Matrix4()
 const NO_SPACE = new Space(null)
 
+/**
+ * The parent that each object had when a removal detached it. React's StrictMode and hot reloads remove an entity and bind
+ * its object to a new one at once, and nothing else would put that back in the scene.
+ */
+const formerParents = /* @__PURE__ */ new WeakMap<Object3D, Object3D>()
+
 /** Moves a whole three.js object. */
 export class ObjectBinding implements Binding {
   readonly index = undefined
@@ -28,6 +34,8 @@ export class ObjectBinding implements Binding {
 
   claim(): void {
     const { entity, object, spaces } = this
+    if (!object.parent) formerParents.get(object)?.add(object)
+    formerParents.delete(object)
     this.space = spaces.join(object.parent, entity)
     spaces.claim(object, entity)
     object.addEventListener('added', this.parentChanged)
@@ -58,7 +66,9 @@ export class ObjectBinding implements Binding {
   }
 
   hide(): void {
-    this.object.removeFromParent()
+    const { object } = this
+    if (object.parent) formerParents.set(object, object.parent)
+    object.removeFromParent()
   }
 
   release(): void {
