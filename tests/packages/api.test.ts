@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { listDocs, PACKAGES, ROOT } from './workspace.js'
@@ -28,7 +28,7 @@ function readExports(file: string): Export[] {
   const passedOn = [...text.matchAll(/^export (type )?(?:\*(?: as (\w+))?|\{([^}]*)\}) from '(.+)\.js'/gm)].flatMap(
     (match) => {
       const [, typesOnly, namespace, list, path] = match
-      const all = readExports(join(dirname(file), `${path}.ts`))
+      const all = readExports(['ts', 'tsx'].map((ending) => join(dirname(file), `${path}.${ending}`)).find(existsSync))
       if (namespace) return all.map((entry) => ({ ...entry, name: `${namespace}.${entry.name}` }))
       if (list === undefined) return all.filter((entry) => entry.isType || !typesOnly)
       return [...list.matchAll(/(type )?(\w+)(?: as (\w+))?/g)].map(([, isType, name, alias]) => ({

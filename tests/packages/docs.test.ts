@@ -4,8 +4,10 @@ import { createPhysics } from '@bitphys/core'
 import { joltBackend } from '@bitphys/jolt-backend'
 import { createThreeSync } from '@bitphys/three-sync'
 import { createWorld } from 'bitecs'
+import { createElement } from 'react'
 import { Scene } from 'three'
 import { afterAll, beforeAll, expect, test, vi } from 'vitest'
+import { mount, until } from '../../packages/react/test/canvas.js'
 import { listDocs, ROOT, readSamples, run, tool } from './workspace.js'
 
 /** Inside the workspace, so that the packages resolve. Git ignores it. */
@@ -22,6 +24,10 @@ const samples = listDocs().flatMap((doc) =>
   readSamples(doc).map((code, index) => ({ code, name: `${doc.replaceAll(/\W/g, '-')}-${index + 1}` })),
 )
 
+const reactSamples = listDocs().flatMap((doc) =>
+  readSamples(doc, 'tsx').map((code, index) => ({ code, name: `${doc.replaceAll(/\W/g, '-')}-react-${index + 1}` })),
+)
+
 /** One that declares nothing of the game's, and needs neither a page nor files, can run as it stands. */
 const runnable = samples.filter(
   ({ code }) => !/^declare |\b(document|fetch|innerWidth|load\w*Async|node:|\/node')/m.test(code),
@@ -31,6 +37,7 @@ beforeAll(() => {
   rmSync(FOLDER, { recursive: true, force: true })
   mkdirSync(FOLDER)
   for (const { code, name } of samples) writeFileSync(join(FOLDER, `${name}.ts`), `${code}\nexport {}\n`)
+  for (const { code, name } of reactSamples) writeFileSync(join(FOLDER, `${name}.tsx`), code)
   writeFileSync(join(FOLDER, 'globals.d.ts'), GLOBALS)
   const compilerOptions = { noUnusedLocals: false, noUnusedParameters: false, declaration: false }
   writeFileSync(
@@ -60,6 +67,15 @@ test.each(runnable)('$name runs', async ({ name }) => {
   await expect(import(join(FOLDER, `${name}.ts`))).resolves.toBeDefined()
   physics.tick()
   physics.dispose()
+})
+
+// A default export is a component that needs neither props nor a page.
+test.each(reactSamples.filter(({ code }) => code.includes('export default')))('$name renders', async ({ name }) => {
+  const { default: Sample } = await import(join(FOLDER, `${name}.tsx`))
+  const canvas = await mount(createElement('group', { name }, createElement(Sample)))
+  await until(() => canvas.shows(name) && canvas.scene.getObjectByName(name).children.length > 0)
+  canvas.frames(10)
+  expect([canvas.errors, canvas.physics.ticks > 0]).toEqual([[], true])
 })
 
 test.each(listDocs())('the links of %s lead somewhere', (doc) => {

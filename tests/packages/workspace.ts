@@ -25,7 +25,8 @@ export function listDocs() {
   return ['README.md', ...pages.map((page) => `docs/${page}`), ...PACKAGES.map((name) => `packages/${name}/README.md`)]
 }
 
-/** The TypeScript samples of a Markdown file. */
-export function readSamples(doc: string) {
-  return [...readFileSync(join(ROOT, doc), 'utf8').matchAll(/^```ts\n(.*?)^```$/gms)].map((match) => match[1])
+/** The samples of a Markdown file that are in one language. */
+export function readSamples(doc: string, language = 'ts') {
+  const block = new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\`$`, 'gms')
+  return [...readFileSync(join(ROOT, doc), 'utf8').matchAll(block)].map((match) => match[1])
 }

@@ -24,6 +24,7 @@ export function ammoBackend(options: AmmoBackendOptions = {}): Backend {
   const { wasmUrl } = checkOptions(options, 'ammoBackend')
   return {
     name: 'ammo',
+    options: { wasmUrl },
     async createEngine({ maxBodies, maxIds, states }) {
       if (maxBodies > MAX_BODIES) {
         const message = `maxBodies is ${maxBodies}, but the 2 GB heap of ammo.js has room for at most ${MAX_BODIES}`

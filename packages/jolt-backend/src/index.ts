@@ -68,5 +68,5 @@ async function createEngine(options: JoltBackendOptions, settings: EngineSetting
 export function joltBackend(options: JoltBackendOptions = {}): Backend {
   checkOptions(options)
   const chosen = { ...options }
-  return { name: 'jolt', createEngine: (settings) => createEngine(chosen, settings) }
+  return { name: 'jolt', options: chosen, createEngine: (settings) => createEngine(chosen, settings) }
 }

@@ -9,6 +9,8 @@ import type { Material } from './materials.js'
 export interface Backend {
   /** Such as `'jolt'`. For people to read: core never looks at it. */
   readonly name: string
+  /** What it was made with. `@bitphys/react` takes two backends with equal names and options for the same. */
+  readonly options?: object
   /**
    * Loads the engine and makes an empty world that shares no state with any other. Rejects with a `PhysicsError`:
    * `'limit-exceeded'` if `maxBodies` cannot fit, `'backend-failed'` if the engine cannot be loaded.
