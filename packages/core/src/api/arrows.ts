@@ -34,8 +34,8 @@ const placed = new Placed()
 
 type Visit = (arrow: Readonly<ArrowView>) => void
 
-function show(entity: number, kind: ArrowView['kind'], visit: Visit): void {
-  view.entity = entity
+function show({ slots }: Simulation, entity: number, kind: ArrowView['kind'], visit: Visit): void {
+  view.entity = slots.idOf(entity)
   view.kind = kind
   if (length(view.vector) > 0) visit(view)
 }
@@ -52,7 +52,7 @@ function showLocal(simulation: Simulation, entity: number, kind: ArrowView['kind
     rotate(spot, frame.rotation, readVector(spot, colliders.spheres, entity * SPHERE_STRIDE)),
   )
   rotate(view.vector, frame.rotation, toBodyFrame(spot, simulation, entity, local))
-  show(entity, kind, visit)
+  show(simulation, entity, kind, visit)
 }
 
 function showSurfaces(simulation: Simulation, set: IntSet, kind: 'oneWay' | 'surfaceVelocity', visit: Visit): void {
@@ -78,7 +78,7 @@ function showField(simulation: Simulation, fields: Fields, entity: number, visit
     const reach = PULL_SHARE * simulation.colliders.spheres[entity * SPHERE_STRIDE + 3]
     addScaled(view.position, table.locate(view.position, entity, gravity.point), spot, reach)
     scale(view.vector, spot, -gravity.strength)
-    show(entity, 'gravity', visit)
+    show(simulation, entity, 'gravity', visit)
   }
 }
 
@@ -94,7 +94,7 @@ function showWaves(simulation: Simulation, { waves }: Fields, entity: number, fl
       setVector(spot, along(0, place % WAVE_PLACES), bounds[4], along(2, Math.floor(place / WAVE_PLACES)))
       waves.measure(entity, fluid, placed.toWorld(view.position, spot))
       scale(view.vector, placed.axes[1], waves.height)
-      show(entity, 'wave', visit)
+      show(simulation, entity, 'wave', visit)
     }
   }
 }

@@ -7,6 +7,7 @@ export {
   type Checks,
   callback,
   direction,
+  entity,
   finite,
   listOf,
   name,

@@ -28,7 +28,7 @@ function stateOf({ colliders, bodies }: Simulation, collider: number): ColliderS
 /** Visits every part of every collider as the backend is given it: in its body's frame, on that body's drawn pose. */
 export function forEachPart(physics: Physics, visit: (part: Readonly<PartView>) => void): void {
   const simulation = simulationOf(physics)
-  const { entities, colliders, bodies, interpolation, changes } = simulation
+  const { entities, colliders, bodies, interpolation, changes, slots } = simulation
   changes.apply()
   const frame = createScaledPose()
   let view: PartView | undefined
@@ -40,7 +40,7 @@ export function forEachPart(physics: Physics, visit: (part: Readonly<PartView>) 
     if (bodies.hasFrame[body]) composePoses(frame, frame, bodies.get(body).frame)
     for (const part of record.bodyParts) {
       view ??= { entity, geometry: part.geometry, state: 'static', ...createPose() }
-      view.entity = entity
+      view.entity = slots.idOf(entity)
       view.geometry = part.geometry
       view.state = stateOf(simulation, entity)
       composePoses(view, frame, part)
@@ -51,12 +51,12 @@ export function forEachPart(physics: Physics, visit: (part: Readonly<PartView>) 
 
 /** Visits the centre of mass of every simulated dynamic body, where it is drawn. `position` is reused. */
 export function forEachCenterOfMass(physics: Physics, visit: (entity: number, position: Readonly<Vec3>) => void): void {
-  const { bodies, interpolation, changes } = simulationOf(physics)
+  const { bodies, interpolation, changes, slots } = simulationOf(physics)
   changes.apply()
   const frame = createScaledPose()
   for (let body = 1; body <= bodies.ids.highest; body++) {
     if (!bodies.simulated[body] || bodies.motion[body] !== DYNAMIC) continue
     interpolation.readOutput(bodies.entity[body], frame)
-    visit(bodies.entity[body], composePoses(frame, frame, bodies.get(body).frame).position)
+    visit(slots.idOf(bodies.entity[body]), composePoses(frame, frame, bodies.get(body).frame).position)
   }
 }

@@ -89,21 +89,24 @@ class Update {
   /** Removes and adds entities, and gives them their parents. */
   private restructure(): void {
     const { physics, plan, replication } = this
-    const { world, tree, entities } = this.simulation
+    const { world, tree, entities, slots } = this.simulation
     const adopted = plan.changes.filter(({ own, node }) => !own || own.parent !== node.parent)
     // All leave their parents first, so that none goes with one that is removed, and no cycle arises on the way.
     for (const { target, own } of adopted) if (own) setParent(physics, this.entityOf(target.id), null)
-    const generations = new Map(Array.from(plan.surplus, (entity) => [entity, entities.generation[entity]]))
+    const generations = new Map(
+      Array.from(plan.surplus, (entity) => [entity, entities.generation[physics.slotOf(entity)]]),
+    )
     for (const [entity, generation] of generations) {
-      if (entities.generation[entity] === generation && entityExists(world, entity)) removeEntity(world, entity)
+      if (entities.generation[physics.slotOf(entity)] === generation && entityExists(world, entity))
+        removeEntity(world, entity)
     }
     plan.surplus.clear()
     for (const { target, own } of adopted) {
-      if (!own) replication.ids.set(entities.check(addEntity(world), 'A new entity'), target.id)
+      if (!own) replication.ids.set(slots.idOf(entities.check(addEntity(world), 'A new entity')), target.id)
     }
     this.forEach(adopted, idOfChange, ({ node, own }, entity) => {
       const parent = node.parent === undefined ? 0 : this.entityOf(node.parent)
-      if (parent === tree.parent[entity]) return
+      if (parent === slots.idOf(tree.parent[slots.find(entity)])) return
       if (own) setParent(physics, entity, parent)
       else addComponent(world, entity, physics.components.Parent.with({ entity: parent }))
     })
@@ -133,18 +136,19 @@ class Update {
 
   private changeExclusions(): void {
     const { physics } = this
-    const { filter } = this.simulation
+    const { filter, slots } = this.simulation
     const { ids } = this.replication
     this.forEach(this.changed, idOfEntry, ([, { ignores = [], parting = [] }], entity) => {
       const wanted = new Set(ignores.map(this.entityOf))
-      const present = filter.ignored.partnersOf(entity)
-      for (const other of [...present]) {
+      const slot = slots.find(entity)
+      const present = new Set(Array.from(filter.ignored.partnersOf(slot), (other) => slots.idOf(other)))
+      for (const other of present) {
         if (!wanted.has(other) && ids.of(other) !== undefined) ignoreCollision(physics, entity, other, false)
       }
       for (const other of wanted) if (!present.has(other)) ignoreCollision(physics, entity, other)
       // A pair that is parting only here ends by itself.
       for (const other of parting.map(this.entityOf)) {
-        if (!filter.exclusions.partnersOf(entity).has(other)) ignoreUntilParted(physics, entity, other)
+        if (!filter.exclusions.partnersOf(slot).has(slots.find(other))) ignoreUntilParted(physics, entity, other)
       }
     })
   }
@@ -152,13 +156,17 @@ class Update {
   /** Returns whether its motion or its sleep differed. */
   private move({ id, motion, asleep }: EntityState): boolean {
     if (!motion) return false
-    const entity = this.entityOf(id)
-    return applyMotion(this.simulation, entity, motion, this.precision) || asleep !== isAsleep(this.simulation, entity)
+    const slot = this.slotOf(id)
+    return applyMotion(this.simulation, slot, motion, this.precision) || asleep !== isAsleep(this.simulation, slot)
+  }
+
+  private slotOf(id: number): number {
+    return this.physics.slotOf(this.entityOf(id))
   }
 
   private isKinematic(id: number): boolean {
     const { bodies } = this.simulation
-    return bodies.motion[bodies.ofEntity[this.entityOf(id)]] === KINEMATIC
+    return bodies.motion[bodies.ofEntity[this.slotOf(id)]] === KINEMATIC
   }
 
   /** `moved` are kinematic bodies, whose velocities and sleep are part of their running state. */
@@ -177,9 +185,10 @@ class Update {
         const state = plan.readRunning(replicator, checkRecord(node.state ?? {}, 'state')[name], this.entityOf)
         if (component !== Rigidbody || !motion) return running?.write(entity, state)
         const { bodies } = this.simulation
-        const isDynamic = bodies.motion[bodies.ofEntity[entity]] === DYNAMIC
+        const slot = physics.slotOf(entity)
+        const isDynamic = bodies.motion[bodies.ofEntity[slot]] === DYNAMIC
         // Dynamic bodies are put to sleep together, afterwards.
-        const sleep = { asleep: isDynamic ? isAsleep(this.simulation, entity) : asleep, started: true }
+        const sleep = { asleep: isDynamic ? isAsleep(this.simulation, slot) : asleep, started: true }
         running?.write(entity, { ...checkRecord(state, name), ...readVelocities(motion, precision), ...sleep })
       })
     }
@@ -190,7 +199,7 @@ class Update {
     this.replication.catchUp()
     const sleepers: number[] = []
     for (const { id, motion, asleep } of this.plan.targets) {
-      const body = motion ? bodies.ofEntity[this.entityOf(id)] : 0
+      const body = motion ? bodies.ofEntity[this.slotOf(id)] : 0
       if (bodies.motion[body] !== DYNAMIC || !bodies.simulated[body]) continue
       if (asleep) sleepers.push(body)
       else if (bodies.asleep[body]) bodies.wake(body)

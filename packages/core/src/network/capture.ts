@@ -25,13 +25,14 @@ export function readWorldSettings({ settings }: Simulation): Stored {
   return { gravity: [...gravity], tickRate, substeps, solverIterations, slicing: slicing > 0 && { maxSlices: slicing } }
 }
 
-function listChosen({ tree }: Simulation, replication: Replication, roots: ArrayLike<number>): number[] {
+function listChosen({ tree, slots }: Simulation, replication: Replication, roots: ArrayLike<number>): number[] {
   const chosen = new Set<number>()
   for (const root of Array.from(roots)) {
     if (replication.isBelowLocal(root)) continue
-    tree.walk(root, (entity) => !replication.isLocal(entity) && chosen.add(entity).size > 0)
+    const top = slots.find(root)
+    tree.walk(top, (slot) => !replication.isLocal(slots.idOf(slot)) && chosen.add(slots.idOf(slot)).size > 0)
     // Its place is given in its parent's space, so the receiver must know that.
-    if (tree.parent[root] !== 0) replication.ids.ensure(tree.parent[root])
+    if (tree.parent[top] !== 0) replication.ids.ensure(slots.idOf(tree.parent[top]))
   }
   return [...chosen]
 }
@@ -42,10 +43,10 @@ function listChosen({ tree }: Simulation, replication: Replication, roots: Array
  */
 export function captureState(physics: Physics, options: CaptureOptions = {}): NetworkState {
   const simulation = simulationOf(physics)
-  const { clock } = simulation
+  const { clock, slots } = simulation
   const given = check.settings<CaptureOptions>({
     filter: check.callback<(entity: number) => boolean>,
-    entities: check.listOf((value, field) => simulation.entities.check(value, field)),
+    entities: check.listOf((value, field) => slots.idOf(simulation.entities.check(value, field))),
     precision: checkPrecision,
   })(options, 'captureState')
   const { filter, entities: roots, precision = DEFAULT_PRECISION } = given
@@ -63,8 +64,9 @@ export function captureState(physics: Physics, options: CaptureOptions = {}): Ne
 
   const describer = new Describer(physics, replicators, cache, idOf, { tick: clock.nextTick, tickRate: clock.tickRate })
   const entities = listed.map((entity): EntityState => {
-    const motion = hasMotion(simulation, entity) ? measureMotion(simulation, entity, precision) : undefined
-    const asleep = motion !== undefined && isAsleep(simulation, entity)
+    const slot = physics.slotOf(entity)
+    const motion = hasMotion(simulation, slot) ? measureMotion(simulation, slot, precision) : undefined
+    const asleep = motion !== undefined && isAsleep(simulation, slot)
     return { id: ids.ensure(entity), node: describer.describe(entity), motion, asleep }
   })
   entities.sort((a, b) => a.id - b.id)

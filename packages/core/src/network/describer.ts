@@ -81,7 +81,8 @@ export class Describer {
 
   /** For a plain body that has not changed it is the same object as last time, so states share most of their nodes. */
   describe(entity: number): StateNode {
-    const { world, tree, filter } = this.simulation
+    const { world, tree, filter, slots } = this.simulation
+    const slot = slots.find(entity)
     const last = this.recordOf(entity)
     const { written } = last
     if (written.length !== this.replicators.length) {
@@ -105,8 +106,8 @@ export class Describer {
       if (running) state = { ...state, [replicator.name]: running }
     }
     // No state has the id −1, so a parent that cannot be named differs from any other.
-    const parent = tree.parent[entity] === 0 ? undefined : (this.idOf(tree.parent[entity]) ?? -1)
-    const ignores = this.idsOf(filter.ignored.partnersOf(entity))
+    const parent = tree.parent[slot] === 0 ? undefined : (this.idOf(slots.idOf(tree.parent[slot])) ?? -1)
+    const ignores = this.idsOf(filter.ignored.partnersOf(slot))
     const parting = this.parting.get(entity)?.sort((a, b) => a - b)
     const old = last.node
     const isSame = old !== undefined && old.parent === parent && areSame(old.state, state)
@@ -130,14 +131,15 @@ export class Describer {
 
   private recordOf(entity: number): Description {
     const { entities } = this.cache
-    const record = entities[entity] ?? { node: undefined, match: undefined, written: [] }
-    entities[entity] = record
+    const slot = this.physics.slotOf(entity)
+    const record = entities[slot] ?? { node: undefined, match: undefined, written: [] }
+    entities[slot] = record
     return record
   }
 
-  private idsOf(entities: ReadonlySet<number>): number[] | undefined {
-    if (entities.size === 0) return undefined
-    const ids = [...entities].flatMap((entity) => this.idOf(entity) ?? [])
+  private idsOf(slots: ReadonlySet<number>): number[] | undefined {
+    if (slots.size === 0) return undefined
+    const ids = [...slots].flatMap((slot) => this.idOf(this.simulation.slots.idOf(slot)) ?? [])
     return ids.length > 0 ? ids.sort((a, b) => a - b) : undefined
   }
 
@@ -157,12 +159,13 @@ export class Describer {
     const { simulation, idOf } = this
     const { bodies, forces, oneWay } = simulation
     const isBody = component === this.physics.components.Rigidbody
-    const body = bodies.ofEntity[entity]
-    const isPlain = bodies.motion[body] === DYNAMIC && !forces.isPushed(body) && !oneWay.concerns(entity)
+    const slot = this.physics.slotOf(entity)
+    const body = bodies.ofEntity[slot]
+    const isPlain = bodies.motion[body] === DYNAMIC && !forces.isPushed(body) && !oneWay.concerns(slot)
     if (isBody && (!bodies.simulated[body] || isPlain)) return undefined
     const state = running.read(entity, (other) => idOf(other) !== null)
     let stored = checkRecord(roundVectors(running.layout, writeState(running.layout, state, idOf)), name)
-    if (isBody && hasMotion(simulation, entity)) {
+    if (isBody && hasMotion(simulation, slot)) {
       const { asleep: _, started: __, linearVelocity: ___, angularVelocity: ____, ...rest } = stored
       stored = rest
     }

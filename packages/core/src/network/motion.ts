@@ -36,20 +36,20 @@ const SINGLE_ROUNDING = 1e-5
 const pose = createScaledPose()
 
 /** Whether an entity is a simulated body that is not static. A mover has none, since it must be placed exactly. */
-export function hasMotion({ bodies }: Simulation, entity: number): boolean {
-  const body = bodies.ofEntity[entity]
-  return bodies.simulated[body] === 1 && bodies.motion[body] !== STATIC && !bodies.mover[entity]
+export function hasMotion({ bodies }: Simulation, slot: number): boolean {
+  const body = bodies.ofEntity[slot]
+  return bodies.simulated[body] === 1 && bodies.motion[body] !== STATIC && !bodies.mover[slot]
 }
 
-export function isAsleep({ bodies, kinematics }: Simulation, entity: number): boolean {
-  const body = bodies.ofEntity[entity]
+export function isAsleep({ bodies, kinematics }: Simulation, slot: number): boolean {
+  const body = bodies.ofEntity[slot]
   return bodies.motion[body] === KINEMATIC ? !kinematics.awake.has(body) : bodies.asleep[body] === 1
 }
 
-export function measureMotion({ bodies, transforms }: Simulation, entity: number, precision: number): number[] {
-  const state = bodies.ofEntity[entity] * STATE_STRIDE
+export function measureMotion({ bodies, transforms }: Simulation, slot: number, precision: number): number[] {
+  const state = bodies.ofEntity[slot] * STATE_STRIDE
   const motion = [...NO_MOTION]
-  for (let at = 0; at < STATE_LINEAR; at++) motion[at] = transforms.world[entity * POSE_STRIDE + at]
+  for (let at = 0; at < STATE_LINEAR; at++) motion[at] = transforms.world[slot * POSE_STRIDE + at]
   for (let at = STATE_LINEAR; at < STATE_STRIDE; at++) motion[at] = bodies.states[state + at]
   for (const { start, end, unit } of MOTION_PARTS) {
     for (let at = start; at < end; at++) {
@@ -94,24 +94,24 @@ export function readVelocities(motion: readonly number[], precision: number) {
  */
 export function applyMotion(
   simulation: Simulation,
-  entity: number,
+  slot: number,
   motion: readonly number[],
   precision: number,
 ): boolean {
   const { bodies, transforms, velocities } = simulation
-  const own = measureMotion(simulation, entity, precision)
+  const own = measureMotion(simulation, slot, precision)
   const isTurned = !isNear(own, motion, TURN) && !isNear(own, motion, TURN, -1)
   const parts = (isNear(own, motion, PLACE) ? 0 : POSITION) | (isTurned ? ROTATION : 0)
-  const isKinematic = bodies.motion[bodies.ofEntity[entity]] === KINEMATIC
+  const isKinematic = bodies.motion[bodies.ofEntity[slot]] === KINEMATIC
   if (parts !== 0) {
-    transforms.readWorld(entity, pose)
+    transforms.readWorld(slot, pose)
     if (parts & POSITION) readVector(pose.position, readPart(motion, PLACE, precision))
     if (parts & ROTATION) normalizeQuat(pose.rotation, readQuat(pose.rotation, motion, MOTION_PARTS[TURN].start))
-    transforms.setWorld(entity, pose, parts | (isKinematic ? JUMP : 0))
+    transforms.setWorld(slot, pose, parts | (isKinematic ? JUMP : 0))
   }
   const hasSpeed = isNear(own, motion, SPEED)
   const hasSpin = isNear(own, motion, SPIN)
-  if (!hasSpeed && !isKinematic) velocities.set(entity, LINEAR, readPart(motion, SPEED, precision))
-  if (!hasSpin && !isKinematic) velocities.set(entity, ANGULAR, readPart(motion, SPIN, precision))
+  if (!hasSpeed && !isKinematic) velocities.set(slot, LINEAR, readPart(motion, SPEED, precision))
+  if (!hasSpin && !isKinematic) velocities.set(slot, ANGULAR, readPart(motion, SPIN, precision))
   return parts !== 0 || !hasSpeed || !hasSpin
 }

@@ -22,11 +22,12 @@ export class NetworkIds {
     this.ids = store.column(Float64Array)
     this.entities = store.map()
     this.next = store.scalar(FIRST_AUTOMATIC_ID)
-    entities.onForget((entity) => this.release(entity))
+    entities.onForget((slot) => this.release(slot))
   }
 
   of(entity: number): number | undefined {
-    return this.ids[entity] ? this.ids[entity] - 1 : undefined
+    const stored = this.ids[this.simulation.slots.find(entity)]
+    return stored ? stored - 1 : undefined
   }
 
   find(id: number): number | undefined {
@@ -35,21 +36,23 @@ export class NetworkIds {
 
   /** Gives the entity the next id, unless it has one. */
   ensure(entity: number): number {
-    if (!this.ids[entity]) this.set(entity, this.next.value)
-    return this.ids[entity] - 1
+    const slot = this.simulation.slots.claim(entity)
+    if (!this.ids[slot]) this.set(entity, this.next.value)
+    return this.ids[slot] - 1
   }
 
   set(entity: number, id: number): void {
-    this.simulation.entities.adopt(entity)
-    this.release(entity)
-    this.ids[entity] = id + 1
+    const slot = this.simulation.slots.claim(entity)
+    this.simulation.entities.adopt(slot)
+    this.release(slot)
+    this.ids[slot] = id + 1
     this.entities.set(id, entity)
     this.next.value = Math.max(this.next.value, id + 1)
   }
 
-  private release(entity: number): void {
-    this.entities.delete(this.ids[entity] - 1)
-    this.ids[entity] = 0
+  private release(slot: number): void {
+    this.entities.delete(this.ids[slot] - 1)
+    this.ids[slot] = 0
   }
 }
 
@@ -62,7 +65,8 @@ export function networkIdsOf(simulation: Simulation): NetworkIds {
 /** An entity's id in every process, once it has been captured, applied or given one. */
 export function getNetworkId(physics: Physics, entity: number): number | undefined {
   const simulation = simulationOf(physics)
-  return networkIdsOf(simulation).of(simulation.entities.check(entity, 'getNetworkId: entity'))
+  simulation.entities.check(entity, 'getNetworkId: entity')
+  return networkIdsOf(simulation).of(entity)
 }
 
 /** The entity that has a network id in this process, if any. */

@@ -35,7 +35,7 @@ const NOTHING: Stored = {}
 
 /** The same error, naming the entity as the other process knows it. */
 export function atId(thrown: unknown, id: number): PhysicsError {
-  const message = `The state is refused at network id ${id}: ${messageOf(thrown).replace(/ \(entity \d+\)$/, '')}`
+  const message = `The state is refused at network id ${id}: ${messageOf(thrown).replace(/ \(entity -?\d+\)$/, '')}`
   if (!(thrown instanceof PhysicsError)) return new PhysicsError('callback-failed', message, { cause: thrown })
   return new PhysicsError(thrown.code, message, { field: thrown.field, value: thrown.value })
 }
@@ -83,7 +83,8 @@ export class Plan {
       const entity = this.entityOf(target.id)
       const own = entity === undefined ? undefined : describer.describe(entity)
       // A node means something else with a motion than without.
-      const isSameKind = entity !== undefined && hasMotion(simulation, entity) === (target.motion !== undefined)
+      const isSameKind =
+        entity !== undefined && hasMotion(simulation, this.physics.slotOf(entity)) === (target.motion !== undefined)
       try {
         if (!isSameKind || !describer.matches(entity, target.node))
           changes.push(this.planChange(target, own, isSameKind))
@@ -103,13 +104,16 @@ export class Plan {
 
   private findSurplus(): void {
     const { replication, surplus } = this
-    const { joints } = simulationOf(this.physics)
+    const { joints, slots } = simulationOf(this.physics)
     for (const entity of replication.list(replication.replicators.inUse)) {
       if (!this.byId.has(replication.ids.of(entity) ?? -1)) surplus.add(entity)
     }
     // A joint goes with its ends, so one that is to stay is made anew.
     for (const entity of surplus) {
-      for (const joint of joints.naming(entity)) if (!replication.isBelowLocal(joint)) surplus.add(joint)
+      for (const slot of joints.naming(slots.find(entity))) {
+        const joint = slots.idOf(slot)
+        if (!replication.isBelowLocal(joint)) surplus.add(joint)
+      }
     }
   }
 

@@ -23,8 +23,8 @@ export class Replication {
   constructor(private readonly physics: Physics) {
     this.ids = networkIdsOf(simulationOf(physics))
     this.replicators = new Replicators(physics)
-    simulationOf(physics).entities.onForget((entity) => {
-      if (this.cache.entities[entity]) this.cache.entities[entity] = undefined
+    simulationOf(physics).entities.onForget((slot) => {
+      if (this.cache.entities[slot]) this.cache.entities[slot] = undefined
     })
   }
 
@@ -44,8 +44,8 @@ export class Replication {
   }
 
   isBelowLocal(entity: number): boolean {
-    const { parent } = simulationOf(this.physics).tree
-    for (let at = entity; at !== 0; at = parent[at]) if (this.isLocal(at)) return true
+    const { tree, slots } = simulationOf(this.physics)
+    for (let at = entity; at !== 0; at = slots.idOf(tree.parent[slots.find(at)])) if (this.isLocal(at)) return true
     return false
   }
 

@@ -66,13 +66,14 @@ function changeJoint(from: unknown, to: unknown): Stored | undefined {
 function createTransform(physics: Physics): Omit<Replicator, 'name' | 'running'> {
   const simulation = simulationOf(physics)
   const { transforms } = simulation
+  const { slotOf } = physics
   const { seen, stride } = transforms.fields
   const SCALE_FIELD = 7
   return {
     component: physics.components.Transform,
     write(entity) {
       const { scale, ...pose } = writeTransform(physics, entity)
-      return withoutDefaults(hasMotion(simulation, entity) ? { scale } : { ...pose, scale }, {})
+      return withoutDefaults(hasMotion(simulation, slotOf(entity)) ? { scale } : { ...pose, scale }, {})
     },
     read(stored, reader) {
       const whole = { ...(!reader.hasMotion && NO_POSE), scale: [1, 1, 1], ...checkRecord(stored, 'Transform') }
@@ -80,15 +81,15 @@ function createTransform(physics: Physics): Omit<Replicator, 'name' | 'running'>
       return (entity, entities) => {
         load(entity, entities)
         // Or it would travel there, and hit what is on the way.
-        if (transforms.roles[entity] === KINEMATIC)
-          transforms.setLocal(entity, transforms.readLocal(entity, pose), JUMP)
+        if (transforms.roles[slotOf(entity)] === KINEMATIC)
+          transforms.setLocal(slotOf(entity), transforms.readLocal(slotOf(entity), pose), JUMP)
       }
     },
     change: (_, to) => to,
     sourcesOf(entity) {
       const sources = []
-      const first = hasMotion(simulation, entity) ? SCALE_FIELD : 0
-      for (let field = first; field < POSE_STRIDE; field++) sources.push(seen[field * stride + entity])
+      const first = hasMotion(simulation, slotOf(entity)) ? SCALE_FIELD : 0
+      for (let field = first; field < POSE_STRIDE; field++) sources.push(seen[field * stride + slotOf(entity)])
       return sources
     },
   }
@@ -119,21 +120,22 @@ function createNodeInfo(physics: Physics): Omit<Replicator, 'name' | 'running'> 
 /** What the library's own codecs need besides. */
 function specialise(physics: Physics, codec: SceneCodec): Partial<Replicator> {
   const simulation = simulationOf(physics)
-  const { bodies, colliders, joints, velocities } = simulation
+  const { bodies, colliders, joints, velocities, slots } = simulation
+  const { slotOf } = physics
   switch (codec.name) {
     case 'Collider':
       return {
         // A character has one, even if there is nothing to say about it.
         write: (entity, writer) => codec.write(entity, writer) ?? {},
         sourcesOf: (entity) => [
-          colliders.records.get(entity)?.values,
-          colliders.enabled[entity],
-          bodies.mover[entity] && isCharacter(physics, entity),
+          colliders.records.get(slotOf(entity))?.values,
+          colliders.enabled[slotOf(entity)],
+          bodies.mover[slotOf(entity)] && isCharacter(physics, entity),
         ],
       }
     case 'Rigidbody': {
       const hasVelocities = (entity: number): boolean =>
-        !hasMotion(simulation, entity) || bodies.motion[bodies.ofEntity[entity]] === KINEMATIC
+        !hasMotion(simulation, slotOf(entity)) || bodies.motion[bodies.ofEntity[slotOf(entity)]] === KINEMATIC
       return {
         write(entity, writer) {
           const stored = checkRecord(codec.write(entity, writer), 'Rigidbody')
@@ -141,10 +143,11 @@ function specialise(physics: Physics, codec: SceneCodec): Partial<Replicator> {
           return hasVelocities(entity) ? stored : settings
         },
         sourcesOf(entity) {
-          const sources: unknown[] = [bodies.rigidbodies.get(entity)]
+          const sources: unknown[] = [bodies.rigidbodies.get(slotOf(entity))]
           if (!hasVelocities(entity)) return sources
-          const body = bodies.ofEntity[entity]
-          if (bodies.motion[body] !== KINEMATIC) return [...sources, ...velocities.fields.readSeen(entity, 0, six)]
+          const body = bodies.ofEntity[slotOf(entity)]
+          if (bodies.motion[body] !== KINEMATIC)
+            return [...sources, ...velocities.fields.readSeen(slotOf(entity), 0, six)]
           return [...sources, ...simulation.kinematics.driveOf(body, 0), ...simulation.kinematics.driveOf(body, 3)]
         },
       }
@@ -153,10 +156,10 @@ function specialise(physics: Physics, codec: SceneCodec): Partial<Replicator> {
       return {
         change: changeJoint,
         sourcesOf(entity, { node }) {
-          const values = joints.find(entity)?.values
+          const values = joints.find(slotOf(entity))?.values
           // The numbers of a motor change in place.
           if (!values || values.motor || Object.values(values.axes).some((axis) => axis?.motor)) return undefined
-          return [values, node(values.a), values.b && node(values.b)]
+          return [values, node(slots.idOf(values.a)), values.b && node(slots.idOf(values.b))]
         },
       }
     case 'Ragdoll':

@@ -65,8 +65,9 @@ export function writeContacts(simulation: Simulation, nodes: ReadonlyMap<number,
 
   const pairs: PairState[] = []
   const outside = new Set<number>()
+  const { slots } = simulation
   for (const pair of new ResumedPairs(simulation).list()) {
-    const { a, b, sign } = orient(pair)
+    const { a, b, sign } = orient({ a: slots.idOf(pair.a), b: slots.idOf(pair.b) })
     if (!nodes.has(b) && nodes.has(a)) outside.add(rank(a))
     if (!nodes.has(b)) continue
     const places = pair.places.map(({ point, normal, gap, weight }) => {
@@ -115,7 +116,8 @@ export function resumeContacts(
   isOutside: (collider: number) => boolean,
 ): number[] {
   const resumed = new ResumedPairs(simulation)
-  for (const pair of pairs) resumed.add(pair)
+  const { slots } = simulation
+  for (const pair of pairs) resumed.add({ ...pair, a: slots.find(pair.a), b: slots.find(pair.b) })
   for (const blow of blows) installBlowCollector(simulation).reopen(blow)
-  return outside.filter((collider) => !resumed.find(collider, isOutside))
+  return outside.map((id) => slots.find(id)).filter((collider) => !resumed.find(collider, isOutside))
 }

@@ -42,6 +42,7 @@ export class ExtrasTable {
 
   /** 0 once it has been removed. */
   entityOf({ entities, generations }: SceneExtras, node: number): number {
-    return simulationOf(this.physics).entities.generation[entities[node]] === generations[node] ? entities[node] : 0
+    const { generation } = simulationOf(this.physics).entities
+    return generation[this.physics.slotOf(entities[node])] === generations[node] ? entities[node] : 0
   }
 }

@@ -113,7 +113,7 @@ class LoadedEntities {
         const { parent, prefab, loadTransform, info } = nodes[node]
         const entity = prefab ? addPrefab(world) : addEntity(world)
         entities.push(entity)
-        this.generations.push(known.generation[entity])
+        this.generations.push(known.generation[physics.slotOf(entity)])
         if (parent >= 0) addComponent(world, entity, components.Parent.with({ entity: entities[parent] }))
         loadTransform?.(entity, entities)
         if (info) addComponent(world, entity, info)
@@ -131,6 +131,7 @@ class LoadedEntities {
   createRemover(): () => void {
     const { entities, generations } = this
     const { world, status, entities: known } = simulationOf(this.physics)
+    const { slotOf } = this.physics
     // An observer of the removal may call it again.
     let isRemoving = false
     return () => {
@@ -139,7 +140,8 @@ class LoadedEntities {
       try {
         for (let node = generations.length - 1; node >= 0; node--) {
           const entity = entities[node]
-          if (known.generation[entity] === generations[node] && entityExists(world, entity)) removeEntity(world, entity)
+          if (known.generation[slotOf(entity)] === generations[node] && entityExists(world, entity))
+            removeEntity(world, entity)
         }
       } finally {
         isRemoving = false

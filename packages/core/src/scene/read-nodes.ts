@@ -31,7 +31,7 @@ export interface LoadPlan {
 export function atNode(thrown: unknown, nodes: readonly NamedNode[], node: number): PhysicsError {
   const where = `scene.nodes[${node}]`
   // The entity is of no use to the reader: it is about to be removed.
-  const message = `${describeNode(nodes, node)}: ${messageOf(thrown).replace(/ \(entity \d+\)$/, '')}`
+  const message = `${describeNode(nodes, node)}: ${messageOf(thrown).replace(/ \(entity -?\d+\)$/, '')}`
   if (!(thrown instanceof PhysicsError)) return new PhysicsError('callback-failed', message, { cause: thrown })
   const field = thrown.field ? `${where}.${thrown.field.replace(/^node\./, '')}` : where
   return new PhysicsError(thrown.code, message, { field, value: thrown.value })

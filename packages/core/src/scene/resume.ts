@@ -81,10 +81,10 @@ export class Resumption {
     changes.apply()
 
     this.checkColliders(plan)
-    const loaded = new Set(this.entities)
+    const loaded = new Set(this.entities.map(this.physics.slotOf))
     const isOutside = (collider: number): boolean => !loaded.has(collider)
     const unsupported = new Set(resumeContacts(simulation, plan, isOutside).map((collider) => colliders.body[collider]))
-    const sleepers = this.sleepers.map((entity) => bodies.ofEntity[entity]).filter((body) => !unsupported.has(body))
+    const sleepers = this.sleepers.map((slot) => bodies.ofEntity[slot]).filter((body) => !unsupported.has(body))
     for (const body of sleepers) forcedSleep.addPairs(body, stored.contacts === undefined ? undefined : isOutside)
     for (const body of sleepers) forcedSleep.request(body)
   }
@@ -92,7 +92,7 @@ export class Resumption {
   /** Gives the world its `changes`. The scene's sleepers then wake unless they have the gravity that they had. */
   settle({ gravity }: SceneSettings, changes: PhysicsSettings): void {
     const { bodies } = simulationOf(this.physics)
-    const sleepers = this.sleepers.map((entity) => bodies.ofEntity[entity]).filter((body) => bodies.asleep[body])
+    const sleepers = this.sleepers.map((slot) => bodies.ofEntity[slot]).filter((body) => bodies.asleep[body])
     this.physics.configure(changes)
     const now = getGravity(this.physics)
     const change = gravity && math.rotate(math.vec3(), this.reader.pose.rotation, math.readVector(math.vec3(), gravity))
@@ -106,15 +106,16 @@ export class Resumption {
   private write({ node, codec, running, stored }: NodeState, isOfBody: boolean): void {
     const { bodies, changes } = simulationOf(this.physics)
     const entity = this.entities[node]
+    const slot = this.physics.slotOf(entity)
     const state = readState(running.layout, stored, `state.${codec.name}`, contextOf(this.reader, this.entities))
     if (isOfBody) {
       changes.apply()
-      const body = bodies.ofEntity[entity]
+      const body = bodies.ofEntity[slot]
       const bodyState = state as BodyRunningState
       // Sleepers are put to sleep together, once they have their contacts.
       if (bodyState.asleep && bodies.motion[body] === DYNAMIC && bodies.simulated[body]) {
         bodyState.asleep = false
-        this.sleepers.push(entity)
+        this.sleepers.push(slot)
       }
     }
     running.write(entity, state)
@@ -124,7 +125,7 @@ export class Resumption {
     const { colliders } = simulationOf(this.physics)
     for (const [index, pair] of pairs.entries()) {
       for (const side of ['a', 'b'] as const) {
-        if (colliders.records.get(pair[side])) continue
+        if (colliders.records.get(this.physics.slotOf(pair[side]))) continue
         const field = `scene.contacts[${index}].${side}`
         const node = describeNode(this.nodes, this.entities.indexOf(pair[side]))
         throw new PhysicsError('no-body', `${field} must have a Collider, but ${node} has none`, { field })

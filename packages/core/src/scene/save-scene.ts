@@ -29,17 +29,19 @@ const BARE_NODE = { name: '', prefab: false, components: {}, state: {}, mesh: nu
 
 /** Gives each saved entity its node index. Roots are in order of creation, since a load keeps that order but not ids. */
 export function listNodes(physics: Physics, components: readonly object[], filter: SaveSceneOptions['filter']) {
-  const { world, tree, entities } = simulationOf(physics)
+  const { world, tree, entities, slots } = simulationOf(physics)
   const nodes = new Map<number, number>()
-  const visit = (entity: number): boolean => {
+  const visit = (slot: number): boolean => {
+    const entity = slots.idOf(slot)
     if (filter && !filter(entity)) return false
     nodes.set(entity, nodes.size)
     return true
   }
   for (const entity of getAllEntities(world)) {
-    if (entity >= entities.capacity || tree.parent[entity] !== 0) continue
-    const isNode = tree.firstChild[entity] !== 0 || components.some((store) => hasComponent(world, entity, store))
-    if (isNode) tree.walk(entity, visit)
+    const slot = physics.slotOf(entity)
+    if (slot >= entities.capacity || tree.parent[slot] !== 0) continue
+    const isNode = tree.firstChild[slot] !== 0 || components.some((store) => hasComponent(world, entity, store))
+    if (isNode) tree.walk(slots.claim(entity), visit)
   }
   return nodes
 }
@@ -87,7 +89,8 @@ function writeSettings(physics: Physics, nodes: ReadonlyMap<number, number>): Sc
   const { settings, colliders } = simulationOf(physics)
   const { gravity, tickRate, substeps, solverIterations, slicing } = settings.value
   const layers = new Set<string>()
-  for (const entity of nodes.keys()) layers.add(colliders.records.get(entity)?.values.layer ?? 'default')
+  for (const entity of nodes.keys())
+    layers.add(colliders.records.get(physics.slotOf(entity))?.values.layer ?? 'default')
   return {
     gravity: [...gravity],
     tickRate,
@@ -99,8 +102,10 @@ function writeSettings(physics: Physics, nodes: ReadonlyMap<number, number>): Sc
 }
 
 function listIgnoredPairs(physics: Physics, entities: Iterable<number>): number[][] {
-  const { ignored } = simulationOf(physics).filter
-  return [...entities].flatMap((a) => [...ignored.partnersOf(a)].filter((b) => b > a).map((b) => [a, b]))
+  const { filter, slots } = simulationOf(physics)
+  return Array.from(entities, physics.slotOf).flatMap((a) =>
+    [...filter.ignored.partnersOf(a)].filter((b) => b > a).map((b) => [slots.idOf(a), slots.idOf(b)]),
+  )
 }
 
 /** As sorted node indices, without the pairs of an entity that is not saved. */
@@ -119,7 +124,7 @@ export function saveScene(physics: Physics, options: SaveSceneOptions = {}): Sce
     data: checkData,
   })(options, 'saveScene')
   const simulation = simulationOf(physics)
-  const { world, tree, changes } = simulation
+  const { world, tree, changes, slots } = simulation
   changes.gameHasRun = true
   changes.catchUp()
   // The game may go on writing to live fields.
@@ -141,7 +146,7 @@ export function saveScene(physics: Physics, options: SaveSceneOptions = {}): Sce
     const components = writeComponents(physics, entity, codecs, writer)
     const node = {
       name: info.name ?? '',
-      parent: indices.get(tree.parent[entity]),
+      parent: indices.get(slots.idOf(tree.parent[slots.find(entity)])),
       prefab: hasComponent(world, entity, Prefab),
       components,
       state: writeStates(entity, components, states, writer),

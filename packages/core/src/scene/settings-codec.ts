@@ -38,7 +38,7 @@ function readSetting(kind: SettingKind, value: unknown, field: string, reader: S
 }
 
 function writeSetting(kind: SettingKind, value: unknown, field: string, writer: SceneWriter): unknown {
-  const nodeOf = (entity: unknown): number | null => writer.node(check.nonNegative(entity, field))
+  const nodeOf = (entity: unknown): number | null => writer.node(check.entity(entity, field))
   switch (kind) {
     case 'entity':
       return isList(value) ? Array.from(value, nodeOf).filter((node) => node !== null) : nodeOf(value)

@@ -48,7 +48,7 @@ interface OpenBlow {
 
 /** All that later strikes ask of an open blow. */
 export interface OpenBlowState extends Pick<OpenBlow, 'closingSpeed' | 'depth' | 'age'> {
-  /** The entities of the two bodies. `b` is 0 for all that is static, of which `statics` have been struck. */
+  /** The ids of the two bodies' entities. `b` is 0 for all that is static, of which `statics` have been struck. */
   a: number
   b: number
   statics: number[]
@@ -78,7 +78,7 @@ interface Interest {
 export class BlowCollector {
   readonly listeners: Callbacks<readonly Blow[]>
   readonly interests: Value<readonly Interest[]>
-  /** By the body's entity. */
+  /** By the slot of the body's entity. */
   readonly struck: Map<number, Struck>
   /** By the body of the first side. */
   private readonly open: Map<number, readonly OpenBlow[]>
@@ -116,22 +116,24 @@ export class BlowCollector {
 
   /** Ends a tick, and returns its blows without the colliders that have been removed since. */
   take(): readonly Blow[] {
-    const { entities } = this.simulation
+    const { entities, slots } = this.simulation
     const { fresh, sides } = this
     if (this.open.size > 0) this.open.forEach(this.age)
     this.struck.clear()
     if (fresh.size === 0) return NONE
-    const exists = (side: BlowSide): boolean => sides.get(side)?.generation === entities.generation[side.collider]
+    const exists = (side: BlowSide): boolean =>
+      sides.get(side)?.generation === entities.generation[side.collider & slots.mask]
     const blows: Blow[] = []
     for (const [id, { body, blow: found }] of fresh) {
       const blow = { ...found, pairs: found.pairs.filter((pair) => pair.every(exists)) }
       if (blow.pairs.length < found.pairs.length) this.changeOpen(body, id, { blow })
       if (blow.pairs.length > 0) blows.push(blow)
       for (const side of blow.pairs.flat()) {
-        if (this.struck.has(side.body)) continue
+        const owner = side.body & slots.mask
+        if (this.struck.has(owner)) continue
         const copy = { ...side, velocity: vec3(...side.velocity), angularVelocity: vec3(...side.angularVelocity) }
         const arm = subtract(vec3(), blow.point, sides.get(side)?.centre ?? blow.point)
-        this.struck.set(side.body, { side: copy, generation: entities.generation[side.body], arm, isRestored: false })
+        this.struck.set(owner, { side: copy, generation: entities.generation[owner], arm, isRestored: false })
       }
     }
     fresh.clear()
@@ -151,14 +153,14 @@ export class BlowCollector {
 
   /** The open blows whose bodies still exist. */
   listOpen(): OpenBlowState[] {
-    const { bodies, clock } = this.simulation
+    const { bodies, clock, slots } = this.simulation
     const moves = (body: number): boolean => bodies.entity[body] !== 0 && bodies.motion[body] !== STATIC
     return [...this.open].flatMap(([body, blows]) =>
       blows
         .filter((open) => moves(body) && (open.otherSide === 0 || moves(open.otherSide)) && !this.isStale(open))
         .map(({ blow, otherSide, closingSpeed, depth, age, slice }) => ({
-          a: bodies.entity[body],
-          b: bodies.entity[otherSide],
+          a: slots.idOf(bodies.entity[body]),
+          b: slots.idOf(bodies.entity[otherSide]),
           statics: otherSide === 0 ? [...new Set(blow.pairs.map((pair) => pair[1].collider))] : [],
           ...{ point: vec3(...blow.point), normal: vec3(...blow.normal), closingSpeed, depth, age },
           isLanding: slice === clock.slices,
@@ -168,8 +170,9 @@ export class BlowCollector {
 
   /** Lets strikes go on with a blow that was told in another world. */
   reopen({ a, b, statics, point, normal, closingSpeed, depth, age, isLanding }: OpenBlowState): void {
-    const { bodies, entities, clock } = this.simulation
-    const isTurned = bodies.ofEntity[a] < bodies.ofEntity[b]
+    const { bodies, entities, clock, slots } = this.simulation
+    const bodyOf = (id: number): number => bodies.ofEntity[id & slots.mask]
+    const isTurned = bodyOf(a) < bodyOf(b)
     const [first, second] = isTurned ? [b, a] : [a, b]
     const side = (body: number): BlowSide => ({
       collider: body,
@@ -183,17 +186,17 @@ export class BlowCollector {
     const open: OpenBlow = {
       id: this.nextId.value++,
       blow: { pairs, point, normal: scale(vec3(), normal, isTurned ? -1 : 1), approachSpeed: 0, impulse: 0 },
-      otherSide: bodies.ofEntity[second],
-      generations: [entities.generation[first], entities.generation[others[0] ?? 0]],
+      otherSide: bodyOf(second),
+      generations: [entities.generation[first & slots.mask], entities.generation[(others[0] ?? 0) & slots.mask]],
       ...{ closingSpeed, depth, age },
       slice: isLanding ? clock.slices : clock.slices - 1,
     }
-    this.open.set(bodies.ofEntity[first], [...(this.open.get(bodies.ofEntity[first]) ?? []), open])
+    this.open.set(bodyOf(first), [...(this.open.get(bodyOf(first)) ?? []), open])
   }
 
   private isStale({ blow, generations }: OpenBlow): boolean {
-    const { generation } = this.simulation.entities
-    return blow.pairs[0]?.some((side, index) => generation[side.collider] !== generations[index]) ?? false
+    const { generation, slots } = this.simulation.entities
+    return blow.pairs[0]?.some((side, index) => generation[side.collider & slots.mask] !== generations[index]) ?? false
   }
 
   private readonly age = (blows: readonly OpenBlow[], body: number): void => {
@@ -209,7 +212,10 @@ export class BlowCollector {
   }
 
   private isWanted(a: number, b: number): boolean {
-    for (const { concerns } of this.interests.value) if (!concerns || concerns(a) || concerns(b)) return true
+    const { slots } = this.simulation
+    for (const { concerns } of this.interests.value) {
+      if (!concerns || concerns(slots.idOf(a)) || concerns(slots.idOf(b))) return true
+    }
     return false
   }
 
@@ -241,13 +247,13 @@ export class BlowCollector {
   }
 
   private isRestOf(open: OpenBlow, { b, strike }: Landing): boolean {
-    const { clock } = this.simulation
+    const { clock, slots } = this.simulation
     const { normal, point, pairs } = open.blow
     if (open.otherSide !== sideOf(this.simulation, b) || dot(normal, strike.normal) < SAME_SIDE) return false
     if (this.isStale(open)) return false
     const isOnItsSurface =
       open.otherSide !== 0 ||
-      pairs.some((pair) => pair[1].collider === b) ||
+      pairs.some((pair) => pair[1].collider === slots.idOf(b)) ||
       Math.abs(dot(subtract(difference, strike.point, point), normal)) <
         CONTACT_RANGE + Math.max(open.depth, -strike.gap)
     if (!isOnItsSurface) return false
@@ -295,7 +301,8 @@ export class BlowCollector {
   }
 
   private addPair(blow: Blow, a: number, b: number, { strike, time }: Landing): void {
-    if (blow.pairs.some((pair) => pair[0].collider === a && pair[1].collider === b)) return
+    const { slots } = this.simulation
+    if (blow.pairs.some((pair) => pair[0].collider === slots.idOf(a) && pair[1].collider === slots.idOf(b))) return
     const [first] = blow.pairs
     blow.pairs.push([
       this.describe(a, first?.[0].velocity ?? strike.velocityA, time),
@@ -304,11 +311,11 @@ export class BlowCollector {
   }
 
   private describe(collider: number, velocity: Vec3, time: number): BlowSide {
-    const { bodies, colliders, layers, entities } = this.simulation
+    const { bodies, colliders, layers, entities, slots } = this.simulation
     const body = colliders.body[collider]
     const side = {
-      collider,
-      body: bodies.entity[body],
+      collider: slots.idOf(collider),
+      body: slots.idOf(bodies.entity[body]),
       layer: layers.names[colliders.layer[collider]],
       velocity: vec3(...velocity),
       angularVelocity: readVector(vec3(), bodies.startStates(body), body * STATE_STRIDE + STATE_ANGULAR),

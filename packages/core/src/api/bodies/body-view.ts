@@ -43,12 +43,13 @@ export class BodyView {
 
   /** Looks at the body that an entity is or that its collider belongs to. Returns whether that is dynamic and simulated. */
   read(entity: number): boolean {
-    const { bodies, colliders, transforms, settings, changes } = this.simulation
+    const { bodies, colliders, transforms, settings, changes, slots } = this.simulation
     changes.apply()
-    const body = colliders.body[entity] || bodies.ofEntity[entity]
+    const slot = slots.find(entity)
+    const body = colliders.body[slot] || bodies.ofEntity[slot]
     this.body = bodies.motion[body] === DYNAMIC && bodies.simulated[body] ? body : 0
     if (this.body === 0) return false
-    this.entity = bodies.entity[body]
+    this.entity = slots.idOf(bodies.entity[body])
     this.inertia = bodies.get(body).inertia
     this.mass = this.inertia.mass
     this.isAsleep = bodies.asleep[body] === 1
@@ -108,7 +109,7 @@ export class BodyView {
     writeVector(bodies.states, this.body * STATE_STRIDE + STATE_LINEAR, linear)
     writeVector(bodies.states, this.body * STATE_STRIDE + STATE_ANGULAR, angular)
     bodies.commitVelocity(this.body)
-    velocities.publish(this.entity, bodies.states, this.body)
+    velocities.publish(bodies.entity[this.body], bodies.states, this.body)
   }
 
   /** As `wakeUp`. */

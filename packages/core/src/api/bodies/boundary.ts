@@ -39,10 +39,10 @@ const checkBoundary = check.settings<Plain<BoundaryOptions>>({
  */
 export function addBoundary(physics: Physics, options: BoundaryOptions): () => void {
   const simulation = simulationOf(physics)
-  const { world, bodies, entities, hooks, faults, status, store } = simulation
+  const { world, bodies, entities, hooks, faults, status, store, slots } = simulation
   const { min = vec3(-FAR, -FAR, -FAR), max = vec3(FAR, FAR, FAR), onExit } = checkBoundary(options, 'addBoundary')
   if (!(min[0] < max[0] && min[1] < max[1] && min[2] < max[2])) check.refuse('addBoundary.max', 'above min', max)
-  /** For an entity that is outside, the generation of its id plus one. */
+  /** For an entity that is outside, the generation of its slot plus one. */
   const outside = new Int32Array(entities.capacity)
   const column = store.add(new Column(outside, 1, store.entityIds))
   const leaving = new IntList()
@@ -74,11 +74,12 @@ export function addBoundary(physics: Physics, options: BoundaryOptions): () => v
     for (const entity of leavers) {
       // It may have gone with an earlier one.
       if (status.isDisposed || outside[entity] !== entities.generation[entity] + 1) continue
+      const id = slots.idOf(entity)
       try {
-        if (onExit) onExit(entity)
-        else removeEntity(world, entity)
+        if (onExit) onExit(id)
+        else removeEntity(world, id)
       } catch (thrown) {
-        faults.addCallbackFailure("A boundary's onExit", thrown, entity)
+        faults.addCallbackFailure("A boundary's onExit", thrown, id)
       }
     }
   })

@@ -167,7 +167,9 @@ class Hold {
 
   /** Whether it touches something solid that lies along `gap`. */
   private isBlocked(entity: number): boolean {
-    return getContacts(this.physics, entity).some(({ sensor, normal }) => !sensor && dot(normal, gap) < -HEAD_ON)
+    return getContacts(this.physics, this.simulation.slots.idOf(entity)).some(
+      ({ sensor, normal }) => !sensor && dot(normal, gap) < -HEAD_ON,
+    )
   }
 
   private touchesMover({ colliders }: BodyRecord): boolean {
@@ -184,8 +186,9 @@ class Hold {
    * ever. Returns false if one stands on it.
    */
   private spareMovers(entity: number): boolean {
-    const { bodies } = this.simulation
-    for (const { other, sensor, normal } of getContacts(this.physics, entity)) {
+    const { bodies, slots } = this.simulation
+    for (const { other: id, sensor, normal } of getContacts(this.physics, slots.idOf(entity))) {
+      const other = slots.find(id)
       if (sensor || !bodies.mover[other]) continue
       if (rotateBack(spare, bodies.readPose(moverPose, bodies.ofEntity[other]).rotation, normal)[1] < -HEAD_ON)
         return false

@@ -15,10 +15,11 @@ const entityPose = createScaledPose()
 const arm = vec3()
 const torque = vec3()
 
-/** The body that an entity is or that its collider belongs to, brought up to date; or 0. */
-export function findBody(simulation: Simulation, entity: number, name: string): number {
+/** The body that the entity of an id is or that its collider belongs to, brought up to date; or 0. */
+export function findBody(simulation: Simulation, id: number, name: string): number {
   const { entities, changes, bodies, colliders, transforms } = simulation
-  if (!entities.known[entities.check(entity, `${name}: entity`)]) return 0
+  const entity = entities.check(id, `${name}: entity`)
+  if (!entities.known[entity]) return 0
   const owner = colliders.records.get(entity) ? changes.ownerOf(entity) : entity
   changes.notice(entity)
   if (owner !== entity) changes.notice(owner)
@@ -95,12 +96,13 @@ function impulseTakerOf({ bodies }: Simulation, body: number): ((impulse: Vec3) 
  * nominal mass. Returns the function that ends this.
  */
 export function takeImpulses(physics: Physics, entity: number, take: (impulse: Vec3) => void): () => void {
-  const { entities, bodies } = simulationOf(physics)
+  const { entities, bodies, slots } = simulationOf(physics)
   check.callback(take, 'takeImpulses: take')
-  entities.adopt(entities.check(entity, 'takeImpulses: entity'))
-  bodies.impulseTakers.set(entity, take)
+  const slot = entities.check(entity, 'takeImpulses: entity')
+  entities.adopt(slot)
+  bodies.impulseTakers.set(slot, take)
   return () => {
-    if (bodies.impulseTakers.get(entity) === take) bodies.impulseTakers.delete(entity)
+    if (bodies.impulseTakers.get(slots.find(entity)) === take) bodies.impulseTakers.delete(slot)
   }
 }
 
@@ -134,9 +136,9 @@ export function getBodyId(physics: Physics, entity: number): number | undefined 
 
 /** The entity of a body id, if that is in use. */
 export function getEntityOfBody(physics: Physics, bodyId: number): number | undefined {
-  const { changes, bodies } = simulationOf(physics)
+  const { changes, bodies, slots } = simulationOf(physics)
   changes.apply()
-  return bodies.entity[bodyId] || undefined
+  return slots.idOf(bodies.entity[bodyId]) || undefined
 }
 
 /** What `getMassProperties` returns. */

@@ -80,20 +80,21 @@ export function spawnMany(physics: Physics, components: readonly object[], array
       const entity = addEntity(world)
       entities.push(entity)
       addComponent(world, entity, Transform)
+      const slot = physics.slotOf(entity)
       const rotation = rotations?.[index] ?? IDENTITY.rotation
       const pose = { position: positions[index], rotation, scale: scales?.[index] ?? IDENTITY.scale }
       // The pose comes first, since a setter may depend on it, as a Joint's does. It also overrides a Transform's setter.
-      transforms.setLocal(entity, pose, parts)
+      transforms.setLocal(slot, pose, parts)
       for (const component of shared) {
         addComponent(world, entity, component)
-        if ('component' in component && component.component === Transform) transforms.setLocal(entity, pose, parts)
+        if ('component' in component && component.component === Transform) transforms.setLocal(slot, pose, parts)
       }
       if (!linearVelocities && !angularVelocities) continue
       if (!hasComponent(world, entity, Rigidbody)) {
         throw new PhysicsError('no-body', 'spawnMany needs a Rigidbody among the components to give them velocities')
       }
-      if (linearVelocities) velocities.set(entity, LINEAR, linearVelocities[index])
-      if (angularVelocities) velocities.set(entity, ANGULAR, angularVelocities[index])
+      if (linearVelocities) velocities.set(slot, LINEAR, linearVelocities[index])
+      if (angularVelocities) velocities.set(slot, ANGULAR, angularVelocities[index])
     }
   } catch (thrown) {
     // bitECS reuses the id that was removed last, which must not be one past `maxEntities`.

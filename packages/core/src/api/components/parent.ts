@@ -16,7 +16,7 @@ export interface ParentSettings {
 /** The store of `Parent`, which puts an entity below another. */
 export type ParentComponent = Component<object, ParentSettings>
 
-/** Returns `value` if it is an entity that can be a parent. */
+/** Returns the slot of `value`, if that is an entity that can be a parent. */
 export function checkParent(entities: Entities, value: unknown, field: string): number {
   if (typeof value === 'number' && entityExists(entities.world, value)) return entities.check(value, field)
   const message = `${field} must be an entity that exists, but is ${check.show(value)}`
@@ -30,6 +30,8 @@ export function defineParent(
   transforms: Transforms,
   changes: Changes,
 ): ParentComponent {
+  const { slots } = entities
+
   function link(entity: number, parent: number): void {
     if (tree.parent[entity] === parent) return
     transforms.reparent(entity, parent, false)
@@ -40,19 +42,20 @@ export function defineParent(
     name: 'Parent',
     live: {},
     check: check.settings<ParentSettings>({
-      entity: check.orNull((value, field) => checkParent(entities, value, field)),
+      entity: check.orNull((value, field) => slots.idOf(checkParent(entities, value, field))),
     }),
     add() {},
-    set(entity, { entity: parent }) {
-      if (parent === undefined) return
-      if (parent !== null) {
-        // A setter may have been made while its parent was alive.
-        tree.checkLink(entity, checkParent(entities, parent, 'Parent.entity'), 'Parent.entity')
+    set(entity, { entity: id }) {
+      if (id === undefined) return
+      // A setter may have been made while its parent was alive.
+      const parent = id === null ? 0 : checkParent(entities, id, 'Parent.entity')
+      if (parent !== 0) {
+        tree.checkLink(entity, parent, 'Parent.entity')
         entities.adopt(parent)
       }
-      link(entity, parent ?? 0)
+      link(entity, parent)
     },
-    get: (entity): ParentSettings => ({ entity: tree.parent[entity] || null }),
+    get: (entity): ParentSettings => ({ entity: slots.idOf(tree.parent[entity]) || null }),
     // `instantiate` links the copies itself.
     copy: () => ({}),
     remove(entity) {

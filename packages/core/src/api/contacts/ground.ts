@@ -76,12 +76,13 @@ function forEachPlace(
   name: string,
   visit: (self: number, other: number, isSensor: boolean) => void,
 ): void {
-  const { bodies, colliders, pairs } = simulation
+  const { bodies, colliders, pairs, slots } = simulation
   const body = findBody(simulation, entity, name)
   if (body === 0)
     throw new PhysicsError('no-body', `${name} needs an entity with a Rigidbody or a Collider`, { entity })
+  const slot = slots.find(entity)
   for (const self of bodies.get(body).colliders) {
-    if (self !== entity && bodies.entity[body] !== entity) continue
+    if (self !== slot && bodies.entity[body] !== slot) continue
     for (let end = pairs.firstEnd[self]; end !== 0; end = pairs.nextEnd(end)) {
       const other = pairs.colliderAt(end ^ 1)
       if (colliders.body[other] !== 0 && !hasBeenMovedApart(simulation, self, other)) visitPair(simulation, end, visit)
@@ -125,14 +126,14 @@ function visitPair(
  */
 export function getContacts(physics: Physics, entity: number): Touching[] {
   const simulation = simulationOf(physics)
-  const { bodies, colliders, layers } = simulation
+  const { bodies, colliders, layers, slots } = simulation
   const found: Touching[] = []
   forEachPlace(simulation, entity, 'getContacts', (self, other, sensor) => {
-    const otherBody = bodies.entity[colliders.body[other]]
+    const otherBody = slots.idOf(bodies.entity[colliders.body[other]])
     const otherLayer = layers.names[colliders.layer[other]]
     found.push({
-      self,
-      other,
+      self: slots.idOf(self),
+      other: slots.idOf(other),
       otherBody,
       otherLayer,
       sensor,
@@ -140,7 +141,8 @@ export function getContacts(physics: Physics, entity: number): Touching[] {
       normal: vec3(...place.normal),
     })
   })
-  return found.sort((a, b) => a.self - b.self || a.other - b.other)
+  const { slotOf } = physics
+  return found.sort((a, b) => slotOf(a.self) - slotOf(b.self) || slotOf(a.other) - slotOf(b.other))
 }
 
 /** The velocity that a collider has now at `place`, which was found before the last step moved it. */
@@ -151,7 +153,7 @@ function velocityAtPlace({ bodies, colliders }: Simulation, out: Vec3, collider:
 
 function findGround(physics: Physics, entity: number, options: GroundOptions, name: string): Ground | null {
   const simulation = simulationOf(physics)
-  const { bodies, colliders } = simulation
+  const { bodies, colliders, slots } = simulation
   const given = checkOptions(options, name)
   if (given.up) readVector(up, given.up)
   else if (normalize(scale(up, gravityOnBody(physics, entity, name, up), -1)) === 0) setVector(up, 0, 1, 0)
@@ -159,15 +161,15 @@ function findGround(physics: Physics, entity: number, options: GroundOptions, na
   let ground: Ground | null = null
   forEachPlace(simulation, entity, name, (self, other, isSensor) => {
     const flatness = dot(place.normal, up)
-    // Pairs come in the order in which the engine found them, so a tie goes to the lower entity.
-    const winsTie = flatness === flattest && ground !== null && other < ground.entity
+    // Pairs come in the order in which the engine found them, so a tie goes to the lower slot.
+    const winsTie = flatness === flattest && ground !== null && other < slots.find(ground.entity)
     if (isSensor || (flatness <= flattest && !winsTie)) return
     subtract(velocity, velocityAtPlace(simulation, velocity, self), velocityAtPlace(simulation, groundVelocity, other))
     if (dot(velocity, place.normal) > LEAVING_SPEED) return
     flattest = flatness
     ground = {
-      entity: other,
-      body: bodies.entity[colliders.body[other]],
+      entity: slots.idOf(other),
+      body: slots.idOf(bodies.entity[colliders.body[other]]),
       point: vec3(...place.point),
       normal: vec3(...place.normal),
       velocity: add(vec3(), groundVelocity, readSurfaceVelocity(velocity, simulation, other, place.normal)),

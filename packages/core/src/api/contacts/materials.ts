@@ -43,12 +43,12 @@ function pullOn(physics: Physics, collider: number, normal: Vec3 | undefined): n
 export function getPairMaterial(physics: Physics, a: number, b: number, normal?: Vec3Input): PairMaterial {
   const simulation = simulationOf(physics)
   const { colliders } = simulation
-  requireCollider(simulation, a, 'getPairMaterial: a')
-  requireCollider(simulation, b, 'getPairMaterial: b')
+  const slotA = requireCollider(simulation, a, 'getPairMaterial: a')
+  const slotB = requireCollider(simulation, b, 'getPairMaterial: b')
   const along = normal === undefined ? undefined : check.direction(normal, 'getPairMaterial: normal')
   const fallSpeed = Math.max(pullOn(physics, a, along), pullOn(physics, b, along)) * BOUNCE_FALL_TIME
-  const first = colliders.get(a)
-  const second = colliders.get(b)
+  const first = colliders.get(slotA)
+  const second = colliders.get(slotB)
   return {
     friction: combineFriction(first.material, second.material),
     restitution: combineRestitution(first.material, second.material),

@@ -35,17 +35,18 @@ export function addContactListener(
 /** Switches contact between two entities off, or back on. The entity of a body stands for all its colliders. */
 export function ignoreCollision(physics: Physics, a: number, b: number, ignore = true): void {
   const { entities, filter } = simulationOf(physics)
-  entities.check(a, 'ignoreCollision: a')
-  if (entities.check(b, 'ignoreCollision: b') === a) check.refuse('ignoreCollision: b', 'another entity than a', b)
+  const slotA = entities.check(a, 'ignoreCollision: a')
+  const slotB = entities.check(b, 'ignoreCollision: b')
+  if (a === b) check.refuse('ignoreCollision: b', 'another entity than a', b)
   check.boolean(ignore, 'ignoreCollision: ignore')
-  entities.adopt(a)
-  entities.adopt(b)
-  filter.exclude(a, b, ignore)
+  entities.adopt(slotA)
+  entities.adopt(slotB)
+  filter.exclude(slotA, slotB, ignore)
 }
 
 /** Visits each pair of colliders that touches, as of the last tick. The contact is reused. */
 export function forEachContact(physics: Physics, visit: (contact: Contact) => void): void {
-  const { pairs, layers, colliders, overlaps, changes } = simulationOf(physics)
+  const { pairs, layers, colliders, overlaps, changes, slots } = simulationOf(physics)
   const contact = new ContactView()
   const all = new IntList()
   for (let pair = 1; pair <= pairs.ids.highest; pair++) if (pairs.exists(pair)) all.push(pair)
@@ -53,12 +54,13 @@ export function forEachContact(physics: Physics, visit: (contact: Contact) => vo
   for (let i = 0; i < all.count; i++) {
     const pair = all.items[i]
     if (!pairs.exists(pair)) continue
-    contact.self = pairs.colliderAt(2 * pair)
-    contact.other = pairs.colliderAt(2 * pair + 1)
+    const self = pairs.colliderAt(2 * pair)
+    const other = pairs.colliderAt(2 * pair + 1)
+    contact.self = slots.idOf(self)
+    contact.other = slots.idOf(other)
     contact.sensor = pairs.hasFlag(pair, IS_SENSOR)
     if (contact.sensor) changes.apply()
-    if (contact.sensor && colliders.body[contact.self] !== 0 && colliders.body[contact.other] !== 0)
-      overlaps.describe(pair)
+    if (contact.sensor && colliders.body[self] !== 0 && colliders.body[other] !== 0) overlaps.describe(pair)
     const { ints, floats } = pairs.rows
     contact.selfBody = ints[pair * PAIR_INTS + BODY]
     contact.otherBody = ints[pair * PAIR_INTS + BODY + 1]
@@ -98,16 +100,19 @@ const impact = new Impact()
  * listeners hear `added`, `persisted` and `removed` as for any other. It moves nothing.
  */
 export function submitContact(physics: Physics, contact: SubmittedContact): void {
-  const { entities, changes, colliders, strikes, recorder, pairs } = simulationOf(physics)
+  const { entities, changes, colliders, strikes, recorder, pairs, slots } = simulationOf(physics)
   const given = checkSubmitted(contact, 'submitContact')
   const self = entities.check(given.self, 'submitContact.self')
   const other = entities.check(given.other, 'submitContact.other')
   changes.apply()
   for (const entity of [self, other]) {
     if (colliders.body[entity] !== 0) continue
-    throw new PhysicsError('no-body', 'submitContact needs a collider that is simulated', { entity })
+    throw new PhysicsError('no-body', 'submitContact needs a collider that is simulated', {
+      entity: slots.idOf(entity),
+    })
   }
-  if (colliders.body[self] === colliders.body[other]) check.refuse('submitContact.other', 'of another body', other)
+  if (colliders.body[self] === colliders.body[other])
+    check.refuse('submitContact.other', 'of another body', given.other)
   readVector(impact.point, check.required(given.point, 'submitContact.point'))
   readVector(impact.normal, check.required(given.normal, 'submitContact.normal'))
   impact.gap = 0

@@ -14,12 +14,13 @@ const up = vec3()
 const facing = vec3()
 const velocity = vec3()
 
-/** Brings the bodies up to date, if that can matter. */
-function catchUp({ entities, colliders, changes }: Simulation, collider: number, field: string): void {
-  entities.check(collider, field)
-  if (!colliders.oneWay.has(collider) && !colliders.conveyors.has(collider)) return
+/** Brings the bodies up to date, if that can matter. Returns the collider's slot. */
+function catchUp({ entities, colliders, changes }: Simulation, id: number, field: string): number {
+  const collider = entities.check(id, field)
+  if (!colliders.oneWay.has(collider) && !colliders.conveyors.has(collider)) return collider
   changes.notice(collider)
   changes.apply()
+  return collider
 }
 
 function readNormal(normal: Vec3Input, name: string): Vec3 {
@@ -39,16 +40,16 @@ export function getSurfaceVelocity<Out extends Vec3Output = Vec3>(
   out?: Out,
 ): NoInfer<Out> {
   const simulation = simulationOf(physics)
-  catchUp(simulation, collider, 'getSurfaceVelocity: collider')
-  readSurfaceVelocity(velocity, simulation, collider, readNormal(normal, 'getSurfaceVelocity'))
+  const slot = catchUp(simulation, collider, 'getSurfaceVelocity: collider')
+  readSurfaceVelocity(velocity, simulation, slot, readNormal(normal, 'getSurfaceVelocity'))
   return fillVector(out, velocity, 'getSurfaceVelocity: out')
 }
 
 /** Whether a collider is one-way. If so, `out` gets the world direction in which its solid side faces. */
 export function getOneWay(physics: Physics, collider: number, out?: Vec3Output): boolean {
   const simulation = simulationOf(physics)
-  catchUp(simulation, collider, 'getOneWay: collider')
-  const isOneWay = readOneWay(up, simulation, collider)
+  const slot = catchUp(simulation, collider, 'getOneWay: collider')
+  const isOneWay = readOneWay(up, simulation, slot)
   if (isOneWay && out) fillVector(out, up, 'getOneWay: out')
   return isOneWay
 }
@@ -59,8 +60,8 @@ export function getOneWay(physics: Physics, collider: number, out?: Vec3Output):
  */
 export function blocksFrom(physics: Physics, collider: number, normal: Vec3Input, entity?: number): boolean {
   const simulation = simulationOf(physics)
-  catchUp(simulation, collider, 'blocksFrom: collider')
-  if (!readOneWay(up, simulation, collider)) return true
+  const slot = catchUp(simulation, collider, 'blocksFrom: collider')
+  if (!readOneWay(up, simulation, slot)) return true
   if (entity !== undefined && isDroppingThrough(physics, entity)) return false
   return dot(readNormal(normal, 'blocksFrom'), up) >= ONE_WAY_COSINE
 }
@@ -73,11 +74,11 @@ export function dropThrough(physics: Physics, entity: number, seconds = DROP_TIM
   const simulation = simulationOf(physics)
   const { bodies, tree, oneWay, entities } = simulation
   check.nonNegative(seconds, 'dropThrough: seconds')
-  const isGroup = tree.firstChild[entities.check(entity, 'dropThrough: entity')] !== 0
-  if (!isGroup || simulation.colliders.records.get(entity)) {
+  const slot = entities.check(entity, 'dropThrough: entity')
+  if (tree.firstChild[slot] === 0 || simulation.colliders.records.get(slot)) {
     oneWay.drop(bodies.entity[requireBody(simulation, entity, 'dropThrough')], seconds)
   }
-  tree.walk(entity, (member) => {
+  tree.walk(slot, (member) => {
     if (bodies.rigidbodies.get(member)) oneWay.drop(member, seconds)
   })
 }

@@ -74,18 +74,22 @@ const TEMPORARY_EXCLUSIONS: FeatureKey<TemporaryExclusions> = { name: 'ignoreUnt
  */
 export function ignoreUntilParted(physics: Physics, a: number, b: number): void {
   const simulation = simulationOf(physics)
-  requireCollider(simulation, a, 'ignoreUntilParted: a')
-  requireCollider(simulation, b, 'ignoreUntilParted: b')
+  const slotA = requireCollider(simulation, a, 'ignoreUntilParted: a')
+  const slotB = requireCollider(simulation, b, 'ignoreUntilParted: b')
   if (a === b) check.refuse('ignoreUntilParted: b', 'another entity than a', b)
-  simulation.features.install(TEMPORARY_EXCLUSIONS, () => new TemporaryExclusions(simulation)).add(a, b)
+  simulation.features.install(TEMPORARY_EXCLUSIONS, () => new TemporaryExclusions(simulation)).add(slotA, slotB)
 }
 
-/** The pairs that still ignore each other, of colliders that are simulated. */
+/** The ids of the pairs that still ignore each other, of colliders that are simulated. */
 export function listTemporaryExclusions(simulation: Simulation): [number, number][] {
   const pairs = simulation.features.find(TEMPORARY_EXCLUSIONS)?.pairs
   if (!pairs?.count) return []
   simulation.changes.apply()
   const listed: [number, number][] = []
-  for (let at = 0; at < pairs.count; at += 2) listed.push([pairs.items[at], pairs.items[at + 1]])
-  return listed.filter((pair) => pair.every((collider) => simulation.colliders.body[collider] !== 0))
+  const { colliders, slots } = simulation
+  for (let at = 0; at < pairs.count; at += 2) {
+    const [a, b] = pairs.items.subarray(at, at + 2)
+    if (colliders.body[a] !== 0 && colliders.body[b] !== 0) listed.push([slots.idOf(a), slots.idOf(b)])
+  }
+  return listed
 }

@@ -78,9 +78,9 @@ function createFields(physics: Physics): Fields {
   const Fluid = define('Fluid', { time }, table.fluids, DEFAULT_FLUID, checkFluid)
   defineRunningState<FluidRunningState>(physics, Fluid, {
     layout: { time: check.finite },
-    read: (entity) => ({ time: time[entity] }),
+    read: (entity) => ({ time: time[physics.slotOf(entity)] }),
     write(entity, state): void {
-      time[entity] = state.time
+      time[physics.slotOf(entity)] = state.time
     },
   })
   return {

@@ -108,7 +108,7 @@ export function getFluidAt(physics: Physics, point: Vec3Input, out: FluidSample<
     const rise = dot(readVector(spare, numbers, at), result)
     if (rise > 0) out.depth = Math.min(out.depth, numbers[at + OFFSET] / rise)
   }
-  out.entity = region.field
+  out.entity = simulationOf(physics).slots.idOf(region.field)
   out.density = region.density
   out.drag = region.drag
   fillVector(out.flow, region.velocity, 'getFluidAt: out.flow')

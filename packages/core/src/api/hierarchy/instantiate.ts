@@ -21,37 +21,42 @@ export interface InstantiateOptions extends WorldPose {
 /** Copies an entity and its descendants with their physics components, and returns the copy. It is never a prefab. */
 export function instantiate(physics: Physics, source: number, options: InstantiateOptions = {}): number {
   const simulation = simulationOf(physics)
-  const { world, entities, registry, tree, transforms, filter } = simulation
+  const { world, entities, registry, tree, transforms, filter, slots } = simulation
   const { Transform, Parent } = physics.components
-  entities.check(source, 'instantiate: source')
+  const { slotOf } = physics
+  const top = entities.check(source, 'instantiate: source')
   const { parent, onCopy, ...pose } = check.settings<Omit<InstantiateOptions, keyof Pose> & Pose>({
     ...POSE_CHECKS,
-    parent: (value, field) => checkParent(entities, value, field),
+    parent: (value, field) => slots.idOf(checkParent(entities, value, field)),
     onCopy: check.callback<NonNullable<InstantiateOptions['onCopy']>>,
   })(options, 'instantiate')
 
-  entities.adopt(source)
+  entities.adopt(top)
   const copies = new Map<number, number>()
-  tree.walk(source, (entity) => {
+  tree.walk(top, (entity) => {
     registry.reconcile(entity)
     transforms.notice(entity)
-    copies.set(entity, addEntity(world))
+    copies.set(slots.idOf(entity), addEntity(world))
   })
   const remap = (entity: number): number => copies.get(entity) ?? entity
+  const remapSlot = (slot: number): number => slotOf(remap(slots.idOf(slot)))
   const root = remap(source)
   try {
     for (const [entity, copy] of copies) {
       entities.adopt(entities.check(copy, 'A copy made by instantiate'))
-      const copyParent = entity === source ? parent : remap(tree.parent[entity])
+      const copyParent = entity === source ? parent : remap(slots.idOf(tree.parent[slotOf(entity)]))
       if (copyParent !== undefined) addComponent(world, copy, Parent.with({ entity: copyParent }))
     }
-    for (const component of registry.all) for (const [entity, copy] of copies) component.copy(entity, copy, remap)
+    for (const component of registry.all)
+      for (const [entity, copy] of copies) component.copy(slotOf(entity), copy, remap)
     for (const [entity, copy] of copies) {
-      for (const partner of [...filter.ignored.partnersOf(entity)]) filter.exclude(copy, remap(partner), true)
+      for (const partner of [...filter.ignored.partnersOf(slotOf(entity))]) {
+        filter.exclude(slotOf(copy), remapSlot(partner), true)
+      }
     }
     addComponent(world, root, Transform.with())
-    transforms.setWorld(root, { ...transforms.readWorld(source, createScaledPose()), ...pose }, WHOLE | JUMP)
-    for (const entity of copies.keys()) copyJoint(simulation, entity, remap)
+    transforms.setWorld(slotOf(root), { ...transforms.readWorld(top, createScaledPose()), ...pose }, WHOLE | JUMP)
+    for (const entity of copies.keys()) copyJoint(simulation, slotOf(entity), remapSlot)
     if (onCopy) for (const [entity, copy] of copies) onCopy(entity, copy, remap)
   } catch (thrown) {
     // bitECS reuses the id that was removed last, which must not be one past `maxEntities`.

@@ -29,20 +29,21 @@ const worldPose = createScaledPose()
 export const POSE_CHECKS: check.Checks<Pose> = { position: check.vector, rotation: check.rotation }
 export const checkPose = check.settings(POSE_CHECKS)
 
-/** Checks that an entity has a pose, and takes in the writes that it depends on. */
+/** Checks that an entity has a pose, and takes in the writes that it depends on. Returns its slot. */
 function locate(
   physics: Physics,
   { entities, transforms }: Simulation,
   entity: number,
   name: string,
   field = `${name}: entity`,
-): void {
-  entities.check(entity, field)
-  if (entities.known[entity]) transforms.notice(entity)
+): number {
+  const slot = entities.check(entity, field)
+  if (entities.known[slot]) transforms.notice(slot)
   // Core has forgotten an entity by the time that the game's own onRemove observers ask where it was.
   else if (!hasComponent(physics.world, entity, physics.components.Transform)) {
     throw new PhysicsError('no-body', `${name} needs an entity with a Transform`, { entity })
   }
+  return slot
 }
 
 /** An entity's pose in world space as its `Transform` and those above it say: exact, not interpolated. It fills `out` if given. */
@@ -57,8 +58,8 @@ export function getWorldTransform(
   out: WorldTransform<Vec3Output, QuatOutput> = createScaledPose(),
 ): WorldTransform<Vec3Output, QuatOutput> {
   const simulation = simulationOf(physics)
-  locate(physics, simulation, entity, 'getWorldTransform', 'getWorldTransform: entity')
-  const { position, rotation, scale } = simulation.transforms.readWorld(entity, worldPose)
+  const slot = locate(physics, simulation, entity, 'getWorldTransform', 'getWorldTransform: entity')
+  const { position, rotation, scale } = simulation.transforms.readWorld(slot, worldPose)
   fillQuat(out.rotation, rotation, 'getWorldTransform: out.rotation')
   fillVector(out.position, position, 'getWorldTransform: out.position')
   fillVector(out.scale, scale, 'getWorldTransform: out.scale')
@@ -69,10 +70,10 @@ function moveTo(physics: Physics, entity: number, pose: WorldPose, name: string,
   const simulation = simulationOf(physics)
   const { transforms, entities } = simulation
   const checked = checkPose(pose, name)
-  locate(physics, simulation, entity, name)
-  if (!entities.known[entity]) return
-  const target = { ...transforms.readWorld(entity, createScaledPose()), ...checked }
-  transforms.setWorld(entity, target, partsOf(checked) | jump)
+  const slot = locate(physics, simulation, entity, name)
+  if (!entities.known[slot]) return
+  const target = { ...transforms.readWorld(slot, createScaledPose()), ...checked }
+  transforms.setWorld(slot, target, partsOf(checked) | jump)
 }
 
 /** Writes the local `Transform` that gives this world pose. Like any such write, it sets a kinematic body's target. */
@@ -90,29 +91,30 @@ export function teleport(physics: Physics, entity: number, pose: WorldPose): voi
 
 /** An entity's children, in the order in which they became that. */
 export function getChildren(physics: Physics, entity: number): number[] {
-  const { entities, tree } = simulationOf(physics)
-  return tree.childrenOf(entities.check(entity, 'getChildren: entity'))
+  const { entities, tree, slots } = simulationOf(physics)
+  return tree.childrenOf(entities.check(entity, 'getChildren: entity')).map((child) => slots.idOf(child))
 }
 
 /** An entity's parent, or `null` if it has none. */
 export function getParent(physics: Physics, entity: number): number | null {
-  const { entities, tree } = simulationOf(physics)
-  return tree.parent[entities.check(entity, 'getParent: entity')] || null
+  const { entities, tree, slots } = simulationOf(physics)
+  return slots.idOf(tree.parent[entities.check(entity, 'getParent: entity')]) || null
 }
 
 /** Moves an entity under `parent`, or with `null` to the root, keeping its world pose and its velocity. */
 export function setParent(physics: Physics, entity: number, parent: number | null): void {
   const { world, entities, tree, transforms, changes } = simulationOf(physics)
   const { Transform, Parent } = physics.components
-  entities.check(entity, 'setParent: entity')
+  const slot = entities.check(entity, 'setParent: entity')
+  const parentSlot = parent === null ? 0 : checkParent(entities, parent, 'setParent: parent')
   if (parent !== null) {
-    tree.checkLink(entity, checkParent(entities, parent, 'setParent: parent'), 'setParent: parent')
-    entities.adopt(parent)
+    tree.checkLink(slot, parentSlot, 'setParent: parent')
+    entities.adopt(parentSlot)
   }
-  if (tree.parent[entity] === (parent ?? 0)) return
+  if (tree.parent[slot] === parentSlot) return
   addComponent(world, entity, Transform.with())
-  transforms.reparent(entity, parent ?? 0, true)
-  changes.markSubtree(entity)
+  transforms.reparent(slot, parentSlot, true)
+  changes.markSubtree(slot)
   if (parent === null) removeComponent(world, entity, Parent)
   else addComponent(world, entity, Parent.with({ entity: parent }))
 }

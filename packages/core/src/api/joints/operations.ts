@@ -37,7 +37,8 @@ export function getJointState<Out extends JointState<Vec3Output> = JointState>(
 ): NoInfer<Out>
 export function getJointState(physics: Physics, joint: number, out?: JointState<Vec3Output>): JointState<Vec3Output> {
   const { entities, joints, transforms, link } = simulationOf(physics)
-  const record = joints.find(entities.check(joint, 'getJointState: joint'))
+  const slot = entities.check(joint, 'getJointState: joint')
+  const record = joints.find(slot)
   if (!record) {
     const message = `getJointState: joint must be an entity with a Joint, but ${joint} has none`
     throw new PhysicsError('invalid-value', message, { field: 'getJointState: joint', value: joint })
@@ -47,7 +48,7 @@ export function getJointState(physics: Physics, joint: number, out?: JointState<
   if (values.b !== null) transforms.notice(values.b)
   frameToWorld(frameA, values.frameA, transforms.readWorld(values.a, entityPose), values.type)
   frameToWorld(frameB, values.frameB, values.b ? transforms.readWorld(values.b, entityPose) : ORIGIN, values.type)
-  const motion = held && !joints.changed.has(joint) ? held : describeMotion(values)
+  const motion = held && !joints.changed.has(slot) ? held : describeMotion(values)
   coordinates.measure(motion, frameA, ORIGIN, frameB, ORIGIN)
 
   const state = out ?? { angle: 0, offset: 0, angles: vec3(), offsets: vec3(), force: 0, torque: 0, active: false }
@@ -57,8 +58,8 @@ export function getJointState(physics: Physics, joint: number, out?: JointState<
   state.angle = angles[0]
   state.offset = values.type === 'distance' ? length(coordinates.gap) : offsets[0]
   state.active = isActive(physics, record)
-  if (held) link.engine.joints?.readLoad(joint, load)
-  state.force = held ? load.force : Math.abs(state.active ? joints.tensions[joint] : 0)
+  if (held) link.engine.joints?.readLoad(slot, load)
+  state.force = held ? load.force : Math.abs(state.active ? joints.tensions[slot] : 0)
   state.torque = held ? load.torque : 0
   return state
 }
@@ -76,10 +77,10 @@ export function steerMotor(
 ): void {
   const { entities, joints } = simulationOf(physics)
   const index = AXIS_NAMES.indexOf(axis)
-  entities.check(joint, 'steerMotor: joint')
+  const slot = entities.check(joint, 'steerMotor: joint')
   if (!check.isUsable(position)) check.finite(position, 'steerMotor: position')
   if (!check.isUsable(velocity)) check.finite(velocity, 'steerMotor: velocity')
-  if (index >= 0 && joints.motors.steer(joint, index, position, velocity)) return
+  if (index >= 0 && joints.motors.steer(slot, index, position, velocity)) return
   check.refuse('steerMotor: axis', 'an axis of a sixDof that has a motor', axis)
 }
 
@@ -104,7 +105,7 @@ export interface JointView {
 
 /** Visits every joint that is not in a prefab. */
 export function forEachJoint(physics: Physics, visit: (joint: Readonly<JointView>) => void): void {
-  const { joints, interpolation, changes } = simulationOf(physics)
+  const { joints, interpolation, changes, slots } = simulationOf(physics)
   let view: JointView | undefined
   for (let i = 0; i < joints.all.count; i++) {
     const record = joints.get(joints.all.items[i])
@@ -113,7 +114,7 @@ export function forEachJoint(physics: Physics, visit: (joint: Readonly<JointView
     const { type, a, b } = values
     const { axes, isCone } = held ?? describeMotion(values)
     view ??= { entity, type, active: false, frameA: createPose(), frameB: createPose(), axes, isCone }
-    view.entity = entity
+    view.entity = slots.idOf(entity)
     view.type = type
     view.active = isActive(physics, record)
     view.axes = axes

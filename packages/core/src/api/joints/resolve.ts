@@ -1,6 +1,7 @@
 import * as check from '../../base/checks.js'
 import { createPose, createScaledPose, type Pose, type ScaledPose } from '../../base/math/pose.js'
 import { length, subtract, vec3 } from '../../base/math/vector.js'
+import type { Slots } from '../../base/store/slots.js'
 import type { Transforms } from '../../state/hierarchy/transforms.js'
 import { frameFromWorld, frameToWorld, rotationOfAxes } from '../../state/joints/frames.js'
 import { AXIS_NAMES, FREE_AXIS, type JointValues } from '../../state/joints/values.js'
@@ -37,13 +38,18 @@ export function poseOfSide(transforms: Transforms, entity: number | null): Scale
 }
 
 /** The whole of a joint after `given` is applied to what it was. Throws if that is no joint, and changes nothing. */
-export function resolveJoint(old: JointValues | undefined, given: GivenJoint, transforms: Transforms): JointValues {
+export function resolveJoint(
+  old: JointValues | undefined,
+  given: GivenJoint,
+  transforms: Transforms,
+  slots: Slots,
+): JointValues {
   const { anchor, anchorB, axis, normal, axes, ...plain } = given
   const type = check.required(given.type ?? old?.type, 'Joint.type')
   const a = check.required(given.a ?? old?.a, 'Joint.a')
   const isNewType = type !== old?.type
   const values: JointValues = { ...(old ?? DEFAULTS), ...(isNewType ? TYPE_DEFAULTS : {}), ...plain, type, a }
-  if (values.a === values.b) refuseSameBody(a)
+  if (values.a === values.b) refuseSameBody(slots.idOf(a))
   checkSettingsOfType(given, values)
   if (given.motor) checkMotorOfType(given.motor, type)
   if (given.motor && type === 'coneTwist') values.motor = { rotation: UNSET.rotation, ...given.motor }

@@ -15,7 +15,7 @@ const group = new Set<number>()
  * not yield. Movers are left out. Given `up`, what they touch counts too, and anything that they rest on or float in.
  */
 export function findLooseMass(physics: Physics, entity: number, up?: Vec3): number {
-  const { bodies, joints, filter, features } = simulationOf(physics)
+  const { bodies, joints, filter, features, slots } = simulationOf(physics)
   const isDynamic = (member: number): boolean => bodies.motion[bodies.ofEntity[member]] === DYNAMIC
   let mass = 0
   group.clear()
@@ -28,8 +28,9 @@ export function findLooseMass(physics: Physics, entity: number, up?: Vec3): numb
       if (values.enabled && (isDynamic(other) || filter.moverAbove(other) === 0)) group.add(other)
     }
     if (!up) continue
-    for (const { other, otherBody, sensor, normal } of getContacts(physics, member)) {
-      if (features.find(FIELD_SYSTEM)?.table.fluids.has(other)) return Number.POSITIVE_INFINITY
+    for (const { other, otherBody: id, sensor, normal } of getContacts(physics, slots.idOf(member))) {
+      const otherBody = slots.find(id)
+      if (features.find(FIELD_SYSTEM)?.table.fluids.has(slots.find(other))) return Number.POSITIVE_INFINITY
       if (sensor || bodies.mover[otherBody]) continue
       if (isDynamic(otherBody) || dot(normal, up) > LEAST_SUPPORT) group.add(otherBody)
     }

@@ -47,28 +47,34 @@ export class Mover {
     this.simulation = simulationOf(physics)
     this.forecast = forecastOf(this.simulation)
     const { entities, bodies, changes, interpolation } = this.simulation
-    entities.adopt(entities.check(entity, 'createMover: entity'))
-    if (bodies.mover[entity]) throw new PhysicsError('invalid-state', 'The entity is a mover already', { entity })
-    bodies.mover[entity] = 1
-    interpolation.turnsAtOnce[entity] = 1
-    changes.markSubtree(entity)
+    const slot = entities.check(entity, 'createMover: entity')
+    entities.adopt(slot)
+    if (bodies.mover[slot]) throw new PhysicsError('invalid-state', 'The entity is a mover already', { entity })
+    bodies.mover[slot] = 1
+    interpolation.turnsAtOnce[slot] = 1
+    changes.markSubtree(slot)
+  }
+
+  /** Its entity's index in live fields, or 0 once a newer version has that. */
+  get slot(): number {
+    return this.simulation.slots.find(this.entity)
   }
 
   /** Whether its entity has a kinematic body and a collider that take part in the simulation. */
   get isSimulated(): boolean {
     const { bodies, colliders } = this.simulation
-    const body = colliders.body[this.entity]
-    return bodies.entity[body] === this.entity && bodies.motion[body] === KINEMATIC
+    const body = colliders.body[this.slot]
+    return bodies.entity[body] === this.slot && bodies.motion[body] === KINEMATIC
   }
 
   /** The world axes that its `Rigidbody` says it cannot move along. Its owner must see to that. */
   get lockPosition(): AxisFlags {
-    return (this.simulation.bodies.rigidbodies.get(this.entity) ?? DEFAULT_BODY).lockPosition
+    return (this.simulation.bodies.rigidbodies.get(this.slot) ?? DEFAULT_BODY).lockPosition
   }
 
   /** Its world pose: where it was last moved to, unless the game has put it elsewhere since. */
   readPose<Out extends { position: Vec3Output; rotation: QuatOutput }>(out: Out): Out {
-    const { position, rotation } = readPose(poseScratch, this.simulation.transforms.world, this.entity * POSE_STRIDE)
+    const { position, rotation } = readPose(poseScratch, this.simulation.transforms.world, this.slot * POSE_STRIDE)
     fillQuat(out.rotation, rotation, 'readPose: out.rotation')
     fillVector(out.position, position, 'readPose: out.position')
     return out
@@ -82,7 +88,7 @@ export class Mover {
     const pose = asPose(poseScratch, givenPose, 'moveTo')
     const velocity = asVector(vectorScratch, givenVelocity, 'moveTo', 'velocity')
     const { bodies, transforms, kinematics, interpolation } = this.simulation
-    const { entity } = this
+    const entity = this.slot
     if (!check.isUsableVector(pose.position)) check.vector(pose.position, 'moveTo: position')
     if (!check.isUsable(dot(pose.rotation, pose.rotation) + pose.rotation[3]))
       check.rotation(pose.rotation, 'moveTo: rotation')
@@ -103,7 +109,7 @@ export class Mover {
   correct(givenPose: PoseInput): void {
     const pose = asPose(poseScratch, givenPose, 'correct')
     const { bodies, transforms, interpolation, space } = this.simulation
-    const { entity } = this
+    const entity = this.slot
     if (!check.isUsableVector(pose.position)) check.vector(pose.position, 'correct: position')
     if (!check.isUsable(dot(pose.rotation, pose.rotation) + pose.rotation[3]))
       check.rotation(pose.rotation, 'correct: rotation')
@@ -119,9 +125,10 @@ export class Mover {
 
   /** As `submitContact`, without creating objects. Nothing happens unless both colliders are simulated. */
   submit(contact: MoverContact<Vec3Input>): void {
-    const { colliders, recorder, pairs } = this.simulation
-    const otherBody = colliders.body[contact.other]
-    if (!this.isSimulated || !otherBody || otherBody === colliders.body[this.entity]) return
+    const { colliders, recorder, pairs, slots } = this.simulation
+    const other = slots.find(contact.other)
+    const otherBody = colliders.body[other]
+    if (!this.isSimulated || !otherBody || otherBody === colliders.body[this.slot]) return
     readVector(impact.point, asVector(vectorScratch, contact.point, 'submit', 'point'))
     readVector(impact.normal, asVector(vectorScratch, contact.normal, 'submit', 'normal'))
     readVector(impact.velocityA, asVector(vectorScratch, contact.selfVelocity, 'submit', 'selfVelocity'))
@@ -129,7 +136,7 @@ export class Mover {
     impact.gap = 0
     impact.approachSpeed = contact.approachSpeed
     impact.impulse = contact.impulse
-    pairs.setFlag(recorder.submit(this.entity, contact.other, impact), IS_SUBMITTED, true)
+    pairs.setFlag(recorder.submit(this.slot, other, impact), IS_SUBMITTED, true)
   }
 
   /**
@@ -139,8 +146,8 @@ export class Mover {
   load(collider: number, givenForce: Vec3Input, givenPoint: Vec3Input): void {
     const force = asVector(vectorScratch, givenForce, 'load', 'force')
     const point = asVector(poseScratch.position, givenPoint, 'load', 'point')
-    const { bodies, colliders, forces } = this.simulation
-    const body = colliders.body[collider]
+    const { bodies, colliders, forces, slots } = this.simulation
+    const body = colliders.body[slots.find(collider)]
     if (!check.isUsableVector(force)) check.vector(force, 'load: force')
     if (!check.isUsableVector(point)) check.vector(point, 'load: point')
     if (bodies.motion[body] !== DYNAMIC) return
@@ -149,21 +156,23 @@ export class Mover {
 
   /** The newtons with which each of its tethers has last pulled, for a running state. */
   readTensions(): { joint: number; tension: number }[] {
-    const { joints } = this.simulation
-    const taut = [...joints.of(this.entity)].filter((joint) => joints.tensions[joint] !== 0)
-    return taut.map((joint) => ({ joint, tension: joints.tensions[joint] }))
+    const { joints, slots } = this.simulation
+    const taut = [...joints.of(this.slot)].filter((joint) => joints.tensions[joint] !== 0)
+    return taut.map((joint) => ({ joint: slots.idOf(joint), tension: joints.tensions[joint] }))
   }
 
   writeTensions(tensions: readonly { joint: number; tension: number }[]): void {
-    const { joints } = this.simulation
-    for (const joint of joints.of(this.entity)) joints.tensions[joint] = 0
-    for (const { joint, tension } of tensions) if (joints.find(joint)) joints.tensions[joint] = tension
+    const { joints, slots } = this.simulation
+    for (const joint of joints.of(this.slot)) joints.tensions[joint] = 0
+    for (const { joint, tension } of tensions) {
+      if (joints.find(slots.find(joint))) joints.tensions[slots.find(joint)] = tension
+    }
   }
 
   /** Makes it a plain body again. Returns false if its entity is being removed, and so needs no clearing up. */
   release(): boolean {
     const { entities, bodies, changes, kinematics, interpolation, joints } = this.simulation
-    const { entity } = this
+    const entity = this.slot
     for (const joint of joints.of(entity)) joints.setSolver(joint, 'engine')
     kinematics.drive(bodies.ofEntity[entity], LINEAR, vec3())
     bodies.mover[entity] = 0
@@ -181,8 +190,8 @@ export function createMover(physics: Physics, entity: number): Mover {
 
 /** The mover that an entity is or lies below, if any. */
 export function getMover(physics: Physics, entity: number): number | undefined {
-  const { entities, filter } = simulationOf(physics)
-  return filter.moverAbove(entities.check(entity, 'getMover: entity')) || undefined
+  const { entities, filter, slots } = simulationOf(physics)
+  return slots.idOf(filter.moverAbove(entities.check(entity, 'getMover: entity'))) || undefined
 }
 
 /**

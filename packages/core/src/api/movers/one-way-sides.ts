@@ -1,6 +1,7 @@
 import { IntList } from '../../base/collections/int-list.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { dot } from '../../base/math/vector.js'
+import type { Slots } from '../../base/store/slots.js'
 import { createTouch } from '../../geometry/touch.js'
 import { ONE_WAY_COSINE } from '../../state/colliders/directions.js'
 import type { Obstacle, ObstacleQuery } from './obstacle.js'
@@ -24,6 +25,8 @@ export class OneWaySides {
   /** It is in one so near to the solid side that the seam to the next would lift it. */
   private isSurfacing = false
 
+  constructor(private readonly slots: Slots) {}
+
   reset(areOpen: boolean): void {
     this.ground = 0
     this.areOpen = areOpen
@@ -38,7 +41,7 @@ export class OneWaySides {
     query.reach = 0
     for (let i = 0; i < count; i++) {
       const obstacle = obstacles[i]
-      const isGround = obstacle.collider === this.ground
+      const isGround = this.slots.idOf(obstacle.collider) === this.ground
       if (!obstacle.isOneWay) continue
       if (isFrozen && !isGround) {
         obstacle.isPassed = this.hasPassed(obstacle.collider)

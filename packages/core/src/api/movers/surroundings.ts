@@ -73,7 +73,7 @@ function holds(a: Float64Array, b: Float64Array): boolean {
 export class Surroundings {
   /** The results of `measure` and `findArrivals`, which say how many there are. They hold until the next such call. */
   readonly found: Encounter[] = []
-  readonly oneWays = new OneWaySides()
+  readonly oneWays: OneWaySides
   readonly tethers: Tethers
   /** The entity of a body that `cast` passes through, or 0. `begin` clears it. */
   passedBody = 0
@@ -87,7 +87,7 @@ export class Surroundings {
   private readonly up = vec3()
   /** The box around the mover when its entity is at the origin. */
   private readonly extent = new Float64Array(6)
-  private entity = 0
+  private slot = 0
   private seconds = ANY_DOUBLE
 
   /** The box that `colliders` are gathered for, and `obstacles` if `isPlaced`. */
@@ -105,6 +105,7 @@ export class Surroundings {
   constructor(private readonly physics: Physics) {
     this.tethers = new Tethers(physics)
     this.simulation = simulationOf(physics)
+    this.oneWays = new OneWaySides(this.simulation.slots)
     this.forecast = forecastOf(this.simulation)
   }
 
@@ -124,15 +125,16 @@ export class Surroundings {
    */
   begin(entity: number, givenUp: Vec3Input = Y_AXIS): void {
     const up = asVector(directionScratch, givenUp, 'begin', 'up')
-    const { colliders, changes, clock, oneWay } = this.simulation
+    const { colliders, changes, clock, oneWay, slots } = this.simulation
     changes.apply()
-    const part = colliders.body[entity] ? colliders.get(entity).parts[0] : undefined
+    const slot = slots.find(entity)
+    const part = colliders.body[slot] ? colliders.get(slot).parts[0] : undefined
     if (!part || isSurface(part.geometry)) check.refuse('begin: entity', 'a simulated, convex collider', entity)
-    this.entity = entity
+    this.slot = slot
     this.seconds = clock.dt
     this.isGathered = false
     this.passedBody = 0
-    this.oneWays.reset(oneWay.dropTime[entity] > 0)
+    this.oneWays.reset(oneWay.dropTime[slot] > 0)
     readVector(this.up, up)
     const placed = up[1] === 1 ? part : composePoses(partPose, standAlong(up), part)
     this.mover.set(part.geometry, readVector(this.offset, placed.position), placed.rotation).bounds(this.extent)
@@ -174,13 +176,14 @@ export class Surroundings {
     if (this.hasOneWay) this.oneWays.judge(this.query, this.obstacles, this.obstacleCount)
     this.query.reach = maxDistance
     readVector(this.query.direction, direction)
+    const { colliders, slots } = this.simulation
     let nearest: Obstacle | undefined
     let best = Number.POSITIVE_INFINITY
     for (let i = 0; i < this.obstacleCount; i++) {
       const obstacle = this.obstacles[i]
       if (!meet(obstacle.bounds, asked) || !obstacle.cast(this.query, touch)) continue
       if (obstacle.isOneWay && !this.oneWays.stops(obstacle, touch.normal)) continue
-      if (this.passedBody !== 0 && this.simulation.colliders.owner[obstacle.collider] === this.passedBody) continue
+      if (this.passedBody !== 0 && slots.idOf(colliders.owner[obstacle.collider]) === this.passedBody) continue
       const rank = touch.distance + (obstacle.isEdge(touch.normal) ? SEAM : 0)
       if (rank >= best) continue
       best = rank
@@ -219,12 +222,12 @@ export class Surroundings {
 
   /** Finds those of some colliders, sensors too, within `range` metres of the mover. Returns their number in `found`. */
   findAmong(position: Vec3Input, range: number, among: IntSet): number {
-    const { colliders, filter } = this.simulation
+    const { colliders, filter, slots } = this.simulation
     this.ask(position, IDENTITY.position, 0, range)
     let count = 0
     for (let i = 0; i < this.candidates.count; i++) {
       const collider = this.candidates.items[i]
-      if (!among.has(collider) || !filter.accepts(this.entity, collider)) continue
+      if (!among.has(slots.idOf(collider)) || !filter.accepts(this.slot, collider)) continue
       const parts = colliders.get(collider).bodyParts
       let isNear = false
       for (let k = 0; k < parts.length && !isNear; k++)
@@ -237,7 +240,8 @@ export class Surroundings {
   /** How far a collider that has been found reaches along a unit `direction`, from the world's origin. */
   getExtent(collider: number, givenDirection: Vec3Input): number {
     const direction = asVector(directionScratch, givenDirection, 'getExtent', 'direction')
-    const parts = this.simulation.colliders.get(collider).bodyParts
+    const { colliders, slots } = this.simulation
+    const parts = colliders.get(slots.find(collider)).bodyParts
     let extent = Number.NEGATIVE_INFINITY
     for (let k = 0; k < parts.length; k++) {
       const { bounds } = this.place(parts[k]).geometry
@@ -273,7 +277,7 @@ export class Surroundings {
       if (bodies.motion[body] !== STATIC || bodies.changedByGame.has(body) || colliders.changed.has(collider))
         return false
     }
-    return !colliders.changed.has(this.entity)
+    return !colliders.changed.has(this.slot)
   }
 
   /** Whether any dynamic body that is awake may be near the mover at `position`. It is much cheaper than `measure`. */
@@ -327,19 +331,21 @@ export class Surroundings {
   /** The velocity of a conveyor's surface over its body, where that has the unit `normal`. */
   getBeltVelocity<Out extends Vec3Output>(out: Out, collider: number, normal: Vec3Input): Out {
     const facing = asVector(directionScratch, normal, 'getBeltVelocity', 'normal')
-    return fillVector(out, readSurfaceVelocity(answer, this.simulation, collider, facing), 'getBeltVelocity: out')
+    const slot = this.simulation.slots.find(collider)
+    return fillVector(out, readSurfaceVelocity(answer, this.simulation, slot, facing), 'getBeltVelocity: out')
   }
 
   /** The kilograms of a body and all that it touches or is joined to, or `Infinity` if anything holds them up. */
   getLooseMass(body: number): number {
-    return findLooseMass(this.physics, body, this.up)
+    return findLooseMass(this.physics, this.simulation.slots.find(body), this.up)
   }
 
   /** The friction between the mover and a collider, or 0 if that is not simulated. */
   getFriction(collider: number): number {
-    const { colliders } = this.simulation
-    if (!colliders.body[collider]) return 0
-    return combineFriction(colliders.get(this.entity).material, colliders.get(collider).material)
+    const { colliders, slots } = this.simulation
+    const other = slots.find(collider)
+    if (!colliders.body[other]) return 0
+    return combineFriction(colliders.get(this.slot).material, colliders.get(other).material)
   }
 
   /** Whether a dynamic collider that arrives is one-way, and does not stop the mover. */
@@ -354,10 +360,10 @@ export class Surroundings {
     return target.setPose(part.geometry, composePoses(partPose, predicted.poseAt(bodyPose, this.seconds), part))
   }
 
-  /** Sets `predicted` if the collider moves. */
-  private follow(collider: number): boolean {
-    const { bodies, colliders } = this.simulation
-    const body = colliders.body[collider]
+  /** Sets `predicted` if the collider of this id moves. */
+  private follow(id: number): boolean {
+    const { bodies, colliders, slots } = this.simulation
+    const body = colliders.body[slots.find(id)]
     return bodies.motion[body] >= KINEMATIC && this.forecast.read(body, predicted).moves
   }
 
@@ -401,8 +407,8 @@ export class Surroundings {
 
   private blocks(collider: number): boolean {
     const { colliders, filter } = this.simulation
-    if (colliders.sensor[collider] || !filter.accepts(this.entity, collider)) return false
-    return filter.moverAbove(collider) !== this.entity && !filter.standsIn(collider, colliders.body[collider])
+    if (colliders.sensor[collider] || !filter.accepts(this.slot, collider)) return false
+    return filter.moverAbove(collider) !== this.slot && !filter.standsIn(collider, colliders.body[collider])
   }
 
   private placeObstacles(): void {
@@ -460,11 +466,11 @@ export class Surroundings {
   }
 
   private describe(out: Encounter, collider: number, found: Touch, obstacle: Obstacle | undefined): Encounter {
-    const { bodies, colliders } = this.simulation
+    const { bodies, colliders, slots } = this.simulation
     const body = colliders.body[collider]
-    out.entity = collider
-    out.body = bodies.entity[body]
-    out.motion = bodies.mover[out.body] ? 'mover' : bodies.get(body).values.motion
+    out.entity = slots.idOf(collider)
+    out.body = slots.idOf(bodies.entity[body])
+    out.motion = bodies.mover[bodies.entity[body]] ? 'mover' : bodies.get(body).values.motion
     copyTouch(out, found)
     out.isEdge = obstacle?.isEdge(found.normal) ?? false
     out.isBehind = obstacle?.isBehind(found.normal) ?? false

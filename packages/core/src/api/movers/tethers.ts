@@ -61,8 +61,9 @@ export class Tethers {
   }
 
   /** Call on every tick, from a system given to `afterTargets`. It reports each joint that would have to hold, and cannot. */
-  find(mover: number): void {
-    const { joints, bodies, changes } = this.simulation
+  find(entity: number): void {
+    const { joints, bodies, changes, slots } = this.simulation
+    const mover = slots.find(entity)
     this.count = 0
     if (joints.all.count === 0 || joints.of(mover).size === 0) return
     for (const joint of joints.of(mover)) {
@@ -78,8 +79,9 @@ export class Tethers {
   }
 
   /** Records the newtons with which a tether has pulled in this tick, and breaks it if that was all it could bear. */
-  report({ joint, breakForce, end }: Tether, tension: number): void {
-    const { joints } = this.simulation
+  report({ joint: id, breakForce, end }: Tether, tension: number): void {
+    const { joints, slots } = this.simulation
+    const joint = slots.find(id)
     joints.tensions[joint] = tension
     if (Math.abs(tension) < breakForce) return
     const values = joints.valuesOf(joint)
@@ -108,25 +110,25 @@ export class Tethers {
     const fault = isOnMover
       ? 'Joint.a and Joint.b must not both be on characters'
       : `Joint.${unfit} cannot hold a character, as only a 'distance' joint with hard limits and nothing else does`
-    const details = { field: `Joint.${unfit}`, entity }
-    faults.add(new PhysicsError('invalid-value', `${fault}. The joint waits until that changes`, details))
+    const details = { field: `Joint.${unfit}` }
+    faults.addCaught(new PhysicsError('invalid-value', `${fault}. The joint waits until that changes`, details), entity)
     return 'nothing'
   }
 
   private add({ entity, values, ownerA }: JointRecord, mover: number, other: number): void {
-    const { bodies, joints, transforms, clock } = this.simulation
+    const { bodies, joints, transforms, clock, slots } = this.simulation
     const { items } = this
     const tether = items[this.count] ?? new Tether()
     // In rising order, so that results do not depend on the order in which they were tied.
     let at = this.count++
-    for (; at > 0 && items[at - 1].joint > entity; at--) items[at] = items[at - 1]
+    for (; at > 0 && slots.find(items[at - 1].joint) > entity; at--) items[at] = items[at - 1]
     items[at] = tether
     const body = bodies.ofEntity[other]
-    tether.joint = entity
+    tether.joint = slots.idOf(entity)
     tether.min = values.limits?.[0] ?? 0
     tether.max = values.limits?.[1] ?? 0
     tether.breakForce = values.breakForce ?? Number.POSITIVE_INFINITY
-    tether.body = bodies.motion[body] === DYNAMIC ? other : 0
+    tether.body = bodies.motion[body] === DYNAMIC ? slots.idOf(other) : 0
     tether.tension = joints.tensions[entity]
     this.placeAnchor(values, ownerA === mover)
     subtract(tether.arm, anchor.position, transforms.readWorld(mover, entityPose).position)

@@ -29,22 +29,23 @@ function assertQuiet({ faults, clock, entities }: Simulation): void {
 
 /** A root without a `Transform` stands at the origin, so one whose place matters needs a `Transform` to stay behind. */
 function addMissingTransforms({ world, components: { Transform } }: Physics, simulation: Simulation): void {
-  const { entities, tree, bodies, colliders, joints } = simulation
+  const { entities, tree, bodies, colliders, joints, slots } = simulation
   for (let entity = 1; entity <= entities.highest; entity++) {
-    if (!entities.isStaying(entity) || tree.parent[entity] !== 0 || hasComponent(world, entity, Transform)) continue
+    const id = slots.idOf(entity)
+    if (!entities.isStaying(entity) || tree.parent[entity] !== 0 || hasComponent(world, id, Transform)) continue
     const isBody = colliders.records.get(entity) || bodies.rigidbodies.get(entity)
     if (isBody || tree.firstChild[entity] !== 0 || joints.naming(entity).size > 0) {
-      addComponent(world, entity, Transform.with())
+      addComponent(world, id, Transform.with())
     }
   }
 }
 
 /** A root's `Transform` is rounded from its exact position, so what is left far behind loses nothing by that. */
 function shiftEntities({ world, components: { Transform } }: Physics, simulation: Simulation, offset: Vec3): void {
-  const { entities, tree, transforms, interpolation } = simulation
+  const { entities, tree, transforms, interpolation, slots } = simulation
   for (let entity = 1; entity <= entities.highest; entity++) {
     const isRoot = tree.parent[entity] === 0
-    if (!entities.known[entity] || (isRoot && !hasComponent(world, entity, Transform))) continue
+    if (!entities.known[entity] || (isRoot && !hasComponent(world, slots.idOf(entity), Transform))) continue
     interpolation.shift(entity, readVector(position, transforms.world, entity * POSE_STRIDE), offset)
     writeVector(transforms.world, entity * POSE_STRIDE, subtract(position, position, offset))
     if (isRoot) transforms.fields.write(entity, 0, position)

@@ -44,9 +44,10 @@ function checkFloats(value: unknown, length: number, field: string): void {
   check.refuse(field, `a Float32Array or a Float64Array of ${length} or more`, value)
 }
 
-function checkIds(value: unknown, length: number, field: string): void {
-  if ((value instanceof Int32Array || value instanceof Uint32Array) && value.length >= length) return
-  check.refuse(field, `an Int32Array or a Uint32Array of ${length} or more`, value)
+/** A versioned id can be negative. */
+function checkIds(value: unknown, length: number, field: string, hasVersions: boolean): void {
+  if ((value instanceof Int32Array || (value instanceof Uint32Array && !hasVersions)) && value.length >= length) return
+  check.refuse(field, `an Int32Array ${hasVersions ? '' : 'or a Uint32Array '}of ${length} or more`, value)
 }
 
 // Core's own functions of this kind see arrays of every type, which makes them slower, and makes garbage.
@@ -80,10 +81,10 @@ function checkCasts(casts: CastBatch): number {
   return count
 }
 
-function checkHits(hits: HitBatch, count: number): void {
+function checkHits(hits: HitBatch, count: number, hasVersions: boolean): void {
   if (!check.isRecord(hits)) check.refuse('hits', 'an object with typed arrays', hits)
-  if (hits.entities !== undefined) checkIds(hits.entities, count, 'hits.entities')
-  if (hits.bodies !== undefined) checkIds(hits.bodies, count, 'hits.bodies')
+  if (hits.entities !== undefined) checkIds(hits.entities, count, 'hits.entities', hasVersions)
+  if (hits.bodies !== undefined) checkIds(hits.bodies, count, 'hits.bodies', hasVersions)
   if (hits.distances !== undefined) checkFloats(hits.distances, count, 'hits.distances')
   if (hits.points !== undefined) checkFloats(hits.points, 3 * count, 'hits.points')
   if (hits.normals !== undefined) checkFloats(hits.normals, 3 * count, 'hits.normals')
@@ -97,7 +98,7 @@ export function createBatchCaster(physics: Physics, options: CasterOptions = {})
   return (casts, hits) => {
     simulation.assertLive()
     const count = checkCasts(casts)
-    checkHits(hits, count)
+    checkHits(hits, count, simulation.slots.hasVersions)
     const { origins, directions, maxDistance = Number.POSITIVE_INFINITY } = casts
     const { entities, bodies, distances, points, normals } = hits
     let hitCount = 0

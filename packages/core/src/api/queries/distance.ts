@@ -23,17 +23,19 @@ const placed = new Placed()
 const touch = createTouch()
 const between = vec3()
 
-/** Returns `value` if it is an entity with a `Collider`. */
-export function requireCollider({ entities, colliders }: Simulation, value: unknown, field: string): number {
+/** Returns the slot of `value`, if that is an entity with a `Collider`. */
+export function requireCollider({ entities, colliders, slots }: Simulation, value: unknown, field: string): number {
   const entity = entities.check(value, field)
-  if (!colliders.records.get(entity)) throw new PhysicsError('no-body', `${field} needs a Collider`, { field, entity })
+  if (!colliders.records.get(entity))
+    throw new PhysicsError('no-body', `${field} needs a Collider`, { field, entity: slots.idOf(entity) })
   return entity
 }
 
-function isSimulated(simulation: Simulation, collider: number, field: string): boolean {
-  requireCollider(simulation, collider, field)
+/** A collider's slot, or 0 if it is not simulated. */
+function findSimulated(simulation: Simulation, id: number, field: string): number {
+  const collider = requireCollider(simulation, id, field)
   simulation.changes.apply()
-  return simulation.colliders.body[collider] !== 0
+  return simulation.colliders.body[collider] === 0 ? 0 : collider
 }
 
 /** The place on a collider's surface that is nearest to a world `point`, or `null` if it is not simulated. */
@@ -41,10 +43,11 @@ export function getClosestPoint(physics: Physics, collider: number, point: Vec3I
   const simulation = simulationOf(physics)
   const { colliders, space } = simulation
   probe.setSphere(0, check.vector(point, 'getClosestPoint: point'))
-  if (!isSimulated(simulation, collider, 'getClosestPoint: collider')) return null
+  const slot = findSimulated(simulation, collider, 'getClosestPoint: collider')
+  if (slot === 0) return null
   const nearest = createTouch()
-  for (const part of colliders.get(collider).bodyParts) {
-    space.place(placed, part, colliders.body[collider])
+  for (const part of colliders.get(slot).bodyParts) {
+    space.place(placed, part, colliders.body[slot])
     const reach = length(subtract(between, probe.position, placed.position)) + part.geometry.outerRadius
     const isFound = closestPoints(probe, placed, Math.min(reach, Math.max(nearest.distance, 0)), touch)
     if (isFound && touch.distance < nearest.distance) copyTouch(nearest, touch)
@@ -59,8 +62,9 @@ export function getClosestPoint(physics: Physics, collider: number, point: Vec3I
 export function getSeparation(physics: Physics, collider: number, other: number, maxDistance = 0): Separation | null {
   const simulation = simulationOf(physics)
   check.nonNegative(maxDistance, 'getSeparation: maxDistance')
-  if (!isSimulated(simulation, collider, 'getSeparation: collider')) return null
-  if (!isSimulated(simulation, other, 'getSeparation: other')) return null
+  const slot = findSimulated(simulation, collider, 'getSeparation: collider')
+  const otherSlot = slot && findSimulated(simulation, other, 'getSeparation: other')
+  if (otherSlot === 0) return null
   const nearest = createTouch()
-  return simulation.space.nearest(other, collider, maxDistance, nearest) ? nearest : null
+  return simulation.space.nearest(otherSlot, slot, maxDistance, nearest) ? nearest : null
 }

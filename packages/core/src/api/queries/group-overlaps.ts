@@ -51,7 +51,7 @@ export function findOverlaps(
   gap?: number,
 ): Overlap[] {
   const simulation = simulationOf(physics)
-  const { changes } = simulation
+  const { changes, slots } = simulation
   const list = check.listOf((value, field) => requireCollider(simulation, value, field))(colliders, 'findOverlaps')
   if (others !== undefined) check.callback(others, 'findOverlaps: others')
   const widest = gap === undefined ? -TOUCH_GAP : check.nonNegative(gap, 'findOverlaps: gap')
@@ -64,16 +64,16 @@ export function findOverlaps(
   const outside = new Map<string, Overlap>()
   const own = new Set(list)
   for (const other of others ? collidersNear(simulation, parts, gap ?? 0) : []) {
-    if (simulation.colliders.sensor[other] || own.has(other) || !others?.(other)) continue
+    if (simulation.colliders.sensor[other] || own.has(other) || !others?.(slots.idOf(other))) continue
     for (const otherPart of partsOf(simulation, other, other, []))
       for (const part of parts) addOverlap(part, otherPart, widest, outside)
   }
   return [
     ...overlapsAmong(parts, widest, simulation.colliders.geometries.arrangements).map(({ a, b, depth }) => ({
-      a: list[a],
-      b: list[b],
+      a: colliders[a],
+      b: colliders[b],
       depth,
     })),
-    ...Array.from(outside.values(), ({ a, b, depth }) => ({ a: list[a], b, depth })),
+    ...Array.from(outside.values(), ({ a, b, depth }) => ({ a: colliders[a], b: slots.idOf(b), depth })),
   ]
 }

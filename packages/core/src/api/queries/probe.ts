@@ -72,12 +72,14 @@ export class Probe {
     this.filter = new CompiledFilter(simulation)
   }
 
-  /** Fills `out` with the first hit, if there is one. Of equals, the lowest entity wins. */
+  /** Fills `out` with the first hit, if there is one. Of equals, the lowest slot wins. */
   castFirst(out: Hit): boolean {
     out.entity = 0
     this.first = out
     this.cast()
-    return out.entity !== 0
+    if (out.entity === 0) return false
+    this.giveIds(out)
+    return true
   }
 
   /** The first hit on each collider, nearest first. */
@@ -85,10 +87,12 @@ export class Probe {
     this.first = undefined
     this.all = []
     this.cast()
-    return this.all.sort((a, b) => a.distance - b.distance || a.entity - b.entity)
+    this.all.sort((a, b) => a.distance - b.distance || a.entity - b.entity)
+    for (const hit of this.all) this.giveIds(hit)
+    return this.all
   }
 
-  /** The colliders that the shape overlaps, in rising order. */
+  /** The slots of the colliders that the shape overlaps, in rising order. */
   overlap(): number[] {
     const { space, changes, colliders, bodies } = this.simulation
     const { candidates } = this
@@ -143,6 +147,13 @@ export class Probe {
       skipped.push(collider)
     }
     return false
+  }
+
+  /** A hit holds slots until its cast has ended. */
+  private giveIds(hit: Hit): void {
+    const { slots } = this.simulation
+    hit.entity = slots.idOf(hit.entity)
+    hit.body = slots.idOf(hit.body)
   }
 
   private stopsCast(collider: number): boolean {

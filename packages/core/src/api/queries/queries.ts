@@ -156,12 +156,13 @@ export function castShape(physics: Physics, query: ShapeCastQuery): Hit | null {
   return castFirst(physics, checked, 'castShape')
 }
 
-/** The colliders that a shape overlaps, in rising order. */
+/** The colliders that a shape overlaps, in the order of their slots. */
 export function overlapShape(physics: Physics, query: OverlapQuery): number[] {
   const checked = checkOverlap(query, 'overlapShape')
   check.required(checked.shape, 'overlapShape.shape')
+  const { slots } = simulationOf(physics)
   return withProbe(physics, checked, check.required(checked.position, 'overlapShape.position'), (probe) =>
-    probe.overlap(),
+    probe.overlap().map((collider) => slots.idOf(collider)),
   )
 }
 

@@ -20,7 +20,7 @@ export interface QueryFilter {
 export const FILTER_CHECKS: check.Checks<QueryFilter> = {
   layers: check.listOf(check.name),
   ignoreLayers: check.listOf(check.name),
-  exclude: check.listOf(check.nonNegative),
+  exclude: check.listOf(check.entity),
   sensors: (value, field) =>
     typeof value === 'function'
       ? check.callback<(sensor: number) => boolean>(value, field)
@@ -35,7 +35,7 @@ export class CompiledFilter {
   readonly mask = new Int32Array(LAYER_WORDS)
   sensors: NonNullable<QueryFilter['sensors']> = false
   private excluded: readonly number[] = NONE
-  /** The generation that each excluded entity had, so that the next owner of its id is not left out. */
+  /** The generation that each excluded entity had, so that the next owner of its slot is not left out. */
   private generations: readonly number[] = NONE
   private predicate: QueryFilter['predicate']
 
@@ -45,7 +45,7 @@ export class CompiledFilter {
     const { layers, entities } = this.parts
     layers.writeMask(this.mask, 0, filter.layers ?? null, filter.ignoreLayers ?? NONE)
     this.excluded = filter.exclude ?? NONE
-    this.generations = filter.exclude?.map((entity) => entities.generation[entity]) ?? NONE
+    this.generations = filter.exclude?.map((id) => entities.generation[id & entities.slots.mask]) ?? NONE
     this.sensors = filter.sensors ?? false
     this.predicate = filter.predicate
   }
@@ -60,14 +60,15 @@ export class CompiledFilter {
   /** Whether a collider would pass with these values of `sensor` and `layer`. */
   passesAs(collider: number, sensor: number, layer: number): boolean {
     const { tree, entities } = this.parts
+    const { slots } = entities
     const { sensors } = this
-    if (sensor && !(typeof sensors === 'function' ? sensors(collider) : sensors)) return false
+    if (sensor && !(typeof sensors === 'function' ? sensors(slots.idOf(collider)) : sensors)) return false
     if (!hasLayer(this.mask, 0, layer)) return false
     for (let entity = collider; entity !== 0 && this.excluded.length > 0; entity = tree.parent[entity]) {
-      const index = this.excluded.indexOf(entity)
+      const index = this.excluded.indexOf(slots.idOf(entity))
       if (index >= 0 && this.generations[index] === entities.generation[entity]) return false
     }
     const { predicate } = this
-    return !predicate || predicate(collider)
+    return !predicate || predicate(slots.idOf(collider))
   }
 }

@@ -93,13 +93,14 @@ export class WheelCaster {
 
   /** Collects the colliders within `bounds` (min x, y, z, then max x, y, z) for the wheels of the body `vehicle`. */
   gather(vehicle: number, bounds: Float64Array): void {
-    const { space, bodies, colliders, filter } = this.simulation
+    const { space, bodies, colliders, filter, slots } = this.simulation
     const { candidates } = this
-    const body = bodies.ofEntity[vehicle]
+    const slot = slots.find(vehicle)
+    const body = bodies.ofEntity[slot]
     const members = bodies.get(body).colliders
     let own = 0
     for (let i = 0; i < members.length && own === 0; i++) if (!colliders.sensor[members[i]]) own = members[i]
-    const isDropping = this.simulation.oneWay.dropTime[vehicle] > 0
+    const isDropping = this.simulation.oneWay.dropTime[slot] > 0
     this.body = body
     this.placedPart = undefined
     candidates.clear()
@@ -128,7 +129,8 @@ export class WheelCaster {
 
   /** Whether a collider was gathered. */
   has(collider: number): boolean {
-    for (let i = 0; i < this.colliders.count; i++) if (this.colliders.items[i] === collider) return true
+    const slot = this.simulation.slots.find(collider)
+    for (let i = 0; i < this.colliders.count; i++) if (this.colliders.items[i] === slot) return true
     return false
   }
 
@@ -169,7 +171,7 @@ export class WheelCaster {
     const isLight = bodies.motion[body] === DYNAMIC && bodies.mass[body] < query.carriedMass
     const height = lift - query.radius * normal[1]
     if (normal[1] >= STEEPEST_GROUND && height < query.highest && (!isLight || this.climbsLightBody(query))) {
-      // Of equals the lowest entity wins, so that the order of a tree does not matter.
+      // Of equals the lowest slot wins, so that the order of a tree does not matter.
       if (ground.entity !== 0 && (lift < ground.lift || (lift === ground.lift && collider > ground.entity))) return
       this.keep(ground)
       wheel.floor = lift - Number.EPSILON * (1 + Math.abs(lift))
@@ -190,17 +192,17 @@ export class WheelCaster {
     const { wheel } = this
     if (wheel.normal[1] < 1 - LIGHT_STEP) return false
     const needed = wheel.normal[1] > LEVEL ? wheel.lift : wheel.top + radius
-    return this.collider === lastGround || needed - lift < LIGHT_STEP * radius
+    return this.simulation.slots.idOf(this.collider) === lastGround || needed - lift < LIGHT_STEP * radius
   }
 
   /** Whether the latest hit is on the solid side of a one-way collider, and the wheel has come from there. */
   private arrivesOn({ lastGround, lift }: WheelQuery<PoseInput>): boolean {
-    const { bodies, colliders, clock } = this.simulation
+    const { bodies, colliders, clock, slots } = this.simulation
     const { wheel, collider } = this
     readOneWay(turning, this.simulation, collider)
     const normal = wheel.frame.turn(angular, wheel.normal)
     if (dot(normal, turning) < ONE_WAY_COSINE) return false
-    if (collider === lastGround) return true
+    if (slots.idOf(collider) === lastGround) return true
     const hub = wheel.frame.position
     const other = colliders.body[collider]
     bodies.velocityAt(linear, bodies.states, other, bodies.armTo(arm, bodies.states, other, hub))
@@ -216,9 +218,9 @@ export class WheelCaster {
     readVector(hit.normal, this.wheel.normal)
   }
 
-  /** Takes a hit from the wheel's space to the world, with the wheel at the lift of `place`. */
+  /** Takes a hit from the wheel's space to the world, with the wheel at the lift of `place`, and from slots to ids. */
   private describe(hit: WheelHit, query: WheelQuery<PoseInput>, place: { lift: number }): void {
-    const { bodies, colliders, joints } = this.simulation
+    const { bodies, colliders, joints, slots } = this.simulation
     const { frame } = this.wheel
     const { normal, point } = hit
     const reach = query.radius / Math.sqrt(normal[1] ** 2 + normal[2] ** 2)
@@ -227,15 +229,17 @@ export class WheelCaster {
     point[2] = -normal[2] * reach
     frame.toWorld(point, point)
     frame.turn(normal, normal)
-    const body = colliders.body[hit.entity]
-    hit.body = bodies.entity[body]
+    const collider = hit.entity
+    const body = colliders.body[collider]
+    hit.entity = slots.idOf(collider)
+    hit.body = slots.idOf(bodies.entity[body])
     hit.isDynamic = bodies.motion[body] === DYNAMIC
-    hit.friction = colliders.get(hit.entity).material.friction
-    hit.isJoined = hit.isDynamic && joints.of(hit.body).size > 0
+    hit.friction = colliders.get(collider).material.friction
+    hit.isJoined = hit.isDynamic && joints.of(bodies.entity[body]).size > 0
     const support = hit.isDynamic && !hit.isJoined ? this.findSupport(body) : 0
     hit.isSupported = support !== 0
     hit.share = hit.isSupported && hit === this.ground ? Math.min(bodies.mass[body] / query.carriedMass, 1) : 1
-    this.findVelocities(hit, hit.entity, hit)
+    this.findVelocities(hit, collider, hit)
     if (hit.share === 1) return
     const { below } = this
     this.findVelocities(below, support, hit)

@@ -21,6 +21,7 @@ export interface BodyRunningState extends KinematicProgress, PendingForces {
 export function createBodyState(physics: Physics): RunningState<BodyRunningState> {
   const simulation = simulationOf(physics)
   const { bodies, kinematics, forces, transforms, tree, joints, forcedSleep, link, space, filter, oneWay } = simulation
+  const { slots } = simulation
 
   /** 0 unless it is simulated. */
   function bodyOf(entity: number): number {
@@ -28,7 +29,7 @@ export function createBodyState(physics: Physics): RunningState<BodyRunningState
     return bodies.simulated[body] ? body : 0
   }
 
-  function staysAsleep(body: number, isKept: (entity: number) => boolean): boolean {
+  function staysAsleep(body: number, isKept: (slot: number) => boolean): boolean {
     if (bodies.motion[body] === KINEMATIC) return !kinematics.awake.has(body) && !kinematics.isDriven(body)
     if (!bodies.asleep[body] || forces.isPushed(body)) return false
     for (const joint of joints.of(bodies.entity[body])) {
@@ -57,30 +58,32 @@ export function createBodyState(physics: Physics): RunningState<BodyRunningState
       angularImpulseLeft: 'vector',
       impulseTicks: check.nonNegative,
     },
-    read(entity, isKept) {
-      const body = bodyOf(entity)
+    read(id, isKept) {
+      const body = bodyOf(id)
+      const entity = slots.find(id)
       const isKinematic = bodies.motion[body] === KINEMATIC
       const canFollow = isKinematic || (bodies.motion[body] === DYNAMIC && tree.parent[entity] !== 0)
       const still = { linearVelocity: vec3(), angularVelocity: vec3(), wayLeft: vec3(), turnLeft: vec3(), ticksLeft: 0 }
       return {
-        asleep: staysAsleep(body, isKept),
+        asleep: staysAsleep(body, (slot) => isKept(slots.idOf(slot))),
         started: canFollow && transforms.roles[entity] !== FOLLOWER,
-        passing: [...filter.passages.platformsOf.get(entity)].filter(isKept),
+        passing: Array.from(filter.passages.platformsOf.get(entity), (slot) => slots.idOf(slot)).filter(isKept),
         dropTime: oneWay.dropTime[entity],
         ...(isKinematic ? kinematics.readProgress(body) : still),
         ...forces.readPending(body),
       }
     },
-    write(entity, state) {
-      const body = bodyOf(entity)
-      oneWay.resume(entity, state.passing, state.dropTime)
+    write(id, state) {
+      const body = bodyOf(id)
+      const entity = slots.find(id)
+      oneWay.resume(entity, state.passing.map(physics.slotOf), state.dropTime)
       if (body !== 0 && state.started) transforms.setRole(entity, bodies.motion[body])
       if (bodies.motion[body] === KINEMATIC) {
         kinematics.writeProgress(body, state, state.asleep)
         space.outdate(body)
       }
       if (bodies.motion[body] !== DYNAMIC) return
-      if (state.asleep && !bodies.asleep[body]) putToSleep(physics, entity)
+      if (state.asleep && !bodies.asleep[body]) putToSleep(physics, id)
       if (!state.asleep && bodies.asleep[body]) bodies.wake(body)
       forces.writePending(body, state)
     },

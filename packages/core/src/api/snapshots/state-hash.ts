@@ -1,16 +1,20 @@
-import { getAllEntities, hasComponent, type World } from 'bitecs'
+import { getAllEntities, hasComponent } from 'bitecs'
 import { Digest } from '../../base/digest.js'
 import type { RegisteredComponent } from '../../state/components/registry.js'
 import { type Physics, simulationOf } from '../physics.js'
 import { GameState, isNumberArray, isPlainData } from './game-state.js'
 
-function addLiveFields(digest: Digest, { name, has, live }: RegisteredComponent, highest: number): void {
+function addLiveFields(digest: Digest, { name, has, live }: RegisteredComponent, highest: number, mask: number): void {
   const fields = Object.values(live).filter(isNumberArray)
+  // A field such as `groundEntity` holds ids, whose versions must not count.
+  const idFields = Object.entries(live).flatMap(([key, field]) => (key.endsWith('Entity') ? [field] : []))
   const seed = Digest.seedOf(name)
   for (let entity = 1; entity <= highest; entity++) {
     if (has[entity] === 0) continue
     digest.begin(seed + entity)
-    for (let i = 0; i < fields.length; i++) digest.add(fields[i][entity])
+    for (let i = 0; i < fields.length; i++) {
+      digest.add(idFields.includes(fields[i]) ? fields[i][entity] & mask : fields[i][entity])
+    }
     digest.end()
   }
 }
@@ -41,10 +45,11 @@ function rowOf(store: unknown, entity: number): unknown {
 }
 
 /** Of a component's store, only the rows of the entities that have it count. */
-function addGameState(digest: Digest, world: World, state: unknown, seed: number): void {
+function addGameState(digest: Digest, { world, slotOf }: Physics, state: unknown, seed: number): void {
   const owners = getAllEntities(world).filter((entity) => hasComponent(world, entity, state))
   if (owners.length === 0) addData(digest, state, seed)
-  for (const entity of owners) addData(digest, [true, rowOf(state, entity)], Digest.seedOf('', seed + entity))
+  for (const entity of owners.map(slotOf))
+    addData(digest, [true, rowOf(state, entity)], Digest.seedOf('', seed + entity))
 }
 
 /**
@@ -52,15 +57,15 @@ function addGameState(digest: Digest, world: World, state: unknown, seed: number
  * whether it sleeps, and what the game has included in snapshots. Asking changes nothing.
  */
 export function getStateHash(physics: Physics): number {
-  const { world, store, registry, entities, bodies, tree } = simulationOf(physics)
+  const { store, registry, entities, bodies, tree, slots } = simulationOf(physics)
   const digest = new Digest()
-  for (const component of registry.all) addLiveFields(digest, component, entities.highest)
+  for (const component of registry.all) addLiveFields(digest, component, entities.highest, slots.mask)
   for (let entity = 1; entity <= entities.highest; entity++) {
     if (entities.known[entity] === 0) continue
     const place = 2 * tree.parent[entity] + bodies.asleep[bodies.ofEntity[entity]]
     if (place !== 0) digest.addRecord(entity, place)
   }
   const included = store.parts.filter((part) => part instanceof GameState)
-  for (const [index, state] of included.entries()) addGameState(digest, world, state.value, Digest.seedOf(`${index}`))
+  for (const [index, state] of included.entries()) addGameState(digest, physics, state.value, Digest.seedOf(`${index}`))
   return digest.value
 }

@@ -17,7 +17,7 @@ export interface CharacterFields {
   velocityY: Float32Array
   velocityZ: Float32Array
   /** The collider that it stands on, or 0. */
-  groundEntity: Uint32Array
+  groundEntity: Int32Array
   /** Unit length; zero in the air. */
   groundNormalX: Float32Array
   groundNormalY: Float32Array
@@ -27,7 +27,7 @@ export interface CharacterFields {
   /** How many more times it can jump before it lands. */
   airJumpsLeft: Uint8Array
   /** The `Ladder` that it holds on to, or 0. */
-  ladderEntity: Uint32Array
+  ladderEntity: Int32Array
   /** 1 from when a rope catches it in the air until it lands or the rope is gone, else 0. */
   swinging: Uint8Array
   /** 1 while it is afloat or under water with no ground or ladder, else 0. */

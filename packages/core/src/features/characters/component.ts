@@ -33,7 +33,7 @@ export function defineCharacter(physics: Physics, table: CharacterTable, fields:
     table.edit(entity, (character) => {
       addBody(physics, character)
       writeMove(fields, character)
-      writeUp(fields, entity, character.up)
+      writeUp(fields, character.slot, character.up)
       writeFields(fields, character)
     })
   }
@@ -60,7 +60,7 @@ export function defineCharacter(physics: Physics, table: CharacterTable, fields:
     if (externalVelocity) readVector(character.externalVelocity, externalVelocity)
     if (move) readVector(character.move, move)
     if (move) writeMove(fields, character)
-    if (up) writeUp(fields, entity, up)
+    if (up) writeUp(fields, character.slot, up)
     writeFields(fields, character)
   }
 

@@ -45,7 +45,7 @@ export function installCharacters(physics: Physics): Characters {
 }
 
 function createCharacters(physics: Physics, state: FeatureState): CharacterFeature {
-  const table = new CharacterTable(state)
+  const table = new CharacterTable(state, physics.slotOf)
   const fields = createFields(state)
   const entityOf = (event: { entity: number }): number => event.entity
   const callbacks = {

@@ -31,7 +31,7 @@ export function defineLadder(physics: Physics, ladders: IntSet): LadderComponent
 }
 
 /** The ladder within its reach that goes highest, or 0. It sets `span`. */
-function findLadder({ around, ladders, dt }: MoveContext, character: CharacterState): number {
+function findLadder({ physics, around, ladders, dt }: MoveContext, character: CharacterState): number {
   const { position, up, down } = character
   const feet = dot(position, up)
   let highest = 0
@@ -44,7 +44,7 @@ function findLadder({ around, ladders, dt }: MoveContext, character: CharacterSt
     const { entity } = around.found[i]
     const top = around.getExtent(entity, up) - feet
     span.bottom = Math.min(span.bottom, -around.getExtent(entity, down) - feet)
-    if (top < span.top || (top === span.top && entity > highest)) continue
+    if (top < span.top || (top === span.top && physics.slotOf(entity) > physics.slotOf(highest))) continue
     span.top = top
     highest = entity
   }

@@ -197,6 +197,10 @@ export class CharacterState {
     return this.mover.entity
   }
 
+  get slot(): number {
+    return this.mover.slot
+  }
+
   get isGrounded(): boolean {
     return this.ground.entity !== 0
   }

@@ -1,4 +1,4 @@
-import type { FeatureState, Mover, Value } from '../../api/index.js'
+import type { FeatureState, Mover, Physics, Value } from '../../api/index.js'
 import type { CharacterValues, Crush } from './character.js'
 import { CharacterRows } from './rows.js'
 import { CharacterState } from './state.js'
@@ -24,7 +24,10 @@ export class CharacterTable {
   private readonly copies: CharacterState[] = []
   private depth = 0
 
-  constructor(state: FeatureState) {
+  constructor(
+    state: FeatureState,
+    private readonly slotOf: Physics['slotOf'],
+  ) {
     this.records = state.map()
     this.rows = new CharacterRows(state)
     this.sorted = state.value<readonly number[] | undefined>(undefined)
@@ -32,7 +35,7 @@ export class CharacterTable {
 
   /** In rising order, which is the order in which they move. Adding or removing one leaves this list as it is. */
   get entities(): readonly number[] {
-    this.sorted.value ??= [...this.records.keys()].sort((a, b) => a - b)
+    this.sorted.value ??= [...this.records.keys()].sort((a, b) => this.slotOf(a) - this.slotOf(b))
     return this.sorted.value
   }
 

@@ -91,7 +91,7 @@ export function turnUpright(
   const isUpright = !values.followsGravity && wanted[0] === 0 && wanted[1] > 0 && wanted[2] === 0
   if (values.followsGravity && dot(character.lock(gravity), gravity) > 0) {
     normalize(scale(wanted, gravity, values.gravityScale < 0 ? 1 : -1))
-    writeUp(fields, entity, wanted)
+    writeUp(fields, character.slot, wanted)
   }
   normalize(wanted)
   // It stands within the plane that it is kept in. If that lies across its `up`, it floats there.

@@ -80,9 +80,10 @@ export function velocitiesOf(physics: Physics, entity: number): Pick<AttackSite,
   if (!hasComponent(physics.world, body, Rigidbody)) return { velocity: math.vec3(), angularVelocity: math.vec3() }
   const { linearVelocityX, linearVelocityY, linearVelocityZ } = Rigidbody
   const { angularVelocityX, angularVelocityY, angularVelocityZ } = Rigidbody
+  const slot = physics.slotOf(body)
   return {
-    velocity: math.vec3(linearVelocityX[body], linearVelocityY[body], linearVelocityZ[body]),
-    angularVelocity: math.vec3(angularVelocityX[body], angularVelocityY[body], angularVelocityZ[body]),
+    velocity: math.vec3(linearVelocityX[slot], linearVelocityY[slot], linearVelocityZ[slot]),
+    angularVelocity: math.vec3(angularVelocityX[slot], angularVelocityY[slot], angularVelocityZ[slot]),
   }
 }
 

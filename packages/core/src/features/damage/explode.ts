@@ -49,7 +49,7 @@ function checkExplosion(explosion: Explosion) {
     damage: check.nonNegative,
     maxSpeed: check.positive,
     blockedByWalls: check.boolean,
-    source: check.nonNegative,
+    source: check.entity,
   })(explosion, 'explode')
   return {
     ...rest,

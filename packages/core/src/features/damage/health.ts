@@ -76,6 +76,7 @@ export class HealthTable {
     private readonly physics: Physics,
     state: FeatureState,
   ) {
+    const { slotOf } = physics
     const current = state.column(Float64Array)
     const entityOf = (event: DamageEvent): number => event.entity
     this.handles = state.map()
@@ -91,22 +92,23 @@ export class HealthTable {
       check: check.settings<HealthSettings>({ max: check.positive, current: check.finite }),
       add: (entity) => {
         this.handles.set(entity, { entity })
-        for (const column of [current, this.max, this.lastSeen]) column[entity] = DEFAULT_MAX
-        this.hasLived[entity] = 0
+        for (const column of [current, this.max, this.lastSeen]) column[slotOf(entity)] = DEFAULT_MAX
+        this.hasLived[slotOf(entity)] = 0
       },
       set: (entity, settings) => this.set(entity, settings),
-      get: (entity): HealthSettings => ({ max: this.max[entity], current: current[entity] }),
+      get: (entity): HealthSettings => ({ max: this.max[slotOf(entity)], current: current[slotOf(entity)] }),
       remove: (entity) => this.handles.delete(entity),
     })
     defineRunningState<HealthRunningState>(physics, this.Health, {
       layout: { hasLived: 'flag', isDying: 'flag' },
       read: (entity) => ({
-        hasLived: this.hasLived[entity] === 1,
-        isDying: this.lastSeen[entity] > 0 && current[entity] <= 0,
+        hasLived: this.hasLived[slotOf(entity)] === 1,
+        isDying: this.lastSeen[slotOf(entity)] > 0 && current[slotOf(entity)] <= 0,
       }),
       write: (entity, { hasLived, isDying }) => {
-        this.hasLived[entity] = hasLived ? 1 : 0
-        if (Number.isFinite(current[entity])) this.lastSeen[entity] = isDying ? this.max[entity] : current[entity]
+        this.hasLived[slotOf(entity)] = hasLived ? 1 : 0
+        if (Number.isFinite(current[slotOf(entity)]))
+          this.lastSeen[slotOf(entity)] = isDying ? this.max[slotOf(entity)] : current[slotOf(entity)]
       },
     })
     afterContacts(physics, this.findWrites, () => {
@@ -121,6 +123,7 @@ export class HealthTable {
   /** Returns the damage that was done. */
   hurt(health: HealthHandle, site: AttackSite, amount: number): number {
     const { entity } = health
+    const slot = this.physics.slotOf(entity)
     const { current } = this.Health
     if (!this.noticeWrite(health)) return 0
     const event: DamageEvent = { ...site, entity, amount }
@@ -135,9 +138,9 @@ export class HealthTable {
     event.amount = lastValid
     if (lastValid === 0 || !this.noticeWrite(health)) return 0
 
-    current[entity] = Math.max(current[entity] - lastValid, 0)
-    this.lastSeen[entity] = current[entity]
-    const isFatal = current[entity] === 0
+    current[slot] = Math.max(current[slot] - lastValid, 0)
+    this.lastSeen[slot] = current[slot]
+    const isFatal = current[slot] === 0
     this.onDamage.run(event)
     if (isFatal && this.exists(health)) this.onDeath.run(event)
     return lastValid
@@ -150,14 +153,15 @@ export class HealthTable {
   private set(entity: number, settings: HealthSettings): void {
     const { current } = this.Health
     const { max } = settings
+    const slot = this.physics.slotOf(entity)
     if (max !== undefined) {
-      current[entity] = current[entity] === this.max[entity] ? max : Math.min(current[entity], max)
-      this.max[entity] = max
+      current[slot] = current[slot] === this.max[slot] ? max : Math.min(current[slot], max)
+      this.max[slot] = max
     }
-    current[entity] = settings.current ?? current[entity]
+    current[slot] = settings.current ?? current[slot]
     // A living entity that is set to 0 keeps its `lastSeen`, so that the next tick reports its death.
-    const value = current[entity]
-    if (value > 0 || (!this.hasLived[entity] && Number.isFinite(value))) this.lastSeen[entity] = value
+    const value = current[slot]
+    if (value > 0 || (!this.hasLived[slot] && Number.isFinite(value))) this.lastSeen[slot] = value
   }
 
   private readonly findWrites = (): boolean => {
@@ -166,10 +170,11 @@ export class HealthTable {
   }
 
   private readonly findWrite = (health: HealthHandle, entity: number): void => {
-    const value = this.Health.current[entity]
-    this.hasLived[entity] = 1
-    if (value > 0 && value <= this.max[entity]) this.lastSeen[entity] = value
-    else if (value !== this.lastSeen[entity]) this.written.push(health)
+    const slot = this.physics.slotOf(entity)
+    const value = this.Health.current[slot]
+    this.hasLived[slot] = 1
+    if (value > 0 && value <= this.max[slot]) this.lastSeen[slot] = value
+    else if (value !== this.lastSeen[slot]) this.written.push(health)
   }
 
   /** Checks what the game has written to `current`, and reports a death. Returns whether the entity exists and is alive. */
@@ -177,16 +182,17 @@ export class HealthTable {
     if (!this.exists(health)) return false
     const { physics, lastSeen } = this
     const { entity } = health
+    const slot = this.physics.slotOf(entity)
     const { current } = this.Health
-    const before = lastSeen[entity]
-    this.hasLived[entity] = 1
+    const before = lastSeen[slot]
+    this.hasLived[slot] = 1
     try {
-      lastSeen[entity] = check.finite(current[entity], 'Health.current')
+      lastSeen[slot] = check.finite(current[slot], 'Health.current')
     } catch (thrown) {
-      current[entity] = before
+      current[slot] = before
       reportError(physics, thrown, entity)
     }
-    if (lastSeen[entity] > 0) return true
+    if (lastSeen[slot] > 0) return true
     if (before <= 0) return false
     this.onDeath.run({ ...createSite(physics, 'direct', entity, positionOf(physics, entity)), entity, amount: 0 })
     return false

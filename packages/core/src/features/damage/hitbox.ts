@@ -166,7 +166,7 @@ export class HitboxTable {
   }
 
   private readonly resetIfDisabled = (record: HitboxRecord, entity: number): void => {
-    if (this.physics.components.Collider.enabled[entity] !== 0) return
+    if (this.physics.components.Collider.enabled[this.physics.slotOf(entity)] !== 0) return
     // A health can outlive every body through which it was hurt.
     if (record.alreadyHurt.size === 0 && this.attacked.get(entity).size === 0) return
     this.clearAttacked(entity)

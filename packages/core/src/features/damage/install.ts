@@ -66,7 +66,7 @@ function applyDamage(
 ): number {
   check.nonNegative(amount, 'applyDamage: amount')
   const given = check.settings<DamageDetails & { point: Vec3; normal: Vec3 }>({
-    source: check.nonNegative,
+    source: check.entity,
     point: check.vector,
     normal: check.direction,
     impulse: check.nonNegative,

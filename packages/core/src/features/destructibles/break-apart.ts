@@ -22,7 +22,8 @@ const RESTING_DEPTH = 0.01
 /** Whether the engine has one body less once this entity's collider is gone. */
 function takesBodySlot(physics: Physics, entity: number): boolean {
   const { world, components } = physics
-  if (!hasComponent(world, entity, components.Collider) || !components.Collider.enabled[entity]) return false
+  if (!hasComponent(world, entity, components.Collider) || !components.Collider.enabled[physics.slotOf(entity)])
+    return false
   if (bodyOf(physics, entity) !== entity) return false
   return getMotion(physics, entity) === 'dynamic' || !getComponent(world, entity, components.Collider).sensor
 }

@@ -40,9 +40,10 @@ export class FlightSystem {
 
   /** An error is set aside until the frame has finished, so that the other projectiles still fly. */
   private readonly runOne = (record: ProjectileRecord, entity: number): void => {
+    const slot = this.physics.slotOf(entity)
     try {
-      if (this.table.isSpent[entity]) removeEntity(this.physics.world, entity)
-      else if (this.table.isLaunched[entity] || this.launch(entity)) this.fly(entity, record)
+      if (this.table.isSpent[slot]) removeEntity(this.physics.world, entity)
+      else if (this.table.isLaunched[slot] || this.launch(entity)) this.fly(entity, record)
     } catch (thrown) {
       reportError(this.physics, thrown, entity)
     }
@@ -55,16 +56,17 @@ export class FlightSystem {
     if (isInPrefab(physics, entity)) return false
     addComponent(physics.world, entity, Transform)
     if (hasComponent(physics.world, entity, Parent)) setParent(physics, entity, null)
-    this.table.isLaunched[entity] = 1
+    this.table.isLaunched[this.physics.slotOf(entity)] = 1
     return true
   }
 
   private fly(entity: number, record: ProjectileRecord): void {
     const { physics, table, dt, gravity, origin, velocity } = this
     const { positionX, positionY, positionZ } = physics.components.Transform
-    origin[0] = positionX[entity]
-    origin[1] = positionY[entity]
-    origin[2] = positionZ[entity]
+    const slot = this.physics.slotOf(entity)
+    origin[0] = positionX[slot]
+    origin[1] = positionY[slot]
+    origin[2] = positionZ[slot]
     table.readVelocity(velocity, entity)
     getGravityAt(physics, origin, gravity)
     for (let axis = 0; axis < 3; axis++) velocity[axis] += gravity[axis] * record.gravityScale * dt
@@ -72,19 +74,19 @@ export class FlightSystem {
     table.writeVelocity(entity, velocity)
 
     const speed = Math.sqrt(velocity[0] ** 2 + velocity[1] ** 2 + velocity[2] ** 2)
-    const seconds = Math.min(dt, table.lifetime[entity])
+    const seconds = Math.min(dt, table.lifetime[slot])
     const hit = speed > 0 ? table.cast(record, origin, velocity, speed * seconds) : null
     const secondsFlown = hit ? hit.distance / speed : seconds
-    positionX[entity] += velocity[0] * secondsFlown
-    positionY[entity] += velocity[1] * secondsFlown
-    positionZ[entity] += velocity[2] * secondsFlown
-    table.lifetime[entity] -= dt
-    const isSpent = hit !== null || table.lifetime[entity] < EXPIRED
-    table.isSpent[entity] = isSpent ? 1 : 0
+    positionX[slot] += velocity[0] * secondsFlown
+    positionY[slot] += velocity[1] * secondsFlown
+    positionZ[slot] += velocity[2] * secondsFlown
+    table.lifetime[slot] -= dt
+    const isSpent = hit !== null || table.lifetime[slot] < EXPIRED
+    table.isSpent[slot] = isSpent ? 1 : 0
 
     if (hit) this.handleHit(entity, record, hit)
-    // A callback may have removed it and given its id to a new projectile, which is not spent.
-    if (table.isSpent[entity]) removeEntity(physics.world, entity)
+    // A callback may have removed it and given its slot to a new projectile, which is not spent.
+    if (table.isSpent[slot]) removeEntity(physics.world, entity)
   }
 
   private handleHit(entity: number, record: ProjectileRecord, hit: Hit): void {

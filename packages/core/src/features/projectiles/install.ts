@@ -69,9 +69,9 @@ function createProjectiles(physics: Physics, state: FeatureState): Projectiles {
   })
   defineRunningState<ProjectileRunningState>(physics, Projectile, {
     layout: { spent: 'flag' },
-    read: (entity) => ({ spent: table.isSpent[entity] === 1 }),
+    read: (entity) => ({ spent: table.isSpent[physics.slotOf(entity)] === 1 }),
     write(entity, { spent }): void {
-      table.isSpent[entity] = spent ? 1 : 0
+      table.isSpent[physics.slotOf(entity)] = spent ? 1 : 0
     },
   })
   return { Projectile, onProjectileHit: hitCallbacks.add, addProjectileTargets: targets.add }

@@ -79,6 +79,6 @@ export const checkProjectile: check.Check<Plain<ProjectileSettings>> = /* @__PUR
   gravityScale: check.finite,
   lifetime: check.positiveOrInfinite,
   radius: check.nonNegative,
-  shooter: check.orNull(check.nonNegative),
+  shooter: check.orNull(check.entity),
   onHit: check.orNull(check.callback<(hit: ProjectileHit) => void>),
 })

@@ -59,9 +59,10 @@ export class ProjectileTable {
   }
 
   add(entity: number): void {
+    const slot = this.physics.slotOf(entity)
     this.records.set(entity, this.defaultRecord)
-    this.lifetime[entity] = DEFAULTS.lifetime
-    this.isLaunched[entity] = 0
+    this.lifetime[slot] = DEFAULTS.lifetime
+    this.isLaunched[slot] = 0
     this.writeVelocity(entity, DEFAULTS.velocity)
   }
 
@@ -81,51 +82,55 @@ export class ProjectileTable {
     // This may refuse the filter, so it comes before any change.
     const cast = this.casterFor(radius, shooter, filter)
     this.records.set(entity, { mass, gravityScale, radius, shooter, onHit, filter, cast })
-    if (lifetime !== undefined) this.lifetime[entity] = lifetime
+    if (lifetime !== undefined) this.lifetime[this.physics.slotOf(entity)] = lifetime
     if (velocity) this.writeVelocity(entity, velocity)
   }
 
   /** Each entity that the settings name goes through `remap`, so that a copy of a prefab names the copies. */
   get(entity: number, remap: (entity: number) => number): ProjectileSettings {
+    const slot = this.physics.slotOf(entity)
     const record = this.records.get(entity)
     if (!record) return {}
     const { velocityX, velocityY, velocityZ } = this.fields
     const { mass, gravityScale, radius, shooter, onHit, filter } = record
     return {
       ...filter,
-      ...{ mass, gravityScale, lifetime: this.lifetime[entity], radius, onHit },
+      ...{ mass, gravityScale, lifetime: this.lifetime[slot], radius, onHit },
       exclude: filter.exclude?.map(remap),
       shooter: shooter === null ? null : remap(shooter),
-      velocity: [velocityX[entity], velocityY[entity], velocityZ[entity]],
+      velocity: [velocityX[slot], velocityY[slot], velocityZ[slot]],
     }
   }
 
   remove(entity: number): void {
+    const slot = this.physics.slotOf(entity)
     this.records.delete(entity)
-    this.isSpent[entity] = 0
-    this.isLaunched[entity] = 0
+    this.isSpent[slot] = 0
+    this.isLaunched[slot] = 0
   }
 
   /** Reads the live fields. The game may have written anything there: a bad value is reported, and not used. */
   readVelocity(out: Vec3, entity: number): void {
     const { velocityX, velocityY, velocityZ } = this.fields
-    out[0] = velocityX[entity]
-    out[1] = velocityY[entity]
-    out[2] = velocityZ[entity]
+    const slot = this.physics.slotOf(entity)
+    out[0] = velocityX[slot]
+    out[1] = velocityY[slot]
+    out[2] = velocityZ[slot]
     if (Number.isFinite(out[0] + out[1] + out[2])) return
     try {
       check.vector([...out], 'Projectile.velocity')
     } catch (thrown) {
       reportError(this.physics, thrown, entity)
     }
-    math.readVector(out, this.validVelocity, entity * 3)
+    math.readVector(out, this.validVelocity, slot * 3)
   }
 
   writeVelocity(entity: number, velocity: Vec3Like): void {
-    this.fields.velocityX[entity] = velocity[0]
-    this.fields.velocityY[entity] = velocity[1]
-    this.fields.velocityZ[entity] = velocity[2]
-    for (let axis = 0; axis < 3; axis++) this.validVelocity[entity * 3 + axis] = velocity[axis]
+    const slot = this.physics.slotOf(entity)
+    this.fields.velocityX[slot] = velocity[0]
+    this.fields.velocityY[slot] = velocity[1]
+    this.fields.velocityZ[slot] = velocity[2]
+    for (let axis = 0; axis < 3; axis++) this.validVelocity[slot * 3 + axis] = velocity[axis]
   }
 
   /** The first hit, leaving out one-way colliders that it starts in or meets from an open side. */

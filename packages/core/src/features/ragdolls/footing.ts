@@ -90,7 +90,9 @@ export class Footing {
       return math.dot(math.subtract(nearest.point, position, nearest.point), down) < KNEE_HEIGHT * height
     }
     const near = overlapShape(physics, { shape: { type: 'sphere', radius }, position, exclude })
-    return near.filter((collider) => collider === under || isGround(collider)).sort((a, b) => a - b)
+    return near
+      .filter((collider) => collider === under || isGround(collider))
+      .sort((a, b) => physics.slotOf(a) - physics.slotOf(b))
   }
 
   private replace(feet: readonly number[], ground: readonly number[]): void {

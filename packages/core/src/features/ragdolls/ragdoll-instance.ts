@@ -321,9 +321,9 @@ export class RagdollInstance {
     const { entity } = this.rig
     const hidesCollider = this.row.get(HIDES_COLLIDER) === 1
     if (isFallen === hidesCollider || !hasComponent(world, entity, components.Collider)) return
-    if (isFallen && components.Collider.enabled[entity] === 0) return
+    if (isFallen && components.Collider.enabled[this.physics.slotOf(entity)] === 0) return
     this.row.set(HIDES_COLLIDER, isFallen ? 1 : 0)
-    components.Collider.enabled[entity] = isFallen ? 0 : 1
+    components.Collider.enabled[this.physics.slotOf(entity)] = isFallen ? 0 : 1
   }
 
   /** Gives its storage back. It must not be used afterwards. */
@@ -353,7 +353,7 @@ export class RagdollInstance {
   private advanceKnockDown(seconds: number): void {
     const { row, storage } = this
     const { linearVelocityX, linearVelocityY, linearVelocityZ } = this.physics.components.Rigidbody
-    const [hip] = this.rig.parts
+    const hip = this.physics.slotOf(this.rig.parts[0])
     const isStill = math.hypot(linearVelocityX[hip], linearVelocityY[hip], linearVelocityZ[hip]) < LYING_SPEED
     row.set(REACTION_TIME, isStill ? row.get(REACTION_TIME) + seconds : 0)
     if (row.get(REACTION_TIME) < LYING_TIME) return
@@ -449,27 +449,28 @@ export class RagdollInstance {
   /** Moves the entity toward its hip. The hip's `Transform` is local to the entity, so it is the way left to go. */
   private followHip(): void {
     const { Transform } = this.physics.components
-    const { entity } = this.rig
-    const hip = this.rig.parts[0]
+    const { slotOf } = this.physics
+    const slot = slotOf(this.rig.entity)
+    const hip = slotOf(this.rig.parts[0])
     math.setVector(toHip, Transform.positionX[hip], Transform.positionY[hip], Transform.positionZ[hip])
     math.addScaled(toHip, toHip, this.row.readVector(hipOffset, HIP_OFFSET), this.blend - 1)
     for (const part of this.rig.parts) {
       // Hold a pinned part still in the world. Otherwise it would move with the entity and drag the hip for ever.
       if (getMotion(this.physics, part) === 'dynamic') continue
-      Transform.positionX[part] -= toHip[0]
-      Transform.positionY[part] -= toHip[1]
-      Transform.positionZ[part] -= toHip[2]
+      Transform.positionX[slotOf(part)] -= toHip[0]
+      Transform.positionY[slotOf(part)] -= toHip[1]
+      Transform.positionZ[slotOf(part)] -= toHip[2]
     }
-    toHip[0] *= Transform.scaleX[entity]
-    toHip[1] *= Transform.scaleY[entity]
-    toHip[2] *= Transform.scaleZ[entity]
-    rotation[0] = Transform.rotationX[entity]
-    rotation[1] = Transform.rotationY[entity]
-    rotation[2] = Transform.rotationZ[entity]
-    rotation[3] = Transform.rotationW[entity]
+    toHip[0] *= Transform.scaleX[slot]
+    toHip[1] *= Transform.scaleY[slot]
+    toHip[2] *= Transform.scaleZ[slot]
+    rotation[0] = Transform.rotationX[slot]
+    rotation[1] = Transform.rotationY[slot]
+    rotation[2] = Transform.rotationZ[slot]
+    rotation[3] = Transform.rotationW[slot]
     math.rotate(toHip, math.normalizeQuat(rotation, rotation), toHip)
-    Transform.positionX[entity] += toHip[0]
-    Transform.positionY[entity] += toHip[1]
-    Transform.positionZ[entity] += toHip[2]
+    Transform.positionX[slot] += toHip[0]
+    Transform.positionY[slot] += toHip[1]
+    Transform.positionZ[slot] += toHip[2]
   }
 }

@@ -140,14 +140,14 @@ export class Rig {
 
   posePart(index: number, { position, rotation }: math.Pose): void {
     const { Transform } = this.physics.components
-    const part = this.parts[index]
-    Transform.positionX[part] = position[0]
-    Transform.positionY[part] = position[1]
-    Transform.positionZ[part] = position[2]
-    Transform.rotationX[part] = rotation[0]
-    Transform.rotationY[part] = rotation[1]
-    Transform.rotationZ[part] = rotation[2]
-    Transform.rotationW[part] = rotation[3]
+    const slot = this.physics.slotOf(this.parts[index])
+    Transform.positionX[slot] = position[0]
+    Transform.positionY[slot] = position[1]
+    Transform.positionZ[slot] = position[2]
+    Transform.rotationX[slot] = rotation[0]
+    Transform.rotationY[slot] = rotation[1]
+    Transform.rotationZ[slot] = rotation[2]
+    Transform.rotationW[slot] = rotation[3]
   }
 
   /** Each part's pose in the space of the ragdoll's entity. */

@@ -115,6 +115,7 @@ export class VelocityTracker {
 
   read(): EntityVelocity {
     const { physics, entity, row } = this
+    const slot = physics.slotOf(entity)
     const { Rigidbody: body } = physics.components
     if (!hasComponent(physics.world, entity, body) || getMotion(physics, entity) === 'static') {
       const total = (field: number): Vec3 =>
@@ -126,8 +127,8 @@ export class VelocityTracker {
       return { velocity: total(VELOCITY), spin: total(SPIN) }
     }
     return {
-      velocity: math.vec3(body.linearVelocityX[entity], body.linearVelocityY[entity], body.linearVelocityZ[entity]),
-      spin: math.vec3(body.angularVelocityX[entity], body.angularVelocityY[entity], body.angularVelocityZ[entity]),
+      velocity: math.vec3(body.linearVelocityX[slot], body.linearVelocityY[slot], body.linearVelocityZ[slot]),
+      spin: math.vec3(body.angularVelocityX[slot], body.angularVelocityY[slot], body.angularVelocityZ[slot]),
     }
   }
 }

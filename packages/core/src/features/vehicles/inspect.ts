@@ -47,19 +47,21 @@ export function forEachWheel(physics: Physics, visit: (wheel: Readonly<WheelView
     while (vehicle !== null && !vehicles.entities.has(vehicle)) vehicle = getParent(physics, vehicle)
     if (vehicle === null || isInPrefab(physics, entity)) continue
     const record = wheels.recordOf(entity)
+    const slot = physics.slotOf(entity)
+    const body = physics.slotOf(vehicle)
     view.entity = entity
-    math.setVector(view.position, positionX[entity], positionY[entity], positionZ[entity])
-    math.readQuat(view.rotation, [rotationX[vehicle], rotationY[vehicle], rotationZ[vehicle], rotationW[vehicle]])
-    steering[1] = math.sin(steerAngle[entity] / 2)
-    steering[3] = math.cos(steerAngle[entity] / 2)
+    math.setVector(view.position, positionX[slot], positionY[slot], positionZ[slot])
+    math.readQuat(view.rotation, [rotationX[body], rotationY[body], rotationZ[body], rotationW[body]])
+    steering[1] = math.sin(steerAngle[slot] / 2)
+    steering[3] = math.cos(steerAngle[slot] / 2)
     math.multiplyQuats(view.rotation, view.rotation, steering)
     view.angle = wheels.angleOf(entity)
     view.radius = record.values.radius
     view.width = 2 * record.halfWidth
-    view.drop = lift[entity] - record.lowest
-    view.rise = record.highest - lift[entity]
-    view.grounded = grounded[entity] === 1
-    view.slip = slip[entity]
+    view.drop = lift[slot] - record.lowest
+    view.rise = record.highest - lift[slot]
+    view.grounded = grounded[slot] === 1
+    view.slip = slip[slot]
     visit(view)
   }
 }

@@ -68,17 +68,18 @@ export class VehicleSystem {
 
   private findWheels(): void {
     const { physics, firstWheel, nextWheel, parents } = this
+    const { slotOf } = physics
     const vehicles = this.vehicles.entities
     const wheels = this.wheels.entities
-    for (let i = 0; i < vehicles.count; i++) firstWheel[vehicles.items[i]] = 0
+    for (let i = 0; i < vehicles.count; i++) firstWheel[slotOf(vehicles.items[i])] = 0
     for (let i = wheels.count - 1; i >= 0; i--) {
       const wheel = wheels.items[i]
       let vehicle = getParent(physics, wheel) ?? 0
-      parents[wheel] = vehicle
+      parents[slotOf(wheel)] = vehicle
       while (vehicle !== 0 && !vehicles.has(vehicle)) vehicle = getParent(physics, vehicle) ?? 0
       if (vehicle !== 0) {
-        nextWheel[wheel] = firstWheel[vehicle]
-        firstWheel[vehicle] = wheel
+        nextWheel[slotOf(wheel)] = firstWheel[slotOf(vehicle)]
+        firstWheel[slotOf(vehicle)] = wheel
       } else if (!isInPrefab(physics, wheel) && this.wheels.markFaulty(wheel)) {
         const message = 'A Wheel needs a Vehicle above it: give it a Parent that is or lies below one'
         reportError(physics, new PhysicsError('invalid-parent', message, { field: 'Wheel', entity: wheel }))
@@ -87,14 +88,16 @@ export class VehicleSystem {
   }
 
   private runVehicle(entity: number): void {
+    const { slotOf } = this.physics
     const { chassis, link, solver } = this
     const { body, corners } = chassis
     if (!body.read(entity) || body.entity !== entity) {
       this.refuseBody(entity)
       return
     }
-    this.vehicles.isFaulty[entity] = 0
-    if (math.length(body.linearVelocity) === 0 && this.vehicles.fields.speed[entity] !== 0) this.stopWheels(entity)
+    this.vehicles.isFaulty[slotOf(entity)] = 0
+    if (math.length(body.linearVelocity) === 0 && this.vehicles.fields.speed[slotOf(entity)] !== 0)
+      this.stopWheels(entity)
     const isChanged = this.load(entity)
     if (isChanged || chassis.throttle !== 0) body.wake()
     if (chassis.count === 0) return
@@ -116,18 +119,21 @@ export class VehicleSystem {
 
   /** Its body has been stopped dead, as by a respawn or `putToSleep`. Wheels that spun on would drive it off again. */
   private stopWheels(entity: number): void {
-    this.vehicles.fields.speed[entity] = 0
-    for (let wheel = this.firstWheel[entity]; wheel !== 0; wheel = this.nextWheel[wheel]) this.wheels.stop(wheel)
+    const { slotOf } = this.physics
+    this.vehicles.fields.speed[slotOf(entity)] = 0
+    for (let wheel = this.firstWheel[slotOf(entity)]; wheel !== 0; wheel = this.nextWheel[slotOf(wheel)])
+      this.wheels.stop(wheel)
   }
 
   /** Fills `chassis`, and returns whether the game has changed it. */
   private load(entity: number): boolean {
+    const { slotOf } = this.physics
     const { chassis, physics } = this
     const { transform } = chassis.body
     chassis.entity = entity
     chassis.count = 0
     let isChanged = false
-    for (let wheel = this.firstWheel[entity]; wheel !== 0; wheel = this.nextWheel[wheel]) {
+    for (let wheel = this.firstWheel[slotOf(entity)]; wheel !== 0; wheel = this.nextWheel[slotOf(wheel)]) {
       const corner = chassis.addCorner()
       const isNew = this.wheels.load(wheel, corner)
       if (isNew && !this.accept(wheel)) {
@@ -135,9 +141,9 @@ export class VehicleSystem {
         continue
       }
       isChanged ||= isNew
-      corner.isNested = this.parents[wheel] !== entity || !isUpright(transform.scale)
+      corner.isNested = this.parents[slotOf(wheel)] !== entity || !isUpright(transform.scale)
       if (corner.isNested) {
-        math.relativePose(corner.parent, transform, getWorldTransform(physics, this.parents[wheel], frame))
+        math.relativePose(corner.parent, transform, getWorldTransform(physics, this.parents[slotOf(wheel)], frame))
         math.readVector(corner.parent.scale, frame.scale)
         math.composeScaledPoses(corner.hub, corner.parent, corner.rest)
       } else math.multiply(corner.hub.position, corner.rest.position, transform.scale)
@@ -164,11 +170,12 @@ export class VehicleSystem {
 
   private refuseBody(entity: number): void {
     const { physics, vehicles } = this
-    if (vehicles.isFaulty[entity] || isInPrefab(physics, entity)) return
+    const { slotOf } = physics
+    if (vehicles.isFaulty[slotOf(entity)] || isInPrefab(physics, entity)) return
     // A dynamic body may be out of the simulation for a while.
     if (hasComponent(physics.world, entity, physics.components.Rigidbody) && getMotion(physics, entity) === 'dynamic')
       return
-    vehicles.isFaulty[entity] = 1
+    vehicles.isFaulty[slotOf(entity)] = 1
     const message = 'A Vehicle needs a dynamic Rigidbody on its own entity'
     reportError(physics, new PhysicsError('no-body', message, { field: 'Vehicle', entity }))
   }

@@ -54,20 +54,21 @@ export class VehicleTable {
   add(entity: number): void {
     this.entities.add(entity)
     this.values.set(entity, VEHICLE_DEFAULTS)
-    this.isFaulty[entity] = 0
+    this.isFaulty[this.physics.slotOf(entity)] = 0
     this.set(entity, { throttle: 0, steer: 0, brake: 0, handbrake: 0 })
     this.writeState(entity, { gear: 0, shifting: 0, rpm: 0, speed: 0, wheels: 0 })
   }
 
   set(entity: number, settings: VehicleSettings): void {
     const { throttle, steer, brake, handbrake, ...values } = settings
+    const slot = this.physics.slotOf(entity)
     for (const [index, value] of [throttle, steer, brake, handbrake].entries()) {
       if (value === undefined) continue
-      this.inputs[index][entity] = value
-      this.lastInputs[entity * INPUTS.length + index] = value
+      this.inputs[index][slot] = value
+      this.lastInputs[slot * INPUTS.length + index] = value
     }
     this.values.set(entity, this.shared.get({ ...VEHICLE_DEFAULTS, ...this.values.get(entity), ...values }))
-    this.wheels[entity] = 0
+    this.wheels[slot] = 0
   }
 
   get(entity: number): VehicleSettings {
@@ -83,44 +84,49 @@ export class VehicleTable {
 
   readState(entity: number): VehicleRunningState {
     const { gear, shifting, rpm, fields, lastInputs } = this
+    const slot = this.physics.slotOf(entity)
     const isSame = INPUTS.every(
-      (_, index) => this.validInput(entity, index) === lastInputs[entity * INPUTS.length + index],
+      (_, index) => this.validInput(entity, index) === lastInputs[slot * INPUTS.length + index],
     )
-    const wheels = isSame ? this.wheels[entity] : 0
-    return { gear: gear[entity], shifting: shifting[entity], rpm: rpm[entity], speed: fields.speed[entity], wheels }
+    const wheels = isSame ? this.wheels[slot] : 0
+    return { gear: gear[slot], shifting: shifting[slot], rpm: rpm[slot], speed: fields.speed[slot], wheels }
   }
 
   writeState(entity: number, { gear, shifting, rpm, speed, wheels }: VehicleRunningState): void {
-    this.wheels[entity] = wheels
-    this.shifting[entity] = shifting
-    this.fields.rpm[entity] = rpm
-    this.fields.speed[entity] = speed
+    const slot = this.physics.slotOf(entity)
+    this.wheels[slot] = wheels
+    this.shifting[slot] = shifting
+    this.fields.rpm[slot] = rpm
+    this.fields.speed[slot] = speed
     this.keepEngine(entity, gear)
   }
 
   store({ entity, gear, shifting, rpm, speed }: Chassis): void {
-    this.shifting[entity] = shifting
-    this.fields.rpm[entity] = rpm
-    this.fields.speed[entity] = speed
+    const slot = this.physics.slotOf(entity)
+    this.shifting[slot] = shifting
+    this.fields.rpm[slot] = rpm
+    this.fields.speed[slot] = speed
     this.keepEngine(entity, gear)
   }
 
   /** Call after the live `rpm` is set. The game may write to that and to `gear`, so both have copies. */
   private keepEngine(entity: number, gear: number): void {
-    this.gear[entity] = gear
-    this.fields.gear[entity] = gear < 0 ? gear : gear + 1
-    this.rpm[entity] = this.fields.rpm[entity]
+    const slot = this.physics.slotOf(entity)
+    this.gear[slot] = gear
+    this.fields.gear[slot] = gear < 0 ? gear : gear + 1
+    this.rpm[slot] = this.fields.rpm[slot]
   }
 
   /** Call once `chassis` has its corners. Returns whether the game has changed the vehicle or its inputs. */
   load(chassis: Chassis): boolean {
     const { entity } = chassis
+    const slot = this.physics.slotOf(entity)
     const { lastInputs, inputs } = this
-    const at = entity * INPUTS.length
-    let isChanged = this.wheels[entity] !== chassis.count
+    const at = slot * INPUTS.length
+    let isChanged = this.wheels[slot] !== chassis.count
     for (let index = 0; index < INPUTS.length; index++) {
-      if (inputs[index][entity] === lastInputs[at + index]) continue
-      if (!Number.isFinite(inputs[index][entity])) this.refuseInput(entity, index)
+      if (inputs[index][slot] === lastInputs[at + index]) continue
+      if (!Number.isFinite(inputs[index][slot])) this.refuseInput(entity, index)
       const before = lastInputs[at + index]
       lastInputs[at + index] = this.validInput(entity, index)
       isChanged ||= lastInputs[at + index] !== before
@@ -130,27 +136,29 @@ export class VehicleTable {
     chassis.brake = lastInputs[at + 2]
     chassis.handbrake = lastInputs[at + 3]
     chassis.values = this.values.get(entity) ?? VEHICLE_DEFAULTS
-    chassis.gear = this.gear[entity]
-    chassis.shifting = this.shifting[entity]
-    chassis.rpm = this.rpm[entity]
+    chassis.gear = this.gear[slot]
+    chassis.shifting = this.shifting[slot]
+    chassis.rpm = this.rpm[slot]
     chassis.speed = 0
-    this.wheels[entity] = chassis.count
+    this.wheels[slot] = chassis.count
     return isChanged
   }
 
   /** An input within its range. The game may have written anything to the live field. */
   private validInput(entity: number, index: number): number {
-    const value = this.inputs[index][entity]
-    if (!Number.isFinite(value)) return this.lastInputs[entity * INPUTS.length + index]
+    const slot = this.physics.slotOf(entity)
+    const value = this.inputs[index][slot]
+    if (!Number.isFinite(value)) return this.lastInputs[slot * INPUTS.length + index]
     return Math.min(Math.max(value, index < 2 ? -1 : 0), 1)
   }
 
   private refuseInput(entity: number, index: number): void {
+    const slot = this.physics.slotOf(entity)
     try {
-      check.finite(this.inputs[index][entity], `Vehicle.${INPUTS[index]}`)
+      check.finite(this.inputs[index][slot], `Vehicle.${INPUTS[index]}`)
     } catch (thrown) {
       reportError(this.physics, thrown, entity)
     }
-    this.inputs[index][entity] = this.validInput(entity, index)
+    this.inputs[index][slot] = this.validInput(entity, index)
   }
 }

@@ -53,13 +53,14 @@ export class WheelTable {
   private readonly defaultRecord = new WheelRecord(WHEEL_DEFAULTS)
   private readonly shared = new SharedValues((values: WheelValues) => new WheelRecord(values))
   private readonly transform: Physics['components']['Transform']
+  private readonly slotOf: Physics['slotOf']
 
   constructor(physics: Physics, state: FeatureState) {
     const field = (): Float32Array => state.column(Float32Array)
     this.entities = state.intSet()
     this.fields = {
       grounded: state.column(Uint8Array),
-      groundEntity: state.column(Uint32Array),
+      groundEntity: state.column(Int32Array),
       groundPointX: field(),
       groundPointY: field(),
       groundPointZ: field(),
@@ -74,26 +75,28 @@ export class WheelTable {
     this.ids = state.idPool()
     this.rows = state.rows(INTS, FLOATS)
     this.transform = physics.components.Transform
+    this.slotOf = physics.slotOf
   }
 
   add(entity: number): void {
+    const slot = this.slotOf(entity)
     const row = this.ids.take()
     this.rows.reserve(row)
     this.rows.ints.fill(0, row * INTS, (row + 1) * INTS)
     this.rows.floats.fill(0, row * FLOATS, (row + 1) * FLOATS)
-    this.rowOf[entity] = row
+    this.rowOf[slot] = row
     this.entities.add(entity)
     this.records.set(entity, this.defaultRecord)
-    for (const field of Object.values(this.fields)) field[entity] = 0
+    for (const field of Object.values(this.fields)) field[slot] = 0
   }
 
   set(entity: number, settings: WheelSettings): void {
     this.records.set(entity, this.shared.get({ ...this.recordOf(entity).values, ...settings }))
-    this.rows.ints[this.rowOf[entity] * INTS + FLAGS] |= CHANGED
+    this.rows.ints[this.rowOf[this.slotOf(entity)] * INTS + FLAGS] |= CHANGED
   }
 
   remove(entity: number): void {
-    this.ids.give(this.rowOf[entity])
+    this.ids.give(this.rowOf[this.slotOf(entity)])
     this.entities.delete(entity)
     this.records.set(entity, undefined)
   }
@@ -103,17 +106,18 @@ export class WheelTable {
   }
 
   groundOf(entity: number): number {
-    return this.rows.ints[this.rowOf[entity] * INTS + GROUND]
+    return this.rows.ints[this.rowOf[this.slotOf(entity)] * INTS + GROUND]
   }
 
   /** Radians about its axle. */
   angleOf(entity: number): number {
-    return 4 * math.atan(this.rows.floats[this.rowOf[entity] * FLOATS + TURNED])
+    return 4 * math.atan(this.rows.floats[this.rowOf[this.slotOf(entity)] * FLOATS + TURNED])
   }
 
   stop(entity: number): void {
-    this.rows.floats[this.rowOf[entity] * FLOATS + SPIN] = 0
-    this.fields.rpm[entity] = 0
+    const slot = this.slotOf(entity)
+    this.rows.floats[this.rowOf[slot] * FLOATS + SPIN] = 0
+    this.fields.rpm[slot] = 0
   }
 
   /** The origin has moved. All else of a wheel is local to its vehicle. */
@@ -129,11 +133,12 @@ export class WheelTable {
   /** Takes a wheel that cannot work off the ground. Returns true the first time, so that its fault is reported once. */
   markFaulty(entity: number): boolean {
     const { ints } = this.rows
-    const at = this.rowOf[entity] * INTS
+    const slot = this.slotOf(entity)
+    const at = this.rowOf[slot] * INTS
     const isNew = (ints[at + FLAGS] & FAULTY) === 0
     ints[at + FLAGS] = (ints[at + FLAGS] & STARTED) | FAULTY | CHANGED
     const { grounded, groundEntity, load, slip } = this.fields
-    if (isNew) for (const field of [grounded, groundEntity, load, slip]) field[entity] = 0
+    if (isNew) for (const field of [grounded, groundEntity, load, slip]) field[slot] = 0
     return isNew
   }
 
@@ -144,31 +149,32 @@ export class WheelTable {
   readRest(entity: number, { position, rotation }: math.Pose): boolean {
     const { positionX, positionY, positionZ, rotationX, rotationY, rotationZ, rotationW } = this.transform
     const { ints, floats } = this.rows
-    const row = this.rowOf[entity]
+    const slot = this.slotOf(entity)
+    const row = this.rowOf[slot]
     const at = row * FLOATS
     const isNew = (ints[row * INTS + FLAGS] & STARTED) === 0
-    const hasX = isNew || positionX[entity] !== floats[at + WRITTEN]
-    const hasY = isNew || positionY[entity] !== floats[at + WRITTEN + 1]
-    const hasZ = isNew || positionZ[entity] !== floats[at + WRITTEN + 2]
+    const hasX = isNew || positionX[slot] !== floats[at + WRITTEN]
+    const hasY = isNew || positionY[slot] !== floats[at + WRITTEN + 1]
+    const hasZ = isNew || positionZ[slot] !== floats[at + WRITTEN + 2]
     const isTurned =
       isNew ||
-      rotationX[entity] !== floats[at + WRITTEN + 3] ||
-      rotationY[entity] !== floats[at + WRITTEN + 4] ||
-      rotationZ[entity] !== floats[at + WRITTEN + 5] ||
-      rotationW[entity] !== floats[at + WRITTEN + 6]
-    position[0] = hasX ? positionX[entity] : floats[at + REST]
-    position[1] = hasY ? positionY[entity] : floats[at + REST + 1]
-    position[2] = hasZ ? positionZ[entity] : floats[at + REST + 2]
-    rotation[0] = isTurned ? rotationX[entity] : floats[at + REST + 3]
-    rotation[1] = isTurned ? rotationY[entity] : floats[at + REST + 4]
-    rotation[2] = isTurned ? rotationZ[entity] : floats[at + REST + 5]
-    rotation[3] = isTurned ? rotationW[entity] : floats[at + REST + 6]
+      rotationX[slot] !== floats[at + WRITTEN + 3] ||
+      rotationY[slot] !== floats[at + WRITTEN + 4] ||
+      rotationZ[slot] !== floats[at + WRITTEN + 5] ||
+      rotationW[slot] !== floats[at + WRITTEN + 6]
+    position[0] = hasX ? positionX[slot] : floats[at + REST]
+    position[1] = hasY ? positionY[slot] : floats[at + REST + 1]
+    position[2] = hasZ ? positionZ[slot] : floats[at + REST + 2]
+    rotation[0] = isTurned ? rotationX[slot] : floats[at + REST + 3]
+    rotation[1] = isTurned ? rotationY[slot] : floats[at + REST + 4]
+    rotation[2] = isTurned ? rotationZ[slot] : floats[at + REST + 5]
+    rotation[3] = isTurned ? rotationW[slot] : floats[at + REST + 6]
     return hasX || hasY || hasZ || isTurned
   }
 
   /** Fills a corner. Returns whether the game has changed the wheel since its last tick. */
   load(entity: number, corner: Corner): boolean {
-    const row = this.rowOf[entity]
+    const row = this.rowOf[this.slotOf(entity)]
     const flags = this.rows.ints[row * INTS + FLAGS]
     corner.entity = entity
     corner.record = this.recordOf(entity)
@@ -183,24 +189,25 @@ export class WheelTable {
   store(corner: Corner, { position, rotation }: math.Pose): void {
     const { transform, fields } = this
     const { entity, ground, isGrounded } = corner
-    transform.positionX[entity] = position[0]
-    transform.positionY[entity] = position[1]
-    transform.positionZ[entity] = position[2]
-    transform.rotationX[entity] = rotation[0]
-    transform.rotationY[entity] = rotation[1]
-    transform.rotationZ[entity] = rotation[2]
-    transform.rotationW[entity] = rotation[3]
+    const slot = this.slotOf(entity)
+    transform.positionX[slot] = position[0]
+    transform.positionY[slot] = position[1]
+    transform.positionZ[slot] = position[2]
+    transform.rotationX[slot] = rotation[0]
+    transform.rotationY[slot] = rotation[1]
+    transform.rotationZ[slot] = rotation[2]
+    transform.rotationW[slot] = rotation[3]
     this.write(entity, isGrounded ? STARTED | GROUNDED : STARTED, ground.entity, corner.rest, corner)
-    fields.lift[entity] = corner.nextLift
-    fields.steerAngle[entity] = corner.steerAngle
+    fields.lift[slot] = corner.nextLift
+    fields.steerAngle[slot] = corner.steerAngle
     if (!isGrounded) return
-    fields.groundPointX[entity] = ground.point[0]
-    fields.groundPointY[entity] = ground.point[1]
-    fields.groundPointZ[entity] = ground.point[2]
+    fields.groundPointX[slot] = ground.point[0]
+    fields.groundPointY[slot] = ground.point[1]
+    fields.groundPointZ[slot] = ground.point[2]
   }
 
   readState(entity: number, isKept: (entity: number) => boolean): WheelRunningState {
-    const row = this.rowOf[entity]
+    const row = this.rowOf[this.slotOf(entity)]
     const flags = this.rows.ints[row * INTS + FLAGS]
     const started = (flags & STARTED) !== 0
     const isMoved = this.readRest(entity, pose)
@@ -220,13 +227,14 @@ export class WheelTable {
   writeState(entity: number, state: WheelRunningState): void {
     const flags = (state.started ? STARTED : 0) | (state.changed ? CHANGED : 0) | (state.grounded ? GROUNDED : 0)
     this.write(entity, flags, state.ground, state, state)
-    this.fields.lift[entity] = state.lift
+    this.fields.lift[this.slotOf(entity)] = state.lift
   }
 
   private write(entity: number, flags: number, ground: number, rest: math.Pose, motion: WheelMotion): void {
     const { transform, fields } = this
     const { ints, floats } = this.rows
-    const row = this.rowOf[entity]
+    const slot = this.slotOf(entity)
+    const row = this.rowOf[slot]
     ints[row * INTS + FLAGS] = flags
     ints[row * INTS + GROUND] = ground
     let at = row * FLOATS
@@ -238,13 +246,13 @@ export class WheelTable {
     floats[at++] = rotation[1]
     floats[at++] = rotation[2]
     floats[at++] = rotation[3]
-    floats[at++] = transform.positionX[entity]
-    floats[at++] = transform.positionY[entity]
-    floats[at++] = transform.positionZ[entity]
-    floats[at++] = transform.rotationX[entity]
-    floats[at++] = transform.rotationY[entity]
-    floats[at++] = transform.rotationZ[entity]
-    floats[at++] = transform.rotationW[entity]
+    floats[at++] = transform.positionX[slot]
+    floats[at++] = transform.positionY[slot]
+    floats[at++] = transform.positionZ[slot]
+    floats[at++] = transform.rotationX[slot]
+    floats[at++] = transform.rotationY[slot]
+    floats[at++] = transform.rotationZ[slot]
+    floats[at++] = transform.rotationW[slot]
     floats[at++] = motion.spin
     floats[at++] = motion.turned
     floats[at++] = motion.lift
@@ -258,11 +266,11 @@ export class WheelTable {
     floats[at++] = motion.sideSlip
     floats[at++] = motion.forwardStretch
     floats[at] = motion.sideStretch
-    fields.grounded[entity] = flags & GROUNDED ? 1 : 0
-    fields.groundEntity[entity] = flags & GROUNDED ? ground : 0
-    fields.load[entity] = motion.normalForce
-    fields.slip[entity] = Math.sqrt(motion.forwardSlip ** 2 + motion.sideSlip ** 2)
-    fields.rpm[entity] = motion.spin * RPM
+    fields.grounded[slot] = flags & GROUNDED ? 1 : 0
+    fields.groundEntity[slot] = flags & GROUNDED ? ground : 0
+    fields.load[slot] = motion.normalForce
+    fields.slip[slot] = Math.sqrt(motion.forwardSlip ** 2 + motion.sideSlip ** 2)
+    fields.rpm[slot] = motion.spin * RPM
   }
 
   private readMotion(row: number, out: WheelMotion): WheelMotion {

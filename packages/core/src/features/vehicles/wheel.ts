@@ -5,7 +5,7 @@ export interface WheelFields {
   /** 1 while it stands on something. */
   grounded: Uint8Array
   /** That collider, or 0. */
-  groundEntity: Uint32Array
+  groundEntity: Int32Array
   /** Where it touches that, in world space. */
   groundPointX: Float32Array
   groundPointY: Float32Array

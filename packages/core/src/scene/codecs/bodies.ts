@@ -64,10 +64,11 @@ export function createRigidbodyCodec(physics: Physics): SceneCodec {
     ...codec,
     write(entity, writer) {
       const stored = checkRecord(codec.write(entity, writer), 'Rigidbody')
-      const body = bodies.ofEntity[entity]
+      const slot = physics.slotOf(entity)
+      const body = bodies.ofEntity[slot]
       if (bodies.motion[body] !== KINEMATIC) return stored
       // The game's own mover is loaded as a plain body, which its velocity would drive.
-      if (bodies.mover[entity] && !isCharacter(physics, entity))
+      if (bodies.mover[slot] && !isCharacter(physics, entity))
         return withoutDefaults({ ...stored, ...AT_REST }, AT_REST)
       // A kinematic body shows how it follows its target. Only a velocity that the game gave it goes on.
       const [linearVelocity, angularVelocity] = [LINEAR, ANGULAR].map((which) =>

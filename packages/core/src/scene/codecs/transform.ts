@@ -32,7 +32,7 @@ export function readTransform(physics: Physics, stored: unknown, within: math.Po
   const rotation = within ? undefined : findRounded(stored)
   return (entity) => {
     addComponent(physics.world, entity, setter)
-    if (rotation) transforms.setLocal(entity, { ...createScaledPose(), rotation }, ROTATION)
+    if (rotation) transforms.setLocal(physics.slotOf(entity), { ...createScaledPose(), rotation }, ROTATION)
   }
 }
 
@@ -41,7 +41,8 @@ export function writeTransform(physics: Physics, entity: number): Stored {
   const { Transform } = physics.components
   const { position, scale } = getComponent(physics.world, entity, Transform)
   const { rotationX, rotationY, rotationZ, rotationW } = Transform
-  const rotation = [rotationX[entity], rotationY[entity], rotationZ[entity], rotationW[entity]]
+  const slot = physics.slotOf(entity)
+  const rotation = [rotationX[slot], rotationY[slot], rotationZ[slot], rotationW[slot]]
   const size = math.hypot(rotation[0], rotation[1], rotation[2], rotation[3])
   // The game may write a quaternion of any length into the fields.
   const unit = Math.abs(size - 1) < SINGLE_ROUNDING / 2 ? rotation : rotation.map((part) => Math.fround(part / size))
