@@ -21,6 +21,8 @@ export class Recorder {
   readonly lines: string[] = []
   private readonly channels = new Map<string, number[]>()
 
+  constructor(private readonly convert: (value: number) => number) {}
+
   /** Takes numbers, strings, booleans, and lists and plain objects of those. The order of keys does not count. */
   add(name: string, ...values: unknown[]) {
     const numbers = this.channels.get(name) ?? []
@@ -29,7 +31,7 @@ export class Recorder {
       if (typeof value === 'number') {
         // A NaN has many bit patterns.
         if (Number.isNaN(value)) throw new Error(`The channel '${name}' was given a NaN`)
-        numbers.push(value)
+        numbers.push(this.convert(value))
       } else if (Array.isArray(value) || ArrayBuffer.isView(value)) {
         numbers.push((value as unknown[]).length)
         for (const item of value as unknown[]) visit(item)

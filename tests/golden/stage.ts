@@ -16,7 +16,7 @@ import {
   type PhysicsError,
   type PhysicsOptions,
 } from '@bitphys/core'
-import { addComponents, getAllEntities, hasComponent, Prefab } from 'bitecs'
+import { addComponents, getAllEntities, hasComponent, Prefab, type World } from 'bitecs'
 import { seededRandom } from '../parity/context.js'
 import { createJointRig } from '../parity/joints/joint-rig.js'
 import { fieldsOf, Recorder } from './recorder.js'
@@ -30,8 +30,11 @@ const CONTACT =
 const DAMAGE =
   'entity collider cause source sourceBody sourceLayer amount point normal impulse approachSpeed velocity angularVelocity sourceVelocity'
 
-/** A world in which all that a game can see is recorded. */
-export async function createStage(backend: Backend, options: Partial<PhysicsOptions> = {}) {
+/** No other whole number in a scene is as large. */
+const isVersionedId = (value: number) => (value | 0) === value && Math.abs(value) >= 2 ** 30
+
+/** A world in which all that a game can see is recorded. In a given one with versioned ids, an id counts as its slot. */
+export async function createStage(backend: Backend, options: Partial<PhysicsOptions> = {}, givenWorld?: World) {
   /** What the scene itself changes as it plays. */
   const memory: object[] = []
   const remember = <T extends object>(values: T) => {
@@ -44,9 +47,9 @@ export async function createStage(backend: Backend, options: Partial<PhysicsOpti
     errors.push(error)
     hear('errors', error.code, error.entity)
   }
-  const rig = await createJointRig(backend, { maxEntities: 1024, onError, ...options })
-  const { physics, world, Transform, RenderTransform, Collider, Rigidbody, Joint } = rig
-  const recorder = new Recorder()
+  const rig = await createJointRig(backend, { maxEntities: 1024, onError, ...options }, givenWorld)
+  const { physics, world, Transform, RenderTransform, Collider, Rigidbody, Joint, slotOf } = rig
+  const recorder = new Recorder((value) => (givenWorld && isVersionedId(value) ? slotOf(value) : value))
   const nextRandom = seededRandom(1)
   const drawn: number[] = []
   const draws = remember({ count: 0 })
@@ -84,7 +87,7 @@ export async function createStage(backend: Backend, options: Partial<PhysicsOpti
       for (const entity of entities) {
         if (!hasComponent(world, entity, store)) continue
         values.push(entity)
-        for (const field of fields) values.push(store[field][entity])
+        for (const field of fields) values.push(store[field][slotOf(entity)])
       }
       recorder.add(channel, values)
     }
@@ -152,7 +155,7 @@ export async function createStage(backend: Backend, options: Partial<PhysicsOpti
       for (const end = frame + frames; frame < end; ) {
         control.beforeFrame(frame)
         runFrame(frame++)
-        const entities = [...getAllEntities(world)].sort((a, b) => a - b)
+        const entities = [...getAllEntities(world)].sort((a, b) => slotOf(a) - slotOf(b))
         recordLiveFields(entities)
         if (frame % FRAMES_BETWEEN_QUESTIONS === 0) recordAnswers(entities)
         if (frame % FRAMES_PER_CHECKPOINT === 0) recorder.checkpoint(`to frame ${String(frame).padStart(3)}`)

@@ -3,7 +3,7 @@ import { entityExists, getAllEntities, hasComponent, removeComponent } from 'bit
 import type { Stage } from './stage.js'
 
 /** Changes all that damage and destructibles keep, for a detour. In a scene that lacks them, it installs them. */
-export function guessWrongAboutDamage({ physics, world, add, hear, Collider }: Stage, random: () => number) {
+export function guessWrongAboutDamage({ physics, world, add, hear, Collider, slotOf }: Stage, random: () => number) {
   const { Health, ImpactDamage, DamageScale, Hitbox, applyDamage, beforeDamage, onDeath } = installImpactDamage(physics)
   const { Destructible, Debris, onShatter, setDebrisBudget } = installDestructibles(physics)
   beforeDamage(({ amount }) => amount * 2)
@@ -21,7 +21,7 @@ export function guessWrongAboutDamage({ physics, world, add, hear, Collider }: S
 
   const guesses: [component: object, guess: (entity: number) => unknown][] = [
     [Health, (entity) => applyDamage(entity, 400)],
-    [Health, (entity) => (Health.current[entity] = 0)],
+    [Health, (entity) => (Health.current[slotOf(entity)] = 0)],
     [Health, (entity) => add(entity, Health.with({ max: 3 }))],
     [ImpactDamage, (entity) => add(entity, ImpactDamage.with({ damagePerImpulse: 9 }), DamageScale.with({ taken: 9 }))],
     [Hitbox, (entity) => add(entity, Hitbox.with({ damage: 99 }), Collider.with({ enabled: random() < 0.5 }))],

@@ -71,11 +71,11 @@ export interface Spawn extends TransformSettings {
 export type Logged = Contact & { type: 'added' | 'persisted' | 'removed'; tick: number }
 
 /** A small world that is disposed when the test ends. */
-export async function createContext(backend: Backend, options: Partial<PhysicsOptions> = {}) {
-  const world = createWorld()
+export async function createContext(backend: Backend, options: Partial<PhysicsOptions> = {}, world = createWorld()) {
   const physics = await createPhysics(world, { backend, maxBodies: 512, maxEntities: 4096, ...options })
   onTestFinished(() => physics.dispose())
   const { Transform, Parent, Collider, Rigidbody } = physics.components
+  const { slotOf } = physics
   let tick = -1
   physics.onTick((_, number) => {
     tick = number
@@ -90,15 +90,16 @@ export async function createContext(backend: Backend, options: Partial<PhysicsOp
   }
 
   const read = (entity: number, x: Float32Array, y: Float32Array, z: Float32Array): Vec3 => [
-    x[entity],
-    y[entity],
-    z[entity],
+    x[slotOf(entity)],
+    y[slotOf(entity)],
+    z[slotOf(entity)],
   ]
 
   return {
     world,
     physics,
     ...physics.components,
+    slotOf,
     spawn,
     /** A static slab whose top is at y = 0. */
     ground: (collider?: ColliderSettings) => spawn({ shape: box(100, 0.5, 100), position: [0, -0.5, 0], collider }),

@@ -30,6 +30,10 @@ import { addComponent, addEntity, hasComponent, Not, query, removeEntity } from 
 const POPULATION = 30
 const definition = ragdollFromSkeleton(createDummy())
 
+/** bitECS's own order depends on whether ids have versions. */
+export const queryBySlot = ({ world, slotOf }: Physics, terms: object[]) =>
+  [...query(world, terms)].sort((a, b) => slotOf(a) - slotOf(b))
+
 /** Returns a function that does one random thing to a world, as a game might. `fixtures` are left alone. */
 export function createActions(physics: Physics, random: () => number, fixtures: number[]) {
   const { world } = physics
@@ -44,7 +48,7 @@ export function createActions(physics: Physics, random: () => number, fixtures: 
   const size = () => 0.1 + random() * 0.3
   const vector = (reach: number) => [0, 1, 2].map(() => (random() * 2 - 1) * reach)
   const place = () => [random() * 10 - 5, 2 + random() * 3, random() * 10 - 5]
-  const roots = () => [...query(world, [Transform, Not(Parent)])].filter((entity) => !fixtures.includes(entity))
+  const roots = () => queryBySlot(physics, [Transform, Not(Parent)]).filter((entity) => !fixtures.includes(entity))
   const having = (store) => roots().filter((entity) => hasComponent(world, entity, store))
   const props = () =>
     having(Collider).filter(
@@ -186,7 +190,7 @@ export function createActions(physics: Physics, random: () => number, fixtures: 
     () => explode(physics, { center: place(), radius: 4, impulse: 100, maxSpeed: 15 }),
     () => raycast(physics, { origin: place(), direction: [random() - 0.5, -1, 0] }),
     on(props, (entity) =>
-      Object.assign(pick([Transform.positionY, Rigidbody.angularVelocityX]), { [entity]: Number.NaN }),
+      Object.assign(pick([Transform.positionY, Rigidbody.angularVelocityX]), { [physics.slotOf(entity)]: Number.NaN }),
     ),
     on(props, (entity) => expectRefusal(() => setParent(physics, entity, entity))),
     on(props, (entity) =>

@@ -1,12 +1,15 @@
 import { addBoundary, getStats, isSleeping, raycast, teleport } from '@bitphys/core'
-import { entityExists } from 'bitecs'
+import { createEntityIndex, createWorld, entityExists, withVersioning } from 'bitecs'
 import { expect, test } from 'vitest'
 import { backends, box, createContext, expectNear, onEachBackend, sphere } from '../parity/context.js'
 import { soak } from './soak.js'
 
-test('a short soak ends without a fault, and on the same hash with rewinds and wrong guesses', async () => {
+test('a short soak ends without a fault, and on the same hash with rewinds, wrong guesses and versioned ids', async () => {
   const hash = await soak(backends, 1, 1500)
   expect(await soak(backends, 1, 1500, { rewinds: true })).toBe(hash)
+  // With three bits, versions turn ids negative and wrap many times.
+  const world = createWorld(createEntityIndex(withVersioning(3)))
+  expect(await soak(backends, 1, 1500, { rewinds: true, world })).toBe(hash)
   expect(await soak(backends.toReversed(), 2, 1500)).not.toBe(hash)
 })
 

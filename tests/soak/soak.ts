@@ -13,9 +13,9 @@ import {
   saveScene,
   takeSnapshot,
 } from '@bitphys/core'
-import { addEntity, createWorld, query, removeEntity } from 'bitecs'
+import { addEntity, createWorld, removeEntity } from 'bitecs'
 import { seededRandom } from '../../bench/harness.js'
-import { createActions } from './actions.js'
+import { createActions, queryBySlot } from './actions.js'
 
 /** Metres from the middle to the walls. The floor is 2 cm thick, and reaches well past the boundary. */
 const REACH = 7
@@ -45,11 +45,11 @@ function buildArena(physics: Physics) {
   ]
 }
 
-const keyOf = ({ self, other }) => self * 2 ** 16 + other
+const keyOf = ({ self, other }) => `${self} ${other}`
 
 /** Fails unless each pair's events spell `added persisted* removed`. Returns the pairs that are open. */
 function checkEvents(physics: Physics, alsoDo: () => void) {
-  const open = new Set<number>()
+  const open = new Set<string>()
   const hear = (type: string) => (contact) => {
     const key = keyOf(contact)
     if (open.has(key) === (type === 'added'))
@@ -67,11 +67,12 @@ function checkEvents(physics: Physics, alsoDo: () => void) {
 /** Returns a hash of `earlier` and every pose. Fails on one that is not finite or has gone through the floor. */
 function checkPoses(physics: Physics, earlier: string, tick: number) {
   const hash = createHash('sha256').update(earlier)
-  for (const entity of query(physics.world, [physics.components.Collider])) {
+  for (const entity of queryBySlot(physics, [physics.components.Collider])) {
     const { position, rotation } = getWorldTransform(physics, entity)
     const pose = new Float64Array([...position, ...rotation])
     if (!pose.every(Number.isFinite)) throw new Error(`Entity ${entity} is at ${pose} on tick ${tick}`)
-    const isSimulated = physics.components.Collider.enabled[entity] && getMotion(physics, entity) !== 'static'
+    const isSimulated =
+      physics.components.Collider.enabled[physics.slotOf(entity)] && getMotion(physics, entity) !== 'static'
     if (position[1] < THROUGH && isSimulated) throw new Error(`Entity ${entity} is under the floor on tick ${tick}`)
     hash.update(pose)
   }
@@ -87,13 +88,13 @@ export async function soak(
   backends: Backend[],
   seed: number,
   ticks: number,
-  { checkpoint = (_physics: Physics) => {}, rewinds = false } = {},
+  { checkpoint = (_physics: Physics) => {}, rewinds = false, world = createWorld() } = {},
 ) {
   const onError = (error) => {
     // The only errors that the actions provoke in a tick are their NaNs.
     if (!Array.isArray(error.value) || !error.value.some(Number.isNaN)) throw error
   }
-  const physics = await createPhysics(createWorld(), {
+  const physics = await createPhysics(world, {
     backend: backends[0],
     maxBodies: 512,
     maxEntities: 2048,

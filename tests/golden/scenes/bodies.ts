@@ -43,7 +43,7 @@ const SETTINGS = [
 ]
 
 /** Every shape falls on every kind of ground, and is replaced by a body with a recycled id now and then. */
-function rain({ physics, world, spawn, at, note, random, scatter }: Stage) {
+function rain({ physics, world, spawn, at, note, random, scatter, slotOf }: Stage) {
   spawn({ shape: BUMPY_MESH, position: [10, 0, 0] })
   spawn({ shape: BUMPY_FIELD, position: [-10, 0, 0] })
   const drop = (index: number) =>
@@ -61,7 +61,7 @@ function rain({ physics, world, spawn, at, note, random, scatter }: Stage) {
     const old = drops[index]
     removeEntity(world, old)
     drops[index] = drop(index)
-    note('id recycled', drops[index] === old)
+    note('id recycled', slotOf(drops[index]) === slotOf(old))
   })
   at(130, () => teleport(physics, drops[0], { position: [0, 3, 0], rotation: turn([0, 1, 0], 1) }))
   return drops
@@ -77,7 +77,7 @@ function constantForce({ physics, world, spawn, at, add }: Stage) {
 }
 
 function filters(stage: Stage) {
-  const { physics, world, spawn, at, add, note, position, listener, Collider, ContactListener } = stage
+  const { physics, world, spawn, at, add, note, position, listener, Collider, ContactListener, slotOf } = stage
   const shelf = spawn({ shape: box(4, 0.1, 1), position: [0, 1, 10], collider: { layer: 'shelf' } })
   const crate = (x: number, collider = {}) => spawn({ shape: box(0.2), position: [x, 1.4, 10], collider, body: {} })
   const crates = [crate(-3, { ignores: ['shelf'] }), crate(-2, { collidesWith: ['default'] }), crate(-1), crate(0)]
@@ -103,8 +103,8 @@ function filters(stage: Stage) {
   spawn({ shape: BUMPY_MESH, position: [0, 0.6, 0], collider: { sensor: true, layer: 'water' } })
   physics.addContactListener(listener('water'), { layer: 'water' })
   add(crates[0], ContactListener.with(listener('own')))
-  at(110, () => (Collider.enabled[pool] = 0))
-  at(120, () => (Collider.enabled[pool] = 1))
+  at(110, () => (Collider.enabled[slotOf(pool)] = 0))
+  at(120, () => (Collider.enabled[slotOf(pool)] = 1))
   at(140, () => at(160, physics.addContactListener(listener('late'), { entity: shelf })))
   at(170, () => removeComponent(world, crates[0], ContactListener))
   physics.onTick((_, tick) => {
@@ -118,14 +118,14 @@ function filters(stage: Stage) {
 }
 
 /** Stacks fall asleep, and each is woken in another way. */
-function sleepers({ physics, world, spawn, at, add, note, Transform, Collider, Rigidbody }: Stage) {
+function sleepers({ physics, world, spawn, at, add, note, Transform, Collider, Rigidbody, slotOf }: Stage) {
   const ways: ((base: number, bottom: number) => void)[] = [
     (base) => removeEntity(world, base),
-    (base) => (Collider.enabled[base] = 0),
-    (base) => (Transform.positionY[base] -= 0.05),
+    (base) => (Collider.enabled[slotOf(base)] = 0),
+    (base) => (Transform.positionY[slotOf(base)] -= 0.05),
     (base) => add(base, Collider.with({ shape: box(0.4, 0.15, 0.4) })),
     (_, bottom) => addImpulse(physics, bottom, [100, 0, 0]),
-    (_, bottom) => (Rigidbody.linearVelocityY[bottom] = 3),
+    (_, bottom) => (Rigidbody.linearVelocityY[slotOf(bottom)] = 3),
     (_, bottom) => add(bottom, Rigidbody.with({ motion: 'kinematic', linearVelocity: [0, 0.2, 0] })),
     (_, bottom) => removeComponent(world, bottom, Rigidbody),
   ]
@@ -165,7 +165,7 @@ function pile({ physics, spawn, at, note }: Stage) {
 }
 
 /** What the queries find is pushed, so a wrong answer also moves the bodies. */
-function questions({ physics, hear, random, position }: Stage, drops: number[]) {
+function questions({ physics, hear, random, position, slotOf }: Stage, drops: number[]) {
   const caster = createCaster(physics, { ignoreLayers: ['shelf'] })
   const ballCaster = createCaster(physics, { shape: sphere(0.2), sensors: true })
   physics.onTick((_, tick) => {
@@ -176,7 +176,7 @@ function questions({ physics, hear, random, position }: Stage, drops: number[]) 
     const shape = SHAPES[tick % SHAPES.length]
     const rotation = turn([0, 0, 1], random())
     const hits = {
-      raycast: [raycast(physics, { origin, direction, predicate: (entity) => entity % 5 !== 0 })],
+      raycast: [raycast(physics, { origin, direction, predicate: (entity) => slotOf(entity) % 5 !== 0 })],
       raycastAll: raycastAll(physics, { origin, direction, sensors: true, maxDistance: 20 }),
       castShape: [castShape(physics, { shape, origin, direction, rotation, exclude: [target] })],
       castFromWithin: [castShape(physics, { shape, origin: centre, direction, layers: ['default'] })],

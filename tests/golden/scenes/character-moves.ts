@@ -11,7 +11,7 @@ export const characterMoves: GoldenScene = {
     ...['land', 'climbed', 'swam', 'swung', 'blown', 'dropped', 'turned', 'crush', 'squeezed out'],
   ],
   run(stage) {
-    const { physics, spawn, at, add, note, hear, position } = stage
+    const { physics, spawn, at, add, note, hear, position, slotOf } = stage
     const { Character, onJump, onLand } = stage.installFeatures()
     const { climber, swimmer, flier, skater, swinger, astronaut, spider, juggler } = addAdventurers(stage)
     onJump((event) => hear('characters', `jump from ${event.from}`, fieldsOf(event, 'entity height')))
@@ -25,9 +25,9 @@ export const characterMoves: GoldenScene = {
     })
 
     at(40, () => {
-      note('climbed', Character.ladderEntity[climber])
-      note('swam', Character.swimming[swimmer])
-      note('swung', Character.swinging[swinger])
+      note('climbed', Character.ladderEntity[slotOf(climber)])
+      note('swam', Character.swimming[slotOf(swimmer)])
+      note('swung', Character.swinging[slotOf(swinger)])
       jump(physics, climber, 1)
       add(swimmer, Character.with({ move: [0, 3, 0] }))
       add(spider, Character.with({ up: [0, -1, 0] }))
@@ -37,7 +37,7 @@ export const characterMoves: GoldenScene = {
     at(100, () => {
       note('blown', position(flier)[1] > 1)
       note('dropped', position(skater)[1] < 0.1)
-      note('turned', Character.upY[astronaut] > 0.3)
+      note('turned', Character.upY[slotOf(astronaut)] > 0.3)
       note('squeezed out', position(pressed)[0] < 9)
       for (const entity of [swimmer, astronaut, juggler]) jump(physics, entity, 1)
     })

@@ -40,7 +40,7 @@ export const characters: GoldenScene = {
     ...['damage by blow', 'damage by explosion', 'sensor contact added', 'mover moved'],
   ],
   run(stage) {
-    const { physics, world, spawn, join, at, add, note, position, random, Transform } = stage
+    const { physics, world, spawn, join, at, add, note, position, random, Transform, slotOf } = stage
     const { Character, Health, ImpactDamage } = stage.installFeatures()
     stage.ground()
     ownMover(stage)
@@ -68,18 +68,18 @@ export const characters: GoldenScene = {
     spawn({ shape: box(1, 0.1, 1), position: [2, 1.2, 12] })
     at(25, () => add(crawler, Character.with({ height: 0.9 })))
     at(45, () => add(crawler, Character.with({ height: 1.8 })))
-    at(55, () => note('crouched', Character.currentHeight[crawler] < 1.2))
-    at(130, () => note('stood up', Character.currentHeight[crawler] > 1.7))
+    at(55, () => note('crouched', Character.currentHeight[slotOf(crawler)] < 1.2))
+    at(130, () => note('stood up', Character.currentHeight[slotOf(crawler)] > 1.7))
 
     const lift = spawn({ shape: box(1, 0.1, 1), position: [0, 0.5, 16], body: kinematic() })
     const rider = walker([0, 0.6, 16], {})
     physics.onTick((dt, tick) => {
-      Transform.positionX[lift] += dt
-      Transform.positionY[lift] = 1 - math.cos(tick * 0.05) / 2
+      Transform.positionX[slotOf(lift)] += dt
+      Transform.positionY[slotOf(lift)] = 1 - math.cos(tick * 0.05) / 2
     })
     at(89, () => note('rode', position(rider)[0] > 1.3))
     at(90, () => jump(physics, rider, 1))
-    at(100, () => note('jumped', Character.grounded[rider] === 0))
+    at(100, () => note('jumped', Character.grounded[slotOf(rider)] === 0))
     spawn({ shape: cylinder(1.5, 0.1), position: [0, 0.1, 20], body: kinematic({ angularVelocity: [0, 1.5, 0] }) })
     walker([1, 0.2, 20], {})
     walker([-1, 0.2, 20], { turnsWithGround: false, move: [0.2, 0, 0] })
@@ -146,8 +146,8 @@ export const characters: GoldenScene = {
       for (const [index, entity] of wanderers.entries()) {
         if ((frame + index * 7) % 40 === 0) jump(physics, entity, 0.6)
         if (frame % 20 !== 0) continue
-        Character.moveX[entity] = random() * 4 - 2
-        Character.moveZ[entity] = (index % 2 ? 3 : -3) * (frame < 120 ? 1 : -1)
+        Character.moveX[slotOf(entity)] = random() * 4 - 2
+        Character.moveZ[slotOf(entity)] = (index % 2 ? 3 : -3) * (frame < 120 ? 1 : -1)
       }
       add(climber, Transform.with({ rotation: turn([0, 1, 0], frame * 0.02) }))
       physics.update(nextSeconds())

@@ -14,7 +14,7 @@ export const damage: GoldenScene = {
     ...['projectile expired', 'piece broke again', 'debris expired', 'budget kept'],
   ],
   run(stage) {
-    const { physics, world, spawn, at, add, note, hear, scatter, Transform, Collider } = stage
+    const { physics, world, spawn, at, add, note, hear, scatter, Transform, Collider, slotOf } = stage
     const features = stage.installFeatures()
     const { Health, ImpactDamage, DamageScale, Hitbox, Projectile, Destructible, Debris } = features
     stage.ground()
@@ -84,7 +84,7 @@ export const damage: GoldenScene = {
       fire([0, 0.4, tick % 3 ? 5 : 7], { ...settings, onHit: () => note('onHit') })
     })
     const flare = fire([0, 3, 5], { velocity: [0, 9, 0], gravityScale: 0.5, lifetime: 0.29, ignoreLayers: ['soft'] })
-    at(5, () => (Projectile.velocityX[flare] = 4))
+    at(5, () => (Projectile.velocityX[slotOf(flare)] = 4))
     at(6, () => instantiate(physics, flare, { position: [0, 3, 6] }))
     at(19, () => note('projectile expired', !entityExists(world, flare)))
 
@@ -98,8 +98,8 @@ export const damage: GoldenScene = {
     const fist = spawn({ parent: arm, shape: sphere(1.5), collider: { sensor: true, enabled: false } })
     add(fist, Hitbox.with({ damage: 5, impulse: 30, direction: [0, 1, 0] }))
     physics.onTick((_, tick) => {
-      Collider.enabled[sword] = Number(tick % 90 > 10)
-      Collider.enabled[fist] = Number(tick > 100 && tick < 105)
+      Collider.enabled[slotOf(sword)] = Number(tick % 90 > 10)
+      Collider.enabled[slotOf(fist)] = Number(tick > 100 && tick < 105)
     })
 
     // Explosions, with one victim behind cover.
@@ -117,8 +117,8 @@ export const damage: GoldenScene = {
       return entity === immune ? false : entity === target ? amount / 2 : undefined
     })
     at(30, () => [target, immune].map((entity) => features.applyDamage(entity, 30, { source: shooter })))
-    at(60, () => (Health.current[target] = 0))
-    at(70, () => (Health.current[target] = 5))
+    at(60, () => (Health.current[slotOf(target)] = 0))
+    at(70, () => (Health.current[slotOf(target)] = 5))
     at(80, () => features.applyDamage(target, 30))
     const last = wall([5, 0.5, 30], { burst: 2 })
     at(100, () => shatter(physics, last.entity, { point: [5, 0.7, 30.2], impulse: [20, 0, 0] }))

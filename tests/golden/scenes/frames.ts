@@ -29,7 +29,8 @@ export const frames: GoldenScene = {
   ],
   errors: ['invalid-value', 'invalid-value', 'callback-failed'],
   run(stage) {
-    const { physics, spawn, at, add, note, hear, position, scatter, Transform, Rigidbody, ContactListener } = stage
+    const { physics, spawn, at, add, note, hear, position, scatter, Transform, Rigidbody, ContactListener, slotOf } =
+      stage
     stage.ground()
     let lane = 0
 
@@ -50,13 +51,13 @@ export const frames: GoldenScene = {
         addTorque(physics, floater, scatter(1))
         if (count % 25 === 0) addImpulse(physics, rider, [0, 4, 0], position(rider))
         if (count % 40 === 0) teleport(physics, floater, { position: [0, 5, z] })
-        if (count % 55 === 0) Transform.positionY[floater] += 0.5
-        if (count % 35 === 0) Rigidbody.angularVelocityY[floater] = 2
+        if (count % 55 === 0) Transform.positionY[slotOf(floater)] += 0.5
+        if (count % 35 === 0) Rigidbody.angularVelocityY[slotOf(floater)] = 2
         if (count === 100) add(platform, Rigidbody.with({ linearVelocity: [0, 0.3, 0], angularVelocity: [0, 1, 0] }))
         if (count === 170) teleport(physics, platform, { position: [0, 0.8, z] })
-        if (count < 80 || count > 130) Transform.positionX[platform] += 0.01
+        if (count < 80 || count > 130) Transform.positionX[slotOf(platform)] += 0.01
         if (count < 60 || count > 150) add(platform, Transform.with({ rotation: turn([0, 1, 0], count * 0.01) }))
-        Transform.positionX[marker] += 0.02
+        Transform.positionX[slotOf(marker)] += 0.02
         add(marker, Transform.with({ rotation: turn([0, 1, 0], count * 0.05), scale: [1, 1 + count * 0.01, 1] }))
       }
     }
@@ -70,7 +71,9 @@ export const frames: GoldenScene = {
     add(restless, ContactListener.with({ persisted: createWrites('callback') }))
     afterContacts(physics, () => true, createWrites('afterContacts'))
     physics.afterTick(createWrites('afterTick'))
-    onRenderTransforms(physics, (entities, count) => hear('drawn', 'written', entities.slice(0, count).sort()))
+    onRenderTransforms(physics, (entities, count) =>
+      hear('drawn', 'written', entities.slice(0, count).map(slotOf).sort()),
+    )
 
     for (const [index, point] of [undefined, [-10.2, 0.4, 2]].entries()) {
       const crate = spawn({ shape: box(0.2), position: [-10, 0.2, 2 * index], body: { mass: 5 } })
@@ -85,8 +88,8 @@ export const frames: GoldenScene = {
     const bag = spawn({ shape: sphere(), position: [-15, 1, 9], body: { motion: 'kinematic', mass: 30 } })
     takeImpulses(physics, bag, (impulse) => hear('answers', 'impulse taken', impulse))
     at(30, () => addImpulse(physics, bag, [5, 0, 0]))
-    at(40, () => (Rigidbody.linearVelocityX[restless] = Number.NaN))
-    at(45, () => (Transform.positionZ[bag] = Number.NaN))
+    at(40, () => (Rigidbody.linearVelocityX[slotOf(restless)] = Number.NaN))
+    at(45, () => (Transform.positionZ[slotOf(bag)] = Number.NaN))
     at(50, () => {
       throw new Error('A fault in the game')
     })

@@ -7,7 +7,7 @@ import {
   setWorldTransform,
   teleport,
 } from '@bitphys/core'
-import { entityExists, Prefab, removeComponent, removeEntity } from 'bitecs'
+import { entityExists, getAllEntities, Prefab, removeComponent, removeEntity } from 'bitecs'
 import { box, capsule, sphere, turn } from '../../parity/context.js'
 import { gridMesh } from '../../parity/shapes/surfaces.js'
 import type { GoldenScene } from '../stage.js'
@@ -16,7 +16,7 @@ import { BUMPY_FIELD, BUMPY_MESH, SHAPES } from './shapes.js'
 export const hierarchy: GoldenScene = {
   shows: ['copied', 'mass changed', 'reparented', 'subtree removed', 'carried', 'sensor contact added'],
   run(stage) {
-    const { physics, world, spawn, join, at, add, note, hear, position, scatter } = stage
+    const { physics, world, spawn, join, at, add, note, hear, position, scatter, slotOf } = stage
     const { Transform, Parent, Collider, Rigidbody } = stage
     stage.ground()
     const level = spawn({ position: [12, 0, 0], rotation: turn([0, 1, 0], 0.3) })
@@ -54,13 +54,13 @@ export const hierarchy: GoldenScene = {
     note('copied', heads.length === 6)
 
     const massOf = (entity: number) => getMassProperties(physics, entity).mass
-    at(10, () => (Transform.positionY[heads[0]] = 0.2))
+    at(10, () => (Transform.positionY[slotOf(heads[0])] = 0.2))
     at(15, () => {
       const before = massOf(hammers[1])
       add(heads[1], Collider.with({ density: 7800 }))
       note('mass changed', massOf(hammers[1]) > before)
     })
-    at(20, () => (Collider.enabled[heads[2]] = 0))
+    at(20, () => (Collider.enabled[slotOf(heads[2])] = 0))
     at(25, () => add(hammers[3], Transform.with({ scale: [1.5, 1.5, -1.5] })))
     at(50, () => {
       setParent(physics, heads[4], hammers[5])
@@ -78,7 +78,7 @@ export const hierarchy: GoldenScene = {
     at(110, () => setWorldTransform(physics, hammers[3], { position: [0, 2, 2] }))
     at(120, () => removeComponent(world, heads[5], Collider))
     at(130, () => removeComponent(world, heads[3], Parent))
-    at(140, () => (Transform.positionY[level] -= 0.2))
+    at(140, () => (Transform.positionY[slotOf(level)] -= 0.2))
     at(132, () => add(hammers[4], Rigidbody.with({ motion: 'static' })))
     at(142, () => add(hammers[4], Rigidbody.with({ motion: 'dynamic', mass: 3, angularVelocity: scatter(9) })))
     at(165, () => instantiate(physics, hammers[4], { position: [0, 3, -2], parent: level }))
@@ -97,7 +97,9 @@ export const hierarchy: GoldenScene = {
     stage.play(240, (frame) => {
       physics.update(1 / 75)
       if (frame % 20 !== 0) return
-      for (const hammer of hammers.filter((entity) => entityExists(world, entity)))
+      // A copy has taken the slot of the hammer that was removed.
+      const ownerOf = (hammer: number) => getAllEntities(world).filter((entity) => slotOf(entity) === slotOf(hammer))
+      for (const hammer of hammers.flatMap(ownerOf))
         hear('answers', 'mass', getChildren(physics, hammer), getMassProperties(physics, hammer))
     })
   },

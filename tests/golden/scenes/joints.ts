@@ -52,7 +52,8 @@ export const joints: GoldenScene = {
     'bridge held',
   ],
   run(stage) {
-    const { physics, world, spawn, block, join, change, chain, state, at, add, note, hear, scatter, setBody } = stage
+    const { physics, world, spawn, block, join, change, chain, state, at, add, note, hear, scatter, setBody, slotOf } =
+      stage
     const { Transform, Parent, Collider, Joint } = stage
     stage.ground()
 
@@ -75,9 +76,9 @@ export const joints: GoldenScene = {
     physics.onTick((_, tick) => change(rows[5].upper, { motor: { velocity: 3 - tick * 0.03, maxForce: 20 } }))
     const head = join({ type: 'coneTwist', a: block({ position: [-5, 4, 0] }), motor: { ...SPRING, maxForce: 9 } })
     physics.onTick((_, tick) => {
-      Joint.motorRotationY[head] = tick * 0.004
-      if (tick % 7 === 0) Joint.motorPosition[rows[9].upper] += 0.01
-      if (tick === 60) Joint.motorVelocityRotationX[rows[15].lower] = -2
+      Joint.motorRotationY[slotOf(head)] = tick * 0.004
+      if (tick % 7 === 0) Joint.motorPosition[slotOf(rows[9].upper)] += 0.01
+      if (tick === 60) Joint.motorVelocityRotationX[slotOf(rows[15].lower)] = -2
     })
     at(100, () => change(rows[0].lower, { type: 'hinge', limits: [-1, 1] }))
     at(105, () => change(rows[1].lower, { enabled: false }))
@@ -86,8 +87,8 @@ export const joints: GoldenScene = {
     at(120, () => add(rows[3].first, Transform.with({ scale: [-1.5, 1.5, 1.5] })))
     at(125, () => setBody(rows[4].second, { mass: 6, centerOfMass: [0.05, 0.05, 0], solverIterations: 30 }))
     at(130, () => setBody(rows[7].first, { motion: 'kinematic', linearVelocity: [0, 0.5, 0] }))
-    at(135, () => (Collider.enabled[rows[8].first] = 0))
-    at(145, () => (Collider.enabled[rows[8].first] = 1))
+    at(135, () => (Collider.enabled[slotOf(rows[8].first)] = 0))
+    at(145, () => (Collider.enabled[slotOf(rows[8].first)] = 1))
     at(140, () => change(rows[15].upper, { axes: { y: null, z: { limits: [-0.3, 0.3] } } }))
     at(150, () => removeEntity(world, rows[10].first))
     at(152, () => note('went with its body', !entityExists(world, rows[10].lower)))
@@ -127,7 +128,7 @@ export const joints: GoldenScene = {
     join({ type: 'point', a: lamp, b: hook, frameA: { position: [0, 1, 0] } })
     at(80, () => {
       note('slept', isSleeping(physics, lamp))
-      Transform.positionX[hook] += 0.1
+      Transform.positionX[slotOf(hook)] += 0.1
     })
     at(83, () => note('woke', !isSleeping(physics, lamp)))
 

@@ -23,7 +23,7 @@ export const poweredRagdolls: GoldenScene = {
     'rose',
   ],
   run(stage) {
-    const { physics, world, spawn, at, add, note, Transform } = stage
+    const { physics, world, spawn, at, add, note, Transform, slotOf } = stage
     const { Ragdoll, Health, ImpactDamage, Projectile, Character } = stage.installFeatures()
     stage.ground()
     spawn({ shape: box(0.1, 1, 0.1), position: [0.7, 1, 1] })
@@ -66,7 +66,7 @@ export const poweredRagdolls: GoldenScene = {
         const seconds = nextSeconds()
         time += seconds
         for (const entity of [walker, fading]) poseRagdoll(physics, entity, swayingPose(time), seconds)
-        Transform.positionZ[fading] += seconds / 4
+        Transform.positionZ[slotOf(fading)] += seconds / 4
         physics.update(seconds)
       })
     }

@@ -33,7 +33,7 @@ export const ragdolls: GoldenScene = {
     ...['death by blow', 'death by projectile', 'death by explosion', 'limp on death', 'walked on'],
   ],
   run(stage) {
-    const { physics, world, spawn, join, at, add, note, hear, position, Transform, Rigidbody } = stage
+    const { physics, world, spawn, join, at, add, note, hear, position, Transform, Rigidbody, slotOf } = stage
     const { Ragdoll, Health, ImpactDamage, Projectile, Character } = stage.installFeatures()
     stage.ground()
     for (const step of [0, 1, 2]) spawn({ shape: box(1, 0.1, 0.3), position: [0, 0.1 + step * 0.2, 1 + step * 0.5] })
@@ -74,7 +74,7 @@ export const ragdolls: GoldenScene = {
     at(90, () => teleport(physics, blasted, { position: [14, 2, 5] }))
     at(120, () => {
       for (const entity of [pushed, struck, shot]) {
-        Health.current[entity] = 20
+        Health.current[slotOf(entity)] = 20
         hear('ragdolls', 'got up', recoverRagdoll(physics, entity, { duration: 0.4 }).faceUp)
       }
     })
@@ -83,7 +83,7 @@ export const ragdolls: GoldenScene = {
     at(150, () => removeComponent(world, pinned, Ragdoll))
     at(160, () => add(pushed, Ragdoll.with({ hitboxes: true, whileAnimated: { layer: 'enemy' } })))
     at(165, () => add(blasted, Ragdoll.with({ limp: false })))
-    at(170, () => note('walked on', Character.velocityZ[shot] > 0.9))
+    at(170, () => note('walked on', Character.velocityZ[slotOf(shot)] > 0.9))
     at(180, () => removeEntity(world, struck))
 
     const nextSeconds = FRAME_RATES.uneven()
@@ -92,7 +92,7 @@ export const ragdolls: GoldenScene = {
       const seconds = nextSeconds()
       time += seconds
       for (const entity of [pushed, shot]) poseRagdoll(physics, entity, swayingPose(time), seconds)
-      if (getRagdollState(physics, pushed) === 'animated') Transform.positionZ[pushed] += seconds
+      if (getRagdollState(physics, pushed) === 'animated') Transform.positionZ[slotOf(pushed)] += seconds
       physics.update(seconds)
       hear('ragdolls', 'blend', getRagdollBlend(physics, pushed), getRagdollBlend(physics, shot))
     })

@@ -9,7 +9,7 @@ export const vehicles: GoldenScene = {
   shows: ['changed up', 'reversed', 'skidded', 'flew', 'slept', 'woke', 'on a plank', 'on a belt', 'on a platform'],
   errors: ['invalid-value'],
   async run(stage, other) {
-    const { physics, world, spawn, note, hear, at, add } = stage
+    const { physics, world, spawn, note, hear, at, add, slotOf } = stage
     const { Vehicle, Wheel } = installVehicles(physics)
     stage.ground()
     spawn({ shape: BUMPY_FIELD, position: [0, -0.2, 12], scale: [1, 0.3, 1] })
@@ -45,7 +45,7 @@ export const vehicles: GoldenScene = {
     at(70, () => add(kart.car, Vehicle.with({ steer: 1, handbrake: 1 })))
     at(90, () => add(parked.car, Vehicle.with({ throttle: -1, steer: -0.5 })))
     at(100, () => {
-      Vehicle.steer[car.car] = Number.NaN
+      Vehicle.steer[slotOf(car.car)] = Number.NaN
     })
     at(120, () => instantiate(physics, lorry.car, { position: [-20, 2.5, -20] }))
     at(140, () => removeEntity(world, lorry.wheels[5]))
@@ -57,20 +57,20 @@ export const vehicles: GoldenScene = {
       hear(
         'vehicles',
         'inputs',
-        all.map(({ car }) => Object.values(Vehicle).map((field) => field[car])),
+        all.map(({ car }) => Object.values(Vehicle).map((field) => field[slotOf(car)])),
       )
       hear(
         'vehicles',
         'wheels',
-        wheels.map((wheel) => Object.values(Wheel).map((field) => field[wheel])),
+        wheels.map((wheel) => Object.values(Wheel).map((field) => field[slotOf(wheel)])),
       )
-      const isOn = (ground: number) => wheels.some((wheel) => Wheel.groundEntity[wheel] === ground)
-      note('changed up', Vehicle.gear[car.car] > 1)
-      note('reversed', Vehicle.speed[parked.car] < -1)
-      note('skidded', Wheel.slip[kart.wheels[2]] > 5)
+      const isOn = (ground: number) => wheels.some((wheel) => Wheel.groundEntity[slotOf(wheel)] === ground)
+      note('changed up', Vehicle.gear[slotOf(car.car)] > 1)
+      note('reversed', Vehicle.speed[slotOf(parked.car)] < -1)
+      note('skidded', Wheel.slip[slotOf(kart.wheels[2])] > 5)
       note(
         'flew',
-        kart.wheels.every((wheel) => !Wheel.grounded[wheel]),
+        kart.wheels.every((wheel) => !Wheel.grounded[slotOf(wheel)]),
       )
       note(number < 90 ? 'slept' : 'woke', isSleeping(physics, parked.car) === number < 90)
       note('on a plank', isOn(plank))

@@ -1,13 +1,13 @@
 import { type Backend, getJointState, type JointSettings, math, type PhysicsOptions } from '@bitphys/core'
-import { addComponent, addEntity } from 'bitecs'
+import { addComponent, addEntity, type World } from 'bitecs'
 import { box, capsule, createContext, type Spawn, turn } from '../context.js'
 
 export const GRAVITY = 9.81
 export const degrees = (angle: number) => (angle * Math.PI) / 180
 
 /** A world with what tests of joints need. */
-export async function createJointRig(backend: Backend, options: Partial<PhysicsOptions> = {}) {
-  const context = await createContext(backend, options)
+export async function createJointRig(backend: Backend, options: Partial<PhysicsOptions> = {}, givenWorld?: World) {
+  const context = await createContext(backend, options, givenWorld)
   const { world, physics, Joint, spawn } = context
   const join = (settings: JointSettings) => addEntity(world, Joint.with(settings))
   const state = (joint: number) => getJointState(physics, joint)

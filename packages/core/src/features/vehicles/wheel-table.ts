@@ -124,9 +124,10 @@ export class WheelTable {
   shift(offset: Readonly<Vec3>): void {
     const { groundPointX, groundPointY, groundPointZ } = this.fields
     for (const entity of this.entities.items.subarray(0, this.entities.count)) {
-      groundPointX[entity] -= offset[0]
-      groundPointY[entity] -= offset[1]
-      groundPointZ[entity] -= offset[2]
+      const slot = this.slotOf(entity)
+      groundPointX[slot] -= offset[0]
+      groundPointY[slot] -= offset[1]
+      groundPointZ[slot] -= offset[2]
     }
   }
 

@@ -1,0 +1,18 @@
+import { readFileSync } from 'node:fs'
+import { ammoBackend } from '@bitphys/ammo-backend'
+import { joltBackend } from '@bitphys/jolt-backend'
+import { expect, test } from 'vitest'
+import { createRecycledWorld } from '../parity/versioned-world.js'
+import { SCENES } from './scenes/index.js'
+import { createStage } from './stage.js'
+
+const [backend, other] = [joltBackend(), ammoBackend()]
+
+test.each(Object.keys(SCENES))('%s has the same hashes in a world with versioned ids', async (title) => {
+  const scene = SCENES[title]
+  const stage = await createStage(backend, scene.options, createRecycledWorld(1024))
+  await scene.run(stage, other)
+  expect(stage.errors.map((error) => error.code)).toEqual(scene.errors ?? [])
+  expect(scene.shows.filter((what) => !stage.happened.has(what))).toEqual([])
+  expect(stage.finish()).toBe(readFileSync(new URL(`hashes/${title}.jolt.txt`, import.meta.url), 'utf8'))
+})
