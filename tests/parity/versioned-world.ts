@@ -8,5 +8,6 @@ export function createRecycledWorld(slots = 4096) {
   const index = createEntityIndex(withVersioning(8))
   index.maxId = slots
   index.dense = Array.from({ length: slots }, (_, at) => (at + 1) | ((96 + ((at * 37) % 64)) << index.versionShift))
+  index.sparse = [slots, ...index.dense.keys()]
   return createWorld(index)
 }

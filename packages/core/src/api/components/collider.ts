@@ -8,7 +8,7 @@ import type { Layers } from '../../state/colliders/layers.js'
 import type { Component, ComponentRegistry } from '../../state/components/registry.js'
 import type { Changes } from '../../step/bodies/changes.js'
 
-/** The live fields of `Collider`, indexed by entity. */
+/** The live fields of `Collider`, indexed by slot. */
 export interface ColliderFields {
   /** 1 or 0. A disabled collider touches nothing and weighs nothing. */
   enabled: Uint8Array

@@ -31,7 +31,7 @@ export interface FluidSettings {
   height?: ((x: number, z: number, time: number) => number) | null
 }
 
-/** The live fields of `Fluid`, indexed by entity. */
+/** The live fields of `Fluid`, indexed by slot. */
 export interface FluidFields {
   /** The seconds for which its waves have run. */
   time: Float64Array

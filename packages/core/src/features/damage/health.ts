@@ -13,7 +13,7 @@ import {
 } from '../../api/index.js'
 import { type AttackSite, createSite, positionOf } from './attack.js'
 
-/** The live field of `Health`, indexed by entity. */
+/** The live field of `Health`, indexed by slot. */
 export interface HealthFields {
   /** Damage never takes it below 0. At 0 the entity is dead, and takes no damage until this is raised. */
   current: Float64Array

@@ -2,7 +2,7 @@ import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import { POSE_ROTATION, POSE_SCALE } from '../../base/math/pose.js'
 
-/** A `Float32Array` for each axis, indexed by entity. Other keys are left alone. */
+/** A `Float32Array` for each axis, indexed by slot. Other keys are left alone. */
 export type AxisArrays<Axis extends string> = Readonly<Record<Axis, Float32Array>>
 
 /** Arrays that the game has already. They become the live fields of `Transform`. */
