@@ -284,6 +284,33 @@ test("a feature's components, sets and value columns take and give ids, through 
   expect(addEntity(world)).toBe(copy)
 })
 
+test("snapshots and the hash take a game's plain arrays, by slot or by whole id", async () => {
+  const { world, physics, spawn, slotOf } = await create()
+  const Score = { bySlot: [], byId: [], byNegativeId: [], later: [1] }
+  const [first, second] = [spawn(), spawn()]
+  expect([Math.sign(first), Math.sign(second)]).toEqual([1, -1])
+  for (const entity of [first, second]) addComponent(world, entity, Score)
+  Score.bySlot.push(0, 0, 1)
+  Score.byId[first] = { points: 2 }
+  Score.byNegativeId[second] = 3
+  core.includeInSnapshots(physics, Score)
+  const contents = () => JSON.stringify(Object.values(Score).map((array) => [array.length, Object.entries(array)]))
+  const before = [contents(), core.getStateHash(physics)]
+  const snapshot = core.takeSnapshot(physics)
+  for (const change of [
+    () => Score.bySlot[slotOf(second)]++,
+    () => Score.byId[first].points++,
+    () => Score.byNegativeId[second]++,
+    () => Object.assign(Score.byId, { [second]: 4, [first + 9]: 5 }),
+    () => Object.assign(Score.later, { [first]: 6, [second]: 7 }),
+  ]) {
+    change()
+    expect(core.getStateHash(physics)).not.toBe(before[1])
+    core.restoreSnapshot(physics, snapshot)
+    expect([contents(), core.getStateHash(physics)]).toEqual(before)
+  }
+})
+
 test('a prefab is noticed, copied with its references, and cleared away when its slot is reused', async () => {
   const world = createRecycledWorld()
   const older = addPrefab(world)

@@ -86,11 +86,11 @@ export function wholeNumber(min: number, max: number): Check<number> {
       : refuse(field, `a whole number from ${min} to ${max}`, value)
 }
 
-/** Takes `true` or `false`. */
-/** An id, whether or not its entity exists. A versioned one can be negative, but −1 is a game's way to say none. */
+/** Takes an id, whether or not its entity exists. A versioned one can be negative, but −1 is a game's way to say none. */
 export const entity: Check<number> = (value, field) =>
   typeof value === 'number' && (value | 0) === value && value !== -1 ? value : refuse(field, "an entity's id", value)
 
+/** Takes `true` or `false`. */
 export const boolean: Check<boolean> = (value, field) =>
   typeof value === 'boolean' ? value : refuse(field, 'true or false', value)
 

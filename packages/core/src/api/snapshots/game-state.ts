@@ -1,5 +1,6 @@
 import type { Archive, NumberArray, Serializable } from '../../base/archive.js'
 import { refuse } from '../../base/checks.js'
+import type { Slots } from '../../base/store/slots.js'
 import { type Physics, simulationOf } from '../physics.js'
 
 /** State that only the game can copy. `save` returns a value that nothing changes later. */
@@ -44,6 +45,11 @@ function serializeKeys(archive: Archive, object: object): void {
   while (left-- > 0) Reflect.set(object, archive.value(''), undefined)
 }
 
+/** A game may index a plain array by whole versioned ids, which leaves it with vast gaps, or with negative keys. */
+function isKeyedByIds(array: unknown[], { mask }: Slots): boolean {
+  return array.length > mask || Number(Object.keys(array).at(-1)) < 0
+}
+
 /** Data of the game's, which is restored into the same objects. */
 export class GameState implements Serializable {
   private readonly queue: object[] = []
@@ -52,7 +58,10 @@ export class GameState implements Serializable {
   private readonly metIn = new WeakMap<object, number>()
   private passes = 0
 
-  constructor(private readonly root: object) {}
+  constructor(
+    private readonly root: object,
+    private readonly slots: Slots,
+  ) {}
 
   get value(): unknown {
     return isCustom(this.root) ? this.root.save() : this.root
@@ -73,7 +82,7 @@ export class GameState implements Serializable {
 
   private serializeContents(archive: Archive, object: object): void {
     if (isNumberArray(object)) archive.array(object)
-    else if (Array.isArray(object)) {
+    else if (Array.isArray(object) && !this.isKeyed(archive, object)) {
       archive.list(object)
       object.forEach(this.visit)
     } else if (object instanceof Map) {
@@ -83,6 +92,7 @@ export class GameState implements Serializable {
       archive.set(object)
       object.forEach(this.visit)
     } else {
+      if (Array.isArray(object)) object.length = archive.value(object.length)
       serializeKeys(archive, object)
       for (const key in object) {
         const value = archive.value(Reflect.get(object, key))
@@ -90,6 +100,15 @@ export class GameState implements Serializable {
         this.visit(value)
       }
     }
+  }
+
+  /** Whether an array is copied key by key, as it is if it was keyed by ids when saved. */
+  private isKeyed(archive: Archive, array: unknown[]): boolean {
+    if (!this.slots.hasVersions) return false
+    const isKeyedNow = isKeyedByIds(array, this.slots)
+    const wasKeyed = archive.value(isKeyedNow)
+    if (isKeyedNow && !wasKeyed) for (const key in array) Reflect.deleteProperty(array, key)
+    return wasKeyed
   }
 
   private readonly visit = (value: unknown): void => {
@@ -105,5 +124,7 @@ export class GameState implements Serializable {
  */
 export function includeInSnapshots<T>(physics: Physics, state: CustomState<T> | object): void {
   if (typeof state !== 'object' || state === null) refuse('includeInSnapshots: state', 'an object or an array', state)
-  simulationOf(physics).features.install({ name: 'includeInSnapshots' }, (store) => store.add(new GameState(state)))
+  simulationOf(physics).features.install({ name: 'includeInSnapshots' }, (store) =>
+    store.add(new GameState(state, store.slots)),
+  )
 }

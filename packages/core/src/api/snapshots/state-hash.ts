@@ -38,18 +38,20 @@ function addData(digest: Digest, root: unknown, rootSeed: number): void {
   }
 }
 
-/** What a store holds for one entity. */
-function rowOf(store: unknown, entity: number): unknown {
-  if (Array.isArray(store) || isNumberArray(store)) return store[entity]
-  return isPlainData(store) ? Object.values(store).map((field) => rowOf(field, entity)) : store
+/** What a store holds for one entity, under its id or else its slot. */
+function rowOf(store: unknown, entity: number, slot: number): unknown {
+  if (Array.isArray(store) || isNumberArray(store)) return store[entity] ?? store[slot]
+  return isPlainData(store) ? Object.values(store).map((field) => rowOf(field, entity, slot)) : store
 }
 
 /** Of a component's store, only the rows of the entities that have it count. */
 function addGameState(digest: Digest, { world, slotOf }: Physics, state: unknown, seed: number): void {
   const owners = getAllEntities(world).filter((entity) => hasComponent(world, entity, state))
   if (owners.length === 0) addData(digest, state, seed)
-  for (const entity of owners.map(slotOf))
-    addData(digest, [true, rowOf(state, entity)], Digest.seedOf('', seed + entity))
+  for (const entity of owners) {
+    const slot = slotOf(entity)
+    addData(digest, [true, rowOf(state, entity, slot)], Digest.seedOf('', seed + slot))
+  }
 }
 
 /**
