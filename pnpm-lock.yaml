@@ -208,6 +208,9 @@ importers:
       draco3dgltf:
         specifier: 1.5.9
         version: 1.5.9
+      rolldown:
+        specifier: ^1.5.1
+        version: 1.5.1
       typescript:
         specifier: ^7.1.2
         version: 7.1.2

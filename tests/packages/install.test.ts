@@ -137,14 +137,15 @@ describe('packed tarballs', () => {
       await expectExampleInPage(await preview({ root: game, configFile: false, base: '/games/crate/', preview: local }))
     })
 
-    test('webpack builds it with no configuration and no warning', async () => {
+    test('webpack builds it and the importers with no configuration and no warning', async () => {
       const { default: webpack } = await fromGame('webpack')
-      writeFileSync(join(game, 'both.js'), "await import('./jolt.js'); await import('./ammo.js')")
+      const imports = ['@bitphys/importers', './jolt.js', './ammo.js'].map((name) => `await import('${name}')`)
+      writeFileSync(join(game, 'all.js'), imports.join('; '))
       const output = { path: join(game, 'packed') }
       const stats = await new Promise((resolve, reject) => {
         const settings = {
           context: game,
-          entry: './both.js',
+          entry: './all.js',
           output,
           mode: 'production',
           optimization: { minimize: false },

@@ -1,4 +1,5 @@
-import { type JSONDocument, Logger, PlatformIO } from '@gltf-transform/core'
+import type { JSONDocument } from '@gltf-transform/core'
+import { Logger, PlatformIO } from '../../../engine/gltf-transform.js'
 import { ImportError, messageOf } from '../../errors.js'
 import type { ProjectFiles } from '../../files/project-files.js'
 import { decodeText, lineAt, readBytes } from '../../files/reading.js'

@@ -1,5 +1,5 @@
 import type { Document, JSONDocument } from '@gltf-transform/core'
-import { EXTMeshoptCompression, KHRDracoMeshCompression } from '@gltf-transform/extensions'
+import { EXTMeshoptCompression, KHRDracoMeshCompression } from '../../../engine/gltf-transform.js'
 import { SingleFileIO } from './container.js'
 
 export const DRACO = 'KHR_draco_mesh_compression'

@@ -1,5 +1,6 @@
 import { check } from '@bitphys/core'
-import { Accessor, BufferUtils, GLB_BUFFER, type GLTF, type JSONDocument } from '@gltf-transform/core'
+import type { GLTF, JSONDocument } from '@gltf-transform/core'
+import { Accessor, BufferUtils, GLB_BUFFER } from '../../../engine/gltf-transform.js'
 import { ImportError } from '../../errors.js'
 import { resolveReference } from '../../files/paths.js'
 import { readBytes } from '../../files/reading.js'

@@ -1,5 +1,6 @@
 import { math, type Vec3, type Vec3Like } from '@bitphys/core'
-import { MathUtils, type mat4 } from '@gltf-transform/core'
+import type { mat4 } from '@gltf-transform/core'
+import { MathUtils } from '../../../engine/gltf-transform.js'
 
 /** Where a transform takes the three axes, and then the origin. Unlike a scaled pose, it can hold a shear. */
 export type Matrix = readonly [x: Vec3, y: Vec3, z: Vec3, origin: Vec3]

@@ -1,5 +1,6 @@
 import { check, math, type PhysicsError } from '@bitphys/core'
-import { type Accessor, MathUtils, type Mesh, Primitive } from '@gltf-transform/core'
+import type { Accessor, Mesh } from '@gltf-transform/core'
+import { MathUtils, Primitive } from '../../../engine/gltf-transform.js'
 import { ImportError, messageOf } from '../../errors.js'
 import { checkLimit } from '../../limits.js'
 import type { GltfFile } from './container.js'
