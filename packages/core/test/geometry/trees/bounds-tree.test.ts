@@ -5,6 +5,8 @@ import { seededRandom } from '../../../../../tests/parity/context.js'
 import { IntList } from '../../../src/base/collections/int-list.js'
 import type { Vec3 } from '../../../src/base/math/types.js'
 import { BoundsTree } from '../../../src/geometry/trees/bounds-tree.js'
+import { views } from '../../../src/kernel/space-kernel.js'
+import { NODE_CHILDREN, TREE_NODES } from '../../../src/kernel/space-layout.js'
 import { directions, vector } from '../scenes.js'
 import { between, check, triple } from '../shapes/samples.js'
 
@@ -31,6 +33,12 @@ function along(tree: BoundsTree, origin: Vec3, direction: Vec3): number[] {
     return limit
   })
   return visited
+}
+
+function heightOf(tree: BoundsTree, node = 0): number {
+  const { ints } = views()
+  const at = (ints[(tree.address + TREE_NODES) >> 2] + node + NODE_CHILDREN) >> 2
+  return 1 + Math.max(...Array.from(ints.subarray(at, at + 4), (child) => (child > 0 ? heightOf(tree, child) : 0)))
 }
 
 describe('BoundsTree', () => {
@@ -96,6 +104,23 @@ describe('BoundsTree', () => {
       expect(within(tree, everywhere)).toEqual([...places.keys()])
       expect([...places].filter(([item, x]) => !within(tree, boxAt(x)).includes(item))).toEqual([])
     }
+  })
+
+  it.each([
+    ['in order', 1],
+    ['all in one place', 0],
+  ])('stays shallow when items come %s', (_, spacing) => {
+    const [atOnce, oneByOne] = [new BoundsTree(), new BoundsTree()]
+    const search = (tree: BoundsTree) => within(tree, Float64Array.of(-2, 0, 0, -1, 1, 1))
+    for (let item = 0; item < 10_000; item++) {
+      for (const tree of [atOnce, oneByOne])
+        tree.put(item, Float64Array.of(item * spacing, 0, 0, item * spacing + 0.5, 1, 1))
+      search(oneByOne)
+      // A branch grows until its insertions have cost as much as building anew would, and that cost is its depth cubed.
+      if (item % 250 === 249) expect(heightOf(oneByOne)).toBeLessThan(12 * Math.cbrt(item))
+    }
+    search(atOnce)
+    expect(heightOf(atOnce)).toBeLessThan(Math.log2(10_000))
   })
 
   it('visits near items first, stops where told, and may be searched from a visit that then throws', () => {
