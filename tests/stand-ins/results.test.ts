@@ -23,7 +23,7 @@ const NONE_DEFAULT = without(STAND_IN_NAMES, 'default')
 
 // The searches of a mesh have their comparison in the backend's own tests.
 test.each<[BusyScene, string[]]>([
-  [PILE, ['contact sort', 'velocity solver', 'position solver']],
+  [PILE, ['contact solver']],
   [TERRAIN, ['broad phase', 'shape bounds']],
 ])('%s is the same without any one of %j', async (scene, names) => {
   const plain = await record(scene, without([CONVEX]))

@@ -44,23 +44,21 @@ export const STAND_INS = [
     },
   },
   {
-    name: 'contact sort',
-    // The quicksort of ContactConstraintManager::SortContacts.
-    functions: { simd: [{ name: 'sortContacts', parameters: 3, hash: '263d49034be6' }] },
-  },
-  {
-    name: 'velocity solver',
+    name: 'contact solver',
     functions: {
-      // ContactConstraintManager::SolveVelocityConstraints, and StoreAppliedImpulses, which must find its impulses.
       simd: [
-        { name: 'solveVelocities', parameters: 3, hash: 'c493101b793f' },
-        { name: 'storeImpulses', parameters: 3, hash: '6f11b1c14593' },
+        // PhysicsSystem::ProcessBodyPair, and ContactConstraintManager::AddContactConstraint.
+        { name: 'processPair', parameters: 3, hash: '9684b1468e9f' },
+        { name: 'addContact', parameters: 7, hash: 'caed50c3e036' },
+        // BodyManager::ActivateBodies, and IslandBuilder::LinkBodies.
+        { name: 'activateBodies', parameters: 3, hash: '4bc64c3b3d1e' },
+        { name: 'linkBodies', parameters: 3, hash: '917b793e2c1e' },
+        // The two jobs with PhysicsSystem::JobSolveVelocityConstraints and JobSolvePositionConstraints inlined.
+        { name: 'solveVelocities', parameters: 1, hash: '65ab3d475f21' },
+        { name: 'solvePositions', parameters: 1, hash: '576ff0524974' },
+        // sched_yield, which those call while they wait.
+        { name: 'yield', parameters: 0, hash: '2492f713cdce' },
       ],
     },
-  },
-  {
-    name: 'position solver',
-    // ContactConstraintManager::SolvePositionConstraints.
-    functions: { simd: [{ name: 'solvePositions', parameters: 3, hash: '0695586ba4d1' }] },
   },
 ]

@@ -59,15 +59,7 @@ export class Arena {
 
   /** Once Jolt has done with its contents: replaces the blocks that the step has needed with one. */
   merge(): void {
-    let block = this.get(layout.ARENA_EXTRA_BLOCKS)
-    if (block === 0) return
-    this.set(layout.ARENA_EXTRA_BLOCKS, 0)
-    while (block !== 0) {
-      const next = this.heap.ints[block >> 2]
-      this.heap.free(block)
-      block = next
-    }
-    this.replaceBlock(this.get(layout.ARENA_BYTES))
+    if (this.heap.freeChain(this.address + layout.ARENA_EXTRA_BLOCKS)) this.replaceBlock(this.get(layout.ARENA_BYTES))
   }
 
   /** Follows the rest of the heap, which holds the record and any extra blocks. */

@@ -1,5 +1,5 @@
 import { CONTACT_STRIDE, type EngineSettings } from '@bitphys/core/backend'
-import { COLLIDER_BYTES, QUAD_BYTES } from './layout.js'
+import { COLLIDER_BYTES } from './layout.js'
 
 /** Each of a block of flush cubes touches 26 others, and shares each of those contacts with one. */
 const CONTACTS_PER_BODY = 14
@@ -11,12 +11,10 @@ export const PAIRS_PER_CONTACT = 2
 const SLOTS_PER_BODY = 2
 const SPARE_SLOTS = 2048
 
-/** Room to pack this many fours of contacts for each body. Jolt solves any more by itself, with the same result. */
-const QUADS_PER_BODY = 0.5
-const SPARE_QUADS = 1024
-
 export const TEMP_BYTES_PER_CONTACT = 520
 const TEMP_BYTES_PER_BODY = 100
+/** What the contact solver's stand-in takes beyond Jolt's own room for contacts. */
+const SOLVER_BYTES_PER_BODY = 1100
 const SPARE_TEMP_BYTES = 2 * 2 ** 20
 /** Upper bounds, for both of Jolt's caches with their hash tables, and for a body with its share of every table. */
 const CACHE_BYTES_PER_CONTACT = 420
@@ -29,7 +27,6 @@ const START_BYTES_PER_SLOT = 64
 export interface Capacity {
   readonly bodySlots: number
   readonly contacts: number
-  readonly quads: number
   /** What Jolt allocates for an empty world. */
   readonly startBytes: number
   /** All of the above, and a full world of simple bodies. */
@@ -39,15 +36,14 @@ export interface Capacity {
 export function capacityFor({ maxBodies, maxIds }: EngineSettings): Capacity {
   const bodySlots = SLOTS_PER_BODY * maxBodies + SPARE_SLOTS
   const contacts = CONTACTS_PER_BODY * maxBodies + SPARE_CONTACTS
-  const quads = Math.ceil(QUADS_PER_BODY * maxBodies) + SPARE_QUADS
   const tempBytes = TEMP_BYTES_PER_BODY * maxBodies + SPARE_TEMP_BYTES
   const cacheBytes = CACHE_BYTES_PER_CONTACT + CACHE_BYTES_PER_PAIR * PAIRS_PER_CONTACT
   const contactBytes = (TEMP_BYTES_PER_CONTACT + cacheBytes + CONTACT_STRIDE * 4) * contacts
   return {
     bodySlots,
     contacts,
-    quads,
     startBytes: START_BYTES_PER_SLOT * bodySlots,
-    heapBytes: tempBytes + contactBytes + QUAD_BYTES * quads + BYTES_PER_BODY * maxBodies + COLLIDER_BYTES * maxIds,
+    heapBytes:
+      tempBytes + contactBytes + (SOLVER_BYTES_PER_BODY + BYTES_PER_BODY) * maxBodies + COLLIDER_BYTES * maxIds,
   }
 }

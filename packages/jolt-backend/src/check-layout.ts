@@ -54,6 +54,10 @@ class LayoutCheck {
     const settings = jolt.PhysicsSystem_GetPhysicsSettings_0(system.address)
     this.float('PHYSICS_BAUMGARTE', settings, jolt.PhysicsSettings_get_mBaumgarte_0)
     this.float('PHYSICS_MAX_CORRECTION', settings, jolt.PhysicsSettings_get_mMaxPenetrationDistance_0)
+    this.float('PHYSICS_PAIR_SHIFT_SQUARED', settings, jolt.PhysicsSettings_get_mBodyPairCacheMaxDeltaPositionSq_0)
+    this.float('PHYSICS_PAIR_TURN_COSINE', settings, jolt.PhysicsSettings_get_mBodyPairCacheCosMaxDeltaRotationDiv2_0)
+    this.float('PHYSICS_SAME_POINT_SQUARED', settings, jolt.PhysicsSettings_get_mContactPointPreserveLambdaMaxDistSq_0)
+    this.integer('PHYSICS_POSITION_ITERATIONS', settings, jolt.PhysicsSettings_get_mNumPositionSteps_0)
     this.integer('PHYSICS_VELOCITY_ITERATIONS', settings, jolt.PhysicsSettings_get_mNumVelocitySteps_0)
     heap.floats[(motion + layout.MOTION_SLEEP_TIMER) >> 2] = 1
     heap.writeVector(body + layout.BODY_POSITION, 43, 0, 0)
@@ -62,6 +66,14 @@ class LayoutCheck {
     this.expect('MOTION_SLEEP_TIMER', heap.floats[(motion + layout.MOTION_SLEEP_TIMER) >> 2] === 0)
     jolt.BodyInterface_DestroyBody_1(system.bodyInterface, jolt.Body_GetID_0(body))
     jolt.BodyCreationSettings___destroy___0(template)
+  }
+
+  /** The contact solver reads them in place of what a lane or a static body lacks. */
+  blanks(): void {
+    this.expect(
+      'BLANK_BYTES',
+      this.heap.bytes.subarray(0, this.layout.BLANK_BYTES).every((byte) => byte === 0),
+    )
   }
 
   contacts(): void {
@@ -247,6 +259,7 @@ export function checkLayout(
 ): void {
   const check = new LayoutCheck(jolt, heap, layout)
   check.body(system, shapes.empty)
+  check.blanks()
   check.contacts()
   check.shapes()
   check.arrays()

@@ -13,9 +13,8 @@ const START_BYTES = 2 ** 18
 const CACHE_MARGIN = 2 ** 20
 /** For a constraint on each of 17 threads. */
 const CONSTRAINT_MARGIN = 2 ** 14
-const START_QUADS = 1024
-/** The room for quads grows to this many times what a step has asked for. */
-const QUAD_HEADROOM = 2
+/** The solver's block grows to this many times what a step has asked for. */
+const SOLVER_HEADROOM = 1.5
 /** A hash table has at most a bucket for this many contacts of a full world. */
 const CONTACTS_PER_BUCKET = 2
 export const EMPTY_BUCKET = -1
@@ -34,7 +33,7 @@ export class ContactRoom {
   constructor(
     private readonly heap: Heap,
     private readonly system: System,
-    private readonly capacity: Capacity,
+    capacity: Capacity,
     seesPairs: boolean,
   ) {
     this.size = capacity.contacts
@@ -54,27 +53,25 @@ export class ContactRoom {
     this.write(this.address + layout.ROOM_MAX_CONTACTS, this.size)
     this.write(this.address + layout.ROOM_CONSTRAINTS, this.constraints.address)
     this.write(system.address + layout.SYSTEM_MAX_CONTACTS, this.size)
-    this.allocateQuads(START_QUADS)
   }
 
   beginStep(): void {
     const cache = this.caches[this.writeIndex]
     cache.open()
     this.constraints.open()
+    this.write(this.address + layout.ROOM_SOLVER_USED, 0)
     this.write(this.address + layout.ROOM_WRITE_CACHE, cache.address)
   }
 
   /**
-   * After a step that found this many contacts and asked for this many quads. Returns whether it has run out of room. The
-   * bindings drop the error that Jolt returns for a full cache.
+   * After a step that found this many contacts. Returns whether it has run out of room. The bindings drop the error that
+   * Jolt returns for a full cache.
    */
-  endStep(found: number, quads: number): boolean {
+  endStep(found: number): boolean {
     // The cache that this step has written is read by the next.
     this.caches[this.writeIndex].merge()
     this.constraints.merge()
-    if (Math.min(quads, this.capacity.quads) > this.read(this.address + layout.ROOM_MAX_QUADS)) {
-      this.allocateQuads(Math.min(QUAD_HEADROOM * quads, this.capacity.quads))
-    }
+    this.mergeSolverBlocks()
     return found > this.size || this.caches[1 - this.writeIndex].isFull
   }
 
@@ -113,14 +110,14 @@ export class ContactRoom {
     this.write(map + layout.CACHE_MAX_BUCKETS, count)
   }
 
-  /** Jolt solves by itself what finds no room here, with the same result. */
-  private allocateQuads(count: number): void {
-    const { address } = this
-    const bytes = alignToCacheLine(1) + count * layout.QUAD_BYTES
-    const block = this.heap.replaceScratch(this.read(address + layout.ROOM_QUAD_BLOCK), bytes)
+  /** If the heap has no room in one piece, the old block stays, and the next step takes extra blocks again. */
+  private mergeSolverBlocks(): void {
+    const { address, heap } = this
+    if (!heap.freeChain(address + layout.ROOM_SOLVER_EXTRA_BLOCKS)) return
+    const bytes = Math.ceil(SOLVER_HEADROOM * this.read(address + layout.ROOM_SOLVER_USED))
+    const block = heap.replaceScratch(this.read(address + layout.ROOM_SOLVER_BLOCK), alignToCacheLine(1) + bytes)
     if (block === 0) return
-    this.write(address + layout.ROOM_QUAD_BLOCK, block)
-    this.write(address + layout.ROOM_QUADS, alignToCacheLine(block))
-    this.write(address + layout.ROOM_MAX_QUADS, count)
+    this.write(address + layout.ROOM_SOLVER_BLOCK, block)
+    this.write(address + layout.ROOM_SOLVER_BYTES, bytes)
   }
 }

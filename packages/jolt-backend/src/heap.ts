@@ -56,6 +56,16 @@ export class Heap {
     return address
   }
 
+  /** Frees the block whose address is at `head`, and each that the last one begins with. Returns whether there was any. */
+  freeChain(head: number): boolean {
+    const first = this.ints[head >> 2]
+    for (let block = first; block !== 0; block = this.ints[head >> 2]) {
+      this.ints[head >> 2] = this.ints[block >> 2]
+      this.free(block)
+    }
+    return first !== 0
+  }
+
   /** Trades a block of scratch space, or 0, for one of another size. Returns 0, and keeps the old one, if there is no room. */
   replaceScratch(old: number, bytes: number): number {
     const block = this.tryAllocate(bytes)

@@ -2,6 +2,9 @@
 
 // Jolt's own structures. These belong to one version of jolt-physics, and check-layout.ts checks them.
 
+/** The heap begins with at least this many zeros. */
+export const BLANK_BYTES = 256
+
 export const VECTOR_BYTES = 16
 /** A transform is three axes, and then this. */
 export const MATRIX_POSITION = 48
@@ -167,20 +170,6 @@ export const RESPONSE_RESTITUTION = 4
 export const RESPONSE_IS_SENSOR = 24
 export const RESPONSE_SURFACE_VELOCITY = 32
 
-/** Jolt's `ContactConstraint`, and where its manager keeps them. They have no getters: test/solver.test.ts checks them. */
-export const MANAGER_CACHE = 100
-export const MANAGER_CONSTRAINTS = 120
-export const SOLVER_BODIES = 0
-export const SOLVER_SORT_KEY = 8
-export const SOLVER_NORMAL = 16
-export const SOLVER_TANGENT_1 = 28
-export const SOLVER_TANGENT_2 = 40
-export const SOLVER_FRICTION = 52
-export const SOLVER_INVERSE_MASS_1 = 56
-export const SOLVER_INVERSE_MASS_2 = 64
-export const SOLVER_MANIFOLD = 72
-export const SOLVER_POINT_COUNT = 76
-export const SOLVER_ROWS = 80
 /** In a cache: the address of its allocator, and its hash table of manifolds. */
 export const CACHE_ALLOCATOR = 12
 export const CACHE_BUCKETS = 16
@@ -188,25 +177,64 @@ export const CACHE_BUCKET_COUNT = 20
 export const CACHE_MAX_BUCKETS = 24
 /** Those of its table of body pairs lie this much further on. */
 export const CACHE_PAIR_MAP = 16
-/** Within a manifold there, which begins with its key. The count has two bytes. The parity tests of wheels check these. */
-export const CACHED_NEXT = 16
+/** Within a pair there, which begins with its two ids: the pose of the second body in the frame of the first. */
+export const PAIR_NEXT = 8
+export const PAIR_POSITION = 12
+export const PAIR_ROTATION = 24
+export const PAIR_FIRST_MANIFOLD = 36
+export const PAIR_BYTES = 40
+/** Within a manifold of a pair. The count has two bytes. The parity tests of wheels check these. */
+export const CACHED_SUB_SHAPE_1 = 4
+export const CACHED_SUB_SHAPE_2 = 12
+export const CACHED_NEXT_OF_PAIR = 20
+export const CACHED_NORMAL = 24
+export const CACHED_FRICTION_IMPULSES = 36
 export const CACHED_POINT_COUNT = 50
 export const CACHED_POINTS = 52
-export const CACHED_FRICTION_IMPULSES = 36
 export const CACHED_POINT_IMPULSE = 76
 export const CACHED_POINT_BYTES = 28
+
+// For the contact solver. These have no getters: test/solver.test.ts checks them.
+/** A thread's `ContactAllocator`, which takes blocks of a cache. */
+export const ALLOCATOR_CACHE = 0
+export const ALLOCATOR_BLOCK_BYTES = 4
+export const ALLOCATOR_BEGIN = 8
+export const ALLOCATOR_END = 12
+export const ALLOCATOR_PAIR_COUNT = 16
+/** Jolt's `IslandBuilder`. Each list has the indices of all islands in a row, and is followed by where each island ends. */
+export const ISLANDS_BODY_LINKS = 0
+export const ISLANDS_CONTACT_LINKS = 8
+export const ISLANDS_JOINT_LIST = 20
+export const ISLANDS_CONTACT_LIST = 28
+export const ISLANDS_BY_SIZE = 36
+export const ISLANDS_POSITION_ITERATIONS = 40
+export const ISLANDS_JOINT_COUNT = 52
+export const ISLANDS_CONTACT_COUNT = 60
+export const ISLANDS_COUNT = 64
+/** A job of the solver has the addresses of a `PhysicsUpdateContext` and of its step. */
+export const JOB_UPDATE = 4
+export const JOB_STEP = 8
+export const UPDATE_WARM_START_RATIO = 20
+export const UPDATE_JOINTS = 28
+export const STEP_NEXT_ISLAND = 4528
 
 /** A constraint's user data, which is the address of its group's record, and then its two bodies. */
 export const CONSTRAINT_GROUP = 24
 export const CONSTRAINT_BODY_1 = 32
 export const CONSTRAINT_BODY_2 = 36
+/** One byte each, as a body's. */
+export const CONSTRAINT_ITERATIONS = 16
 /** The split of a large island that only one thread works on. */
 export const NON_PARALLEL_SPLIT = 31
 /** Within Jolt's `LargeIslandSplitter`: the address of a word for each awake body, with a bit for each split that has it. */
 export const SPLITTER_MASKS = 4
 /** Slots in a constraint's table of methods. */
 export const CONSTRAINT_IS_ACTIVE = 6
+export const CONSTRAINT_WARM_START = 8
+export const CONSTRAINT_SOLVE_VELOCITY = 9
+export const CONSTRAINT_SOLVE_POSITION = 10
 export const CONSTRAINT_BUILD_ISLANDS = 11
+export const CONSTRAINT_CHOOSE_SPLIT = 12
 export const CONSTRAINT_METHOD_COUNT = 18
 
 export const COLLECTOR_EARLY_OUT = 4
@@ -237,7 +265,7 @@ export const STACK_MARGIN = 16384
 export const SYSTEM_BODY_LIST = 8
 export const SYSTEM_AWAKE_LIST = 96
 export const SYSTEM_SOFT_BODY_LIST = 100
-export const SYSTEM_ISLAND_LINKS = 532
+export const SYSTEM_ISLANDS = 532
 export const BROAD_PHASE_TRACKING = 20
 export const INTERFACE_TEMP_ALLOCATOR = 0
 export const INTERFACE_JOB_SYSTEM = 4
@@ -251,34 +279,45 @@ export const JOBS_WORKER_COUNT = 192
 /** Within `PhysicsSettings`. */
 export const PHYSICS_BAUMGARTE = 12
 export const PHYSICS_MAX_CORRECTION = 36
+export const PHYSICS_PAIR_SHIFT_SQUARED = 40
+export const PHYSICS_PAIR_TURN_COSINE = 44
+export const PHYSICS_SAME_POINT_SQUARED = 52
 export const PHYSICS_VELOCITY_ITERATIONS = 60
+export const PHYSICS_POSITION_ITERATIONS = 64
 
 export const SYSTEM_CONTACT_LISTENER = 452
+/** The address of a list with the offset of each contact constraint. */
+export const SYSTEM_CONSTRAINT_OFFSETS = 468
 export const SYSTEM_MAX_CONTACTS = 472
-/** The offset of the next contact constraint. */
+/** The number of contact constraints, and the offset of the next. They change together, as one long word. */
+export const SYSTEM_CONSTRAINT_COUNT = 480
 export const SYSTEM_CONSTRAINT_CURSOR = 484
 /** The allocators of the two contact caches, within the physics system. */
 export const SYSTEM_CACHE_1 = 348
 export const SYSTEM_CACHE_2 = 392
 export const SYSTEM_WRITE_CACHE_INDEX = 436
-/** During a step, the address of the cache that the last one wrote. */
+/** During a step, the addresses of the cache that the last one wrote, and of the other. */
 export const SYSTEM_READ_CACHE = 440
+export const SYSTEM_WRITE_CACHE = 444
 export const CACHE_SIZE = 4
 export const CACHE_USED = 8
 
 // The structures that this backend shares with its step module.
 
-/** The addresses and the lengths of the raw contacts of a step, and of the solver's packed ones. */
+/** The address and the length of the raw contacts of a step. */
 export const ROOM_CONTACTS = 0
 export const ROOM_MAX_CONTACTS = 4
-export const ROOM_QUADS = 8
-export const ROOM_MAX_QUADS = 12
-export const ROOM_QUAD_BLOCK = 16
+/** The solver's block, the bytes that it offers from its first cache line on, and those that this step has asked for. */
+export const ROOM_SOLVER_BLOCK = 8
+export const ROOM_SOLVER_BYTES = 12
+export const ROOM_SOLVER_USED = 16
 /** The addresses of the two arenas that a step fills, and a lock that is 1 while a thread extends either. */
 export const ROOM_WRITE_CACHE = 20
 export const ROOM_CONSTRAINTS = 24
 export const ROOM_LOCK = 28
-export const ROOM_BYTES = 32
+/** The last extra block of the solver, which begins with the address of the one before. */
+export const ROOM_SOLVER_EXTRA_BLOCKS = 32
+export const ROOM_BYTES = 36
 
 /** The address that the offsets in every arena count from. It is not 0, which Jolt would take for a failure to allocate. */
 export const ARENA_BASE = 64
@@ -306,7 +345,8 @@ export const WORLD_GRAVITY = 12
 export const WORLD_HAS_SUB_BODIES = 24
 /** How many bodies were awake when the step began. */
 export const WORLD_AWAKE_COUNT = 28
-export const WORLD_QUAD_COUNT = 32
+/** 1 if workers may take part in this step. */
+export const WORLD_IS_SHARED = 32
 /** How many threads have taken their scratch memory. */
 export const WORLD_THREAD_COUNT = 36
 /** The address of the system's count of iterations, and a lock that is 1 while a thread changes any count. */
@@ -325,7 +365,12 @@ export const WORLD_SORTED_SLOTS = 72
 export const WORLD_SORTED_COST = 76
 /** How many of the bodies in the result have joints. */
 export const WORLD_JOINTED_COUNT = 80
-export const WORLD_BYTES = 84
+/** The solver's list of plans that threads share, and its length. Then the same for the plans that one thread takes whole. */
+export const WORLD_SPLIT_PLANS = 84
+export const WORLD_SPLIT_PLAN_COUNT = 88
+export const WORLD_WHOLE_PLANS = 92
+export const WORLD_WHOLE_PLAN_COUNT = 96
+export const WORLD_BYTES = 100
 export const CONTACT_SUB_BODY_SHIFT = 8
 
 /** One for each of the broad phase's trees: the address of its list of bodies, its number of slots, and of empty ones. */
@@ -340,9 +385,6 @@ export const SORT_ENTRY_BYTES = 16
 
 /** In the tables of a hull: the x of four vectors, then their y, and then their z. */
 export const HULL_FOUR_BYTES = 48
-
-/** See wasm/solver/quad.ts. A whole number of cache lines. */
-export const QUAD_BYTES = 2176
 
 /** One for each thread, in whole cache lines. It begins with a query and four vectors, for the search of a mesh. */
 export const SCRATCH_QUERY = 0
@@ -361,7 +403,9 @@ export const SCRATCH_POLYGONS = 8960
 export const SCRATCH_HIT = 11008
 /** The same, for a search that runs within a call of the first collector. */
 export const SCRATCH_INNER_HIT = 13568
-export const THREAD_SCRATCH_BYTES = 16128
+/** For the contact solver's making of one constraint. */
+export const SCRATCH_CONSTRAINT = 16128
+export const THREAD_SCRATCH_BYTES = 16448
 
 /** One for each group of joints. It begins with the address that core's solver takes. */
 export const GROUP_SOLVER = 0

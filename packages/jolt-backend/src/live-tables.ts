@@ -51,7 +51,7 @@ export class LiveTables {
     }
 
     // Each step leaves the links of its islands as it found them.
-    const unused = [inSystem(layout.SYSTEM_SOFT_BODY_LIST), inSystem(layout.SYSTEM_ISLAND_LINKS)]
+    const unused = [inSystem(layout.SYSTEM_SOFT_BODY_LIST), inSystem(layout.SYSTEM_ISLANDS + layout.ISLANDS_BODY_LINKS)]
     if (instance.standIns.includes('broad phase')) {
       unused.push(
         follow(instance.jolt.PhysicsSystem_GetBroadPhaseQuery_0(system.address) + layout.BROAD_PHASE_TRACKING),

@@ -40,6 +40,12 @@ export function findStandIns({ jolt, stepWasm, standIns, routed }: JoltInstance,
     replaceMethods(box, SHAPE_BOUNDS_SLOTS)
     jolt.BoxShape___destroy___0(box)
   }
+  if (standIns.includes('contact solver')) {
+    // It does both jobs itself.
+    const settings = jolt.PhysicsSystem_GetPhysicsSettings_0(system.address)
+    jolt.PhysicsSettings_set_mUseBodyPairContactCache_1(settings, 0)
+    jolt.PhysicsSettings_set_mUseLargeIslandSplitter_1(settings, 0)
+  }
 
   const originals: Record<string, number> = {}
   const exported = WebAssembly.Module.exports(stepWasm).map(({ name }) => name)

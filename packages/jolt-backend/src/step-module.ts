@@ -44,8 +44,9 @@ import {
   WORLD_HIT_METHODS,
   WORLD_NEIGHBOUR_METHODS,
   WORLD_PROBE_METHODS,
-  WORLD_QUAD_COUNT,
   WORLD_SECONDS,
+  WORLD_SPLIT_PLAN_COUNT,
+  WORLD_SPLIT_PLANS,
   WORLD_STEP,
   WORLD_SYSTEM_ITERATIONS,
   WORLD_THREAD_COUNT,
@@ -161,11 +162,14 @@ export class StepModule {
 
     this.trees = allocateTrees(heap, capacity.bodySlots)
     const threadScratch = heap.allocateScratch((jolt.threads ?? 1) * THREAD_SCRATCH_BYTES, 'the narrow phase')
+    const marks = heap.allocateScratch(capacity.bodySlots * 4, 'the solver')
+    heap.bytes.fill(0, marks, marks + capacity.bodySlots * 4)
     const dispatch = new Dispatch(jolt, heap)
     const addresses = {
       ...this.tables,
       ...this.trees,
       threadScratch,
+      marks,
       joltDispatch: dispatch.original,
       ...createArguments(jolt, heap, system),
     }
@@ -208,7 +212,8 @@ export class StepModule {
     ints[(world + WORLD_CONTACT_COUNT) >> 2] = 0
     ints[(world + WORLD_FELL_ASLEEP_COUNT) >> 2] = 0
     ints[(world + WORLD_HAS_SUB_BODIES) >> 2] = 0
-    ints[(world + WORLD_QUAD_COUNT) >> 2] = 0
+    ints[(world + WORLD_SPLIT_PLANS) >> 2] = 0
+    ints[(world + WORLD_SPLIT_PLAN_COUNT) >> 2] = 0
     ints[(world + WORLD_STEP) >> 2] = ++this.steps
     this.room.beginStep()
     this.jolt.PhysicsSystem_SetContactListener_1(this.system.address, this.contactListener)
@@ -224,7 +229,7 @@ export class StepModule {
     heap.followGrowth()
     const bodyCount = this.runOnAwakeBodies(this.collectBodies)
     const found = heap.ints[(world + WORLD_CONTACT_COUNT) >> 2]
-    const overflowed = room.endStep(found, heap.ints[(world + WORLD_QUAD_COUNT) >> 2])
+    const overflowed = room.endStep(found)
     if (this.viewed !== heap.bytes) {
       this.result = this.createResult()
       this.viewed = heap.bytes

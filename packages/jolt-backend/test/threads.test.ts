@@ -32,9 +32,16 @@ async function createRig(options: JoltBackendOptions) {
 }
 
 /** Balls that rest on y = 0 and stay awake. */
-function addBalls(rig: Rig) {
+function addBalls(rig: Rig, speed = 0) {
   const place = (index: number) => [(index % 20) + 0.4, 0.3, Math.floor(index / 20)] as [number, number, number]
-  rig.addAll(Array.from({ length: 400 }, (_, index) => ({ shape: ball(0.3), position: place(index), canSleep: false })))
+  rig.addAll(
+    Array.from({ length: 400 }, (_, index) => ({
+      shape: ball(0.3),
+      position: place(index),
+      velocity: [speed, 0, 0],
+      canSleep: false,
+    })),
+  )
 }
 
 /** Returns the ends of the workers that start from now on, and lets `tamper` change what they are given. */
@@ -155,14 +162,15 @@ test.each<[string, JoltBackendOptions, () => unknown]>([
 })
 
 test('a worker that traps fails the step, and the others end', async () => {
-  // Without the step module's method for contacts in its table, a worker traps on the first that it finds.
+  // Without the step module's method for hits in its table, a worker traps on the first that it finds.
   const exits = watchWorkers(({ extensions: [stepModule, ...others], ...assignment }) => {
-    const entries = new Map([...stepModule.entries].filter(([, name]) => name !== 'onContact'))
+    const entries = new Map([...stepModule.entries].filter(([, name]) => name !== 'onValidate'))
     return { ...assignment, extensions: [{ ...stepModule, entries }, ...others] }
   })
   const rig = await createRig({ threads: 3 })
   rig.addFloor()
-  addBalls(rig)
+  // Jolt looks anew only at pairs that have moved.
+  addBalls(rig, 0.5)
   const failure = expect.objectContaining({
     code: 'backend-failed',
     message: expect.stringMatching(/worker.*(table|null function)/),

@@ -11,8 +11,9 @@ import {
   RECORD_PARTS,
   SHAPE_SLOP,
   TYPE_DYNAMIC,
+  WORLD_IS_SHARED,
 } from '../src/layout'
-import { bodies } from './imports'
+import { bodies, world } from './imports'
 
 export const NOT_AWAKE = u32.MAX_VALUE
 
@@ -68,12 +69,30 @@ export function copyVector(to: usize, from: usize): void {
   storeVector(to, x(from), y(from), z(from))
 }
 
+/** Whether other threads may be at work. If not, plain instructions do, which need not wait for earlier writes as atomic ones do. */
+export function isShared(): bool {
+  return ASC_FEATURE_THREADS && load<bool>(world, WORLD_IS_SHARED)
+}
+
 /** Adds to a counter and returns what it was. */
 export function fetchAdd(counter: usize, amount: u32 = 1): u32 {
-  if (ASC_FEATURE_THREADS) return atomic.add<u32>(counter, amount)
+  if (ASC_FEATURE_THREADS) if (isShared()) return atomic.add<u32>(counter, amount)
   const count = load<u32>(counter)
   store<u32>(counter, count + amount)
   return count
+}
+
+/** Makes `item` the first of a list, and writes the one that was to the word at `link`. */
+export function pushFront(head: usize, item: u32, link: usize): void {
+  if (ASC_FEATURE_THREADS) {
+    while (isShared()) {
+      const old = atomic.load<u32>(head)
+      store<u32>(link, old)
+      if (atomic.cmpxchg<u32>(head, old, item) === old) return
+    }
+  }
+  store<u32>(link, load<u32>(head))
+  store<u32>(head, item)
 }
 
 /** Waits until no other thread holds a lock. It spins, since a page's own thread may not sleep. */

@@ -20,6 +20,8 @@ export declare const sortEntries: usize
 export declare const room: usize
 /** `THREAD_SCRATCH_BYTES` for each thread, since the module has no stack. */
 export declare const threadScratch: usize
+/** A word for each awake body, which is 0 unless the solver is planning its island. */
+export declare const marks: usize
 /** A copy of Jolt's table of collision functions, with its own entries. */
 export declare const joltDispatch: usize
 /** Jolt's broad phase, and the two filters that let a search of it find everything. */
@@ -45,9 +47,12 @@ export declare function joltMalloc(bytes: u32): usize
 export declare function joltFree(block: usize): void
 
 /** Jolt's own functions, for the cases that their stand-ins pass on. */
-export declare function joltSolveVelocities(manager: usize, start: usize, end: usize): bool
-export declare function joltSolvePositions(manager: usize, start: usize, end: usize): bool
-export declare function joltSortContacts(start: usize, end: usize, manager: usize): void
+export declare function joltProcessPair(system: usize, allocator: usize, pair: usize): void
+export declare function joltActivateBodies(bodyManager: usize, joltIds: usize, count: u32): void
+export declare function joltLinkBodies(islands: usize, awakeIndex1: u32, awakeIndex2: u32): void
+export declare function joltSolveVelocities(job: usize): void
+export declare function joltSolvePositions(job: usize): void
+export declare function joltYield(): void
 export declare function joltBeginConvex(
   query: usize,
   shape: usize,
@@ -78,7 +83,6 @@ export declare function joltCollideSphereTriangle(
   activeEdges: u32,
   subShape: usize,
 ): void
-export declare function joltStoreImpulses(manager: usize, start: usize, end: usize): void
 export declare function joltCollideTriangle(
   query: usize,
   first: usize,

@@ -14,11 +14,13 @@ import {
   ROOM_CONTACTS,
   ROOM_LOCK,
   ROOM_MAX_CONTACTS,
-  ROOM_MAX_QUADS,
-  ROOM_QUADS,
+  ROOM_SOLVER_BLOCK,
+  ROOM_SOLVER_BYTES,
+  ROOM_SOLVER_EXTRA_BLOCKS,
+  ROOM_SOLVER_USED,
   ROOM_WRITE_CACHE,
 } from '../src/layout'
-import { lock, unlock } from './heap'
+import { fetchAdd, lock, pushFront, unlock } from './heap'
 import { joltFree, joltMalloc, room } from './imports'
 
 const ALIGNMENT: u32 = 64
@@ -34,19 +36,23 @@ export function maxContacts(): u32 {
   return load<u32>(room, ROOM_MAX_CONTACTS)
 }
 
-/** The solver's packed contacts. */
-export function quads(): usize {
-  return load<usize>(room, ROOM_QUADS)
-}
-
-export function maxQuads(): u32 {
-  return load<u32>(room, ROOM_MAX_QUADS)
-}
-
 function allocate(bytes: u32): usize {
   const block = joltMalloc(bytes)
   if (block === 0) unreachable()
   return block
+}
+
+function aligned(number: u32): u32 {
+  return (number + ALIGNMENT - 1) & ~(ALIGNMENT - 1)
+}
+
+/** Whole cache lines, which last until the step ends. */
+export function allocateForSolver(bytes: u32): usize {
+  const start = fetchAdd(room + ROOM_SOLVER_USED, aligned(bytes))
+  if (start + bytes <= load<u32>(room, ROOM_SOLVER_BYTES)) return aligned(load<u32>(room, ROOM_SOLVER_BLOCK)) + start
+  const block = allocate(ALIGNMENT + bytes)
+  pushFront(room + ROOM_SOLVER_EXTRA_BLOCKS, u32(block), block)
+  return aligned(u32(block) + 1)
 }
 
 /** `TempAllocator::Allocate`. The constraints take nothing here, since they have an arena. */
@@ -74,7 +80,7 @@ function extend(arena: usize): void {
   }
   const margin = load<u32>(arena, ARENA_MARGIN)
   const block = allocate(ALIGNMENT + bytes + margin)
-  const start = ((u32(block) + ALIGNMENT) & ~(ALIGNMENT - 1)) - ARENA_BASE
+  const start = aligned(u32(block) + 1) - ARENA_BASE
   store<usize>(block, load<usize>(arena, ARENA_EXTRA_BLOCKS))
   store<usize>(arena, block, ARENA_EXTRA_BLOCKS)
   store<u32>(arena, total + bytes, ARENA_BYTES)

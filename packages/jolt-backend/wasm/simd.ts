@@ -2,6 +2,5 @@
 
 export * from './index'
 export { collideConvexMesh, collideSphereMesh } from './narrow-phase/meshes'
-export { prefetchSum } from './solver/constraints'
-export { solvePositions, solveVelocities, storeImpulses } from './solver/runs'
-export { sortContacts } from './solver/sort'
+export { addContact, processPair } from './solver/contacts'
+export { solvePositions, solveVelocities } from './solver/jobs'

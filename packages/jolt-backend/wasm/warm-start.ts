@@ -3,14 +3,9 @@
 // A thin body has its points chosen anew in each step, and a stack of them would sink too.
 
 import {
-  BODY_JOLT_ID,
   BODY_MOTION,
   BODY_POSITION,
   BODY_ROTATION,
-  CACHE_ALLOCATOR,
-  CACHE_BUCKET_COUNT,
-  CACHE_BUCKETS,
-  CACHED_NEXT,
   CACHED_POINT_BYTES,
   CACHED_POINT_COUNT,
   CACHED_POINT_IMPULSE,
@@ -21,21 +16,19 @@ import {
   MANIFOLD_POINT_COUNT,
   MANIFOLD_POINTS_1,
   MANIFOLD_POINTS_2,
-  MANIFOLD_SUB_SHAPE_1,
-  MANIFOLD_SUB_SHAPE_2,
   MOTION_ANGULAR,
   PART_ROLLING_RADIUS,
   RECORD_IS_ON_RIM,
   RECORD_PART_MASK,
   SCRATCH_VECTORS,
-  SYSTEM_READ_CACHE,
   TYPE_DYNAMIC,
   VECTOR_BYTES,
   WORLD_SECONDS,
   WORLD_STEP,
 } from '../src/layout'
 import { distanceSquared, dot, lengthOf, recordOf, storeFullVector, storeVector, typeOf, x, y, z } from './heap'
-import { system, world } from './imports'
+import { world } from './imports'
+import { findManifold, findPair } from './pair-cache'
 import { rotate, turnedX, turnedY, turnedZ } from './rotate'
 import { scratchAt } from './scratch'
 
@@ -43,10 +36,6 @@ import { scratchAt } from './scratch'
 const SAME_POINT: f32 = 0.01
 /** Points are in a line if they stray from it by less than this share of its length. */
 const MAX_STRAY: f32 = 0.05
-
-const FNV_OFFSET: u64 = (u64(0xcbf29ce4) << 32) | 0x84222325
-const FNV_PRIME: u64 = 0x100000001b3
-const NO_MANIFOLD = u32.MAX_VALUE
 
 // The last pair of bodies whose hit was renamed, and in which step. Wasm globals belong to one thread.
 let lastBody1: usize = 0
@@ -64,31 +53,6 @@ export function forgetTriangle(hit: usize, body1: usize, body2: usize): void {
   lastBody2 = body2
   lastStep = step
   store<u32>(hit, load<u32>(hit, HIT_SUB_SHAPE_2) & load<u32>(recordOf(body2), RECORD_PART_MASK), HIT_SUB_SHAPE_2)
-}
-
-/** Jolt's hash, which is FNV-1a, for eight more bytes. */
-function hashOn(hash: u64, bytes: u64): u64 {
-  for (let shift: u64 = 0; shift < 64; shift += 8) hash = (hash ^ ((bytes >> shift) & 0xff)) * FNV_PRIME
-  return hash
-}
-
-/** Half of a manifold's name. */
-function keyOf(body: usize, subShape: u32): u64 {
-  return u64(load<u32>(body, BODY_JOLT_ID)) | (u64(subShape) << 32)
-}
-
-/** What Jolt has kept of a manifold from the last step, or 0. */
-function findCached(body1: usize, body2: usize, manifold: usize): usize {
-  const key1 = keyOf(body1, load<u32>(manifold, MANIFOLD_SUB_SHAPE_1))
-  const key2 = keyOf(body2, load<u32>(manifold, MANIFOLD_SUB_SHAPE_2))
-  const cache = load<usize>(system, SYSTEM_READ_CACHE)
-  const start = load<usize>(load<usize>(cache, CACHE_ALLOCATOR))
-  const bucket = u32(hashOn(hashOn(FNV_OFFSET, key1), key2)) & (load<u32>(cache, CACHE_BUCKET_COUNT) - 1)
-  let offset = load<u32>(load<usize>(cache, CACHE_BUCKETS) + bucket * 4)
-  for (; offset !== NO_MANIFOLD; offset = load<u32>(start + offset, CACHED_NEXT)) {
-    if (load<u64>(start + offset) === key1 && load<u64>(start + offset, 8) === key2) return start + offset
-  }
-  return 0
 }
 
 function storeLocal(to: usize, body: usize, origin: usize, point: usize): void {
@@ -168,7 +132,7 @@ function orderAlongAxle(body: usize, manifold: usize, count: u32): bool {
  * find them. They are compared in the frame of `body`.
  */
 function passImpulses(body1: usize, body2: usize, body: usize, manifold: usize, count: u32): void {
-  const cached = findCached(body1, body2, manifold)
+  const cached = findManifold(findPair(body1, body2), manifold)
   if (cached === 0) return
   const oldCount = u32(load<u16>(cached, CACHED_POINT_COUNT))
   const kept = min(count, oldCount)

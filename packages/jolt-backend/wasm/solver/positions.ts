@@ -6,104 +6,55 @@ import {
   CACHED_POINT_BYTES,
   CACHED_POINTS,
   FLOAT3_BYTES,
-  MOTION_FREE_AXES,
-  MOTION_INVERSE_INERTIA,
   PHYSICS_BAUMGARTE,
   PHYSICS_MAX_CORRECTION,
-  PHYSICS_VELOCITY_ITERATIONS,
   SCRATCH_POLYGONS,
-  WORLD_SYSTEM_ITERATIONS,
 } from '../../src/layout'
-import { PENETRATION_SLOP, world } from '../imports'
+import { PENETRATION_SLOP } from '../imports'
 import { scratchAt } from '../scratch'
-import { add, gather, gatheredX, gatheredY, gatheredZ, mul, sub, times, X, Y, Z } from './lanes'
-import { BODIES_1, INVERSE_MASS_1, MANIFOLDS, NORMAL, NUMBER, POINT_COUNTS, SOURCES_1, TARGETS_1, VECTOR } from './quad'
+import { settingAt } from './constraints'
+import {
+  add,
+  dot,
+  gather,
+  gatheredX,
+  gatheredY,
+  gatheredZ,
+  massOf,
+  mul,
+  put,
+  sub,
+  times,
+  turned,
+  W,
+  X,
+  Y,
+  Z,
+} from './lanes'
+import { BODIES_1, FREE_AXES_1, INVERSE_MASS_1, MANIFOLDS, NORMAL, NUMBER, POINT_COUNTS, VECTOR } from './quad'
+import { AXES, findInertia, findSpin, ifFree, ROTATION, readRotation, SIDE_FIELDS } from './sides'
 
-// A side holds the first or the second bodies of the four contacts, in scratch space.
-const POSITION: usize = 0
-const ROTATION: usize = POSITION + VECTOR
-const W: usize = 3 * NUMBER
-/** The axes, and the three columns of the inverse inertia, as they were when the contact's turn began. */
-const AXES: usize = ROTATION + 4 * NUMBER
-const INVERSE_INERTIA: usize = AXES + 3 * VECTOR
-/** From the centre to the point in hand. */
-const ARM: usize = INVERSE_INERTIA + 3 * VECTOR
-/** Jolt's bits for the free axes, or 0 for a body that is not dynamic. */
-const FREE_AXES: usize = ARM + VECTOR
-/** The turn that a unit impulse at the point gives. */
-const SPIN: usize = FREE_AXES + NUMBER
-const SIDE_BYTES: usize = SPIN + VECTOR
+// The axes and the inertia of a side stay as they were when the contact's turn began.
+const POSITION: usize = SIDE_FIELDS
+/** From the centre to the point in hand, the turn that a unit impulse there gives, and its lever. */
+const ARM: usize = POSITION + VECTOR
+const SPIN: usize = ARM + VECTOR
+const LEVER: usize = SPIN + VECTOR
+const SIDE_BYTES: usize = LEVER + VECTOR
 
 /** Radians. Jolt makes no smaller turn. */
 const MIN_TURN: f32 = 1e-6
-
-function put(vector: usize, x: v128, y: v128, z: v128): void {
-  v128.store(vector, x, X)
-  v128.store(vector, y, Y)
-  v128.store(vector, z, Z)
-}
-
-function dot(vector: usize, x: v128, y: v128, z: v128): v128 {
-  return add(add(times(x, vector + X), times(y, vector + Y)), times(z, vector + Z))
-}
-
-/** One coordinate of a vector times three axes. `row` is the address of that coordinate in the first. */
-function turned(row: usize, x: v128, y: v128, z: v128): v128 {
-  return add(add(times(x, row), times(y, row + VECTOR)), times(z, row + 2 * VECTOR))
-}
-
-function putTurned(vector: usize, axes: usize, x: v128, y: v128, z: v128): void {
-  put(vector, turned(axes + X, x, y, z), turned(axes + Y, x, y, z), turned(axes + Z, x, y, z))
-}
-
-function findAxes(axes: usize, rotation: usize): void {
-  const x = v128.load(rotation, X)
-  const y = v128.load(rotation, Y)
-  const z = v128.load(rotation, Z)
-  const xx = mul(add(x, x), x)
-  const yy = mul(add(y, y), y)
-  const zz = mul(add(z, z), z)
-  const xy = mul(add(x, x), y)
-  const xz = mul(add(x, x), z)
-  const yz = mul(add(y, y), z)
-  const xw = times(add(x, x), rotation + W)
-  const yw = times(add(y, y), rotation + W)
-  const zw = times(add(z, z), rotation + W)
-  const one = f32x4.splat(1)
-  put(axes, sub(sub(one, yy), zz), add(xy, zw), sub(xz, yw))
-  put(axes + VECTOR, sub(xy, zw), sub(sub(one, zz), xx), add(yz, xw))
-  put(axes + 2 * VECTOR, add(xz, yw), sub(yz, xw), sub(sub(one, xx), yy))
-}
 
 /** `fields` is the address of a quad, plus `NUMBER` for the second side. */
 function readPoses(side: usize, fields: usize): void {
   inline.always(gather(fields + BODIES_1, BODY_POSITION))
   put(side + POSITION, gatheredX, gatheredY, gatheredZ)
-  inline.always(gather(fields + BODIES_1, BODY_ROTATION))
-  put(side + ROTATION, gatheredX, gatheredY, gatheredZ)
-  inline.always(gather(fields + BODIES_1, BODY_ROTATION + 4))
-  v128.store(side + ROTATION, gatheredZ, W)
-  findAxes(side + AXES, side + ROTATION)
-}
-
-function readInertia(side: usize, fields: usize): void {
-  gather(fields + SOURCES_1, MOTION_INVERSE_INERTIA)
-  const axes = side + AXES
-  for (let column: usize = 0; column < 3; column++) {
-    const x = times(gatheredX, axes + column * NUMBER)
-    const y = times(gatheredY, axes + column * NUMBER + VECTOR)
-    const z = times(gatheredZ, axes + column * NUMBER + 2 * VECTOR)
-    putTurned(side + INVERSE_INERTIA + column * VECTOR, axes, x, y, z)
-  }
-  for (let lane: usize = 0; lane < NUMBER; lane += 4) {
-    const motion = load<usize>(fields + lane, TARGETS_1)
-    store<u32>(side + lane, motion === 0 ? 0 : load<u8>(motion, MOTION_FREE_AXES), FREE_AXES)
-  }
+  inline.always(readRotation(side, fields))
 }
 
 function writePoses(side: usize, fields: usize): void {
   for (let lane: usize = 0; lane < NUMBER; lane += 4) {
-    if (load<usize>(fields + lane, TARGETS_1) === 0) continue
+    if (load<u32>(fields + lane, FREE_AXES_1) === 0) continue
     const body = load<usize>(fields + lane, BODIES_1)
     const from = side + lane + POSITION
     v128.store(
@@ -123,32 +74,15 @@ function writePoses(side: usize, fields: usize): void {
 /** Finds the arm of a point of each manifold. `lanes` has all bits of those that have it. */
 function findArm(side: usize, quad: usize, offset: usize, lanes: v128): void {
   inline.always(gather(quad + MANIFOLDS, offset))
-  putTurned(side + ARM, side + AXES, v128.and(gatheredX, lanes), v128.and(gatheredY, lanes), v128.and(gatheredZ, lanes))
+  const x = v128.and(gatheredX, lanes)
+  const y = v128.and(gatheredY, lanes)
+  const z = v128.and(gatheredZ, lanes)
+  put(side + ARM, turned(side + AXES + X, x, y, z), turned(side + AXES + Y, x, y, z), turned(side + AXES + Z, x, y, z))
 }
 
 /** The first side's number less the second's. */
 function differenceAt(first: usize, offset: usize): v128 {
   return sub(v128.load(first + offset), v128.load(first + offset, SIDE_BYTES))
-}
-
-/** Zero in each lane where the axis with this bit is locked. */
-function ifFree(value: v128, side: usize, bit: i32): v128 {
-  return v128.and(value, i32x4.eq(v128.and(v128.load(side, FREE_AXES), i32x4.splat(bit)), i32x4.splat(bit)))
-}
-
-/** Sets `SPIN`, and returns how far a unit impulse along the normal moves a point by turning its body. */
-function findSpin(side: usize, normal: usize): v128 {
-  const armX = v128.load(side + ARM, X)
-  const armY = v128.load(side + ARM, Y)
-  const armZ = v128.load(side + ARM, Z)
-  const leverX = ifFree(sub(times(armY, normal + Z), times(armZ, normal + Y)), side, 8)
-  const leverY = ifFree(sub(times(armZ, normal + X), times(armX, normal + Z)), side, 16)
-  const leverZ = ifFree(sub(times(armX, normal + Y), times(armY, normal + X)), side, 32)
-  const spinX = turned(side + INVERSE_INERTIA + X, leverX, leverY, leverZ)
-  const spinY = turned(side + INVERSE_INERTIA + Y, leverX, leverY, leverZ)
-  const spinZ = turned(side + INVERSE_INERTIA + Z, leverX, leverY, leverZ)
-  put(side + SPIN, ifFree(spinX, side, 8), ifFree(spinY, side, 16), ifFree(spinZ, side, 32))
-  return dot(side + SPIN, leverX, leverY, leverZ)
 }
 
 function series(squared: v128, first: f32, second: f32, third: f32): v128 {
@@ -200,9 +134,9 @@ function push(side: usize, fields: usize, normal: usize, impulse: v128): void {
   const travel = times(impulse, fields + INVERSE_MASS_1)
   put(
     side + POSITION,
-    add(v128.load(side + POSITION, X), ifFree(times(travel, normal + X), side, 1)),
-    add(v128.load(side + POSITION, Y), ifFree(times(travel, normal + Y), side, 2)),
-    add(v128.load(side + POSITION, Z), ifFree(times(travel, normal + Z), side, 4)),
+    add(v128.load(side + POSITION, X), ifFree(times(travel, normal + X), fields, 1)),
+    add(v128.load(side + POSITION, Y), ifFree(times(travel, normal + Y), fields, 2)),
+    add(v128.load(side + POSITION, Z), ifFree(times(travel, normal + Z), fields, 4)),
   )
   turn(side, impulse)
 }
@@ -211,17 +145,15 @@ function push(side: usize, fields: usize, normal: usize, impulse: v128): void {
 function part(first: usize, second: usize, quad: usize, overlap: v128): void {
   const normal = quad + NORMAL
   const mobility = add(
-    add(v128.load(quad, INVERSE_MASS_1), findSpin(first, normal)),
-    add(v128.load(quad + NUMBER, INVERSE_MASS_1), findSpin(second, normal)),
+    add(v128.load(quad, INVERSE_MASS_1), findSpin(first, first + ARM, normal, first + LEVER, first + SPIN)),
+    add(
+      v128.load(quad + NUMBER, INVERSE_MASS_1),
+      findSpin(second, second + ARM, normal, second + LEVER, second + SPIN),
+    ),
   )
-  const mass = v128.and(f32x4.div(f32x4.splat(1), mobility), f32x4.ge(mobility, f32x4.splat(f32.MIN_NORMAL_VALUE)))
-  const impulse = mul(mul(mass, f32x4.splat(settingAt(PHYSICS_BAUMGARTE))), overlap)
+  const impulse = mul(mul(massOf(mobility), v128.load32_splat(settingAt(PHYSICS_BAUMGARTE))), overlap)
   push(first, quad, normal, f32x4.neg(impulse))
   push(second, quad + NUMBER, normal, impulse)
-}
-
-function settingAt(offset: usize): f32 {
-  return load<f32>(load<usize>(world, WORLD_SYSTEM_ITERATIONS) - PHYSICS_VELOCITY_ITERATIONS + offset)
 }
 
 /** Returns whether any point overlaps by more than the slop. */
@@ -249,11 +181,11 @@ export function correctQuad(quad: usize): bool {
     const deep = v128.and(lanes, f32x4.gt(overlap, f32x4.splat(0)))
     if (!v128.any_true(deep)) continue
     if (!hasMoved) {
-      readInertia(first, quad)
-      readInertia(second, quad + NUMBER)
+      findInertia(first, quad)
+      findInertia(second, quad + NUMBER)
     }
     hasMoved = true
-    part(first, second, quad, v128.and(f32x4.pmin(overlap, f32x4.splat(settingAt(PHYSICS_MAX_CORRECTION))), deep))
+    part(first, second, quad, v128.and(f32x4.pmin(overlap, v128.load32_splat(settingAt(PHYSICS_MAX_CORRECTION))), deep))
   }
   if (hasMoved) {
     writePoses(first, quad)

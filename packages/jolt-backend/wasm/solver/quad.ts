@@ -1,24 +1,29 @@
 // A quad holds up to four contacts that share no dynamic body, with each number of theirs side by side in one SIMD value.
-// A lane without a contact, and a row that a contact lacks, are all zeros and so change nothing.
+// A lane without a contact, and a row that a contact lacks, have no mass and no impulse, and so change nothing.
 
 export const LANES: u32 = 4
+export const MAX_POINTS: u32 = 4
 /** The bytes of one number, and of one vector, for all lanes. */
 export const NUMBER: usize = 16
 export const VECTOR: usize = 3 * NUMBER
 
-/** For each lane: its number of points, the addresses of Jolt's manifold and bodies, and where velocities are read and written. */
+/** For each lane: its number of points, and the addresses of its manifold in Jolt's cache and of its bodies. */
 export const POINT_COUNTS: usize = 0
 export const MANIFOLDS: usize = POINT_COUNTS + NUMBER
 export const BODIES_1: usize = MANIFOLDS + NUMBER
 export const BODIES_2: usize = BODIES_1 + NUMBER
-export const SOURCES_1: usize = BODIES_2 + NUMBER
+/** Jolt's bits for the free axes, or 0 for a body that is not dynamic. */
+export const FREE_AXES_1: usize = BODIES_2 + NUMBER
+export const FREE_AXES_2: usize = FREE_AXES_1 + NUMBER
+/** Where velocities are read and written. Those of a body that is not dynamic are written to `SINK`. */
+export const SOURCES_1: usize = FREE_AXES_2 + NUMBER
 export const SOURCES_2: usize = SOURCES_1 + NUMBER
-/** 0 for a body that is not dynamic. */
 export const TARGETS_1: usize = SOURCES_2 + NUMBER
 export const TARGETS_2: usize = TARGETS_1 + NUMBER
-/** Two words: the address past its last row in use, and that of the next quad to solve or 0. */
-export const ROWS_END: usize = TARGETS_2 + NUMBER
-export const NEXT: usize = ROWS_END + 4
+export const SINK: usize = TARGETS_2 + NUMBER
+/** Two words: the address past its last row, where the next quad begins, and whether any body has a locked axis. */
+export const ROWS_END: usize = SINK + 2 * NUMBER
+export const HAS_LOCKS: usize = ROWS_END + 4
 
 export const FRICTION: usize = ROWS_END + NUMBER
 export const INVERSE_MASS_1: usize = FRICTION + NUMBER
@@ -41,7 +46,7 @@ export const LEVER_1: usize = SPIN_2 + VECTOR
 export const LEVER_2: usize = LEVER_1 + VECTOR
 export const ROW: usize = LEVER_2 + VECTOR
 
-/** Friction along each tangent and about the normal, and then up to four points. `QUAD_BYTES` ends with those. */
+/** Friction along each tangent and about the normal, and then as many points as any lane has. */
 export const SLIDE_1: usize = NORMAL + VECTOR
 export const SLIDE_2: usize = SLIDE_1 + ROW
 export const TWIST: usize = SLIDE_2 + ROW

@@ -1,17 +1,19 @@
 // One pass of Jolt's contact solver over a quad. Every sum and product is taken in Jolt's order, and so gives its bits.
 
-import { MOTION_ANGULAR, MOTION_FREE_AXES, MOTION_LINEAR } from '../../src/layout'
+import { MOTION_ANGULAR, MOTION_LINEAR } from '../../src/layout'
 import { add, gather, gatheredX, gatheredY, gatheredZ, sub, times, X, Y, Z } from './lanes'
 import {
   BIAS,
   EFFECTIVE_MASS,
   FRICTION,
+  HAS_LOCKS,
   IMPULSE,
   INVERSE_MASS_1,
   INVERSE_MASS_2,
   LEVER_1,
   LEVER_2,
   NORMAL,
+  NUMBER,
   POINTS,
   RADIUS,
   ROW,
@@ -29,16 +31,7 @@ import {
   TWIST,
   VECTOR,
 } from './quad'
-
-function put(motion: usize, offset: usize, velocity: v128): void {
-  if (motion === 0) return
-  const free = u32(load<u8>(motion, MOTION_FREE_AXES))
-  if (offset === MOTION_LINEAR && (free & 0b111) !== 0b111) {
-    const bits = i32x4(1, 2, 4, 4)
-    velocity = v128.and(velocity, i32x4.eq(v128.and(i32x4.splat(free), bits), bits))
-  }
-  v128.store(motion + offset, velocity)
-}
+import { ifFree } from './sides'
 
 /** The reverse of `gather`. Jolt's vectors repeat z in their fourth lane. */
 function scatter(targets: usize, offset: usize, x: v128, y: v128, z: v128): void {
@@ -46,10 +39,10 @@ function scatter(targets: usize, offset: usize, x: v128, y: v128, z: v128): void
   const back = v128.shuffle<f32>(x, y, 2, 6, 3, 7)
   const frontZ = v128.shuffle<f32>(z, z, 0, 0, 1, 1)
   const backZ = v128.shuffle<f32>(z, z, 2, 2, 3, 3)
-  inline.always(put(load<usize>(targets), offset, v128.shuffle<f64>(front, frontZ, 0, 2)))
-  inline.always(put(load<usize>(targets, 4), offset, v128.shuffle<f64>(front, frontZ, 1, 3)))
-  inline.always(put(load<usize>(targets, 8), offset, v128.shuffle<f64>(back, backZ, 0, 2)))
-  inline.always(put(load<usize>(targets, 12), offset, v128.shuffle<f64>(back, backZ, 1, 3)))
+  v128.store(load<usize>(targets) + offset, v128.shuffle<f64>(front, frontZ, 0, 2))
+  v128.store(load<usize>(targets, 4) + offset, v128.shuffle<f64>(front, frontZ, 1, 3))
+  v128.store(load<usize>(targets, 8) + offset, v128.shuffle<f64>(back, backZ, 0, 2))
+  v128.store(load<usize>(targets, 12) + offset, v128.shuffle<f64>(back, backZ, 1, 3))
 }
 
 /** The share of one axis in the speed along a row. `row` and `direction` have that axis added. */
@@ -63,7 +56,7 @@ function stoppingImpulse(row: usize, inX: v128, inY: v128, inZ: v128): v128 {
 }
 
 /** Returns whether any impulse changed. It is one function so that the twelve velocities can stay in registers. */
-export function solveQuad(quad: usize): bool {
+function pass(quad: usize, isWarmStart: bool): bool {
   inline.always(gather(quad + SOURCES_1, MOTION_LINEAR))
   let move1X = gatheredX
   let move1Y = gatheredY
@@ -99,9 +92,12 @@ export function solveQuad(quad: usize): bool {
     speedIn(quad + SLIDE_2 + Z, quad + TANGENT_2 + Z, sub(move1Z, move2Z), spin1Z, spin2Z),
   )
   let hasChanged = false
-  for (let row = quad + SLIDE_1, direction = quad + TANGENT_1; row < end; row += ROW) {
+  for (let row = quad + SLIDE_1, next = quad + TANGENT_1; row < end; row += ROW) {
+    const direction = next
+    if (row < quad + POINTS) next += VECTOR
     let impulse: v128
-    if (row === quad + SLIDE_2) impulse = slide2
+    if (isWarmStart) impulse = v128.load(row, IMPULSE)
+    else if (row === quad + SLIDE_2) impulse = slide2
     else if (row === quad + TWIST) {
       const normal = quad + NORMAL
       impulse = stoppingImpulse(
@@ -127,9 +123,10 @@ export function solveQuad(quad: usize): bool {
       } else impulse = f32x4.pmax(impulse, f32x4.splat(0))
     }
 
-    const change = sub(impulse, v128.load(row, IMPULSE))
-    v128.store(row, impulse, IMPULSE)
-    hasChanged = hasChanged || v128.any_true(i32x4.shl(change, 1))
+    const change = isWarmStart ? impulse : sub(impulse, v128.load(row, IMPULSE))
+    if (!v128.any_true(i32x4.shl(change, 1))) continue
+    if (!isWarmStart) v128.store(row, impulse, IMPULSE)
+    hasChanged = true
     const push1 = times(change, quad + INVERSE_MASS_1)
     move1X = sub(move1X, times(push1, direction + X))
     move1Y = sub(move1Y, times(push1, direction + Y))
@@ -144,12 +141,29 @@ export function solveQuad(quad: usize): bool {
     spin2X = add(spin2X, times(change, row + SPIN_2 + X))
     spin2Y = add(spin2Y, times(change, row + SPIN_2 + Y))
     spin2Z = add(spin2Z, times(change, row + SPIN_2 + Z))
-    if (row < quad + POINTS) direction += VECTOR
   }
 
+  if (!hasChanged) return false
+  if (load<bool>(quad, HAS_LOCKS)) {
+    move1X = ifFree(move1X, quad, 1)
+    move1Y = ifFree(move1Y, quad, 2)
+    move1Z = ifFree(move1Z, quad, 4)
+    move2X = ifFree(move2X, quad + NUMBER, 1)
+    move2Y = ifFree(move2Y, quad + NUMBER, 2)
+    move2Z = ifFree(move2Z, quad + NUMBER, 4)
+  }
   inline.always(scatter(quad + TARGETS_1, MOTION_LINEAR, move1X, move1Y, move1Z))
   inline.always(scatter(quad + TARGETS_1, MOTION_ANGULAR, spin1X, spin1Y, spin1Z))
   inline.always(scatter(quad + TARGETS_2, MOTION_LINEAR, move2X, move2Y, move2Z))
   inline.always(scatter(quad + TARGETS_2, MOTION_ANGULAR, spin2X, spin2Y, spin2Z))
-  return hasChanged
+  return true
+}
+
+/** Applies the impulses that the rows start with. */
+export function warmStartQuad(quad: usize): void {
+  inline.always(pass(quad, true))
+}
+
+export function solveQuad(quad: usize): bool {
+  return inline.always(pass(quad, false))
 }
