@@ -1,7 +1,8 @@
 import type { Sandbox } from '@bitphys/sandbox/page/sandbox'
-import type { Browser, Locator, Page } from 'playwright-core'
+import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core'
 
 declare const sandbox: Sandbox
+declare const nextPicture: FrameRequestCallback
 
 /** Software WebGL pays for each pixel. The page is laid out at this size, and drawn at a quarter of it. */
 const VIEWPORT = { width: 960, height: 720 }
@@ -11,6 +12,11 @@ const PICTURE_INTERVAL = 700
 
 /** The browser's remark on reading pixels back, which the tests and its software compositor do. */
 const READBACK_WARNING = /GPU stall due to ReadPixels/
+
+export interface TabOptions extends BrowserContextOptions {
+  /** No picture is drawn unless the test asks for it. */
+  still?: boolean
+}
 
 /** The sandbox in a browser tab. */
 export class SandboxPage {
@@ -26,15 +32,31 @@ export class SandboxPage {
     })
   }
 
-  static async open(browser: Browser, url: string): Promise<SandboxPage> {
-    const tab = new SandboxPage(await browser.newPage({ viewport: VIEWPORT, deviceScaleFactor: PIXEL_RATIO }))
-    await tab.page.addInitScript((interval) => {
-      const request = requestAnimationFrame
-      window.requestAnimationFrame = (callback) => window.setTimeout(() => request(callback), interval)
-    }, PICTURE_INTERVAL)
+  static async open(browser: Browser, url: string, options?: TabOptions): Promise<SandboxPage> {
+    const tab = await SandboxPage.blank(browser, options)
     await tab.page.goto(url)
     await tab.settle()
     return tab
+  }
+
+  static async blank(browser: Browser, { still, ...options }: TabOptions = {}): Promise<SandboxPage> {
+    const page = await browser.newPage({ viewport: VIEWPORT, deviceScaleFactor: PIXEL_RATIO, ...options })
+    await page.addInitScript(
+      ({ still, interval }) => {
+        const request = requestAnimationFrame
+        window.requestAnimationFrame = (callback) => {
+          Object.assign(window, { nextPicture: callback })
+          return still ? 0 : window.setTimeout(() => request(callback), interval)
+        }
+      },
+      { still, interval: PICTURE_INTERVAL },
+    )
+    return new SandboxPage(page)
+  }
+
+  /** Lets a still page do all that it does for one picture of the display. */
+  animate(): Promise<void> {
+    return this.page.evaluate(() => nextPicture(performance.now()))
   }
 
   /** Returns what has gone wrong since the last call. */
@@ -48,12 +70,12 @@ export class SandboxPage {
   }
 
   async openScene(title: string): Promise<void> {
-    await this.page.getByRole('link', { name: title, exact: true }).dispatchEvent('click')
+    await this.page.locator('nav').getByText(title, { exact: true }).dispatchEvent('click')
     await this.settle()
   }
 
   /** The row of the panel that has this label. */
-  private row(label: string): Locator {
+  row(label: string): Locator {
     return this.page.locator('.tp-lblv', { has: this.page.getByText(label, { exact: true }) }).first()
   }
 
@@ -67,12 +89,12 @@ export class SandboxPage {
   }
 
   async choose(label: string, choice: string): Promise<void> {
-    await this.row(label).locator('select').selectOption({ label: choice })
+    await this.row(label).locator('select').selectOption({ label: choice }, { force: true })
     await this.settle()
   }
 
   async press(title: string): Promise<void> {
-    await this.page.getByRole('button', { name: title }).dispatchEvent('click')
+    await this.page.getByRole('button', { name: title, includeHidden: true }).dispatchEvent('click')
     await this.settle()
   }
 
@@ -93,27 +115,49 @@ export class SandboxPage {
     )
   }
 
-  /** Draws a picture, and returns its pixels for each half of the view as `0xAABBGGRR`. */
-  pictures(): Promise<number[][]> {
+  /** A scene's readout in each half of the view, without waiting for the panel. */
+  readout(label: string): Promise<unknown[]> {
+    return this.page.evaluate((label) => sandbox.runs.map(({ stage }) => stage.hooks.readouts?.[label]()), label)
+  }
+
+  message(): Promise<string | null> {
+    return this.page.locator('#message').textContent()
+  }
+
+  /** Draws a picture without a tick, and returns where the camera is and which way it looks. */
+  film(): Promise<{ from: number[]; toward: number[] }> {
     return this.page.evaluate(() => {
+      sandbox.advance(0)
+      const { camera } = sandbox.viewer
+      return { from: camera.position.toArray(), toward: camera.getWorldDirection(camera.position.clone()).toArray() }
+    })
+  }
+
+  /** Draws a picture, and returns its pixels for each half of the view as `0xAABBGGRR`. */
+  async pictures(): Promise<number[][]> {
+    // Playwright passes a string far faster than as many numbers.
+    const halves = await this.page.evaluate(() => {
       sandbox.advance(0)
       const { canvas } = sandbox.viewer
       const width = canvas.width / sandbox.runs.length
       const context = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d', { willReadFrequently: true })
       if (!context) throw new Error('There is no 2D canvas')
       context.drawImage(canvas, 0, 0)
-      return sandbox.runs.map((_, half) => [
-        ...new Uint32Array(context.getImageData(half * width, 0, width, canvas.height).data.buffer),
-      ])
+      return sandbox.runs.map((_, half) =>
+        new Uint32Array(context.getImageData(half * width, 0, width, canvas.height).data.buffer).join(),
+      )
     })
+    return halves.map((pixels) => pixels.split(',').map(Number))
   }
 
   /** Where a point of the world is on the page, with one view. */
   project(point: number[]): Promise<[x: number, y: number]> {
     return this.page.evaluate((point) => {
-      const { camera } = sandbox.viewer
+      sandbox.advance(0)
+      const { camera, canvas } = sandbox.viewer
+      const { left, top, width, height } = canvas.getBoundingClientRect()
       const { x, y } = camera.position.clone().fromArray(point).project(camera)
-      return [((1 + x) * innerWidth) / 2, ((1 - y) * innerHeight) / 2] as [number, number]
+      return [left + ((1 + x) * width) / 2, top + ((1 - y) * height) / 2] as [number, number]
     }, point)
   }
 }

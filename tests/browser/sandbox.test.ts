@@ -1,7 +1,8 @@
+import { readFile } from 'node:fs/promises'
 import type { Sandbox } from '@bitphys/sandbox/page/sandbox'
 import { SCENES } from '@bitphys/sandbox/scenes/index'
-import type { Browser } from 'playwright-core'
-import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest'
+import type { Browser, Route } from 'playwright-core'
+import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest'
 import { hasChromium, launchChromium } from './chromium.js'
 import { SandboxPage } from './sandbox-page.js'
 import { type Site, serveBuild, serveSources } from './servers.js'
@@ -34,7 +35,7 @@ describe.runIf(hasChromium())('the sandbox', () => {
   /** One tab serves a group of tests, since loading and compiling shaders take most of the time. */
   function useTab(site: string, search: string): void {
     beforeAll(async () => {
-      tab = await SandboxPage.open(browser, sites[site].url + search)
+      tab = await SandboxPage.open(browser, sites[site].url + search, { still: true })
     })
     afterAll(() => tab.page.close())
   }
@@ -63,16 +64,111 @@ describe.runIf(hasChromium())('the sandbox', () => {
         expect(countChanged(pictures[half], laterPictures[half])).toBeGreaterThan(0)
       }
     })
+
+    it("fetches a scene's source only when asked, shows it as text, and follows its imports", async () => {
+      await tab.openScene(SCENES.queries.title)
+      const source = tab.page.locator('#source-text')
+      const file = (path: string) => readFile(new URL(`../../apps/sandbox/src/${path}`, import.meta.url), 'utf8')
+      const fetched = tab.page.waitForRequest(/queries/)
+      await tab.page.getByRole('link', { name: 'Source' }).dispatchEvent('click')
+      await fetched
+      await expect.poll(() => source.textContent(), READOUT_WAIT).toBe(await file('scenes/queries.ts'))
+      await source.getByRole('link', { name: 'stage/scene' }).dispatchEvent('click')
+      await expect.poll(() => source.textContent(), READOUT_WAIT).toBe(await file('stage/scene.ts'))
+      await tab.page.keyboard.press('Escape')
+      expect(await source.isVisible()).toBe(false)
+    })
   })
 
   describe('controls', () => {
     const markup = '<img src=x onerror=alert(1)>'
-    useTab('build', `?backend=ammo&paused&scene=${encodeURIComponent(markup)}`)
+    /** The downloads of engines, which wait until a test lets them through. */
+    const downloads: Route[] = []
+    const nextDownload = () => vi.waitUntil(() => downloads.shift(), READOUT_WAIT)
+    beforeAll(async () => {
+      tab = await SandboxPage.blank(browser, { still: true })
+      await tab.page.route('**/*.wasm', (route) => void downloads.push(route))
+      await tab.page.goto(`${sites.build.url}?backend=ammo&paused&scene=${encodeURIComponent(markup)}`)
+    })
+
+    it('says which engine it is waiting for', async () => {
+      const download = await nextDownload()
+      const loading = tab.page.locator('#loading')
+      expect([await loading.isVisible(), await loading.innerText()]).toEqual([true, expect.stringContaining('ammo.js')])
+      expect(await tab.page.locator('nav a').count()).toBe(Object.keys(SCENES).length)
+      await download.continue()
+      await tab.settle()
+      expect(await loading.isVisible()).toBe(false)
+    })
 
     it('takes the backend from the address, and shows an unknown scene as text', async () => {
       expect(await engines()).toEqual(['ammo'])
       expect(await tab.page.getByRole('alert').textContent()).toContain(markup)
       expect(await tab.page.locator('img').count()).toBe(0)
+    })
+
+    it('takes an error away once a retry has worked', async () => {
+      await Promise.all([
+        tab.toggle('split view'),
+        nextDownload().then((download) => download.fulfill({ status: 503 })),
+      ])
+      await tab.page.unrouteAll()
+      expect(await tab.message()).toMatch(/^Jolt.*503/)
+      expect(await tab.page.getByRole('button', { name: 'Try again' }).isVisible()).toBe(true)
+      for (const complaint of tab.takeComplaints()) expect(complaint).toMatch(/503|jolt.*wasm/)
+      await tab.press('Reset')
+      expect([await engines(), await tab.message()]).toEqual([['jolt', 'ammo'], ''])
+      await tab.toggle('split view')
+    })
+
+    it('goes back and forward through the scenes, each with its settings', async () => {
+      const go = async (way: 'goBack' | 'goForward') => {
+        await tab.page[way]()
+        await tab.settle()
+        return tab.page.evaluate(() => sandbox.state)
+      }
+      await tab.openScene(SCENES['shooting-range'].title)
+      await tab.toggle('ccd')
+      await tab.toggle('fixed frames')
+      expect(tab.page.url()).toMatch(/&fixedFrames&scene.ccd=false$/)
+      await tab.openScene(SCENES.queries.title)
+      await tab.openScene(SCENES.compounds.title)
+      expect((await go('goBack')).scene).toBe('queries')
+      expect(await go('goBack')).toMatchObject({ scene: 'shooting-range', fixedFrames: true, settings: { ccd: false } })
+      expect(await tab.row('ccd').locator('input').isChecked()).toBe(false)
+      expect(await go('goForward')).toMatchObject({ scene: 'queries', fixedFrames: false })
+    })
+
+    it('gives keys to the scene after a click on the panel, and to a control that was reached with Tab', async () => {
+      const { keyboard } = tab.page
+      const held = () => tab.page.evaluate(() => [...sandbox.runs[0].stage.keys])
+      const state = () => tab.page.evaluate(() => sandbox.state)
+      await tab.press('Controls')
+      await tab.choose('backend', 'Jolt')
+      const before = await state()
+      for (const [label, selector, key] of [
+        ['backend', 'select', 'KeyA'],
+        ['backend', 'select', 'ArrowDown'],
+        ['paused', 'input', 'Space'],
+        ['tick rate', '.tp-sldv_t', 'ArrowLeft'],
+        ['tick rate', 'input', 'KeyW'],
+        ['contacts', 'input', 'KeyD'],
+      ]) {
+        await tab.row(label).dispatchEvent('pointerdown')
+        await tab.row(label).locator(selector).focus()
+        await keyboard.down(key)
+        expect(await held()).toEqual([key])
+        await keyboard.up(key)
+      }
+      expect(await state()).toEqual(before)
+
+      await tab.row('split view').locator('input').focus()
+      await keyboard.press('Shift+Tab')
+      await keyboard.press('KeyA')
+      await tab.settle()
+      expect(await engines()).toEqual(['ammo'])
+      await keyboard.press('Escape')
+      await tab.press('Controls')
     })
 
     it('steps, resets, and runs by itself unless it is paused', async () => {
@@ -82,11 +178,10 @@ describe.runIf(hasChromium())('the sandbox', () => {
       await tab.press('Reset')
       expect(await time()).toBe(0)
       await tab.toggle('paused')
-      await tab.page.waitForFunction(() => sandbox.runs[0].stage.time > 0.1, null, { polling: 100 })
+      await expect.poll(() => tab.animate().then(time), READOUT_WAIT).toBeGreaterThan(0.1)
       await tab.toggle('paused')
     })
 
-    // The tests that project points rely on a picture having been drawn at the full width since.
     it('plays the multiplayer scene with keys, which move a player first in its own pane and then in all', async () => {
       await tab.openScene(SCENES.multiplayer.title)
       const { keyboard } = tab.page
@@ -176,6 +271,7 @@ describe.runIf(hasChromium())('the sandbox', () => {
       await tab.toggle('split view')
       await tab.tick(1)
       await expect.poll(() => tab.read('bodies awake'), READOUT_WAIT).toMatch(/^6\/\d+ \| 6\/\d+$/)
+      await tab.animate()
       await tab.page.mouse.click(300, 400)
       await tab.tick(1)
       await expect.poll(() => tab.read('bodies awake'), READOUT_WAIT).toMatch(/^7\/\d+ \| 7\/\d+$/)

@@ -1,30 +1,43 @@
-import { formatAddress, readAddress } from './page/address.js'
-import { element, showCaptions, showMessage, showOutcome } from './page/captions.js'
-import { listenToDrops } from './page/drop.js'
-import { listenToInput } from './page/input.js'
-import { createLevelPicker } from './page/level-picker.js'
+import { createCaptions, showMessage, showOutcome } from './page/captions.js'
+import { element } from './page/dom.js'
+import { createFilePicker } from './page/file-picker.js'
+import { createFolds } from './page/folds.js'
+import { createHistory } from './page/history.js'
+import { HeldKeys, listenToKeyboard } from './page/keys.js'
+import { createPads } from './page/pads.js'
 import { createPanel } from './page/panel.js'
+import { listenToPointer } from './page/pointer.js'
 import { Sandbox } from './page/sandbox.js'
+import { createSourceView } from './page/source-view.js'
 import { Viewer } from './page/viewer.js'
 
 // This also shows that WebGL is missing, which would otherwise leave an empty page.
-addEventListener('error', (event) => showMessage(event.message))
+addEventListener('error', (event) => {
+  showMessage(event.error instanceof Error ? event.error.message : event.message)
+  element('loading', HTMLElement).hidden = true
+})
 
 const viewer = new Viewer(element('view', HTMLCanvasElement))
-const sandbox = new Sandbox(viewer, readAddress(location.search, showMessage), {
+const sandbox = new Sandbox(viewer, {
+  began: () => showMessage(''),
   changed() {
     refreshPanel()
-    levelPicker.refresh()
+    refreshFilePicker()
     showState()
   },
   failed: (error) => reportError(error),
 })
+const keys = new HeldKeys(sandbox)
+const history = createHistory(sandbox)
 const refreshPanel = createPanel(element('panel', HTMLElement), sandbox, showState)
-const levelPicker = createLevelPicker(sandbox)
+const refreshFilePicker = createFilePicker(sandbox)
+const refreshCaptions = createCaptions(sandbox)
+const refreshPads = createPads(sandbox, keys, refreshCaptions)
 
 function showState(): void {
-  history.replaceState(null, '', formatAddress(sandbox.state))
-  showCaptions(sandbox)
+  history.record()
+  refreshCaptions()
+  refreshPads()
 }
 
 let lastTime = 0
@@ -32,13 +45,16 @@ function drawPicture(time: number): void {
   const seconds = (time - lastTime) / 1000
   lastTime = time
   requestAnimationFrame(drawPicture)
+  refreshPads()
   sandbox.advance(seconds)
   showOutcome(sandbox)
 }
 
-listenToInput(sandbox)
-listenToDrops(sandbox, levelPicker.drop)
-sandbox.open(sandbox.state.scene)
+createFolds()
+listenToPointer(sandbox)
+listenToKeyboard(sandbox, keys)
+history.follow()
+createSourceView(sandbox)
 requestAnimationFrame(drawPicture)
 
 // For the browser's console and the browser tests.

@@ -12,7 +12,7 @@ import {
   type Vec3Like,
 } from '@bitphys/core'
 import { bindRagdoll } from '@bitphys/three-sync'
-import { addComponents, removeEntity } from 'bitecs'
+import { addComponents } from 'bitecs'
 import { type AnimationClip, AnimationMixer, type Object3D, type Ray } from 'three'
 import { COLORS } from '../stage/paint.js'
 import { createInstances } from '../stage/props.js'
@@ -58,7 +58,7 @@ export class Crowd {
   revives = true
   /** Of all who are on their feet. */
   strength = 1
-  private walkers: Walker[] = []
+  private readonly walkers: Walker[] = []
   private readonly showBullet: ReturnType<typeof createInstances>
 
   constructor(
@@ -104,10 +104,6 @@ export class Crowd {
     powerRagdoll(physics, entity, { strength: this.strength })
     this.walkers.push({ ...role, entity, hip: getRagdollParts(physics, entity)[0].entity, mixer, rested: 0 })
     return entity
-  }
-
-  clear(): void {
-    for (const { entity } of this.walkers.splice(0)) removeEntity(this.stage.world, entity)
   }
 
   /** Call before the physics of each frame. */

@@ -1,9 +1,10 @@
-import { forEachPart, loadScene, type Physics, renderTransformSystem } from '@bitphys/core'
+import { forEachPart, loadScene, type Physics, raycast, renderTransformSystem } from '@bitphys/core'
 import type { ImportWarning } from '@bitphys/importers'
 import { bindScene } from '@bitphys/three-sync'
-import { Box3, Matrix4, Quaternion, Vector3 } from 'three'
+import { Box3, Matrix4, Quaternion, Sphere, Vector3 } from 'three'
 import { COLORS } from '../stage/paint.js'
 import { addProp } from '../stage/props.js'
+import type { Overview } from '../stage/scene.js'
 import { box } from '../stage/shapes.js'
 import type { Stage } from '../stage/stage.js'
 import type { Level } from './read-level.js'
@@ -14,28 +15,44 @@ const FLOOR_GAP = 0.05
 const FLOOR_MARGIN = 20
 /** Metres. A floor around the largest colliders would be refused. */
 const MAX_FLOOR_REACH = 1000
+/** From what is looked at to the camera, in radii of that. */
+const VIEW_OFFSET = new Vector3(1.3, 1.2, 2.4)
+/** Metres. */
+const MIN_VIEW_RADIUS = 1
 
 export interface ShownLevel {
   warnings: ImportWarning[]
   /** Of all colliders. */
   bounds: Box3
-  /** Of the colliders that can move, or of all if none can. */
-  focus: Box3
+  overview: Overview
 }
 
-function measure(physics: Physics): { all: Box3; moving: Box3; hasStatic: boolean } {
-  const boxes = { all: new Box3(), moving: new Box3(), hasStatic: false }
+function measure(physics: Physics): { all: Box3; moving: Box3; statics: Set<number> } {
+  const boxes = { all: new Box3(), moving: new Box3(), statics: new Set<number>() }
   const [bounds, matrix, turn] = [new Box3(), new Matrix4(), new Quaternion()]
   renderTransformSystem(physics, 1)
-  forEachPart(physics, ({ geometry, position, rotation, state }) => {
+  forEachPart(physics, ({ entity, geometry, position, rotation, state }) => {
     bounds.min.fromArray(geometry.bounds)
     bounds.max.fromArray(geometry.bounds, 3)
     bounds.applyMatrix4(matrix.makeRotationFromQuaternion(turn.fromArray(rotation)).setPosition(...position))
     boxes.all.union(bounds)
-    boxes.hasStatic ||= state === 'static'
+    if (state === 'static') boxes.statics.add(entity)
     if (state !== 'static' && state !== 'sensor') boxes.moving.union(bounds)
   })
   return boxes
+}
+
+/** The box of what can move, down to the ground on which it will land. */
+function withGround(physics: Physics, moving: Box3, statics: Set<number>): Box3 {
+  const origin = moving.getCenter(new Vector3()).toArray()
+  const ground = raycast(physics, { origin, direction: [0, -1, 0], predicate: (entity) => statics.has(entity) })
+  return ground ? moving.clone().expandByPoint(new Vector3().fromArray(ground.point)) : moving
+}
+
+function overviewOf(focus: Box3, all: Box3): Overview {
+  const { center, radius } = focus.getBoundingSphere(new Sphere())
+  const position = center.clone().addScaledVector(VIEW_OFFSET, Math.max(radius, MIN_VIEW_RADIUS))
+  return { position: position.toArray(), target: center.toArray(), reach: 2 * all.getSize(new Vector3()).length() }
 }
 
 function addFloor(stage: Stage, level: Box3): void {
@@ -57,13 +74,15 @@ export function showLevel(stage: Stage, level: Level, floor: boolean): ShownLeve
   const bound = bindScene(stage.view, loaded, level.looks)
   bound.object.traverse((object) => Object.assign(object, { castShadow: true, receiveShadow: true }))
   stage.scene.add(bound.object)
-  const { all, moving, hasStatic } = measure(physics)
-  if (floor && !hasStatic && !all.isEmpty()) addFloor(stage, all)
+  const { all, moving, statics } = measure(physics)
+  if (floor && statics.size === 0 && !all.isEmpty()) addFloor(stage, all)
+  const whole = all.isEmpty() ? new Box3().setFromObject(bound.object) : all
+  const focus = moving.isEmpty() ? whole : withGround(physics, moving, statics)
 
   const leftOut = unknown.map(([name, node]) => ({
     path: loaded.pathOf(loaded.entities[node]) ?? '',
     message: `the sandbox does not know the component ${name}`,
   }))
   const warnings = [...level.warnings, ...leftOut, ...bound.unmatched]
-  return { warnings, bounds: all, focus: moving.isEmpty() ? all : moving }
+  return { warnings, bounds: all, overview: overviewOf(focus, whole) }
 }

@@ -1,11 +1,13 @@
 import { getStats } from '@bitphys/core'
-import { type FolderApi, Pane } from 'tweakpane'
+import { type BladeApi, type FolderApi, Pane } from 'tweakpane'
+import { RANGES } from './address.js'
 import { BACKEND_NAMES, BACKENDS } from './backends.js'
 import type { Run } from './run.js'
 import type { Sandbox } from './sandbox.js'
 
 /** Milliseconds between updates of the readouts. */
 const READOUT_INTERVAL = 250
+const READOUT_TAG = 'readout'
 
 type Readouts = Record<string, (run: Run) => string | number | undefined>
 
@@ -23,14 +25,19 @@ const READOUTS: Readouts = {
   },
 }
 
+function isReadout(blade: BladeApi): boolean {
+  return 'tag' in blade && blade.tag === READOUT_TAG
+}
+
 /** Builds the controls, and returns the function that brings them up to date with the sandbox. */
 export function createPanel(container: HTMLElement, sandbox: Sandbox, stateChanged: () => void): () => void {
   const { state } = sandbox
-  const pane = new Pane({ container, title: 'Controls' })
+  const pane = new Pane({ container })
 
   // Tweakpane also reports the changes that `refresh` finds, which are the sandbox's own.
   let isRefreshing = false
   const byUser = (action: () => unknown) => () => isRefreshing || action()
+  const reset = byUser(() => sandbox.reset())
   function refresh(): void {
     isRefreshing = true
     pane.refresh()
@@ -38,6 +45,8 @@ export function createPanel(container: HTMLElement, sandbox: Sandbox, stateChang
     backend.disabled = state.split
     frameRate.disabled = !state.fixedFrames
   }
+  // Browsers limit how often the address may be written, so a slider counts once it is let go.
+  pane.on('change', ({ last, target }) => last && !isRefreshing && !isReadout(target) && stateChanged())
 
   const options = BACKEND_NAMES.map((value) => ({ value, text: BACKENDS[value].title }))
   const backend = pane.addBinding(state, 'backend', { options })
@@ -45,28 +54,29 @@ export function createPanel(container: HTMLElement, sandbox: Sandbox, stateChang
     'change',
     byUser(() => sandbox.swapBackend()),
   )
-  pane.addBinding(state, 'split', { label: 'split view' }).on('change', () => sandbox.reset())
-  pane.addBinding(state, 'threads', { label: 'Jolt threads' }).on('change', () => sandbox.reset())
-  pane.addButton({ title: 'Reset' }).on('click', () => sandbox.reset())
-  const sceneFolder = pane.addFolder({ title: 'Scene' })
+  pane.addBinding(state, 'split', { label: 'split view' }).on('change', reset)
+  pane.addBinding(state, 'threads', { label: 'Jolt threads' }).on('change', reset)
+  pane.addButton({ title: 'Reset' }).on('click', reset)
+  const refreshScene = createSceneFolder(pane.addFolder({ title: 'Scene' }), sandbox)
 
   const time = pane.addFolder({ title: 'Time' })
-  time.addBinding(state, 'paused').on('change', stateChanged)
+  time.addBinding(state, 'paused')
   time.addButton({ title: 'Step one tick' }).on('click', () => {
     sandbox.step()
     refresh()
+    stateChanged()
   })
-  time.addBinding(state, 'speed', { label: 'slow motion', min: 0.02, max: 1, step: 0.01 })
+  time.addBinding(state, 'speed', { label: 'slow motion', ...RANGES.speed })
   time
-    .addBinding(state, 'tickRate', { label: 'tick rate', min: 10, max: 240, step: 1 })
+    .addBinding(state, 'tickRate', { label: 'tick rate', ...RANGES.tickRate })
     .on('change', () => sandbox.applyTickRate())
   time.addBinding(state, 'fixedFrames', { label: 'fixed frames' }).on('change', () => {
     frameRate.disabled = !state.fixedFrames
   })
-  const frameRate = time.addBinding(state, 'frameRate', { label: 'frame rate', min: 10, max: 240, step: 1 })
+  const frameRate = time.addBinding(state, 'frameRate', { label: 'frame rate', ...RANGES.frameRate })
   time.addBinding(state, 'interpolate')
 
-  const debug = pane.addFolder({ title: 'Debug lines' }).on('change', stateChanged)
+  const debug = pane.addFolder({ title: 'Debug lines' })
   debug.addBinding(state, 'colliders')
   debug.addBinding(state, 'contacts')
   debug.addBinding(state, 'centersOfMass', { label: 'centres of mass' })
@@ -74,40 +84,49 @@ export function createPanel(container: HTMLElement, sandbox: Sandbox, stateChang
 
   addReadouts(pane.addFolder({ title: 'Readout' }), sandbox, READOUTS)
 
-  let shownSettings: object | undefined
   return () => {
-    // A restart keeps the controls, one of which the user may still be holding.
-    if (shownSettings !== sandbox.settings) fillSceneFolder(sceneFolder, sandbox)
-    shownSettings = sandbox.settings
+    refreshScene()
     refresh()
   }
 }
 
-function fillSceneFolder(folder: FolderApi, sandbox: Sandbox): void {
-  for (const child of folder.children) child.dispose()
-  for (const [key, { restarts, choices, ...look }] of Object.entries(sandbox.definition.controls ?? {})) {
-    const list = choices && { options: choices.map((value) => ({ value, text: value })) }
-    folder.addBinding(sandbox.settings, key, { ...look, ...list }).on('change', ({ last }) => {
-      if (!restarts) sandbox.applySettings()
-      else if (last) sandbox.reset()
-    })
+/** Returns the function that fills the folder with the scene's own controls and readouts. */
+function createSceneFolder(folder: FolderApi, sandbox: Sandbox): () => void {
+  let shownSettings: object | undefined
+  let lines: BladeApi[] = []
+  return () => {
+    const { definition, state, runs } = sandbox
+    // A restart keeps the controls, one of which the user may still be holding.
+    if (shownSettings !== state.settings) {
+      for (const child of folder.children) child.dispose()
+      lines = []
+      for (const [key, { restarts, choices, ...look }] of Object.entries(definition.controls ?? {})) {
+        const list = choices && { options: choices.map((value) => ({ value, text: value })) }
+        folder.addBinding(state.settings, key, { ...look, ...list }).on('change', ({ last }) => {
+          if (!restarts) sandbox.applySettings()
+          else if (last) sandbox.reset()
+        })
+      }
+    }
+    shownSettings = state.settings
+    // A scene's readouts are known once it runs.
+    if (lines.length === 0) {
+      const own: Readouts = {}
+      for (const label in runs[0]?.stage.hooks.readouts) own[label] = ({ stage }) => stage.hooks.readouts?.[label]?.()
+      lines = addReadouts(folder, sandbox, own)
+    }
+    folder.hidden = folder.children.length === 0
   }
-  const readouts: Readouts = {}
-  for (const label in sandbox.runs[0]?.stage.hooks.readouts) {
-    readouts[label] = ({ stage }) => stage.hooks.readouts?.[label]?.()
-  }
-  addReadouts(folder, sandbox, readouts)
-  folder.hidden = folder.children.length === 0
 }
 
 /** In the split view each line has a value for each half. */
-function addReadouts(folder: FolderApi, sandbox: Sandbox, readouts: Readouts): void {
-  for (const [label, read] of Object.entries(readouts)) {
+function addReadouts(folder: FolderApi, sandbox: Sandbox, readouts: Readouts): BladeApi[] {
+  return Object.entries(readouts).map(([label, read]) => {
     const line = {
       get text() {
         return sandbox.runs.map(read).join(' | ')
       },
     }
-    folder.addBinding(line, 'text', { label, readonly: true, interval: READOUT_INTERVAL })
-  }
+    return folder.addBinding(line, 'text', { label, tag: READOUT_TAG, readonly: true, interval: READOUT_INTERVAL })
+  })
 }

@@ -16,7 +16,7 @@ import {
   WebGLRenderer,
 } from 'three'
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js'
-import type { SceneDefinition } from '../stage/scene.js'
+import type { Overview } from '../stage/scene.js'
 import type { Stage } from '../stage/stage.js'
 
 const SKY = 0x273147
@@ -30,7 +30,7 @@ const SHADOW_REACH = 22
 const ORBIT_REACH = 100
 const MAX_PIXEL_RATIO = 2
 
-/** Draws stages side by side, through one camera. */
+/** Draws stages through one camera: side by side, or one below the other if the canvas is upright. */
 export class Viewer {
   readonly camera = new PerspectiveCamera(FIELD_OF_VIEW, 1, 0.1, 400)
   readonly orbit: OrbitControls
@@ -38,6 +38,7 @@ export class Viewer {
   private readonly raycaster = new Raycaster()
   private readonly size = new Vector2()
   private columns = 1
+  private rows = 1
 
   constructor(readonly canvas: HTMLCanvasElement) {
     this.renderer = new WebGLRenderer({ canvas, antialias: true })
@@ -49,10 +50,10 @@ export class Viewer {
     this.orbit.maxPolarAngle = Math.PI / 2
   }
 
-  aim({ position, target }: SceneDefinition['camera']): void {
+  aim({ position, target, reach = 0 }: Overview): void {
     this.camera.position.fromArray(position)
     this.orbit.target.fromArray(target)
-    this.orbit.maxDistance = Math.max(ORBIT_REACH, 2 * this.camera.position.distanceTo(this.orbit.target))
+    this.orbit.maxDistance = Math.max(ORBIT_REACH, reach, 2 * this.camera.position.distanceTo(this.orbit.target))
     this.camera.far = 4 * this.orbit.maxDistance
     this.orbit.update()
     this.orbit.saveState()
@@ -91,15 +92,22 @@ export class Viewer {
     if (width !== clientWidth || height !== clientHeight) renderer.setSize(clientWidth, clientHeight, false)
 
     this.setOrbiting(!stages.some((stage) => stage.hooks.camera))
-    this.columns = Math.max(1, stages.length)
-    const columnWidth = clientWidth / this.columns
-    camera.aspect = columnWidth / clientHeight
+    const count = Math.max(1, stages.length)
+    this.rows = clientHeight >= clientWidth ? count : 1
+    this.columns = count / this.rows
+    const [paneWidth, paneHeight] = [clientWidth / this.columns, clientHeight / this.rows]
+    camera.aspect = paneWidth / paneHeight
     camera.zoom = Math.min(1, camera.aspect / MIN_ASPECT)
     camera.updateProjectionMatrix()
-    stages.forEach((stage, column) => {
+    if (stages.length === 0) {
+      renderer.setScissor(0, 0, clientWidth, clientHeight)
+      renderer.clear()
+    }
+    stages.forEach((stage, pane) => {
       stage.hooks.camera?.(camera)
-      renderer.setViewport(column * columnWidth, 0, columnWidth, clientHeight)
-      renderer.setScissor(column * columnWidth, 0, columnWidth, clientHeight)
+      const [left, bottom] = [(pane % this.columns) * paneWidth, (this.rows - 1 - (pane % this.rows)) * paneHeight]
+      renderer.setViewport(left, bottom, paneWidth, paneHeight)
+      renderer.setScissor(left, bottom, paneWidth, paneHeight)
       renderer.render(stage.scene, camera)
     })
   }
@@ -112,13 +120,19 @@ export class Viewer {
     this.orbit.enabled = orbits
   }
 
-  /** The ray under the pointer, in the column in which `start` happened. The result is reused. */
+  /** The ray under the pointer, in the pane in which `start` happened. The result is reused. */
   rayAt({ clientX, clientY }: MouseEvent, start: MouseEvent): Ray {
-    const columnWidth = this.canvas.clientWidth / this.columns
-    const left = this.canvas.offsetLeft
-    const x = (clientX - left) / columnWidth - Math.floor((start.clientX - left) / columnWidth)
-    const y = clientY / this.canvas.clientHeight
+    const { left, top, width, height } = this.canvas.getBoundingClientRect()
+    const [paneWidth, paneHeight] = [width / this.columns, height / this.rows]
+    const x = (clientX - left) / paneWidth - Math.floor((start.clientX - left) / paneWidth)
+    const y = (clientY - top) / paneHeight - Math.floor((start.clientY - top) / paneHeight)
     this.raycaster.setFromCamera(new Vector2(2 * x - 1, 1 - 2 * y), this.camera)
+    return this.raycaster.ray
+  }
+
+  /** The ray through the middle of a pane. The result is reused. */
+  rayAhead(): Ray {
+    this.raycaster.setFromCamera(new Vector2(), this.camera)
     return this.raycaster.ray
   }
 }

@@ -15,6 +15,14 @@ export interface Control {
   restarts?: boolean
 }
 
+/** Where the orbit camera starts. */
+export interface Overview {
+  position: Vector3Tuple
+  target: Vector3Tuple
+  /** Metres to which it can back away, at the least. */
+  reach?: number
+}
+
 /** One of the pictures that stand side by side. */
 export interface Pane {
   title: string
@@ -60,8 +68,10 @@ export interface SceneHooks {
   key?(code: string, isDown: boolean): void
   /** The keys that it reads, for touch screens. Assign another list when they change. */
   pads?: readonly Pad[]
-  /** Files have been dropped on the page. The message of what it throws is shown there. */
-  drop?(files: readonly File[]): Promise<void>
+  /** What the page lists below the description. */
+  warnings?: readonly { path: string; message: string }[]
+  /** Replaces the definition's `camera`, where that depends on what was built. */
+  overview?: Overview
   /** Replaces the one picture of the stage by several side by side: of itself, and of its peers. */
   panes?: readonly Pane[]
   /** Replaces the orbit camera: places the camera before each picture. */
@@ -74,7 +84,7 @@ export interface SceneDefinition<S extends Settings = Settings> {
   description: string
   /** Replaces the line that explains the mouse. */
   hint?: string
-  camera: { position: Vector3Tuple; target: Vector3Tuple }
+  camera: Overview
   /** Metres from the origin within which there are shadows. Default 22. A smaller reach makes them finer. */
   shadowReach?: number
   /** Ticks a second at the start. Default 60. */
