@@ -11,9 +11,10 @@ const NONE = -1
 /** The cosine within which two contacts push the same way. */
 const SAME_PLANE = 0.99999
 
-const plane = new Plane()
-const otherPlane = new Plane()
+const own = new Plane()
+const cover = new Plane()
 const point = vec3()
+const spare = vec3()
 
 /**
  * Hides the seams of floors and walls that are built from several colliders. A part that touches one of them lies
@@ -55,36 +56,56 @@ export class Seams {
     const otherCount = manifolds.ats[other] + MANIFOLD_COUNT
     if (ints[count] === 0 || ints[otherCount] === 0) return
     if (groundOf(manifolds, one) === groundOf(manifolds, other)) return
-    this.readPlane(plane, manifolds, one)
-    this.readPlane(otherPlane, manifolds, other)
-    if (areAlike(plane.normal, otherPlane.normal, SAME_PLANE)) return
-    if (this.hides(otherPlane, plane, manifolds, one)) ints[count] = 0
-    else if (this.hides(plane, otherPlane, manifolds, other)) ints[otherCount] = 0
+    this.readPlane(own, manifolds, one, 0)
+    this.readPlane(cover, manifolds, other, 0)
+    if (areAlike(own.normal, cover.normal, SAME_PLANE)) return
+    if (this.hides(other, one, manifolds)) ints[count] = 0
+    else if (this.hides(one, other, manifolds)) ints[otherCount] = 0
   }
 
-  /** The plane of a contact, facing the dynamic part. */
-  private readPlane(out: Plane, manifolds: Manifolds, index: number): void {
+  /** The plane of a contact through one of its points, facing the dynamic part. */
+  private readPlane(out: Plane, manifolds: Manifolds, index: number, place: number): void {
     const { floats } = this.heap
     const at = manifolds.ats[index]
+    const record = at + MANIFOLD_POINTS + place * POINT_WORDS
     const isOnB = groundOf(manifolds, index) === manifolds.partsB[index]
     signed(out.normal, load(out.normal, floats, at + MANIFOLD_NORMAL), isOnB ? 1 : -1)
-    out.moveTo(load(point, floats, at + MANIFOLD_POINTS + POINT_ON_A))
-    if (isOnB) out.level -= floats[at + MANIFOLD_POINTS + POINT_GAP]
+    out.moveTo(load(spare, floats, record + POINT_ON_A))
+    if (isOnB) out.level -= floats[record + POINT_GAP]
   }
 
-  /** Whether `cover` hides the contact at `index`, whose plane is `own`. */
-  private hides(cover: Plane, own: Plane, manifolds: Manifolds, index: number): boolean {
+  /** Which point of the manifold at `at` is nearest to `point`. */
+  private findNearest(at: number): number {
+    const { floats, ints } = this.heap
+    let nearest = 0
+    let least = Number.MAX_VALUE
+    for (let place = 0; place < ints[at + MANIFOLD_COUNT]; place++) {
+      load(spare, floats, at + MANIFOLD_POINTS + place * POINT_WORDS + POINT_ON_A)
+      let squared = 0
+      for (let axis = 0; axis < 3; axis++) squared += (spare[axis] - point[axis]) * (spare[axis] - point[axis])
+      if (squared < least) nearest = place
+      least = Math.min(least, squared)
+    }
+    return nearest
+  }
+
+  /** Whether the contact at `coverIndex` hides the one at `index`. */
+  private hides(coverIndex: number, index: number, manifolds: Manifolds): boolean {
     const { floats, ints } = this.heap
     const ground = groundOf(manifolds, index)
+    this.readPlane(cover, manifolds, coverIndex, 0)
     if (cover.covers(supportPoint(point, floats, ground, cover.normal, 1))) return true
     if (!ground.isSurface) return false
     // A mesh may rise elsewhere, so only what lies at the contact counts. It is always B.
     const at = manifolds.ats[index]
+    this.readPlane(own, manifolds, index, 0)
     for (let place = 0; place < ints[at + MANIFOLD_COUNT]; place++) {
       const record = at + MANIFOLD_POINTS + place * POINT_WORDS
       for (let axis = 0; axis < 3; axis++) {
         point[axis] = floats[record + POINT_ON_A + axis] - floats[record + POINT_GAP] * own.normal[axis]
       }
+      // The points of a contact with uneven ground lie at different levels.
+      this.readPlane(cover, manifolds, coverIndex, this.findNearest(manifolds.ats[coverIndex]))
       if (!cover.covers(point)) return false
     }
     return !this.rising.anyAt(point, own.normal, cover, manifolds.partsA[index], ground)

@@ -3,7 +3,7 @@ import type { WorldPart } from '../body.js'
 import { type Heap, load } from '../heap.js'
 import { VECTOR_WORDS } from '../layout.js'
 import type { Manifolds } from '../manifolds.js'
-import { pointToWorld } from '../pose.js'
+import { directionToWorld, pointToWorld } from '../pose.js'
 import { BODY_LINEAR, BODY_ORIGIN } from '../records.js'
 import { type Detector, Witness } from './detector.js'
 import { GAP_TOLERANCE, Patch, SAME_GAP } from './patch.js'
@@ -25,6 +25,9 @@ const SHARP_BEND = Math.SQRT1_2
 
 /** The cosine within which a gently bent triangle adds its points to an existing contact, as in Jolt. */
 const LIKE_NORMAL = cos((5 * Math.PI) / 180)
+/** A shaft that is more than 45° from a normal lies on its side. */
+const LYING_SINE_SQUARED = 0.5
+const Y_AXIS = vec3(0, 1, 0)
 
 /** A triangle near the part, which faces the part's centre. */
 class Candidate {
@@ -228,10 +231,29 @@ export class Triangles {
     if (!this.detector.toTriangle(witness, this.part, triangle)) return false
     // Bullet rounds the edges, and may tilt the normal near one where the face's own is as good.
     if (candidate.isOver && witness.gap <= planeGap + SAME_GAP) this.measureToPlane(candidate)
-    if (areAlike(witness.normal, triangle.normal, SAME_NORMAL)) copy(witness.normal, triangle.normal)
+    if (areAlike(witness.normal, triangle.normal, SAME_NORMAL)) this.turnToFace(candidate)
     return (
       areAlike(witness.normal, triangle.normal, FROM_BEHIND) || (this.isTwoSided && this.meetsFromBehind(candidate))
     )
+  }
+
+  /** The point of a part that rolls goes straight under it. Left at the edge, it would turn the part's spin into a hop. */
+  private turnToFace({ witness: { onA, normal }, triangle }: Candidate): void {
+    const { floats } = this.heap
+    const { type, at } = this.part
+    copy(normal, triangle.normal)
+    if (type === 'sphere') supportPoint(onA, floats, this.part, normal, -1)
+    if (type !== 'capsule' && type !== 'cylinder') return
+    const shaft = directionToWorld(point, floats, at, Y_AXIS)
+    const x = normal[1] * shaft[2] - normal[2] * shaft[1]
+    const y = normal[2] * shaft[0] - normal[0] * shaft[2]
+    const z = normal[0] * shaft[1] - normal[1] * shaft[0]
+    const squared = x * x + y * y + z * z
+    if (squared < LYING_SINE_SQUARED) return
+    const ahead = ((onA[0] - center[0]) * x + (onA[1] - center[1]) * y + (onA[2] - center[2]) * z) / squared
+    onA[0] -= ahead * x
+    onA[1] -= ahead * y
+    onA[2] -= ahead * z
   }
 
   /** For a part whose nearest way out of a two-sided triangle is away from its centre's side. False to ignore the triangle. */
@@ -256,7 +278,7 @@ export class Triangles {
   private accept({ witness, triangle, isOver, isFaceOnly }: Candidate): void {
     const isEdge = !areAlike(witness.normal, triangle.normal, SAME_NORMAL)
     // An edge that lies in or beneath a plane already found is the foot of a slope or a wall: only its face counts.
-    const isHidden = isFaceOnly || (isEdge && this.isBeneathAnyGroup(witness))
+    const isHidden = isFaceOnly || (isEdge && (this.isBeneathAnyGroup(witness) || this.bendsOutOfAnyGroup(triangle)))
     if (isHidden) copy(witness.normal, triangle.normal)
     const { patch, face, plane } = this.groupFor(witness, isHidden)
     patch.leastGap = isHidden && isOver ? -Number.MAX_VALUE : witness.gap - GAP_TOLERANCE

@@ -1,6 +1,7 @@
 // Where two floors lie flush, the edge and the side of each are hidden by the other. Jolt looks at one pair at a time, so a
 // body would trip on them. This casts a ray from the body's centre to just beside such a hit. If that meets another floor,
-// and the face that was hit does not rise above it, the hit is on a seam. Points are relative to the dynamic body.
+// and the face that was hit does not rise above it, or only bends up from there, the hit is on a seam. Points are relative
+// to the dynamic body.
 
 import {
   BODY_BOUNDS,
@@ -35,6 +36,7 @@ import { partsMeet } from '../colliders'
 import {
   bodyAt,
   comesAfter,
+  distanceSquared,
   dot,
   lengthOf,
   methodOf,
@@ -63,6 +65,14 @@ const MIN_FLUSH: f32 = 1e-4
 const OFFSET_FACTOR: f32 = 2
 /** Metres. A face that lies further beneath a floor belongs to a lower one. */
 const MAX_STEP_DOWN: f32 = 0.01
+/** A triangle that bends up from a floor by less than 45° goes on with it. */
+const MAX_BEND_COSINE: f32 = 0.7
+/** The sine of the slope from which an edge rises from a floor. A gentler one is that of uneven ground. */
+const STEEP_SINE: f32 = 0.2
+/** The sine of the angle by which a corner may fall away from the plane of a hit, and still lie in it. */
+const IN_PLANE_SINE: f32 = 0.02
+/** Two squared distances within this share of each other differ only by rounding. */
+const SAME_DISTANCE_SHARE: f32 = 1e-3
 
 // The hit in progress. Wasm globals belong to one thread.
 let dynamic: usize = 0
@@ -71,7 +81,9 @@ let hitBody: usize = 0
 let hitPart: usize = 0
 let hit: usize = 0
 let flush: f32 = 0
-/** Whether a floor was found, and the cosine between its normal and the hit's. */
+/** Whether it is on an edge or a corner of a triangle. */
+let isOnEdge = false
+/** Whether a floor was found, and the cosine between the normal that the hit should have and its own. */
 let isCovered = false
 let coverCosine: f32 = 0
 /** −1 until it is known whether any floor but the one that was hit is near, and then 0 or 1. */
@@ -112,7 +124,42 @@ function castAt(body: usize): f32 {
   return share
 }
 
-/** Takes a body as the cover if it hides the hit. Of several, the order in which they come must not choose. */
+/**
+ * Whether the hit is on the foot of a triangle that bends up from the floor in `turned`, as where two pieces of terrain meet
+ * in a hollow. An edge that climbs steeply from there is a real one.
+ */
+function isAtFoot(level: f32): bool {
+  const face = hit + HIT_FACE_2_SIZE
+  const point = hit + HIT_POINT_2
+  const axis = hit + HIT_AXIS
+  const size = lengthOf(axis)
+  const height = dot(point, turnedX, turnedY, turnedZ) - level
+  if (!isOnEdge || height > flush || height < -MAX_STEP_DOWN) return false
+  if (faceX * turnedX + faceY * turnedY + faceZ * turnedZ < MAX_BEND_COSINE) return false
+  for (let index: u32 = 0; index < 3; index++) {
+    const corner = cornerOf(face, index)
+    const wayX = x(corner) - x(point)
+    const wayY = y(corner) - y(point)
+    const wayZ = z(corner) - z(point)
+    const distance = sqrt(wayX * wayX + wayY * wayY + wayZ * wayZ)
+    const isSteep = wayX * turnedX + wayY * turnedY + wayZ * turnedZ > STEEP_SINE * distance + flush
+    if (isSteep && dot(axis, wayX, wayY, wayZ) < IN_PLANE_SINE * distance * size) return false
+  }
+  return true
+}
+
+/** Of several normals for the hit, the order in which they come must not choose. */
+function offerNormal(normalX: f32, normalY: f32, normalZ: f32): void {
+  const best = scratchAt(SCRATCH_SEAM) + COVER_NORMAL
+  const cosine = -dot(hit + HIT_AXIS, normalX, normalY, normalZ) / lengthOf(hit + HIT_AXIS)
+  if (isCovered && (cosine === coverCosine ? !comesAfter(best, normalX, normalY, normalZ) : cosine < coverCosine))
+    return
+  isCovered = true
+  coverCosine = cosine
+  storeVector(best, normalX, normalY, normalZ)
+}
+
+/** Takes a body as the cover if it hides the hit. */
 function tryCover(body: usize): void {
   const share = castAt(body)
   if (share === 0) return
@@ -123,16 +170,8 @@ function tryCover(body: usize): void {
   for (let index: u32 = 0; index < load<u32>(face); index++) {
     top = max(top, dot(cornerOf(face, index), turnedX, turnedY, turnedZ))
   }
-  if (top > level + flush || top < level - MAX_STEP_DOWN) return
-  const cosine = -dot(hit + HIT_AXIS, turnedX, turnedY, turnedZ) / lengthOf(hit + HIT_AXIS)
-  if (
-    isCovered &&
-    (cosine === coverCosine ? !comesAfter(seam + COVER_NORMAL, turnedX, turnedY, turnedZ) : cosine < coverCosine)
-  )
-    return
-  isCovered = true
-  coverCosine = cosine
-  storeVector(seam + COVER_NORMAL, turnedX, turnedY, turnedZ)
+  if (top <= level + flush && top >= level - MAX_STEP_DOWN) offerNormal(turnedX, turnedY, turnedZ)
+  else if (isAtFoot(level)) offerNormal(faceX, faceY, faceZ)
 }
 
 /** For each body that the broad phase finds near the dynamic one. */
@@ -181,7 +220,26 @@ function shift(point: usize, byX: f32, byY: f32, byZ: f32): void {
   storeFullVector(point, x(point) + byX, y(point) + byY, z(point) + byZ)
 }
 
-/** Turns the hit to the normal of the floor. */
+/** Whether a face is a line that lies straight out from the part's shaft, as the side of a cylinder always does. */
+function isCylinderSide(face: usize): bool {
+  if (load<u32>(face) !== 2) return false
+  const center = scratchAt(SCRATCH_SEAM) + START
+  const first = distanceSquared(cornerOf(face, 0), center)
+  return abs(first - distanceSquared(cornerOf(face, 1), center)) < SAME_DISTANCE_SHARE * first
+}
+
+/** Takes from a vector its part along a face that is a line. */
+function dropAlong(vector: usize, face: usize): void {
+  const start = cornerOf(face, 0)
+  const end = cornerOf(face, 1)
+  const wayX = x(end) - x(start)
+  const wayY = y(end) - y(start)
+  const wayZ = z(end) - z(start)
+  const share = -dot(vector, wayX, wayY, wayZ) / distanceSquared(start, end)
+  shift(vector, wayX * share, wayY * share, wayZ * share)
+}
+
+/** Turns the hit to the normal of the floor, or of its own face. */
 function flatten(normal: usize): void {
   const axis = hit + HIT_AXIS
   const face = hit + HIT_FACE_1_SIZE
@@ -189,10 +247,19 @@ function flatten(normal: usize): void {
   // The points of a round side must move to where the new normal passes through its middle.
   if (load<u32>(face) < 3) {
     const radius = load<f32>(dynamicPart, PART_ROLLING_RADIUS)
-    const size = lengthOf(axis)
-    const byX = (-x(normal) - x(axis) / size) * radius
-    const byY = (-y(normal) - y(axis) / size) * radius
-    const byZ = (-z(normal) - z(axis) / size) * radius
+    const from = scratchAt(SCRATCH_VECTORS)
+    const to = from + VECTOR_BYTES
+    storeVector(from, x(axis), y(axis), z(axis))
+    storeVector(to, -x(normal), -y(normal), -z(normal))
+    if (isCylinderSide(face)) {
+      dropAlong(from, face)
+      dropAlong(to, face)
+    }
+    const fromShare = radius / lengthOf(from)
+    const toShare = radius / lengthOf(to)
+    const byX = x(to) * toShare - x(from) * fromShare
+    const byY = y(to) * toShare - y(from) * fromShare
+    const byZ = z(to) * toShare - z(from) * fromShare
     shift(on1, byX, byY, byZ)
     for (let index: u32 = 0; index < load<u32>(face); index++) shift(cornerOf(face, index), byX, byY, byZ)
   }
@@ -235,6 +302,7 @@ export function correctSeam(newHit: usize, body1: usize, part1: usize, body2: us
   hitPart = part2
   hit = newHit
   flush = max(load<f32>(recordOf(body1), RECORD_SLOP) * FLUSH_SHARE, MIN_FLUSH)
+  isOnEdge = hasFace && !isOnFace && load<u32>(face) === 3
   isCovered = false
   if (hasFace) {
     // The face is either the top, and the other floor lies beyond its edge, or a side that the other floor lies against.
