@@ -8,6 +8,7 @@ import drive from './drive.js'
 import interpolation from './interpolation.js'
 import joints from './joints.js'
 import multiplayer from './multiplayer.js'
+import openWorld from './open-world.js'
 import ownCharacter from './own-character.js'
 import planet from './planet.js'
 import platformer from './platformer.js'
@@ -39,6 +40,7 @@ export const SCENES: Record<string, SceneDefinition> = {
   platformer,
   planet,
   drive,
+  'open-world': openWorld,
   joints,
   damage,
   destructibles,
