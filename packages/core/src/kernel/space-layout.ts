@@ -87,7 +87,8 @@ export const HIT_POINT = 1160
 export const HIT_NORMAL = 1184
 export const TARGET = 1208
 export const CORNERS = 1312
-export const LAYER_MASK = 1384
-export const SKIPPED = 1400
+export const LEEWAY = 1384
+export const LAYER_MASK = 1392
+export const SKIPPED = 1408
 /** The address of what the last search found. */
-export const FOUND = 1432
+export const FOUND = 1440

@@ -89,6 +89,8 @@ export class Space implements Serializable {
   /** By body: its collider, if it has just one and the kernel has its shape. That spares fetching two records. */
   readonly soleCollider: Int32Array
   observer: SpaceObserver | undefined = undefined
+  /** Counts the calls of `doubtAll`, for other caches of where things are. */
+  doubts = 0
   private readonly indices: readonly ColliderIndex[]
   private isInDoubt = false
 
@@ -179,6 +181,7 @@ export class Space implements Serializable {
   /** Any body may be elsewhere than the trees have it, though none has moved. */
   doubtAll(): void {
     this.isInDoubt = true
+    this.doubts++
   }
 
   dispose(): void {
