@@ -36,7 +36,7 @@ const MAX_INLINED_SIZE = 150
 function hashInputs(kernel) {
   const isOwn = (file) => extname(file) && (dirname(file) === '.' || file.startsWith(kernel))
   const sources = readdirSync(join(root, 'wasm'), { recursive: true }).filter(isOwn)
-  const shared = ['row-kinds', 'space-layout', 'tolerances'].map((name) => `src/kernel/${name}.ts`)
+  const shared = ['row-kinds', 'space-layout', 'table-layout', 'tolerances'].map((name) => `src/kernel/${name}.ts`)
   const others = ['package.json', 'scripts/build-kernel.mjs', ...shared]
   const hash = createHash('sha256')
   for (const file of [...others, ...sources.map((file) => join('wasm', file))])
@@ -102,12 +102,12 @@ async function buildSpace() {
   ])
 }
 
-async function buildScan() {
-  writeModule('scan.js', [['scan', await compile('wasm/scan/index.ts', IMPORTED_MEMORY_FLAGS)]])
+async function buildTables() {
+  writeModule('tables.js', [['tables', await compile('wasm/tables/index.ts', IMPORTED_MEMORY_FLAGS)]])
 }
 
 mkdirSync(output, { recursive: true })
-for (const [name, build] of Object.entries({ joints: buildJoints, scan: buildScan, space: buildSpace })) {
+for (const [name, build] of Object.entries({ joints: buildJoints, space: buildSpace, tables: buildTables })) {
   const stampFile = join(output, `${name}.sha256`)
   const stamp = hashInputs(name)
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) continue

@@ -6,8 +6,8 @@ import { messageOf, PhysicsError } from '../base/errors.js'
 import { nearlyEqual } from '../base/math/pose.js'
 import { StateStore } from '../base/store/state-store.js'
 import { compileJointKernel } from '../kernel/joint-kernel.js'
-import { compileScanKernel } from '../kernel/scan-kernel.js'
 import { startSpaceKernel } from '../kernel/space-kernel.js'
+import { compileTableKernel, TableMemory } from '../kernel/table-kernel.js'
 import { BodyTable } from '../state/bodies/body-table.js'
 import { isBitecsWorld, mendEntityIndex, slotMaskOf } from '../state/components/bitecs-internals.js'
 import { assertHasJoints } from '../step/joints/joint-link.js'
@@ -42,14 +42,15 @@ export async function createPhysics<W extends World>(world: W, options: PhysicsO
     const store = new StateStore(checked.maxEntities + 1, slotMaskOf(world))
     const settings = store.value<CheckedSettings>(checked)
     const clock = store.add(new Clock(settings))
-    const bodies = new BodyTable(store, clock)
     startSpaceKernel()
-    const [jointKernel, scanKernel] = await Promise.all([compileJointKernel(), compileScanKernel()])
+    const [jointKernel, tableKernel] = await Promise.all([compileJointKernel(), compileTableKernel()])
+    const tables = new TableMemory(tableKernel, store.capacity)
+    const bodies = new BodyTable(store, tables, clock)
     const engine = await loadEngine(checked.backend, checked, bodies)
     engine.setSolverIterations?.(checked.solverIterations)
     const physics = present(
       world,
-      createSimulation(world, checked, { store, settings, clock, bodies, engine, jointKernel, scanKernel }),
+      createSimulation(world, checked, { store, settings, clock, bodies, engine, jointKernel, tables }),
     )
     ofWorld.set(world, physics)
     return physics

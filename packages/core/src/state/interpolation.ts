@@ -17,12 +17,9 @@ import type { Quat, Vec3 } from '../base/math/types.js'
 import { setVector, vec3, writeVector } from '../base/math/vector.js'
 import { KINEMATIC, POSITION, ROTATION, SCALE, WHOLE } from '../base/roles.js'
 import type { StateStore } from '../base/store/state-store.js'
+import type { TableMemory } from '../kernel/table-kernel.js'
+import { POSE_LENGTH } from '../kernel/table-layout.js'
 import type { Tree } from './hierarchy/tree.js'
-
-/** Above this cosine of half the angle, a normalised lerp is within 2e-7 rad of the slerp and much cheaper. */
-const NEARLY_PARALLEL = 0.99985
-/** Below the rounding of `RenderTransform`. */
-const SLERP_PRECISION = 1e-7
 
 const flatPose = new Float64Array(POSE_STRIDE)
 const local = createScaledPose()
@@ -78,18 +75,21 @@ export class Interpolation {
   private readonly newEntities: IntSet
   private readonly drawnAt: Int32Array
   private draws = 0
+  /** Of `moving`, in the last draw: those with a parent or a child, and whether any had not moved in the last tick. */
+  private readonly inTrees = new IntList()
+  private hasStill = false
 
   constructor(
     store: StateStore,
+    private readonly tables: TableMemory,
     private readonly tree: Tree,
     private readonly roles: Uint8Array,
     private readonly clock: Clock,
   ) {
-    // Not a power of two, or the fields of one entity could all compete for the same cache set.
-    this.stride = store.capacity + 17
-    this.output = new Float32Array(POSE_STRIDE * this.stride)
-    this.from = store.column(Float32Array, POSE_STRIDE)
-    this.to = store.column(Float32Array, POSE_STRIDE)
+    this.stride = tables.stride
+    this.output = tables.output
+    this.from = store.keep(tables.from, POSE_STRIDE)
+    this.to = store.keep(tables.to, POSE_STRIDE)
     this.turnsAtOnce = store.column(Uint8Array)
     this.lifts = store.column(Float64Array)
     this.movedAt = store.column(Int32Array)
@@ -170,28 +170,20 @@ export class Interpolation {
     writeParts(this.from, entity * POSE_STRIDE, worldPose, WHOLE)
   }
 
+  /** Notes that a body moves in this tick. Returns false if that was known, and else the caller must begin its motion. */
+  markMoved(entity: number): boolean {
+    if (this.movedAt[entity] === this.clock.ticks) return false
+    this.movedAt[entity] = this.clock.ticks
+    this.moving.add(entity)
+    return true
+  }
+
   /** The position and rotation at which this tick leaves a body. A body's scale is never drawn moving. */
   land(entity: number, pose: Float64Array, start: number): void {
     const { from, to } = this
     const at = entity * POSE_STRIDE
-    if (this.movedAt[entity] !== this.clock.ticks) {
-      this.movedAt[entity] = this.clock.ticks
-      this.moving.add(entity)
-      from[at] = to[at]
-      from[at + 1] = to[at + 1]
-      from[at + 2] = to[at + 2]
-      from[at + 3] = to[at + 3]
-      from[at + 4] = to[at + 4]
-      from[at + 5] = to[at + 5]
-      from[at + 6] = to[at + 6]
-    }
-    to[at] = pose[start]
-    to[at + 1] = pose[start + 1]
-    to[at + 2] = pose[start + 2]
-    to[at + 3] = pose[start + 3]
-    to[at + 4] = pose[start + 4]
-    to[at + 5] = pose[start + 5]
-    to[at + 6] = pose[start + 6]
+    if (this.markMoved(entity)) for (let i = 0; i < POSE_LENGTH; i++) from[at + i] = to[at + i]
+    for (let i = 0; i < POSE_LENGTH; i++) to[at + i] = pose[start + i]
     if (this.lifts[entity] === 0) return
     rotate(raised, readQuat(reached, pose, start + POSE_ROTATION), setVector(raised, 0, this.lifts[entity], 0))
     for (let axis = 0; axis < 3; axis++) to[at + axis] = pose[start + axis] + raised[axis]
@@ -199,21 +191,20 @@ export class Interpolation {
 
   /** Writes `RenderTransform` for everything that has moved, at `alpha` of the way through the last tick. */
   draw(alpha: number): void {
-    const { moving, movedAt, offsets } = this
-    const { parent, firstChild } = this.tree
+    const { moving, movedAt, offsets, drawn } = this
     this.alpha = alpha
+    this.tables.alpha[0] = alpha
     this.draws++
-    this.drawn.clear()
     offsets?.advance()
-    for (let i = 0; i < moving.count; i++) {
-      const entity = moving.items[i]
-      if (parent[entity] === 0 && firstChild[entity] === 0) {
-        this.blend(entity)
-        if (offsets?.entities.has(entity)) offsets.apply(entity)
-        this.drawn.push(entity)
-      } else if (this.drawnAt[entity] !== this.draws) this.drawSubtree(this.highestMovingCarrier(entity))
+    this.drawAlone()
+    if (offsets && offsets.entities.count > 0) {
+      for (let i = 0; i < drawn.count; i++) if (offsets.entities.has(drawn.items[i])) offsets.apply(drawn.items[i])
     }
-    for (let i = moving.count - 1; i >= 0; i--) {
+    for (let i = 0; i < this.inTrees.count; i++) {
+      const entity = this.inTrees.items[i]
+      if (this.drawnAt[entity] !== this.draws) this.drawSubtree(this.highestMovingCarrier(entity))
+    }
+    for (let i = this.hasStill ? moving.count - 1 : -1; i >= 0; i--) {
       const entity = moving.items[i]
       // One with an offset stays, or a snapshot would bring that offset back for good.
       if (movedAt[entity] !== this.clock.ticks && !offsets?.entities.has(entity)) moving.delete(entity)
@@ -269,9 +260,7 @@ export class Interpolation {
   }
 
   private beginMove(entity: number): void {
-    if (this.movedAt[entity] === this.clock.ticks) return
-    this.movedAt[entity] = this.clock.ticks
-    this.moving.add(entity)
+    if (!this.markMoved(entity)) return
     const { from, to } = this
     for (let at = entity * POSE_STRIDE, end = at + POSE_STRIDE; at < end; at++) from[at] = to[at]
   }
@@ -288,7 +277,7 @@ export class Interpolation {
 
   private drawSubtree(entity: number): void {
     const { tree, roles } = this
-    this.blend(entity)
+    this.tables.kernel.blend(this.movedAt[entity] === this.clock.ticks ? entity : ~entity)
     if (this.offsets?.entities.has(entity)) this.offsets.apply(entity)
     if (this.carrierOf(entity) !== 0) this.putOnParent(entity)
     this.drawnAt[entity] = this.draws
@@ -306,43 +295,31 @@ export class Interpolation {
     )
   }
 
-  /** Writes the entity's own pose to the output, by lerp and slerp. */
-  private blend(entity: number): void {
-    const { from, to, output, stride } = this
-    const at = entity * POSE_STRIDE
-    let toShare = this.movedAt[entity] === this.clock.ticks ? this.alpha : 1
-    let fromShare = 1 - toShare
-    // Measured from `to`, so that a number which has not changed comes out exactly.
-    output[entity] = to[at] + (from[at] - to[at]) * fromShare
-    output[entity + stride] = to[at + 1] + (from[at + 1] - to[at + 1]) * fromShare
-    output[entity + 2 * stride] = to[at + 2] + (from[at + 2] - to[at + 2]) * fromShare
-    output[entity + 7 * stride] = to[at + 7] + (from[at + 7] - to[at + 7]) * fromShare
-    output[entity + 8 * stride] = to[at + 8] + (from[at + 8] - to[at + 8]) * fromShare
-    output[entity + 9 * stride] = to[at + 9] + (from[at + 9] - to[at + 9]) * fromShare
-
-    const q = at + POSE_ROTATION
-    const dot = from[q] * to[q] + from[q + 1] * to[q + 1] + from[q + 2] * to[q + 2] + from[q + 3] * to[q + 3]
-    if (Math.abs(dot) < NEARLY_PARALLEL) {
-      // A slerp weighs each end by sin(share × angle) / sin(angle), which is this series in cos(angle) − 1.
-      const fromSquared = fromShare * fromShare
-      const toSquared = toShare * toShare
-      for (let n = 1, fromTerm = fromShare, toTerm = toShare; fromTerm + toTerm > SLERP_PRECISION; n++) {
-        const factor = (1 - Math.abs(dot)) / (n * (2 * n + 1))
-        fromTerm *= (n * n - fromSquared) * factor
-        toTerm *= (n * n - toSquared) * factor
-        fromShare += fromTerm
-        toShare += toTerm
-      }
+  /** Blends the moving entities that have neither a parent nor a child, and lists the others in `inTrees`. */
+  private drawAlone(): void {
+    const { movedAt, drawn, inTrees } = this
+    const { items, count } = this.moving
+    const { parent, firstChild } = this.tree
+    const { kernel, list } = this.tables
+    const { ticks } = this.clock
+    inTrees.clear()
+    drawn.clear()
+    const alone = drawn.reserve(count)
+    const others = inTrees.reserve(count)
+    let size = 0
+    let anyStill = 0
+    for (let i = 0; i < count; i++) {
+      const entity = items[i]
+      const stillBits = movedAt[entity] === ticks ? 0 : -1
+      anyStill |= stillBits
+      if ((parent[entity] | firstChild[entity]) === 0) {
+        list[size] = entity ^ stillBits
+        alone[size++] = entity
+      } else others[i - size] = entity
     }
-    if (dot < 0) fromShare = -fromShare
-    const x = from[q] * fromShare + to[q] * toShare
-    const y = from[q + 1] * fromShare + to[q + 1] * toShare
-    const z = from[q + 2] * fromShare + to[q + 2] * toShare
-    const w = from[q + 3] * fromShare + to[q + 3] * toShare
-    const factor = 1 / Math.sqrt(x * x + y * y + z * z + w * w)
-    output[entity + 3 * stride] = x * factor
-    output[entity + 4 * stride] = y * factor
-    output[entity + 5 * stride] = z * factor
-    output[entity + 6 * stride] = w * factor
+    drawn.count = size
+    inTrees.count = count - size
+    this.hasStill = anyStill !== 0
+    kernel.blendAll(size)
   }
 }

@@ -123,8 +123,14 @@ export class Space implements Serializable {
     this.outdateIndices(body)
   }
 
-  outdateAll({ items, count }: IntList): void {
-    for (let i = 0; i < count; i++) this.outdate(items[i])
+  /** As `outdate`, for bodies that are not static. */
+  outdateAll(moved: IntList): void {
+    const { observer, bodies } = this
+    const { items, count } = moved
+    const { watches } = bodies
+    if (observer) for (let i = 0; i < count; i++) observer.noticeBody(items[i], false)
+    this.everything.outdated.addAll(moved, bodies.ids.highest)
+    for (let i = 0; i < count; i++) if (watches[items[i]]) this.watchers.outdated.add(items[i])
   }
 
   /** The body has been rebuilt. */

@@ -4,16 +4,15 @@ import { Callbacks } from '../base/callbacks.js'
 import type { Clock } from '../base/clock.js'
 import { PhysicsError } from '../base/errors.js'
 import { Faults } from '../base/faults.js'
-import { POSE_STRIDE } from '../base/math/pose.js'
 import { OccasionalSystems } from '../base/occasional-systems.js'
 import type { StateStore } from '../base/store/state-store.js'
 import type { Value } from '../base/store/values.js'
-import { FieldMemory } from '../kernel/scan-kernel.js'
+import type { TableMemory } from '../kernel/table-kernel.js'
 import type { WasmModule } from '../kernel/wasm.js'
 import type { BodyTable } from '../state/bodies/body-table.js'
 import { Forces } from '../state/bodies/forces.js'
 import { Kinematics } from '../state/bodies/kinematics.js'
-import { VELOCITY_FIELDS, Velocities } from '../state/bodies/velocities.js'
+import { Velocities } from '../state/bodies/velocities.js'
 import { ColliderTable } from '../state/colliders/collider-table.js'
 import { Filter } from '../state/colliders/filter.js'
 import { Layers } from '../state/colliders/layers.js'
@@ -75,11 +74,11 @@ interface Foundation {
   bodies: BodyTable
   engine: Engine
   jointKernel: WasmModule
-  scanKernel: WasmModule
+  tables: TableMemory
 }
 
 export function createSimulation(world: World, options: FixedOptions, foundation: Foundation) {
-  const { store, settings, clock, bodies, engine, jointKernel } = foundation
+  const { store, settings, clock, bodies, engine, jointKernel, tables } = foundation
   const { slots } = store
   const status = { backend: options.backend.name, isDisposing: false, isDisposed: false }
   function assertLive(): void {
@@ -93,13 +92,12 @@ export function createSimulation(world: World, options: FixedOptions, foundation
 
   const tree = new Tree(store)
   const roles = store.column(Uint8Array)
-  const interpolation = new Interpolation(store, tree, roles, clock)
-  const fieldMemory = new FieldMemory(foundation.scanKernel, POSE_STRIDE + VELOCITY_FIELDS, capacity)
+  const interpolation = new Interpolation(store, tables, tree, roles, clock)
   const poseFields =
     options.transform.length > 0
-      ? new BorrowedFields(store, fieldMemory, entities, options.transform)
-      : new WatchedFields(store, fieldMemory, POSE_STRIDE)
-  const transforms = new Transforms(store, poseFields, entities, tree, roles, interpolation, faults)
+      ? new BorrowedFields(store, tables, entities, options.transform)
+      : new WatchedFields(store, tables, tables.poseFields)
+  const transforms = new Transforms(store, tables, poseFields, entities, tree, roles, interpolation, faults)
 
   const layers = new Layers(store)
   const colliders = new ColliderTable(store, layers)
@@ -107,7 +105,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const paths = new Paths(capacity, bodies)
   const space = new Space(store, bodies, colliders, paths, clock)
 
-  const velocities = new Velocities(store, fieldMemory, faults)
+  const velocities = new Velocities(store, tables, faults)
   const kinematics = new Kinematics(store, bodies, transforms, velocities, clock)
   const forces = new Forces(store, bodies, clock)
   const joints = new JointTable(store, faults)
@@ -117,7 +115,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const changes = new Changes(store, { ...bodyParts, entities, tree, assembler, onPrefabChange })
   const reject = (body: number): void => assembler.withdraw(body)
   const link = new EngineLink(store, engine, settings.value.gravity, { bodies, colliders, filter, faults, reject })
-  const readBack = new ReadBack(bodies, transforms, velocities, interpolation, faults)
+  const readBack = new ReadBack({ tables, bodies, tree, transforms, interpolation, faults })
 
   const isInPrefab = (entity: number): boolean => changes.isInPrefab(entity)
   const pairs = new PairTable(store)

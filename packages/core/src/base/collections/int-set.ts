@@ -1,4 +1,5 @@
 import type { Archive } from '../archive.js'
+import type { IntList } from './int-list.js'
 import { sortByKey } from './sort.js'
 
 const FIRST_LENGTH = 64
@@ -31,6 +32,19 @@ export class IntSet {
     this.places[id] = this.count
   }
 
+  /** As `add` for each of a list, whose ids are no higher than `highest`. */
+  addAll({ items: ids, count: idCount }: IntList, highest: number): void {
+    if (highest >= this.places.length) this.grow(highest)
+    const { items, places } = this
+    let { count } = this
+    for (let i = 0; i < idCount; i++) {
+      if (places[ids[i]] !== 0) continue
+      items[count++] = ids[i]
+      places[ids[i]] = count
+    }
+    this.count = count
+  }
+
   delete(id: number): void {
     if (!this.has(id)) return
     const place = this.places[id]
@@ -41,7 +55,10 @@ export class IntSet {
   }
 
   clear(): void {
-    for (let i = 0; i < this.count; i++) this.places[this.items[i]] = 0
+    const { items, places, count } = this
+    // Filling all is about 16 times as fast for each id.
+    if (count > places.length >> 4) places.fill(0)
+    else for (let i = 0; i < count; i++) places[items[i]] = 0
     this.count = 0
   }
 

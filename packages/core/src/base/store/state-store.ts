@@ -28,9 +28,7 @@ export class StateStore implements Serializable {
 
   /** A typed array of zeros, with `width` numbers for each entity. It is never replaced, so it can be a live field. */
   column<T extends ColumnArray>(Type: new (length: number) => T, width = 1, ids: IdRange = this.entityIds): T {
-    const array = new Type(this.capacity * width)
-    this.add(new Column(array, width, ids))
-    return array
+    return this.keep(new Type(this.capacity * width), width, ids)
   }
 
   /** As `column`, for a wide one that nothing else holds on to. It takes memory only for the ids in use. */
@@ -38,9 +36,9 @@ export class StateStore implements Serializable {
     return this.add(new GrowingColumn(Type, width, ids, this.capacity))
   }
 
-  /** Makes a column of an array that exists already, with one number for each entity. */
-  keep<T extends ColumnArray>(array: T): T {
-    this.add(new Column(array, 1, this.entityIds))
+  /** As `column`, of an array that exists already. */
+  keep<T extends ColumnArray>(array: T, width = 1, ids: IdRange = this.entityIds): T {
+    this.add(new Column(array, width, ids))
     return array
   }
 

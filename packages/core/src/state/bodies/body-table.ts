@@ -3,7 +3,16 @@ import { type BodyDescription, STATE_ANGULAR, STATE_LINEAR, STATE_STRIDE } from 
 import type { Clock } from '../../base/clock.js'
 import { IntList } from '../../base/collections/int-list.js'
 import type { IntSet } from '../../base/collections/int-set.js'
-import { composePoses, createPose, ORIGIN, type Pose, readPose, writePose } from '../../base/math/pose.js'
+import {
+  composePoses,
+  createPose,
+  ORIGIN,
+  type Pose,
+  readPose,
+  relativePose,
+  samePose,
+  writePose,
+} from '../../base/math/pose.js'
 import type { Quat, Vec3 } from '../../base/math/types.js'
 import { add, clampLength, cross, multiply, readVector, subtract, vec3, writeVector } from '../../base/math/vector.js'
 import { DYNAMIC, STATIC } from '../../base/roles.js'
@@ -11,6 +20,8 @@ import type { Scalar } from '../../base/store/columns.js'
 import type { IdPool } from '../../base/store/ids.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { ValueColumn } from '../../base/store/values.js'
+import type { TableMemory } from '../../kernel/table-kernel.js'
+import { POSE_LENGTH } from '../../kernel/table-layout.js'
 import type { FieldEffects } from '../fields/effects.js'
 import { type BodyValues, STATIC_BODY } from './body-values.js'
 import { IMMOVABLE, type Inertia, spinFrom } from './inertia.js'
@@ -103,10 +114,13 @@ export class BodyTable {
   /** Set once fields have been installed. */
   fields: FieldEffects | undefined = undefined
   private readonly records: ValueColumn<BodyRecord>
+  /** Where `hasFrame`: its entity's pose in the frame of its state. */
+  private readonly inverseFrames: Float64Array
   private readonly sleepers: Scalar
 
   constructor(
     store: StateStore,
+    tables: TableMemory,
     private readonly clock: Clock,
   ) {
     const ids = store.idPool()
@@ -122,6 +136,7 @@ export class BodyTable {
     this.simulated = store.column(Uint8Array, 1, ids)
     this.asleep = store.column(Uint8Array, 1, ids)
     this.hasFrame = store.column(Uint8Array, 1, ids)
+    this.inverseFrames = store.keep(tables.inverseFrames, POSE_LENGTH, ids)
     this.watchesSolids = store.column(Uint8Array, 1, ids)
     this.watches = store.column(Uint8Array, 1, ids)
     this.safeTravel = store.column(Float32Array, 1, ids)
@@ -132,8 +147,8 @@ export class BodyTable {
     this.gravityScale = store.column(Float32Array, 1, ids)
     this.effort = store.column(Int32Array, 1, ids)
     this.effortLimit = store.column(Int32Array, 1, ids)
-    this.states = store.column(Float64Array, STATE_STRIDE, ids)
-    this.before = store.column(Float64Array, STATE_STRIDE, ids)
+    this.states = store.keep(tables.states, STATE_STRIDE, ids)
+    this.before = store.keep(tables.before, STATE_STRIDE, ids)
     this.steppedAt = store.column(Int32Array, 1, ids)
     this.stepped = store.intSet()
     this.descriptionDirty = store.intSet()
@@ -158,6 +173,8 @@ export class BodyTable {
   setValues(body: number, values: BodyValues, inertia: Inertia, frame: Pose): void {
     const { colliders, description } = this.get(body)
     this.records.set(body, createRecord(values, inertia, frame, colliders, description))
+    this.hasFrame[body] = frame === ORIGIN || samePose(frame, ORIGIN) ? 0 : 1
+    if (this.hasFrame[body]) writePose(this.inverseFrames, body * POSE_LENGTH, relativePose(pose, frame, ORIGIN))
   }
 
   setContents(body: number, colliders: readonly number[], description: BodyDescription | undefined): void {
@@ -222,19 +239,25 @@ export class BodyTable {
   /** Call before changing the state of a body that moves in this slice. */
   beginStep(body: number): void {
     if (this.movesInSlice(body)) return
-    this.markStepped(body)
-    const { states, before } = this
+    const { states, before, steppedAt } = this
+    if (steppedAt[body] !== this.clock.slices - 1) this.wokeThisTick.push(body)
+    steppedAt[body] = this.clock.slices
+    this.stepped.add(body)
+    this.steppedInSlice.push(body)
     for (let at = body * STATE_STRIDE, end = at + STATE_STRIDE; at < end; at++) before[at] = states[at]
   }
 
-  /** As `beginStep`, for a caller that fills in `before` itself. */
-  markStepped(body: number): void {
-    const { steppedAt } = this
+  /** As `beginStep` for all that the caller has put in `steppedInSlice`. It fills in `before` itself. */
+  markAllStepped(): void {
+    const { steppedAt, steppedInSlice, wokeThisTick } = this
+    const { items, count } = steppedInSlice
     const slice = this.clock.slices
-    if (steppedAt[body] !== slice - 1) this.wokeThisTick.push(body)
-    steppedAt[body] = slice
-    this.stepped.add(body)
-    this.steppedInSlice.push(body)
+    const woke = wokeThisTick.reserve(count)
+    this.stepped.addAll(steppedInSlice, this.ids.highest)
+    for (let i = 0; i < count; i++) {
+      if (steppedAt[items[i]] !== slice - 1) woke[wokeThisTick.count++] = items[i]
+      steppedAt[items[i]] = slice
+    }
   }
 
   movesInSlice(body: number): boolean {

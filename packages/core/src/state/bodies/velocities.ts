@@ -1,17 +1,18 @@
 import { STATE_LINEAR, STATE_STRIDE } from '../../backend/engine.js'
 import * as check from '../../base/checks.js'
-import { IntSet } from '../../base/collections/int-set.js'
+import { IntList } from '../../base/collections/int-list.js'
+import type { IntSet } from '../../base/collections/int-set.js'
 import type { Faults } from '../../base/faults.js'
 import type { Vec3 } from '../../base/math/types.js'
 import { vec3 } from '../../base/math/vector.js'
 import type { StateStore } from '../../base/store/state-store.js'
-import type { FieldMemory } from '../../kernel/scan-kernel.js'
+import type { TableMemory } from '../../kernel/table-kernel.js'
+import { VELOCITY_LENGTH } from '../../kernel/table-layout.js'
 import { WatchedFields } from '../components/watched-fields.js'
 
 // The two velocities, as the index of their first field.
 export const LINEAR = 0
 export const ANGULAR = 3
-export const VELOCITY_FIELDS = 6
 
 const velocity = vec3()
 
@@ -21,17 +22,16 @@ export class Velocities {
   /** Entities whose linear or angular velocity the game has written, until the bodies have caught up. */
   readonly linearWritten: IntSet
   readonly angularWritten: IntSet
-  private readonly found: IntSet
+  private readonly found = new IntList()
 
   constructor(
     store: StateStore,
-    memory: FieldMemory,
+    memory: TableMemory,
     private readonly faults: Faults,
   ) {
-    this.fields = new WatchedFields(store, memory, VELOCITY_FIELDS)
+    this.fields = new WatchedFields(store, memory, memory.velocityFields)
     this.linearWritten = store.intSet()
     this.angularWritten = store.intSet()
-    this.found = new IntSet(store.capacity)
   }
 
   read(entity: number, which: number, out: Vec3): Vec3 {
@@ -51,7 +51,7 @@ export class Velocities {
 
   /** Shows the game the velocity in a body's state. */
   publish(entity: number, states: Float64Array, body: number): void {
-    this.fields.copySix(entity, states, body * STATE_STRIDE + STATE_LINEAR)
+    this.fields.copy(entity, states, body * STATE_STRIDE + STATE_LINEAR, VELOCITY_LENGTH)
   }
 
   noticeAll(highest: number): void {

@@ -1,9 +1,9 @@
 import type { Archive } from '../../base/archive.js'
-import type { IntSet } from '../../base/collections/int-set.js'
+import type { IntList } from '../../base/collections/int-list.js'
 import { PhysicsError } from '../../base/errors.js'
 import { POSE_ROTATION, POSE_SCALE, POSE_STRIDE } from '../../base/math/pose.js'
 import type { StateStore } from '../../base/store/state-store.js'
-import type { FieldMemory } from '../../kernel/scan-kernel.js'
+import type { TableMemory } from '../../kernel/table-kernel.js'
 import type { Entities } from './entities.js'
 import type { GameArray } from './game-arrays.js'
 import { WatchedFields } from './watched-fields.js'
@@ -16,6 +16,7 @@ const IDENTITY = [0, 0, 0, 0, 0, 0, 1, 1, 1, 1]
  * meanwhile is thus checked and used as one copy. The rows of entities that core does not know are the game's alone.
  */
 export class BorrowedFields extends WatchedFields {
+  override readonly borrowsAny = true
   /** The game's array for each field that has one. */
   private readonly borrowed: (Float32Array | undefined)[]
   /** The start of each of `arrays`, as far as it is mirrored. */
@@ -23,11 +24,11 @@ export class BorrowedFields extends WatchedFields {
 
   constructor(
     store: StateStore,
-    memory: FieldMemory,
+    memory: TableMemory,
     private readonly entities: Entities,
     private readonly arrays: readonly GameArray[],
   ) {
-    super(store, memory, POSE_STRIDE)
+    super(store, memory, memory.poseFields)
     this.borrowed = IDENTITY.map((_, field) => arrays.find((given) => given.field === field)?.array)
     // bitECS leaves a removed entity's row as it is, and whatever makes an entity expects the identity.
     entities.onReuse((entity) => {
@@ -50,7 +51,7 @@ export class BorrowedFields extends WatchedFields {
     return this.borrowed[field] !== undefined
   }
 
-  override findWrites(highest: number, out: IntSet): void {
+  override findWrites(highest: number, out: IntList): void {
     this.pullAll()
     super.findWrites(highest, out)
   }
@@ -68,14 +69,13 @@ export class BorrowedFields extends WatchedFields {
     this.push(entity, first, values.length)
   }
 
-  override copySix(entity: number, from: Float64Array, start: number): void {
-    super.copySix(entity, from, start)
-    this.push(entity, 0, 6)
+  override copy(entity: number, from: Float64Array, start: number, count: number): void {
+    super.copy(entity, from, start, count)
+    this.push(entity, 0, count)
   }
 
-  override copyOne(entity: number, field: number, from: Float64Array, start: number): void {
-    super.copyOne(entity, field, from, start)
-    this.push(entity, field, 1)
+  override passOn(entity: number, count: number): void {
+    this.push(entity, 0, count)
   }
 
   override restore(entity: number, first: number, count: number): void {

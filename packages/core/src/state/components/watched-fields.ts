@@ -1,8 +1,8 @@
 import type { Archive, Serializable } from '../../base/archive.js'
-import type { IntSet } from '../../base/collections/int-set.js'
+import type { IntList } from '../../base/collections/int-list.js'
 import { Column } from '../../base/store/columns.js'
 import type { StateStore } from '../../base/store/state-store.js'
-import { type FieldMemory, FLOATS_PER_LINE } from '../../kernel/scan-kernel.js'
+import type { TableMemory } from '../../kernel/table-kernel.js'
 
 /** Float fields that the game writes directly. A write is noticed by comparing them with a copy. */
 export class WatchedFields implements Serializable {
@@ -11,22 +11,27 @@ export class WatchedFields implements Serializable {
   /** The values as core last saw or wrote them. */
   readonly seen: Float32Array
   readonly stride: number
+  /** Whether any field's array is the game's own. */
+  readonly borrowsAny: boolean = false
   private readonly capacity: number
+  private readonly fieldCount: number
   private readonly columns: Column<Float32Array>[] = []
 
+  /** `floats` are the fields in `memory`, and then their copies. */
   constructor(
     store: StateStore,
-    private readonly memory: FieldMemory,
-    private readonly fieldCount: number,
+    private readonly memory: TableMemory,
+    floats: Float32Array,
   ) {
     const { capacity } = store
     this.capacity = capacity
     this.stride = memory.stride
-    this.live = memory.take(fieldCount)
-    this.seen = memory.take(fieldCount)
+    this.live = floats.subarray(0, floats.length / 2)
+    this.seen = floats.subarray(floats.length / 2)
+    this.fieldCount = this.live.length / this.stride
     for (let start = 0; start < this.live.length; start += this.stride) {
-      for (const floats of [this.live, this.seen]) {
-        this.columns.push(new Column(floats.subarray(start, start + capacity), 1, store.entityIds))
+      for (const half of [this.live, this.seen]) {
+        this.columns.push(new Column(half.subarray(start, start + capacity), 1, store.entityIds))
       }
     }
     store.add(this)
@@ -47,29 +52,11 @@ export class WatchedFields implements Serializable {
     this.write(entity, 0, values)
   }
 
-  /** Adds to `out` every entity up to `highest` that has a field which was written. */
-  findWrites(highest: number, out: IntSet): void {
-    const { findDifference } = this.memory
-    const origin = this.live.byteOffset / (FLOATS_PER_LINE * Float32Array.BYTES_PER_ELEMENT)
-    const distance = this.live.length / FLOATS_PER_LINE
-    for (let field = 0; field < this.fieldCount; field++) {
-      const start = field * this.stride
-      const first = origin + start / FLOATS_PER_LINE
-      const last = first + Math.floor(highest / FLOATS_PER_LINE)
-      for (
-        let line = findDifference(first, last, distance);
-        line <= last;
-        line = findDifference(line + 1, last, distance)
-      ) {
-        this.findInLine((line - first) * FLOATS_PER_LINE, start, highest, out)
-      }
-    }
-  }
-
-  private findInLine(first: number, start: number, highest: number, out: IntSet): void {
-    for (let entity = first; entity < first + FLOATS_PER_LINE && entity <= highest; entity++) {
-      if (this.live[start + entity] !== this.seen[start + entity]) out.add(entity)
-    }
+  /** Appends every entity up to `highest` that has a field which was written, in rising order. */
+  findWrites(highest: number, out: IntList): void {
+    const { kernel, list } = this.memory
+    const count = kernel.findWrites(this.live.byteOffset, this.fieldCount, highest)
+    for (let i = 0; i < count; i++) out.push(list[i])
   }
 
   isWritten(entity: number, first: number, count: number): boolean {
@@ -98,27 +85,14 @@ export class WatchedFields implements Serializable {
     }
   }
 
-  /** As `write` to the first six fields, from a flat array. It runs for every awake body, and V8 unrolls no loop itself. */
-  copySix(entity: number, from: Float64Array, start: number): void {
+  /** As `write` to the first `count` fields, from a flat array. */
+  copy(entity: number, from: Float64Array, start: number, count: number): void {
     const { live, seen, stride } = this
-    let at = entity
-    seen[at] = live[at] = from[start]
-    at += stride
-    seen[at] = live[at] = from[start + 1]
-    at += stride
-    seen[at] = live[at] = from[start + 2]
-    at += stride
-    seen[at] = live[at] = from[start + 3]
-    at += stride
-    seen[at] = live[at] = from[start + 4]
-    at += stride
-    seen[at] = live[at] = from[start + 5]
+    for (let i = 0, at = entity; i < count; i++, at += stride) seen[at] = live[at] = from[start + i]
   }
 
-  copyOne(entity: number, field: number, from: Float64Array, start: number): void {
-    const at = field * this.stride + entity
-    this.seen[at] = this.live[at] = from[start]
-  }
+  /** Call when the kernel has written the first `count` fields. */
+  passOn(_entity: number, _count: number): void {}
 
   /** Undoes the game's write. */
   restore(entity: number, first: number, count: number): void {

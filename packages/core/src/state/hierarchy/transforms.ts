@@ -1,5 +1,6 @@
 import * as check from '../../base/checks.js'
-import { IntSet } from '../../base/collections/int-set.js'
+import { IntList } from '../../base/collections/int-list.js'
+import type { IntSet } from '../../base/collections/int-set.js'
 import type { Faults } from '../../base/faults.js'
 import {
   composeScaledPoses,
@@ -18,6 +19,8 @@ import type { Vec3 } from '../../base/math/types.js'
 import { readVector } from '../../base/math/vector.js'
 import { DYNAMIC, FOLLOWER, JUMP, KINEMATIC, POSITION, ROTATION, SCALE, STATIC, WHOLE } from '../../base/roles.js'
 import type { StateStore } from '../../base/store/state-store.js'
+import type { TableMemory } from '../../kernel/table-kernel.js'
+import { POSE_LENGTH } from '../../kernel/table-layout.js'
 import type { Entities } from '../components/entities.js'
 import type { WatchedFields } from '../components/watched-fields.js'
 import type { Interpolation } from '../interpolation.js'
@@ -50,12 +53,13 @@ export class Transforms {
   readonly moved: IntSet
   /** For each entity in `moved`, the parts that the game wrote, and {@link JUMP}. */
   readonly written: Uint8Array
-  private readonly found: IntSet
+  private readonly found = new IntList()
   /** Entities that have lost their `Transform`. Their fields are cleared later, as the game's observers may read them. */
   private readonly dropped: IntSet
 
   constructor(
     store: StateStore,
+    tables: TableMemory,
     readonly fields: WatchedFields,
     private readonly entities: Entities,
     private readonly tree: Tree,
@@ -63,10 +67,9 @@ export class Transforms {
     private readonly interpolation: Interpolation,
     private readonly faults: Faults,
   ) {
-    this.world = store.column(Float64Array, POSE_STRIDE)
+    this.world = store.keep(tables.world, POSE_STRIDE)
     this.moved = store.intSet()
     this.written = store.column(Uint8Array)
-    this.found = new IntSet(store.capacity)
     this.dropped = store.intSet()
   }
 
@@ -172,18 +175,9 @@ export class Transforms {
    * children, and so needs `landInTree` once all have landed.
    */
   land(entity: number, from: Float64Array, start: number): boolean {
-    const { world, fields } = this
-    const at = entity * POSE_STRIDE
-    world[at] = from[start]
-    world[at + 1] = from[start + 1]
-    world[at + 2] = from[start + 2]
-    world[at + 3] = from[start + 3]
-    world[at + 4] = from[start + 4]
-    world[at + 5] = from[start + 5]
-    world[at + 6] = from[start + 6]
+    for (let i = 0; i < POSE_LENGTH; i++) this.world[entity * POSE_STRIDE + i] = from[start + i]
     if (this.tree.parent[entity] !== 0) return true
-    fields.copySix(entity, from, start)
-    fields.copyOne(entity, 6, from, start + 6)
+    this.fields.copy(entity, from, start, POSE_LENGTH)
     return this.tree.firstChild[entity] !== 0
   }
 

@@ -203,7 +203,6 @@ export class Assembler {
     const inertia = bodies.motion[body] === STATIC ? IMMOVABLE : this.inertias.get(values, members, bodyPose.scale)
     const frame = bodies.motion[body] === DYNAMIC ? inertia.frame : ORIGIN
     if (!samePose(frame, old.frame)) bodies.poseDirty.add(body)
-    bodies.hasFrame[body] = samePose(frame, ORIGIN) ? 0 : 1
     bodies.setValues(body, values, inertia, frame)
   }
 

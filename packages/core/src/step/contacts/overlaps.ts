@@ -10,7 +10,15 @@ import type { BodyTable } from '../../state/bodies/body-table.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
 import { type Filter, SENSED, WATCHED } from '../../state/colliders/filter.js'
 import { Impact } from '../../state/contacts/contact.js'
-import { IS_IN_DOUBT, IS_NEW, IS_SENSOR, IS_SUBMITTED, PAIR_INTS, type PairTable, SEEN_SLICE } from '../../state/contacts/pair-table.js'
+import {
+  IS_IN_DOUBT,
+  IS_NEW,
+  IS_SENSOR,
+  IS_SUBMITTED,
+  PAIR_INTS,
+  type PairTable,
+  SEEN_SLICE,
+} from '../../state/contacts/pair-table.js'
 import type { Paths } from '../../state/paths.js'
 import type { ColliderIndex, Space } from '../../state/space.js'
 import { type Sweeper, SweepHit } from '../ccd/sweeper.js'
