@@ -124,7 +124,7 @@ export class Space implements Serializable {
   }
 
   /** As `outdate`, for bodies that are not static. */
-  outdateAll(moved: IntList): void {
+  outdateAll(moved: IntList | IntSet): void {
     const { observer, bodies } = this
     const { items, count } = moved
     const { watches } = bodies

@@ -101,6 +101,8 @@ function finishSlice(simulation: Simulation, result: StepResult, slice: number, 
   simulation.jointMonitor.findBreaks()
   bodies.fields?.endSlice()
   simulation.energyLimit.run(result)
+  // Those two move bodies, and measuring a blow may have refreshed the trees before them.
+  space.outdateAll(bodies.poseDirty)
   ccd.run()
   simulation.projection.run()
   simulation.containment.run()

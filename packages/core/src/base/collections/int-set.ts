@@ -33,7 +33,7 @@ export class IntSet {
   }
 
   /** As `add` for each of a list, whose ids are no higher than `highest`. */
-  addAll({ items: ids, count: idCount }: IntList, highest: number): void {
+  addAll({ items: ids, count: idCount }: IntList | IntSet, highest: number): void {
     if (highest >= this.places.length) this.grow(highest)
     const { items, places } = this
     let { count } = this
