@@ -1,7 +1,16 @@
-import { forEachContact, ignoreCollision, isSleeping, setParent, submitContact, teleport } from '@bitphys/core'
+import {
+  forEachContact,
+  getSeparation,
+  ignoreCollision,
+  isSleeping,
+  setParent,
+  shiftOrigin,
+  submitContact,
+  teleport,
+} from '@bitphys/core'
 import { addComponent, removeComponent, removeEntity } from 'bitecs'
 import { expect, test } from 'vitest'
-import { box, createContext, expectNear, NO_GRAVITY, onEachBackend, sphere } from '../context.js'
+import { box, capsule, createContext, expectNear, NO_GRAVITY, onEachBackend, seededRandom, sphere } from '../context.js'
 
 const SENSOR = { sensor: true }
 
@@ -158,6 +167,62 @@ onEachBackend('contacts', (backend) => {
       [dynamic, kinematic, owner, moving],
     ])
     expect(logs[0].events.every((event) => event.sensor && event.impulse === 0 && event.type === 'added')).toBe(true)
+  })
+
+  test('sensors hold just what overlaps them, on every tick, whatever drifts, spins, stops or jumps', async () => {
+    const { world, physics, spawn, run, Rigidbody, Collider } = await createContext(backend, NO_GRAVITY)
+    const random = seededRandom(5)
+    const scatter = (size: number) => [0, 0, 0].map(() => (random() - 0.5) * size)
+    const shapes = [sphere(0.3), box(1.5, 0.1, 0.1), capsule(0.2, 0.8), box(1), sphere(1.2), sphere(0.05)]
+    const sensors = Array.from({ length: 18 }, (_, i) =>
+      spawn({
+        shape: shapes[i % 6],
+        position: scatter(6),
+        collider: SENSOR,
+        body: i % 5 === 0 ? { motion: 'kinematic' } : undefined,
+      }),
+    )
+    const collider = { layer: 'visitor', ignores: ['visitor'] }
+    const bodies = Array.from({ length: 18 }, (_, i) => {
+      const body = { linearVelocity: scatter(i % 2 ? 3 : 0), angularVelocity: scatter(4), ccd: false }
+      return spawn({ shape: shapes[i % 3], position: scatter(5), collider, body })
+    })
+    const visitors = [...bodies, spawn({ parent: bodies[0], shape: sphere(0.2), position: [2, 0, 0], collider })]
+    const inside = new Set<string>()
+    let entries = 0
+    for (const entity of sensors) {
+      physics.addContactListener(
+        {
+          added({ other }) {
+            inside.add(`${entity} ${other}`)
+            entries++
+          },
+          removed: ({ other }) => inside.delete(`${entity} ${other}`),
+        },
+        { entity },
+      )
+    }
+    const wrong = []
+    for (let tick = 0; tick < 200; tick++) {
+      const index = Math.floor(random() * 18)
+      const change = tick % 40
+      if (change === 5) addComponent(world, sensors[5], Rigidbody.with({ linearVelocity: scatter(8) }))
+      if (change === 15) addComponent(world, sensors[5], Rigidbody.with({ linearVelocity: [0, 0, 0] }))
+      if (change === 20) teleport(physics, sensors[index], { position: scatter(4) })
+      if (change === 25) addComponent(world, bodies[index], Collider.with({ shape: shapes[3] }))
+      if (change === 30) teleport(physics, bodies[index], { position: scatter(4) })
+      if (change === 35) shiftOrigin(physics, scatter(0.1))
+      run(1)
+      for (const sensor of sensors) {
+        for (const visitor of visitors) {
+          const distance = getSeparation(physics, sensor, visitor, 0.1)?.distance ?? 0.1
+          const isRight = Math.abs(distance) < 1e-3 || distance < 0 === inside.has(`${sensor} ${visitor}`)
+          if (!isRight) wrong.push({ tick, sensor, visitor, distance })
+        }
+      }
+    }
+    expect(wrong).toEqual([])
+    expect(entries).toBeGreaterThan(50)
   })
 
   test('a sensor gives the point, the normal and the speed of an entry', async () => {
