@@ -1,5 +1,5 @@
-import { type InstancedMesh, Sphere } from 'three'
-import { composeMatrix, premultiplyMatrix } from '../matrices.js'
+import { type InstancedMesh, Sphere, type TypedArray } from 'three'
+import { composeMatrix, POSITION, premultiplyMatrix, SCALE } from '../matrices.js'
 import { Space } from './spaces.js'
 
 /** Bounds only grow between refits. A refit reads every instance, so it waits for this many writes to each. */
@@ -9,6 +9,8 @@ const WRITES_PER_REFIT = 30
 const MIN = 0
 const MAX = 3
 const STRETCH = 6
+/** A matrix's floats can make its stretch seem this many times less than its scale says. */
+const ROUNDING = 1 + 1e-6
 
 /** Writes the instance matrices of one mesh, and keeps its bounds around them. */
 export class InstanceBatch {
@@ -17,6 +19,8 @@ export class InstanceBatch {
   /** The mesh's local space, once an instance is bound. */
   space = new Space(null)
   private readonly extent = new Float64Array(7)
+  /** Those of the mesh, as of the first write since `finish`. */
+  private matrices: TypedArray
   private writes = 0
   private writesSinceRefit = 0
   /** The matrices' version as this batch left it. Any other means that the game wrote instances too. */
@@ -27,17 +31,28 @@ export class InstanceBatch {
     /** The batches that have writes to `finish`. */
     private readonly unfinished: InstanceBatch[],
   ) {
+    this.matrices = mesh.instanceMatrix.array
     this.owners = new Array(mesh.instanceMatrix.count).fill(undefined)
   }
 
   write(index: number, pose: Float64Array): void {
-    const { space } = this
-    const matrices = this.mesh.instanceMatrix.array
+    if (this.writes++ === 0) this.begin()
+    const { matrices, extent } = this
     const at = index * 16
     composeMatrix(matrices, at, pose)
-    if (!space.isWorld) premultiplyMatrix(matrices, at, space.inverse)
-    this.include(matrices, at)
-    if (this.writes++ === 0) this.unfinished.push(this)
+    if (!this.space.isWorld) {
+      premultiplyMatrix(matrices, at, this.space.inverse)
+      this.include(matrices, at)
+      return
+    }
+    // Nearly all lie within the bounds, and `include` takes longer than the matrix.
+    const x = pose[POSITION]
+    const y = pose[POSITION + 1]
+    const z = pose[POSITION + 2]
+    const stretch = pose[SCALE] * pose[SCALE] + pose[SCALE + 1] * pose[SCALE + 1] + pose[SCALE + 2] * pose[SCALE + 2]
+    const isAbove = x >= extent[MIN] && y >= extent[MIN + 1] && z >= extent[MIN + 2]
+    const isBelow = x <= extent[MAX] && y <= extent[MAX + 1] && z <= extent[MAX + 2]
+    if (!isAbove || !isBelow || stretch > extent[STRETCH] * ROUNDING) this.include(matrices, at)
   }
 
   /** Scales an instance to nothing where it stands. */
@@ -71,6 +86,11 @@ export class InstanceBatch {
     center.z += extent[MIN + 2]
     // Few games use the box, and three.js computes it again for those that do.
     mesh.boundingBox = null
+  }
+
+  private begin(): void {
+    this.matrices = this.mesh.instanceMatrix.array
+    this.unfinished.push(this)
   }
 
   /** Measures all instances, also those past `mesh.count`, which the game may raise at any time. */
