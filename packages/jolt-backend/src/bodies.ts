@@ -173,8 +173,10 @@ export class Bodies {
     // An active kinematic body wakes whatever it touches, so it is active for just as long as it moves.
     for (let body = first; body !== 0; body = this.nextSubBody(body)) {
       const joltId = body + layout.BODY_JOLT_ID
-      if (this.writeVelocity(body, id)) this.jolt.BodyInterface_ActivateBody_1(this.system.bodyInterface, joltId)
-      else this.jolt.BodyInterface_DeactivateBody_1(this.system.bodyInterface, joltId)
+      const isActive = this.heap.ints[(this.motionOf(body) + layout.MOTION_AWAKE_INDEX) >> 2] >= 0
+      if (this.writeVelocity(body, id) === isActive) continue
+      if (isActive) this.jolt.BodyInterface_DeactivateBody_1(this.system.bodyInterface, joltId)
+      else this.jolt.BodyInterface_ActivateBody_1(this.system.bodyInterface, joltId)
     }
   }
 

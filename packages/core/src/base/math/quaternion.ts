@@ -20,7 +20,14 @@ export function setQuat(out: Quat, x: number, y: number, z: number, w: number): 
 
 /** Copies four numbers of an array, from `at` on. */
 export function readQuat(out: Quat, from: ArrayLike<number>, at = 0): Quat {
-  for (let i = 0; i < 4; i++) out[i] = from[at + i]
+  const x = from[at]
+  const y = from[at + 1]
+  const z = from[at + 2]
+  const w = from[at + 3]
+  out[0] = x
+  out[1] = y
+  out[2] = z
+  out[3] = w
   return out
 }
 
@@ -40,7 +47,9 @@ export function normalizeQuat(out: Quat, q: QuatLike): Quat {
 
 /** The rotation that undoes the unit quaternion `q`. */
 export function conjugate(out: Quat, q: QuatLike): Quat {
-  for (let i = 0; i < 3; i++) out[i] = -q[i]
+  out[0] = -q[0]
+  out[1] = -q[1]
+  out[2] = -q[2]
   out[3] = q[3]
   return out
 }

@@ -33,6 +33,7 @@ export interface KinematicProgress {
   ticksLeft: number
 }
 
+const STILL = vec3()
 const pose = createPose()
 const target = createScaledPose()
 const linear = vec3()
@@ -96,8 +97,8 @@ export class Kinematics {
   /** The target has changed. Writing a part of the `Transform` ends the drive of that part. */
   aim(body: number, written: number): void {
     const at = body * DRIVE_STRIDE
-    if (written & POSITION) this.drives.fill(0, at + LINEAR, at + LINEAR + 3)
-    if (written & ROTATION) this.drives.fill(0, at + ANGULAR, at + ANGULAR + 3)
+    if (written & POSITION) writeVector(this.drives, at + LINEAR, STILL)
+    if (written & ROTATION) writeVector(this.drives, at + ANGULAR, STILL)
     this.ticksLeft[body] = this.clock.inFrame ? 0 : NEXT_FRAME
     this.awake.add(body)
   }
@@ -173,7 +174,7 @@ export class Kinematics {
   plan(body: number, outLinear: Vec3, outAngular: Vec3): void {
     const rate = shareOfNextTick(this.ticksLeft[body]) / this.clock.dt
     this.bodies.readPose(pose, body)
-    this.transforms.readWorld(this.bodies.entity[body], target)
+    readPose(target, this.transforms.world, this.bodies.entity[body] * POSE_STRIDE)
     scale(outLinear, subtract(outLinear, target.position, pose.position), rate)
     scale(outAngular, turnBetween(outAngular, pose.rotation, target.rotation), rate)
   }

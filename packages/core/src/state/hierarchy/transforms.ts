@@ -33,6 +33,10 @@ function isScale(scale: Vec3): boolean {
   return Math.abs(scale[0]) >= MIN_SCALE && Math.abs(scale[1]) >= MIN_SCALE && Math.abs(scale[2]) >= MIN_SCALE
 }
 
+function isRotation(lengthSquared: number): boolean {
+  return lengthSquared >= check.MIN_QUAT_LENGTH_SQUARED && lengthSquared <= check.MAX_MAGNITUDE ** 2
+}
+
 export const checkScale: check.Check<Vec3> = (value, field) => {
   const scale = check.vector(value, field)
   return isScale(scale) ? scale : check.refuse(field, 'three numbers that are not zero', value)
@@ -51,7 +55,7 @@ export class Transforms {
   readonly world: Float64Array
   /** Entities whose world pose has changed other than by their own simulation, until the bodies have caught up. */
   readonly moved: IntSet
-  /** For each entity in `moved`, the parts that the game wrote, and {@link JUMP}. */
+  /** For each entity in `moved`, the parts that the game wrote, {@link SCALE} if that has changed, and {@link JUMP}. */
   readonly written: Uint8Array
   private readonly found = new IntList()
   /** Entities that have lost their `Transform`. Their fields are cleared later, as the game's observers may read them. */
@@ -118,8 +122,8 @@ export class Transforms {
     this.fields.findWrites(this.entities.highest, found)
     for (let i = 0; i < found.count; i++) {
       const entity = found.items[i]
-      if (this.entities.known[entity]) this.notice(entity)
-      else this.fields.disregard(entity)
+      if (!this.entities.known[entity]) this.fields.disregard(entity)
+      else if (!this.takeTarget(entity)) this.notice(entity)
     }
     found.clear()
   }
@@ -211,6 +215,37 @@ export class Transforms {
     this.writeLocal(entity, this.toLocal(entity, this.readWorld(entity, worldPose)), POSITION | ROTATION)
   }
 
+  /**
+   * As `notice` straight after a scan, for the usual write: a good position or rotation of a kinematic body that has neither a
+   * parent nor a child. Returns false, with nothing changed, for any other.
+   */
+  private takeTarget(entity: number): boolean {
+    const { world, tree } = this
+    const { live, seen, stride } = this.fields
+    if (this.roles[entity] !== KINEMATIC || tree.parent[entity] !== 0 || tree.firstChild[entity] !== 0) return false
+    if (this.interpolation.turnsAtOnce[entity]) return false
+    const at = entity * POSE_STRIDE
+    let parts = 0
+    let sizeSquared = 0
+    for (let i = 0, field = entity; i < POSE_STRIDE; i++, field += stride) {
+      const value = live[field]
+      if (i >= POSE_SCALE) {
+        if (value !== seen[field] || value !== world[at + i]) return false
+      } else if (!check.isUsable(value)) return false
+      else if (i >= POSE_ROTATION) sizeSquared += value * value
+      if (value !== seen[field]) parts |= i < POSE_ROTATION ? POSITION : ROTATION
+    }
+    if (parts === 0 || !isRotation(sizeSquared)) return false
+    const factor = 1 / Math.sqrt(sizeSquared)
+    for (let i = 0, field = entity; i < POSE_LENGTH; i++, field += stride) {
+      if (parts & (i < POSE_ROTATION ? POSITION : ROTATION)) seen[field] = live[field]
+      world[at + i] = i < POSE_ROTATION ? seen[field] : seen[field] * factor
+    }
+    this.moved.add(entity)
+    this.written[entity] |= parts
+    return true
+  }
+
   /** Accepts the entity's direct writes, undoes the bad ones, and returns the parts that changed. */
   private takeWrites(entity: number): number {
     const { fields } = this
@@ -222,8 +257,7 @@ export class Transforms {
     }
     if (fields.isWritten(entity, POSE_ROTATION, 4)) {
       const q = fields.read(entity, POSE_ROTATION, local.rotation)
-      const size = q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]
-      if (size >= check.MIN_QUAT_LENGTH_SQUARED && size <= check.MAX_MAGNITUDE ** 2) parts |= ROTATION
+      if (isRotation(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3])) parts |= ROTATION
       else this.undo(entity, POSE_ROTATION, q, check.rotation, 'Transform.rotation')
     }
     if (fields.isWritten(entity, POSE_SCALE, 3)) {
@@ -269,7 +303,7 @@ export class Transforms {
     if (holdsItsPose && (parts | rescaled) === 0) return
     if (byGame || parts !== 0 || role !== FOLLOWER) {
       this.moved.add(entity)
-      this.written[entity] |= parts
+      this.written[entity] |= parts | rescaled
     }
     this.refreshChildren(entity, parts & JUMP, byGame || parts !== 0)
   }

@@ -3,7 +3,7 @@ import { IntList } from '../../base/collections/int-list.js'
 import type { IntSet } from '../../base/collections/int-set.js'
 import { createScaledPose, nearlyEqual, relativePose, samePose } from '../../base/math/pose.js'
 import { vec3, writeVector } from '../../base/math/vector.js'
-import { DYNAMIC, JUMP, KINEMATIC, STATIC } from '../../base/roles.js'
+import { DYNAMIC, JUMP, KINEMATIC, SCALE, STATIC } from '../../base/roles.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import { ANGULAR, LINEAR } from '../../state/bodies/velocities.js'
 import type { Entities } from '../../state/components/entities.js'
@@ -216,10 +216,11 @@ export class Changes {
 
   /** A move changes a body's form if it rescales something, or shifts a collider within the body. */
   private markIfReshaped(entity: number): void {
-    const { bodies, colliders, transforms } = this.parts
+    const { bodies, colliders, transforms, tree } = this.parts
     if (bodies.rigidbodies.get(entity)?.centerOfMass) this.markStale(entity)
-    const collider = colliders.records.get(entity)
     const owner = colliders.owner[entity]
+    if (owner === entity && tree.parent[entity] === 0 && !(transforms.written[entity] & SCALE)) return
+    const collider = colliders.records.get(entity)
     if (!collider?.madeFor || owner === 0 || this.stale.has(owner)) return
     transforms.readWorld(entity, pose)
     const shifted =
