@@ -9,7 +9,16 @@ import {
   shiftOrigin,
 } from '@bitphys/core'
 import { Collider, Entity, getObject, Rigidbody, useEntity, usePhysics } from '@bitphys/react'
-import { addEntity, createWorld, entityExists, getAllEntities, hasComponent, removeEntity } from 'bitecs'
+import {
+  addEntity,
+  createEntityIndex,
+  createWorld,
+  entityExists,
+  getAllEntities,
+  hasComponent,
+  removeEntity,
+  withVersioning,
+} from 'bitecs'
 import { createRef, useEffect } from 'react'
 import { Euler, type Group, Quaternion, Vector3 } from 'three'
 import { describe, expect, test, vi } from 'vitest'
@@ -304,6 +313,33 @@ describe('bodies', () => {
     expect(getAllEntities(canvas.physics.world)).toHaveLength(3)
   })
 
+  test('a sleeping body is drawn where it lies, however React moves it among its siblings', async () => {
+    const scene = (keys: string) => [
+      <Ground key="ground" />,
+      ...[...keys].map((key) => (
+        <Rigidbody key={key} name={key} shape={BALL} position={[key.charCodeAt(0) - 99, 1, 0]} />
+      )),
+      <group key="last" />,
+    ]
+    const canvas = await mount(scene('ace'))
+    canvas.frames(90)
+    const before = [...'ace'].map(canvas.drawnAt)
+    for (const order of ['cae', 'eac']) {
+      await canvas.show(scene(order))
+      canvas.frames()
+      expect([...'ace'].map(canvas.drawnAt)).toEqual(before)
+    }
+  })
+
+  test("a group's prop that is removed goes back to its default", async () => {
+    const entity = createRef()
+    const canvas = await mount(<Entity ref={entity} name="door" visible={false} renderOrder={2} />)
+    const group = getObject(canvas.physics, entity.current)
+    expect(group).toMatchObject({ name: 'door', visible: false, renderOrder: 2 })
+    await canvas.show(<Entity ref={entity} />)
+    expect([group.name, group.visible, group.renderOrder]).toEqual(['', true, 0])
+  })
+
   test('contact props hear each event once, through the latest function', async () => {
     const [crate, heard] = [createRef(), []]
     const note = (label) => (contact) => heard.push(`${label} ${getObject(canvas.physics, contact.otherBody).name}`)
@@ -359,8 +395,8 @@ describe('bodies', () => {
     expect(canvas.poseOf(child).position).toEqual([2, 5, 0])
   })
 
-  test('mounting and unmounting leaves nothing behind', async () => {
-    const world = createWorld()
+  test('mounting and unmounting leaves nothing behind, in a world with versioned ids', async () => {
+    const world = createWorld(createEntityIndex(withVersioning(8)))
     const canvas = await mount(null, { world })
     const sizes = []
     for (let round = 0; round < 6; round++) {

@@ -33,20 +33,20 @@ export interface ColliderProps extends EntityProps, ColliderSettingProps {}
 
 function useElement(name: ElementName, { ref, onRemoved, children, ...props }: EntityProps): ReactNode {
   const stage = useStage(`<${name}>`)
-  const [scope] = useState(() => new Scope(name))
   const [groupProps, others] = partition(props, isGroupProp)
   const [poseProps, rest] = partition(others, isPoseProp)
   const pose = poseOf(poseProps, name)
+  const [scope] = useState(() => {
+    const made = new Scope(name)
+    // A frame can be drawn before the effects have run. The pose is no prop, which a reordering would apply again.
+    made.group.position.fromArray(pose.position)
+    made.group.quaternion.fromArray(pose.rotation)
+    made.group.scale.fromArray(pose.scale)
+    return made
+  })
   const state = { pose, settings: settingsOf(name, rest), hasChildren: children !== undefined, onRemoved }
   return (
-    // A frame can be drawn before the effects have run, so the group gets the pose too.
-    <primitive
-      object={scope.group}
-      {...groupProps}
-      position={pose.position}
-      quaternion={pose.rotation}
-      scale={pose.scale}
-    >
+    <primitive object={scope.group} {...groupProps}>
       <Driver
         stage={stage}
         create={() => new EntityController(stage, scope)}

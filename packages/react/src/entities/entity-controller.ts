@@ -1,6 +1,7 @@
 import type { Object3D } from 'three'
 import type { Fit } from '../meshes/fit-cache.js'
 import { MeshWatcher } from '../meshes/mesh-watcher.js'
+import { isEqual } from '../values.js'
 import type { Stage } from '../world/stage.js'
 import type { Controller } from './controller.js'
 import { holdsCollider, isElementGroup } from './entity-group.js'
@@ -48,6 +49,8 @@ export class EntityController implements Controller<EntityState> {
       this.followGroups()
       placement.move(entity, old.pose, state.pose)
     } else placement.add(entity, state.pose)
+    // A fit reads the group's scale, which the view writes only with the next frame.
+    if (!isEqual(old?.pose.scale, state.pose.scale)) scope.group.scale.fromArray(state.pose.scale)
     scope.group.updateWorldMatrix(true, false)
     const kind = kindOf(state.settings)
     if ((kind && this.meshes.poll()) || kind !== this.kind) {

@@ -9,7 +9,8 @@ export class EntityGroup extends Group {
   /** Set while the element is mounted, if it stands for one entity. */
   managed: ManagedEntity | undefined
 
-  constructor(readonly element?: ElementName) {
+  /** React Three Fiber finds the default of a removed prop only in a class that needs no arguments. */
+  constructor(readonly element: ElementName = 'Entity') {
     super()
   }
 }

@@ -83,6 +83,7 @@ export class InstancesController implements Controller<InstancesState> {
     this.placement ??= new Placement(this.stage, mesh)
     if (this.placement.measure(mesh)) for (const { entity } of this.byKey.values()) this.placement.carry(entity)
     if (hasNewProps || hasNewMesh) this.reconcile(state, mesh, this.placement)
+    mesh.count = this.byKey.size
   }
 
   private reconcile({ instances, shared }: InstancesState, mesh: InstancedMesh, placement: Placement): void {
@@ -104,7 +105,6 @@ export class InstancesController implements Controller<InstancesState> {
       if (!old) this.scope.add(entity)
       if (instance.mesh !== mesh || instance.index !== index) this.bind(instance, mesh, index)
     }
-    mesh.count = keys.length
     this.publish()
   }
 

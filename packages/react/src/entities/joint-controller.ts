@@ -38,8 +38,8 @@ const entityOf = (end: JointEnd | null): number | null => (typeof end === 'objec
 interface Made {
   readonly entity: ManagedEntity
   /** The identities of its ends, since an end that is mounted again may get the same id. */
-  readonly a: object
-  readonly b: object | null
+  readonly a: object | undefined
+  readonly b: object | null | undefined
   readonly placing: Values
   /** The first length of a `distance` joint, which its defaults depend on. */
   readonly length: number | undefined
@@ -110,10 +110,10 @@ export class JointController implements Controller<JointState> {
     const { physics } = this.stage
     const { Joint } = physics.components
     const [placing, settings] = partition(state.settings, (key) => PLACING_PROPS.includes(key))
-    const a = this.identify(state.a) ?? this
-    const b = state.b === undefined ? null : (this.identify(state.b) ?? this)
+    const a = this.identify(state.a)
+    const b = state.b === undefined ? null : this.identify(state.b)
     const { made } = this
-    if (made?.a === a && made.b === b && isEqual(made.placing, placing)) {
+    if (made && made.a === a && made.b === b && isEqual(made.placing, placing)) {
       const changes = changesOfJoint(made.settings, settings, made.length)
       if (made.entity.isAlive && !isEmpty(changes)) addComponent(physics.world, made.entity.id, Joint.with(changes))
       made.settings = settings
