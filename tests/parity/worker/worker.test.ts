@@ -4,6 +4,7 @@ import {
   easeCorrection,
   getOrigin,
   installScenes,
+  installVehicles,
   instantiate,
   loadScene,
   PhysicsError,
@@ -15,7 +16,7 @@ import {
   teleport,
 } from '@bitphys/core'
 import { connectPhysics, hostPhysics } from '@bitphys/core/worker'
-import { bindRagdoll, createThreeSync } from '@bitphys/three-sync'
+import { bindRagdoll, createDebugView, createThreeSync } from '@bitphys/three-sync'
 import {
   addComponent,
   addEntity,
@@ -277,6 +278,50 @@ describe('entities in a worker', () => {
     const sizes = page.inbox.map(({ data }) => data.motions.length + data.placements.length + data.scalings.length)
     expect(new Set(sizes)).toEqual(new Set([16]))
     for (const crate of crates) expect(drawn(crate)[1]).toBe(Transform.positionY[crate])
+  })
+
+  it('gives the debug view the lines that the world would draw, and sends none once it is hidden', async () => {
+    const { physics, world, remote, page, Joint, spawn, frames } = await connect(jolt)
+    const { Vehicle, Wheel } = installVehicles(physics)
+    const heights = new Float32Array(9)
+    spawn(null, { shape: { type: 'heightfield', heights, columns: 3, rows: 3, cellSize: 20 } })
+    spawn(null, { shape: box(), position: [9, 0, 0], collider: { surfaceVelocity: [1, 0, 0] } })
+    spawn(null, { shape: box(), position: [9, 1, 0], body: {} })
+    const points = [0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1]
+    const bob = spawn(null, { shape: { type: 'hull', points }, position: [0, 5, 0], body: {} })
+    addEntity(world, Joint.with({ type: 'hinge', a: bob, anchor: [-1, 0, 0], axis: [0, 0, 1], limits: [-2, 2] }))
+    const car = spawn(null, { position: [-9, 3, 0], body: {} })
+    addComponent(world, car, Vehicle.with())
+    addComponent(world, spawn(null, { parent: car, position: [1, -1, 0] }), Wheel.with())
+    const switches = { contacts: true, centersOfMass: true, joints: true }
+    const views = [remote, physics].map((source) => createDebugView(source, switches))
+    const linesOf = (view) => {
+      view.update()
+      const read = ({ instanceMatrix, instanceColor, count, geometry }) => [
+        geometry.index.count,
+        ...instanceMatrix.array.subarray(0, 16 * count),
+        ...instanceColor.array.subarray(0, 3 * count),
+      ]
+      return view.object.children
+        .map(read)
+        .sort((a, b) => a[0] - b[0])
+        .flat()
+    }
+    const geometries = () => views[0].object.children.map(({ geometry }) => geometry.id).sort()
+    frames(15, 1 / 60, views[0].update)
+    const before = geometries()
+    frames(5, 1 / 60, views[0].update)
+    // The picture goes on into the last tick, which the worker stays at.
+    while (remote.ticks < physics.ticks || remote.alpha < 0.3) {
+      page.deliver()
+      remote.update(0.001)
+    }
+    renderTransformSystem(physics, remote.alpha)
+    expect(linesOf(views[1]).length).toBeGreaterThan(1000)
+    expectNear(linesOf(views[0]), linesOf(views[1]), 2e-3)
+    expect([before.length, geometries()]).toEqual([7, before])
+    frames(40)
+    expect(page.inbox.map(({ data }) => data.inspection)).toEqual([undefined])
   })
 
   it('draws an eased correction as a glide', async () => {

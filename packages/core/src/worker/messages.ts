@@ -4,6 +4,7 @@ import type { ScaledPose } from '../base/math/pose.js'
 import type { Vec3 } from '../base/math/types.js'
 import { IMPACT_SIZE } from '../state/contacts/contact.js'
 import type { PackedError } from './errors.js'
+import type { Inspection, ListName } from './inspection.js'
 
 /** The types of what a game sends across. Declare them once, and name them on both sides. */
 export interface GameTypes {
@@ -74,6 +75,7 @@ export interface Frame<Game extends GameTypes> {
   placements: Float32Array
   motions: Float32Array
   scalings: Float32Array
+  inspection: Inspection | undefined
 }
 
 /** The fixed options of the worker's world. */
@@ -83,6 +85,18 @@ export interface Ready {
   maxFrameTime: number
   /** The bits of an entity's id that are its slot. */
   slotMask: number
+}
+
+/** Asks for the ticks up to `time`. */
+export interface Advance {
+  bitphys: 'advance'
+  time: number
+  /** Also asks for a frame without a tick after them. */
+  poll: boolean
+  /** Those of frames that are over. */
+  buffers: ArrayBuffer[]
+  /** What the debug view reads. */
+  lists: ListName[]
 }
 
 export type ToPage<Game extends GameTypes> =
@@ -97,6 +111,5 @@ export type ToPage<Game extends GameTypes> =
 export type ToWorker<Game extends GameTypes> =
   | { bitphys: 'start'; data: Game['data'] }
   | { bitphys: 'input'; input: Game['input'] }
-  /** Asks for the ticks up to `time`. With `poll`, it also asks for a frame without a tick after them. */
-  | { bitphys: 'advance'; time: number; poll: boolean; buffers: ArrayBuffer[] }
+  | Advance
   | { bitphys: 'dispose' }

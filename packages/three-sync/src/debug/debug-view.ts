@@ -16,8 +16,10 @@ import {
   type Vec3,
   type WheelView,
 } from '@bitphys/core'
+import type { RemotePhysics } from '@bitphys/core/worker'
 import { type BufferGeometry, Color, Group, MeshBasicMaterial, type Object3D, Quaternion, Vector3 } from 'three'
 import { POSE_LENGTH, POSITION, ROTATION, SCALE } from '../matrices.js'
+import { isRemote, type Source } from '../sync/source.js'
 import { drawArrow } from './arrow-lines.js'
 import { drawJoint } from './joint-lines.js'
 import { OutlineBatches } from './outline-batches.js'
@@ -70,8 +72,8 @@ export interface DebugView extends DebugSwitches {
   dispose(): void
 }
 
-/** Makes a view of the colliders, contacts, centres of mass and joints of `physics`. */
-export function createDebugView(physics: Physics, switches: Partial<DebugSwitches> = {}): DebugView {
+/** Makes a view of the colliders, contacts, centres of mass and joints of a `physics`, or of the `remote` of one in a worker. */
+export function createDebugView(source: Source, switches: Partial<DebugSwitches> = {}): DebugView {
   const chosen = check.settings<DebugSwitches>(SWITCH_CHECKS)(switches, 'createDebugView')
   const object = new Group()
   object.name = 'bitphys debug view'
@@ -87,7 +89,7 @@ export function createDebugView(physics: Physics, switches: Partial<DebugSwitche
   const pose = new Float64Array(POSE_LENGTH)
   const direction = new Vector3()
   const turn = new Quaternion()
-  const stopWatching = onDispose(physics, dispose)
+  const stopWatching = isRemote(source) ? source.onDispose(dispose) : onDispose(source, dispose)
   let isDisposed = false
 
   function place(position: ArrayLike<number>, rotation: Quaternion): void {
@@ -142,7 +144,7 @@ export function createDebugView(physics: Physics, switches: Partial<DebugSwitche
     }
   }
 
-  function drawContact({ point, normal }: Contact): void {
+  function drawContact({ point, normal }: Pick<Contact, 'point' | 'normal'>): void {
     place(point, turn.setFromUnitVectors(UP, direction.fromArray(normal)))
     resize(NORMAL_LENGTH, NORMAL_LENGTH, NORMAL_LENGTH)
     marks.add(unitOutlines.normal, buildUnit, pose, CONTACT_COLOR)
@@ -167,15 +169,29 @@ export function createDebugView(physics: Physics, switches: Partial<DebugSwitche
   const drawOneJoint = (joint: Readonly<JointView>): void => drawJoint(joint, drawLine)
   const drawOneWheel = (wheel: Readonly<WheelView>): void => drawWheel(wheel, drawLine)
 
-  function update(): void {
-    if (isDisposed) throw new PhysicsError('disposed', 'This debug view has been disposed')
-    if (!object.visible) return
+  function drawLocal(physics: Physics): void {
     if (view.colliders) forEachPart(physics, drawPart)
     if (view.colliders) forEachWheel(physics, drawOneWheel)
     if (view.colliders) forEachArrow(physics, drawOneArrow)
     if (view.contacts) forEachContact(physics, drawContact)
     if (view.centersOfMass) forEachCenterOfMass(physics, drawCenter)
     if (view.joints) forEachJoint(physics, drawOneJoint)
+  }
+
+  function drawRemote({ inspect }: RemotePhysics): void {
+    if (view.colliders) inspect('parts', drawPart)
+    if (view.colliders) inspect('wheels', drawOneWheel)
+    if (view.colliders) inspect('arrows', drawOneArrow)
+    if (view.contacts) inspect('contacts', drawContact)
+    if (view.centersOfMass) inspect('centersOfMass', ({ entity, position }) => drawCenter(entity, position))
+    if (view.joints) inspect('joints', drawOneJoint)
+  }
+
+  function update(): void {
+    if (isDisposed) throw new PhysicsError('disposed', 'This debug view has been disposed')
+    if (!object.visible) return
+    if (isRemote(source)) drawRemote(source)
+    else drawLocal(source)
     lines.finish()
     marks.finish()
   }

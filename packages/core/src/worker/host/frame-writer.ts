@@ -3,6 +3,7 @@ import { PhysicsError } from '../../base/errors.js'
 import { vec3, writeVector } from '../../base/math/vector.js'
 import { APPROACH, IMPULSE, NORMAL, POINT, VELOCITY_A, VELOCITY_B } from '../../state/contacts/contact.js'
 import { copyToSend } from '../errors.js'
+import type { Inspection } from '../inspection.js'
 import {
   CONTACT_ENTITIES,
   CONTACT_EVENT,
@@ -17,6 +18,7 @@ import {
   SENSOR,
 } from '../messages.js'
 import { Appearances } from './appearances.js'
+import { InspectionWriter } from './inspection-writer.js'
 import { PoseWriter } from './pose-writer.js'
 import { RowList } from './row-list.js'
 
@@ -28,17 +30,20 @@ const HEADROOM = 1.5
 /** Gathers what the next frame will tell the page, in the order in which it happens. */
 export class FrameWriter<Game extends GameTypes> {
   readonly appearances: Appearances<Game>
-  readonly poses: PoseWriter<Game>
+  readonly lists: InspectionWriter
   /** Buffers that the page has handed back. */
   readonly spareBuffers: ArrayBuffer[] = []
+  private readonly poses: PoseWriter<Game>
   private readonly contacts = new RowList(Float64Array, CONTACT_STRIDE)
   private entries: Entry<Game>[] = []
   private layers: string[] = []
+  private inspection: Inspection | undefined = undefined
   private eventCount = 0
   private isReplaying = false
 
   constructor(private readonly physics: Physics) {
     this.appearances = new Appearances(physics)
+    this.lists = new InspectionWriter(physics)
     this.poses = new PoseWriter(physics, this.appearances)
     // The page is not brought up to date first: the entities that it has yet to hear of have been shifted already.
     onOriginShift(physics, (offset, isRestore) => {
@@ -84,16 +89,23 @@ export class FrameWriter<Game extends GameTypes> {
       (contact.otherRemoved ? OTHER_REMOVED : 0) | (contact.resumed ? RESUMED : 0) | (contact.sensor ? SENSOR : 0)
   }
 
-  /** Reads and writes the poses. It runs the game's `onRenderTransforms` callbacks, and throws their errors. */
-  addPoses(hasTicked: boolean): void {
-    this.poses.measure(hasTicked)
+  /** Call when the start of a tick is drawn. A frame without a tick has none. */
+  readStart(): void {
+    this.poses.readStart()
+    this.lists.readStart()
+  }
+
+  /** Call when the end of the last tick is drawn. */
+  readEnd(): void {
+    this.poses.readEnd()
     this.catchUp()
     this.poses.write()
+    this.inspection = this.lists.readEnd()
   }
 
   /** Hands over all that has been added. */
   finish(start: number, end: number): Frame<Game> {
-    const { contacts, entries, layers } = this
+    const { contacts, entries, layers, inspection } = this
     const { placements, motions, scalings } = this.poses
     const placementsAt = contacts.byteLength
     const motionsAt = placementsAt + placements.byteLength
@@ -103,6 +115,7 @@ export class FrameWriter<Game extends GameTypes> {
     const buffer = spare && spare.byteLength >= size ? spare : new ArrayBuffer(Math.ceil(size * HEADROOM))
     this.entries = []
     this.layers = []
+    this.inspection = undefined
     this.eventCount = 0
     this.isReplaying = false
     return {
@@ -117,6 +130,7 @@ export class FrameWriter<Game extends GameTypes> {
       placements: placements.moveTo(buffer, placementsAt),
       motions: motions.moveTo(buffer, motionsAt),
       scalings: scalings.moveTo(buffer, scalingsAt),
+      inspection,
     }
   }
 

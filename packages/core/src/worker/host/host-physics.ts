@@ -31,7 +31,6 @@ export function hostPhysics<Game extends GameTypes = GameTypes>(port: Port, opti
   let hasStarted = false
   let hasEnded = false
   let physics: Physics | undefined
-  let writer: FrameWriter<Game> | undefined
   let ticker: Ticker<Game> | undefined
 
   function report(thrown: unknown): void {
@@ -51,12 +50,12 @@ export function hostPhysics<Game extends GameTypes = GameTypes>(port: Port, opti
     // A promise waits for the game's own `onDispose` callbacks, which may send events.
     onDispose(physics, () => void Promise.resolve().then(end))
     if (hasEnded) return physics.dispose()
-    writer = new FrameWriter(physics)
+    const writer = new FrameWriter<Game>(physics)
     await setup(createHost(physics, writer, inputs), data)
     const { options, slots } = simulationOf(physics)
     const { maxEntities, maxFrameTime } = options
     ticker = new Ticker(physics, writer, post, report)
-    ticker.advance(0, true)
+    ticker.advance({ time: 0, poll: true, buffers: [], lists: [] })
     channel.post({ bitphys: 'ready', maxEntities, maxFrameTime, slotMask: slots.mask })
   }
 
@@ -90,8 +89,7 @@ export function hostPhysics<Game extends GameTypes = GameTypes>(port: Port, opti
         faults.deliver()
         break
       case 'advance':
-        writer?.spareBuffers.push(...message.buffers)
-        ticker?.advance(message.time, message.poll)
+        ticker?.advance(message)
         break
       case 'dispose':
         end()

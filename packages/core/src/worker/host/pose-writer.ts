@@ -1,6 +1,5 @@
-import { type Physics, renderTransformSystem } from '../../api/index.js'
+import type { Physics } from '../../api/index.js'
 import { simulationOf } from '../../api/physics.js'
-import { TICK_ROUNDING } from '../../base/clock.js'
 import { IntSet } from '../../base/collections/int-set.js'
 import { createPose, POSE_SCALE, POSE_STRIDE, readPose, relativePose, writePose } from '../../base/math/pose.js'
 import type { Interpolation } from '../../state/interpolation.js'
@@ -49,6 +48,8 @@ export class PoseWriter<Game extends GameTypes> {
   private readonly from: Float32Array
   private readonly to: Float32Array
   private readonly sent: Float32Array
+  /** How many of `drawn` have been read at the start of the tick. */
+  private startCount = 0
 
   constructor(
     private readonly physics: Physics,
@@ -70,18 +71,22 @@ export class PoseWriter<Game extends GameTypes> {
     })
   }
 
-  /** Reads the poses at both ends of the last tick. Without `hasTicked`, both are those of its end. */
-  measure(hasTicked: boolean): void {
-    const { physics, drawn } = this
-    if (hasTicked && this.interpolation.alpha > TICK_ROUNDING) renderTransformSystem(physics, 0)
-    const starts = hasTicked ? drawn.count : 0
-    for (let i = 0; i < starts; i++) this.read(this.from, drawn.items[i])
-    renderTransformSystem(physics, 1)
-    for (let i = 0; i < drawn.count; i++) this.read(this.to, drawn.items[i])
-    for (let i = starts; i < drawn.count; i++) this.read(this.from, drawn.items[i])
+  /** Call when the start of a tick is drawn. */
+  readStart(): void {
+    const { drawn } = this
+    this.startCount = drawn.count
+    for (let i = 0; i < drawn.count; i++) this.read(this.from, drawn.items[i])
   }
 
-  /** Writes the rows of what `measure` has read. Call it when the page knows the entities. */
+  /** Call when its end is drawn. What was not read at the start has been there all along. */
+  readEnd(): void {
+    const { drawn } = this
+    for (let i = 0; i < drawn.count; i++) this.read(this.to, drawn.items[i])
+    for (let i = this.startCount; i < drawn.count; i++) this.read(this.from, drawn.items[i])
+    this.startCount = 0
+  }
+
+  /** Writes the rows of what has been read. Call it when the page knows the entities. */
   write(): void {
     const { drawn, moving, to, sent } = this
     const { isShown, newcomers } = this.appearances

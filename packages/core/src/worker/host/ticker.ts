@@ -1,8 +1,9 @@
-import type { Physics } from '../../api/index.js'
+import { type Physics, renderTransformSystem } from '../../api/index.js'
 import { simulationOf } from '../../api/physics.js'
+import { TICK_ROUNDING } from '../../base/clock.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { now } from '../../tick/stats.js'
-import type { Frame, GameTypes } from '../messages.js'
+import type { Advance, Frame, GameTypes } from '../messages.js'
 import type { FrameWriter } from './frame-writer.js'
 
 declare class MessageChannel {
@@ -41,8 +42,10 @@ export class Ticker<Game extends GameTypes> {
     this.simulation = simulationOf(physics)
   }
 
-  advance(target: number, poll: boolean): void {
-    this.target = target
+  advance({ time, poll, buffers, lists }: Omit<Advance, 'bitphys'>): void {
+    this.writer.spareBuffers.push(...buffers)
+    this.writer.lists.wanted = lists
+    this.target = time
     this.isPolled ||= poll
     if (!this.isWaiting) this.run()
   }
@@ -69,9 +72,13 @@ export class Ticker<Game extends GameTypes> {
 
   private frame(hasTick: boolean): void {
     const { physics, writer } = this
-    const { clock, status } = this.simulation
+    const { clock, interpolation, status } = this.simulation
     this.attempt(() => (hasTick ? physics.tick() : physics.update(0)))
-    this.attempt(() => writer.addPoses(hasTick))
+    // A tick ends by drawing its start, unless the game has left part of a frame over.
+    if (hasTick && interpolation.alpha > TICK_ROUNDING) this.attempt(() => renderTransformSystem(physics, 0))
+    if (hasTick) this.attempt(() => writer.readStart())
+    this.attempt(() => renderTransformSystem(physics, 1))
+    this.attempt(() => writer.readEnd())
     if (status.isDisposed) return
     const start = this.time
     if (hasTick) this.time += clock.dt

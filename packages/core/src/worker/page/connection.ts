@@ -3,6 +3,7 @@ import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import type { Faults } from '../../base/faults.js'
 import { cannotSend, createFaults } from '../errors.js'
+import { CODECS } from '../inspection.js'
 import { CONTACT_EVENTS, type Frame, type GameTypes, type Ready, type ToPage, type ToWorker } from '../messages.js'
 import type { Channel } from '../port.js'
 import { FramePlayer } from './frame-player.js'
@@ -74,9 +75,11 @@ export class Connection<Game extends GameTypes> {
     const player = this.live()
     const { clock } = this
     if (this.isUpdating) throw new PhysicsError('invalid-state', 'update was called inside one of its own callbacks')
-    clock.advance(Math.min(check.nonNegative(seconds, 'seconds'), this.options.maxFrameTime), this.remote.paused)
+    const frameTime = Math.min(check.nonNegative(seconds, 'seconds'), this.options.maxFrameTime)
+    clock.advance(frameTime, this.remote.paused)
     // Asking comes first, so that the worker ticks while the page draws.
     if (!this.hasEnded) this.request()
+    player.lists.advance(frameTime)
     this.isUpdating = true
     player.play(clock.drawn)
     this.isUpdating = false
@@ -93,7 +96,7 @@ export class Connection<Game extends GameTypes> {
     const buffers = player.spentBuffers.splice(0)
     player.isPolling ||= poll
     this.requested = target
-    this.channel.post({ bitphys: 'advance', time: target, poll, buffers }, buffers)
+    this.channel.post({ bitphys: 'advance', time: target, poll, buffers, lists: player.lists.wanted }, buffers)
   }
 
   private send(input: Game['input'], transfer: readonly object[] = []): void {
@@ -156,6 +159,10 @@ export class Connection<Game extends GameTypes> {
       onOriginShift: (callback) => this.live().hooks.shift.add(callback),
       getAppearance: (entity) => player.appearances.get(entity),
       onRenderTransforms: (callback) => this.live().hooks.drawn.add(callback),
+      inspect: (list, visit) => {
+        check.oneOf(Object.keys(CODECS))(list, 'inspect: list')
+        this.live().lists.forEach(list, player.poses.alpha, visit)
+      },
       onDispose: (callback) => {
         this.live()
         return this.onDispose.add(callback)

@@ -18,11 +18,13 @@ import {
   type Ready,
   SENSOR,
 } from '../messages.js'
+import { InspectionReader } from './inspection-reader.js'
 import { PoseReader } from './pose-reader.js'
 
 /** Plays the worker's frames: tells the game what happened in each, and draws the one that the time is in. */
 export class FramePlayer<Game extends GameTypes> {
   readonly poses: PoseReader
+  readonly lists = new InspectionReader()
   /** The frames that have not begun. */
   readonly queue: Frame<Game>[] = []
   /** Those of the frames that are over. */
@@ -96,6 +98,7 @@ export class FramePlayer<Game extends GameTypes> {
       this.spentBuffers.push(this.frame.buffer)
     }
     this.frame = frame
+    this.lists.begin(frame.inspection)
     this.nextContact = 0
     if (frame.start === frame.end) this.isPolling = false
     poses.alpha = 0

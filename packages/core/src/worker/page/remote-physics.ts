@@ -1,4 +1,5 @@
 import type { ContactCallbacks, OriginShiftCallback, RenderTransformComponent } from '../../api/index.js'
+import type { Views } from '../inspection.js'
 import type { AppearanceOf, GameTypes } from '../messages.js'
 
 /** Told of the entities that have an `Appearance`. Each hears one `added` and, when it goes, one `removed`. */
@@ -46,6 +47,11 @@ export interface RemotePhysics<Game extends GameTypes = GameTypes> {
   getAppearance(entity: number): AppearanceOf<Game> | undefined
   /** Tells `callback` whose `RenderTransform` has just been written: the first `count` of `entities`, which is reused. */
   onRenderTransforms(callback: (entities: Int32Array, count: number) => void): () => void
+  /**
+   * Visits what `forEachPart` and its like give in the worker, where it is drawn. The worker sends a list only while it is
+   * being read, so it is empty for the first frames.
+   */
+  inspect<List extends keyof Views>(list: List, visit: (view: Readonly<Views[List]>) => void): void
   onDispose(callback: () => void): () => void
   /** Disposes the world, and then ends the worker or closes the port. Calling it again does nothing. */
   dispose(): void
