@@ -25,11 +25,13 @@ export type AppearanceOf<Game extends GameTypes> = NonNullable<Game['appearance'
 /** A placement is a slot and a scaled pose. The entity is there from this frame on. */
 export const PLACEMENT_STRIDE = 11
 
-/** A motion is a slot, a carrier, and two poses. With a carrier, which has an earlier row, they are in its frame. */
+/** A motion is a slot, a carrier, the pose at the end of the tick, and what to add to its numbers for that at the start. */
 export const MOTION_STRIDE = 16
+/** A slot with an earlier row, in whose frame the poses are. Without one it is 0, or else `SLERP` for a fast turn. */
 export const MOTION_CARRIER = 1
-export const MOTION_FROM = 2
-export const MOTION_TO = 9
+export const SLERP = -1
+export const MOTION_END = 2
+export const MOTION_BACK = 9
 
 /** A scaling is a slot and two scales. The entity has a motion too. */
 export const SCALING_STRIDE = 7

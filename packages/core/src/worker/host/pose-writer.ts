@@ -1,24 +1,44 @@
 import type { Physics } from '../../api/index.js'
 import { simulationOf } from '../../api/physics.js'
 import { IntSet } from '../../base/collections/int-set.js'
-import { createPose, POSE_SCALE, POSE_STRIDE, readPose, relativePose, writePose } from '../../base/math/pose.js'
+import {
+  createPose,
+  POSE_ROTATION,
+  POSE_SCALE,
+  POSE_STRIDE,
+  type Pose,
+  readPose,
+  relativePose,
+  writePose,
+} from '../../base/math/pose.js'
 import type { Interpolation } from '../../state/interpolation.js'
 import {
   type GameTypes,
+  MOTION_BACK,
   MOTION_CARRIER,
-  MOTION_FROM,
+  MOTION_END,
   MOTION_STRIDE,
-  MOTION_TO,
   PLACEMENT_STRIDE,
   SCALING_FROM,
   SCALING_STRIDE,
   SCALING_TO,
+  SLERP,
 } from '../messages.js'
 import type { Appearances } from './appearances.js'
 import { RowList } from './row-list.js'
 
-const pose = createPose()
+/** Above this cosine of half the angle, a normalised lerp is within 4e-5 rad of the slerp. */
+const NEARLY_PARALLEL = 0.995
+
+const start = createPose()
+const end = createPose()
 const carrierPose = createPose()
+
+/** Reads a slot's pose, in the frame of `carrier` unless that is 0. */
+function readRelative(out: Pose, poses: Float32Array, slot: number, carrier: number): void {
+  readPose(out, poses, slot * POSE_STRIDE)
+  if (carrier !== 0) relativePose(out, readPose(carrierPose, poses, carrier * POSE_STRIDE), out)
+}
 
 function differ(a: Float32Array, b: Float32Array, start: number, end: number): boolean {
   for (let at = start; at < end; at++) if (a[at] !== b[at]) return true
@@ -133,11 +153,7 @@ export class PoseWriter<Game extends GameTypes> {
     if (!this.drawn.has(slot) || !differ(from, to, at, at + POSE_STRIDE)) return false
     const parent = this.interpolation.carrierOf(slot)
     const carrier = parent !== 0 && this.move(parent) ? parent : 0
-    const row = this.motions.add()
-    this.motions.items[row] = slot
-    this.motions.items[row + MOTION_CARRIER] = carrier
-    this.writeEnd(row + MOTION_FROM, from, slot, carrier)
-    this.writeEnd(row + MOTION_TO, to, slot, carrier)
+    this.writeMotion(slot, carrier)
     this.moving.add(slot)
     // The page may stop anywhere on the way, or skip the frame, so the entity must be placed when it comes to rest.
     sent[at] = Number.NaN
@@ -146,13 +162,20 @@ export class PoseWriter<Game extends GameTypes> {
     return true
   }
 
-  private writeEnd(row: number, poses: Float32Array, slot: number, carrier: number): void {
-    const at = slot * POSE_STRIDE
-    if (carrier === 0) copy(this.motions.items, row, poses, at, at + POSE_SCALE)
-    else {
-      relativePose(pose, readPose(carrierPose, poses, carrier * POSE_STRIDE), readPose(pose, poses, at))
-      writePose(this.motions.items, row, pose)
-    }
+  private writeMotion(slot: number, carrier: number): void {
+    readRelative(start, this.from, slot, carrier)
+    readRelative(end, this.to, slot, carrier)
+    let cosine = 0
+    for (let i = 0; i < 4; i++) cosine += start.rotation[i] * end.rotation[i]
+    const sign = cosine < 0 ? -1 : 1
+    const row = this.motions.add()
+    const { items } = this.motions
+    items[row] = slot
+    items[row + MOTION_CARRIER] = carrier === 0 && sign * cosine < NEARLY_PARALLEL ? SLERP : carrier
+    writePose(items, row + MOTION_END, end)
+    for (let i = 0; i < 3; i++) items[row + MOTION_BACK + i] = start.position[i] - end.position[i]
+    for (let i = 0; i < 4; i++)
+      items[row + MOTION_BACK + POSE_ROTATION + i] = sign * start.rotation[i] - end.rotation[i]
   }
 
   private rescale(slot: number, at: number): void {

@@ -80,7 +80,7 @@ export class FramePlayer<Game extends GameTypes> {
     poses.alpha = frame.end <= time ? 1 : (time - frame.start) / (frame.end - frame.start)
     poses.scale(frame.scalings)
     poses.draw(frame.motions)
-    this.hooks.drawn.run(poses.drawn.items, poses.drawn.count)
+    this.hooks.drawn.run(poses.drawn, poses.drawnCount)
   }
 
   /** No callback runs after this. */

@@ -1,6 +1,5 @@
 import { nameFields } from '../../api/components/transform.js'
 import type { RenderTransformComponent } from '../../api/index.js'
-import { IntList } from '../../base/collections/int-list.js'
 import { IntSet } from '../../base/collections/int-set.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import {
@@ -17,24 +16,21 @@ import { integrateQuat, quat, readQuat, turnBetween } from '../../base/math/quat
 import type { Vec3 } from '../../base/math/types.js'
 import { vec3 } from '../../base/math/vector.js'
 import {
+  MOTION_BACK,
   MOTION_CARRIER,
-  MOTION_FROM,
+  MOTION_END,
   MOTION_STRIDE,
-  MOTION_TO,
   PLACEMENT_STRIDE,
   SCALING_FROM,
   SCALING_STRIDE,
   SCALING_TO,
+  SLERP,
 } from '../messages.js'
-
-/** Above this cosine of half the angle, a normalised lerp is within 4e-5 rad of the slerp. */
-const NEARLY_PARALLEL = 0.995
 
 const flatPose = new Float64Array(POSE_STRIDE)
 const pose = createScaledPose()
 const carrierPose = createScaledPose()
 const start = quat()
-const end = quat()
 const turn = vec3()
 
 /** The page's `RenderTransform`, written straight from the rows of frames. */
@@ -43,7 +39,8 @@ export class PoseReader {
   /** By slot: the entity that the page knows there, or 0. */
   readonly entities: Int32Array
   /** The entities that the last `draw` wrote, and those that were placed before it. */
-  readonly drawn = new IntList()
+  readonly drawn: Int32Array
+  drawnCount = 0
   /** How far through its motions the frame is drawn. */
   alpha = ANY_DOUBLE
   /** Field `f` of slot `s` is at `f × stride + s`. */
@@ -59,6 +56,7 @@ export class PoseReader {
     this.output = output
     this.store = nameFields((field) => output.subarray(field * stride, field * stride + capacity))
     this.entities = new Int32Array(capacity)
+    this.drawn = new Int32Array(capacity)
     this.placed = new IntSet(capacity)
     this.alpha = 1
   }
@@ -93,57 +91,45 @@ export class PoseReader {
 
   /** Writes the motions at `alpha`, and lists all that has been written. */
   draw(rows: Float32Array): void {
-    const { entities, drawn, placed } = this
-    drawn.clear()
-    for (let at = 0; at < rows.length; at += MOTION_STRIDE) {
-      const slot = rows[at] | 0
-      this.blend(slot, rows, at)
-      if (rows[at + MOTION_CARRIER] !== 0) this.putOnCarrier(slot, rows[at + MOTION_CARRIER] | 0)
-      if (placed.count > 0) placed.delete(slot)
-      if (entities[slot] !== 0) drawn.push(entities[slot])
+    const { output, stride, entities, drawn, placed } = this
+    const rest = 1 - this.alpha
+    let count = 0
+    for (let row = 0; row < rows.length; row += MOTION_STRIDE) {
+      const slot = rows[row] | 0
+      const end = row + MOTION_END
+      const back = row + MOTION_BACK
+      const x = rows[end + 3] + rows[back + 3] * rest
+      const y = rows[end + 4] + rows[back + 4] * rest
+      const z = rows[end + 5] + rows[back + 5] * rest
+      const w = rows[end + 6] + rows[back + 6] * rest
+      const factor = 1 / Math.sqrt(x * x + y * y + z * z + w * w)
+      output[slot] = rows[end] + rows[back] * rest
+      output[slot + stride] = rows[end + 1] + rows[back + 1] * rest
+      output[slot + 2 * stride] = rows[end + 2] + rows[back + 2] * rest
+      output[slot + 3 * stride] = x * factor
+      output[slot + 4 * stride] = y * factor
+      output[slot + 5 * stride] = z * factor
+      output[slot + 6 * stride] = w * factor
+      if (rows[row + MOTION_CARRIER] !== 0) this.refine(slot, rows, row)
+      if (entities[slot] !== 0) drawn[count++] = entities[slot]
     }
-    for (let i = 0; i < placed.count; i++) if (entities[placed.items[i]] !== 0) drawn.push(entities[placed.items[i]])
+    if (placed.count > 0) for (let row = 0; row < rows.length; row += MOTION_STRIDE) placed.delete(rows[row] | 0)
+    for (let i = 0; i < placed.count; i++)
+      if (entities[placed.items[i]] !== 0) drawn[count++] = entities[placed.items[i]]
     placed.clear()
+    this.drawnCount = count
   }
 
-  private blend(slot: number, rows: Float32Array, row: number): void {
-    const { output, stride, alpha } = this
-    const from = row + MOTION_FROM
-    const to = row + MOTION_TO
-    const rest = 1 - alpha
-    // Measured from `to`, so that a number which has not changed comes out exactly.
-    output[slot] = rows[to] + (rows[from] - rows[to]) * rest
-    output[slot + stride] = rows[to + 1] + (rows[from + 1] - rows[to + 1]) * rest
-    output[slot + 2 * stride] = rows[to + 2] + (rows[from + 2] - rows[to + 2]) * rest
-
-    const a = from + POSE_ROTATION
-    const b = to + POSE_ROTATION
-    const dot = rows[a] * rows[b] + rows[a + 1] * rows[b + 1] + rows[a + 2] * rows[b + 2] + rows[a + 3] * rows[b + 3]
-    if (Math.abs(dot) < NEARLY_PARALLEL) {
-      this.slerp(slot, rows, a, b)
-      return
-    }
-    const share = dot < 0 ? -rest : rest
-    const x = rows[a] * share + rows[b] * alpha
-    const y = rows[a + 1] * share + rows[b + 1] * alpha
-    const z = rows[a + 2] * share + rows[b + 2] * alpha
-    const w = rows[a + 3] * share + rows[b + 3] * alpha
-    const factor = 1 / Math.sqrt(x * x + y * y + z * z + w * w)
-    output[slot + 3 * stride] = x * factor
-    output[slot + 4 * stride] = y * factor
-    output[slot + 5 * stride] = z * factor
-    output[slot + 6 * stride] = w * factor
-  }
-
-  private slerp(slot: number, rows: Float32Array, from: number, to: number): void {
-    turnBetween(turn, readQuat(start, rows, from), readQuat(end, rows, to))
-    for (let axis = 0; axis < 3; axis++) turn[axis] *= this.alpha - 1
-    integrateQuat(end, end, turn, 1)
-    for (let i = 0; i < 4; i++) this.output[(POSE_ROTATION + i) * this.stride + slot] = end[i]
-  }
-
-  private putOnCarrier(slot: number, carrier: number): void {
-    composePoses(pose, this.read(carrier, carrierPose), this.read(slot, pose))
+  /** Turns an entity by slerp instead, and puts it on its carrier if it has one. */
+  private refine(slot: number, rows: Float32Array, row: number): void {
+    const { rotation } = this.read(slot, pose)
+    const carrier = rows[row + MOTION_CARRIER] | 0
+    readQuat(rotation, rows, row + MOTION_END + POSE_ROTATION)
+    for (let i = 0; i < 4; i++) start[i] = rotation[i] + rows[row + MOTION_BACK + POSE_ROTATION + i]
+    turnBetween(turn, rotation, start)
+    for (let axis = 0; axis < 3; axis++) turn[axis] *= 1 - this.alpha
+    integrateQuat(rotation, rotation, turn, 1)
+    if (carrier !== SLERP) composePoses(pose, this.read(carrier, carrierPose), pose)
     this.write(slot, pose)
   }
 
