@@ -8,31 +8,36 @@ import { hasChromium, launchChromium } from '../../tests/browser/chromium.js'
 import { percentile, printTable } from '../harness.js'
 import { SCENES } from '../worker/scenes.js'
 
-const PLACES = ['empty', 'page', 'worker'] as const
 const TICKS_PER_TURN = 40
 const WARM_UP_TURNS = 3
-const TURNS = 9
+const TURNS = 7
 
-/**
- * The CPU time of the page's thread in milliseconds a tick, as Chromium counts it. That covers all of its tasks: frames,
- * messages with their deserialising, and garbage collection.
- */
-async function measure(page: Page): Promise<Record<(typeof PLACES)[number], number[]>> {
+/** Milliseconds: of a frame that does nothing, and of a tick on top of its frames, by where the world runs. */
+interface Turn {
+  empty: number
+  page: number
+  worker: number
+}
+
+/** Takes the CPU time of the page's whole thread, which covers messages, their deserialising, and garbage collection. */
+async function measure(page: Page): Promise<Turn[]> {
   const session = await page.context().newCDPSession(page)
   await session.send('Performance.enable', { timeDomain: 'threadTicks' })
   async function cpuTime(): Promise<number> {
     const { metrics } = await session.send('Performance.getMetrics')
     return 1000 * (metrics.find(({ name }) => name === 'ThreadTime')?.value ?? Number.NaN)
   }
-  const times = { empty: [] as number[], page: [] as number[], worker: [] as number[] }
-  for (let turn = 1; turn <= WARM_UP_TURNS + TURNS; turn++) {
-    for (const place of PLACES) {
-      const before = await cpuTime()
-      await page.evaluate(`starting.then((play) => play('${place}', ${turn * TICKS_PER_TURN}))`)
-      if (turn > WARM_UP_TURNS) times[place].push(((await cpuTime()) - before) / TICKS_PER_TURN)
-    }
+  async function play(place: keyof Turn, turn: number, empty: number): Promise<number> {
+    const before = await cpuTime()
+    const frames = await page.evaluate<number>(`starting.then((play) => play('${place}', ${turn * TICKS_PER_TURN}))`)
+    return ((await cpuTime()) - before - frames * empty) / TICKS_PER_TURN
   }
-  return times
+  const turns: Turn[] = []
+  for (let turn = 1; turn <= WARM_UP_TURNS + TURNS; turn++) {
+    const empty = await play('empty', turn, 0)
+    turns.push({ empty, page: await play('page', turn, empty), worker: await play('worker', turn, empty) })
+  }
+  return turns.slice(WARM_UP_TURNS)
 }
 
 /** What a world in a worker leaves for the page to do, from a production build in Chromium, without isolation. */
@@ -55,15 +60,22 @@ export async function run(): Promise<void> {
     for (const scene of Object.keys(SCENES)) {
       const tab = await browser.newPage()
       await tab.goto(`${url}?scene=${scene}`)
-      const { empty, page, worker } = await measure(tab)
+      const turns = await measure(tab)
       await tab.close()
-      const shares = worker.map((time, turn) => time / page[turn])
-      const medians = [empty, page, worker].map((times) => percentile(times, 0.5))
-      rows.push([scene, ...medians, `${(100 * percentile(shares, 0.5)).toFixed(0)}%`])
+      const median = (read: (turn: Turn) => number): number => percentile(turns.map(read), 0.5)
+      const percent = (read: (turn: Turn) => number): string => `${(100 * median(read)).toFixed(0)}%`
+      rows.push([
+        scene,
+        median(({ page }) => page),
+        median(({ worker }) => worker),
+        percent(({ page, worker }) => worker / page),
+        median(({ empty }) => empty),
+        percent(({ empty, page, worker }) => (worker + empty) / (page + empty)),
+      ])
     }
     printTable(
       `The page's thread with 5,000 awake bodies on Jolt, in ms of CPU a tick, in Chromium ${browser.version()}`,
-      ['Scene', 'An empty frame', 'Run on the page', 'Run in a worker', 'Share'],
+      ['Scene', 'Run on the page', 'Run in a worker', 'Share', "Chromium's empty frame", 'Share with that'],
       rows,
     )
   } finally {
