@@ -1,7 +1,11 @@
 import { Worker } from 'node:worker_threads'
 import {
+  applyState,
+  captureState,
   createPhysics,
+  decodeState,
   easeCorrection,
+  encodeState,
   getOrigin,
   installScenes,
   installVehicles,
@@ -255,12 +259,21 @@ describe('entities in a worker', () => {
     const late = []
     remote.addEntityListener({ added: (...heard) => late.push(heard) })
     expect(late).toEqual([[first, { name: 'first', color: 5 }]])
+    addComponent(world, first, physics.components.Parent.with({ entity: prefab }))
+    frames(3)
+    expect(log.at(-1)).toBe('removed first')
   })
 
-  it('keeps appearances in a saved scene', async () => {
-    const { physics, appearanceCodec, spawn, frames, log } = await connect(jolt)
+  it('takes appearances from a network state, and keeps them in a saved scene', async () => {
+    const { physics, appearanceCodec, frames, log } = await connect(jolt)
+    const server = await connect(jolt)
     installScenes(physics).addCodec(appearanceCodec)
-    spawn('saved')
+    installScenes(server.physics).addCodec(server.appearanceCodec)
+    server.spawn('saved')
+    for (let state = 0; state < 2; state++) {
+      applyState(physics, decodeState(physics, encodeState(captureState(server.physics))))
+      frames(3)
+    }
     loadScene(physics, JSON.parse(JSON.stringify(saveScene(physics))))
     frames(3)
     expect(log).toEqual(['added saved', 'added saved'])
@@ -378,6 +391,19 @@ describe('the time of a world in a worker', () => {
     remote.send('jump')
     frames(3)
     expect(log).toEqual(['event jump'])
+  })
+
+  it('follows slow motion, and is back at full speed a frame after it', async () => {
+    const { spawn, frames, drawn } = await connect(jolt, NO_GRAVITY)
+    const ball = spawn('ball', DRIFTING)
+    frames(5)
+    const [start] = drawn(ball)
+    frames(2500, 1e-3)
+    expectNear(drawn(ball)[0] - start, 2.5, 1e-4)
+    frames(1)
+    const [resumed] = drawn(ball)
+    frames(6)
+    expectNear(drawn(ball)[0] - resumed, 0.1, 1e-5)
   })
 
   it('piles up nothing for a hidden page or a stuck worker, and loses no event', async () => {

@@ -83,7 +83,9 @@ export class Appearances<Game extends GameTypes> {
 
   /** Call for an entity that has moved, since bitECS tells no observer that it has entered or left a prefab. */
   noticePrefab(slot: number): void {
-    if (this.simulation.changes.isInPrefab(slot) === (this.isShown[slot] === 1)) this.touched.add(slot)
+    const { changes, slots } = this.simulation
+    const belongs = this.values.get(slots.idOf(slot)) !== undefined && !changes.isInPrefab(slot)
+    if (belongs !== (this.isShown[slot] === 1)) this.touched.add(slot)
   }
 
   /** Adds the entries that bring the page up to date. */

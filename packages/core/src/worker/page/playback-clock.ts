@@ -6,7 +6,8 @@ const MAX_LEAD = 0.25
 const MAX_GROWTH = 1.5
 /** A wait is remembered for one to two times these seconds. */
 const MEMORY = 1
-const FIRST_WAIT = 1 / 60
+/** Seconds. A wait of up to this always counts in full, so that the lead soon recovers from slow motion. */
+const USUAL_WAIT = 1 / 30
 
 /**
  * The page's time, in seconds. The picture moves by exactly the seconds of each frame, unless it runs out of ticks. The
@@ -27,7 +28,7 @@ export class PlaybackClock {
   /** When the last target that has arrived was set. */
   private answeredAt = 0
   /** The longest wait since `periodStart`, and in the period before. */
-  private longestWait = FIRST_WAIT
+  private longestWait = USUAL_WAIT / 2
   private longestEarlierWait = 0
   private periodStart = 0
 
@@ -51,7 +52,7 @@ export class PlaybackClock {
   }
 
   private noteWait(seconds: number): void {
-    const limit = Math.min(MAX_GROWTH * this.lead, Math.max(MAX_LEAD / MARGIN, 2 * seconds))
+    const limit = Math.min(Math.max(MAX_GROWTH * this.lead, USUAL_WAIT), Math.max(MAX_LEAD / MARGIN, 2 * seconds))
     if (this.now - this.periodStart > MEMORY) {
       this.periodStart = this.now
       this.longestEarlierWait = this.longestWait
