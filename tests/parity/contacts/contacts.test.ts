@@ -283,7 +283,7 @@ onEachBackend('contacts', (backend) => {
 
 onEachBackend('filters', (backend) => {
   test('two colliders meet only if each accepts the other, on any of 128 layers', async () => {
-    const { spawn, ground, run, position, Collider } = await createContext(backend)
+    const { spawn, ground, run, position } = await createContext(backend)
     ground({ layer: 'floor', ignores: ['layer 100'] })
     const filters = Array.from({ length: 126 }, (_, index) => ({ layer: `layer ${index}` }))
     Object.assign(filters[70], { ignores: ['floor'] })
@@ -294,7 +294,7 @@ onEachBackend('filters', (backend) => {
     )
     run(30)
     expect(balls.flatMap((ball, index) => (position(ball)[1] < 0 ? [index] : []))).toEqual([70, 80, 100])
-    expect(() => Collider.with({ layer: 'one too many' })).toThrow(/128 layers/)
+    expect(() => ground({ layer: 'one too many' })).toThrow(/128 layers/)
   })
 
   const changes = {

@@ -28,6 +28,7 @@ import { internals, type Physics, type PhysicsComponents } from './physics.js'
 const ofWorld = new WeakMap<World, Physics | undefined>()
 
 /** The world's live physics, if it has one. */
+export function getPhysics<W extends World>(world: W): Physics<W> | undefined
 export function getPhysics(world: World): Physics | undefined {
   return ofWorld.get(world)
 }
@@ -132,7 +133,7 @@ function defineComponents(simulation: Simulation): PhysicsComponents {
   return {
     ...defineTransforms(registry, transforms, interpolation),
     Parent: defineParent(registry, entities, tree, transforms, changes),
-    Collider: defineCollider(registry, simulation.colliders, simulation.layers, changes),
+    Collider: defineCollider(registry, simulation.colliders, changes),
     Rigidbody: defineRigidbody(registry, simulation.bodies, simulation.velocities, changes),
     ContactListener: defineContactListener(simulation.store, registry, simulation.listeners),
     Joint: defineJoint(simulation),

@@ -80,6 +80,7 @@ export {
 } from './contacts/ground.js'
 export { getPairMaterial, type PairMaterial } from './contacts/materials.js'
 export { forEachContact, ignoreCollision, type SubmittedContact, submitContact } from './contacts/operations.js'
+export { reserveLayers } from './contacts/reserve-layers.js'
 export { blocksFrom, dropThrough, getOneWay, getSurfaceVelocity, isDroppingThrough } from './contacts/surfaces.js'
 export { ignoreUntilParted } from './contacts/temporary-exclusions.js'
 export { createPhysics, getPhysics } from './create-physics.js'

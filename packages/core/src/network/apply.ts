@@ -22,7 +22,7 @@ import { atId, type EntityChange, Plan } from './plan.js'
 import { type Replication, replicationOf } from './replication.js'
 import type { Replicator } from './replicators.js'
 import { keepAsleep } from './sleepers.js'
-import { checkState, type EntityState, type NetworkState, type State } from './state.js'
+import { checkState, type EntityState, type NetworkState } from './state.js'
 
 /** What `applyState` takes. */
 export interface ApplyOptions {
@@ -219,18 +219,6 @@ const idOfItem = ({ id }: { id: number }): number => id
 const idOfChange = ({ target }: EntityChange): number => target.id
 const idOfEntry = ([id]: [number, unknown]): number => id
 
-/** A refused state uses up none of the world's layers. */
-function createPlan(physics: Physics, replication: Replication, state: State, tickRate: number): Plan {
-  const { layers } = simulationOf(physics)
-  const layerCount = layers.names.length
-  try {
-    return new Plan(physics, replication, state, { tick: state.tick, tickRate })
-  } catch (thrown) {
-    layers.truncate(layerCount)
-    throw thrown
-  }
-}
-
 /** Some settings can only be refused by the entity that gets them, so a change of components needs a way back. */
 function prepareUndo(physics: Physics, replication: Replication): (() => void) | undefined {
   const { engine } = simulationOf(physics).link
@@ -255,7 +243,7 @@ export function applyState(physics: Physics, state: NetworkState, options: Apply
   const tickRate = checkSettings(settings ?? {}, 'state.settings').tickRate ?? simulation.clock.tickRate
   const replication = replicationOf(physics)
   replication.catchUp()
-  const plan = createPlan(physics, replication, checked, tickRate)
+  const plan = new Plan(physics, replication, checked, { tick: checked.tick, tickRate })
 
   const hasNewSettings = settings !== undefined && !areSame(settings, readWorldSettings(simulation))
   const isSimple = !hasNewSettings && plan.changes.length === 0 && plan.surplus.size === 0

@@ -74,26 +74,18 @@ function assertRoom(physics: Physics, count: number): void {
   throw new PhysicsError('limit-exceeded', `The scene has ${count} nodes, but ${room}`, { field: 'maxEntities' })
 }
 
-/** Checks all that can be checked without entities. A refused scene uses up none of the world's layers. */
+/** Checks all that can be checked without entities. */
 function read(
   physics: Physics,
   scene: unknown,
   pose: math.Pose,
   options: LoadSceneOptions,
 ): SceneTables & { plan: LoadPlan } {
-  const { layers } = simulationOf(physics)
-  const layerCount = layers.names.length
-  try {
-    const tables = readTables(scene, pose)
-    assertRoom(physics, tables.nodes.length)
-    const plan = readNodes(physics, tables, options.onUnknownComponent)
-    readContacts(tables.contacts, contextOf(tables.reader))
-    if (options.applySettings) check.listOf(layers.check)(tables.settings.layers ?? [], 'scene.settings.layers')
-    return { ...tables, plan }
-  } catch (thrown) {
-    layers.truncate(layerCount)
-    throw thrown
-  }
+  const tables = readTables(scene, pose)
+  assertRoom(physics, tables.nodes.length)
+  const plan = readNodes(physics, tables, options.onUnknownComponent)
+  readContacts(tables.contacts, contextOf(tables.reader))
+  return { ...tables, plan }
 }
 
 /** The entities of one load. An id that has since passed to another owner is no longer one of them. */

@@ -4,7 +4,6 @@ import type { QuatInput, Vec3Input } from '../../base/math/types.js'
 import { checkShape } from '../../geometry/shapes/check-shape.js'
 import type { ShapeInput } from '../../geometry/shapes/shape.js'
 import type { ColliderTable, ColliderValues } from '../../state/colliders/collider-table.js'
-import type { Layers } from '../../state/colliders/layers.js'
 import type { Component, ComponentRegistry } from '../../state/components/registry.js'
 import type { Changes } from '../../step/bodies/changes.js'
 
@@ -80,7 +79,6 @@ const isOfMaterial = (key: keyof ColliderValues): boolean => MATERIAL.has(key)
 export function defineCollider(
   registry: ComponentRegistry,
   colliders: ColliderTable,
-  layers: Layers,
   changes: Changes,
 ): ColliderComponent {
   const checkCollider = check.settings<ColliderValues & { enabled: boolean }>({
@@ -98,9 +96,9 @@ export function defineCollider(
     density: check.positive,
     sensor: check.boolean,
     standIn: check.boolean,
-    layer: layers.check,
-    collidesWith: check.orNull(check.listOf(layers.check)),
-    ignores: check.listOf(layers.check),
+    layer: check.name,
+    collidesWith: check.orNull(check.listOf(check.name)),
+    ignores: check.listOf(check.name),
   })
   return registry.define({
     name: 'Collider',
@@ -114,8 +112,8 @@ export function defineCollider(
       changes.mark(entity)
     },
     set(entity, { enabled, change }) {
-      if (enabled !== undefined) colliders.setEnabled(entity, enabled)
       if (change.keys.length > 0) colliders.change(entity, change)
+      if (enabled !== undefined) colliders.setEnabled(entity, enabled)
       if (enabled === undefined && change.keys.every(isOfMaterial)) colliders.changed.add(entity)
       else changes.mark(entity)
     },

@@ -4,7 +4,7 @@ import { PhysicsError } from '../../base/errors.js'
 import type { Vec3, Vec3Input } from '../../base/math/types.js'
 import { readVector } from '../../base/math/vector.js'
 import { type Contact, type ContactCallbacks, ContactView, Impact } from '../../state/contacts/contact.js'
-import { ANY_LAYER, checkCallbacks } from '../../state/contacts/listeners.js'
+import { checkCallbacks } from '../../state/contacts/listeners.js'
 import { BODY, IS_SENSOR, IS_SUBMITTED, LAYER, PAIR_FLOATS, PAIR_INTS } from '../../state/contacts/pair-table.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { type ListenerOptions, type Physics, simulationOf } from '../physics.js'
@@ -18,17 +18,17 @@ function checkListener(listener: ContactCallbacks): ContactCallbacks {
 }
 
 export function addContactListener(
-  { entities, layers, listeners }: Simulation,
+  { entities, listeners }: Simulation,
   callbacks: ContactCallbacks,
   options: ListenerOptions = {},
 ): () => void {
   checkListener(callbacks)
   const { entity, layer } = check.settings<ListenerOptions>({
     entity: (value, field) => entities.check(value, field),
-    layer: layers.check,
+    layer: check.name,
   })(options, 'addContactListener')
   if (entity !== undefined) entities.adopt(entity)
-  const listener = listeners.add(callbacks, entity, layer === undefined ? ANY_LAYER : layers.indexOf(layer))
+  const listener = listeners.add(callbacks, entity, layer)
   return () => listeners.remove(listener)
 }
 

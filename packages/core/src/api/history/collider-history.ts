@@ -21,7 +21,7 @@ export interface ColliderForm {
   readonly parts: readonly BodyPart[]
   /** The metres from its body's centre that hold all of it. */
   readonly radius: number
-  readonly layer: number
+  readonly layer: string
   readonly sensor: number
   /** It is a mover whose casts go to other colliders. */
   readonly hasStandIn: boolean
@@ -178,7 +178,7 @@ export class ColliderHistory implements SpaceObserver {
       frame: bodies.get(body).frame,
       parts,
       radius: radiusOf(parts),
-      layer: colliders.layer[collider],
+      layer: colliders.get(collider).values.layer,
       sensor: colliders.sensor[collider],
       hasStandIn,
     }

@@ -118,7 +118,7 @@ export class PastProbe extends Probe {
     const { overlapped, state } = this
     // The id of an entity that has been removed may be another's by now.
     if (form?.generation !== generation[collider] || (form.hasStandIn && !overlapped)) return
-    if (!this.filter.passesAs(collider, form.sensor, form.layer)) return
+    if (!this.filter.passesLayer(form.layer) || !this.filter.passesAs(collider, form.sensor)) return
     this.readState(floats, at)
     if (overlapped) {
       if (this.overlaps(form.parts, 0, state)) overlapped.push(collider)

@@ -129,12 +129,13 @@ export class Probe {
   private castInKernel(tree: BoundsTree, out: Hit): boolean {
     const { space, bodies, colliders } = this.simulation
     const { filter, skipped } = this
+    const { mask } = filter
     while (skipped.count <= MAX_SKIPPED) {
       const { ints, doubles } = views()
       passVector(doubles, ORIGIN, this.pose.position)
       passVector(doubles, DIRECTION, this.direction)
       doubles[REACH >> 3] = this.reach
-      for (let i = 0; i < LAYER_WORDS; i++) ints[(LAYER_MASK >> 2) + i] = filter.mask[i]
+      for (let i = 0; i < LAYER_WORDS; i++) ints[(LAYER_MASK >> 2) + i] = mask[i]
       for (let i = 0; i < skipped.count; i++) ints[(SKIPPED >> 2) + i] = skipped.items[i]
       const collider = kernel.castAtColliders(tree.address, space.inKernel.table, filter.sensors ? 1 : 0, skipped.count)
       if (collider === 0) return true

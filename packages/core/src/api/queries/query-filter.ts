@@ -32,8 +32,12 @@ const NONE: readonly never[] = []
 
 /** A checked filter, ready to be asked about many colliders. */
 export class CompiledFilter {
-  readonly mask = new Int32Array(LAYER_WORDS)
   sensors: NonNullable<QueryFilter['sensors']> = false
+  private accepted: readonly string[] | null = null
+  private ignored: readonly string[] = NONE
+  private readonly bits = new Int32Array(LAYER_WORDS)
+  /** The world's list of layers that `bits` were written for. */
+  private numbering: readonly string[] = NONE
   private excluded: readonly number[] = NONE
   /** The generation that each excluded entity had, so that the next owner of its slot is not left out. */
   private generations: readonly number[] = NONE
@@ -42,28 +46,44 @@ export class CompiledFilter {
   constructor(private readonly parts: Pick<Simulation, 'layers' | 'colliders' | 'tree' | 'entities'>) {}
 
   set(filter: QueryFilter): void {
-    const { layers, entities } = this.parts
-    layers.writeMask(this.mask, 0, filter.layers ?? null, filter.ignoreLayers ?? NONE)
+    const { entities } = this.parts
+    this.accepted = filter.layers ?? null
+    this.ignored = filter.ignoreLayers ?? NONE
+    this.numbering = NONE
     this.excluded = filter.exclude ?? NONE
     this.generations = filter.exclude?.map((id) => entities.generation[id & entities.slots.mask]) ?? NONE
     this.sensors = filter.sensors ?? false
     this.predicate = filter.predicate
   }
 
+  /** The layers that pass, by their present numbers. */
+  get mask(): Int32Array {
+    const { layers } = this.parts
+    if (this.numbering !== layers.names) {
+      layers.writeMask(this.bits, 0, this.accepted, this.ignored)
+      this.numbering = layers.names
+    }
+    return this.bits
+  }
+
+  passesLayer(name: string): boolean {
+    return (this.accepted?.includes(name) ?? true) && !this.ignored.includes(name)
+  }
+
   passes(collider: number): boolean {
     const { colliders } = this.parts
-    if (!this.passesAs(collider, colliders.sensor[collider], colliders.layer[collider])) return false
+    if (!hasLayer(this.mask, 0, colliders.layer[collider])) return false
+    if (!this.passesAs(collider, colliders.sensor[collider])) return false
     // The predicate should not have removed the collider, but must not break the query if it has.
     return colliders.body[collider] !== 0
   }
 
-  /** Whether a collider would pass with these values of `sensor` and `layer`. */
-  passesAs(collider: number, sensor: number, layer: number): boolean {
+  /** Whether a collider on a layer that passes would pass with this value of `sensor`. */
+  passesAs(collider: number, sensor: number): boolean {
     const { tree, entities } = this.parts
     const { slots } = entities
     const { sensors } = this
     if (sensor && !(typeof sensors === 'function' ? sensors(slots.idOf(collider)) : sensors)) return false
-    if (!hasLayer(this.mask, 0, layer)) return false
     for (let entity = collider; entity !== 0 && this.excluded.length > 0; entity = tree.parent[entity]) {
       const index = this.excluded.indexOf(slots.idOf(entity))
       if (index >= 0 && this.generations[index] === entities.generation[entity]) return false

@@ -19,6 +19,7 @@ import {
   type Physics,
   PhysicsError,
   reportError,
+  reserveLayers,
   type Vec3,
 } from '../../api/index.js'
 import { type Blueprint, copyDefinition } from './blueprint.js'
@@ -27,6 +28,7 @@ import {
   createRagdollCheck,
   DEFAULT_RAGDOLL,
   DEFAULT_RAGDOLL_PART,
+  layersOf,
   type RagdollChange,
   type RagdollComponent,
   type RagdollPartComponent,
@@ -54,6 +56,7 @@ interface RagdollRecord {
   readonly resumed: RagdollRunningState | undefined
   /** What `onRagdollChange` last reported. */
   readonly announced: Readonly<Pick<RagdollChange, 'state' | 'hitboxes'>>
+  readonly releaseLayers: (() => void) | undefined
 }
 
 const NEW_RECORD: RagdollRecord = {
@@ -64,6 +67,7 @@ const NEW_RECORD: RagdollRecord = {
   startsPowered: undefined,
   resumed: undefined,
   announced: { state: null, hitboxes: false },
+  releaseLayers: undefined,
 }
 
 /** All the ragdolls of one `physics`. Its maps are keyed by entity. */
@@ -101,7 +105,7 @@ export class RagdollTable {
     this.Ragdoll = defineComponent(physics, {
       name: 'Ragdoll',
       live: {},
-      check: createRagdollCheck(physics),
+      check: createRagdollCheck(),
       add: (entity) => records.set(entity, NEW_RECORD),
       set: (entity, settings) => this.set(entity, settings),
       get: (entity) => this.get(entity),
@@ -207,6 +211,7 @@ export class RagdollTable {
   private set(entity: number, { definition, limp, powered, ...values }: Partial<CheckedRagdoll>): void {
     const blueprint = definition ?? this.records.get(entity)?.blueprint
     const strengths = powered ? fromNames(check.required(blueprint, 'Ragdoll.definition'), powered) : undefined
+    if (values.whileAnimated || values.whileLimp) this.reserveLayers(entity, { ...this.valuesOf(entity), ...values })
     // A change applies to the ragdoll as it was saved.
     if (this.records.get(entity)?.resumed) this.find(entity)
     this.update(entity, { values: { ...this.valuesOf(entity), ...values } })
@@ -228,6 +233,13 @@ export class RagdollTable {
     else if (powered === null && instance.state === 'powered') instance.recover(0)
     else instance.configure()
     this.announce(entity)
+  }
+
+  /** One layer too many is refused now, and not when the ragdoll goes limp. */
+  private reserveLayers(entity: number, values: RagdollValues): void {
+    const releaseLayers = reserveLayers(this.physics, layersOf(values), "Ragdoll's layer")
+    this.records.get(entity)?.releaseLayers?.()
+    this.update(entity, { releaseLayers })
   }
 
   private get(entity: number): RagdollSettings {
@@ -278,6 +290,7 @@ export class RagdollTable {
   private remove(entity: number): void {
     const record = this.records.get(entity)
     if (!record) return
+    record.releaseLayers?.()
     this.records.delete(entity)
     this.unbuilt.delete(entity)
     // A callback may give this id to a new ragdoll in the middle of `advanceBusy`.

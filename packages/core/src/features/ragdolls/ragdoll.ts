@@ -1,4 +1,4 @@
-import { type Component, check, math, type Physics } from '../../api/index.js'
+import { type Component, check, math } from '../../api/index.js'
 import { type Blueprint, checkDefinition } from './blueprint.js'
 import type { RagdollDefinition } from './definition.js'
 import { checkNamedStrengths } from './strengths.js'
@@ -91,14 +91,21 @@ export const DEFAULT_RAGDOLL: RagdollValues = {
 
 export const DEFAULT_RAGDOLL_PART: Required<RagdollPartSettings> = { name: 'part', joint: false }
 
-export function createRagdollCheck({ components }: Physics): check.Check<Partial<CheckedRagdoll>> {
+/** The layers that a ragdoll's parts name in any state. */
+export function layersOf({ whileAnimated, whileLimp }: RagdollValues): string[] {
+  const filters = [whileAnimated, whileLimp]
+  return filters.flatMap(({ layer = 'default', collidesWith, ignores = [] }) => [
+    layer,
+    ...(collidesWith ?? []),
+    ...ignores,
+  ])
+}
+
+export function createRagdollCheck(): check.Check<Partial<CheckedRagdoll>> {
   const checkFilter: check.Check<RagdollFilter> = (value, field) => {
     const names = check.listOf(check.name)
     const checks = { layer: check.name, collidesWith: check.orNull(names), ignores: names }
-    const filter = { ...OPEN_FILTER, ...check.settings<RagdollFilter>(checks)(value, field) }
-    // Registers the layers now, so that one too many is refused here and not when the ragdoll goes limp.
-    components.Collider.with(filter)
-    return filter
+    return { ...OPEN_FILTER, ...check.settings<RagdollFilter>(checks)(value, field) }
   }
   return check.settings<CheckedRagdoll>({
     definition: checkDefinition,

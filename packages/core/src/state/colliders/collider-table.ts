@@ -134,6 +134,10 @@ export const SPHERE_STRIDE = 4
 
 const arm = vec3()
 
+function layersOf({ layer, collidesWith, ignores }: ColliderValues): string[] {
+  return [layer, ...(collidesWith ?? []), ...ignores]
+}
+
 /** Every `Collider`, by entity. A collider's id is its entity. */
 export class ColliderTable {
   readonly records: ValueColumn<ColliderRecord>
@@ -171,7 +175,7 @@ export class ColliderTable {
 
   constructor(
     store: StateStore,
-    private readonly layers: Layers,
+    readonly layers: Layers,
   ) {
     this.geometries = new GeometryCache(store)
     this.records = store.valueColumn()
@@ -217,15 +221,32 @@ export class ColliderTable {
     this.setValues(collider, BLANK)
   }
 
+  /** If there is no room for its layers, it throws and changes nothing. */
   change(collider: number, { values: changes, fresh }: ColliderChange): void {
     const old = this.get(collider)
+    const values = old === BLANK ? fresh.values : { ...old.values, ...changes }
+    if (changes.layer || changes.collidesWith || changes.ignores) this.claimLayers(collider, values)
     if (old === BLANK) {
       this.setValues(collider, fresh)
       return
     }
-    const values = { ...old.values, ...changes }
     const madeFor = changes.shape !== undefined || changes.center || changes.rotation ? null : old.madeFor
     this.setValues(collider, createRecord(values, materialOf(values), old.offset, madeFor, old.parts, old.bodyParts))
+  }
+
+  /** The layers that colliders name, those of prefabs and disabled ones too. */
+  listLayers(exceptOf = 0): Set<string> {
+    const used = new Set<string>()
+    this.records.forEach(({ values }, collider) => {
+      if (collider !== exceptOf) for (const name of layersOf(values)) used.add(name)
+    })
+    return used
+  }
+
+  private claimLayers(collider: number, values: ColliderValues): void {
+    const fieldOf = (name: string): string =>
+      `Collider.${name === values.layer ? 'layer' : values.ignores.includes(name) ? 'ignores' : 'collidesWith'}`
+    this.layers.claim(layersOf(values), () => this.listLayers(collider), fieldOf)
   }
 
   private setValues(collider: number, record: ColliderRecord): void {

@@ -3,6 +3,7 @@ import type { Rows } from '../../base/collections/rows.js'
 import { sortByKey } from '../../base/collections/sort.js'
 import type { Slots } from '../../base/store/slots.js'
 import type { StateStore } from '../../base/store/state-store.js'
+import type { Renumber } from '../colliders/layers.js'
 import { APPROACH, IMPACT_SIZE, IMPULSE } from './contact.js'
 import { BODY, IS_RESUMED, LAYER, PAIR_FLOATS, PAIR_INTS, type PairTable } from './pair-table.js'
 
@@ -76,6 +77,16 @@ export class EventLog {
     this.keys.floats[event] =
       ((kind & ENDED ? 0 : ids) + ints[at + EVENT_COLLIDER]) * ids + ints[at + EVENT_COLLIDER + 1]
     return at
+  }
+
+  renumberLayers(renumber: Renumber): void {
+    const { ints } = this.rows
+    for (let at = 0; at < this.order.count * EVENT_INTS; at += EVENT_INTS) {
+      for (let side = at; side < at + 2; side++) {
+        ints[side + EVENT_LAYER] = renumber(ints[side + EVENT_LAYER])
+        ints[side + FORMER_LAYER] = renumber(ints[side + FORMER_LAYER])
+      }
+    }
   }
 
   /** Sorts by colliders, with all ends first: the new owner of an id may begin the same pair that its last owner ends. */

@@ -3,13 +3,12 @@ import type { Scalar } from '../../base/store/columns.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { Contact, ContactCallbacks } from './contact.js'
 
-export const ANY_LAYER = -1
-
 /** What a listener hears. The object also stands for the listener, by its identity. */
 export interface Listener {
   /** 0 for a listener that hears everything. */
   readonly entity: number
-  readonly layer: number
+  /** Without one it hears all. */
+  readonly layer: string | undefined
 }
 
 export interface Subscription {
@@ -55,7 +54,7 @@ export class ContactListeners {
     return this.hasAny[entity] ? (this.byEntity.get(entity) ?? NONE) : NONE
   }
 
-  add(callbacks: ContactCallbacks, entity = EVERYTHING, layer = ANY_LAYER): Listener {
+  add(callbacks: ContactCallbacks, entity = EVERYTHING, layer?: string): Listener {
     const listener = { entity, layer }
     this.subscriptions.set(listener, { callbacks, firstRound: Number.POSITIVE_INFINITY })
     this.late.set(listener, true)

@@ -3,6 +3,7 @@ import type { Rows } from '../../base/collections/rows.js'
 import { sortByKey } from '../../base/collections/sort.js'
 import type { IdPool } from '../../base/store/ids.js'
 import type { StateStore } from '../../base/store/state-store.js'
+import type { Renumber } from '../colliders/layers.js'
 import { IMPACT_SIZE } from './contact.js'
 
 // The integer columns of a pair. Those in twos hold side A, which has the lower id, and then side B.
@@ -99,6 +100,14 @@ export class PairTable {
 
   nextEnd(end: number): number {
     return this.rows.ints[this.cell(end, NEXT_END)]
+  }
+
+  renumberLayers(renumber: Renumber): void {
+    const { ints } = this.rows
+    for (let pair = 1; pair <= this.ids.highest; pair++) {
+      const at = pair * PAIR_INTS + LAYER
+      for (let side = 0; side < 2 && this.exists(pair); side++) ints[at + side] = renumber(ints[at + side])
+    }
   }
 
   hasFlag(pair: number, flag: number): boolean {

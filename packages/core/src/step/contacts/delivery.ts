@@ -19,7 +19,7 @@ import {
   OF_SENSOR,
   RESUMED,
 } from '../../state/contacts/event-log.js'
-import { ANY_LAYER, type ContactListeners, type Listener } from '../../state/contacts/listeners.js'
+import type { ContactListeners, Listener } from '../../state/contacts/listeners.js'
 
 const NOT_HEARD = -1
 
@@ -69,13 +69,16 @@ export class ContactDelivery {
     const at = event * EVENT_INTS
     const kind = ints[at + KIND]
     const { mask } = this.entities.slots
+    const { names } = this.layers
     const isLate = firstRound === this.round
     const before =
       isLate || kind & (BEGAN | RESUMED)
         ? NOT_HEARD
-        : sideHeard(listener, ints, at, side, ints[at + FORMER_BODY + side] & mask, FORMER_LAYER)
+        : sideHeard(listener, names, ints, at, side, ints[at + FORMER_BODY + side] & mask, FORMER_LAYER)
     const now =
-      kind & ENDED ? NOT_HEARD : sideHeard(listener, ints, at, side, ints[at + EVENT_BODY + side] & mask, EVENT_LAYER)
+      kind & ENDED
+        ? NOT_HEARD
+        : sideHeard(listener, names, ints, at, side, ints[at + EVENT_BODY + side] & mask, EVENT_LAYER)
     if (now === NOT_HEARD) {
       if (before !== NOT_HEARD) this.call(listener, 'removed', log, event, before, false)
     } else if (before === NOT_HEARD) {
@@ -122,6 +125,7 @@ export class ContactDelivery {
 /** The side that is `self` to a listener, by that side's body and a column of layers. One without an entity takes whichever side fits. */
 function sideHeard(
   listener: Listener,
+  names: readonly string[],
   ints: Int32Array,
   at: number,
   side: number,
@@ -130,6 +134,6 @@ function sideHeard(
 ): number {
   const { entity } = listener
   if (entity !== 0 && entity !== ints[at + EVENT_COLLIDER + side] && entity !== body) return NOT_HEARD
-  if (listener.layer === ANY_LAYER || listener.layer === ints[at + layer + 1 - side]) return side
-  return entity === 0 && listener.layer === ints[at + layer + side] ? 1 - side : NOT_HEARD
+  if (listener.layer === undefined || listener.layer === names[ints[at + layer + 1 - side]]) return side
+  return entity === 0 && listener.layer === names[ints[at + layer + side]] ? 1 - side : NOT_HEARD
 }

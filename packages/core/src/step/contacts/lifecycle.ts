@@ -64,6 +64,9 @@ export class ContactLifecycle {
   ) {
     this.logs = [0, 1].map(() => new EventLog(store, parts.pairs, parts.entities.generation))
     this.hasLate = new Uint8Array(parts.entities.capacity)
+    parts.colliders.layers.onRenumber((renumber) => {
+      for (const table of [parts.pairs, ...this.logs]) table.renumberLayers(renumber)
+    })
   }
 
   shift(offset: Vec3): void {
