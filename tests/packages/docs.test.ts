@@ -42,13 +42,13 @@ beforeAll(() => {
   const compilerOptions = { noUnusedLocals: false, noUnusedParameters: false, declaration: false }
   writeFileSync(
     join(FOLDER, 'tsconfig.json'),
-    JSON.stringify({ extends: join(ROOT, 'tsconfig.json'), compilerOptions, include: ['*'] }),
+    JSON.stringify({ extends: join(ROOT, 'tsconfig.json'), compilerOptions, include: ['*', '../types.check.ts'] }),
   )
 })
 
 afterAll(() => rmSync(FOLDER, { recursive: true, force: true }))
 
-test('every sample type-checks', async () => {
+test('every sample type-checks, and the types refuse what types.check.ts expects them to', async () => {
   expect(samples.length).toBeGreaterThan(20)
   await run(ROOT, tool('tsc'), '-p', FOLDER)
 })

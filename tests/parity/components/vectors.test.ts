@@ -69,9 +69,9 @@ async function createPlayground() {
 }
 
 /** Applies a setter, and returns the function that reads it back. */
-function set({ world }: Context, entity: number, setter: core.Setter) {
+function set({ world, physics }: Context, entity: number, setter: core.Setter) {
   addComponent(world, entity, setter)
-  return () => getComponent(world, entity, setter.component)
+  return () => core.getSettings(physics, entity, setter.component as never)
 }
 
 const fresh = (p: Playground, setter: core.Setter) => set(p, p.spawn({ position: [0, 20, 0] }), setter)
@@ -245,6 +245,10 @@ const OUTPUTS: Record<string, (playground: Playground, v: Make, out: (length?: n
     return [core.getJointState(p.physics, p.hinge, state).angles, state.offsets]
   },
   getGravityAt: (p, v, out) => [v(30, 2, 0), v(0, 2, 0)].map((point) => core.getGravityAt(p.physics, point, out())),
+  'shiftOrigin and getOrigin'(p, v, out) {
+    core.shiftOrigin(p.physics, v(1, 2, 3))
+    return [core.getOrigin(p.physics, out())]
+  },
   getGravityOn: (p, _, out) => [core.getGravityOn(p.physics, p.crate, out())],
   getWindAt: (p, v, out) => [core.getWindAt(p.physics, v(20, 2, 0), out())],
   getFluidAt(p, v, out) {
@@ -355,3 +359,33 @@ describe('three.js vectors and quaternions', () => {
     expect(Math.max(...read())).toBe(5)
   })
 })
+
+describe('getSettings', () => {
+  it('gives every setting that its type promises, and nothing for a component that is not there', async () => {
+    const playground = await createPlayground()
+    const { world, physics, crate, RenderTransform, Wind } = playground
+    const filter = ['layers', 'ignoreLayers', 'exclude', 'sensors', 'predicate']
+    const optional: Record<string, string[]> = { Projectile: filter, Ragdoll: ['definition'] }
+    // The settings of a Joint and of a ContactListener are all optional.
+    const { Joint: _, ContactListener: __, ...stores } = { ...playground, ...core.installVehicles(physics) }
+    const components = Object.entries(stores).filter(([, store]) => store?.with)
+    expect(components.length).toBeGreaterThanOrEqual(23)
+    for (const [name, component] of components) {
+      const settings = core.getSettings(physics, addEntity(world, component), component)
+      const missing = settingsOf(component).filter((key) => settings[key] === undefined)
+      expect(missing, name).toEqual(optional[name] ?? [])
+    }
+    expect(core.getSettings(physics, crate, RenderTransform)?.position).toEqual(playground.drawn(crate))
+    expect(core.getSettings(physics, crate, Wind)).toBeUndefined()
+    expect(() => core.getSettings(physics, crate, undefined as never)).toThrow('getSettings: component must be')
+  })
+})
+
+/** The names that a component's check lists when it refuses another. */
+function settingsOf(component: core.Component<object, object>) {
+  try {
+    component.with({ unknown: 1 })
+  } catch (error) {
+    return /it takes (?:none|(.*))/.exec(error.message)[1]?.split(', ') ?? []
+  }
+}

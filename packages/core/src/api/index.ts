@@ -8,6 +8,7 @@ export type { IntSet } from '../base/collections/int-set.js'
 export type { Rows } from '../base/collections/rows.js'
 export { PhysicsError, type PhysicsErrorCode, type PhysicsErrorDetails } from '../base/errors.js'
 export type {
+  Filled,
   PoseInput,
   Quat,
   QuatInput,
@@ -62,9 +63,11 @@ export * as check from './checks.js'
 export type { ColliderComponent, ColliderFields, ColliderSettings } from './components/collider.js'
 export type { ContactListenerComponent } from './components/contact-listener.js'
 export { defineComponent, isInPrefab } from './components/define-component.js'
+export { getSettings, type StoredSettings } from './components/get-settings.js'
 export type { ParentComponent, ParentSettings } from './components/parent.js'
 export type { RigidbodyComponent, RigidbodyFields, RigidbodySettings } from './components/rigidbody.js'
 export type {
+  ReadonlyFloat32Array,
   RenderTransformComponent,
   TransformComponent,
   TransformFields,

@@ -3,7 +3,17 @@
 
 import { hasXyz, isList, isUsable, isVectorObject, refuse, rotation, vector } from './checks.js'
 import type { Pose } from './math/pose.js'
-import type { Numbers, PoseInput, Quat, QuatInput, QuatOutput, Vec3, Vec3Input, Vec3Output } from './math/types.js'
+import type {
+  Filled,
+  Numbers,
+  PoseInput,
+  Quat,
+  QuatInput,
+  QuatOutput,
+  Vec3,
+  Vec3Input,
+  Vec3Output,
+} from './math/types.js'
 import { vec3 } from './math/vector.js'
 
 /** Core only indexes what it is given, so a typed array does for a tuple. */
@@ -58,7 +68,12 @@ export function asPose(scratch: Pose, pose: PoseInput, name: string): Pose {
 }
 
 /** Copies a result into the game's `out`, or without one into a new array. */
-export function fillVector<Out extends Vec3Output>(out: Out | undefined, from: Vec3, field: string): Out
+export function fillVector<Out extends Vec3Output>(out: Out, from: Vec3, field: string): Out
+export function fillVector<Out extends Vec3Output | undefined>(
+  out: Out | undefined,
+  from: Vec3,
+  field: string,
+): Filled<Out>
 export function fillVector(given: unknown, from: Vec3, field: string): unknown {
   const out = given ?? vec3()
   if (isIndexed<Vec3>(out)) {

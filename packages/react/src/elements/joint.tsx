@@ -1,4 +1,4 @@
-import { check, type JointBreak, type JointSettings, type JointType } from '@bitphys/core'
+import { check, type JointBreak, type JointSettingsOf, type JointType } from '@bitphys/core'
 import { type ReactNode, type Ref, useContext, useState } from 'react'
 import { Object3D } from 'three'
 import { JointController, type JointEnd } from '../entities/joint-controller.js'
@@ -8,8 +8,11 @@ import { ScopeContext } from './context.js'
 import { Driver } from './driver.js'
 
 /** The settings of `Joint`. `anchor`, `anchorB`, `axis` and `normal` are in the space of the element's three.js parent. */
-export interface JointProps extends Omit<JointSettings, 'a' | 'b'> {
-  type: JointType
+export type JointProps<Type extends JointType = JointType> = Type extends JointType
+  ? Omit<JointSettingsOf<Type>, 'a' | 'b'> & { type: Type } & ElementProps
+  : never
+
+interface ElementProps {
   /** Default: the element that the joint is in. The joint waits while this is `null` or an empty ref. */
   a?: JointEnd | null
   /** Default: the world. The joint waits while this is `null` or an empty ref. */

@@ -1,5 +1,6 @@
 import { type Physics, PhysicsError, type TickSystem } from '@bitphys/core'
 import type { ThreeSync } from '@bitphys/three-sync'
+import type { World } from 'bitecs'
 import { createContext, useContext } from 'react'
 import { useLatest } from '../lifecycle/use-latest.js'
 import { useSetup } from '../lifecycle/use-setup.js'
@@ -14,7 +15,8 @@ export function useStage(user: string): Stage {
   return stage
 }
 
-/** The physics of the nearest `<Physics>`. It stays the same for as long as the component is mounted. */
+/** The physics of the nearest `<Physics>`, whose world is a `W`. It stays the same for as long as the component is mounted. */
+export function usePhysics<W extends World = World>(): Physics<W>
 export function usePhysics(): Physics {
   return useStage('usePhysics').physics
 }

@@ -4,7 +4,7 @@ import type { ContactCallbacks } from '../../state/contacts/contact.js'
 import { type ContactListeners, checkCallbacks, type Listener } from '../../state/contacts/listeners.js'
 
 /** Hears the contacts of the entity's collider and, on a body's entity, of all that body's colliders. */
-export type ContactListenerComponent = Component<object, ContactCallbacks>
+export type ContactListenerComponent = Component<object, ContactCallbacks, keyof ContactCallbacks>
 
 export function defineContactListener(
   store: StateStore,

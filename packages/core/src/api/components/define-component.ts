@@ -8,7 +8,7 @@ import { type Physics, simulationOf } from '../physics.js'
 export function defineComponent<Live extends object, Settings extends object, Checked>(
   physics: Physics,
   definition: ComponentDefinition<Live, Settings, Checked>,
-): Component<Live, Settings> {
+): Component<Live, Settings, keyof Settings> {
   const { registry, slots } = simulationOf(physics)
   return registry.define({
     name: definition.name,

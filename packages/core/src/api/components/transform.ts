@@ -32,8 +32,15 @@ export interface TransformSettings {
 /** The store of `Transform`: an entity's pose, local to its parent. */
 export type TransformComponent = Component<TransformFields, TransformSettings>
 
+/** A `Float32Array` that the type checker lets nobody write to. It can still be passed wherever one is taken. */
+export interface ReadonlyFloat32Array extends Float32Array {
+  readonly [index: number]: number
+  set(this: never, ...parameters: Parameters<Float32Array['set']>): void
+  fill(this: never, ...parameters: Parameters<Float32Array['fill']>): this
+}
+
 /** Read only: the world pose to draw, between the last two ticks. It comes and goes with `Transform`. */
-export type RenderTransformComponent = Readonly<TransformFields>
+export type RenderTransformComponent = Readonly<Record<keyof TransformFields, ReadonlyFloat32Array>>
 
 const IDENTITY = createScaledPose()
 

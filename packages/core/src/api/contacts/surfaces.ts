@@ -1,5 +1,5 @@
 import * as check from '../../base/checks.js'
-import type { Vec3, Vec3Input, Vec3Output } from '../../base/math/types.js'
+import type { Filled, Vec3, Vec3Input, Vec3Output } from '../../base/math/types.js'
 import { dot, readVector, vec3 } from '../../base/math/vector.js'
 import { asVector, fillVector } from '../../base/vector-objects.js'
 import { ONE_WAY_COSINE, readOneWay, readSurfaceVelocity } from '../../state/colliders/directions.js'
@@ -33,12 +33,12 @@ function readNormal(normal: Vec3Input, name: string): Vec3 {
  * The world velocity of a collider's surface over its own body, in m/s, where it has the unit `normal`. It is zero without
  * `surfaceVelocity`. Add `getPointVelocity` for the whole.
  */
-export function getSurfaceVelocity<Out extends Vec3Output = Vec3>(
+export function getSurfaceVelocity<Out extends Vec3Output | undefined = undefined>(
   physics: Physics,
   collider: number,
   normal: Vec3Input,
   out?: Out,
-): NoInfer<Out> {
+): Filled<Out> {
   const simulation = simulationOf(physics)
   const slot = catchUp(simulation, collider, 'getSurfaceVelocity: collider')
   readSurfaceVelocity(velocity, simulation, slot, readNormal(normal, 'getSurfaceVelocity'))

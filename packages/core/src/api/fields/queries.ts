@@ -1,7 +1,7 @@
 import { STATE_STRIDE } from '../../backend/engine.js'
 import * as check from '../../base/checks.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
-import type { Vec3, Vec3Input, Vec3Output } from '../../base/math/types.js'
+import type { Filled, Vec3, Vec3Input, Vec3Output } from '../../base/math/types.js'
 import { addScaled, dot, length, readVector, subtract, vec3 } from '../../base/math/vector.js'
 import { asVector, fillVector } from '../../base/vector-objects.js'
 import { OFFSET, PLANE } from '../../geometry/volumes/planes.js'
@@ -73,12 +73,12 @@ function findRegion(physics: Physics, point: Vec3Input, entity: number | undefin
  * The gravity at a world point in m/s²: that of a `GravityField`, or else the world's. With `entity`, only the fields whose
  * filters accept that body count.
  */
-export function getGravityAt<Out extends Vec3Output = Vec3>(
+export function getGravityAt<Out extends Vec3Output | undefined = undefined>(
   physics: Physics,
   point: Vec3Input,
   out?: Out,
   entity?: number,
-): NoInfer<Out> {
+): Filled<Out> {
   const simulation = simulationOf(physics)
   const fields = findFields(simulation, point, entity, 'getGravityAt')
   if (fields) fields.table.readGravity(result, place)
@@ -86,7 +86,11 @@ export function getGravityAt<Out extends Vec3Output = Vec3>(
 }
 
 /** The gravity at a dynamic body's centre of mass, or at the origin of any other, before its `gravityScale`. */
-export function getGravityOn<Out extends Vec3Output = Vec3>(physics: Physics, entity: number, out?: Out): NoInfer<Out> {
+export function getGravityOn<Out extends Vec3Output | undefined = undefined>(
+  physics: Physics,
+  entity: number,
+  out?: Out,
+): Filled<Out> {
   return fillVector(out, gravityOnBody(physics, entity, 'getGravityOn', result), 'getGravityOn: out')
 }
 
@@ -116,12 +120,12 @@ export function getFluidAt(physics: Physics, point: Vec3Input, out: FluidSample<
 }
 
 /** The velocity of the air at a world point in m/s, which is zero outside any `Wind`. `entity` is as for `getGravityAt`. */
-export function getWindAt<Out extends Vec3Output = Vec3>(
+export function getWindAt<Out extends Vec3Output | undefined = undefined>(
   physics: Physics,
   point: Vec3Input,
   out?: Out,
   entity?: number,
-): NoInfer<Out> {
+): Filled<Out> {
   const region = findRegion(physics, point, entity, 'getWindAt')
   return fillVector(out, region && !region.fluid ? region.velocity : STILL, 'getWindAt: out')
 }

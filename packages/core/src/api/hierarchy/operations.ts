@@ -2,7 +2,7 @@ import { addComponent, hasComponent, removeComponent } from 'bitecs'
 import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import { createScaledPose, type Pose } from '../../base/math/pose.js'
-import type { Quat, QuatInput, QuatOutput, Vec3, Vec3Input, Vec3Output } from '../../base/math/types.js'
+import type { Filled, Quat, QuatInput, QuatOutput, Vec3, Vec3Input, Vec3Output } from '../../base/math/types.js'
 import { JUMP } from '../../base/roles.js'
 import { fillQuat, fillVector } from '../../base/vector-objects.js'
 import type { Simulation } from '../../tick/simulation.js'
@@ -47,11 +47,11 @@ function locate(
 }
 
 /** An entity's pose in world space as its `Transform` and those above it say: exact, not interpolated. It fills `out` if given. */
-export function getWorldTransform<Out extends WorldTransform<Vec3Output, QuatOutput> = WorldTransform>(
+export function getWorldTransform<Out extends WorldTransform<Vec3Output, QuatOutput> | undefined = undefined>(
   physics: Physics,
   entity: number,
   out?: Out,
-): NoInfer<Out>
+): Filled<Out, WorldTransform>
 export function getWorldTransform(
   physics: Physics,
   entity: number,

@@ -3,7 +3,7 @@ import * as check from '../../base/checks.js'
 import { PhysicsError } from '../../base/errors.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { createPose, createScaledPose, type Pose } from '../../base/math/pose.js'
-import type { Vec3Output } from '../../base/math/types.js'
+import type { Filled, Vec3Output } from '../../base/math/types.js'
 import { dot, length, readVector, vec3 } from '../../base/math/vector.js'
 import { fillVector } from '../../base/vector-objects.js'
 import { Coordinates } from '../../state/joints/coordinates.js'
@@ -30,11 +30,11 @@ function isActive(physics: Physics, { held, solvedBy, values, ownerA, ownerB }: 
 }
 
 /** Measures a joint as its bodies' entities stand now. Pass an earlier result as `out` to have it filled again. */
-export function getJointState<Out extends JointState<Vec3Output> = JointState>(
+export function getJointState<Out extends JointState<Vec3Output> | undefined = undefined>(
   physics: Physics,
   joint: number,
   out?: Out,
-): NoInfer<Out>
+): Filled<Out, JointState>
 export function getJointState(physics: Physics, joint: number, out?: JointState<Vec3Output>): JointState<Vec3Output> {
   const { entities, joints, transforms, link } = simulationOf(physics)
   const slot = entities.check(joint, 'getJointState: joint')

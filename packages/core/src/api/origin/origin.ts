@@ -1,7 +1,8 @@
 import { Callbacks } from '../../base/callbacks.js'
-import type { Vec3 } from '../../base/math/types.js'
-import { readVector, subtract, vec3 } from '../../base/math/vector.js'
+import type { Filled, Vec3, Vec3Output } from '../../base/math/types.js'
+import { subtract, vec3 } from '../../base/math/vector.js'
 import type { Value } from '../../base/store/values.js'
+import { fillVector } from '../../base/vector-objects.js'
 import type { FeatureKey } from '../../tick/features.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { type Physics, simulationOf } from '../physics.js'
@@ -61,8 +62,8 @@ export function followShifts<T extends Origin['followers'][number]>(simulation: 
  * The sum of all shifts, in double precision: add it to a world position for one that no shift changes. It fills `out` if
  * given.
  */
-export function getOrigin(physics: Physics, out: Vec3 = vec3()): Vec3 {
-  return readVector(out, originOf(simulationOf(physics)))
+export function getOrigin<Out extends Vec3Output | undefined = undefined>(physics: Physics, out?: Out): Filled<Out> {
+  return fillVector(out, originOf(simulationOf(physics)), 'getOrigin: out')
 }
 
 /** Runs `callback` whenever the origin has moved. No restore removes it. Returns the function that does. */

@@ -48,6 +48,9 @@ export type Vec3Output = Vec3 | number[] | Float32Array | Float64Array | Vec3Obj
 /** What the game gives to be filled with a rotation: an array, a typed array or a three.js `Quaternion`. */
 export type QuatOutput = Quat | number[] | Float32Array | Float64Array | QuatObject
 
+/** What a function returns that fills `out`: that, or without one a `New`. */
+export type Filled<Out, New = Vec3> = Out extends undefined ? New : NoInfer<Out>
+
 /** Points or other vectors that the game gives: a flat list x, y, z, x, y, z…, or a list of vectors. */
 export type Vec3ListInput = ArrayLike<number> | readonly Vec3Input[]
 

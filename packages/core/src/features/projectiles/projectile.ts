@@ -49,7 +49,7 @@ export interface ProjectileSettings extends QueryFilter {
 }
 
 /** The store of `Projectile`: a bullet without a body. */
-export type ProjectileComponent = Component<ProjectileFields, ProjectileSettings>
+export type ProjectileComponent = Component<ProjectileFields, ProjectileSettings, keyof QueryFilter>
 
 /** The running state of a `Projectile`. */
 export interface ProjectileRunningState {

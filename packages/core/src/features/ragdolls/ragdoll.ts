@@ -43,7 +43,7 @@ export interface RagdollSettings {
 }
 
 /** The store of `Ragdoll`, for a character that can go limp. */
-export type RagdollComponent = Component<object, RagdollSettings>
+export type RagdollComponent = Component<object, RagdollSettings, 'definition'>
 
 /** What `getComponent` gives for a `RagdollPart`. */
 export interface RagdollPartSettings {

@@ -2,13 +2,14 @@ import type { QuatInput, QuatLike, Vec3Input, Vec3Like } from '../../base/math/t
 import type { Shape, ShapeInput } from '../../geometry/shapes/shape.js'
 
 /** Settings as plain data, which is how they are checked, read back and saved: every vector and rotation is an array. */
-export type Plain<T, Vector = Vec3Like, Rotation = QuatLike> = Vec3Input extends T
-  ? Vector | Exclude<T, Vec3Input>
-  : QuatInput extends T
-    ? Rotation | Exclude<T, QuatInput>
-    : ShapeInput extends T
-      ? Shape | Exclude<T, ShapeInput>
-      : PlainMembers<T, Vector, Rotation>
+export type Plain<T, Vector = Vec3Like, Rotation = QuatLike> =
+  Vec3Input extends Extract<T, Vec3Input>
+    ? Vector | Exclude<T, Vec3Input>
+    : QuatInput extends Extract<T, QuatInput>
+      ? Rotation | Exclude<T, QuatInput>
+      : ShapeInput extends Extract<T, ShapeInput>
+        ? Shape | Exclude<T, ShapeInput>
+        : PlainMembers<T, Vector, Rotation>
 
 type MethodsOf<T> = { [Key in keyof T]-?: T[Key] extends CallableFunction ? Key : never }[keyof T]
 

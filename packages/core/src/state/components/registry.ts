@@ -11,10 +11,15 @@ export interface Setter {
   readonly data: unknown
 }
 
-/** A bitECS store: its live fields, and `with`. */
-export type Component<Live, Settings> = Readonly<Live> & {
+/** Carries `Optional` to `getSettings`. The member exists in the types alone. */
+export interface SetterOf<Optional> extends Setter {
+  optional?(setting: Optional): void
+}
+
+/** A bitECS store: its live fields, and `with`. `Optional` names the settings that may be missing when they are read back. */
+export type Component<Live, Settings, Optional = never> = Readonly<Live> & {
   /** Checks `settings` now. Applied, it adds the component with defaults, or changes just these settings. */
-  with(settings?: Settings): Setter
+  with(settings?: Settings): SetterOf<Optional>
 }
 
 /** How a component keeps its data. `Checked` is the form that its settings have once they are checked. */

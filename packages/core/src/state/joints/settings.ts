@@ -99,6 +99,29 @@ export interface JointSettings extends JointAxisSettings {
   enabled?: boolean
 }
 
+type AxisMotor = { motor?: Omit<JointMotor, 'rotation'> | null }
+type Axis = Omit<JointAxisSettings, 'motor'> & AxisMotor
+
+/** The settings that only some types of joint have. */
+interface OwnSettings {
+  fixed: unknown
+  point: Pick<JointSettings, 'friction'>
+  hinge: Axis
+  slider: Axis
+  distance: Axis & Pick<JointSettings, 'anchorB'>
+  coneTwist: Pick<JointSettings, 'limits' | 'swingLimits' | 'limitSpring' | 'friction'> & {
+    motor?: Omit<JointMotor, 'velocity' | 'position' | 'maxSpeed'> | null
+  }
+  sixDof: { axes?: { [Name in JointAxisName]?: Axis | null } }
+}
+
+type SharedSettings = Omit<JointSettings, 'type' | keyof JointAxisSettings | 'anchorB' | 'swingLimits' | 'axes'>
+
+/** What `Joint.with` takes: `JointSettings`, less those that the `type` beside them lacks. */
+export type JointSettingsOf<Type extends JointType = JointType> = Type extends JointType
+  ? { type?: Type } & SharedSettings & OwnSettings[Type]
+  : never
+
 type MotorField = `motor${Capitalize<Exclude<keyof JointMotor, 'rotation'>>}`
 
 /**
@@ -111,7 +134,7 @@ export type JointFields = Record<
 >
 
 /** The store of `Joint`, which ties two bodies together. */
-export type JointComponent = Component<JointFields, JointSettings>
+export type JointComponent = Component<JointFields, JointSettingsOf, keyof JointSettings>
 
 /** How `a` stands relative to `b`, in the frame on `b`. */
 export interface JointState<Vector extends Vec3Output = Vec3> {
