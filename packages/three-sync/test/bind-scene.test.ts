@@ -8,6 +8,7 @@ import {
   type SceneNode,
   saveScene,
   shatter,
+  shiftOrigin,
 } from '@bitphys/core'
 import { removeEntity } from 'bitecs'
 import { BoxGeometry, Mesh, MeshBasicMaterial, type Object3D, Raycaster, Vector3 } from 'three'
@@ -144,6 +145,13 @@ describe('bindScene', () => {
       expect(Array.from(bound.objects.values(), (object) => object.visible)).toEqual([true, false])
       expect(bound.unmatched).toMatchObject([{ path: 'Lost', message: 'the glTF has no node 9 in its scene' }])
     }
+  })
+
+  it('moves what no entity carries with the origin', async () => {
+    const gltf = await parseGltf([{ mesh: 0 }, { name: 'Scenery', mesh: 0, translation: [1, 2, 3] }], [0, 1])
+    const { physics, bound } = await show([{ mesh: { type: 'gltf', node: 0 } }], { gltf })
+    shiftOrigin(physics, [10, 0, 0])
+    expect(bound.object.getObjectByName('Scenery')?.getWorldPosition(new Vector3()).toArray()).toEqual([-9, 2, 3])
   })
 
   it.each([1, -1])('matches a separate glTF by path, with X and Z times %i', async (sign) => {

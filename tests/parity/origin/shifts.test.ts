@@ -20,6 +20,7 @@ import {
   instantiate,
   isSleeping,
   keepHistory,
+  loadScene,
   math,
   onBlows,
   onOriginShift,
@@ -28,24 +29,62 @@ import {
   putToSleep,
   raycast,
   restoreSnapshot,
+  saveScene,
   shatter,
   shiftOrigin,
   takeSnapshot,
   wakeUp,
 } from '@bitphys/core'
-import { addComponent, addEntity, addPrefab, getComponent, removeEntity } from 'bitecs'
+import {
+  addComponent,
+  addEntity,
+  addPrefab,
+  getAllEntities,
+  getComponent,
+  hasComponent,
+  query,
+  removeEntity,
+} from 'bitecs'
 import { describe, expect, test } from 'vitest'
 import { HUMANOID, swayingPose } from '../../golden/scenes/ragdolls.js'
-import { backends, box, createContext, expectNear, NO_GRAVITY, onEachBackend, sphere, turn } from '../context.js'
+import {
+  backends,
+  box,
+  type Context,
+  createContext,
+  expectNear,
+  NO_GRAVITY,
+  onEachBackend,
+  sphere,
+  turn,
+} from '../context.js'
 import { addAdventurers } from '../features/characters/adventure.js'
 import { addMasonry, solid } from '../features/destructibles/masonry.js'
 import { addVehicle, CAR } from '../features/vehicles/models.js'
-import { createTwins, type Twin } from './twins.js'
+import { createPeers } from '../network/peers.js'
+import { readFixture } from '../scene/scene-fixture.js'
+import { createTwin, createTwins, type Twin } from './twins.js'
 
 const addStack = ({ spawn }: Pick<Twin, 'spawn'>, count: number, half: number, x = 0) =>
   Array.from({ length: count }, (_, level) =>
     spawn({ shape: box(half), position: [x, (2 * level + 1) * half, 0.123], body: {} }),
   )
+
+/** Much that keeps world positions in its settings or in its running state. */
+function addPlayground(context: Context) {
+  const { physics, world, spawn, Collider, Joint } = context
+  addAdventurers(context)
+  addStack(context, 2, 0.3, -5.123)
+  addVehicle(physics, CAR, { position: [-12, 0, 0], speed: 5 })
+  spawn({ shape: box(), position: [-20, 3, 0], body: { motion: 'kinematic', linearVelocity: [0, 0, 1] } })
+  const bob = spawn({ shape: sphere(0.1), position: [-25, 3, 0], body: {} })
+  addEntity(world, Joint.with({ type: 'point', a: bob, anchor: [-24.1, 3.3, 0.7] }))
+  const figure = spawn({ position: [-30, 0, 0] })
+  addComponent(world, figure, installRagdolls(physics).Ragdoll.with({ definition: HUMANOID }))
+  powerRagdoll(physics, figure)
+  const post = addEntity(world, Collider.with({ shape: box(), center: [-35, 0.5, 0] }))
+  spawn({ shape: box(0.2), position: [-35, 1.2, 0], parent: post, body: {} })
+}
 
 /** The same engine, as one that was written before there were shifts. */
 const withoutShifts = (backend: Backend): Backend => ({
@@ -314,6 +353,74 @@ onEachBackend('a shift of the origin', (backend) => {
     twins.play(15, 1e-3)
   })
 
+  test('is saved, and a save loads where it was in a world with any origin', async () => {
+    const saved = await createTwin(backend)
+    shiftOrigin(saved.physics, [50_000.3, 0, -20_000])
+    addPlayground(saved)
+    saved.run(40)
+    const text = JSON.stringify(saveScene(saved.physics))
+    const entities = getAllEntities(saved.world)
+    const count = entities.length
+    const loads = []
+    for (const applySettings of [true, false]) {
+      const twin = await createTwin(backend)
+      shiftOrigin(twin.physics, [7.7, 0, 900])
+      loads.push({ twin, loaded: loadScene(twin.physics, JSON.parse(text), { applySettings }) })
+    }
+    const [{ twin: taker }, { twin: keeper }] = loads
+    expect(getOrigin(taker.physics)).toEqual(getOrigin(saved.physics))
+    expect(JSON.stringify(saveScene(taker.physics))).toBe(text)
+    expect(getOrigin(keeper.physics)).toEqual([7.7, 0, 900])
+    shiftOrigin(keeper.physics, keeper.relative([50_010, 0, -20_000]))
+    const [expected, found] = loads.map(({ twin, loaded }) => {
+      twin.run(20)
+      expect(loaded.entities.length).toBe(count)
+      return loaded.entities.filter((entity) => !hasComponent(twin.world, entity, twin.Joint)).flatMap(twin.place)
+    })
+    expectNear(found, expected, 5e-4)
+  })
+
+  test.each([
+    ['the server', [300.7, 5, -40.1], [0, 0, 0]],
+    ['the client', [0, 0, 0], [-20.3, 1, 40.9]],
+    ['both', [50_000, 0, 0], [50_030.1, 0, 12.7]],
+  ])('of %s changes nothing that a network state says', async (_, serverOrigin, clientOrigin) => {
+    const { server, client, sync, twin, runBoth } = await createPeers(backend)
+    const isFar = serverOrigin[0] > 1000
+    if (isFar) shiftOrigin(server.physics, serverOrigin)
+    addPlayground(server)
+    if (!isFar) shiftOrigin(server.physics, serverOrigin)
+    server.run(45)
+    const place = ({ physics, position }: typeof server, entity: number) =>
+      math.add(math.vec3(), position(entity), getOrigin(physics))
+    function expectInStep(tolerance: number) {
+      const entities = [...query(server.world, [server.Transform])]
+      const expected = entities.flatMap((entity) => place(server, entity))
+      expectNear(
+        entities.map(twin).flatMap((entity) => place(client, entity)),
+        expected,
+        tolerance,
+      )
+    }
+    // One that joins from far away moves its origin afterwards.
+    if (!isFar) shiftOrigin(client.physics, clientOrigin)
+    sync()
+    if (isFar) shiftOrigin(client.physics, clientOrigin)
+    expectInStep(2e-4)
+    expect(sync().differed).toBe(false)
+    shiftOrigin(client.physics, [3.3, -1.1, 7.7])
+    expect(sync().differed).toBe(false)
+    // What is nearer to the server's new origin may be sent more finely.
+    shiftOrigin(server.physics, [3.3, -1.1, 7.7])
+    sync()
+    expect(sync().differed).toBe(false)
+    runBoth(10)
+    expectInStep(0.01)
+    sync()
+    expectInStep(3e-4)
+    expect(sync().differed).toBe(false)
+  })
+
   test('is undone and redone by snapshots, which tell the callbacks', async () => {
     const context = await createContext(backend)
     const { physics, run } = context
@@ -346,6 +453,18 @@ onEachBackend('a shift of the origin', (backend) => {
 
 describe('a shift of the origin', () => {
   const [backend] = backends
+
+  test('is taken back with a scene that is refused, and a position overrides that of a file', async () => {
+    const { physics, place } = await createTwin(backend)
+    const file = readFixture('version-1-origin')
+    const onNode = () => expect.fail('refused')
+    expect(() => loadScene(physics, file, { applySettings: true, onNode })).toThrow('refused')
+    expect(() => loadScene(physics, { ...file, origin: [1, 2] })).toThrow('scene.origin')
+    expectNear(place(loadScene(physics, file).roots[0]), [50_000.123, 2, -20_000.5], 1e-6)
+    const placed = loadScene(physics, file, { position: [1, 0, 0], applySettings: true })
+    expectNear(place(placed.roots[0]), [1.123, 2, 0], 1e-6)
+    expect(getOrigin(physics)).toEqual([0, 0, 0])
+  })
 
   test('is no correction to ease, and ends none', async () => {
     const twins = await createTwins(

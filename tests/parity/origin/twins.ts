@@ -12,7 +12,7 @@ const OFFSETS = [
   [-12.7, -9.9, -19.9],
 ]
 
-async function createTwin(backend: Backend, options: Partial<PhysicsOptions>) {
+export async function createTwin(backend: Backend, options: Partial<PhysicsOptions> = {}) {
   const rig = await createJointRig(backend, options)
   const { physics } = rig
   /** From world space to the space that no shift changes, and back. */

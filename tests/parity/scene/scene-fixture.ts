@@ -15,6 +15,7 @@ import gltfPose from '../../../packages/core/test/scene/version-1-gltf-pose.json
 import jointEnds from '../../../packages/core/test/scene/version-1-joint-ends.json' with { type: 'json' }
 import materials from '../../../packages/core/test/scene/version-1-materials.json' with { type: 'json' }
 import motors from '../../../packages/core/test/scene/version-1-motors.json' with { type: 'json' }
+import origin from '../../../packages/core/test/scene/version-1-origin.json' with { type: 'json' }
 import powered from '../../../packages/core/test/scene/version-1-powered.json' with { type: 'json' }
 import savedGame from '../../../packages/core/test/scene/version-1-saved-game.json' with { type: 'json' }
 
@@ -25,6 +26,7 @@ const FILES = {
   'version-1-gltf-pose': gltfPose,
   'version-1-joint-ends': jointEnds,
   'version-1-motors': motors,
+  'version-1-origin': origin,
   'version-1-powered': powered,
   'version-1-saved-game': savedGame,
 }

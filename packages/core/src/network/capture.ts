@@ -1,4 +1,5 @@
-import { check, type Physics, PhysicsError } from '../api/index.js'
+import { check, math, type Physics, PhysicsError } from '../api/index.js'
+import { storeOrigin } from '../api/origin/origin.js'
 import { simulationOf } from '../api/physics.js'
 import type { Stored } from '../scene/json.js'
 import type { Simulation } from '../tick/simulation.js'
@@ -62,7 +63,14 @@ export function captureState(physics: Physics, options: CaptureOptions = {}): Ne
   const idOf = (entity: number): number | null =>
     !kept || kept.has(entity) || replication.isBelowLocal(entity) ? (ids.of(entity) ?? null) : null
 
-  const describer = new Describer(physics, replicators, cache, idOf, { tick: clock.nextTick, tickRate: clock.tickRate })
+  const describer = new Describer(
+    physics,
+    replicators,
+    cache,
+    idOf,
+    { tick: clock.nextTick, tickRate: clock.tickRate },
+    math.vec3(),
+  )
   const entities = listed.map((entity): EntityState => {
     const slot = physics.slotOf(entity)
     const motion = hasMotion(simulation, slot) ? measureMotion(simulation, slot, precision) : undefined
@@ -73,6 +81,7 @@ export function captureState(physics: Physics, options: CaptureOptions = {}): Ne
   const header = {
     precision,
     resources: collectResources(describer.resources),
+    ...storeOrigin(simulation),
     ...(!roots && { settings: readWorldSettings(simulation) }),
   }
   return new State(++replication.lastSerial, clock.nextTick, header, entities)

@@ -1,6 +1,7 @@
 import { hasComponent } from 'bitecs'
 import { listTemporaryExclusions } from '../api/contacts/temporary-exclusions.js'
-import type { AnyStateLayout, Physics } from '../api/index.js'
+import type { AnyStateLayout, Physics, Vec3 } from '../api/index.js'
+import { isZero } from '../api/origin/origin.js'
 import { simulationOf } from '../api/physics.js'
 import { isRecord } from '../base/checks.js'
 import { DYNAMIC } from '../base/roles.js'
@@ -9,6 +10,7 @@ import { writeState } from '../scene/state-codec.js'
 import type { Simulation } from '../tick/simulation.js'
 import { hasMotion } from './motion.js'
 import { areAlike, type Moment, type StateNode, stopTimer } from './node.js'
+import { measurePointsFrom } from './origins.js'
 import type { Replicator, StateWriter } from './replicators.js'
 import { type Resource, ResourceWriter } from './resources.js'
 
@@ -59,18 +61,19 @@ export class Describer {
   private readonly writer: StateWriter
   private readonly parting = new Map<number, number[]>()
 
-  /** `idOf` gives `null` for an entity that the state cannot name. */
+  /** `idOf` gives `null` for an entity that the state cannot name. Positions are measured from the world position `origin`. */
   constructor(
     private readonly physics: Physics,
     private readonly replicators: readonly Replicator[],
     private readonly cache: DescriptionCache,
     private readonly idOf: (entity: number) => number | null,
     private readonly now: Moment,
+    origin: Vec3,
   ) {
     this.simulation = simulationOf(physics)
     const { resources } = cache
     const { shape, ragdoll } = resources
-    this.writer = { node: idOf, shape, ragdoll, geometry: (geometry) => resources.geometry(geometry) }
+    this.writer = { node: idOf, origin, shape, ragdoll, geometry: (geometry) => resources.geometry(geometry) }
     for (const pair of listTemporaryExclusions(this.simulation)) {
       const [a, b] = pair.map(idOf)
       if (a === null || b === null) continue
@@ -79,8 +82,11 @@ export class Describer {
     }
   }
 
-  /** For a plain body that has not changed it is the same object as last time, so states share most of their nodes. */
-  describe(entity: number): StateNode {
+  /**
+   * For a plain body that has not changed it is the same object as last time, so states share most of their nodes.
+   * `received` is the node that it is to be compared with.
+   */
+  describe(entity: number, received?: Stored): StateNode {
     const { world, tree, filter, slots } = this.simulation
     const slot = slots.find(entity)
     const last = this.recordOf(entity)
@@ -102,7 +108,7 @@ export class Describer {
       }
       if (present?.stored === undefined) continue
       for (let i = 0; i < present.resources.length; i++) this.resources.add(present.resources[i])
-      const running = this.writeRunning(replicator, entity)
+      const running = this.writeRunning(replicator, entity, received?.state)
       if (running) state = { ...state, [replicator.name]: running }
     }
     // No state has the id −1, so a parent that cannot be named differs from any other.
@@ -154,7 +160,7 @@ export class Describer {
     return { replicator, sources, stored, resources: cache.resources.used }
   }
 
-  private writeRunning({ name, component, running }: Replicator, entity: number): unknown {
+  private writeRunning({ name, component, running }: Replicator, entity: number, received: unknown): unknown {
     if (!running) return undefined
     const { simulation, idOf } = this
     const { bodies, forces, oneWay } = simulation
@@ -164,7 +170,11 @@ export class Describer {
     const isPlain = bodies.motion[body] === DYNAMIC && !forces.isPushed(body) && !oneWay.concerns(slot)
     if (isBody && (!bodies.simulated[body] || isPlain)) return undefined
     const state = running.read(entity, (other) => idOf(other) !== null)
-    let stored = checkRecord(roundVectors(running.layout, writeState(running.layout, state, idOf)), name)
+    const { origin } = this.writer
+    let written = writeState(running.layout, state, idOf)
+    if (!isZero(origin))
+      written = measurePointsFrom(origin, running.layout, written, Reflect.get(Object(received), name))
+    let stored = checkRecord(roundVectors(running.layout, written), name)
     if (isBody && hasMotion(simulation, slot)) {
       const { asleep: _, started: __, linearVelocity: ___, angularVelocity: ____, ...rest } = stored
       stored = rest

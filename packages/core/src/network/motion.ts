@@ -1,10 +1,12 @@
-// A body's motion as whole numbers: its entity's world pose, and then its two velocities.
+// A body's motion as whole numbers: its entity's world pose as seen from the first origin, and then its two velocities.
 
+import { keepExactPosition } from '../api/origin/exact-position.js'
+import { originOf } from '../api/origin/origin.js'
 import { STATE_LINEAR, STATE_STRIDE } from '../backend/engine.js'
 import { createScaledPose, POSE_STRIDE } from '../base/math/pose.js'
 import { normalizeQuat, readQuat } from '../base/math/quaternion.js'
 import type { Vec3 } from '../base/math/types.js'
-import { readVector, scale, vec3 } from '../base/math/vector.js'
+import { readVector, scale, subtract, vec3 } from '../base/math/vector.js'
 import { JUMP, KINEMATIC, POSITION, ROTATION, STATIC } from '../base/roles.js'
 import { ANGULAR, LINEAR } from '../state/bodies/velocities.js'
 import type { Simulation } from '../tick/simulation.js'
@@ -46,10 +48,13 @@ export function isAsleep({ bodies, kinematics }: Simulation, slot: number): bool
   return bodies.motion[body] === KINEMATIC ? !kinematics.awake.has(body) : bodies.asleep[body] === 1
 }
 
-export function measureMotion({ bodies, transforms }: Simulation, slot: number, precision: number): number[] {
+export function measureMotion(simulation: Simulation, slot: number, precision: number): number[] {
+  const { bodies, transforms } = simulation
+  const origin = originOf(simulation)
   const state = bodies.ofEntity[slot] * STATE_STRIDE
   const motion = [...NO_MOTION]
   for (let at = 0; at < STATE_LINEAR; at++) motion[at] = transforms.world[slot * POSE_STRIDE + at]
+  for (let axis = 0; axis < 3; axis++) motion[axis] += origin[axis]
   for (let at = STATE_LINEAR; at < STATE_STRIDE; at++) motion[at] = bodies.states[state + at]
   for (const { start, end, unit } of MOTION_PARTS) {
     for (let at = start; at < end; at++) {
@@ -105,9 +110,11 @@ export function applyMotion(
   const isKinematic = bodies.motion[bodies.ofEntity[slot]] === KINEMATIC
   if (parts !== 0) {
     transforms.readWorld(slot, pose)
-    if (parts & POSITION) readVector(pose.position, readPart(motion, PLACE, precision))
+    if (parts & POSITION) subtract(pose.position, readPart(motion, PLACE, precision), originOf(simulation))
     if (parts & ROTATION) normalizeQuat(pose.rotation, readQuat(pose.rotation, motion, MOTION_PARTS[TURN].start))
     transforms.setWorld(slot, pose, parts | (isKinematic ? JUMP : 0))
+    const isCoarse = pose.position.some((part) => Math.abs(Math.fround(part) - part) > precision / 2)
+    if (isCoarse) keepExactPosition(simulation, slot, pose.position)
   }
   const hasSpeed = isNear(own, motion, SPEED)
   const hasSpin = isNear(own, motion, SPIN)

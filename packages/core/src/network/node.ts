@@ -31,26 +31,42 @@ export const checkNode: check.Check<StateNode> = (value, field) =>
 const SINGLE_ROUNDING = 2 ** -22
 const DUST = 1e-9
 
+/** A point of zero is left out, but shifts of the origin can leave a trace of one. */
+function isDust(value: unknown): boolean {
+  return (
+    Array.isArray(value) &&
+    value.every((part) => typeof part === 'number' && Math.abs(part) <= DUST) &&
+    value.some((part) => part !== 0)
+  )
+}
+
 /** Whole numbers must be equal, since they may be ids. */
 function areNear(a: unknown, b: unknown): boolean {
   if (typeof a === 'number' && typeof b === 'number' && !(Number.isInteger(a) && Number.isInteger(b))) {
     return Math.abs(a - b) <= DUST + SINGLE_ROUNDING * Math.abs(a)
   }
+  if (a === undefined || b === undefined) return a === b || isDust(a ?? b)
   if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return a === b
-  const keys = Object.keys(a)
-  const haveSameKeys = Array.isArray(a) === Array.isArray(b) && keys.length === Object.keys(b).length
-  return haveSameKeys && keys.every((key) => areNear(Reflect.get(a, key), Reflect.get(b, key)))
+  const keys = [...Object.keys(a), ...Object.keys(b).filter((key) => !Object.hasOwn(a, key))]
+  return Array.isArray(a) === Array.isArray(b) && keys.every((key) => areNear(Reflect.get(a, key), Reflect.get(b, key)))
 }
 
-/** Whether two nodes differ at most by rounding, in what a tick works out: the `Transform` and the running states. */
+/** Whether two stored joints differ at most by the rounding of an end on the world, which goes with the origin. */
+function areAlikeJoints(own: unknown, other: unknown): boolean {
+  if (!isRecord(own) || !isRecord(other)) return own === other
+  return areNear(own.frameB, other.frameB) && areSame({ ...own, frameB: null }, { ...other, frameB: null })
+}
+
+/** Whether two nodes differ at most by rounding, in what a tick or a shift of the origin works out. */
 export function areAlike(own: StateNode, other: Stored): boolean {
   if (areSame(own, other)) return true
   if (!isRecord(other.components) || !areNear(own.state, other.state)) return false
-  const { Transform } = other.components
-  const components = Transform === undefined ? own.components : { ...own.components, Transform }
+  const { Transform, Joint, ...components } = own.components ?? {}
+  const { Transform: otherTransform, Joint: otherJoint, ...otherComponents } = other.components
   return (
-    areNear(own.components?.Transform, Transform) &&
-    areSame({ ...own, components, state: null }, { ...other, state: null })
+    areNear(Transform, otherTransform) &&
+    areAlikeJoints(Joint, otherJoint) &&
+    areSame({ ...own, components, state: null }, { ...other, components: otherComponents, state: null })
   )
 }
 

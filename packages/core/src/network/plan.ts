@@ -2,6 +2,7 @@
 
 import { getAllEntities } from 'bitecs'
 import { check, math, type Physics, PhysicsError } from '../api/index.js'
+import { isZero, locateOrigin } from '../api/origin/origin.js'
 import { simulationOf } from '../api/physics.js'
 import { show } from '../base/checks.js'
 import { messageOf } from '../base/errors.js'
@@ -12,6 +13,7 @@ import { readState } from '../scene/state-codec.js'
 import { Describer } from './describer.js'
 import { hasMotion } from './motion.js'
 import { checkNetworkId, checkNode, type Moment, type StateNode, startTimer } from './node.js'
+import { withTransform } from './origins.js'
 import type { Replication } from './replication.js'
 import type { Replicator, StateReader } from './replicators.js'
 import { ResourceReader } from './resources.js'
@@ -30,7 +32,6 @@ export interface EntityChange {
   readonly loads: { replicator: Replicator; load: ComponentLoader; references: number[] }[]
 }
 
-const ORIGIN = math.createPose()
 const NOTHING: Stored = {}
 
 /** The same error, naming the entity as the other process knows it. */
@@ -48,6 +49,8 @@ export class Plan {
   readonly changes: EntityChange[]
   private readonly byId = new Map<number, EntityState>()
   private readonly resources: ResourceReader
+  /** Where the sender's origin lies in this world. */
+  private readonly pose: math.Pose
 
   constructor(
     private readonly physics: Physics,
@@ -56,7 +59,8 @@ export class Plan {
     readonly now: Moment,
   ) {
     this.resources = new ResourceReader(state.header.resources)
-    for (const target of state.entities) {
+    this.pose = { position: locateOrigin(simulationOf(physics), state.header.origin), rotation: math.quat() }
+    for (const target of isZero(this.pose.position) ? state.entities : state.entities.map(withTransform)) {
       const entity = replication.ids.find(target.id)
       if (entity === undefined || !replication.isBelowLocal(entity)) this.byId.set(target.id, target)
     }
@@ -76,12 +80,12 @@ export class Plan {
   compare(targets: readonly EntityState[]): EntityChange[] {
     const { ids, replicators, cache } = this.replication
     const idOf = (entity: number): number | null => (this.surplus.has(entity) ? null : (ids.of(entity) ?? null))
-    const describer = new Describer(this.physics, replicators.inUse, cache, idOf, this.now)
+    const describer = new Describer(this.physics, replicators.inUse, cache, idOf, this.now, this.pose.position)
     const simulation = simulationOf(this.physics)
     const changes: EntityChange[] = []
     for (const target of targets) {
       const entity = this.entityOf(target.id)
-      const own = entity === undefined ? undefined : describer.describe(entity)
+      const own = entity === undefined ? undefined : describer.describe(entity, target.node)
       // A node means something else with a motion than without.
       const isSameKind =
         entity !== undefined && hasMotion(simulation, this.physics.slotOf(entity)) === (target.motion !== undefined)
@@ -99,7 +103,7 @@ export class Plan {
   readRunning({ name, running }: Replicator, stored: unknown, entityOf: (id: number) => number): unknown {
     const entity: check.Check<number> = (value, field) => entityOf(this.checkReference(value, field))
     const started = startTimer('state', name, stored, this.now)
-    return running && readState(running.layout, started, `state.${name}`, { pose: ORIGIN, entity })
+    return running && readState(running.layout, started, `state.${name}`, { pose: this.pose, entity })
   }
 
   private findSurplus(): void {
@@ -206,6 +210,6 @@ export class Plan {
       places.set(id, place)
       return place
     }
-    return { pose: ORIGIN, node, shape, ragdoll, geometry, hasMotion: motion !== undefined }
+    return { pose: this.pose, node, shape, ragdoll, geometry, hasMotion: motion !== undefined }
   }
 }

@@ -3,23 +3,30 @@
 
 import { addComponent, getComponent } from 'bitecs'
 import { type AnyRunningState, type check, findRunningState, type Physics } from '../api/index.js'
+import { keepExactPosition } from '../api/origin/exact-position.js'
+import { isZero } from '../api/origin/origin.js'
 import { simulationOf } from '../api/physics.js'
 import { isRecord } from '../base/checks.js'
 import { createScaledPose, POSE_STRIDE } from '../base/math/pose.js'
-import { JUMP, KINEMATIC } from '../base/roles.js'
+import type { Vec3 } from '../base/math/types.js'
+import { add } from '../base/math/vector.js'
+import { JUMP, KINEMATIC, POSITION } from '../base/roles.js'
 import { findRagdollTable } from '../features/ragdolls/install.js'
 import type { ComponentLoader, SceneCodec, SceneReader, SceneWriter } from '../scene/codec.js'
 import { isCharacter } from '../scene/codecs/character.js'
 import { readTransform, writeTransform } from '../scene/codecs/transform.js'
 import type { SceneGeometry } from '../scene/format.js'
 import { installSceneFeature, type NodeInfoSettings } from '../scene/install.js'
-import { areSame, checkRecord, NO_POSE, type Stored, toStored, withoutDefaults } from '../scene/json.js'
+import { areSame, checkRecord, NO_POSE, type Stored, shorten, toStored, withoutDefaults } from '../scene/json.js'
 import { checkMeshWith } from '../scene/meshes.js'
 import { FREE_AXIS } from '../state/joints/values.js'
 import { hasMotion } from './motion.js'
+import { measureFrom } from './origins.js'
 
 export interface StateWriter extends SceneWriter {
   geometry(geometry: SceneGeometry): number
+  /** The world position that positions are measured from. */
+  readonly origin: Vec3
 }
 
 export interface StateReader extends SceneReader {
@@ -65,31 +72,47 @@ function changeJoint(from: unknown, to: unknown): Stored | undefined {
 
 function createTransform(physics: Physics): Omit<Replicator, 'name' | 'running'> {
   const simulation = simulationOf(physics)
-  const { transforms } = simulation
+  const { transforms, tree } = simulation
   const { slotOf } = physics
   const { seen, stride } = transforms.fields
   const SCALE_FIELD = 7
+  /** Whether its `Transform` is measured from another origin than the state's. */
+  const isDisplaced = (slot: number, origin: Readonly<Vec3>): boolean => !isZero(origin) && tree.parent[slot] === 0
   return {
     component: physics.components.Transform,
-    write(entity) {
-      const { scale, ...pose } = writeTransform(physics, entity)
-      return withoutDefaults(hasMotion(simulation, slotOf(entity)) ? { scale } : { ...pose, scale }, {})
+    write(entity, { origin }) {
+      const { scale, ...own } = writeTransform(physics, entity)
+      if (hasMotion(simulation, slotOf(entity))) return withoutDefaults({ scale }, {})
+      if (isDisplaced(slotOf(entity), origin)) {
+        const { position } = transforms.readWorld(slotOf(entity), pose)
+        own.position = measureFrom(origin, position)?.map((part) => shorten(Math.fround(part)))
+      }
+      return withoutDefaults({ ...own, scale }, {})
     },
     read(stored, reader) {
       const whole = { ...(!reader.hasMotion && NO_POSE), scale: [1, 1, 1], ...checkRecord(stored, 'Transform') }
       const load = readTransform(physics, whole, undefined)
       return (entity, entities) => {
         load(entity, entities)
+        const slot = slotOf(entity)
         // Or it would travel there, and hit what is on the way.
-        if (transforms.roles[slotOf(entity)] === KINEMATIC)
-          transforms.setLocal(slotOf(entity), transforms.readLocal(slotOf(entity), pose), JUMP)
+        const jump = transforms.roles[slot] === KINEMATIC ? JUMP : 0
+        const { position } = transforms.readLocal(slot, pose)
+        if (!reader.hasMotion && isDisplaced(slot, reader.pose.position)) {
+          add(position, position, reader.pose.position)
+          transforms.setLocal(slot, pose, POSITION | jump)
+          keepExactPosition(simulation, slot, position)
+        } else if (jump) transforms.setLocal(slot, pose, jump)
       }
     },
     change: (_, to) => to,
-    sourcesOf(entity) {
+    sourcesOf(entity, { origin }) {
       const sources = []
       const first = hasMotion(simulation, slotOf(entity)) ? SCALE_FIELD : 0
       for (let field = first; field < POSE_STRIDE; field++) sources.push(seen[field * stride + slotOf(entity)])
+      if (first === 0 && isDisplaced(slotOf(entity), origin)) {
+        sources.push(...origin, ...transforms.readWorld(slotOf(entity), pose).position)
+      }
       return sources
     },
   }
@@ -155,11 +178,17 @@ function specialise(physics: Physics, codec: SceneCodec): Partial<Replicator> {
     case 'Joint':
       return {
         change: changeJoint,
-        sourcesOf(entity, { node }) {
+        write(entity, writer) {
+          const stored = codec.write(entity, writer)
+          if (isZero(writer.origin) || !isRecord(stored) || !isRecord(stored.frameB) || 'b' in stored) return stored
+          const position = measureFrom(writer.origin, stored.frameB.position)
+          return { ...stored, frameB: withoutDefaults({ ...stored.frameB, position }, {}) }
+        },
+        sourcesOf(entity, { node, origin }) {
           const values = joints.find(slotOf(entity))?.values
           // The numbers of a motor change in place.
           if (!values || values.motor || Object.values(values.axes).some((axis) => axis?.motor)) return undefined
-          return [values, node(slots.idOf(values.a)), values.b && node(slots.idOf(values.b))]
+          return [values, node(slots.idOf(values.a)), values.b && node(slots.idOf(values.b)), ...origin]
         },
       }
     case 'Ragdoll':

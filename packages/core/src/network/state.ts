@@ -1,4 +1,5 @@
 import * as check from '../base/checks.js'
+import type { Vec3 } from '../base/math/types.js'
 import type { Stored } from '../scene/json.js'
 
 /** The state of some entities at one tick, in a form that fits any process. It never changes. */
@@ -25,6 +26,8 @@ export interface EntityState {
 export interface StateHeader {
   /** In metres. It gives the units of each `motion`. */
   readonly precision: number
+  /** The sender's, from which the positions in its nodes are measured. A `motion` is measured from the first origin. */
+  readonly origin?: Vec3
   /** The world's settings. Only a state of the whole world has them, and only that removes entities. */
   readonly settings?: Stored
   /** The shapes, geometries and ragdoll definitions that its nodes name, by the hash of each. */

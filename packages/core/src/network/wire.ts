@@ -13,7 +13,7 @@ import { ValueReader, ValueWriter } from './values.js'
 
 const MARK = 0xb9
 /** Raise it with any change to the bytes, or to what a library component stores. */
-const VERSION = 5
+const VERSION = 6
 /** Columns of ticks are 32-bit. */
 const MAX_TICK = 2 ** 30
 
@@ -147,11 +147,12 @@ function readEntities(
 }
 
 function checkHeader(value: unknown): StateHeader {
-  const checks = { precision: checkPrecision, settings: checkRecord, resources: checkRecord }
-  const { precision, resources, settings } = check.settings<Required<StateHeader>>(checks)(value, 'state')
+  const checks = { precision: checkPrecision, origin: check.vector, settings: checkRecord, resources: checkRecord }
+  const { precision, resources, origin, settings } = check.settings<Required<StateHeader>>(checks)(value, 'state')
   return {
     precision: check.required(precision, 'state.precision'),
     resources: check.required(resources, 'state.resources'),
+    ...(origin && { origin }),
     ...(settings && { settings }),
   }
 }

@@ -34,6 +34,8 @@ export interface SceneFile {
   format: 'bitphys-scene'
   version: typeof SCENE_VERSION
   settings?: SceneSettings
+  /** Where the origin of the saved world was, as `getOrigin` gave it. Default `[0, 0, 0]`. */
+  origin?: [number, number, number]
   /** The shapes of colliders and of ragdoll parts, which name them by their index here. */
   shapes?: SceneShape[]
   /** The triangles of visible meshes, which name them by their index here. */

@@ -1,4 +1,5 @@
 import { addComponent, addEntity, addPrefab, entityExists, getAllEntities, removeEntity } from 'bitecs'
+import { checkTransform } from '../api/components/transform.js'
 import { POSE_CHECKS } from '../api/hierarchy/operations.js'
 import {
   check,
@@ -9,20 +10,25 @@ import {
   PhysicsError,
   type WorldPose,
 } from '../api/index.js'
+import { keepExactPosition } from '../api/origin/exact-position.js'
+import { isZero, locateOrigin, originOf } from '../api/origin/origin.js'
+import { setOrigin } from '../api/origin/shift-origin.js'
 import { simulationOf } from '../api/physics.js'
+import type { Vec3 } from '../base/math/types.js'
 import type { RagdollDefinition } from '../features/ragdolls/definition.js'
+import type { Simulation } from '../tick/simulation.js'
 import { readContacts } from './contacts.js'
 import type { SceneData, SceneFile, SceneNode, SceneSettings } from './format.js'
 import { installSceneFeature } from './install.js'
 import { checkText } from './json.js'
 import { NodePathIndex } from './paths.js'
 import { atNode, type LoadPlan, readNodes } from './read-nodes.js'
-import { readTables, type SceneTables } from './read-tables.js'
+import { readOrigin, readTables, type SceneTables } from './read-tables.js'
 import { contextOf, Resumption } from './resume.js'
 
-/** `position` and `rotation` say where the scene's origin is put. */
+/** `position` and `rotation` say where the scene's origin is put. By default that is where it was, whatever has been shifted. */
 export interface LoadSceneOptions extends WorldPose {
-  /** Also makes the scene's gravity and other world settings those of `physics`. Default false. */
+  /** Also makes the scene's gravity and other world settings those of `physics`, and without a `position` its origin. Default false. */
   applySettings?: boolean
   /** Called for each node, parents first, once all have their components. If it throws, nothing stays loaded. */
   onNode?: (entity: number, node: SceneNode, index: number) => void
@@ -142,6 +148,16 @@ class LoadedEntities {
   }
 }
 
+/** For a scene that was saved at another origin, which may be far from this one. */
+function placeRootsExactly(simulation: Simulation, file: SceneFile, entities: readonly number[], origin: Vec3): void {
+  for (const [node, { parent, components }] of file.nodes.entries()) {
+    if (parent !== undefined) continue
+    const { position = math.vec3() } = checkTransform(components?.Transform ?? {}, 'Transform')
+    const exact = math.add(position, position.map(Math.fround), origin)
+    keepExactPosition(simulation, simulation.slots.find(entities[node]), exact)
+  }
+}
+
 function createLookups(plan: LoadPlan['nodes'], entities: readonly number[]) {
   let paths: NodePathIndex | undefined
   let indices: Map<number, number> | undefined
@@ -175,7 +191,11 @@ export function loadScene(physics: Physics, scene: unknown, options: LoadSceneOp
     onNode: check.callback<NonNullable<LoadSceneOptions['onNode']>>,
     onUnknownComponent: check.callback<NonNullable<LoadSceneOptions['onUnknownComponent']>>,
   })(options, 'loadScene')
-  const pose = { position: given.position ?? math.vec3(), rotation: given.rotation ?? math.quat() }
+  const simulation = simulationOf(physics)
+  const origin = readOrigin(scene)
+  const takesOrigin = given.applySettings && !given.position
+  const position = given.position ?? (takesOrigin ? math.vec3() : locateOrigin(simulation, origin))
+  const pose = { position, rotation: given.rotation ?? math.quat() }
   const { plan, settings, ragdolls, data, ...tables } = read(physics, scene, pose, given)
   // `read` has checked all that the type says.
   const file = scene as SceneFile
@@ -184,14 +204,18 @@ export function loadScene(physics: Physics, scene: unknown, options: LoadSceneOp
   const { entities, generations } = loaded
   const remove = loaded.createRemover()
   const resumption = new Resumption(physics, tables.reader, plan.nodes, entities)
+  const oldOrigin = originOf(simulation)
+  if (takesOrigin) setOrigin(physics, origin)
   try {
     loaded.add(plan)
+    if (!given.position && !given.rotation && !isZero(position)) placeRootsExactly(simulation, file, entities, position)
     for (const [a, b] of tables.ignoredPairs) ignoreCollision(physics, entities[a], entities[b])
     for (const [a, b] of tables.partingPairs) ignoreUntilParted(physics, entities[a], entities[b])
     resumption.run(plan.states, tables.contacts, (thrown, node) => atNode(thrown, plan.nodes, node))
     if (given.onNode) for (const [node, entity] of entities.entries()) given.onNode(entity, file.nodes[node], node)
   } catch (thrown) {
     remove()
+    if (takesOrigin && !simulation.status.isDisposed) setOrigin(physics, oldOrigin)
     throw thrown
   }
   const { layers: _, ...configuration } = settings

@@ -2,6 +2,7 @@
 
 import { check, type math, PhysicsError, type Shape } from '../api/index.js'
 import { isList, isRecord } from '../base/checks.js'
+import type { Vec3 } from '../base/math/types.js'
 import type { RagdollDefinition } from '../features/ragdolls/definition.js'
 import { MAX_LAYERS } from '../state/colliders/layers.js'
 import { checkSettings } from '../tick/options.js'
@@ -75,6 +76,13 @@ function readShapes(stored: readonly unknown[]): Shape[] {
   return shapes
 }
 
+/** It says where a scene goes, so it is read before the rest. */
+export function readOrigin(value: unknown): Vec3 {
+  checkVersion(value)
+  const { origin = [0, 0, 0] } = checkRecord(value, 'scene')
+  return check.vector(origin, 'scene.origin')
+}
+
 export function readTables(value: unknown, pose: math.Pose): SceneTables {
   checkVersion(value)
   const entries = listUpTo(SCENE_LIMITS.entries)
@@ -85,6 +93,7 @@ export function readTables(value: unknown, pose: math.Pose): SceneTables {
     format: checkText,
     version: check.finite,
     settings: checkWorldSettings,
+    origin: check.vector,
     shapes: entries,
     geometries: entries,
     ragdolls: entries,

@@ -1,6 +1,7 @@
 import { getAllEntities, getComponent, hasComponent, Prefab } from 'bitecs'
 import { listTemporaryExclusions } from '../api/contacts/temporary-exclusions.js'
 import { type AnyRunningState, check, findRunningState, type Physics } from '../api/index.js'
+import { storeOrigin } from '../api/origin/origin.js'
 import { simulationOf } from '../api/physics.js'
 import { isRecord } from '../base/checks.js'
 import type { SceneCodec } from './codec.js'
@@ -167,6 +168,7 @@ export function saveScene(physics: Physics, options: SaveSceneOptions = {}): Sce
     format: 'bitphys-scene',
     version: SCENE_VERSION,
     settings: writeSettings(physics, indices),
+    ...storeOrigin(simulation),
     shapes: writer.shapes.entries,
     geometries: writer.geometries.entries,
     ragdolls: writer.ragdolls.entries,

@@ -12,7 +12,7 @@ export interface StateContext {
   entity: check.Check<number>
 }
 
-const isListLayout = (layout: AnyStateLayout): layout is readonly [AnyStateLayout, 'unordered'?] =>
+export const isListLayout = (layout: AnyStateLayout): layout is readonly [AnyStateLayout, 'unordered'?] =>
   Array.isArray(layout)
 
 function isBlank(stored: unknown, layout: AnyStateLayout): boolean {

@@ -36,7 +36,7 @@ export class Origin {
 
   tell(offset: Vec3, isRestore: boolean): void {
     this.told = this.point.value
-    if (offset[0] !== 0 || offset[1] !== 0 || offset[2] !== 0) this.callbacks.run(offset, isRestore)
+    if (!isZero(offset)) this.callbacks.run(offset, isRestore)
   }
 }
 
@@ -50,6 +50,20 @@ export function installOrigin(simulation: Simulation): Origin {
 /** A shift replaces the result, and never changes it. */
 export function originOf({ features }: Simulation): Vec3 {
   return features.find(ORIGIN)?.point.value ?? FIRST_ORIGIN
+}
+
+export function isZero(offset: Readonly<Vec3>): boolean {
+  return offset[0] === 0 && offset[1] === 0 && offset[2] === 0
+}
+
+/** The `origin` of a scene or a network state, which one that was never shifted leaves out. */
+export function storeOrigin(simulation: Simulation): { origin?: Vec3 } {
+  return isZero(originOf(simulation)) ? {} : { origin: vec3(...originOf(simulation)) }
+}
+
+/** Where the `origin` of a scene or a network state lies in this world. */
+export function locateOrigin(simulation: Simulation, origin: Vec3 = FIRST_ORIGIN): Vec3 {
+  return subtract(vec3(), origin, originOf(simulation))
 }
 
 /** Has every shift call `shift` on something that lasts as long as the physics, and returns that. */

@@ -12,7 +12,7 @@ import { PAIR_FLOATS } from '../../state/contacts/pair-table.js'
 import { drawAll } from '../../tick/phases.js'
 import type { Simulation } from '../../tick/simulation.js'
 import { type Physics, simulationOf } from '../physics.js'
-import { installOrigin, originOf } from './origin.js'
+import { installOrigin, isZero, locateOrigin, originOf } from './origin.js'
 
 /** The callbacks during which nothing else has a world position in hand. */
 const QUIET_CALLBACKS = ['onFrame', 'beforeTicks', 'onTick', 'afterTick']
@@ -88,12 +88,17 @@ export function shiftOrigin(physics: Physics, offset: Vec3Input): void {
   moveOrigin(physics, checked, check.vector(point, 'shiftOrigin: the new origin'))
 }
 
-/** Shifts by `offset`, to an origin that is `point` to the bit. */
-export function moveOrigin(physics: Physics, offset: Vec3, point: Vec3): void {
+/** Makes `getOrigin` give `point`, to the bit. */
+export function setOrigin(physics: Physics, point: Vec3): void {
+  const offset = locateOrigin(simulationOf(physics), point)
+  if (!isZero(offset)) moveOrigin(physics, offset, point)
+}
+
+function moveOrigin(physics: Physics, offset: Vec3, point: Vec3): void {
   const simulation = simulationOf(physics)
   const { changes, forcedSleep, clock, faults, status } = simulation
   assertQuiet(simulation)
-  if (offset.every((part) => part === 0)) return
+  if (isZero(offset)) return
   addMissingTransforms(physics, simulation)
   // What the game has written so far is measured from the old origin, and it may go on writing.
   changes.gameHasRun = true
