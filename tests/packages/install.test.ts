@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { hasChromium, launchChromium } from '../browser/chromium.js'
+import { describeReactGame, REACT_DEPENDENCIES } from './react-game.js'
 import { PACKAGES, ROOT, readSamples, run, tool } from './workspace.js'
 
 const MINUTES = 60_000
@@ -83,7 +84,7 @@ beforeAll(async () => {
   await run(repository, 'npm', 'run', 'pack')
   const packed = PACKAGES.map((name) => [`@bitphys/${name}`, `file:${tarballs}/bitphys-${name}-0.1.0.tgz`])
   const tools = { vite: devDependencies.vite, webpack: '^5', '@types/three': devDependencies['@types/three'] }
-  createProject(game, { ...Object.fromEntries(packed), ...tools })
+  createProject(game, { ...Object.fromEntries(packed), ...tools, ...REACT_DEPENDENCIES })
   await run(game, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund')
 }, 5 * MINUTES)
 
@@ -115,6 +116,8 @@ describe('packed tarballs', () => {
     const { stdout } = await run(game, join(game, 'node_modules/.bin/bitphys-import'), level, '--strict')
     expect(stdout).toContain('2 colliders')
   })
+
+  describeReactGame(game, fromGame)
 
   describe.skipIf(!hasChromium())('in a browser', () => {
     const local = { host: '127.0.0.1', port: 0 }
@@ -168,7 +171,7 @@ describe('packed tarballs', () => {
 
 test("installed from a git URL, the README's example runs", { timeout: 5 * MINUTES }, async () => {
   const project = join(folder, 'from-git')
-  const names = PACKAGES.filter((name) => name !== 'importers')
+  const names = PACKAGES.filter((name) => name !== 'importers' && name !== 'react')
   const commit = (await run(repository, 'git', 'rev-parse', 'HEAD')).stdout.trim()
   const source = `git+${pathToFileURL(repository)}#${commit}`
   const addresses = names.map((name) => [`@bitphys/${name}`, `${source}&path:/packages/${name}`])
