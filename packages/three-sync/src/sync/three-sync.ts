@@ -155,8 +155,11 @@ export function createThreeSync(source: Source, options: BindOptions = {}): Thre
 
   function linkInstanced(entity: number, mesh: InstancedMesh, index: number): Binding {
     check.wholeNumber(0, mesh.instanceMatrix.count - 1)(index, 'bindInstance.index')
-    const batch = batches.get(mesh) ?? new InstanceBatch(mesh, unfinished)
-    batches.set(mesh, batch)
+    let batch = batches.get(mesh)
+    if (!batch) {
+      batch = new InstanceBatch(mesh, unfinished)
+      batches.set(mesh, batch)
+    }
     return new InstanceBinding(entity, batch, index, spaces, instances)
   }
 
@@ -206,12 +209,10 @@ export function createThreeSync(source: Source, options: BindOptions = {}): Thre
   return view
 }
 
-function checkOptions(options: BindOptions, call: string): BindOptions {
-  return check.settings<BindOptions>({ onRemove: checkOnRemove, onReturn: check.callback<BindingCallback> })(
-    options,
-    call,
-  )
-}
+const checkOptions = /* @__PURE__ */ check.settings<BindOptions>({
+  onRemove: checkOnRemove,
+  onReturn: check.callback<BindingCallback>,
+})
 
 function checkOnRemove(value: unknown, field: string): OnRemove {
   if (typeof value === 'function') return check.callback<BindingCallback>(value, field)
