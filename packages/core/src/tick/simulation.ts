@@ -128,7 +128,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
   const recorder = new ContactRecorder(store, pairs, bodies, colliders, strikes, clock)
   const sweeper = new Sweeper(colliders, paths)
   const contactParts = { bodies, colliders, filter, space, recorder }
-  const overlaps = new Overlaps({ ...contactParts, pairs, strikes, paths, sweeper, clock }, capacity)
+  const overlaps = new Overlaps({ ...contactParts, pairs, strikes, paths, sweeper }, capacity)
   const lifecycle = new ContactLifecycle(store, { ...contactParts, entities, pairs, overlaps, listeners, clock })
   const delivery = new ContactDelivery(listeners, layers, entities, faults)
   const waking = new Waking(bodies, colliders, pairs, filter, space)

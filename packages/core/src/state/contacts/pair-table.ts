@@ -14,14 +14,13 @@ const NEXT_END = 4
 const PREVIOUS_END = 6
 /** Its place in `active` plus one, or zero. */
 export const ACTIVE_PLACE = 8
-export const FLAGS = 9
 /** The round of callbacks, and the slice, for which it was last found touching. */
-export const SEEN_ROUND = 10
-export const SEEN_SLICE = 11
+export const SEEN_ROUND = 9
+export const SEEN_SLICE = 10
 /** The last slice of the latest blow. */
-export const BLOW_SLICE = 12
-export const FIRST_GROUP = 13
-export const PAIR_INTS = 14
+export const BLOW_SLICE = 11
+export const FIRST_GROUP = 12
+export const PAIR_INTS = 13
 
 // The float columns follow those of an impact.
 /** The least gap of its groups. */
@@ -52,8 +51,9 @@ const FIRST_BUCKETS = 256
  */
 export class PairTable {
   readonly rows: Rows
-  /** The collider at each end. These and the links of the buckets are apart from the rows, so that a search reads little. */
+  /** The collider at each end. These three are apart from the rows, so that a search or a pass over all pairs reads little. */
   readonly colliders: Rows
+  private readonly flags: Rows
   private readonly nextInBucket: Rows
   readonly firstEnd: Int32Array
   private sortKeys = new Float64Array(0)
@@ -66,6 +66,7 @@ export class PairTable {
   constructor(store: StateStore) {
     this.rows = store.rows(PAIR_INTS, PAIR_FLOATS)
     this.colliders = store.rows(2, 0)
+    this.flags = store.rows(1, 0)
     this.nextInBucket = store.rows(1, 0)
     this.firstEnd = store.column(Int32Array)
     this.active = store.intList()
@@ -111,12 +112,12 @@ export class PairTable {
   }
 
   hasFlag(pair: number, flag: number): boolean {
-    return (this.rows.ints[pair * PAIR_INTS + FLAGS] & flag) !== 0
+    return (this.flags.ints[pair] & flag) !== 0
   }
 
   setFlag(pair: number, flag: number, on: boolean): void {
-    if (on) this.rows.ints[pair * PAIR_INTS + FLAGS] |= flag
-    else this.rows.ints[pair * PAIR_INTS + FLAGS] &= ~flag
+    if (on) this.flags.ints[pair] |= flag
+    else this.flags.ints[pair] &= ~flag
   }
 
   add(a: number, b: number, flags: number): number {
@@ -124,11 +125,12 @@ export class PairTable {
     const pair = this.ids.take()
     this.rows.reserve(pair)
     this.colliders.reserve(pair)
+    this.flags.reserve(pair)
     this.nextInBucket.reserve(pair)
     const { ints } = this.rows
     const at = pair * PAIR_INTS
     for (let column = 0; column < PAIR_INTS; column++) ints[at + column] = 0
-    ints[at + FLAGS] = flags
+    this.flags.ints[pair] = flags
     ints[at + SEEN_ROUND] = -1
     ints[at + SEEN_SLICE] = -1
     ints[at + BLOW_SLICE] = -2

@@ -14,7 +14,6 @@ import { AWAKE, BEGAN, ENDED, EVENT_BODY, EVENT_LAYER, EventLog, OF_SENSOR } fro
 import type { ContactListeners, Listener } from '../../state/contacts/listeners.js'
 import {
   BODY,
-  FLAGS,
   IS_CHANGED,
   IS_IN_DOUBT,
   IS_NEW,
@@ -129,7 +128,7 @@ export class ContactLifecycle {
     const found = unsettled.reserve(count)
     for (let i = count - 1; i >= 0; i--) {
       const at = items[i] * PAIR_INTS
-      const isSame = (ints[at + FLAGS] & (IS_NEW | IS_RESUMED | IS_CHANGED)) === 0
+      const isSame = !pairs.hasFlag(items[i], IS_NEW | IS_RESUMED | IS_CHANGED)
       if (isSame && ints[at + SEEN_SLICE] === slice && ints[at + SEEN_ROUND] === round && !hearsAll) {
         if (!hearsSome) continue
         const a = pairs.colliderAt(2 * items[i])

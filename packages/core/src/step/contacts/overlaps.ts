@@ -1,4 +1,3 @@
-import type { Clock } from '../../base/clock.js'
 import { IntList } from '../../base/collections/int-list.js'
 import { IntSet } from '../../base/collections/int-set.js'
 import { addScaled, readVector } from '../../base/math/vector.js'
@@ -10,15 +9,7 @@ import type { BodyTable } from '../../state/bodies/body-table.js'
 import type { ColliderTable } from '../../state/colliders/collider-table.js'
 import { type Filter, SENSED, WATCHED } from '../../state/colliders/filter.js'
 import { Impact } from '../../state/contacts/contact.js'
-import {
-  IS_IN_DOUBT,
-  IS_NEW,
-  IS_SENSOR,
-  IS_SUBMITTED,
-  PAIR_INTS,
-  type PairTable,
-  SEEN_SLICE,
-} from '../../state/contacts/pair-table.js'
+import { IS_IN_DOUBT, IS_NEW, IS_SENSOR, IS_SUBMITTED, type PairTable } from '../../state/contacts/pair-table.js'
 import type { Paths } from '../../state/paths.js'
 import type { ColliderIndex, Space } from '../../state/space.js'
 import { type Sweeper, SweepHit } from '../ccd/sweeper.js'
@@ -40,7 +31,6 @@ export interface OverlapsParts {
   space: Space
   paths: Paths
   sweeper: Sweeper
-  clock: Clock
 }
 
 /** Finds the contacts that no engine solves: those of sensors, and those that kinematic bodies ask for. */
@@ -111,12 +101,12 @@ export class Overlaps {
 
   /** Sees the overlaps with still sensors that a collider had in the last slice. Returns false if they are in doubt. */
   private seeAgain(collider: number): boolean {
-    const { pairs, recorder, clock } = this.parts
+    const { pairs, recorder } = this.parts
     for (let end = pairs.firstEnd[collider]; end !== 0; end = pairs.nextEnd(end)) {
       const pair = end >> 1
       if (!pairs.hasFlag(pair, IS_SENSOR) || this.moved.has(pairs.colliderAt(end ^ 1))) continue
       if (pairs.hasFlag(pair, IS_SUBMITTED)) return false
-      if (pairs.rows.ints[pair * PAIR_INTS + SEEN_SLICE] === clock.slices - 1) recorder.see(pair)
+      recorder.seeAgain(pair)
     }
     return true
   }

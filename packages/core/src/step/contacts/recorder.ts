@@ -163,6 +163,16 @@ export class ContactRecorder {
     return true
   }
 
+  /** As `see`, for a sensor's pair, if it was seen in the last slice. Unless it began then, it has nothing to clear. */
+  seeAgain(pair: number): void {
+    const { ints } = this.pairs.rows
+    const at = pair * PAIR_INTS
+    if (ints[at + SEEN_SLICE] !== this.clock.slices - 1) return
+    if (ints[at + FIRST_GROUP] !== 0) this.see(pair)
+    ints[at + SEEN_ROUND] = this.round.value
+    ints[at + SEEN_SLICE] = this.clock.slices
+  }
+
   /** Makes `contact` what the pair's events carry. */
   describe(pair: number, contact: Impact): void {
     const { floats } = this.pairs.rows
