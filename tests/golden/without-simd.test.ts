@@ -1,4 +1,4 @@
-// Core's space kernel, where the platform has no SIMD, gives the stored hashes.
+// Core's kernels, where the platform has no SIMD, give the stored hashes.
 
 import { readFileSync } from 'node:fs'
 import { ammoBackend } from '@bitphys/ammo-backend'
@@ -12,6 +12,10 @@ vi.mock('../../packages/core/engine/space.js', async (importOriginal) => ({
   ...(await importOriginal()),
   withSimd: '',
 }))
+vi.mock('../../packages/core/engine/tables.js', async (importOriginal) => ({
+  ...(await importOriginal()),
+  withSimd: '',
+}))
 const validate = vi.spyOn(WebAssembly, 'validate')
 
 test.each([
@@ -22,6 +26,6 @@ test.each([
   const [backend, other] = name === 'jolt' ? [joltBackend(), ammoBackend()] : [ammoBackend(), joltBackend()]
   const stage = await createStage(backend, SCENES[title].options)
   await SCENES[title].run(stage, other)
-  expect(validate.mock.results.filter(({ value }) => value === false)).toHaveLength(1)
+  expect(validate.mock.results.filter(({ value }) => value === false)).toHaveLength(2)
   expect(stage.finish()).toBe(readFileSync(new URL(`hashes/${title}.${name}.txt`, import.meta.url), 'utf8'))
 })

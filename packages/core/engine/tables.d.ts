@@ -1,3 +1,4 @@
-// scripts/build-kernel.mjs writes tables.js. It is a whole wasm module in the letters of `readText`.
+// scripts/build-kernel.mjs writes tables.js. Each is a whole wasm module in the letters of `readText`.
 
-export const tables: string
+export const withSimd: string
+export const withoutSimd: string

@@ -94,20 +94,22 @@ async function buildJoints() {
   ])
 }
 
-async function buildSpace() {
-  const build = (flags) => compile('wasm/space/index.ts', [...SPACE_FLAGS, ...flags])
-  writeModule('space.js', [
-    ['withSimd', await build(['--enable', 'simd'])],
-    ['withoutSimd', await build([])],
+async function buildTwice(kernel, flags) {
+  const entry = `wasm/${kernel}/index.ts`
+  writeModule(`${kernel}.js`, [
+    ['withSimd', await compile(entry, [...flags, '--enable', 'simd'])],
+    ['withoutSimd', await compile(entry, flags)],
   ])
 }
 
-async function buildTables() {
-  writeModule('tables.js', [['tables', await compile('wasm/tables/index.ts', IMPORTED_MEMORY_FLAGS)]])
+const BUILDS = {
+  joints: buildJoints,
+  space: () => buildTwice('space', SPACE_FLAGS),
+  tables: () => buildTwice('tables', IMPORTED_MEMORY_FLAGS),
 }
 
 mkdirSync(output, { recursive: true })
-for (const [name, build] of Object.entries({ joints: buildJoints, space: buildSpace, tables: buildTables })) {
+for (const [name, build] of Object.entries(BUILDS)) {
   const stampFile = join(output, `${name}.sha256`)
   const stamp = hashInputs(name)
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) continue

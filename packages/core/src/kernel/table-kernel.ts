@@ -1,6 +1,6 @@
-import { tables } from '../../engine/tables.js'
+import { withoutSimd, withSimd } from '../../engine/tables.js'
 import * as layout from './table-layout.js'
-import { compileText, createFixedMemory, instantiate, type WasmModule } from './wasm.js'
+import { compileEither, createFixedMemory, instantiate, type WasmModule } from './wasm.js'
 
 /** The exports of wasm/tables/index.ts, which says what each reads and writes. A `count` is of entries in `list`. */
 interface TableKernel {
@@ -23,7 +23,7 @@ const WORDS = STATE_LENGTH + 5 * SCALED_POSE_LENGTH + 2 * VELOCITY_LENGTH + 2
 let compiled: Promise<WasmModule> | undefined
 
 export function compileTableKernel(): Promise<WasmModule> {
-  compiled ??= compileText(tables)
+  compiled ??= compileEither(withSimd, withoutSimd)
   return compiled
 }
 

@@ -42,6 +42,16 @@ export function compileText(text: string): Promise<WasmModule> {
   return WebAssembly.compile(readText(text))
 }
 
+function chooseBuild(preferred: string, fallback: string): Uint8Array {
+  const bytes = readText(preferred)
+  return WebAssembly.validate(bytes) ? bytes : readText(fallback)
+}
+
+/** Compiles `preferred`, or `fallback` where that is not valid. */
+export function compileEither(preferred: string, fallback: string): Promise<WasmModule> {
+  return WebAssembly.compile(chooseBuild(preferred, fallback))
+}
+
 /** For a module that imports nothing but its memory. */
 export function instantiate<Exports>(module: WasmModule, memory: WasmMemory): Exports {
   return new WebAssembly.Instance(module, { env: { memory } }).exports as Exports
@@ -49,8 +59,7 @@ export function instantiate<Exports>(module: WasmModule, memory: WasmMemory): Ex
 
 /** Starts `preferred` at once, or `fallback` where that is not valid. Each has its own memory, and imports nothing. */
 export function startAlone<Exports>(preferred: string, fallback: string): Exports {
-  const bytes = readText(preferred)
-  const module = new WebAssembly.Module(WebAssembly.validate(bytes) ? bytes : readText(fallback))
+  const module = new WebAssembly.Module(chooseBuild(preferred, fallback))
   return new WebAssembly.Instance(module, {}).exports as Exports
 }
 

@@ -5,6 +5,11 @@ import { FIELD_BYTES, LINE_BYTES, LIST } from '../../src/kernel/table-layout'
 const FLOATS_PER_LINE = LINE_BYTES / 4
 
 function linesDiffer(a: usize, b: usize): bool {
+  if (ASC_FEATURE_SIMD) {
+    const front = v128.or(v128.xor(v128.load(a), v128.load(b)), v128.xor(v128.load(a, 16), v128.load(b, 16)))
+    const back = v128.or(v128.xor(v128.load(a, 32), v128.load(b, 32)), v128.xor(v128.load(a, 48), v128.load(b, 48)))
+    return v128.any_true(v128.or(front, back))
+  }
   const low = (load<i64>(a) ^ load<i64>(b)) | (load<i64>(a, 8) ^ load<i64>(b, 8))
   const lowMiddle = (load<i64>(a, 16) ^ load<i64>(b, 16)) | (load<i64>(a, 24) ^ load<i64>(b, 24))
   const highMiddle = (load<i64>(a, 32) ^ load<i64>(b, 32)) | (load<i64>(a, 40) ^ load<i64>(b, 40))
@@ -31,11 +36,10 @@ export function findWrites(fields: usize, fieldCount: u32, highest: u32): u32 {
   const marks = list + 4 * (highest + 1)
   for (let line: u32 = 0; line < lineCount; line++) store<u16>(marks + 2 * line, 0)
   for (let field = fields; field < fields + toCopy; field += fieldBytes) {
-    for (let line: u32 = 0; line < lineCount; line++) {
-      const at = field + line * LINE_BYTES
+    for (let at = field, end = field + lineCount * LINE_BYTES; at < end; at += LINE_BYTES) {
       if (!linesDiffer(at, at + toCopy)) continue
-      const marked = u32(load<u16>(marks + 2 * line))
-      if (marked !== 0xffff) store<u16>(marks + 2 * line, marked | findFloats(at, at + toCopy))
+      const mark = marks + 2 * ((at - field) / LINE_BYTES)
+      if (load<u16>(mark) !== 0xffff) store<u16>(mark, load<u16>(mark) | findFloats(at, at + toCopy))
     }
   }
   let count: u32 = 0
