@@ -1,10 +1,19 @@
 import { getMassProperties, getWorldTransform } from '@bitphys/core'
-import { Component, getObject, InstancedRigidbodies } from '@bitphys/react'
-import { getAllEntities, getComponent, query, removeEntity } from 'bitecs'
+import { Component, getObject, InstancedRigidbodies, Joint, Rigidbody } from '@bitphys/react'
+import {
+  addEntity,
+  createEntityIndex,
+  createWorld,
+  getAllEntities,
+  getComponent,
+  query,
+  removeEntity,
+  withVersioning,
+} from 'bitecs'
 import { createRef, Suspense, use } from 'react'
 import { Matrix4, Vector3 } from 'three'
 import { describe, expect, test, vi } from 'vitest'
-import { BACKENDS, deferred, Ground, mount, near } from './canvas.js'
+import { BACKENDS, Box, deferred, Ground, mount, near } from './canvas.js'
 
 const Balls = ({ room = 8, wait = undefined }) =>
   (wait && use(wait)) ?? (
@@ -121,4 +130,34 @@ describe('<InstancedRigidbodies>', () => {
     )
     expect(canvas.errors.splice(0)[0]).toMatchObject({ field })
   })
+})
+
+test('a world with versioned ids takes bodies, instances, joints and components', async () => {
+  const world = createWorld(createEntityIndex(withVersioning(1)))
+  for (const entity of Array.from({ length: 8 }, () => addEntity(world))) removeEntity(world, entity)
+  const [crate, balls, joint] = [createRef(), createRef(), createRef()]
+  const Gold = { coins: new Uint8Array(16) }
+  const touched = new Set()
+  const canvas = await mount(
+    <>
+      <Ground />
+      <Rigidbody ref={crate} position={[0, 1, 0]} onContactAdded={({ self }) => touched.add(self)}>
+        <Box name="crate" />
+        <Component of={Gold} coins={7} />
+        <Joint ref={joint} type="slider" axis={[0, 1, 0]} />
+      </Rigidbody>
+      <InstancedRigidbodies ref={balls} instances={[{ position: [3, 1, 0] }]} shape="sphere">
+        <Balls />
+      </InstancedRigidbodies>
+    </>,
+    { world },
+  )
+  canvas.frames(60)
+  const { physics } = canvas
+  expect(Math.max(crate.current, joint.current, ...balls.current)).toBeLessThan(0)
+  expect([canvas.drawnAt('crate'), ...drawn(canvas)]).toEqual([near([0, 0.5, 0], 1), near([3, 0.5, 0], 1)])
+  expect([[...touched], canvas.read(joint, 'Joint').a]).toEqual([[crate.current], crate.current])
+  expect([Gold.coins[physics.slotOf(crate.current)], getObject(physics, balls.current[0]).name]).toEqual([7, 'balls'])
+  await canvas.show(null)
+  expect(getAllEntities(world)).toEqual([])
 })

@@ -1,5 +1,5 @@
-import { PhysicsError } from '@bitphys/core'
-import { removeEntity } from 'bitecs'
+import { PhysicsError, restoreSnapshot, takeSnapshot } from '@bitphys/core'
+import { createEntityIndex, createWorld, removeEntity, withVersioning } from 'bitecs'
 import {
   BoxGeometry,
   Euler,
@@ -261,4 +261,32 @@ it('refuses bad input by name, and keeps the binding that there was', async () =
   }
   frames()
   expectSameMatrix(drawnAt(object), MATRIX)
+})
+
+it("draws entities with versioned ids, and a stale id leaves its slot's new owner alone", async () => {
+  const scene = await createScene(8, createWorld(createEntityIndex(withVersioning(2))))
+  const { world, physics, view, spawn, frames, Transform, Rigidbody } = scene
+  const mesh = instances(1)
+  const heard: number[] = []
+  const hear = (entity: number) => heard.push(entity)
+  let stale = spawn()
+  removeEntity(world, stale)
+  for (let round = 1; round <= 5; round++) {
+    const entity = spawn(Transform.with({ position: [round, 0, 0] }), Rigidbody.with({ linearVelocity: [0, 60, 0] }))
+    const [object, index] = round % 2 ? [new Object3D(), undefined] : [mesh, 0]
+    const options = { onRemove: hear, onReturn: hear }
+    if (index === undefined) view.bind(entity, object, options)
+    else view.bindInstance(entity, mesh, index, options)
+    view.unbind(stale)
+    expect(() => view.bind(stale, object)).toThrow(PhysicsError)
+    const snapshot = takeSnapshot(physics)
+    removeEntity(world, entity)
+    spawn(Transform)
+    restoreSnapshot(physics, snapshot)
+    frames(3)
+    expectNear(drawnAt(object, index).elements.slice(12, 15), [round, 2, 0], 2)
+    removeEntity(world, entity)
+    expect(heard.splice(0)).toEqual([entity, entity, entity])
+    stale = entity
+  }
 })

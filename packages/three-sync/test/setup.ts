@@ -8,8 +8,7 @@ import { createThreeSync } from '../src/index.js'
 const backend = joltBackend()
 
 /** A world without gravity and its view, disposed when the test ends. */
-export async function createScene(maxBodies = 256) {
-  const world = createWorld()
+export async function createScene(maxBodies = 256, world = createWorld()) {
   const physics = await createPhysics(world, { backend, gravity: [0, 0, 0], maxBodies, maxEntities: 16 * maxBodies })
   onTestFinished(() => physics.dispose())
   const view = createThreeSync(physics)
