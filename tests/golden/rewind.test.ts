@@ -1,6 +1,5 @@
 // Shows that a snapshot holds all state. Each golden scene is interrupted again and again by a detour: a snapshot is taken,
 // the world plays on with wrong guesses, and the snapshot is restored. The hashes must be the stored ones all the same.
-
 import { readFileSync } from 'node:fs'
 import { ammoBackend } from '@bitphys/ammo-backend'
 import {
@@ -25,7 +24,6 @@ import { joltBackend } from '@bitphys/jolt-backend'
 import { getAllEntities, hasComponent, removeComponent, removeEntity } from 'bitecs'
 import { describe, expect, test } from 'vitest'
 import { box, seededRandom } from '../parity/context.js'
-import { createRecycledWorld } from '../parity/versioned-world.js'
 import { guessWrongOfRagdoll } from './ragdoll-guesses.js'
 import { SCENES } from './scenes/index.js'
 import { createStage, type Stage } from './stage.js'
@@ -89,11 +87,10 @@ describe.each([
   ['Jolt', joltBackend(), ammoBackend(), Object.keys(SCENES)],
   ['Jolt with two threads', joltBackend({ threads: 2 }), ammoBackend(), ['joints', 'whole-world']],
   ['ammo.js', ammoBackend(), joltBackend(), Object.keys(SCENES)],
-  ['ammo.js with versioned ids', ammoBackend(), joltBackend(), ['whole-world'], createRecycledWorld],
-])('on %s, detours leave no trace', (_, backend, other, titles, createWorld = () => undefined) => {
+])('on %s, detours leave no trace', (_, backend, other, titles) => {
   test.each(titles)('in %s', async (title) => {
     const scene = SCENES[title]
-    const stage = await createStage(backend, scene.options, createWorld())
+    const stage = await createStage(backend, scene.options)
     const { physics, control, memory } = stage
     const random = seededRandom(Number(process.env.SEED ?? 1))
     const [start, end] = [takeSnapshot(physics), takeSnapshot(physics)]

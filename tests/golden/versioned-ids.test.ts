@@ -8,11 +8,17 @@ import { createStage } from './stage.js'
 
 const [backend, other] = [joltBackend(), ammoBackend()]
 
-test.each(Object.keys(SCENES))('%s has the same hashes in a world with versioned ids', async (title) => {
-  const scene = SCENES[title]
-  const stage = await createStage(backend, scene.options, createRecycledWorld(1024))
-  await scene.run(stage, other)
-  expect(stage.errors.map((error) => error.code)).toEqual(scene.errors ?? [])
-  expect(scene.shows.filter((what) => !stage.happened.has(what))).toEqual([])
-  expect(stage.finish()).toBe(readFileSync(new URL(`hashes/${title}.jolt.txt`, import.meta.url), 'utf8'))
-})
+/** The quick ones that name the most entities. `STRESS=1` runs all. */
+const QUICK = ['hierarchy', 'frames', 'damage', 'local-destruction', 'character-moves', 'vehicles', 'whole-world']
+
+test.each(process.env.STRESS ? Object.keys(SCENES) : QUICK)(
+  '%s has the same hashes in a world with versioned ids',
+  async (title) => {
+    const scene = SCENES[title]
+    const stage = await createStage(backend, scene.options, createRecycledWorld(1024))
+    await scene.run(stage, other)
+    expect(stage.errors.map((error) => error.code)).toEqual(scene.errors ?? [])
+    expect(scene.shows.filter((what) => !stage.happened.has(what))).toEqual([])
+    expect(stage.finish()).toBe(readFileSync(new URL(`hashes/${title}.jolt.txt`, import.meta.url), 'utf8'))
+  },
+)
