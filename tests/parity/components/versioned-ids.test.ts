@@ -322,6 +322,8 @@ test('a prefab is noticed, copied with its references, and cleared away when its
   expect(() => applyDamage(door, 1)).toThrow(/needs a Health/)
   const knob = spawn({ parent: door, shape: sphere(), position: [2, 0, 0], body: {} })
   addEntity(world, Parent.with({ entity: door }), Joint.with({ type: 'fixed', a: knob, b: door }))
+  const rock = spawn({ shape: box(), position: [-9, 0, 0], body: { gravityScale: 0 } })
+  const isRockSeen = () => core.raycast(physics, { origin: [-9, 5, 0], direction: DOWN }) !== null
   addComponent(world, door, Prefab)
   const pairs = new Map<number, number>()
   const copy = core.instantiate(physics, door, { position: [9, 0, 0], onCopy: (from, to) => pairs.set(from, to) })
@@ -332,7 +334,15 @@ test('a prefab is noticed, copied with its references, and cleared away when its
   expect([position(door)[1] < 0, position(copy)[1] < 0]).toEqual([false, true])
   removeComponent(world, door, Prefab)
   run(10)
-  expect(position(door)[1]).toBeLessThan(0)
+  expect([position(door)[1] < 0, isRockSeen()]).toEqual([true, true])
+
+  addComponent(world, rock, Prefab)
+  const snapshot = core.takeSnapshot(physics)
+  for (let round = 0; round < 2; round++) {
+    run(1)
+    expect(isRockSeen()).toBe(false)
+    core.restoreSnapshot(physics, snapshot)
+  }
 })
 
 test("hashes, scenes and network states do not depend on versions, with the game's own arrays and a shift", async () => {

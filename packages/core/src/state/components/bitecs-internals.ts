@@ -51,6 +51,22 @@ export function findPrefabBit(world: World): { masks: readonly number[]; bit: nu
 }
 
 /**
+ * Calls `notice` whenever any entity is about to gain or lose the `Prefab` tag, for which bitECS reads this key. Returns the
+ * function that ends this.
+ */
+export function watchPrefabTag(world: World, notice: () => void): () => void {
+  const data = contextOf(world).componentMap.get(Prefab) ?? registerComponent(world, Prefab)
+  const { queries } = data
+  Object.defineProperty(data, 'queries', {
+    get() {
+      notice()
+      return queries
+    },
+  })
+  return () => Object.defineProperty(data, 'queries', { value: queries })
+}
+
+/**
  * Calls `done` as `addComponent` returns from adding `store`, whose last act is to read this key. Observers alone
  * cannot tell a setter that has just added the component, and must take it back if refused, from one that came later.
  */

@@ -4,7 +4,7 @@ import { PhysicsError } from '../../base/errors.js'
 import type { Slots } from '../../base/store/slots.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { Value } from '../../base/store/values.js'
-import { contextOf, findPrefabBit } from './bitecs-internals.js'
+import { contextOf, findPrefabBit, watchPrefabTag } from './bitecs-internals.js'
 
 /** No entity has it, so `Not(Nothing)` is a query that every entity enters when added and leaves when removed. */
 const Nothing = {}
@@ -33,6 +33,8 @@ export class Entities {
 
   private readonly prefabWords: Int32Array
   private readonly prefabBit: ReturnType<typeof findPrefabBit>
+  /** With versioned ids bitECS's masks are slow to read, so all are read only after a `Prefab` tag has come or gone. */
+  private readonly prefabScan: Value<'due' | 'running' | 'done'>
   private readonly stops: (() => void)[]
 
   constructor(
@@ -46,10 +48,17 @@ export class Entities {
     this.prefab = store.column(Uint8Array)
     this.prefabWords = new Int32Array(this.prefab.buffer, 0, this.capacity >> 2)
     this.forgetHooks = store.value([])
+    this.prefabScan = store.value('done')
     this.prefabBit = findPrefabBit(world)
     // bitECS does not report the removal of a prefab that is older than this query, so a slot is also cleared when reused.
     const forget = (id: number): void => this.forget(id & this.slots.mask)
     this.stops = [observe(world, onRemove(Not(Nothing)), forget), observe(world, onAdd(Not(Nothing)), forget)]
+    if (this.slots.hasVersions)
+      this.stops.push(
+        watchPrefabTag(world, () => {
+          this.prefabScan.value = 'due'
+        }),
+      )
   }
 
   /** The highest entity that core has known. */
@@ -129,9 +138,15 @@ export class Entities {
   }
 
   private findVersionedPrefabChange(from: number): number {
-    for (let entity = from; entity <= this.highest; entity++) {
-      if (this.known[entity] && this.hasPrefabTag(entity) !== (this.prefab[entity] === 1)) return entity
+    const { known, prefab, prefabScan, highest } = this
+    if (from === 1 && prefabScan.value === 'due') prefabScan.value = 'running'
+    const readsAll = prefabScan.value !== 'done'
+    for (let entity = from; entity <= highest; entity++) {
+      // A prefab is always read, since bitECS may remove one without a word.
+      const isPrefab = prefab[entity] === 1
+      if ((readsAll || isPrefab) && known[entity] && this.hasPrefabTag(entity) !== isPrefab) return entity
     }
+    if (prefabScan.value === 'running') prefabScan.value = 'done'
     return 0
   }
 
