@@ -71,12 +71,14 @@ export class HealthTable {
   private readonly hasLived: Uint8Array
   /** Scratch: the healths that `findWrites` has just found to need a closer look. */
   private readonly written: HealthHandle[] = []
+  private readonly slotOf: Physics['slotOf']
 
   constructor(
     private readonly physics: Physics,
     state: FeatureState,
   ) {
     const { slotOf } = physics
+    this.slotOf = slotOf
     const current = state.column(Float64Array)
     const entityOf = (event: DamageEvent): number => event.entity
     this.handles = state.map()
@@ -106,9 +108,9 @@ export class HealthTable {
         isDying: this.lastSeen[slotOf(entity)] > 0 && current[slotOf(entity)] <= 0,
       }),
       write: (entity, { hasLived, isDying }) => {
-        this.hasLived[slotOf(entity)] = hasLived ? 1 : 0
-        if (Number.isFinite(current[slotOf(entity)]))
-          this.lastSeen[slotOf(entity)] = isDying ? this.max[slotOf(entity)] : current[slotOf(entity)]
+        const slot = slotOf(entity)
+        this.hasLived[slot] = hasLived ? 1 : 0
+        if (Number.isFinite(current[slot])) this.lastSeen[slot] = isDying ? this.max[slot] : current[slot]
       },
     })
     afterContacts(physics, this.findWrites, () => {
@@ -123,7 +125,7 @@ export class HealthTable {
   /** Returns the damage that was done. */
   hurt(health: HealthHandle, site: AttackSite, amount: number): number {
     const { entity } = health
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     const { current } = this.Health
     if (!this.noticeWrite(health)) return 0
     const event: DamageEvent = { ...site, entity, amount }
@@ -153,7 +155,7 @@ export class HealthTable {
   private set(entity: number, settings: HealthSettings): void {
     const { current } = this.Health
     const { max } = settings
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     if (max !== undefined) {
       current[slot] = current[slot] === this.max[slot] ? max : Math.min(current[slot], max)
       this.max[slot] = max
@@ -170,7 +172,7 @@ export class HealthTable {
   }
 
   private readonly findWrite = (health: HealthHandle, entity: number): void => {
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     const value = this.Health.current[slot]
     this.hasLived[slot] = 1
     if (value > 0 && value <= this.max[slot]) this.lastSeen[slot] = value
@@ -182,7 +184,7 @@ export class HealthTable {
     if (!this.exists(health)) return false
     const { physics, lastSeen } = this
     const { entity } = health
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     const { current } = this.Health
     const before = lastSeen[slot]
     this.hasLived[slot] = 1

@@ -25,13 +25,16 @@ export class FlightSystem {
   private readonly gravity: Vec3 = math.vec3()
   private readonly origin: Vec3 = math.vec3()
   private readonly velocity: Vec3 = math.vec3()
+  private readonly slotOf: Physics['slotOf']
 
   constructor(
     private readonly physics: Physics,
     private readonly table: ProjectileTable,
     private readonly targets: SensorTargets,
     private readonly hitCallbacks: Callbacks<ProjectileHit>,
-  ) {}
+  ) {
+    this.slotOf = physics.slotOf
+  }
 
   run(dt: number): void {
     this.dt = dt
@@ -40,7 +43,7 @@ export class FlightSystem {
 
   /** An error is set aside until the frame has finished, so that the other projectiles still fly. */
   private readonly runOne = (record: ProjectileRecord, entity: number): void => {
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     try {
       if (this.table.isSpent[slot]) removeEntity(this.physics.world, entity)
       else if (this.table.isLaunched[slot] || this.launch(entity)) this.fly(entity, record)
@@ -56,14 +59,14 @@ export class FlightSystem {
     if (isInPrefab(physics, entity)) return false
     addComponent(physics.world, entity, Transform)
     if (hasComponent(physics.world, entity, Parent)) setParent(physics, entity, null)
-    this.table.isLaunched[this.physics.slotOf(entity)] = 1
+    this.table.isLaunched[this.slotOf(entity)] = 1
     return true
   }
 
   private fly(entity: number, record: ProjectileRecord): void {
     const { physics, table, dt, gravity, origin, velocity } = this
     const { positionX, positionY, positionZ } = physics.components.Transform
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     origin[0] = positionX[slot]
     origin[1] = positionY[slot]
     origin[2] = positionZ[slot]

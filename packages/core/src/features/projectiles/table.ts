@@ -40,12 +40,14 @@ export class ProjectileTable {
   private readonly defaultRecord: ProjectileRecord
   /** Scratch: the one-way colliders that the present cast has passed. */
   private readonly passed: number[] = []
+  private readonly slotOf: Physics['slotOf']
 
   constructor(
     private readonly physics: Physics,
     state: FeatureState,
     private readonly targets: SensorTargets,
   ) {
+    this.slotOf = physics.slotOf
     const field = (): Float32Array => state.column(Float32Array)
     this.records = state.map()
     this.fields = { velocityX: field(), velocityY: field(), velocityZ: field() }
@@ -59,7 +61,7 @@ export class ProjectileTable {
   }
 
   add(entity: number): void {
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     this.records.set(entity, this.defaultRecord)
     this.lifetime[slot] = DEFAULTS.lifetime
     this.isLaunched[slot] = 0
@@ -82,13 +84,13 @@ export class ProjectileTable {
     // This may refuse the filter, so it comes before any change.
     const cast = this.casterFor(radius, shooter, filter)
     this.records.set(entity, { mass, gravityScale, radius, shooter, onHit, filter, cast })
-    if (lifetime !== undefined) this.lifetime[this.physics.slotOf(entity)] = lifetime
+    if (lifetime !== undefined) this.lifetime[this.slotOf(entity)] = lifetime
     if (velocity) this.writeVelocity(entity, velocity)
   }
 
   /** Each entity that the settings name goes through `remap`, so that a copy of a prefab names the copies. */
   get(entity: number, remap: (entity: number) => number): ProjectileSettings {
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     const record = this.records.get(entity)
     if (!record) return {}
     const { velocityX, velocityY, velocityZ } = this.fields
@@ -103,7 +105,7 @@ export class ProjectileTable {
   }
 
   remove(entity: number): void {
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     this.records.delete(entity)
     this.isSpent[slot] = 0
     this.isLaunched[slot] = 0
@@ -112,7 +114,7 @@ export class ProjectileTable {
   /** Reads the live fields. The game may have written anything there: a bad value is reported, and not used. */
   readVelocity(out: Vec3, entity: number): void {
     const { velocityX, velocityY, velocityZ } = this.fields
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     out[0] = velocityX[slot]
     out[1] = velocityY[slot]
     out[2] = velocityZ[slot]
@@ -126,7 +128,7 @@ export class ProjectileTable {
   }
 
   writeVelocity(entity: number, velocity: Vec3Like): void {
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     this.fields.velocityX[slot] = velocity[0]
     this.fields.velocityY[slot] = velocity[1]
     this.fields.velocityZ[slot] = velocity[2]

@@ -40,6 +40,7 @@ export class VehicleSystem {
   private readonly firstWheel: Int32Array
   private readonly nextWheel: Int32Array
   private readonly parents: Int32Array
+  private readonly slotOf: Physics['slotOf']
 
   constructor(
     private readonly physics: Physics,
@@ -47,6 +48,7 @@ export class VehicleSystem {
     private readonly wheels: WheelTable,
     private readonly needsWake: IntList,
   ) {
+    this.slotOf = physics.slotOf
     this.chassis = new Chassis(createBodyView(physics))
     this.link = new GroundLink(physics)
     this.solver = new VehicleSolver(this.link)
@@ -67,8 +69,7 @@ export class VehicleSystem {
   }
 
   private findWheels(): void {
-    const { physics, firstWheel, nextWheel, parents } = this
-    const { slotOf } = physics
+    const { physics, firstWheel, nextWheel, parents, slotOf } = this
     const vehicles = this.vehicles.entities
     const wheels = this.wheels.entities
     for (let i = 0; i < vehicles.count; i++) firstWheel[slotOf(vehicles.items[i])] = 0
@@ -88,8 +89,7 @@ export class VehicleSystem {
   }
 
   private runVehicle(entity: number): void {
-    const { slotOf } = this.physics
-    const { chassis, link, solver } = this
+    const { chassis, link, solver, slotOf } = this
     const { body, corners } = chassis
     if (!body.read(entity) || body.entity !== entity) {
       this.refuseBody(entity)
@@ -119,7 +119,7 @@ export class VehicleSystem {
 
   /** Its body has been stopped dead, as by a respawn or `putToSleep`. Wheels that spun on would drive it off again. */
   private stopWheels(entity: number): void {
-    const { slotOf } = this.physics
+    const { slotOf } = this
     this.vehicles.fields.speed[slotOf(entity)] = 0
     for (let wheel = this.firstWheel[slotOf(entity)]; wheel !== 0; wheel = this.nextWheel[slotOf(wheel)])
       this.wheels.stop(wheel)
@@ -127,8 +127,7 @@ export class VehicleSystem {
 
   /** Fills `chassis`, and returns whether the game has changed it. */
   private load(entity: number): boolean {
-    const { slotOf } = this.physics
-    const { chassis, physics } = this
+    const { chassis, physics, slotOf } = this
     const { transform } = chassis.body
     chassis.entity = entity
     chassis.count = 0
@@ -169,8 +168,7 @@ export class VehicleSystem {
   }
 
   private refuseBody(entity: number): void {
-    const { physics, vehicles } = this
-    const { slotOf } = physics
+    const { physics, vehicles, slotOf } = this
     if (vehicles.isFaulty[slotOf(entity)] || isInPrefab(physics, entity)) return
     // A dynamic body may be out of the simulation for a while.
     if (hasComponent(physics.world, entity, physics.components.Rigidbody) && getMotion(physics, entity) === 'dynamic')

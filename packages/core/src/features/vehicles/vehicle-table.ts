@@ -25,11 +25,13 @@ export class VehicleTable {
   private readonly shifting: Float64Array
   private readonly wheels: Int32Array
   private readonly rpm: Float32Array
+  private readonly slotOf: Physics['slotOf']
 
   constructor(
     private readonly physics: Physics,
     state: FeatureState,
   ) {
+    this.slotOf = physics.slotOf
     const field = (): Float32Array => state.column(Float32Array)
     this.entities = state.intSet()
     this.fields = {
@@ -54,14 +56,14 @@ export class VehicleTable {
   add(entity: number): void {
     this.entities.add(entity)
     this.values.set(entity, VEHICLE_DEFAULTS)
-    this.isFaulty[this.physics.slotOf(entity)] = 0
+    this.isFaulty[this.slotOf(entity)] = 0
     this.set(entity, { throttle: 0, steer: 0, brake: 0, handbrake: 0 })
     this.writeState(entity, { gear: 0, shifting: 0, rpm: 0, speed: 0, wheels: 0 })
   }
 
   set(entity: number, settings: VehicleSettings): void {
     const { throttle, steer, brake, handbrake, ...values } = settings
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     for (const [index, value] of [throttle, steer, brake, handbrake].entries()) {
       if (value === undefined) continue
       this.inputs[index][slot] = value
@@ -84,7 +86,7 @@ export class VehicleTable {
 
   readState(entity: number): VehicleRunningState {
     const { gear, shifting, rpm, fields, lastInputs } = this
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     const isSame = INPUTS.every(
       (_, index) => this.validInput(entity, index) === lastInputs[slot * INPUTS.length + index],
     )
@@ -93,7 +95,7 @@ export class VehicleTable {
   }
 
   writeState(entity: number, { gear, shifting, rpm, speed, wheels }: VehicleRunningState): void {
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     this.wheels[slot] = wheels
     this.shifting[slot] = shifting
     this.fields.rpm[slot] = rpm
@@ -102,7 +104,7 @@ export class VehicleTable {
   }
 
   store({ entity, gear, shifting, rpm, speed }: Chassis): void {
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     this.shifting[slot] = shifting
     this.fields.rpm[slot] = rpm
     this.fields.speed[slot] = speed
@@ -111,7 +113,7 @@ export class VehicleTable {
 
   /** Call after the live `rpm` is set. The game may write to that and to `gear`, so both have copies. */
   private keepEngine(entity: number, gear: number): void {
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     this.gear[slot] = gear
     this.fields.gear[slot] = gear < 0 ? gear : gear + 1
     this.rpm[slot] = this.fields.rpm[slot]
@@ -120,7 +122,7 @@ export class VehicleTable {
   /** Call once `chassis` has its corners. Returns whether the game has changed the vehicle or its inputs. */
   load(chassis: Chassis): boolean {
     const { entity } = chassis
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     const { lastInputs, inputs } = this
     const at = slot * INPUTS.length
     let isChanged = this.wheels[slot] !== chassis.count
@@ -146,14 +148,14 @@ export class VehicleTable {
 
   /** An input within its range. The game may have written anything to the live field. */
   private validInput(entity: number, index: number): number {
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     const value = this.inputs[index][slot]
     if (!Number.isFinite(value)) return this.lastInputs[slot * INPUTS.length + index]
     return Math.min(Math.max(value, index < 2 ? -1 : 0), 1)
   }
 
   private refuseInput(entity: number, index: number): void {
-    const slot = this.physics.slotOf(entity)
+    const slot = this.slotOf(entity)
     try {
       check.finite(this.inputs[index][slot], `Vehicle.${INPUTS[index]}`)
     } catch (thrown) {
