@@ -64,6 +64,15 @@ test.each([1, 2, 8, 16])(
   },
 )
 
+test('one entity more than the version bits leave slots for is refused, and the others stay', async () => {
+  const { world, spawn } = await createContext(backend, {}, createWorld(createEntityIndex(withVersioning(29))))
+  const all = Array.from({ length: 7 }, () => spawn())
+  expect(() => spawn()).toThrow(/29 version bits has room for 7 entities/)
+  removeEntity(world, all.shift())
+  all.push(spawn())
+  expect(getAllEntities(world).filter((entity) => entityExists(world, entity))).toEqual(all)
+})
+
 test('queries, getters and visitors give the ids that bitECS gave', async () => {
   const { world, physics, spawn, ground, run, Joint, Parent } = await create()
   const { Fluid } = core.installFields(physics)

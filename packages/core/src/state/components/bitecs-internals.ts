@@ -1,6 +1,7 @@
 // The few things that core needs from bitECS 0.4 and that its public functions do not offer.
 
 import { $internal, type InternalWorld, Prefab, registerComponent, type World } from 'bitecs'
+import { PhysicsError } from '../../base/errors.js'
 import { WHOLE_ID } from '../../base/store/slots.js'
 
 function isWorld(value: unknown): value is InternalWorld {
@@ -39,7 +40,14 @@ export function mendEntityIndex(world: World): void {
   }
   index.sparse = new Proxy(places, {
     get: (_, key) => Reflect.get(places, slotOf(key)),
-    set: (_, key, place) => Reflect.set(places, slotOf(key), place),
+    set(_, key, place) {
+      if (index.maxId <= entityMask) return Reflect.set(places, slotOf(key), place)
+      // `addEntity` has counted on into the version's bits, and would take the slot of a live entity.
+      index.maxId--
+      dense.pop()
+      const message = `A world with ${index.versionBits} version bits has room for ${entityMask} entities: use fewer bits`
+      throw new PhysicsError('limit-exceeded', message, { field: 'versionBits', value: index.versionBits })
+    },
   })
 }
 
