@@ -101,6 +101,7 @@ describe.runIf(hasChromium())('a scene that is played', () => {
       ['having no such method', undefined],
     ])('shoots at the first click where the browser refuses to capture the mouse by %s', async (_, refuse) => {
       const { mouse } = tab.page
+      await tab.page.evaluate(() => document.exitPointerLock())
       await tab.page.waitForFunction(() => document.pointerLockElement === null, undefined, { polling: 50 })
       await tab.page.evaluate(`sandbox.viewer.canvas.requestPointerLock = ${refuse}
       document.dispatchEvent(new Event('pointerlockchange'))`)

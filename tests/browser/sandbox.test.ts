@@ -131,8 +131,8 @@ describe.runIf(hasChromium())('the sandbox', () => {
       await tab.toggle('ccd')
       await tab.toggle('fixed frames')
       expect(tab.page.url()).toMatch(/&fixedFrames&scene.ccd=false$/)
-      await tab.openScene(SCENES.queries.title)
-      await tab.openScene(SCENES.compounds.title)
+      // The second is asked for while the first is still loading.
+      await tab.page.evaluate(() => Promise.all([sandbox.open('queries'), sandbox.open('compounds')]))
       expect((await go('goBack')).scene).toBe('queries')
       expect(await go('goBack')).toMatchObject({ scene: 'shooting-range', fixedFrames: true, settings: { ccd: false } })
       expect(await tab.row('ccd').locator('input').isChecked()).toBe(false)

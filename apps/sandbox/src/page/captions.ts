@@ -23,8 +23,6 @@ export function showOutcome({ outcome = '' }: Sandbox): void {
   if (text.textContent === outcome) return
   text.textContent = outcome
   element('outcome', HTMLElement).hidden = outcome === ''
-  // The button needs a pointer.
-  if (outcome) document.exitPointerLock?.()
 }
 
 function hintOf({ definition, pads }: Sandbox): string {

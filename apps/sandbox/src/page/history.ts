@@ -12,25 +12,29 @@ export interface History {
 /** Gives each scene that is visited one entry in the browser's history, which holds its latest settings. */
 export function createHistory(sandbox: Sandbox): History {
   let sceneOfEntry = ''
+  /** Entries that the browser has gone to and the sandbox has not. Meanwhile its state belongs to another entry. */
+  let behind = 0
 
-  function follow(): void {
+  async function follow(): Promise<void> {
     const complaints: string[] = []
     const address = readAddress(location.search, (complaint) => complaints.push(complaint))
     sceneOfEntry = address.scene
-    sandbox.visit(address).then(() => complaints.forEach(addMessage))
+    behind++
+    await sandbox.visit(address)
+    behind--
+    complaints.forEach(addMessage)
+    record()
   }
-  addEventListener('popstate', follow)
 
-  return {
-    follow,
-    record() {
-      // The state may still be that of an entry that the user has left.
-      if (sandbox.isBusy) return
-      const { state } = sandbox
-      const search = formatAddress(state)
-      if (state.scene !== sceneOfEntry) history.pushState(null, '', search)
-      else if (search !== location.search || location.hash) history.replaceState(null, '', search)
-      sceneOfEntry = state.scene
-    },
+  function record(): void {
+    if (behind > 0) return
+    const { state } = sandbox
+    const search = formatAddress(state)
+    if (state.scene !== sceneOfEntry) history.pushState(null, '', search)
+    else if (search !== location.search || location.hash) history.replaceState(null, '', search)
+    sceneOfEntry = state.scene
   }
+
+  addEventListener('popstate', follow)
+  return { follow, record }
 }

@@ -33,6 +33,8 @@ export function listenToPointer(sandbox: Sandbox): void {
     isRefused = false
   })
 
+  const isPlayed = (): boolean => sandbox.runs.some(({ stage }) => stage.hooks.look)
+
   function endPress(): void {
     press = undefined
     orbit.enableRotate = true
@@ -69,6 +71,8 @@ export function listenToPointer(sandbox: Sandbox): void {
 
   canvas.addEventListener('pointermove', (event) => {
     if (press && event.pointerId !== press.start.pointerId) return
+    // A key has ended the walk, or has gone back to a scene that needs the pointer.
+    if (document.pointerLockElement === canvas && !sandbox.isBusy && !isPlayed()) document.exitPointerLock()
     const ray = viewer.rayAt(event, press?.start ?? event)
     const turn = turnOf(event)
     for (const { hand, stage } of sandbox.runs) {
@@ -87,8 +91,7 @@ export function listenToPointer(sandbox: Sandbox): void {
     const { isClick } = press
     endPress()
     if (!isClick) return
-    const isPlayed = sandbox.runs.some(({ stage }) => stage.hooks.look)
-    if (isPlayed && event.pointerType === 'mouse' && document.pointerLockElement !== canvas) {
+    if (isPlayed() && event.pointerType === 'mouse' && document.pointerLockElement !== canvas) {
       // A browser may refuse, as it does just after Escape. Dragging then looks around, and every click counts.
       const counts = isRefused
       isRefused = true
