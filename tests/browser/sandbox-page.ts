@@ -9,6 +9,8 @@ const VIEWPORT = { width: 960, height: 720 }
 const PIXEL_RATIO = 0.25
 /** Milliseconds between the pictures that no test asked for, which would otherwise take all of the processor. */
 const PICTURE_INTERVAL = 700
+/** Milliseconds. A fresh development server transforms hundreds of files for the first page. */
+const LOAD_TIMEOUT = 100_000
 
 /** The browser's remark on reading pixels back, which the tests and its software compositor do. */
 const READBACK_WARNING = /GPU stall due to ReadPixels/
@@ -40,7 +42,10 @@ export class SandboxPage {
   }
 
   static async blank(browser: Browser, { still, ...options }: TabOptions = {}): Promise<SandboxPage> {
-    const page = await browser.newPage({ viewport: VIEWPORT, deviceScaleFactor: PIXEL_RATIO, ...options })
+    // A progress bar would have the page composed again sixty times a second.
+    const usual = { viewport: VIEWPORT, deviceScaleFactor: PIXEL_RATIO, reducedMotion: 'reduce' } as const
+    const page = await browser.newPage({ ...usual, ...options })
+    page.setDefaultNavigationTimeout(LOAD_TIMEOUT)
     await page.addInitScript(
       ({ still, interval }) => {
         const request = requestAnimationFrame
@@ -67,6 +72,15 @@ export class SandboxPage {
   /** Waits until scenes and engines have loaded. */
   settle(): Promise<void> {
     return this.page.evaluate(() => sandbox.ready)
+  }
+
+  /** Goes to another address as Back and Forward do, without loading the page again. */
+  async visit(search: string): Promise<void> {
+    await this.page.evaluate((search) => {
+      history.pushState(null, '', search)
+      dispatchEvent(new PopStateEvent('popstate'))
+    }, search)
+    await this.settle()
   }
 
   async openScene(title: string): Promise<void> {

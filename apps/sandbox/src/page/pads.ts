@@ -63,7 +63,9 @@ export function createPads(sandbox: Sandbox, keys: HeldKeys, changed: () => void
   }
 
   const { classList } = document.body
-  classList.toggle('touch', matchMedia('(pointer: coarse)').matches)
+  const coarse = matchMedia('(pointer: coarse)')
+  classList.toggle('touch', coarse.matches)
+  coarse.addEventListener('change', () => coarse.matches && classList.add('touch'))
   // A laptop with a touch screen. The layout changes, so this waits until the first tap has landed.
   addEventListener('touchend', () => setTimeout(() => classList.add('touch')), { once: true })
   // A long press would open a menu.

@@ -1,29 +1,21 @@
 import type { Sandbox } from '@bitphys/sandbox/page/sandbox'
-import type { Browser, CDPSession } from 'playwright-core'
-import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest'
-import { hasChromium, launchChromium } from './chromium.js'
-import { SandboxPage } from './sandbox-page.js'
-import { type Site, serveSources } from './servers.js'
+import type { CDPSession } from 'playwright-core'
+import { beforeAll, describe, expect, it, vi } from 'vitest'
+import type { SandboxPage } from './sandbox-page.js'
 
 declare const sandbox: Sandbox
 
 const COURSE_START = [0, 0, 15]
 
-describe.runIf(hasChromium())('a scene that is played', () => {
-  let browser: Browser
-  let site: Site
+/** The tests of playing with keys, mouse, gamepad and touch. They leave the tab as a phone's. */
+export function testPlaying(getTab: () => SandboxPage): void {
   let tab: SandboxPage
   let player: number
 
   beforeAll(async () => {
-    browser = await launchChromium()
-    site = await serveSources()
+    tab = getTab()
+    await tab.visit('?paused')
   })
-  afterAll(async () => {
-    await browser?.close()
-    await site?.close()
-  })
-  afterEach(() => expect(tab.takeComplaints()).toEqual([]))
 
   async function hold(keys: string[], ticks: number) {
     for (const key of keys) await tab.page.keyboard.down(key)
@@ -46,11 +38,6 @@ describe.runIf(hasChromium())('a scene that is played', () => {
   }
 
   describe('with keys and mouse', () => {
-    beforeAll(async () => {
-      tab = await SandboxPage.open(browser, `${site.url}?paused`, { still: true })
-    })
-    afterAll(() => tab.page.close())
-
     it('is the raid on the front page, which is won, and started again', async () => {
       const { keyboard, mouse } = tab.page
       await tab.tick(5)
@@ -234,9 +221,10 @@ describe.runIf(hasChromium())('a scene that is played', () => {
         await open('Character course', COURSE_START)
         await tab.page.evaluate(() => {
           const pad = { connected: true, axes: [0.5, 0, 0, 0], buttons: [{ pressed: true }] }
-          Object.defineProperty(navigator, 'getGamepads', { value: () => [null, pad] })
+          Object.defineProperty(navigator, 'getGamepads', { value: () => [null, pad], configurable: true })
         })
         await tab.tick(21)
+        await tab.page.evaluate('delete navigator.getGamepads')
         await expectAt([0.875, 1.2, 15])
       })
     })
@@ -249,9 +237,11 @@ describe.runIf(hasChromium())('a scene that is played', () => {
     type Finger = { id: number; x: number; y: number }
 
     beforeAll(async () => {
-      const phone = { viewport: UPRIGHT, hasTouch: true, isMobile: true, still: true }
-      tab = await SandboxPage.open(browser, `${site.url}?paused`, phone)
       session = await tab.page.context().newCDPSession(tab.page)
+      await session.send('Emulation.setTouchEmulationEnabled', { enabled: true, maxTouchPoints: 5 })
+      await tab.page.setViewportSize(UPRIGHT)
+      await tab.visit('?paused')
+      await vi.waitUntil(() => tab.animate().then(() => tab.page.locator('.stick').count()), { timeout: 20_000 })
     })
 
     const boxOf = async (selector: string) =>
@@ -276,7 +266,8 @@ describe.runIf(hasChromium())('a scene that is played', () => {
     }
 
     it('looks with one finger while another is on the stick, and shoots with a button or a tap', async () => {
-      for (const shoot of [() => press(['shoot'], 0), () => tab.page.touchscreen.tap(200, 200)]) {
+      const tap = () => touch('touchStart', { id: 0, x: 200, y: 200 }).then(() => touch('touchEnd'))
+      for (const shoot of [() => press(['shoot'], 0), tap]) {
         await tab.press('Reset')
         await tab.tick(5)
         const [thumb, start] = [await finger(0, '.stick'), await finger(1, '#view')]
@@ -337,4 +328,4 @@ describe.runIf(hasChromium())('a scene that is played', () => {
       expect(await tab.page.locator('nav:visible, #panel:visible').count()).toBe(0)
     })
   })
-})
+}

@@ -3,15 +3,12 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { createDummy } from '@bitphys/sandbox/figures/dummy'
 import type { Sandbox } from '@bitphys/sandbox/page/sandbox'
-import type { Browser } from 'playwright-core'
 import { BoxGeometry, Mesh, type Object3D } from 'three'
 import { GLTFExporter } from 'three/addons/exporters/GLTFExporter.js'
-import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest'
+import { afterAll, beforeAll, expect, it, vi } from 'vitest'
 import { gltf } from '../../packages/importers/test/gltf/fixtures.js'
 import { document, meta, object, ref, unityFile, xyz } from '../../packages/importers/test/unity/files.js'
-import { hasChromium, launchChromium } from './chromium.js'
-import { SandboxPage } from './sandbox-page.js'
-import { type Site, serveSources } from './servers.js'
+import type { SandboxPage } from './sandbox-page.js'
 
 declare const sandbox: Sandbox
 
@@ -76,26 +73,16 @@ async function exportGlb(model: Object3D): Promise<Buffer> {
   return Buffer.from(data as ArrayBuffer)
 }
 
-describe.runIf(hasChromium())('what is dropped on the sandbox', () => {
-  let browser: Browser
-  let site: Site
+/** The tests of levels and characters that are dropped on the page. */
+export function testDrops(getTab: () => SandboxPage): void {
   let tab: SandboxPage
   let folder: string
 
   beforeAll(async () => {
+    tab = getTab()
     folder = await mkdtemp(join(tmpdir(), 'bitphys-level-'))
-    browser = await launchChromium()
-    site = await serveSources()
-    tab = await SandboxPage.open(browser, `${site.url}?scene=interpolation&paused`, { still: true })
   })
-
-  afterAll(async () => {
-    await browser?.close()
-    await site?.close()
-    await rm(folder, { recursive: true, force: true })
-  })
-
-  afterEach(() => expect(tab.takeComplaints()).toEqual([]))
+  afterAll(() => rm(folder, { recursive: true, force: true }))
 
   /** As the desktop does it, so that a folder comes with its entries. */
   async function drop(path: string) {
@@ -176,7 +163,7 @@ describe.runIf(hasChromium())('what is dropped on the sandbox', () => {
     )
     expect(await warnings()).toEqual([])
     const origins = requests.filter((url) => !url.startsWith('data:')).map((url) => new URL(url).origin)
-    expect(origins.filter((origin) => origin !== new URL(site.url).origin)).toEqual([])
+    expect(origins.filter((origin) => origin !== new URL(tab.page.url()).origin)).toEqual([])
   })
 
   it('may be a glTF with no physics, whose meshes become solid', async () => {
@@ -270,4 +257,4 @@ describe.runIf(hasChromium())('what is dropped on the sandbox', () => {
     expect(await dropFile('crate.glb', await exportGlb(new Mesh(new BoxGeometry())))).toBe('')
     expect([tab.page.url(), await choice()]).toEqual([expect.stringContaining('scene=your-level'), 'crate.glb'])
   })
-})
+}
