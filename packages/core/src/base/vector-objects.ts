@@ -1,7 +1,7 @@
 // Core works on arrays. These carry three.js vectors and quaternions in and out, on the paths that must create no objects.
 // `name` is the public function that asks.
 
-import { hasXyz, isList, isUsable, isVectorObject, refuse, rotation, vector } from './checks.js'
+import { hasXyz, isList, isUsableVector, isVectorObject, MAX_MAGNITUDE, refuse, rotation, vector } from './checks.js'
 import type { Pose } from './math/pose.js'
 import type {
   Filled,
@@ -27,11 +27,12 @@ export function asVector(scratch: Vec3, value: Vec3Input, name: string, paramete
   if (isIndexed<Vec3>(given)) return given
   if (isVectorObject(given)) {
     const { x, y, z } = given
-    if (isUsable(x) && isUsable(y) && isUsable(z)) {
+    // A fraction that is passed to `isUsable` would be garbage wherever V8 does not inline the call.
+    if (typeof x === 'number' && typeof y === 'number' && typeof z === 'number') {
       scratch[0] = x
       scratch[1] = y
       scratch[2] = z
-      return scratch
+      if (isUsableVector(scratch)) return scratch
     }
   }
   return vector(value, `${name}: ${parameter}`)
@@ -42,12 +43,12 @@ function asQuat(scratch: Quat, value: QuatInput, name: string): Quat {
   if (isIndexed<Quat>(given)) return given
   if (hasXyz(given)) {
     const { x, y, z, w } = given
-    if (isUsable(x) && isUsable(y) && isUsable(z) && isUsable(w)) {
+    if (typeof x === 'number' && typeof y === 'number' && typeof z === 'number' && typeof w === 'number') {
       scratch[0] = x
       scratch[1] = y
       scratch[2] = z
       scratch[3] = w
-      return scratch
+      if (Math.abs(x) + Math.abs(y) + Math.abs(z) + Math.abs(w) <= MAX_MAGNITUDE) return scratch
     }
   }
   return rotation(value, `${name}: rotation`)
