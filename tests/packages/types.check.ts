@@ -1,6 +1,7 @@
 // Never run. `docs.test.ts` compiles it with the manual's samples: each line under @ts-expect-error must be refused.
 
 import * as core from '@bitphys/core'
+import { hostPhysics } from '@bitphys/core/worker'
 import { joltBackend } from '@bitphys/jolt-backend'
 import { type JointProps, usePhysics } from '@bitphys/react'
 import { addComponent, createEntityIndex, createWorld, getComponent } from 'bitecs'
@@ -22,6 +23,7 @@ typeOf(core.getPhysics(world)?.world.score).is<number | undefined>()
 const indexed = await core.createPhysics(createWorld(createEntityIndex(), { score: 0 }), { backend: joltBackend() })
 typeOf(indexed.world.score).is<number>()
 export const useScore = () => typeOf(usePhysics<typeof world>().world.score).is<number>()
+hostPhysics(self, { create: async () => physics, setup: (host) => typeOf(host.physics.world.score).is<number>() })
 // @ts-expect-error
 physics.world.lives
 

@@ -1,3 +1,4 @@
+import type { World } from 'bitecs'
 import { onDispose, type Physics } from '../../api/index.js'
 import { internals, simulationOf } from '../../api/physics.js'
 import { Callbacks } from '../../base/callbacks.js'
@@ -10,17 +11,20 @@ import { createHost, type PhysicsHost } from './physics-host.js'
 import { Ticker } from './ticker.js'
 
 /** How a worker makes its world. Both get the `data` that the page gave to `connectPhysics`. */
-export interface HostOptions<Game extends GameTypes = GameTypes> {
+export interface HostOptions<Game extends GameTypes = GameTypes, W extends World = World> {
   /** Returns what `createPhysics` returns. */
-  create(data: Game['data']): Physics | Promise<Physics>
+  create(data: Game['data']): Physics<W> | Promise<Physics<W>>
   /** Adds the game's entities and systems. The page connects when it has finished. */
-  setup(host: PhysicsHost<Game>, data: Game['data']): unknown
+  setup(host: PhysicsHost<Game, W>, data: Game['data']): unknown
 }
 
 /** Runs a world for the page at the other end of `port`: the worker's `self`, or in Node its `parentPort`. */
-export function hostPhysics<Game extends GameTypes = GameTypes>(port: Port, options: HostOptions<Game>): void {
+export function hostPhysics<Game extends GameTypes = GameTypes, W extends World = World>(
+  port: Port,
+  options: HostOptions<Game, W>,
+): void {
   const channel = new Channel<ToWorker<Game>, ToPage<Game>>(port, 'hostPhysics: port')
-  const given = check.settings<HostOptions<Game>>({ create: check.callback, setup: check.callback })(
+  const given = check.settings<HostOptions<Game, W>>({ create: check.callback, setup: check.callback })(
     options,
     'hostPhysics',
   )
@@ -30,7 +34,7 @@ export function hostPhysics<Game extends GameTypes = GameTypes>(port: Port, opti
   const inputs = new Callbacks<Game['input']>('onInput', faults)
   let hasStarted = false
   let hasEnded = false
-  let physics: Physics | undefined
+  let physics: Physics<W> | undefined
   let ticker: Ticker<Game> | undefined
 
   function report(thrown: unknown): void {

@@ -1,4 +1,4 @@
-import { addComponent, getComponent } from 'bitecs'
+import { addComponent, getComponent, type World } from 'bitecs'
 import type { Component, Contact, ListenerOptions, Physics } from '../../api/index.js'
 import { simulationOf } from '../../api/physics.js'
 import type { Callbacks } from '../../base/callbacks.js'
@@ -14,8 +14,8 @@ export interface SendContactsOptions extends ListenerOptions {
 }
 
 /** The worker's side of a world that a page draws. Its functions need no `this`. */
-export interface PhysicsHost<Game extends GameTypes = GameTypes> {
-  readonly physics: Physics
+export interface PhysicsHost<Game extends GameTypes = GameTypes, W extends World = World> {
+  readonly physics: Physics<W>
   /** The page draws the entities that have this and a `Transform`. Its settings are the game's own, and are copied. */
   readonly Appearance: Component<object, Partial<AppearanceOf<Game>>>
   /** For `addCodec`, so that saved scenes and network states hold each `Appearance`. */
@@ -35,11 +35,11 @@ const checkContactOptions = check.settings<SendContactsOptions>({
   persisted: check.boolean,
 })
 
-export function createHost<Game extends GameTypes>(
-  physics: Physics,
+export function createHost<Game extends GameTypes, W extends World>(
+  physics: Physics<W>,
   writer: FrameWriter<Game>,
   inputs: Callbacks<Game['input']>,
-): PhysicsHost<Game> {
+): PhysicsHost<Game, W> {
   const { world } = physics
   const { assertLive } = simulationOf(physics)
   const Appearance = writer.appearances.component
