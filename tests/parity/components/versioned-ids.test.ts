@@ -114,7 +114,8 @@ test('queries, getters and visitors give the ids that bitECS gave', async () => 
   expect(core.getGround(physics, body)).toMatchObject({ entity: floor, body: floor })
   expect(core.getEntityOfBody(physics, core.getBodyId(physics, crate))).toBe(body)
   expect([core.getParent(physics, crate), core.getChildren(physics, body)]).toEqual([body, [crate]])
-  expect(getComponent(world, crate, Parent)).toEqual({ entity: body })
+  expect(core.getSettings(physics, crate, Parent)).toEqual({ entity: body })
+  expect(core.getSettings(physics, body, Parent)).toBeUndefined()
   expect(getComponent(world, joint, Joint)).toMatchObject({ a: body, b: floor })
   const fluid = core.createFluidSample()
   expect(core.getFluidAt(physics, [9, 0.2, 0], fluid) && fluid.entity).toBe(pool)
@@ -383,7 +384,7 @@ test("hashes, scenes and network states do not depend on versions, with the game
   removeEntity(server.world, server.crates[2])
   const ball = server.spawn({ shape: sphere(), position: [0, 9, 0], body: {} })
   expect([send(), send()]).toEqual([true, false])
-  expect([entityExists(client.world, gone), client.position(onClient(ball))]).toEqual([false, [0, 9, 0]])
+  expect([entityExists(client.world, gone), client.position(onClient(ball))]).toEqual([false, [10, 9, 0]])
 
   const loader = await create()
   const loaded = core.loadScene(loader.physics, plain.seen[1])

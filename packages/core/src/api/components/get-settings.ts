@@ -25,5 +25,5 @@ export function getSettings(
 ): WorldTransform | undefined
 export function getSettings(physics: Physics, entity: number, component: object): unknown {
   if (!check.isRecord(component)) check.refuse('getSettings: component', 'a component', component)
-  return getComponent(simulationOf(physics).world, check.nonNegative(entity, 'getSettings: entity'), component)
+  return getComponent(simulationOf(physics).world, check.entity(entity, 'getSettings: entity'), component)
 }

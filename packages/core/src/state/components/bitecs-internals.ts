@@ -18,7 +18,8 @@ export const isBitecsWorld: (value: unknown) => value is World = isWorld
 /** What takes the version off an id. */
 export function slotMaskOf(world: World): number {
   const { versioning, entityMask } = contextOf(world).entityIndex
-  return versioning ? entityMask : WHOLE_ID
+  // With one version bit, bitECS's mask has overflowed.
+  return versioning ? entityMask | 0 : WHOLE_ID
 }
 
 const mended = new WeakSet<object>()
@@ -31,7 +32,8 @@ export function mendEntityIndex(world: World): void {
   const index = contextOf(world).entityIndex
   if (!index.versioning || mended.has(index)) return
   mended.add(index)
-  const { dense, entityMask } = index
+  const { dense } = index
+  const entityMask = slotMaskOf(world)
   const places = Array.from({ length: index.maxId + 1 }, () => dense.length)
   for (const [place, id] of dense.entries()) places[id & entityMask] = place
   const slotOf = (key: string | symbol): PropertyKey => {
