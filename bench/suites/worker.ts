@@ -22,7 +22,7 @@ interface Turn {
 /** Takes the CPU time of the page's whole thread, which covers messages, their deserialising, and garbage collection. */
 async function measure(page: Page): Promise<Turn[]> {
   const session = await page.context().newCDPSession(page)
-  await session.send('Performance.enable', { timeDomain: 'threadTicks' })
+  await session.send('Performance.enable')
   async function cpuTime(): Promise<number> {
     const { metrics } = await session.send('Performance.getMetrics')
     return 1000 * (metrics.find(({ name }) => name === 'ThreadTime')?.value ?? Number.NaN)
