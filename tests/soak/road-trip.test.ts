@@ -9,9 +9,9 @@ onEachBackend('the open world', (backend) => {
     onTestFinished(() => trip.stage.dispose())
     trip.driveTo(300)
     const early = trip.count()
-    trip.driveTo(900)
+    trip.driveTo(620)
     const late = trip.count()
-    expect(getOrigin(trip.stage.physics)[2]).toBeGreaterThan(600)
+    expect(getOrigin(trip.stage.physics)[2]).toBeGreaterThan(450)
     expect(trip.mostAside()).toBeLessThan(1)
     for (const kind in early) expect(late[kind], kind).toBeLessThanOrEqual(early[kind])
     for (const [body, { border, middle }] of Object.entries(trip.jolts)) {

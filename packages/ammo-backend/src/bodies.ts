@@ -43,6 +43,7 @@ import {
   PART_RADIUS,
 } from './records.js'
 import type { Shapes } from './shapes.js'
+import { refitTrees, shiftLeaf } from './tree-shift.js'
 
 /** Moments whose ratio is below this differ only by rounding. */
 const EQUAL_MOMENTS = 1.00001
@@ -139,21 +140,28 @@ export class Bodies {
   }
 
   movePose(body: Body): void {
-    const { floats } = this.heap
-    const state = body.id * STATE_STRIDE
-    for (let axis = 0; axis < 3; axis++)
-      floats[body.at + BODY_ORIGIN + axis] = this.states[state + STATE_POSITION + axis]
-    writeRotation(floats, body.at, readQuat(rotation, this.states, state + STATE_ROTATION))
+    this.writePose(body)
     this.placeParts(body)
   }
 
   /** Manifolds hold their points in the frames of their parts, so they need no change. */
   shift(offset: Vec3): void {
+    const { heap, broadPhase } = this
+    const strays = new Set<Body>()
+    broadPhase.flush()
     for (const body of this.byId) {
       if (body.at === 0) continue
-      for (let axis = 0; axis < 3; axis++) this.heap.floats[body.at + BODY_STILL_ORIGIN + axis] -= offset[axis]
-      this.movePose(body)
-      if (!body.active) this.broadPhase.settle(body)
+      for (let axis = 0; axis < 3; axis++) heap.floats[body.at + BODY_STILL_ORIGIN + axis] -= offset[axis]
+      this.writePose(body)
+      for (let part = body.firstPart; part; part = part.next) {
+        if (part.at !== body.at) this.writePartPose(part)
+        if (!shiftLeaf(heap, part, offset)) strays.add(body)
+      }
+    }
+    refitTrees(heap, broadPhase.address)
+    for (const body of strays) {
+      this.placeParts(body)
+      if (!body.active) broadPhase.settle(body)
     }
   }
 
@@ -175,12 +183,7 @@ export class Bodies {
   /** Brings the parts to where the body now is. */
   placeParts(body: Body): void {
     for (let part = body.firstPart; part; part = part.next) {
-      if (part.at !== body.at) {
-        const { floats } = this.heap
-        store(floats, part.at + BODY_ORIGIN, pointToWorld(position, floats, body.at, part.position))
-        loadQuat(rotation, floats, body.at + BODY_ROTATION)
-        writeRotation(floats, part.at, multiplyQuats(rotation, rotation, part.rotation))
-      }
+      if (part.at !== body.at) this.writePartPose(part)
       this.broadPhase.place(part)
     }
   }
@@ -228,6 +231,21 @@ export class Bodies {
     this.parts.forEach(archive.part)
     this.spareParts.serialize(archive)
     this.records.serialize(archive)
+  }
+
+  private writePose({ id, at }: Body): void {
+    const { floats } = this.heap
+    const state = id * STATE_STRIDE
+    for (let axis = 0; axis < 3; axis++) floats[at + BODY_ORIGIN + axis] = this.states[state + STATE_POSITION + axis]
+    writeRotation(floats, at, readQuat(rotation, this.states, state + STATE_ROTATION))
+  }
+
+  private writePartPose(part: WorldPart): void {
+    const { floats } = this.heap
+    const { at } = part.body
+    store(floats, part.at + BODY_ORIGIN, pointToWorld(position, floats, at, part.position))
+    loadQuat(rotation, floats, at + BODY_ROTATION)
+    writeRotation(floats, part.at, multiplyQuats(rotation, rotation, part.rotation))
   }
 
   private setActive(body: Body, isActive: boolean): void {

@@ -36,10 +36,19 @@ export const PROXY_OBJECT = 0 >> 2
 export const PROXY_FILTER = 4 >> 2
 /** A field that only another kind of broad phase uses. */
 export const PROXY_SPARE = 8 >> 2
+/** The box that it was last given, as two vectors. Its leaf is made from that when it goes to the resting tree. */
+export const PROXY_BOX = 16 >> 2
 /** Its node in the tree, which begins with two vectors: the least and the greatest corner. */
 export const PROXY_LEAF = 48 >> 2
 
+// btDbvtNode
+/** The addresses of its two children. The second is zero in a leaf. */
+export const NODE_CHILDREN = 36 >> 2
+
 // btDbvtBroadphase
+/** The addresses of the top nodes of its two trees, or zero. */
+export const BROAD_PHASE_MOVING_ROOT = 4 >> 2
+export const BROAD_PHASE_RESTING_ROOT = 64 >> 2
 export const BROAD_PHASE_CACHE = 136 >> 2
 export const BROAD_PHASE_STAGE = 144 >> 2
 

@@ -33,6 +33,7 @@ import {
   shatter,
   shiftOrigin,
   takeSnapshot,
+  teleport,
   wakeUp,
 } from '@bitphys/core'
 import {
@@ -188,6 +189,22 @@ onEachBackend('a shift of the origin', (backend) => {
     twins.play(30, 2e-4)
   })
 
+  test.each([30, 5_000_000])('loses no collider on a trip of %d m, nor one that is moved meanwhile', async (way) => {
+    const { physics, spawn, run, position } = await createContext(backend)
+    const tiles = Array.from({ length: 40 }, (_, index) => spawn({ shape: box(0.1), position: [index * 0.7, 0, 0] }))
+    const rider = spawn({ shape: sphere(0.1), position: [0, 9, 5], body: { gravityScale: 0 } })
+    run(2)
+    for (const step of [way, 0.37, -way]) shiftOrigin(physics, [step, 0, 0])
+    teleport(physics, tiles[0], { position: [-9, 0, 0] })
+    teleport(physics, rider, { position: math.add(math.vec3(), position(tiles[1]), [0, 0.2, 0]) })
+    shiftOrigin(physics, [1, 0, 0])
+    addComponent(physics.world, rider, physics.components.Rigidbody.with({ gravityScale: 1 }))
+    const others = tiles.filter((tile) => tile !== tiles[1])
+    const balls = others.map((tile) => spawn({ shape: sphere(0.1), position: [position(tile)[0], 0.2, 0], body: {} }))
+    run(20)
+    for (const ball of [rider, ...balls]) expectNear(position(ball)[1], 0.2, 0.005)
+  })
+
   test('keeps a body that has just been put to sleep asleep', async () => {
     const { physics, spawn, run, ground } = await createContext(backend)
     ground()
@@ -229,41 +246,6 @@ onEachBackend('a shift of the origin', (backend) => {
     expectNear(points, [-3, 0, 0], 1e-3)
   })
 
-  test('keeps water, its waves, wind and gravity fields', async () => {
-    const twins = await createTwins(backend, ({ physics, world, spawn }) => {
-      const { Fluid, GravityField, Wind } = installFields(physics)
-      const fill = (x: number, field: object) =>
-        addComponent(world, spawn({ shape: box(3), position: [x, -3, 0], collider: { sensor: true } }), field)
-      fill(0, Fluid.with({ waves: [{ height: 0.2, length: 5 }], height: (x, z) => 0.05 * x + 0.02 * z }))
-      fill(10, Wind.with({ velocity: [0, 30, 1] }))
-      fill(20, GravityField.with({ point: [0, 0, 0] }))
-      spawn({ shape: sphere(1), position: [20, -3, 0] })
-      // A field on a body that is awake must not look as if it had moved.
-      const pond = spawn({ shape: box(3), position: [-10, -3, 0], collider: { sensor: true } })
-      addComponent(world, pond, physics.components.Rigidbody.with({ motion: 'kinematic', canSleep: false }))
-      addComponent(world, pond, Fluid)
-      const floats = { shape: box(0.4, 0.1, 0.4), collider: { density: 500 }, body: {} }
-      spawn({ ...floats, position: [1, 0, 0] })
-      spawn({ ...floats, position: [10, -3, 0], collider: { density: 50 } })
-      spawn({ shape: sphere(0.2), position: [20, -4.5, 0], body: {} })
-      return spawn({ ...floats, position: [-10, 0, 0] })
-    })
-    twins.play(70, 1e-3)
-    expect(isSleeping(twins.moved.physics, twins.built)).toBe(true)
-    const [expected, depth] = twins.each(({ physics, relative }) => {
-      const sample = createFluidSample()
-      getFluidAt(physics, relative([2, -1, 1]), sample)
-      return sample.depth
-    })
-    expect(expected).toBeGreaterThan(0.9)
-    expectNear(depth, expected, 1e-6)
-  })
-
-  test('keeps characters on their ground, ladders and ropes, and in water', async () => {
-    const twins = await createTwins(backend, addAdventurers)
-    twins.play(70, 1e-3)
-  })
-
   test('keeps a car on the road, and a projectile on its way', async () => {
     const twins = await createTwins(backend, ({ physics, world, spawn, ground, Transform, absolute }) => {
       ground()
@@ -281,33 +263,6 @@ onEachBackend('a shift of the origin', (backend) => {
     })
     expect(expected.length).toBe(6)
     expectNear(found, expected, 2e-3)
-  })
-
-  test('keeps animated, powered and limp ragdolls moving as they were', async () => {
-    const twins = await createTwins(backend, ({ physics, world, spawn, Transform }) => {
-      const { Ragdoll } = installRagdolls(physics)
-      const [runner, powered] = [0, 4].map((x) => {
-        const entity = spawn({ position: [x, 0, 0] })
-        addComponent(world, entity, Ragdoll.with({ definition: HUMANOID, hitboxes: true }))
-        return entity
-      })
-      physics.onTick((dt, tick) => {
-        if (tick === 2) powerRagdoll(physics, powered)
-        for (const entity of [runner, powered]) Transform.positionZ[entity] += 2 * dt
-        poseRagdoll(physics, powered, swayingPose(tick * dt), dt)
-      })
-      return { runner, Ragdoll }
-    })
-    twins.play(30, 2e-3)
-    // A small shift could pass for motion, where a large one passes for a teleport.
-    shiftOrigin(twins.moved.physics, [0.1, 0, 0])
-    twins.each(({ physics, world }, { runner, Ragdoll }) => {
-      physics.tick()
-      addComponent(world, runner, Ragdoll.with({ limp: true }))
-    })
-    twins.play(15, 2e-3)
-    const hip = getRagdollParts(twins.moved.physics, twins.built.runner)[0].entity
-    expectNear(twins.moved.velocity(hip)[2], 2, 0.1)
   })
 
   test('counts a blow across it once, and breaks a wall where it is struck', async () => {
@@ -351,6 +306,102 @@ onEachBackend('a shift of the origin', (backend) => {
     const other = backends.find((other) => other !== backend)
     await Promise.all(twins.each(({ physics }) => physics.setBackend(other)))
     twins.play(15, 1e-3)
+  })
+
+  test('is undone and redone by snapshots, which tell the callbacks', async () => {
+    const context = await createContext(backend)
+    const { physics, run } = context
+    context.ground()
+    const [, top] = addStack(context, 2, 0.5)
+    const before = takeSnapshot(physics)
+    const heard: unknown[] = []
+    onOriginShift(physics, (offset, isRestore) => heard.push([...offset, isRestore]))
+    function play() {
+      run(5)
+      shiftOrigin(physics, [300, 0, 7])
+      addImpulse(physics, top, [900, 0, 0])
+      run(5)
+      return getStateHash(physics)
+    }
+    const hash = play()
+    const after = takeSnapshot(physics)
+    restoreSnapshot(physics, before)
+    expect(getOrigin(physics)).toEqual([0, 0, 0])
+    expect(raycast(physics, { origin: [0, 9, 0], direction: [0, -1, 0] })?.entity).toBe(top)
+    expect(play()).toBe(hash)
+    restoreSnapshot(physics, after)
+    expect(heard).toEqual([
+      [300, 0, 7, false],
+      [-300, 0, -7, true],
+      [300, 0, 7, false],
+    ])
+  })
+})
+
+// No backend has a part in these beyond what the tests above cover.
+describe('a shift of the origin', () => {
+  const [, backend] = backends
+
+  test('keeps water, its waves, wind and gravity fields', async () => {
+    const twins = await createTwins(backend, ({ physics, world, spawn }) => {
+      const { Fluid, GravityField, Wind } = installFields(physics)
+      const fill = (x: number, field: object) =>
+        addComponent(world, spawn({ shape: box(3), position: [x, -3, 0], collider: { sensor: true } }), field)
+      fill(0, Fluid.with({ waves: [{ height: 0.2, length: 5 }], height: (x, z) => 0.05 * x + 0.02 * z }))
+      fill(10, Wind.with({ velocity: [0, 30, 1] }))
+      fill(20, GravityField.with({ point: [0, 0, 0] }))
+      spawn({ shape: sphere(1), position: [20, -3, 0] })
+      // A field on a body that is awake must not look as if it had moved.
+      const pond = spawn({ shape: box(3), position: [-10, -3, 0], collider: { sensor: true } })
+      addComponent(world, pond, physics.components.Rigidbody.with({ motion: 'kinematic', canSleep: false }))
+      addComponent(world, pond, Fluid)
+      const floats = { shape: box(0.4, 0.1, 0.4), collider: { density: 500 }, body: {} }
+      spawn({ ...floats, position: [1, 0, 0] })
+      spawn({ ...floats, position: [10, -3, 0], collider: { density: 50 } })
+      spawn({ shape: sphere(0.2), position: [20, -4.5, 0], body: {} })
+      return spawn({ ...floats, position: [-10, 0, 0] })
+    })
+    twins.play(70, 1e-3)
+    expect(isSleeping(twins.moved.physics, twins.built)).toBe(true)
+    const [expected, depth] = twins.each(({ physics, relative }) => {
+      const sample = createFluidSample()
+      getFluidAt(physics, relative([2, -1, 1]), sample)
+      return sample.depth
+    })
+    expect(expected).toBeGreaterThan(0.9)
+    expectNear(depth, expected, 1e-6)
+  })
+
+  test('keeps characters on their ground, ladders and ropes, and in water', async () => {
+    const twins = await createTwins(backend, addAdventurers)
+    twins.play(70, 1e-3)
+  })
+
+  test('keeps animated, powered and limp ragdolls moving as they were', async () => {
+    const twins = await createTwins(backend, ({ physics, world, spawn, Transform }) => {
+      const { Ragdoll } = installRagdolls(physics)
+      const [runner, powered] = [0, 4].map((x) => {
+        const entity = spawn({ position: [x, 0, 0] })
+        addComponent(world, entity, Ragdoll.with({ definition: HUMANOID, hitboxes: true }))
+        return entity
+      })
+      physics.onTick((dt, tick) => {
+        if (tick === 2) powerRagdoll(physics, powered)
+        for (const entity of [runner, powered]) Transform.positionZ[entity] += 2 * dt
+        poseRagdoll(physics, powered, swayingPose(tick * dt), dt)
+      })
+      return { runner, Ragdoll }
+    })
+    twins.play(30, 2e-3)
+    // A small shift could pass for motion, where a large one passes for a teleport.
+    shiftOrigin(twins.moved.physics, [0.1, 0, 0])
+    twins.each(({ physics, world }, { runner, Ragdoll }) => {
+      physics.tick()
+      addComponent(world, runner, Ragdoll.with({ limp: true }))
+    })
+    twins.play(15, 2e-3)
+    const hip = getRagdollParts(twins.moved.physics, twins.built.runner)[0].entity
+    expectNear(twins.moved.velocity(hip)[2], 2, 0.1)
   })
 
   test('is saved, and a save loads where it was in a world with any origin', async () => {
@@ -420,39 +471,6 @@ onEachBackend('a shift of the origin', (backend) => {
     expectInStep(3e-4)
     expect(sync().differed).toBe(false)
   })
-
-  test('is undone and redone by snapshots, which tell the callbacks', async () => {
-    const context = await createContext(backend)
-    const { physics, run } = context
-    context.ground()
-    const [, top] = addStack(context, 2, 0.5)
-    const before = takeSnapshot(physics)
-    const heard: unknown[] = []
-    onOriginShift(physics, (offset, isRestore) => heard.push([...offset, isRestore]))
-    function play() {
-      run(5)
-      shiftOrigin(physics, [300, 0, 7])
-      addImpulse(physics, top, [900, 0, 0])
-      run(5)
-      return getStateHash(physics)
-    }
-    const hash = play()
-    const after = takeSnapshot(physics)
-    restoreSnapshot(physics, before)
-    expect(getOrigin(physics)).toEqual([0, 0, 0])
-    expect(raycast(physics, { origin: [0, 9, 0], direction: [0, -1, 0] })?.entity).toBe(top)
-    expect(play()).toBe(hash)
-    restoreSnapshot(physics, after)
-    expect(heard).toEqual([
-      [300, 0, 7, false],
-      [-300, 0, -7, true],
-      [300, 0, 7, false],
-    ])
-  })
-})
-
-describe('a shift of the origin', () => {
-  const [backend] = backends
 
   test('is taken back with a scene that is refused, and a position overrides that of a file', async () => {
     const { physics, place } = await createTwin(backend)

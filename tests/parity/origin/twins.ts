@@ -38,8 +38,9 @@ export async function createTwins<Built>(
 
   /** Every pose, what is drawn, who sleeps, and what listeners have heard since the last call. */
   function expectAlike(tolerance: number) {
-    const [there, here] = each(({ physics, world, place, absolute, drawn, Transform, Rigidbody }) => {
-      const entities = getAllEntities(world).filter((entity) => hasComponent(world, entity, Transform))
+    const entities = getAllEntities(still.world).filter((entity) => hasComponent(still.world, entity, still.Transform))
+    expect(getAllEntities(moved.world).length).toBe(getAllEntities(still.world).length)
+    const [there, here] = each(({ physics, world, place, absolute, drawn, Rigidbody }) => {
       const bodies = entities.filter((entity) => hasComponent(world, entity, Rigidbody) && !isInPrefab(physics, entity))
       return {
         positions: entities.flatMap((entity) => [...place(entity), ...absolute(drawn(entity))]),

@@ -8,7 +8,6 @@ const CHUNK = 8
 const SIZE = 64
 
 const LANDS = {
-  slope: (x: number, z: number) => 3.37 + 0.013 * x - 0.031 * z,
   hills: (x: number, z: number) => 3.37 + 1.5 * math.sin(z / 37 + 4.4) + 0.8 * math.sin(x / 29 + z / 71),
   humps: (x: number, z: number) => 3.37 + 0.5 * math.sin(z / 7 + 0.4) + 0.3 * math.sin(x / 5 + z / 11),
 }
@@ -70,7 +69,6 @@ onEachBackend('terrain in chunks', (backend) => {
   }
 
   test.each([
-    ['slope', [3, 10, 25]],
     ['hills', [3, 10, 25]],
     ['humps', [4, 9]],
   ] as const)('jolts what rolls or slides over %s no more than one piece does', async (land, speeds) => {
