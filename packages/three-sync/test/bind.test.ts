@@ -185,6 +185,33 @@ describe('writing', () => {
     expect(mesh.boundingSphere?.radius).toBeLessThan(40)
   })
 
+  it('draws crowds that tumble, drift and grow, each in its own mesh and within its bounds', async () => {
+    const { frames, spawn, view, Transform, RenderTransform, Rigidbody } = await createScene()
+    const meshes = [instances(40), instances(40)]
+    const crowd = Array.from({ length: 40 }, (_, index) => {
+      const body = { linearVelocity: [index % 3, 9 - index, index % 7], angularVelocity: [1, index, -2] }
+      const entity = spawn(Transform.with({ position: [index, 0, 0], scale: [1, 2, 0.5] }), Rigidbody.with(body))
+      const mesh = meshes[index % 9 < 7 ? 0 : 1]
+      view.bindInstance(entity, mesh, 39 - index)
+      return { entity, mesh, index: 39 - index }
+    })
+    frames(10)
+    Transform.scaleX[crowd[3].entity] = 50
+    frames(3)
+
+    for (const { entity, mesh, index } of crowd) {
+      const pose = Object.values(RenderTransform).map((field) => field[entity])
+      const [position, scale] = [0, 7].map((at) => new Vector3().fromArray(pose, at))
+      expectSameMatrix(
+        drawnAt(mesh, index),
+        new Matrix4().compose(position, new Quaternion().fromArray(pose, 3), scale),
+      )
+      expect(mesh.boundingSphere?.containsPoint(new Vector3(0.5, 0.5, 0.5).applyMatrix4(drawnAt(mesh, index)))).toBe(
+        true,
+      )
+    }
+  })
+
   it('keeps instances that the game places within the bounds too', async () => {
     const { frames, spawn, view, Transform, Rigidbody } = await createScene()
     const mesh = instances(2)

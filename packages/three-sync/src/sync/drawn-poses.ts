@@ -5,7 +5,7 @@ import { isRemote, type Source, slotMaskOf } from './source.js'
 /** Reads where entities are to be drawn. */
 export class DrawnPoses {
   private readonly pose = new Float64Array(POSE_LENGTH)
-  private readonly store: Physics['components']['RenderTransform']
+  readonly store: Physics['components']['RenderTransform']
   /** By slot, the frame in which it got its `Transform`. */
   private readonly addedInFrame: Uint32Array
   private readonly mask: number
@@ -28,11 +28,16 @@ export class DrawnPoses {
     this.frame++
   }
 
+  /** Whether `store` has the pose of a slot's entity. */
+  isStored(slot: number): boolean {
+    return this.addedInFrame[slot] !== this.frame || !this.physics
+  }
+
   /** The result is overwritten by the next call. */
   read(entity: number): Float64Array {
     const { pose, store, physics } = this
     const slot = entity & this.mask
-    if (physics && this.addedInFrame[slot] === this.frame) return this.readJustAdded(physics, entity)
+    if (physics && !this.isStored(slot)) return this.readJustAdded(physics, entity)
     pose[POSITION] = store.positionX[slot]
     pose[POSITION + 1] = store.positionY[slot]
     pose[POSITION + 2] = store.positionZ[slot]

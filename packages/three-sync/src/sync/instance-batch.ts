@@ -1,5 +1,7 @@
-import { type InstancedMesh, Sphere, type TypedArray } from 'three'
-import { composeMatrix, POSITION, premultiplyMatrix, SCALE } from '../matrices.js'
+import { type InstancedMesh, Sphere } from 'three'
+import { composeMatrix, premultiplyMatrix } from '../matrices.js'
+import type { DrawnPoses } from './drawn-poses.js'
+import type { Instances } from './instance-binding.js'
 import { Space } from './spaces.js'
 
 /** Bounds only grow between refits. A refit reads every instance, so it waits for this many writes to each. */
@@ -19,8 +21,6 @@ export class InstanceBatch {
   /** The mesh's local space, once an instance is bound. */
   space = new Space(null)
   private readonly extent = new Float64Array(7)
-  /** Those of the mesh, as of the first write since `finish`. */
-  private matrices: TypedArray
   private writes = 0
   private writesSinceRefit = 0
   /** The matrices' version as this batch left it. Any other means that the game wrote instances too. */
@@ -31,28 +31,63 @@ export class InstanceBatch {
     /** The batches that have writes to `finish`. */
     private readonly unfinished: InstanceBatch[],
   ) {
-    this.matrices = mesh.instanceMatrix.array
     this.owners = new Array(mesh.instanceMatrix.count).fill(undefined)
   }
 
   write(index: number, pose: Float64Array): void {
-    if (this.writes++ === 0) this.begin()
-    const { matrices, extent } = this
+    const { space } = this
+    const matrices = this.mesh.instanceMatrix.array
     const at = index * 16
     composeMatrix(matrices, at, pose)
-    if (!this.space.isWorld) {
-      premultiplyMatrix(matrices, at, this.space.inverse)
-      this.include(matrices, at)
-      return
+    if (!space.isWorld) premultiplyMatrix(matrices, at, space.inverse)
+    this.include(matrices, at)
+    if (this.writes++ === 0) this.unfinished.push(this)
+  }
+
+  /**
+   * As `write`, but twice as fast, for the `slots` from `from` on. It stops at `end`, or at one that is another mesh's, new or
+   * outside the bounds, and returns that place. Call it after a `write`.
+   */
+  writeRun(slots: Int32Array, from: number, end: number, { batches, indices }: Instances, poses: DrawnPoses): number {
+    if (!this.space.isWorld || from === end || batches[slots[from]] !== this) return from
+    const { positionX, positionY, positionZ, rotationX, rotationY, rotationZ, rotationW } = poses.store
+    const { scaleX, scaleY, scaleZ } = poses.store
+    const matrices = this.mesh.instanceMatrix.array
+    const { extent } = this
+    let place = from
+    for (; place < end; place++) {
+      const slot = slots[place]
+      if (batches[slot] !== this || !poses.isStored(slot)) break
+      const atX = positionX[slot]
+      const atY = positionY[slot]
+      const atZ = positionZ[slot]
+      const sizeX = scaleX[slot]
+      const sizeY = scaleY[slot]
+      const sizeZ = scaleZ[slot]
+      if (atX < extent[MIN] || atY < extent[MIN + 1] || atZ < extent[MIN + 2]) break
+      if (atX > extent[MAX] || atY > extent[MAX + 1] || atZ > extent[MAX + 2]) break
+      if (sizeX * sizeX + sizeY * sizeY + sizeZ * sizeZ > extent[STRETCH] * ROUNDING) break
+      const x = rotationX[slot]
+      const y = rotationY[slot]
+      const z = rotationZ[slot]
+      const w = rotationW[slot]
+      const at = indices[slot] * 16
+      matrices[at] = (1 - 2 * (y * y + z * z)) * sizeX
+      matrices[at + 1] = 2 * (x * y + w * z) * sizeX
+      matrices[at + 2] = 2 * (x * z - w * y) * sizeX
+      matrices[at + 4] = 2 * (x * y - w * z) * sizeY
+      matrices[at + 5] = (1 - 2 * (x * x + z * z)) * sizeY
+      matrices[at + 6] = 2 * (y * z + w * x) * sizeY
+      matrices[at + 8] = 2 * (x * z + w * y) * sizeZ
+      matrices[at + 9] = 2 * (y * z - w * x) * sizeZ
+      matrices[at + 10] = (1 - 2 * (x * x + y * y)) * sizeZ
+      matrices[at + 12] = atX
+      matrices[at + 13] = atY
+      matrices[at + 14] = atZ
+      matrices[at + 15] = 1
     }
-    // Nearly all lie within the bounds, and `include` takes longer than the matrix.
-    const x = pose[POSITION]
-    const y = pose[POSITION + 1]
-    const z = pose[POSITION + 2]
-    const stretch = pose[SCALE] * pose[SCALE] + pose[SCALE + 1] * pose[SCALE + 1] + pose[SCALE + 2] * pose[SCALE + 2]
-    const isAbove = x >= extent[MIN] && y >= extent[MIN + 1] && z >= extent[MIN + 2]
-    const isBelow = x <= extent[MAX] && y <= extent[MAX + 1] && z <= extent[MAX + 2]
-    if (!isAbove || !isBelow || stretch > extent[STRETCH] * ROUNDING) this.include(matrices, at)
+    this.writes += place - from
+    return place
   }
 
   /** Scales an instance to nothing where it stands. */
@@ -86,11 +121,6 @@ export class InstanceBatch {
     center.z += extent[MIN + 2]
     // Few games use the box, and three.js computes it again for those that do.
     mesh.boundingBox = null
-  }
-
-  private begin(): void {
-    this.matrices = this.mesh.instanceMatrix.array
-    this.unfinished.push(this)
   }
 
   /** Measures all instances, also those past `mesh.count`, which the game may raise at any time. */

@@ -184,13 +184,17 @@ export function createThreeSync(source: Source, options: BindOptions = {}): Thre
   function update(): void {
     checkLive()
     spaces.refresh()
-    for (let i = 0; i < staleCount; i++) {
-      const slot = stale[i]
+    for (let i = 0; i < staleCount; ) {
+      const slot = stale[i++]
       const entity = staleEntities[slot]
       staleEntities[slot] = 0
       const batch = instances.batches[slot]
-      if (batch) batch.write(instances.indices[slot], poses.read(entity))
-      else bindings.get(entity)?.write(poses.read(entity))
+      if (!batch) {
+        bindings.get(entity)?.write(poses.read(entity))
+        continue
+      }
+      batch.write(instances.indices[slot], poses.read(entity))
+      for (const end = batch.writeRun(stale, i, staleCount, instances, poses); i < end; i++) staleEntities[stale[i]] = 0
     }
     staleCount = 0
     for (let batch = unfinished.pop(); batch; batch = unfinished.pop()) batch.finish()
