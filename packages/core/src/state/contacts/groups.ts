@@ -29,10 +29,13 @@ export class ContactGroups {
   /** The one integer column is the next group of the list. */
   readonly rows: Rows
   private readonly ids: IdPool
+  /** By pair: the group that ends its list. It stays with the pair's id, so that the groups lie in the order of the pairs. */
+  private readonly own: Rows
 
   constructor(store: StateStore) {
     this.rows = store.rows(1, GROUP_FLOATS)
     this.ids = store.idPool()
+    this.own = store.rows(1, 0)
   }
 
   next(group: number): number {
@@ -85,8 +88,8 @@ export class ContactGroups {
     floats[GROUP_GAP] = contacts[at + CONTACT_GAP]
   }
 
-  /** Adds what is staged, as `weight` points, to the list that starts at `first`. Returns its new first group. */
-  add(first: number, weight: number): number {
+  /** Adds what is staged, as `weight` points, to the list of `pair`, which starts at `first`. Returns its new first group. */
+  add(pair: number, first: number, weight: number): number {
     for (let group = first; group !== 0; group = this.next(group)) {
       const { floats } = this.rows
       const at = group * GROUP_FLOATS + NORMAL
@@ -96,12 +99,12 @@ export class ContactGroups {
       this.merge(group, weight)
       return first
     }
-    return this.prepend(first, weight)
+    return this.prepend(pair, first, weight)
   }
 
   /** As `add`, but always as a group of its own. */
-  prepend(first: number, weight: number): number {
-    const group = this.ids.take()
+  prepend(pair: number, first: number, weight: number): number {
+    const group = first === 0 ? this.ownOf(pair) : this.ids.take()
     this.rows.reserve(group)
     const { ints, floats } = this.rows
     const at = group * GROUP_FLOATS
@@ -118,7 +121,13 @@ export class ContactGroups {
   }
 
   free(first: number): void {
-    for (let group = first; group !== 0; group = this.next(group)) this.ids.give(group)
+    for (let group = first; this.next(group) !== 0; group = this.next(group)) this.ids.give(group)
+  }
+
+  private ownOf(pair: number): number {
+    this.own.reserve(pair)
+    if (this.own.ints[pair] === 0) this.own.ints[pair] = this.ids.take()
+    return this.own.ints[pair]
   }
 
   private merge(group: number, weight: number): void {

@@ -230,7 +230,7 @@ export class ContactRecorder {
 
   private addStaged(pair: number, weight: number): void {
     const cell = pair * PAIR_INTS + FIRST_GROUP
-    this.pairs.rows.ints[cell] = this.groups.add(this.pairs.rows.ints[cell], weight)
+    this.pairs.rows.ints[cell] = this.groups.add(pair, this.pairs.rows.ints[cell], weight)
   }
 
   /** Measures each group of a pair that the engine has reported. */

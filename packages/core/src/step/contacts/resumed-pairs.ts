@@ -105,7 +105,7 @@ export class ResumedPairs {
       impact.gap = gap
       recorder.groups.stage(impact)
       const cell = pair * PAIR_INTS + FIRST_GROUP
-      ints[cell] = recorder.groups.prepend(ints[cell], weight)
+      ints[cell] = recorder.groups.prepend(pair, ints[cell], weight)
       if (gap > leastGap) continue
       leastGap = gap
       recorder.groups.read(ints[cell], impact)
