@@ -206,6 +206,21 @@ describe('<Physics>', () => {
     physics.dispose()
   })
 
+  test('moves to the physics that has replaced that of its world, as a hot reload does', async () => {
+    const world = createWorld()
+    const create = () => createPhysics(world, { backend: joltBackend(), ...SMALL })
+    const old = await create()
+    const canvas = await mount(<Crate />, { world, backend: undefined })
+    old.dispose()
+    await canvas.show(<Crate />)
+    const physics = await create()
+    await canvas.show(<Crate />)
+    await until(() => canvas.physics === physics)
+    canvas.frames(30)
+    expect([canvas.drawnAt('crate')[1] < 2, getAllEntities(world).length]).toEqual([true, 1])
+    physics.dispose()
+  })
+
   test('rests once the game has disposed the physics', async () => {
     const canvas = await mount(<Crate />, { debug: true })
     canvas.physics.dispose()

@@ -12,6 +12,14 @@ export interface Opening {
 /** The last load for each world. A world takes one physics at a time, so the next load waits for it. */
 const loads = /* @__PURE__ */ new WeakMap<World, Promise<unknown>>()
 
+const createdHere = /* @__PURE__ */ new WeakSet<Physics>()
+
+/** The physics that the game itself has given a world. */
+export function findGamePhysics(world: World | undefined): Physics | undefined {
+  const physics = world && getPhysics(world)
+  return physics && !createdHere.has(physics) ? physics : undefined
+}
+
 /** Gives a world physics, unless it has that already. */
 export function openWorld(world: World = createWorld(), options: Partial<PhysicsOptions>): Opening {
   let isClosed = false
@@ -22,6 +30,7 @@ export function openWorld(world: World = createWorld(), options: Partial<Physics
     const existing = getPhysics(world)
     // `createPhysics` refuses options that have no backend.
     const physics: Physics = existing ?? (await createPhysics(world, options as PhysicsOptions))
+    if (!existing) createdHere.add(physics)
     const stage = new Stage(physics)
     free = existing ? () => stage.close() : () => physics.dispose()
     if (isClosed) free()

@@ -8,7 +8,7 @@ import { useLatest } from '../lifecycle/use-latest.js'
 import { useSetup } from '../lifecycle/use-setup.js'
 import { partition, type Values } from '../values.js'
 import { StageContext } from './hooks.js'
-import { openWorld } from './open-world.js'
+import { findGamePhysics, openWorld } from './open-world.js'
 import type { Stage } from './stage.js'
 import { useDebugView } from './use-debug-view.js'
 import { useFrameLoop } from './use-frame-loop.js'
@@ -47,8 +47,11 @@ export function Physics(props: PhysicsProps): ReactNode {
     arrays?.rotation?.x,
     arrays?.scale?.x,
   ]
-  const [made, setMade] = useState({ fixed, key: 0 })
-  if (fixed.some((value, index) => !Object.is(value, made.fixed[index]))) setMade({ fixed, key: made.key + 1 })
+  // A hot reload may have given the same world another physics.
+  const physics = findGamePhysics(world)
+  const [made, setMade] = useState({ fixed, physics, key: 0 })
+  const isOutdated = fixed.some((value, index) => !Object.is(value, made.fixed[index]))
+  if (isOutdated || (physics && physics !== made.physics)) setMade({ fixed, physics, key: made.key + 1 })
   return <Loader key={made.key} {...props} />
 }
 
