@@ -16,7 +16,7 @@ const output = join(root, 'engine')
 
 const SHARED_MEMORY_FLAGS = ['--sharedMemory', '--enable', 'threads']
 /** In Binaryen's count of expressions. */
-const MAX_INLINED_SIZE = 80
+const MAX_INLINED_SIZE = 150
 
 const BUILDS = [
   {
@@ -60,6 +60,7 @@ class Inliner {
     this.binaryen.setLowMemoryUnused(true)
     this.binaryen.setOptimizeLevel(3)
     this.binaryen.setFlexibleInlineMaxSize(MAX_INLINED_SIZE)
+    this.binaryen.setShrinkLevel(0)
     module.optimize()
   }
 }

@@ -15,7 +15,7 @@ export const STAND_INS = [
   { name: 'convex tests', functions: { simd: [], default: [] } },
   {
     name: 'triangle tests',
-    // CollideConvexVsTriangles::Collide.
+    // CollideConvexVsTriangles::Collide. It also takes the slot of PhysicsSystem's SimCollideBodyVsBody.
     functions: {
       simd: [{ name: 'collideTriangle', parameters: 6, hash: '2095c13238fd' }],
       default: [{ name: 'collideTriangle', parameters: 6, hash: '011bce15daaa' }],

@@ -109,6 +109,9 @@ class LayoutCheck {
 
     const search = jolt.CollideShapeSettings_CollideShapeSettings_0()
     this.float('SEARCH_TOLERANCE', search, jolt.CollideShapeSettings_get_mCollisionTolerance_0)
+    this.float('SEARCH_CORNER_TOLERANCE', search, jolt.CollideShapeSettings_get_mInternalEdgeRemovalVertexToleranceSq_0)
+    this.heap.bytes[search + layout.SEARCH_EDGES] = 1
+    this.expect('SEARCH_EDGES', jolt.CollideShapeSettings_get_mActiveEdgeMode_0(search) === 1)
     this.member('SEARCH_VELOCITY', search, jolt.CollideShapeSettings_get_mActiveEdgeMovementDirection_0)
     this.heap.bytes[search + layout.SEARCH_BACKS] = 1
     this.expect('SEARCH_BACKS', jolt.CollideShapeSettings_get_mBackFaceMode_0(search) === 1)

@@ -9,12 +9,12 @@ import * as layout from './layout.js'
 import { START_CONTACTS, type System } from './system.js'
 
 const START_BYTES = 2 ** 18
-/** For the 16,384 pairs of 40 bytes that Jolt may have queued, and a block and a manifold for each of 17 threads. */
-const CACHE_MARGIN = 2 ** 20
+/** For two blocks of 4 kB on each of 17 threads. */
+const CACHE_MARGIN = 2 ** 18
 /** For a constraint on each of 17 threads. */
 const CONSTRAINT_MARGIN = 2 ** 14
-/** The solver's block grows to this many times what a step has asked for. */
-const SOLVER_HEADROOM = 1.5
+/** The block for what lasts one step grows to this many times what a step has asked for. */
+const STEP_HEADROOM = 1.5
 /** A hash table has at most a bucket for this many contacts of a full world. */
 const CONTACTS_PER_BUCKET = 2
 export const EMPTY_BUCKET = -1
@@ -59,7 +59,7 @@ export class ContactRoom {
     const cache = this.caches[this.writeIndex]
     cache.open()
     this.constraints.open()
-    this.write(this.address + layout.ROOM_SOLVER_USED, 0)
+    this.write(this.address + layout.ROOM_STEP_USED, 0)
     this.write(this.address + layout.ROOM_WRITE_CACHE, cache.address)
   }
 
@@ -71,7 +71,7 @@ export class ContactRoom {
     // The cache that this step has written is read by the next.
     this.caches[this.writeIndex].merge()
     this.constraints.merge()
-    this.mergeSolverBlocks()
+    this.mergeStepBlocks()
     return found > this.size || this.caches[1 - this.writeIndex].isFull
   }
 
@@ -111,13 +111,13 @@ export class ContactRoom {
   }
 
   /** If the heap has no room in one piece, the old block stays, and the next step takes extra blocks again. */
-  private mergeSolverBlocks(): void {
+  private mergeStepBlocks(): void {
     const { address, heap } = this
-    if (!heap.freeChain(address + layout.ROOM_SOLVER_EXTRA_BLOCKS)) return
-    const bytes = Math.ceil(SOLVER_HEADROOM * this.read(address + layout.ROOM_SOLVER_USED))
-    const block = heap.replaceScratch(this.read(address + layout.ROOM_SOLVER_BLOCK), alignToCacheLine(1) + bytes)
+    if (!heap.freeChain(address + layout.ROOM_STEP_EXTRA_BLOCKS)) return
+    const bytes = Math.ceil(STEP_HEADROOM * this.read(address + layout.ROOM_STEP_USED))
+    const block = heap.replaceScratch(this.read(address + layout.ROOM_STEP_BLOCK), alignToCacheLine(1) + bytes)
     if (block === 0) return
-    this.write(address + layout.ROOM_SOLVER_BLOCK, block)
-    this.write(address + layout.ROOM_SOLVER_BYTES, bytes)
+    this.write(address + layout.ROOM_STEP_BLOCK, block)
+    this.write(address + layout.ROOM_STEP_BYTES, bytes)
   }
 }

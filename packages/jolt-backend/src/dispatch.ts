@@ -51,6 +51,10 @@ export class Dispatch {
     heap.ints.copyWithin(this.original >> 2, this.start, this.start + ENTRY_COUNT)
   }
 
+  get address(): number {
+    return this.start * 4
+  }
+
   /** Sends each convex shape's pairs to the function with this index in the function table. */
   route(index: number): void {
     for (const first of CONVEX_TYPES) {

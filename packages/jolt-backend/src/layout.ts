@@ -26,6 +26,7 @@ export const BODY_FLAGS = 111
 export const FLAG_IN_BROAD_PHASE = 4
 /** Jolt finds the body's contacts anew in each step. It clears the flag only if it has set it itself. */
 export const FLAG_CACHE_INVALID = 8
+export const FLAG_REMOVES_INNER_EDGES = 64
 
 export const TYPE_STATIC = 0
 export const TYPE_KINEMATIC = 1
@@ -86,11 +87,15 @@ export const RAY_HIT_FRACTION = 4
 export const RAY_HIT_SUB_SHAPE = 8
 
 /** Jolt's `CollideShapeSettings`. */
+/** One byte. */
+export const SEARCH_EDGES = 0
 export const SEARCH_TOLERANCE = 4
 /** The linear velocity of body 1 less that of body 2. */
 export const SEARCH_VELOCITY = 16
 /** One byte. */
 export const SEARCH_BACKS = 36
+/** The square of the distance within which two corners of triangles are the same. */
+export const SEARCH_CORNER_TOLERANCE = 40
 
 /** The two halves of a shape's user data: two floats of a convex shape, or one byte of a mesh or a heightfield. */
 export const SHAPE_SLOP = 8
@@ -285,6 +290,9 @@ export const PHYSICS_SAME_POINT_SQUARED = 52
 export const PHYSICS_VELOCITY_ITERATIONS = 60
 export const PHYSICS_POSITION_ITERATIONS = 64
 
+/** The address of the object behind a `std::function`, and the slot of the method that calls it. */
+export const SYSTEM_COLLIDE_BODIES = 248
+export const FUNCTION_CALL = 6
 export const SYSTEM_CONTACT_LISTENER = 452
 /** The address of a list with the offset of each contact constraint. */
 export const SYSTEM_CONSTRAINT_OFFSETS = 468
@@ -307,16 +315,16 @@ export const CACHE_USED = 8
 /** The address and the length of the raw contacts of a step. */
 export const ROOM_CONTACTS = 0
 export const ROOM_MAX_CONTACTS = 4
-/** The solver's block, the bytes that it offers from its first cache line on, and those that this step has asked for. */
-export const ROOM_SOLVER_BLOCK = 8
-export const ROOM_SOLVER_BYTES = 12
-export const ROOM_SOLVER_USED = 16
+/** A block for what lasts one step, the bytes that it offers from its first cache line on, and those that this step has asked for. */
+export const ROOM_STEP_BLOCK = 8
+export const ROOM_STEP_BYTES = 12
+export const ROOM_STEP_USED = 16
 /** The addresses of the two arenas that a step fills, and a lock that is 1 while a thread extends either. */
 export const ROOM_WRITE_CACHE = 20
 export const ROOM_CONSTRAINTS = 24
 export const ROOM_LOCK = 28
-/** The last extra block of the solver, which begins with the address of the one before. */
-export const ROOM_SOLVER_EXTRA_BLOCKS = 32
+/** The last extra block for that, which begins with the address of the one before. */
+export const ROOM_STEP_EXTRA_BLOCKS = 32
 export const ROOM_BYTES = 36
 
 /** The address that the offsets in every arena count from. It is not 0, which Jolt would take for a failure to allocate. */
@@ -370,7 +378,11 @@ export const WORLD_SPLIT_PLANS = 84
 export const WORLD_SPLIT_PLAN_COUNT = 88
 export const WORLD_WHOLE_PLANS = 92
 export const WORLD_WHOLE_PLAN_COUNT = 96
-export const WORLD_BYTES = 100
+/** The table of methods of the collector that removes inner edges. */
+export const WORLD_EDGE_METHODS = 100
+/** How many bodies in the moving tree are not dynamic. */
+export const WORLD_MOVING_FLOORS = 104
+export const WORLD_BYTES = 108
 export const CONTACT_SUB_BODY_SHIFT = 8
 
 /** One for each of the broad phase's trees: the address of its list of bodies, its number of slots, and of empty ones. */
@@ -405,7 +417,10 @@ export const SCRATCH_HIT = 11008
 export const SCRATCH_INNER_HIT = 13568
 /** For the contact solver's making of one constraint. */
 export const SCRATCH_CONSTRAINT = 16128
-export const THREAD_SCRATCH_BYTES = 16448
+/** Three vectors and a collector, which last for a pair of bodies. */
+export const SCRATCH_BODY_VECTORS = 16448
+export const SCRATCH_EDGE_COLLECTOR = 16496
+export const THREAD_SCRATCH_BYTES = 16512
 
 /** One for each group of joints. It begins with the address that core's solver takes. */
 export const GROUP_SOLVER = 0

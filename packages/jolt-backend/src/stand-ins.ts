@@ -40,6 +40,10 @@ export function findStandIns({ jolt, stepWasm, standIns, routed }: JoltInstance,
     replaceMethods(box, SHAPE_BOUNDS_SLOTS)
     jolt.BoxShape___destroy___0(box)
   }
+  if (standIns.includes('triangle tests')) {
+    const callback = heap.ints[(system.address + layout.SYSTEM_COLLIDE_BODIES) >> 2]
+    replaceMethods(callback, { collideBodies: layout.FUNCTION_CALL })
+  }
   if (standIns.includes('contact solver')) {
     // It does both jobs itself.
     const settings = jolt.PhysicsSystem_GetPhysicsSettings_0(system.address)

@@ -38,6 +38,7 @@ import {
   THREAD_SCRATCH_BYTES,
   WORLD_BYTES,
   WORLD_CONTACT_COUNT,
+  WORLD_EDGE_METHODS,
   WORLD_FELL_ASLEEP_COUNT,
   WORLD_GRAVITY,
   WORLD_HAS_SUB_BODIES,
@@ -170,6 +171,7 @@ export class StepModule {
       ...this.trees,
       threadScratch,
       marks,
+      dispatch: dispatch.address,
       joltDispatch: dispatch.original,
       ...createArguments(jolt, heap, system),
     }
@@ -188,6 +190,7 @@ export class StepModule {
     this.shareMethods(WORLD_HIT_METHODS, exports, collector('onHit'))
     this.shareMethods(WORLD_PROBE_METHODS, exports, collector('onProbeHit'))
     this.shareMethods(WORLD_NEIGHBOUR_METHODS, exports, collector('onNeighbour'))
+    this.shareMethods(WORLD_EDGE_METHODS, exports, collector('onEdgeHit'))
     this.fitDamping = exports.fitDamping as BodyLoop
     this.collectBodies = exports.collectBodies as BodyLoop
     this.prepareTrees = exports.prepareTrees as BodyLoop

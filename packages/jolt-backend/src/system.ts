@@ -46,6 +46,8 @@ export class System {
     jolt.PhysicsSettings_set_mTimeBeforeSleep_1(settings, SLEEP_TIME)
     // Jolt limits the radius of a sphere around the path of each point, which is half of the way travelled.
     jolt.PhysicsSettings_set_mPointVelocitySleepThreshold_1(settings, SLEEP_SPEED / 2)
+    // With no queue, each pair is looked at as it is found, while its bodies are in the processor's cache.
+    jolt.PhysicsSettings_set_mMaxInFlightBodyPairs_1(settings, 0)
     this.settings = settings
     this.iterationsAt = settings + PHYSICS_VELOCITY_ITERATIONS
   }

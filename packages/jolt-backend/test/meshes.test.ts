@@ -5,6 +5,7 @@ import { expect, test } from 'vitest'
 import { seededRandom } from '../../../tests/parity/context.js'
 import { gridMesh } from '../../../tests/parity/shapes/surfaces.js'
 import type { Shape } from '../../core/src/geometry/shapes/shape.js'
+import type { JoltBackendOptions } from '../src/index.js'
 import { ball, box, Rig, type Spawn } from './rig.js'
 import { isDropped, without } from './without-stand-ins.js'
 
@@ -49,29 +50,44 @@ const GROUNDS: [string, Spawn][] = [
   ],
 ]
 
+async function expectSameTumbling(ground: Spawn, shapes: Shape[], options: JoltBackendOptions) {
+  const random = seededRandom(6)
+  const spread = (size: number) => [0, 0, 0].map(() => size * (random() - 0.5)) as Vec3
+  const bodies = Array.from(
+    { length: 48 },
+    (_, index): Spawn => ({
+      shape: shapes[index % shapes.length],
+      position: [1.4 * (index % 8) - 5, 1.5, 1.2 * Math.floor(index / 8) - 3],
+      velocity: spread(2),
+      spin: spread(8),
+    }),
+  )
+  const rigs = [await Rig.create(64), await Rig.create(64, options)]
+  for (const rig of rigs) rig.addAll([{ ...ground, motion: 'static' }, ...bodies])
+  let contacts = 0
+  for (let step = 0; step < 120; step++) {
+    const [ours, jolts] = rigs.map((rig) => rig.step().contactCount)
+    expect([ours, rigs[0].states], `step ${step}`).toEqual([jolts, rigs[1].states])
+    contacts += ours
+  }
+  expect(contacts).toBeGreaterThan(2000)
+}
+
 test.skipIf(SEARCHES.every(isDropped)).each(GROUNDS)(
   "bodies tumble on %s to the bit as under Jolt's own search",
-  async (_, ground) => {
-    const random = seededRandom(6)
-    const spread = (size: number) => [0, 0, 0].map(() => size * (random() - 0.5)) as Vec3
-    const bodies = Array.from(
-      { length: 48 },
-      (_, index): Spawn => ({
-        shape: SHAPES[index % SHAPES.length],
-        position: [1.4 * (index % 8) - 5, 1.5, 1.2 * Math.floor(index / 8) - 3],
-        velocity: spread(2),
-        spin: spread(8),
-      }),
-    )
-    const rigs = [await Rig.create(64), await Rig.create(64, joltsSearch)]
-    for (const rig of rigs) rig.addAll([{ ...ground, motion: 'static' }, ...bodies])
-    let contacts = 0
-    for (let step = 0; step < 120; step++) {
-      const [ours, jolts] = rigs.map((rig) => rig.step().contactCount)
-      expect([ours, rigs[0].states], `step ${step}`).toEqual([jolts, rigs[1].states])
-      contacts += ours
+  (_, ground) => expectSameTumbling(ground, SHAPES, joltsSearch),
+)
+
+// The triangle tests leave these shapes to Jolt, so all that differs is who removes the hits on inner edges.
+test.skipIf(isDropped('triangle tests'))(
+  "round bodies pass over inner edges to the bit as under Jolt's own collector",
+  () => {
+    const dumbbell: Shape = {
+      type: 'compound',
+      children: [-0.3, 0.3].map((x) => ({ shape: ball(0.2), position: [x, 0, 0] })),
     }
-    expect(contacts).toBeGreaterThan(2000)
+    const shapes: Shape[] = [ball(0.5), dumbbell, { type: 'cylinder', radius: 0.3, halfHeight: 0.2 }]
+    return expectSameTumbling({ shape: bumps(120, 0.125) }, shapes, without(['triangle tests']))
   },
 )
 

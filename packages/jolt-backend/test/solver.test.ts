@@ -3,7 +3,7 @@
 import type { Vec3 } from '@bitphys/core/backend'
 import { expect, test } from 'vitest'
 import { seededRandom } from '../../../tests/parity/context.js'
-import { ROOM_SOLVER_USED } from '../src/layout.js'
+import { ROOM_STEP_USED } from '../src/layout.js'
 import './always-share.js'
 import { ball, box, Rig, type Spawn, TICK } from './rig.js'
 import { isDropped, without } from './without-stand-ins.js'
@@ -13,7 +13,7 @@ const comparison = test.skipIf(isDropped('contact solver'))
 
 function solverBytesOf(rig: Rig): number {
   const { heap, stepModule } = rig.engine.world
-  return heap.ints[(stepModule.tables.room + ROOM_SOLVER_USED) >> 2]
+  return heap.ints[(stepModule.tables.room + ROOM_STEP_USED) >> 2]
 }
 
 /** Every pairing of motion types in either order of ids, with and without friction, bounce and locked axes. */

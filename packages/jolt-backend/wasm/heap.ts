@@ -11,6 +11,7 @@ import {
   RECORD_PARTS,
   SHAPE_SLOP,
   TYPE_DYNAMIC,
+  VECTOR_BYTES,
   WORLD_IS_SHARED,
 } from '../src/layout'
 import { bodies, world } from './imports'
@@ -67,6 +68,17 @@ export function storeFullVector(vector: usize, newX: f32, newY: f32, newZ: f32):
 
 export function copyVector(to: usize, from: usize): void {
   storeVector(to, x(from), y(from), z(from))
+}
+
+/** Copies whole vectors. For a few, this is faster than `memory.copy`, which calls the host. */
+export function copyVectors(to: usize, from: usize, count: u32): void {
+  for (let offset: usize = 0; offset < count * VECTOR_BYTES; offset += VECTOR_BYTES) {
+    if (ASC_FEATURE_SIMD) v128.store(to + offset, v128.load(from + offset))
+    else {
+      store<u64>(to + offset, load<u64>(from + offset))
+      store<u64>(to + offset, load<u64>(from + offset, 8), 8)
+    }
+  }
 }
 
 /** Whether other threads may be at work. If not, plain instructions do, which need not wait for earlier writes as atomic ones do. */

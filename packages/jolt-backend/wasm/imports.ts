@@ -22,7 +22,8 @@ export declare const room: usize
 export declare const threadScratch: usize
 /** A word for each awake body, which is 0 unless the solver is planning its island. */
 export declare const marks: usize
-/** A copy of Jolt's table of collision functions, with its own entries. */
+/** Jolt's table of collision functions, and a copy with its own entries. */
+export declare const dispatch: usize
 export declare const joltDispatch: usize
 /** Jolt's broad phase, and the two filters that let a search of it find everything. */
 export declare const broadPhase: usize

@@ -14,10 +14,10 @@ import {
   ROOM_CONTACTS,
   ROOM_LOCK,
   ROOM_MAX_CONTACTS,
-  ROOM_SOLVER_BLOCK,
-  ROOM_SOLVER_BYTES,
-  ROOM_SOLVER_EXTRA_BLOCKS,
-  ROOM_SOLVER_USED,
+  ROOM_STEP_BLOCK,
+  ROOM_STEP_BYTES,
+  ROOM_STEP_EXTRA_BLOCKS,
+  ROOM_STEP_USED,
   ROOM_WRITE_CACHE,
 } from '../src/layout'
 import { fetchAdd, lock, pushFront, unlock } from './heap'
@@ -47,11 +47,11 @@ function aligned(number: u32): u32 {
 }
 
 /** Whole cache lines, which last until the step ends. */
-export function allocateForSolver(bytes: u32): usize {
-  const start = fetchAdd(room + ROOM_SOLVER_USED, aligned(bytes))
-  if (start + bytes <= load<u32>(room, ROOM_SOLVER_BYTES)) return aligned(load<u32>(room, ROOM_SOLVER_BLOCK)) + start
+export function allocateForStep(bytes: u32): usize {
+  const start = fetchAdd(room + ROOM_STEP_USED, aligned(bytes))
+  if (start + bytes <= load<u32>(room, ROOM_STEP_BYTES)) return aligned(load<u32>(room, ROOM_STEP_BLOCK)) + start
   const block = allocate(ALIGNMENT + bytes)
-  pushFront(room + ROOM_SOLVER_EXTRA_BLOCKS, u32(block), block)
+  pushFront(room + ROOM_STEP_EXTRA_BLOCKS, u32(block), block)
   return aligned(u32(block) + 1)
 }
 

@@ -10,9 +10,12 @@ import {
   TREE_NODES,
   TREE_ROOT,
   TREE_SLOTS,
+  TYPE_DYNAMIC,
+  WORLD_MOVING_FLOORS,
 } from '../src/layout'
 import { clearBox, copyBounds, enclose } from './bounds'
-import { bodySlots, firstLeaf, movingTree, places, restingTree } from './imports'
+import { typeOf } from './heap'
+import { bodySlots, firstLeaf, movingTree, places, restingTree, world } from './imports'
 import { bodyAtRank, setEntry, sortRun } from './spatial-sort'
 
 /** A place is twice the item of a body, plus this if it is in the resting tree. It is 0 for a body in neither. */
@@ -70,10 +73,16 @@ function put(tree: usize, item: u32, body: usize): void {
   copyBounds(boxOf(tree, item), body)
 }
 
+function countFloor(tree: usize, body: usize, change: i32): void {
+  if (tree !== movingTree || typeOf(body) === TYPE_DYNAMIC) return
+  store<u32>(world, load<u32>(world, WORLD_MOVING_FLOORS) + change, WORLD_MOVING_FLOORS)
+}
+
 /** Adds a body after the last. The tree must be refitted before it is searched. */
 export function append(tree: usize, body: usize): void {
   if (load<u32>(tree, TREE_SLOTS) === bodySlots) sort(tree)
   put(tree, endOf(tree), body)
+  countFloor(tree, body, 1)
   store<u32>(tree, load<u32>(tree, TREE_SLOTS) + 1, TREE_SLOTS)
 }
 
@@ -82,6 +91,7 @@ export function removeLeaf(joltId: u32): void {
   const place = placeOf(joltId)
   if (place === 0) return
   const tree = treeAt(place)
+  countFloor(tree, bodyOfLeaf(tree, place >> 1), -1)
   store<u32>(cellOf(joltId), 0)
   store<usize>(slotOf(tree, place >> 1), 0)
   store<u32>(tree, load<u32>(tree, TREE_HOLES) + 1, TREE_HOLES)

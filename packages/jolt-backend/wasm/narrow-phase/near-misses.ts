@@ -16,7 +16,7 @@ import {
   WORLD_PROBE_METHODS,
   WORLD_SECONDS,
 } from '../../src/layout'
-import { copyVector, dot, lengthOf, methodOf, storeVector, x, y, z } from '../heap'
+import { copyVector, copyVectors, dot, lengthOf, methodOf, storeVector, x, y, z } from '../heap'
 import { CONTACT_RANGE, world } from '../imports'
 import { createCollector, createSubShapeId, scratchAt } from '../scratch'
 import { faceX, faceY, faceZ, heightAbove, isOver, measureFace } from './faces'
@@ -115,7 +115,7 @@ export function passesBy(
   slop: f32,
 ): bool {
   const moved = scratchAt(SCRATCH_VECTORS)
-  memory.copy(moved, transform1, 4 * VECTOR_BYTES)
+  copyVectors(moved, transform1, 4)
   const id = createSubShapeId(moved + 4 * VECTOR_BYTES)
   const from = transform1 + MATRIX_POSITION
   const probe = createCollector(SCRATCH_INNER_COLLECTOR, WORLD_PROBE_METHODS)

@@ -21,7 +21,7 @@ import {
 } from '../../src/layout'
 import { fetchAdd, methodOf, pushFront } from '../heap'
 import { joltSolvePositions, joltSolveVelocities, joltYield, system, world } from '../imports'
-import { allocateForSolver } from '../room'
+import { allocateForStep } from '../room'
 import { settingAt } from './constraints'
 import {
   contactCountOf,
@@ -134,7 +134,7 @@ function solve(items: usize, end: usize, island: u32, joints: usize, velocities:
 
 /** Islands share a plan if they take the same iterations and have no joints, for which an idle pass is not nothing. */
 function solveIslands(first: u32, last: u32, contacts: u32, joints: usize): void {
-  let start = allocateForSolver(u32(contacts * ITEM_BYTES))
+  let start = allocateForStep(u32(contacts * ITEM_BYTES))
   let end = readIsland(first, joints, start)
   for (let island = first + 1; island <= last; island++) {
     const velocities = velocityIterations

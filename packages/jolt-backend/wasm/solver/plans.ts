@@ -5,7 +5,7 @@
 import { CONSTRAINT_CHOOSE_SPLIT, NON_PARALLEL_SPLIT, SCRATCH_POLYGONS, SPLITTER_MASKS } from '../../src/layout'
 import { methodOf } from '../heap'
 import { marks } from '../imports'
-import { allocateForSolver } from '../room'
+import { allocateForStep } from '../room'
 import { scratchAt } from '../scratch'
 import { ITEM_BYTES, Item, jointCountOf, jointOf, KINDS } from './islands'
 import { LANES, MAX_POINTS, NUMBER, POINTS, ROW } from './quad'
@@ -170,7 +170,7 @@ export function createPlan(items: usize, end: usize, island: u32, joints: usize,
   }
   if (lane < lanes + laneBytes) addBatch(plan, 0, lane, lanes + laneBytes, bytes, plan.batchCount)
   for (; lane < lanes + laneBytes; lane += NUMBER) bytes += bytesOfQuad(lane + laneBytes)
-  plan.quads = allocateForSolver(u32(bytes))
+  plan.quads = allocateForStep(u32(bytes))
   return plan
 }
 

@@ -1,11 +1,11 @@
 // Jolt solves the contacts of an island in the order of a hash. Hashes are spread evenly, so buckets sort them fastest.
 
-import { allocateForSolver } from '../room'
+import { allocateForStep } from '../room'
 import { ITEM_BYTES, Item } from './islands'
 
 /** `count` words of 0. */
 export function allocateZeros(count: u32): usize {
-  const words = allocateForSolver((count * 4 + 15) & ~15)
+  const words = allocateForStep((count * 4 + 15) & ~15)
   for (let at = words; at < words + count * 4; at += 16) v128.store(at, i32x4.splat(0))
   return words
 }
@@ -20,7 +20,7 @@ export function sortItems(items: usize, count: u32): usize {
   const shift = u64(64 - bits)
   const end = items + count * ITEM_BYTES
   const buckets = allocateZeros(1 << bits)
-  const sorted = allocateForSolver(count * 4)
+  const sorted = allocateForStep(count * 4)
   for (let item = items; item < end; item += ITEM_BYTES) {
     const bucket = buckets + u32(changetype<Item>(item).sortKey >> shift) * 4
     store<u32>(bucket, load<u32>(bucket) + 4)
