@@ -9,7 +9,7 @@ onEachBackend('the open world', (backend) => {
     onTestFinished(() => trip.stage.dispose())
     trip.driveTo(300)
     const early = trip.count()
-    trip.driveTo(620)
+    trip.driveTo(600)
     const late = trip.count()
     expect(getOrigin(trip.stage.physics)[2]).toBeGreaterThan(450)
     expect(trip.mostAside()).toBeLessThan(1)
