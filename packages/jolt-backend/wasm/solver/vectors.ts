@@ -15,9 +15,12 @@ function wOf(vector: v128): v128 {
   return v128.shuffle<f32>(vector, vector, 3, 3, 3, 3)
 }
 
+export function sum3(vector: v128): f32 {
+  return f32x4.extract_lane(add(add(vector, yzx(vector)), zxy(vector)), 0)
+}
+
 export function dot3(first: v128, second: v128): f32 {
-  const product = mul(first, second)
-  return f32x4.extract_lane(add(add(product, yzx(product)), zxy(product)), 0)
+  return sum3(mul(first, second))
 }
 
 export function dot4(first: v128, second: v128): f32 {

@@ -14,6 +14,7 @@ import {
   LEVER_2,
   NORMAL,
   NUMBER,
+  POINT_COUNTS,
   POINTS,
   RADIUS,
   ROW,
@@ -32,6 +33,7 @@ import {
   VECTOR,
 } from './quad'
 import { ifFree } from './sides'
+import { solveSingle } from './single'
 
 /** The reverse of `gather`. Jolt's vectors repeat z in their fourth lane. */
 function scatter(targets: usize, offset: usize, x: v128, y: v128, z: v128): void {
@@ -165,5 +167,6 @@ export function warmStartQuad(quad: usize): void {
 }
 
 export function solveQuad(quad: usize): bool {
-  return inline.always(pass(quad, false))
+  const isSingle = load<u32>(quad, POINT_COUNTS + 4) === 0 && !load<bool>(quad, HAS_LOCKS)
+  return isSingle ? solveSingle(quad) : inline.always(pass(quad, false))
 }
