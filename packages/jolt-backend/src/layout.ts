@@ -26,6 +26,7 @@ export const BODY_FLAGS = 111
 export const FLAG_IN_BROAD_PHASE = 4
 /** Jolt finds the body's contacts anew in each step. It clears the flag only if it has set it itself. */
 export const FLAG_CACHE_INVALID = 8
+export const FLAG_MERGES_HITS = 16
 export const FLAG_REMOVES_INNER_EDGES = 64
 
 export const TYPE_STATIC = 0
@@ -188,9 +189,11 @@ export const PAIR_POSITION = 12
 export const PAIR_ROTATION = 24
 export const PAIR_FIRST_MANIFOLD = 36
 export const PAIR_BYTES = 40
-/** Within a manifold of a pair. The count has two bytes. The parity tests of wheels check these. */
+/** Within a manifold, which begins with the id of its first body. The count has two bytes. The parity tests of wheels check these. */
 export const CACHED_SUB_SHAPE_1 = 4
+export const CACHED_BODY_2 = 8
 export const CACHED_SUB_SHAPE_2 = 12
+export const CACHED_NEXT = 16
 export const CACHED_NEXT_OF_PAIR = 20
 export const CACHED_NORMAL = 24
 export const CACHED_FRICTION_IMPULSES = 36
@@ -206,6 +209,7 @@ export const ALLOCATOR_BLOCK_BYTES = 4
 export const ALLOCATOR_BEGIN = 8
 export const ALLOCATOR_END = 12
 export const ALLOCATOR_PAIR_COUNT = 16
+export const ALLOCATOR_MANIFOLD_COUNT = 20
 /** Jolt's `IslandBuilder`. Each list has the indices of all islands in a row, and is followed by where each island ends. */
 export const ISLANDS_BODY_LINKS = 0
 export const ISLANDS_CONTACT_LINKS = 8

@@ -53,6 +53,21 @@ function raft(): Spawn[] {
   ]
 }
 
+/** Combs of many parts, whose manifolds Jolt does not merge. One slides and one rests, under a third. */
+function combs(): Spawn[] {
+  const children = Array.from({ length: 40 }, (_, index) => ({
+    shape: box(0.1),
+    position: [index / 4 - 5, 0, 0] as Vec3,
+  }))
+  const comb: Spawn = { shape: { type: 'compound', children } }
+  return [
+    { ...comb, position: [0, 0.1, 0], velocity: [0, 0, 3] },
+    { motion: 'static', shape: box(20, 1, 20), position: [0, -1, 0] },
+    { ...comb, position: [0, 0.1, -2] },
+    { ...comb, position: [0.1, 0.5, -2] },
+  ]
+}
+
 /** Each cube touches up to 26 others, which is more than any buffer starts with. */
 function block(side: number): Spawn[] {
   return Array.from({ length: side ** 3 }, (_, index) => {
@@ -69,9 +84,10 @@ comparison.each([
   { name: 'a large heap', spawns: heap(250, 6), steps: 150, threads: 1 },
   { name: 'many small islands', spawns: heap(150, 8, 2), steps: 100, threads: 1 },
   { name: 'a loaded raft', spawns: raft(), steps: 110, threads: 1 },
+  { name: 'bodies of many parts', spawns: combs(), steps: 60, threads: 1 },
   { name: 'a block of flush cubes', spawns: block(9), steps: 2, threads: 1 },
   { name: 'a large heap on three threads', spawns: heap(250, 6), steps: 40, threads: 3 },
-])("$name moves to the bit as under Jolt's own solver", async ({ spawns, steps, threads }) => {
+])("$name: every bit is as under Jolt's own solver", async ({ spawns, steps, threads }) => {
   const [ours, jolts] = [await Rig.create(spawns.length, { threads }), await Rig.create(spawns.length, joltsSolver)]
   for (const rig of [ours, jolts]) {
     for (const id of rig.addAll(spawns)) {

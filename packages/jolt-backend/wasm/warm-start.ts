@@ -132,7 +132,7 @@ function orderAlongAxle(body: usize, manifold: usize, count: u32): bool {
  * find them. They are compared in the frame of `body`.
  */
 function passImpulses(body1: usize, body2: usize, body: usize, manifold: usize, count: u32): void {
-  const cached = findManifold(findPair(body1, body2), manifold)
+  const cached = findManifold(findPair(body1, body2), body1, body2, manifold)
   if (cached === 0) return
   const oldCount = u32(load<u16>(cached, CACHED_POINT_COUNT))
   const kept = min(count, oldCount)

@@ -1,11 +1,13 @@
 // Turns manifolds into constraints, with Jolt's bits: those that the narrow phase finds, and those that the cache has for two
-// bodies that have hardly moved. A manifold is found through its pair, so Jolt's hash table of manifolds stays empty.
+// bodies that have hardly moved. A pair with few manifolds keeps them out of Jolt's hash table, and each of those has its
+// hash where Jolt would have the ids of its bodies.
 
 import {
   ALLOCATOR_BEGIN,
   ALLOCATOR_BLOCK_BYTES,
   ALLOCATOR_CACHE,
   ALLOCATOR_END,
+  ALLOCATOR_MANIFOLD_COUNT,
   ALLOCATOR_PAIR_COUNT,
   ARENA_BASE,
   BODY_FLAGS,
@@ -14,7 +16,9 @@ import {
   BODY_ROTATION,
   CACHE_SIZE,
   CACHE_USED,
+  CACHED_BODY_2,
   CACHED_FRICTION_IMPULSES,
+  CACHED_NEXT,
   CACHED_NEXT_OF_PAIR,
   CACHED_NORMAL,
   CACHED_POINT_BYTES,
@@ -49,7 +53,17 @@ import {
 import { onContact } from '../contacts'
 import { bodyAt, fetchAdd, pushFront } from '../heap'
 import { joltProcessPair, system } from '../imports'
-import { bucketOf, findManifold, findPair, follow, NO_ENTRY } from '../pair-cache'
+import {
+  bucketOf,
+  findManifold,
+  findPair,
+  follow,
+  hasFewManifolds,
+  hashName,
+  idsOf,
+  manifoldBucketOf,
+  NO_ENTRY,
+} from '../pair-cache'
 import { scratchAt } from '../scratch'
 import { ARM_1_AND_BIAS, ARM_2_AND_IMPULSE, addConstraint, BLANK, POINT_BYTES, settingAt } from './constraints'
 import { add, sub } from './lanes'
@@ -61,32 +75,22 @@ const AXES_2: usize = AXES_1 + 3 * VECTOR_BYTES
 const RESPONSE: usize = AXES_2 + 3 * VECTOR_BYTES
 const POINTS: usize = RESPONSE + 3 * VECTOR_BYTES
 
-/** The halves of a cached manifold's sort key lie where Jolt would have the ids of its bodies. */
-const KEY_LOW = 0
-const KEY_HIGH = 8
-
-const FNV_OFFSET: u64 = (u64(0xcbf29ce4) << 32) | 0x84222325
-const FNV_PRIME: u64 = 0x100000001b3
-
 /** What the last step has kept of the pair in progress, or 0. Wasm globals belong to one thread. */
 let oldPair: usize = 0
 
-/** Jolt's hash, which is FNV-1a, for four more bytes. */
-function hashOn(hash: u64, word: u32): u64 {
-  hash = (hash ^ (word & 0xff)) * FNV_PRIME
-  hash = (hash ^ ((word >> 8) & 0xff)) * FNV_PRIME
-  hash = (hash ^ ((word >> 16) & 0xff)) * FNV_PRIME
-  return (hash ^ (word >> 24)) * FNV_PRIME
-}
-
-/** Jolt solves the contacts of an island in the order of a hash of their names. */
-function hashName(body1: usize, body2: usize, manifold: usize): u64 {
-  const first = hashOn(hashOn(FNV_OFFSET, load<u32>(body1, BODY_JOLT_ID)), load<u32>(manifold, MANIFOLD_SUB_SHAPE_1))
-  return hashOn(hashOn(first, load<u32>(body2, BODY_JOLT_ID)), load<u32>(manifold, MANIFOLD_SUB_SHAPE_2))
-}
-
-function sortKeyOf(cached: usize): u64 {
-  return u64(load<u32>(cached, KEY_LOW)) | (u64(load<u32>(cached, KEY_HIGH)) << 32)
+/** Names a new entry of the cache, and returns its hash. `old` is what the last step has kept of the manifold, or `BLANK`. */
+function enter(allocator: usize, cached: usize, old: usize, body1: usize, body2: usize, manifold: usize): u64 {
+  const isFew = hasFewManifolds(body1, body2)
+  const hash = isFew && old !== BLANK ? idsOf(old) : hashName(body1, body2, manifold)
+  store<u32>(cached, isFew ? u32(hash) : load<u32>(body1, BODY_JOLT_ID))
+  store<u32>(cached, isFew ? u32(hash >> 32) : load<u32>(body2, BODY_JOLT_ID), CACHED_BODY_2)
+  store<u32>(cached, load<u32>(manifold, MANIFOLD_SUB_SHAPE_1), CACHED_SUB_SHAPE_1)
+  store<u32>(cached, load<u32>(manifold, MANIFOLD_SUB_SHAPE_2), CACHED_SUB_SHAPE_2)
+  if (isFew) return hash
+  const bucket = manifoldBucketOf(load<usize>(system, SYSTEM_WRITE_CACHE), hash)
+  pushFront(bucket, u32(cached - ARENA_BASE), cached + CACHED_NEXT)
+  store<u32>(allocator, load<u32>(allocator, ALLOCATOR_MANIFOLD_COUNT) + 1, ALLOCATOR_MANIFOLD_COUNT)
+  return hash
 }
 
 /** Gives a thread's allocator another block of the cache. Returns false if that has no room for the bytes. */
@@ -129,7 +133,6 @@ function reuseManifold(allocator: usize, pair: usize, old: usize, body1: usize, 
   const count = u32(load<u16>(old, CACHED_POINT_COUNT))
   const cached = allocateInCache(allocator, CACHED_POINTS + count * CACHED_POINT_BYTES)
   if (cached === 0) return
-  v128.store(cached, v128.load(old))
   v128.store(cached, v128.load(old, CACHED_NEXT_OF_PAIR), CACHED_NEXT_OF_PAIR)
   v128.store(cached, v128.load(old, CACHED_FRICTION_IMPULSES), CACHED_FRICTION_IMPULSES)
   prependManifold(pair, cached)
@@ -160,9 +163,10 @@ function reuseManifold(allocator: usize, pair: usize, old: usize, body1: usize, 
   store<u32>(manifold, load<u32>(old, CACHED_SUB_SHAPE_1), MANIFOLD_SUB_SHAPE_1)
   store<u32>(manifold, load<u32>(old, CACHED_SUB_SHAPE_2), MANIFOLD_SUB_SHAPE_2)
   store<u32>(manifold, count, MANIFOLD_POINT_COUNT)
+  const sortKey = enter(allocator, cached, old, body1, body2, manifold)
   if (!report(body1, body2, manifold, scratch + RESPONSE)) return
   const impulses = v128.load(old, CACHED_FRICTION_IMPULSES)
-  addConstraint(body1, body2, sortKeyOf(old), cached, normal, impulses, scratch + RESPONSE, scratch + POINTS, count)
+  addConstraint(body1, body2, sortKey, cached, normal, impulses, scratch + RESPONSE, scratch + POINTS, count)
 }
 
 /** Whether two bodies lie about as they did when the manifolds of their pair were found. */
@@ -242,12 +246,8 @@ function addManifold(allocator: usize, pair: usize, body1: usize, body2: usize, 
   inline.always(storeAxes(scratch + AXES_1, conjugate(v128.load(body1, BODY_ROTATION))))
   inline.always(storeAxes(scratch + AXES_2, conjugate(v128.load(body2, BODY_ROTATION))))
   // With no old manifold, the blank has no points and no impulses.
-  const old = findManifold(oldPair, manifold)
-  const sortKey = old === BLANK ? hashName(body1, body2, manifold) : sortKeyOf(old)
-  store<u32>(cached, u32(sortKey), KEY_LOW)
-  store<u32>(cached, u32(sortKey >> 32), KEY_HIGH)
-  store<u32>(cached, load<u32>(manifold, MANIFOLD_SUB_SHAPE_1), CACHED_SUB_SHAPE_1)
-  store<u32>(cached, load<u32>(manifold, MANIFOLD_SUB_SHAPE_2), CACHED_SUB_SHAPE_2)
+  const old = findManifold(oldPair, body1, body2, manifold)
+  const sortKey = enter(allocator, cached, old, body1, body2, manifold)
   storeThree(cached + CACHED_NORMAL, normalized(alongAxes(scratch + AXES_2, v128.load(manifold, MANIFOLD_NORMAL))))
   v128.store(cached, f32x4.splat(0), CACHED_FRICTION_IMPULSES)
   store<u16>(cached, count, CACHED_POINT_COUNT)
