@@ -242,6 +242,25 @@ describe('bodies', () => {
     expect(refs.map((ref) => canvas.poseOf(ref).position[0])).toEqual([0, 1, 2])
   })
 
+  test.each([0, 1, 5])('a group that follows a shift %d frames late moves nothing twice', async (delay) => {
+    const [wall, lift] = [createRef(), createRef()]
+    const scene = (origin, wallAt = 1001) => (
+      <group position={[-origin, 0, 0]}>
+        <Collider ref={wall} shape={BALL} position={[wallAt, 0, 0]} />
+        <Rigidbody ref={lift} motion="kinematic" shape={BALL} position={[1005, 0, 0]} />
+      </group>
+    )
+    const canvas = await mount(scene(0))
+    const places = () => [wall, lift].map((ref) => canvas.poseOf(ref).position[0])
+    shiftOrigin(canvas.physics, [1000, 0, 0])
+    canvas.frames(delay)
+    await canvas.show(scene(1000))
+    canvas.frames(2)
+    expect(places()).toEqual([1, 5])
+    await canvas.show(scene(1000, 1002))
+    expect(places()).toEqual([2, 5])
+  })
+
   test("poses lie in the game's own arrays", async () => {
     const [crate, Position] = [
       createRef(),

@@ -34,6 +34,7 @@ export class Placement {
   /** From the space of the props to that of the parent entity, as it is and as it was before it last moved. */
   private readonly matrix = new Matrix4()
   private readonly previous = new Matrix4()
+  /** The origin when the groups last moved. Those that follow a shift through React's state may do so frames later. */
   private origin: Vec3
 
   /** `space` is the object in whose space the props are given. */
@@ -52,8 +53,6 @@ export class Placement {
 
   /** Returns whether the groups have moved since the last call. */
   measure(space: Object3D | null): boolean {
-    const { origin } = this
-    this.origin = this.stage.origin
     measured.identity()
     for (let object = space; object && object !== this.parent?.group; object = object.parent) {
       if (object.matrixAutoUpdate) object.updateMatrix()
@@ -61,6 +60,8 @@ export class Placement {
     }
     // A group that is scaled to nothing has no pose to read.
     if (measured.equals(this.matrix) || measured.determinant() === 0) return false
+    const { origin } = this
+    this.origin = this.stage.origin
     this.previous.copy(this.matrix)
     this.matrix.copy(measured)
     if (this.parent || origin === this.origin) return true
