@@ -1,5 +1,7 @@
 import {
+  applyState,
   type Backend,
+  captureState,
   createPhysics,
   getStateHash,
   getWorldTransform,
@@ -7,9 +9,18 @@ import {
   loadScene,
   restoreSnapshot,
   saveScene,
+  shiftOrigin,
   takeSnapshot,
 } from '@bitphys/core'
-import { addComponent, addComponents, addEntity, createWorld, removeComponent, removeEntity } from 'bitecs'
+import {
+  addComponent,
+  addComponents,
+  addEntity,
+  createWorld,
+  getAllEntities,
+  removeComponent,
+  removeEntity,
+} from 'bitecs'
 import { expect, test } from 'vitest'
 import { backends, box, type Context, createContext, expectNear, onEachBackend, sphere, turn } from '../context.js'
 
@@ -99,6 +110,71 @@ onEachBackend("the game's own arrays", (backend) => {
     expect(transform.position.y[ball]).toBe(0)
     run(1)
     expect(rowOf(transform, sprite)).toEqual([Number.NaN, 7, 0, 0, 0, 0, 0, 0, 0, 0])
+  })
+
+  test.each([0, 100])('get back the rows that physics took over after a snapshot, among %d others', async (others) => {
+    const transform = createArrays()
+    const { world, physics, Collider, Rigidbody, spawn, run } = await contextWith(backend, transform)
+    const [item, sprite, particle] = [addEntity(world), addEntity(world), addEntity(world)]
+    for (let i = 0; i < others; i++) addEntity(world)
+    if (others > 0) spawn({ shape: box(), position: [9, 0, 0] })
+    const heights = () => [item, sprite, particle].map((entity) => transform.position.y[entity])
+    transform.position.y.set([5, 6, 7], item)
+    const before = takeSnapshot(physics)
+    function drop() {
+      addComponents(world, item, Collider.with({ shape: sphere() }), Rigidbody)
+      removeEntity(world, sprite)
+      expect(spawn({ position: [0, -1, 0] })).toBe(sprite)
+      run(20)
+      return heights()
+    }
+    transform.position.y[particle] = 8
+    const fallen = drop()
+    expect(fallen[0]).toBeLessThan(4.5)
+    const after = takeSnapshot(physics)
+    restoreSnapshot(physics, before)
+    expect(heights()).toEqual([5, 6, 8])
+    const again = takeSnapshot(physics)
+    restoreSnapshot(physics, after)
+    expect(heights()).toEqual(fallen)
+    restoreSnapshot(physics, again)
+    expect(drop()).toEqual(fallen)
+  })
+
+  test('place an entity that was never given a Transform in saves, states, copies and shifts too', async () => {
+    const transform = createArrays()
+    const { world, physics, Parent, Collider, Rigidbody } = await contextWith(backend, transform)
+    const [house, wall, ball] = [addEntity(world), addEntity(world), addEntity(world)]
+    transform.position.x.set([10, 1, 20], house)
+    addComponents(world, wall, Parent.with({ entity: house }), Collider.with({ shape: box() }))
+    addComponents(world, ball, Collider.with({ shape: sphere() }), Rigidbody)
+    instantiate(physics, house, { position: [30, 0, 0] })
+    const placesIn = (other) =>
+      getAllEntities(other.world)
+        .map((entity) => getWorldTransform(other, entity).position[0])
+        .sort((a, b) => a - b)
+    const [loaded, client] = [await createContext(backend), await contextWith(backend, createArrays())]
+    loadScene(loaded.physics, saveScene(physics))
+    applyState(client.physics, captureState(physics))
+    for (const each of [physics, loaded.physics, client.physics]) expectNear(placesIn(each), [10, 11, 20, 30, 31], 1e-4)
+    shiftOrigin(physics, [10, 0, 0])
+    expect(placesIn(physics)).toEqual([0, 1, 10, 20, 21])
+  })
+
+  test.each([
+    ['own', () => createArrays()],
+    ['no', () => undefined],
+  ])('a body without a Transform is saved where it has fallen, with %s arrays', async (_, create) => {
+    const { world, physics, Transform, Collider, Rigidbody, run } = await createContext(backend, {
+      transform: create(),
+      maxEntities: ROWS - 1,
+    })
+    const ball = addEntity(world, Collider.with({ shape: sphere() }), Rigidbody)
+    removeComponent(world, ball, Transform)
+    run(30)
+    const loaded = await createContext(backend)
+    const [copy] = loadScene(loaded.physics, saveScene(physics)).entities
+    expectNear(getWorldTransform(loaded.physics, copy).position, [0, -9.81 / 8, 0], 0.05)
   })
 
   test('replay exactly, with a write that was pending at the snapshot', async () => {

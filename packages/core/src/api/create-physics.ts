@@ -1,4 +1,4 @@
-import { getAllEntities, type World } from 'bitecs'
+import { addComponent, getAllEntities, hasComponent, type World } from 'bitecs'
 import type { Backend, Engine } from '../backend/engine.js'
 import * as check from '../base/checks.js'
 import { Clock } from '../base/clock.js'
@@ -130,7 +130,7 @@ function dispose({ world, status, hooks, listeners, entities, registry, link, sp
 
 function defineComponents(simulation: Simulation): PhysicsComponents {
   const { registry, entities, tree, transforms, interpolation, changes } = simulation
-  return {
+  const components = {
     ...defineTransforms(registry, transforms, interpolation),
     Parent: defineParent(registry, entities, tree, transforms, changes),
     Collider: defineCollider(registry, simulation.colliders, changes),
@@ -138,6 +138,17 @@ function defineComponents(simulation: Simulation): PhysicsComponents {
     ContactListener: defineContactListener(simulation.store, registry, simulation.listeners),
     Joint: defineJoint(simulation),
   }
+  if (transforms.fields.borrowsAny) addTransformsUnasked(simulation, components)
+  return components
+}
+
+/** The game's own arrays place an entity with no `Transform` added, but saves, states, copies and shifts go by that. */
+function addTransformsUnasked({ world, registry, slots }: Simulation, { Transform, Joint }: PhysicsComponents): void {
+  registry.onUse.push((slot) => {
+    const id = slots.idOf(slot)
+    if (!hasComponent(world, id, Transform) && !hasComponent(world, id, Joint))
+      addComponent(world, id, Transform.with())
+  })
 }
 
 /** The game's view of a simulation. */

@@ -48,8 +48,10 @@ export function listNodes(physics: Physics, components: readonly object[], filte
 }
 
 function writeComponents(physics: Physics, entity: number, codecs: readonly SceneCodec[], writer: TableWriter): Stored {
-  const { world } = physics
-  const transform = hasComponent(world, entity, physics.components.Transform) ? writeTransform(physics, entity) : {}
+  const { world, entities } = simulationOf(physics)
+  // A body falls without a `Transform` too.
+  const hasPose = entities.known[physics.slotOf(entity)] || hasComponent(world, entity, physics.components.Transform)
+  const transform = hasPose ? writeTransform(physics, entity) : {}
   const components: [string, unknown][] = Object.keys(transform).length > 0 ? [['Transform', transform]] : []
   for (const codec of codecs) {
     const stored = hasComponent(world, entity, codec.component) ? codec.write(entity, writer) : undefined

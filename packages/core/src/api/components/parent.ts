@@ -52,6 +52,7 @@ export function defineParent(
       if (parent !== 0) {
         tree.checkLink(entity, parent, 'Parent.entity')
         entities.adopt(parent)
+        for (const hook of registry.onUse) hook(parent)
       }
       link(entity, parent)
     },

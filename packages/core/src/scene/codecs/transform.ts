@@ -1,4 +1,4 @@
-import { addComponent, getComponent } from 'bitecs'
+import { addComponent } from 'bitecs'
 import { checkTransform } from '../../api/components/transform.js'
 import { math, type Physics, type Quat } from '../../api/index.js'
 import { simulationOf } from '../../api/physics.js'
@@ -39,9 +39,12 @@ export function readTransform(physics: Physics, stored: unknown, within: math.Po
 /** The live fields to the bit, which `readTransform` puts back. */
 export function writeTransform(physics: Physics, entity: number): Stored {
   const { Transform } = physics.components
-  const { position, scale } = getComponent(physics.world, entity, Transform)
+  const { entities, transforms } = simulationOf(physics)
+  const slot = entities.check(entity, 'The entity of a Transform')
+  entities.adopt(slot)
+  transforms.notice(slot)
+  const { position, scale } = transforms.readLocal(slot, createScaledPose())
   const { rotationX, rotationY, rotationZ, rotationW } = Transform
-  const slot = physics.slotOf(entity)
   const rotation = [rotationX[slot], rotationY[slot], rotationZ[slot], rotationW[slot]]
   const size = math.hypot(rotation[0], rotation[1], rotation[2], rotation[3])
   // The game may write a quaternion of any length into the fields.

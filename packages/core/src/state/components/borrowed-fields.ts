@@ -21,6 +21,13 @@ export class BorrowedFields extends WatchedFields {
   private readonly borrowed: (Float32Array | undefined)[]
   /** The start of each of `arrays`, as far as it is mirrored. */
   private readonly heads: Float32Array[] = []
+  private readonly liveWords: Int32Array
+  /**
+   * How many snapshots have been taken, and by entity how many had been when core last took its row over. A restore puts back
+   * the rows that were taken over since its snapshot, so it must leave these two alone.
+   */
+  private snapshots = 0
+  private readonly takenAfter: Float64Array
 
   constructor(
     store: StateStore,
@@ -30,8 +37,11 @@ export class BorrowedFields extends WatchedFields {
   ) {
     super(store, memory, memory.poseFields)
     this.borrowed = IDENTITY.map((_, field) => arrays.find((given) => given.field === field)?.array)
+    this.liveWords = new Int32Array(this.live.buffer, this.live.byteOffset, this.live.length)
+    this.takenAfter = new Float64Array(entities.capacity)
     // bitECS leaves a removed entity's row as it is, and whatever makes an entity expects the identity.
     entities.onReuse((entity) => {
+      this.takenAfter[entity] = this.snapshots
       for (let i = 0; i < arrays.length; i++) arrays[i].array[entity] = IDENTITY[arrays[i].field]
     })
   }
@@ -42,6 +52,7 @@ export class BorrowedFields extends WatchedFields {
 
   /** What the game has put in its arrays stays, and counts as a write. A rotation or a scale of all zeros was never set. */
   override reset(entity: number, values: readonly number[]): void {
+    this.takenAfter[entity] = this.snapshots
     super.write(entity, 0, values)
     if (this.isBlank(entity, POSE_ROTATION, 4)) this.push(entity, POSE_ROTATION, 4)
     if (this.isBlank(entity, POSE_SCALE, 3)) this.push(entity, POSE_SCALE, 3)
@@ -90,9 +101,26 @@ export class BorrowedFields extends WatchedFields {
   override serialize(archive: Archive): void {
     if (!archive.isLoading) this.pullAll()
     super.serialize(archive)
+    const { known, highest, highestInWorld, capacity } = this.entities
+    const snapshot = archive.double(archive.isLoading ? 0 : ++this.snapshots)
+    const last = archive.int(Math.max(highest, Math.min(highestInWorld, capacity - 1)))
+    this.serializeRows(archive, highest + 1, last + 1)
     if (!archive.isLoading) return
-    const { known, highest } = this.entities
-    for (let entity = 1; entity <= highest; entity++) if (known[entity]) this.push(entity, 0, POSE_STRIDE)
+    for (let entity = 1; entity <= last; entity++) {
+      if (!known[entity] && this.takenAfter[entity] < snapshot) continue
+      this.push(entity, 0, POSE_STRIDE)
+      this.takenAfter[entity] = this.snapshots
+    }
+  }
+
+  /** For the rows past the highest entity that core knows, which it may yet take over. They are loaded into `live`. */
+  private serializeRows(archive: Archive, start: number, end: number): void {
+    for (let i = 0; i < this.arrays.length; i++) {
+      const { field, array } = this.arrays[i]
+      const first = field * this.stride
+      if (!archive.isLoading) for (let row = start; row < end; row++) this.live[first + row] = array[row]
+      archive.range(this.liveWords, first + start, end - start)
+    }
   }
 
   private isBlank(entity: number, first: number, count: number): boolean {

@@ -66,6 +66,11 @@ export class Entities {
     return this.store.entityIds.highest
   }
 
+  /** The highest slot that the world has given out. */
+  get highestInWorld(): number {
+    return contextOf(this.world).entityIndex.maxId
+  }
+
   /** Returns the slot of `value`, if that is the id of a live entity that core has room for. */
   check(value: unknown, field: string): number {
     if (typeof value !== 'number' || !entityExists(this.world, value)) {
@@ -87,7 +92,7 @@ export class Entities {
 
   /** Runs `hook` when `addEntity` gives out a slot that has had an owner, known or not, before any component is added. */
   onReuse(hook: (entity: number) => void): void {
-    let highestUsed = contextOf(this.world).entityIndex.maxId
+    let highestUsed = this.highestInWorld
     this.stops.push(
       observe(this.world, onAdd(Not(Nothing)), (id: number) => {
         const entity = id & this.slots.mask

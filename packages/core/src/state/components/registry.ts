@@ -67,6 +67,8 @@ class Approved<Checked> {
 /** Ties stores to a world through bitECS's observers. */
 export class ComponentRegistry {
   readonly all: RegisteredComponent[] = []
+  /** Run for an entity that has been given any of the components, or a child. */
+  readonly onUse: ((entity: number) => void)[] = []
   private readonly stores: object[] = []
   private readonly stops: (() => void)[] = []
 
@@ -80,7 +82,7 @@ export class ComponentRegistry {
   define<Live extends object, Settings extends object, Checked>(
     definition: ComponentDefinition<Live, Settings, Checked> & { companion?: Companion },
   ): Component<Live, Settings> {
-    const { entities, assertLive } = this
+    const { entities, assertLive, onUse } = this
     const { world, slots } = entities
     const { companion } = definition
     const has = this.state.column(Uint8Array)
@@ -106,6 +108,7 @@ export class ComponentRegistry {
       has[entity] = 1
       definition.add(entity)
       if (companion) addComponent(world, id, companion.store)
+      for (let i = 0; i < onUse.length; i++) onUse[i](entity)
       return entity
     }
 
