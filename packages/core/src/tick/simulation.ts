@@ -173,7 +173,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
     onTick: new Callbacks<number, number>('onTick', faults, store),
     beforeStep: new Callbacks<number, number>('beforeStep', faults, store),
     afterTargets: new Callbacks<number, number>('afterTargets', faults, store),
-    beforeListeners: new OccasionalSystems('onBlows', faults, store),
+    beforeListeners: new OccasionalSystems('afterMoves', faults, store),
     afterContacts: new OccasionalSystems('afterContacts', faults, store),
     beforeEngine: new OccasionalSystems('beforeEngine', faults, store),
     atTickEnd: new OccasionalSystems('atTickEnd', faults, store),
