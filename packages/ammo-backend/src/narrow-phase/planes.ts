@@ -1,12 +1,14 @@
 // Vectors and planes for the narrow phase. No function here returns a fraction, because V8 allocates one that passes to
 // or from a function that it has not inlined.
 
-import { ANY_DOUBLE, type Vec3, vec3 } from '@bitphys/core/backend'
+import { ANY_DOUBLE, cos, type Vec3, vec3 } from '@bitphys/core/backend'
 
 /** The cosine within which Bullet's normal is taken for that of a face. */
 export const SAME_NORMAL = 0.9999
 /** Metres. What rises no further than this above a plane lies beneath it. */
-const FLUSH = 0.001
+export const FLUSH = 0.001
+/** The cosine within which a triangle bends so gently out of a plane that it has no edge to be caught on. */
+export const GENTLE_BEND = cos((12 * Math.PI) / 180)
 
 export function copy(out: Vec3, from: Vec3): Vec3 {
   out[0] = from[0]

@@ -1,8 +1,9 @@
 import { IntList, vec3 } from '@bitphys/core/backend'
 import type { WorldPart } from '../body.js'
 import { type Heap, load } from '../heap.js'
-import type { Manifolds } from '../manifolds.js'
+import { type Manifolds, MET_GAP } from '../manifolds.js'
 import { MANIFOLD_COUNT, MANIFOLD_NORMAL, MANIFOLD_POINTS, POINT_GAP, POINT_ON_A, POINT_WORDS } from '../records.js'
+import { FloorTriangles } from './floor-triangles.js'
 import { areAlike, Plane, signed } from './planes.js'
 import { RisingTriangles } from './rising-triangles.js'
 import { supportPoint } from './support.js'
@@ -25,9 +26,11 @@ export class Seams {
   private readonly latest = new IntList()
   private readonly earlier = new IntList()
   private readonly rising: RisingTriangles
+  private readonly floor: FloorTriangles
 
   constructor(private readonly heap: Heap) {
     this.rising = new RisingTriangles(heap)
+    this.floor = new FloorTriangles(heap)
   }
 
   /** Empties the manifolds of hidden edges. */
@@ -99,16 +102,32 @@ export class Seams {
     // A mesh may rise elsewhere, so only what lies at the contact counts. It is always B.
     const at = manifolds.ats[index]
     this.readPlane(own, manifolds, index, 0)
-    for (let place = 0; place < ints[at + MANIFOLD_COUNT]; place++) {
-      const record = at + MANIFOLD_POINTS + place * POINT_WORDS
-      for (let axis = 0; axis < 3; axis++) {
-        point[axis] = floats[record + POINT_ON_A + axis] - floats[record + POINT_GAP] * own.normal[axis]
-      }
-      // The points of a contact with uneven ground lie at different levels.
-      this.readPlane(cover, manifolds, coverIndex, this.findNearest(manifolds.ats[coverIndex]))
-      if (!cover.covers(point)) return false
+    const first = at + MANIFOLD_POINTS
+    const end = first + ints[at + MANIFOLD_COUNT] * POINT_WORDS
+    let deepest = first
+    for (let record = first; record < end; record += POINT_WORDS) {
+      if (floats[record + POINT_GAP] < floats[deepest + POINT_GAP]) deepest = record
     }
+    for (let record = first; record < end; record += POINT_WORDS) {
+      const touches = record !== deepest && floats[record + POINT_GAP] <= MET_GAP
+      if (touches && !this.coversPoint(coverIndex, record, manifolds)) return false
+    }
+    if (!this.coversPoint(coverIndex, deepest, manifolds)) return false
     return !this.rising.anyAt(point, own.normal, cover, manifolds.partsA[index], ground)
+  }
+
+  /** Whether a point of the contact in `own` lies no higher than the ground of another. Sets `point` and `cover`. */
+  private coversPoint(coverIndex: number, record: number, manifolds: Manifolds): boolean {
+    const { floats } = this.heap
+    for (let axis = 0; axis < 3; axis++) {
+      point[axis] = floats[record + POINT_ON_A + axis] - floats[record + POINT_GAP] * own.normal[axis]
+    }
+    // The points of a contact with uneven ground lie at different levels.
+    this.readPlane(cover, manifolds, coverIndex, this.findNearest(manifolds.ats[coverIndex]))
+    if (cover.covers(point)) return true
+    if (!this.floor.reach(point, cover, manifolds.partsA[coverIndex], groundOf(manifolds, coverIndex))) return false
+    cover.moveTo(point)
+    return true
   }
 }
 

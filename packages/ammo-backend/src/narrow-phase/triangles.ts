@@ -7,7 +7,7 @@ import { directionToWorld, pointToWorld } from '../pose.js'
 import { BODY_LINEAR, BODY_ORIGIN } from '../records.js'
 import { type Detector, Witness } from './detector.js'
 import { GAP_TOLERANCE, Patch, SAME_GAP } from './patch.js'
-import { areAlike, copy, Plane, SAME_NORMAL, signed } from './planes.js'
+import { areAlike, copy, GENTLE_BEND, Plane, SAME_NORMAL, signed } from './planes.js'
 import { isOutOfRange } from './separating-axes.js'
 import { Face, supportFace, supportPoint } from './support.js'
 import { TriangleSearch } from './triangle-search.js'
@@ -17,9 +17,6 @@ const SHALLOW = 0.005
 /** A normal whose cosine to the triangle's is below this comes from behind. */
 const FROM_BEHIND = -0.01
 
-/** The cosine within which a triangle bends so gently out of a plane that it has no edge to be caught on. */
-const GENTLE_BEND = cos((12 * Math.PI) / 180)
-
 /** The cosine beyond which two triangles meet at a sharp edge. */
 const SHARP_BEND = Math.SQRT1_2
 
@@ -27,6 +24,8 @@ const SHARP_BEND = Math.SQRT1_2
 const LIKE_NORMAL = cos((5 * Math.PI) / 180)
 /** A shaft that is more than 45° from a normal lies on its side. */
 const LYING_SINE_SQUARED = 0.5
+/** Metres. The ground beyond an edge is looked for this far out, and this far above and below. */
+const BEYOND_EDGE = 0.002
 const Y_AXIS = vec3(0, 1, 0)
 
 /** A triangle near the part, which faces the part's centre. */
@@ -58,6 +57,7 @@ const center = vec3()
 /** Of the part against the surface. */
 const velocity = vec3()
 const point = vec3()
+const outward = vec3()
 const cover = new Plane()
 
 /** Sets the triangle's normal, and says whether `center` lies in front of it. */
@@ -125,6 +125,8 @@ function cornersBeneath({ corners }: Face, plane: Plane): number {
 export class Triangles {
   private readonly candidates: Candidate[] = []
   private candidateCount = 0
+  /** The candidates that are done with follow the others, up to this count. */
+  private foundCount = 0
   private readonly groups: NormalGroup[] = []
   private groupCount = 0
   private readonly search: TriangleSearch
@@ -151,6 +153,7 @@ export class Triangles {
       velocity[axis] = floats[part.body.at + BODY_LINEAR + axis] - floats[surface.body.at + BODY_LINEAR + axis]
     }
     this.search.around(part, surface)
+    this.foundCount = this.candidateCount
     while (this.candidateCount > 0) {
       const nearest = this.nearestMeasured(false) ?? this.nearestMeasured(true)
       if (nearest) this.accept(nearest)
@@ -278,7 +281,10 @@ export class Triangles {
   private accept({ witness, triangle, isOver, isFaceOnly }: Candidate): void {
     const isEdge = !areAlike(witness.normal, triangle.normal, SAME_NORMAL)
     // An edge that lies in or beneath a plane already found is the foot of a slope or a wall: only its face counts.
-    const isHidden = isFaceOnly || (isEdge && (this.isBeneathAnyGroup(witness) || this.bendsOutOfAnyGroup(triangle)))
+    const isHidden =
+      isFaceOnly ||
+      (isEdge &&
+        (this.isBeneathAnyGroup(witness) || this.bendsOutOfAnyGroup(triangle) || this.isCrease(witness, triangle)))
     if (isHidden) copy(witness.normal, triangle.normal)
     const { patch, face, plane } = this.groupFor(witness, isHidden)
     patch.leastGap = isHidden && isOver ? -Number.MAX_VALUE : witness.gap - GAP_TOLERANCE
@@ -299,6 +305,31 @@ export class Triangles {
   private isBeneathAnyGroup(witness: Witness): boolean {
     witness.onB(point)
     for (let index = 0; index < this.groupCount; index++) if (this.groups[index].plane.covers(point)) return true
+    return false
+  }
+
+  /** Whether the ground goes on beyond the edge of a witness, and falls away less than that one's normal leans. */
+  private isCrease(witness: Witness, triangle: Face): boolean {
+    const { normal } = witness
+    const up = triangle.normal
+    const cosine = normal[0] * up[0] + normal[1] * up[1] + normal[2] * up[2]
+    const lean = Math.sqrt(1 - cosine * cosine)
+    witness.onB(point)
+    for (let axis = 0; axis < 3; axis++) {
+      outward[axis] = (normal[axis] - cosine * up[axis]) / lean
+      point[axis] += outward[axis] * BEYOND_EDGE
+    }
+    for (let index = 0; index < this.foundCount; index++) {
+      const other = this.candidates[index].triangle
+      if (other === triangle || !areAlike(other.normal, up, SHARP_BEND) || !liesOver(point, other)) continue
+      let height = 0
+      let rise = 0
+      for (let axis = 0; axis < 3; axis++) {
+        height += (point[axis] - other.corners[0][axis]) * other.normal[axis]
+        rise += (up[axis] * lean - outward[axis] * cosine) * other.normal[axis]
+      }
+      if (Math.abs(height) < BEYOND_EDGE && rise > 0) return true
+    }
     return false
   }
 

@@ -3,7 +3,18 @@ import { IntList } from '../../base/collections/int-list.js'
 import { ANY_DOUBLE } from '../../base/math/double.js'
 import { composePoses, createPose } from '../../base/math/pose.js'
 import type { Vec3 } from '../../base/math/types.js'
-import { add, addScaled, dot, normalize, readVector, scale, setVector, subtract, vec3 } from '../../base/math/vector.js'
+import {
+  add,
+  addScaled,
+  cross,
+  dot,
+  normalize,
+  readVector,
+  scale,
+  setVector,
+  subtract,
+  vec3,
+} from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
 import { castRay } from '../../geometry/casts/ray.js'
 import { closestPoints } from '../../geometry/distance/closest.js'
@@ -27,6 +38,10 @@ const SEAM_BEYOND = 0.005
 const SAME_NORMAL = 1 - 1e-8
 /** The cosine above which two normals can be those of one hit on a round part. */
 const LIKE_NORMAL = 0.9
+/** The cosine above which a face goes on with the triangle that it borders on: 45°. */
+const MIN_CREASE_COSINE = 0.7
+/** The sine of the angle to a normal below which a shaft stands on its end. */
+const STANDING_SINE = 0.2
 const MAX_NEWTON_STEPS = 4
 
 const pose = createPose()
@@ -39,6 +54,8 @@ const deepPoint = vec3()
 const deepCentre = vec3()
 const direction = vec3()
 const face = vec3()
+const ownFace = vec3()
+const outward = vec3()
 const point = vec3()
 const other = vec3()
 
@@ -93,8 +110,8 @@ export class HitManifold {
     nearby.clear()
     if (bodies.motion[obstacle.path.body] !== DYNAMIC) {
       this.findNeighbours(mover.part.collider)
-      if (mover.whole.rounding === 0) this.preferOpenFace(mover, obstacle, hit.triangle)
-      else this.preferDeepest(mover, obstacle)
+      if (mover.whole.rounding > 0) this.preferDeepest(mover, obstacle)
+      else if (!this.preferOpenFace(mover, obstacle, hit.triangle)) this.limitToCrease(mover, obstacle, hit.triangle)
     }
     const setOff = Math.max(mover.path.lastLeg.start, obstacle.path.lastLeg.start)
     if (this.closing > 0) this.time = Math.max(hit.time - this.depth / this.closing, setOff)
@@ -146,21 +163,45 @@ export class HitManifold {
   /**
    * A corner that lands beside a seam may be found in the side of the next tile, or on an inner edge. The face that the
    * mover's centre sees there is in the open. That is the one it has hit, if it was no more than a skin below it before.
+   * Returns whether it was.
    */
-  private preferOpenFace(mover: SweptPart, obstacle: SweptPart, triangle: number): void {
+  private preferOpenFace(mover: SweptPart, obstacle: SweptPart, triangle: number): boolean {
     const { normal, depth, closing } = this
-    if (closing <= 0 || !this.findSeenFace(obstacle) || dot(face, normal) > SAME_NORMAL) return
+    if (closing <= 0 || !this.findSeenFace(obstacle) || dot(face, normal) > SAME_NORMAL) return false
     if (obstacle.whole.isSurface) obstacle.useTriangle(triangle)
     mover.whole.support(scale(direction, face, -1), point)
     const below = dot(subtract(other, obstacle.convex.support(face, other), point), face)
     this.measureClosing(mover, obstacle, point, face)
     if (this.closing <= 0 || below - (this.closing * depth) / closing > depth + TOUCH_DEPTH) {
       this.closing = closing
-      return
+      return false
     }
     readVector(normal, face)
     addScaled(deepPoint, point, face, below)
     this.depth = below
+    return true
+  }
+
+  /**
+   * A part that has sunk into one triangle may be found in the edge of the next, as if that were a wall. Where the ground
+   * goes on beyond the edge, the normal is the triangle's own in a hollow, and lies between the two faces' on a ridge.
+   */
+  private limitToCrease(mover: SweptPart, obstacle: SweptPart, triangle: number): void {
+    if (!obstacle.whole.isSurface) return
+    const { normal } = this
+    obstacle.useTriangle(triangle)
+    const { triangleNormal } = obstacle.convex
+    scale(ownFace, triangleNormal, dot(subtract(other, deepCentre, deepPoint), triangleNormal) < 0 ? -1 : 1)
+    const cosine = dot(normal, ownFace)
+    if (Math.abs(cosine) > SAME_NORMAL) return
+    const lean = normalize(addScaled(outward, normal, ownFace, -cosine))
+    addScaled(point, addScaled(point, deepPoint, outward, SEAM_ASIDE), ownFace, SEAM_BEYOND)
+    scale(direction, ownFace, -1)
+    if (!this.findFace(obstacle, point, 2 * SEAM_BEYOND) || dot(face, ownFace) < MIN_CREASE_COSINE) return
+    const ridgeLean = dot(face, outward)
+    if (cosine > 0 && lean * dot(face, ownFace) <= cosine * ridgeLean) return
+    readVector(normal, ridgeLean > 0 ? face : ownFace)
+    this.measureClosing(mover, obstacle, deepPoint, normal)
   }
 
   /** A round part lies deepest in the tile that it is over, but a sweep may find the next one's edge a moment sooner. */
@@ -182,15 +223,19 @@ export class HitManifold {
 
   /** Sets `face`. */
   private findSeenFace(obstacle: SweptPart): boolean {
-    const { colliders } = this.parts
     addScaled(direction, deepPoint, this.normal, SEAM_ASIDE)
-    let reach = normalize(subtract(direction, direction, deepCentre)) + SEAM_BEYOND
+    return this.findFace(obstacle, deepCentre, normalize(subtract(direction, direction, deepCentre)) + SEAM_BEYOND)
+  }
+
+  /** Sets `face` to the normal of the first of the neighbours that a ray along `direction` meets. */
+  private findFace(obstacle: SweptPart, from: Vec3, reach: number): boolean {
+    const { colliders } = this.parts
     let isFound = false
     for (let i = 0; i < nearby.count; i++) {
       const parts = colliders.get(nearby.items[i]).bodyParts
       for (let k = 0; k < parts.length; k++) {
         this.placeNeighbour(parts[k], obstacle)
-        if (!castRay(deepCentre, direction, reach, target, touch) || touch.distance === 0) continue
+        if (!castRay(from, direction, reach, target, touch) || touch.distance === 0) continue
         reach = touch.distance
         readVector(face, touch.normal)
         isFound = true
@@ -224,7 +269,17 @@ export class HitManifold {
       this.addPatch(own, theirs)
     }
     if (this.count === 0) readVector(this.points[this.count++], middle)
+    if (own.core === 'segment' || own.core === 'cylinder') this.moveUnderShaft(own)
     this.addOtherParts(mover, obstacle)
+  }
+
+  /** A part that rolls touches straight under its shaft. A point on the border ahead would turn its spin into a hop. */
+  private moveUnderShaft({ axes, position }: Placed): void {
+    if (normalize(cross(direction, axes[1], this.normal)) < STANDING_SINE) return
+    for (let i = 0; i <= this.count; i++) {
+      const at = i < this.count ? this.points[i] : this.middle
+      addScaled(at, at, direction, dot(subtract(other, position, at), direction))
+    }
   }
 
   /** A body of several parts, such as a chair, lands on all of them that touch, and not on one leg at a time. */
