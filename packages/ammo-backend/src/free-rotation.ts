@@ -17,6 +17,8 @@ const MAX_LOCKED_PIECES = 512
 
 /** The cosine within which a wheel's momentum lies along its axle. */
 const AXLE_COSINE = 0.999
+/** Radians in a step. The solver can follow an axle that circles its momentum by less. */
+const MIN_WOBBLE_TURN = 1.5
 
 const rotation = quat()
 const middle = quat()
@@ -116,10 +118,12 @@ export function turnFreely(floats: Float32Array, at: number, { seconds }: Step):
  * Follows `turnFreely`. A fast wheel wobbles by a whole turn or so in a step, and so ends up tilted against what its contacts
  * were solved for, which rocks it ever harder. The ground stops that wobble anyway. This turns its axle to its momentum.
  */
-export function stopWobble(floats: Float32Array, at: number): void {
+export function stopWobble(floats: Float32Array, at: number, { seconds }: Step): void {
   const size = Math.sqrt(momentum[0] * momentum[0] + momentum[1] * momentum[1] + momentum[2] * momentum[2])
   for (let axle = 0; axle < 3; axle++) {
     if (Math.abs(momentum[axle]) <= size * AXLE_COSINE) continue
+    // A log wobbles more slowly than it spins. Friction stops that, and must see it to keep the log level.
+    if (size * inverseMoments[(axle + 1) % 3] * seconds < MIN_WOBBLE_TURN) return
     const sign = Math.sign(momentum[axle])
     change[axle] = 0
     change[(axle + 1) % 3] = -sign * momentum[(axle + 2) % 3]

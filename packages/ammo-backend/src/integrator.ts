@@ -136,7 +136,7 @@ export class Integrator {
     if (lockedTurns === 0) turnFreely(floats, at, this)
     else turnWithLock(floats, at, lockedTurns >> 1, this)
     if (isOnTread && squared > WOBBLE_TURN_SQUARED && lockedTurns === 0 && body.joined.length === 0)
-      stopWobble(floats, at)
+      stopWobble(floats, at, this)
     limitVelocity(floats, at + BODY_ANGULAR, at + BODY_MAX_ANGULAR_SPEED, 0)
   }
 

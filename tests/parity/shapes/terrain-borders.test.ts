@@ -1,6 +1,7 @@
 import { math, type Shape } from '@bitphys/core'
+import { removeEntity } from 'bitecs'
 import { expect, test } from 'vitest'
-import { box, createContext, cylinder, onEachBackend, sphere, turn } from '../context.js'
+import { box, capsule, createContext, cylinder, onEachBackend, sphere } from '../context.js'
 
 const CELL = 2
 /** Metres across a chunk, and across all of them. */
@@ -11,9 +12,11 @@ const LANDS = {
   hills: (x: number, z: number) => 3.37 + 1.5 * math.sin(z / 37 + 4.4) + 0.8 * math.sin(x / 29 + z / 71),
   humps: (x: number, z: number) => 3.37 + 0.5 * math.sin(z / 7 + 0.4) + 0.3 * math.sin(x / 5 + z / 11),
 }
-const BODIES: [name: string, shape: Shape, height: number][] = [
+type Body = [name: string, shape: Shape, height: number]
+const BODIES: Body[] = [
   ['ball', sphere(0.4), 0.4],
   ['barrel', cylinder(0.4, 0.4), 0.4],
+  ['log', capsule(0.3, 0.5), 0.3],
   ['box', box(0.5, 0.25, 0.5), 0.25],
 ]
 /** Where each starts along X, and its heading: across the borders, along one, and through their corners. */
@@ -23,11 +26,20 @@ const COURSES = [
   [-20, 0.4],
   [-28, 0.79],
 ]
+const MANY_COURSES = Array.from({ length: 24 }, (_, index) => [-25 + 2.13 * index, 0.3 - 0.027 * index])
+
+function unit(vector: number[]) {
+  return vector.map((value) => value / Math.hypot(...vector))
+}
 
 onEachBackend('terrain in chunks', (backend) => {
-  /** By body and speed, the greatest change of vertical speed in a tick. */
-  async function measureJolts(heightAt: (x: number, z: number) => number, speeds: number[], chunk: number) {
-    const { spawn, run, position, velocity } = await createContext(backend)
+  /**
+   * By body and speed, the greatest jolt, kick and hop. A jolt is the change of vertical speed in a tick. A kick is what
+   * is left of that beyond landing and following the ground. A hop is the height above the ground.
+   */
+  async function measure(land: keyof typeof LANDS, speeds: number[], chunk: number, kinds = BODIES, courses = COURSES) {
+    const heightAt = LANDS[land]
+    const { world, spawn, run, position, velocity } = await createContext(backend)
     const columns = chunk / CELL + 1
     for (let x = -SIZE / 2; x < SIZE / 2; x += chunk) {
       for (let z = -SIZE / 2; z < SIZE / 2; z += chunk) {
@@ -38,45 +50,83 @@ onEachBackend('terrain in chunks', (backend) => {
         spawn({ shape, position: [x + chunk / 2, 0, z + chunk / 2] })
       }
     }
-    function launch([name, shape, height]: (typeof BODIES)[number], speed: number, [x, heading]: number[]) {
+    function launch([name, shape, height]: Body, speed: number, [x, heading]: number[]) {
       const z = -28
       const [riseX, riseZ] = [heightAt(x + 0.5, z) - heightAt(x - 0.5, z), heightAt(x, z + 0.5) - heightAt(x, z - 0.5)]
       const [speedX, speedZ] = [speed * math.sin(heading), speed * math.cos(heading)]
-      const rotation = math.quat(...turn([0, 0, 1], name === 'barrel' ? Math.PI / 2 : 0))
-      for (const by of [turn([0, 1, 0], heading), [-riseZ / 2, 0, riseX / 2, 1]])
-        math.multiplyQuats(rotation, by, rotation)
+      const linearVelocity = [speedX, speedX * riseX + speedZ * riseZ, speedZ]
+      const up = unit([-riseX, 1, -riseZ])
+      const spin = math.cross(math.vec3(), up, linearVelocity).map((value) => value / height)
+      // A box stands on the ground, and the shaft of what rolls lies along its spin.
+      const ownY = name === 'box' ? up : unit(spin)
       const entity = spawn({
-        ...{ shape, rotation, position: [x, heightAt(x, z) + height + 0.003, z] },
+        shape,
+        position: [x, heightAt(x, z) + height / up[1] + 0.003, z],
+        rotation: unit([ownY[2], 0, -ownY[0], 1 + ownY[1]]),
         collider: { layer: 'body', ignores: ['body'], friction: name === 'box' ? 0.02 : 0.5, frictionCombine: 'min' },
         body: {
-          linearVelocity: [speedX, speedX * riseX + speedZ * riseZ, speedZ],
-          angularVelocity: name === 'box' ? [0, 0, 0] : [speedZ / height, 0, -speedX / height],
+          linearVelocity,
+          angularVelocity: name === 'box' ? [0, 0, 0] : spin,
+          angularDamping: 0,
+          maxAngularSpeed: 1000,
         },
       })
-      return { entity, key: `${name} at ${speed} m/s`, rise: 0 }
+      return { entity, key: `${name} of ${height} m at ${speed} m/s`, height, rise: linearVelocity[1] }
     }
-    const bodies = BODIES.flatMap((body) => speeds.flatMap((speed) => COURSES.map((way) => launch(body, speed, way))))
+    const bodies = new Set(
+      kinds.flatMap((body) => speeds.flatMap((speed) => courses.map((way) => launch(body, speed, way)))),
+    )
     const jolts: Record<string, number> = {}
-    for (let tick = 0; tick < 300; tick++) {
+    const kicks: Record<string, number> = {}
+    const hops: Record<string, number> = {}
+    for (let tick = 0; tick < 300 && bodies.size > 0; tick++) {
       run(1)
-      for (const body of bodies.filter(({ entity }) => Math.max(...position(entity).map(Math.abs)) < SIZE / 2 - 2)) {
-        const [, rise] = velocity(body.entity)
+      for (const body of bodies) {
+        const [x, y, z] = position(body.entity)
+        if (Math.max(Math.abs(x), Math.abs(z)) > SIZE / 2 - 2) {
+          bodies.delete(body)
+          removeEntity(world, body.entity)
+          continue
+        }
+        const [speedX, rise, speedZ] = velocity(body.entity)
         if (tick > 30) jolts[body.key] = Math.max(jolts[body.key] ?? 0, Math.abs(rise - body.rise))
+        const groundRise = 60 * (heightAt(x, z) - heightAt(x - speedX / 60, z - speedZ / 60))
+        kicks[body.key] = Math.max(kicks[body.key] ?? 0, rise - Math.max(body.rise, groundRise))
+        hops[body.key] = Math.max(hops[body.key] ?? 0, y - body.height - heightAt(x, z))
         body.rise = rise
       }
     }
-    return jolts
+    return { jolts, kicks, hops }
   }
 
   test.each([
     ['hills', [3, 10, 25]],
     ['humps', [4, 9]],
   ] as const)('jolts what rolls or slides over %s no more than one piece does', async (land, speeds) => {
-    const whole = await measureJolts(LANDS[land], [...speeds], SIZE)
-    const chunked = await measureJolts(LANDS[land], [...speeds], CHUNK)
+    const { jolts: whole } = await measure(land, [...speeds], SIZE)
+    const { jolts: chunked } = await measure(land, [...speeds], CHUNK)
     expect(Object.keys(whole).length).toBe(BODIES.length * speeds.length)
     // The creases between cells jolt too, and a body that meets one between two ticks shares that among them.
     for (const key in whole) expect.soft(chunked[key], key).toBeLessThan(1.5 * whole[key] + 0.01)
     for (const key in whole) expect.soft(whole[key], key).toBeLessThan(land === 'humps' ? 0.45 : 0.15)
+  })
+
+  test.each([SIZE, CHUNK])('keeps fast logs on hills in pieces of %i m', async (chunk) => {
+    const logs: Body[] = [
+      ['log', capsule(0.3, 0.5), 0.3],
+      ['log', capsule(0.2, 0.6), 0.2],
+      ['log', cylinder(0.25, 0.7), 0.25],
+    ]
+    const { hops } = await measure('hills', [30, 42], chunk, logs)
+    expect(Object.keys(hops).length).toBe(6)
+    for (const key in hops) expect.soft(hops[key], key).toBeLessThan(0.01)
+  })
+
+  test('does not catch what flies over humps', async () => {
+    const kinds: Body[] = [BODIES[1], BODIES[3], ['box', box(0.3, 0.15, 0.8), 0.15]]
+    const { kicks } = await measure('humps', [24, 30], CHUNK, kinds, MANY_COURSES)
+    expect(Object.keys(kicks).length).toBe(6)
+    // The slope changes by up to 0.06 at a crease.
+    for (const key in kicks) expect.soft(kicks[key], key).toBeLessThan(0.06 * 30)
   })
 })

@@ -4,6 +4,7 @@ import type { Heap } from '../heap.js'
 import * as layout from '../layout.js'
 import type { Manifolds } from '../manifolds.js'
 import * as records from '../records.js'
+import { TreadEnds } from './tread-ends.js'
 
 const { VECTOR_WORDS } = layout
 const { BODY_ANGULAR, BODY_BASIS, BODY_LINEAR, MANIFOLD_COUNT, MANIFOLD_NORMAL, MANIFOLD_POINTS, POINT_GAP } = records
@@ -27,15 +28,19 @@ export class Wheels {
   private readonly raised: Body[] = []
   private readonly efforts: number[] = []
   private count = 0
+  private readonly treadEnds: TreadEnds
 
-  constructor(private readonly heap: Heap) {}
+  constructor(private readonly heap: Heap) {
+    this.treadEnds = new TreadEnds(heap)
+  }
 
-  /** Also sets `isOnTread`. */
+  /** Also sets `isOnTread`, and puts the weight on the ends of each tread. */
   raiseEfforts(manifolds: Manifolds): void {
     for (let index = 0; index < manifolds.count; index++) {
       const a = manifolds.partsA[index]
       const b = manifolds.partsB[index]
       const wheel = this.isWheel(a) ? a.body : this.isWheel(b) ? b.body : undefined
+      if (wheel && b.isSurface) this.treadEnds.add(manifolds, index)
       if (!wheel || this.heap.ints[manifolds.ats[index] + MANIFOLD_COUNT] < 2) continue
       const effort = this.isLanding(manifolds.ats[index], a.body, b.body) ? LANDING_EFFORT : ROLLING_EFFORT
       this.raised[this.count] = wheel
@@ -43,6 +48,7 @@ export class Wheels {
       wheel.effort = Math.max(wheel.effort, effort)
       wheel.isOnTread = true
     }
+    this.treadEnds.unloadMiddles(manifolds)
   }
 
   restoreEfforts(): void {
