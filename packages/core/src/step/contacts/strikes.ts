@@ -124,6 +124,7 @@ export class Strikes {
   }
 
   private mobilityOf(body: number, impact: Impact): number {
+    if (this.bodies.motion[body] !== DYNAMIC) return 0
     readPose(pose, this.bodies.startStates(body), body * STATE_STRIDE)
     subtract(arm, impact.point, pose.position)
     return mobility(this.bodies.get(body).inertia, pose.rotation, arm, impact.normal)
