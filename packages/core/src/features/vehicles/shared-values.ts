@@ -22,7 +22,8 @@ export class SharedValues<Values extends object, Made> {
       return true
     })
     if (known) return known.made
-    const made = this.make(values)
+    // A spread's hidden class depends on how often it has run, and code that meets two of them boxes what it reads.
+    const made = this.make(Object.assign({}, values))
     if (recent.unshift({ values, made }) > CAPACITY) recent.pop()
     return made
   }

@@ -76,12 +76,20 @@ export function watchPrefabTag(world: World, notice: () => void): () => void {
   return () => Object.defineProperty(data, 'queries', { value: queries })
 }
 
+const DONE = Symbol('done')
+
+/** One getter for all stores: with one each, V8 would make a hash table of every later world's stores. */
+function callDone(this: { [DONE](): void }): void {
+  this[DONE]()
+}
+
 /**
  * Calls `done` as `addComponent` returns from adding `store`, whose last act is to read this key. Observers alone
  * cannot tell a setter that has just added the component, and must take it back if refused, from one that came later.
  */
 export function afterAdding(store: object, done: () => void): void {
-  Object.defineProperty(store, Symbol.for('bitecs-isPairComponent'), { get: done })
+  Object.defineProperty(store, DONE, { value: done })
+  Object.defineProperty(store, Symbol.for('bitecs-isPairComponent'), { get: callDone })
 }
 
 /** Makes the world let go of a store, and of the queries that name it. */
