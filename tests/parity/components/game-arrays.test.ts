@@ -213,6 +213,16 @@ onEachBackend("the game's own arrays", (backend) => {
     expect(getWorldTransform(physics, wall)).toMatchObject({ position: [1, 2, 3], scale: [1, 1, 1] })
   })
 
+  test('are sent for a wall whose Transform has been removed', async () => {
+    const { world, physics, Transform, spawn, run } = await contextWith(backend, createArrays())
+    const wall = spawn({ shape: box(), position: [1, 2, 3] })
+    removeComponent(world, wall, Transform)
+    run(1)
+    const receiver = await createContext(backend)
+    applyState(receiver.physics, captureState(physics))
+    expectNear(getWorldTransform(receiver.physics, getAllEntities(receiver.world)[0]).position, [1, 2, 3], 1e-6)
+  })
+
   test('have a bad write undone and reported', async () => {
     const transform = createArrays()
     const errors = []

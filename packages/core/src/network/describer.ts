@@ -87,7 +87,7 @@ export class Describer {
    * `received` is the node that it is to be compared with.
    */
   describe(entity: number, received?: Stored): StateNode {
-    const { world, tree, filter, slots } = this.simulation
+    const { tree, filter, slots } = this.simulation
     const slot = slots.find(entity)
     const last = this.recordOf(entity)
     const { written } = last
@@ -99,9 +99,7 @@ export class Describer {
     for (let place = 0; place < this.replicators.length; place++) {
       const replicator = this.replicators[place]
       const old = written[place]
-      const present = hasComponent(world, entity, replicator.component)
-        ? this.writeSettings(replicator, entity, old)
-        : undefined
+      const present = this.has(entity, replicator) ? this.writeSettings(replicator, entity, old) : undefined
       if (present !== old) {
         last.node = undefined
         written[place] = present
@@ -133,6 +131,15 @@ export class Describer {
     const last = this.recordOf(entity)
     if (last.match !== other && last.node && areAlike(last.node, other)) last.match = other
     return last.match === other
+  }
+
+  /** In the game's own arrays, the pose of a collider or a parent outlasts its `Transform`. */
+  private has(entity: number, { name, component }: Replicator): boolean {
+    const { world, transforms, tree } = this.simulation
+    if (hasComponent(world, entity, component)) return true
+    if (name !== 'Transform' || !transforms.fields.borrowsAny) return false
+    const { components, slotOf } = this.physics
+    return hasComponent(world, entity, components.Collider) || tree.firstChild[slotOf(entity)] !== 0
   }
 
   private recordOf(entity: number): Description {
