@@ -57,7 +57,7 @@ export {
   type MassProperties,
   takeImpulses,
 } from './bodies/operations.js'
-export { putToSleep, wakeUp } from './bodies/sleep.js'
+export { onPutToSleep, putToSleep, wakeUp } from './bodies/sleep.js'
 export { type SpawnArrays, spawnMany } from './bodies/spawn-many.js'
 export * as check from './checks.js'
 export type { ColliderComponent, ColliderFields, ColliderSettings } from './components/collider.js'

@@ -178,6 +178,7 @@ export function createSimulation(world: World, options: FixedOptions, foundation
     beforeEngine: new OccasionalSystems('beforeEngine', faults, store),
     atTickEnd: new OccasionalSystems('atTickEnd', faults, store),
     onJointBreak: new Callbacks<JointBreak, void>('onJointBreak', faults, store),
+    onPutToSleep: new Callbacks<number, void>('onPutToSleep', faults, store),
     afterTick: new Callbacks<number, number>('afterTick', faults, store),
     // These cannot affect a tick, so they are not state.
     onRestore: new Callbacks<void, void>('onRestore', faults),

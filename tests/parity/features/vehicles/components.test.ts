@@ -64,6 +64,25 @@ it('stays where it is respawned or put to sleep, however fast its wheels turned'
   }
 })
 
+it('is put to sleep whatever its inputs were before, and wakes for those that come after', async () => {
+  const { world, physics, road, add, drive, sleeps, Vehicle } = await createTrack(backend)
+  road()
+  const cars = [0, 1, 2, 3].map((lane) => add(CAR, { position: [10 * lane, 0, 0], vehicle: { throttle: 1 } }).car)
+  drive(1)
+  const write = (car) => {
+    Vehicle.throttle[car] = 0
+    Vehicle.brake[car] = 1
+  }
+  const set = (car) => addComponent(world, car, Vehicle.with({ throttle: 0, brake: 1 }))
+  write(cars[0])
+  set(cars[1])
+  for (const car of cars) putToSleep(physics, car)
+  write(cars[2])
+  set(cars[3])
+  drive(0.05)
+  expect(cars.map(sleeps)).toEqual([true, true, false, false])
+})
+
 it('wakes and slides when the slope that it is parked on turns to ice', async () => {
   const { world, road, add, drive, speed, sleeps, Collider } = await createTrack(backend)
   const rotation = turn([1, 0, 0], 0.3)

@@ -7,12 +7,21 @@ import { requireDynamicBody } from './operations.js'
  */
 export function putToSleep(physics: Physics, entity: number): void {
   const simulation = simulationOf(physics)
-  const { bodies, forcedSleep } = simulation
+  const { bodies, forcedSleep, hooks, slots } = simulation
   const body = requireDynamicBody(simulation, entity, 'putToSleep')
   if (!bodies.simulated[body]) return
   const island = forcedSleep.findIsland(body)
   for (const member of island) if (!bodies.asleep[member]) forcedSleep.addPairs(member)
   for (const member of island) forcedSleep.request(member)
+  for (const member of island) hooks.onPutToSleep.run(slots.idOf(bodies.entity[member]))
+}
+
+/**
+ * Runs `callback` for each body that `putToSleep` stops, so that a feature can drop the earlier changes for which it would
+ * wake that body. Returns the function that removes it.
+ */
+export function onPutToSleep(physics: Physics, callback: (entity: number) => void): () => void {
+  return simulationOf(physics).hooks.onPutToSleep.add(callback)
 }
 
 /** Wakes a dynamic body, or restarts the time that it must be still to fall asleep. The next step wakes what it touches. */

@@ -13,6 +13,7 @@ import {
   installFeature,
   math,
   onOriginShift,
+  onPutToSleep,
   type Physics,
 } from '../../api/index.js'
 import { VehicleSystem } from './system.js'
@@ -40,6 +41,9 @@ export function installVehicles(physics: Physics): Vehicles {
     const wheels = new WheelTable(physics, state)
     onOriginShift(physics, (offset, isRestore) => {
       if (!isRestore) wheels.shift(offset)
+    })
+    onPutToSleep(physics, (entity) => {
+      if (vehicles.entities.has(entity)) vehicles.acceptInputs(entity)
     })
     return { components: defineVehicles(physics, state, vehicles, wheels), vehicles, wheels }
   }).components

@@ -21,6 +21,8 @@ export class VehicleTable {
   /** The live fields of `INPUTS`, and four numbers for each entity: their last valid values. */
   private readonly inputs: readonly Float32Array[]
   private readonly lastInputs: Float32Array
+  /** 1 if a setter has given it inputs since its last tick. */
+  private readonly hasSetInputs: Uint8Array
   private readonly gear: Int32Array
   private readonly shifting: Float64Array
   private readonly wheels: Int32Array
@@ -45,6 +47,7 @@ export class VehicleTable {
     }
     this.inputs = INPUTS.map((name) => this.fields[name])
     this.lastInputs = state.column(Float32Array, INPUTS.length)
+    this.hasSetInputs = state.column(Uint8Array)
     this.isFaulty = state.column(Uint8Array)
     this.values = state.valueColumn()
     this.gear = state.column(Int32Array)
@@ -70,7 +73,17 @@ export class VehicleTable {
       this.lastInputs[slot * INPUTS.length + index] = value
     }
     this.values.set(entity, this.shared.get({ ...VEHICLE_DEFAULTS, ...this.values.get(entity), ...values }))
-    this.wheels[slot] = 0
+    if (Object.keys(values).length > 0) this.wheels[slot] = 0
+    else this.hasSetInputs[slot] = 1
+  }
+
+  /** The inputs so far no longer count as a change. */
+  acceptInputs(entity: number): void {
+    const slot = this.slotOf(entity)
+    for (let index = 0; index < INPUTS.length; index++) {
+      this.lastInputs[slot * INPUTS.length + index] = this.validInput(entity, index)
+    }
+    this.hasSetInputs[slot] = 0
   }
 
   get(entity: number): VehicleSettings {
@@ -90,13 +103,14 @@ export class VehicleTable {
     const isSame = INPUTS.every(
       (_, index) => this.validInput(entity, index) === lastInputs[slot * INPUTS.length + index],
     )
-    const wheels = isSame ? this.wheels[slot] : 0
+    const wheels = isSame && !this.hasSetInputs[slot] ? this.wheels[slot] : 0
     return { gear: gear[slot], shifting: shifting[slot], rpm: rpm[slot], speed: fields.speed[slot], wheels }
   }
 
   writeState(entity: number, { gear, shifting, rpm, speed, wheels }: VehicleRunningState): void {
     const slot = this.slotOf(entity)
     this.wheels[slot] = wheels
+    this.hasSetInputs[slot] = 0
     this.shifting[slot] = shifting
     this.fields.rpm[slot] = rpm
     this.fields.speed[slot] = speed
@@ -125,7 +139,8 @@ export class VehicleTable {
     const slot = this.slotOf(entity)
     const { lastInputs, inputs } = this
     const at = slot * INPUTS.length
-    let isChanged = this.wheels[slot] !== chassis.count
+    let isChanged = this.wheels[slot] !== chassis.count || this.hasSetInputs[slot] === 1
+    this.hasSetInputs[slot] = 0
     for (let index = 0; index < INPUTS.length; index++) {
       if (inputs[index][slot] === lastInputs[at + index]) continue
       if (!Number.isFinite(inputs[index][slot])) this.refuseInput(entity, index)
