@@ -424,7 +424,9 @@ export const SCRATCH_CONSTRAINT = 16128
 /** Three vectors and a collector, which last for a pair of bodies. */
 export const SCRATCH_BODY_VECTORS = 16448
 export const SCRATCH_EDGE_COLLECTOR = 16496
-export const THREAD_SCRATCH_BYTES = 16512
+/** Nine vectors, with the corners of four triangles of a mesh. */
+export const SCRATCH_FOUR_TRIANGLES = 16512
+export const THREAD_SCRATCH_BYTES = 16704
 
 /** One for each group of joints. It begins with the address that core's solver takes. */
 export const GROUP_SOLVER = 0

@@ -14,39 +14,32 @@ import {
   HIT_SUB_SHAPE_2,
   MATRIX_POSITION,
   SCRATCH_HIT,
-  SCRATCH_VECTORS,
-  SHAPE_HULL,
-  SHAPE_SPHERE,
-  SHAPE_SUPPORTING_FACE,
   VECTOR_BYTES,
 } from '../../src/layout'
-import { dot, methodOf, storeFullVector, x, y, z } from '../heap'
+import { dot, storeFullVector, x, y, z } from '../heap'
 import { CONTACT_RANGE } from '../imports'
-import { createSubShapeId, scratchAt } from '../scratch'
+import { scratchAt } from '../scratch'
 import { Core, createCore } from './cores'
-import { shapeTypeOf } from './faces'
 import { awaySquared, awayX, awayY, awayZ, findNearest, nearestOnFirst } from './gjk'
-import { writeHullFace } from './hulls'
 import { APART, TOUCHING } from './placed-triangle'
+import { writeFace } from './supporting-faces'
 
 /** Jolt's id for no body. */
 const NONE = u32.MAX_VALUE
 
-/** Writes the face of a shape that looks most nearly along a direction. */
-function writeFace(face: usize, shape: usize, scale: usize, transform: usize, wayX: f32, wayY: f32, wayZ: f32): void {
-  store<u32>(face, 0)
-  if (shapeTypeOf(shape) === SHAPE_SPHERE) return
+/** `writeFace`, for a direction in the frame that both shapes are placed in. */
+function writeFaceToward(
+  face: usize,
+  shape: usize,
+  scale: usize,
+  transform: usize,
+  wayX: f32,
+  wayY: f32,
+  wayZ: f32,
+): void {
   const ownX = dot(transform, wayX, wayY, wayZ)
   const ownY = dot(transform + VECTOR_BYTES, wayX, wayY, wayZ)
-  const ownZ = dot(transform + 2 * VECTOR_BYTES, wayX, wayY, wayZ)
-  if (shapeTypeOf(shape) === SHAPE_HULL) {
-    writeHullFace(face, shape, x(scale), transform, ownX, ownY, ownZ)
-    return
-  }
-  const inward = scratchAt(SCRATCH_VECTORS)
-  storeFullVector(inward, -ownX, -ownY, -ownZ)
-  const subShape = createSubShapeId(inward + VECTOR_BYTES)
-  call_indirect<void>(methodOf(shape, SHAPE_SUPPORTING_FACE), shape, subShape, inward, scale, transform, face)
+  writeFace(face, shape, scale, transform, ownX, ownY, dot(transform + 2 * VECTOR_BYTES, wayX, wayY, wayZ))
 }
 
 /** Returns `TOUCHING` with the hit in `SCRATCH_HIT`, `APART`, or `UNSURE` for a pair that is left to Jolt. */
@@ -96,7 +89,7 @@ export function testConvex(
   store<u32>(hit, load<u32>(id1), HIT_SUB_SHAPE_1)
   store<u32>(hit, load<u32>(id2), HIT_SUB_SHAPE_2)
   store<u32>(hit, NONE, HIT_BODY_2)
-  writeFace(hit + HIT_FACE_1_SIZE, shape1, scale1, transform1, f32(axisX), f32(axisY), f32(axisZ))
-  writeFace(hit + HIT_FACE_2_SIZE, shape2, scale2, transform2, -f32(axisX), -f32(axisY), -f32(axisZ))
+  writeFaceToward(hit + HIT_FACE_1_SIZE, shape1, scale1, transform1, f32(axisX), f32(axisY), f32(axisZ))
+  writeFaceToward(hit + HIT_FACE_2_SIZE, shape2, scale2, transform2, -f32(axisX), -f32(axisY), -f32(axisZ))
   return TOUCHING
 }

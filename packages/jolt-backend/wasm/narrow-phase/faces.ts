@@ -17,6 +17,7 @@ import {
   SHAPE_BOX,
   SHAPE_CAPSULE,
   SHAPE_CYLINDER,
+  SHAPE_HULL,
   SHAPE_SPHERE,
   SHAPE_SUPPORTING_FACE,
   SHAPE_TYPE,
@@ -25,6 +26,8 @@ import {
 } from '../../src/layout'
 import { dot, lengthOf, methodOf, storeFullVector, x, y, z } from '../heap'
 import { createSubShapeId, scratchAt } from '../scratch'
+import { add, mul } from './lanes'
+import { writeFace } from './supporting-faces'
 
 /** Within this sine of the axis, all of a round shape's side or end is about as near, so its point stays where it is. */
 const FLAT_SINE: f32 = 0.05
@@ -144,17 +147,24 @@ function moveToTip(point: usize, shape: usize, transform: usize, direction: usiz
     tipY += y(direction) * radius
     tipZ = z(direction) * radius
   }
-  storeFullVector(
-    point,
-    placed(transform, tipX, tipY, tipZ),
-    placed(transform + 4, tipX, tipY, tipZ),
-    placed(transform + 8, tipX, tipY, tipZ),
-  )
+  storePlaced(point, transform, tipX, tipY, tipZ)
 }
 
 /** One coordinate of a transformed point. `row` is the address of that coordinate in a matrix's first column. */
 export function placed(row: usize, atX: f32, atY: f32, atZ: f32): f32 {
   return load<f32>(row) * atX + load<f32>(row, 16) * atY + load<f32>(row, 32) * atZ + load<f32>(row, MATRIX_POSITION)
+}
+
+/** Writes a transformed point as one of Jolt's vectors. */
+export function storePlaced(vector: usize, transform: usize, atX: f32, atY: f32, atZ: f32): void {
+  if (ASC_FEATURE_SIMD) {
+    const flat = add(mul(v128.load(transform), f32x4.splat(atX)), mul(v128.load(transform, 16), f32x4.splat(atY)))
+    const point = add(add(flat, mul(v128.load(transform, 32), f32x4.splat(atZ))), v128.load(transform, MATRIX_POSITION))
+    v128.store(vector, v128.shuffle<f32>(point, point, 0, 1, 2, 2))
+    return
+  }
+  const newX = placed(transform, atX, atY, atZ)
+  storeFullVector(vector, newX, placed(transform + 4, atX, atY, atZ), placed(transform + 8, atX, atY, atZ))
 }
 
 /**
@@ -176,7 +186,9 @@ export function alignWithFace(hit: usize, isFirst: bool, shape: usize, scale: us
   const alongZ = dot(transform + 2 * VECTOR_BYTES, faceX, faceY, faceZ)
   storeFullVector(direction, alongX, alongY, alongZ)
   store<u32>(ownFace, 0)
-  call_indirect<void>(methodOf(shape, SHAPE_SUPPORTING_FACE), shape, subShape, direction, scale, transform, ownFace)
+  if (shapeTypeOf(shape) === SHAPE_CYLINDER || shapeTypeOf(shape) === SHAPE_HULL) {
+    call_indirect<void>(methodOf(shape, SHAPE_SUPPORTING_FACE), shape, subShape, direction, scale, transform, ownFace)
+  } else writeFace(ownFace, shape, scale, transform, -alongX, -alongY, -alongZ)
 
   if (isRound(shapeTypeOf(shape))) {
     storeFullVector(direction, -alongX, -alongY, -alongZ)

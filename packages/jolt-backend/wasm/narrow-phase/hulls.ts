@@ -11,8 +11,8 @@ import {
   HULL_PLANES,
   VECTOR_BYTES,
 } from '../../src/layout'
-import { storeFullVector, x, y, z } from '../heap'
-import { cornerOf, placed } from './faces'
+import { x, y, z } from '../heap'
+import { cornerOf, storePlaced } from './faces'
 
 /** From one coordinate of a vector in a table to the next. */
 export const ROW: usize = 16
@@ -86,15 +86,7 @@ export function writeHullFace(
   let kept: u32 = 0
   for (let index = first; index < first + count; index += count / MAX_FACE_CORNERS + 1) {
     const corner = load<usize>(hull, HULL_CORNERS + ARRAY_DATA) + u32(load<u8>(index)) * HULL_CORNER_BYTES
-    const atX = x(corner) * scale
-    const atY = y(corner) * scale
-    const atZ = z(corner) * scale
-    storeFullVector(
-      cornerOf(face, kept++),
-      placed(transform, atX, atY, atZ),
-      placed(transform + 4, atX, atY, atZ),
-      placed(transform + 8, atX, atY, atZ),
-    )
+    storePlaced(cornerOf(face, kept++), transform, x(corner) * scale, y(corner) * scale, z(corner) * scale)
   }
   store<u32>(face, kept)
 }

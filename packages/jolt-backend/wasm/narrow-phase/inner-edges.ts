@@ -22,11 +22,13 @@ import { world } from '../imports'
 import { allocateForStep } from '../room'
 import { createCollector } from '../scratch'
 import { cornerOf } from './faces'
+import { add, allX, allY, allZ, dots, mul, sub } from './lanes'
 
 /** Jolt's limits: for twice the area of a face, for a hit within 1° of its normal, and for the end of an edge. */
 const MIN_AREA: f32 = 1e-6
 const FACE_COSINE: f32 = 0.999848
 const END_SHARE: f32 = 1e-6
+/** No face has more, so doubling the room always makes enough. */
 const START_CORNERS: u32 = 32
 const START_HITS: u32 = 8
 /** A word of a waiting hit that Jolt leaves unused. */
@@ -44,9 +46,6 @@ let cornerRoom: u32 = 0
 let hits: usize = 0
 let hitBytes: u32 = 0
 let hitRoom: u32 = 0
-/** The two corners of the edge that `findFeature` found, which are the same for a corner. */
-let featureStart: usize = 0
-let featureEnd: usize = 0
 /** The step in which the lists got their room. */
 let lastStep: u32 = 0
 
@@ -57,27 +56,61 @@ function doubled(list: usize, bytes: u32): usize {
   return larger
 }
 
-function isHidden(corner: usize, subShape: u32): bool {
-  for (let hidden = corners; hidden < corners + cornerBytes; hidden += VECTOR_BYTES) {
-    if (load<u32>(hidden, CORNER_SUB_SHAPE) === subShape && distanceSquared(hidden, corner) <= toleranceSquared)
-      return true
-  }
-  return false
+/** One coordinate of a triangle's corners, with the last twice. `face` is the address of its size, plus 4 for y or 8 for z. */
+function rowOf(face: usize): v128 {
+  const last = v128.load32_splat(face, 3 * VECTOR_BYTES)
+  return v128.load32_lane(face, v128.load32_lane(face, last, 0, VECTOR_BYTES), 1, 2 * VECTOR_BYTES)
 }
 
-function hideCorners(hit: usize): void {
-  const subShape = load<u32>(hit, HIT_SUB_SHAPE_1)
-  for (let index: u32 = 0, count = load<u32>(hit, HIT_FACE_2_SIZE); index < count; index++) {
-    const corner = cornerOf(hit + HIT_FACE_2_SIZE, index)
-    if (isHidden(corner, subShape)) continue
-    if (cornerBytes === cornerRoom) {
-      corners = doubled(corners, cornerBytes)
-      cornerRoom *= 2
-    }
-    copyVectors(corners + cornerBytes, corner, 1)
-    store<u32>(corners + cornerBytes, subShape, CORNER_SUB_SHAPE)
-    cornerBytes += VECTOR_BYTES
+/** A bit for each of the three corners of a triangle that is hidden. */
+function hiddenOfTriangle(face: usize, subShape: u32): u32 {
+  const cornersX = rowOf(face)
+  const cornersY = rowOf(face + 4)
+  const cornersZ = rowOf(face + 8)
+  const limit = f32x4.splat(toleranceSquared)
+  let areHidden = i32x4.splat(0)
+  for (let hidden = corners, end = corners + cornerBytes; hidden < end; hidden += VECTOR_BYTES) {
+    const awayX = sub(v128.load32_splat(hidden), cornersX)
+    const awayY = sub(v128.load32_splat(hidden, 4), cornersY)
+    const awayZ = sub(v128.load32_splat(hidden, 8), cornersZ)
+    const isSamePart = i32x4.eq(v128.load32_splat(hidden, CORNER_SUB_SHAPE), i32x4.splat(subShape))
+    areHidden = v128.or(
+      areHidden,
+      v128.and(isSamePart, f32x4.le(dots(awayX, awayY, awayZ, awayX, awayY, awayZ), limit)),
+    )
   }
+  return i32x4.bitmask(areHidden) & 0b111
+}
+
+/** A bit for each corner of a hit's second face that is hidden. */
+function findHidden(hit: usize): u32 {
+  const face = hit + HIT_FACE_2_SIZE
+  const subShape = load<u32>(hit, HIT_SUB_SHAPE_1)
+  if (ASC_FEATURE_SIMD) if (load<u32>(face) === 3) return inline.always(hiddenOfTriangle(face, subShape))
+  let bits: u32 = 0
+  for (let hidden = corners; hidden < corners + cornerBytes; hidden += VECTOR_BYTES) {
+    if (load<u32>(hidden, CORNER_SUB_SHAPE) !== subShape) continue
+    for (let index: u32 = 0; index < load<u32>(face); index++) {
+      if (distanceSquared(hidden, cornerOf(face, index)) <= toleranceSquared) bits |= 1 << index
+    }
+  }
+  return bits
+}
+
+/** `hidden` is what `findHidden` gives for the hit. */
+function hideCorners(hit: usize, hidden: u32): void {
+  const count = load<u32>(hit, HIT_FACE_2_SIZE)
+  if (cornerBytes + count * VECTOR_BYTES > cornerRoom) {
+    corners = doubled(corners, cornerRoom)
+    cornerRoom *= 2
+  }
+  let end = corners + cornerBytes
+  for (let index: u32 = 0; index < count; index++) {
+    copyVectors(end, cornerOf(hit + HIT_FACE_2_SIZE, index), 1)
+    store<u32>(end, load<u32>(hit, HIT_SUB_SHAPE_1), CORNER_SUB_SHAPE)
+    end += ((~hidden >> index) & 1) * VECTOR_BYTES
+  }
+  cornerBytes = u32(end - corners)
 }
 
 function passOn(hit: usize): void {
@@ -102,7 +135,7 @@ function isOnFace(hit: usize): bool {
 export function onEdgeHit(_collector: usize, hit: usize): void {
   if (isOnFace(hit)) {
     passOn(hit)
-    hideCorners(hit)
+    hideCorners(hit, findHidden(hit))
     return
   }
   if (hitBytes === hitRoom) {
@@ -116,15 +149,45 @@ export function onEdgeHit(_collector: usize, hit: usize): void {
   store<bool>(copy, false, HIT_IS_DONE)
 }
 
-/** Finds the corner or the edge of a hit's second face that is nearest to its point. */
-function findFeature(hit: usize): void {
+/** `findFeature` for a triangle, with an edge in each lane. */
+function featureOfTriangle(face: usize, point: usize): u32 {
+  const toX = sub(rowOf(face), v128.load32_splat(point))
+  const toY = sub(rowOf(face + 4), v128.load32_splat(point, 4))
+  const toZ = sub(rowOf(face + 8), v128.load32_splat(point, 8))
+  const fromX = v128.shuffle<f32>(toX, toX, 2, 0, 1, 1)
+  const fromY = v128.shuffle<f32>(toY, toY, 2, 0, 1, 1)
+  const fromZ = v128.shuffle<f32>(toZ, toZ, 2, 0, 1, 1)
+  const edgeX = sub(toX, fromX)
+  const edgeY = sub(toY, fromY)
+  const edgeZ = sub(toZ, fromZ)
+  const squared = dots(edgeX, edgeY, edgeZ, edgeX, edgeY, edgeZ)
+  const share = f32x4.div(f32x4.neg(dots(fromX, fromY, fromZ, edgeX, edgeY, edgeZ)), squared)
+  const isShort = f32x4.lt(squared, f32x4.splat(f32.EPSILON * f32.EPSILON))
+  const isCorner = v128.or(isShort, f32x4.lt(share, f32x4.splat(END_SHARE)))
+  const along = v128.andnot(share, isCorner)
+  const awayX = add(fromX, mul(edgeX, along))
+  const awayY = add(fromY, mul(edgeY, along))
+  const awayZ = add(fromZ, mul(edgeZ, along))
+  const counts = f32x4.lt(along, f32x4.splat(1 - END_SHARE))
+  const distance = v128.bitselect(dots(awayX, awayY, awayZ, awayX, awayY, awayZ), f32x4.splat(f32.MAX_VALUE), counts)
+  const least = f32x4.pmin(f32x4.pmin(allX(distance), allY(distance)), allZ(distance))
+  const nearest = i32x4.bitmask(v128.and(f32x4.eq(distance, least), counts))
+  if (nearest === 0) return 1
+  const to = nearest & -nearest
+  return (((to >> 1) | (to << 2)) & 0b111) | (to & ~i32x4.bitmask(isCorner))
+}
+
+/** The bits of the corner, or of the two ends of the edge, of a hit's second face that is nearest to its point. */
+function findFeature(hit: usize): u32 {
   const face = hit + HIT_FACE_2_SIZE
   const point = hit + HIT_POINT_2
-  const last = cornerOf(face, load<u32>(face) - 1)
+  const count = load<u32>(face)
+  if (ASC_FEATURE_SIMD) if (count === 3) return inline.always(featureOfTriangle(face, point))
   let least = f32.MAX_VALUE
-  featureStart = cornerOf(face, 0)
-  featureEnd = featureStart
-  for (let from = last, to = cornerOf(face, 0); to <= last; from = to, to += VECTOR_BYTES) {
+  let feature: u32 = 1
+  for (let start = count - 1, end: u32 = 0; end < count; start = end++) {
+    const from = cornerOf(face, start)
+    const to = cornerOf(face, end)
     let awayX = x(from) - x(point)
     let awayY = y(from) - y(point)
     let awayZ = z(from) - z(point)
@@ -143,9 +206,9 @@ function findFeature(hit: usize): void {
     const distance = awayX * awayX + awayY * awayY + awayZ * awayZ
     if (!(distance < least)) continue
     least = distance
-    featureStart = from
-    featureEnd = isCorner ? from : to
+    feature = (1 << start) | (isCorner ? 0 : 1 << end)
   }
+  return feature
 }
 
 /** The first of the deepest hits that still wait. */
@@ -175,12 +238,19 @@ export function beginEdges(collector: usize, settings: usize): usize {
   return createCollector(SCRATCH_EDGE_COLLECTOR, WORLD_EDGE_METHODS)
 }
 
+/** Whether the hits on faces alone hide all that wait, as they do on smooth ground. Their order then does not matter. */
+function areAllHidden(): bool {
+  let exposed: u32 = 0
+  for (let hit = hits; hit < hits + hitBytes; hit += HIT_BYTES) exposed |= findFeature(hit) & ~findHidden(hit)
+  return exposed === 0
+}
+
 export function endEdges(): void {
+  if (areAllHidden()) return
   for (let left = hitBytes; left > 0; left -= HIT_BYTES) {
     const hit = takeDeepest()
-    const subShape = load<u32>(hit, HIT_SUB_SHAPE_1)
-    findFeature(hit)
-    if (!isHidden(featureStart, subShape) || !isHidden(featureEnd, subShape)) passOn(hit)
-    if (left > u32(HIT_BYTES)) hideCorners(hit)
+    const hidden = findHidden(hit)
+    if ((findFeature(hit) & ~hidden) !== 0) passOn(hit)
+    hideCorners(hit, hidden)
   }
 }

@@ -8,33 +8,41 @@ import {
   QUERY_TRANSFORM_2_TO_1,
   SCRATCH_QUERY,
   SHAPE_CAPSULE,
-  SHAPE_TYPE,
   SPHERE_QUERY_CENTER,
   SPHERE_QUERY_RADIUS,
   VECTOR_BYTES,
 } from '../../src/layout'
 import { CONTACT_RANGE, joltBeginConvex, joltBeginSphere } from '../imports'
 import { scratchAt } from '../scratch'
-import { searchMesh, setBounds } from './triangle-search'
+import { shapeTypeOf } from './faces'
+import { add, allX, allY, allZ, mul } from './lanes'
+import { searchMesh, setBounds, setCapsule } from './triangle-search'
 
 /** Bounds are widened by this share of their distance from the mesh's origin, so that rounding loses no triangle. */
 const ROUNDING: f32 = 2e-6
+/** Allows for the rounding of a capsule's own tests. */
+const SPARE_SHARE: f32 = 1.001
 
-/** The box is in the frame of the mesh, and `scale` is that of the mesh. */
-function setSearchBox(middle: v128, half: v128, scale: usize): void {
+/** The box is in the frame of the mesh, and `scale` is that of the mesh. Returns the metres that it allows for rounding. */
+function setSearchBox(middle: v128, half: v128, scale: usize): f32 {
   const far = f32x4.add(f32x4.abs(middle), half)
-  const farthest = max(max(f32x4.extract_lane(far, 0), f32x4.extract_lane(far, 1)), f32x4.extract_lane(far, 2))
-  const reach = f32x4.abs(f32x4.div(f32x4.add(half, f32x4.splat(farthest * ROUNDING)), v128.load(scale)))
+  const margin = mul(f32x4.pmax(f32x4.pmax(allX(far), allY(far)), allZ(far)), f32x4.splat(ROUNDING))
+  const reach = f32x4.abs(f32x4.div(f32x4.add(half, margin), v128.load(scale)))
   const unscaled = f32x4.div(middle, v128.load(scale))
   setBounds(f32x4.sub(unscaled, reach), f32x4.add(unscaled, reach))
+  return f32x4.extract_lane(margin, 0)
 }
 
-/** Half of the box around a capsule, which is much smaller than that around its own turned box. */
-function capsuleReach(query: usize, shape: usize): v128 {
+/** The shaft runs to either side of the middle. The box around that is much smaller than that around a capsule's turned box. */
+function setSearchCapsule(middle: v128, shaft: v128, radius: f32, scale: usize): void {
+  const margin = setSearchBox(middle, add(f32x4.abs(shaft), f32x4.splat(radius + CONTACT_RANGE)), scale)
+  setCapsule(middle, shaft, (radius + CONTACT_RANGE) * SPARE_SHARE + 2 * margin, v128.load(scale))
+}
+
+function shaftOf(query: usize, capsule: usize): v128 {
   const row = query + QUERY_TRANSFORM_2_TO_1 + 4
   const axis = f32x4(load<f32>(row), load<f32>(row, VECTOR_BYTES), load<f32>(row, 2 * VECTOR_BYTES), 0)
-  const shaft = f32x4.mul(f32x4.abs(axis), v128.load32_splat(shape, CAPSULE_HALF_HEIGHT))
-  return f32x4.add(shaft, f32x4.splat(load<f32>(shape, CAPSULE_RADIUS) + CONTACT_RANGE))
+  return f32x4.mul(axis, v128.load32_splat(capsule, CAPSULE_HALF_HEIGHT))
 }
 
 export function collideConvexMesh(
@@ -54,8 +62,8 @@ export function collideConvexMesh(
   joltBeginConvex(query, shape, scale1, scale2, transform1, transform2, id1, settings, collector)
   const least = v128.load(query, QUERY_BOUNDS_IN_2)
   const half = f32x4.mul(f32x4.sub(v128.load(query, QUERY_BOUNDS_IN_2 + VECTOR_BYTES), least), f32x4.splat(0.5))
-  const isCapsule = i32(load<u8>(shape, SHAPE_TYPE)) === SHAPE_CAPSULE
-  setSearchBox(f32x4.add(least, half), isCapsule ? capsuleReach(query, shape) : half, scale2)
+  if (shapeTypeOf(shape) !== SHAPE_CAPSULE) setSearchBox(add(least, half), half, scale2)
+  else setSearchCapsule(add(least, half), shaftOf(query, shape), load<f32>(shape, CAPSULE_RADIUS), scale2)
   searchMesh(mesh, id2, query, false, query + QUERY_BYTES)
 }
 
@@ -74,10 +82,6 @@ export function collideSphereMesh(
 ): void {
   const query = scratchAt(SCRATCH_QUERY)
   joltBeginSphere(query, shape, scale1, scale2, transform1, transform2, id1, settings, collector)
-  setSearchBox(
-    v128.load(query, SPHERE_QUERY_CENTER),
-    f32x4.splat(load<f32>(query, SPHERE_QUERY_RADIUS) + CONTACT_RANGE),
-    scale2,
-  )
+  setSearchCapsule(v128.load(query, SPHERE_QUERY_CENTER), f32x4.splat(0), load<f32>(query, SPHERE_QUERY_RADIUS), scale2)
   searchMesh(mesh, id2, query, true, query + QUERY_BYTES)
 }

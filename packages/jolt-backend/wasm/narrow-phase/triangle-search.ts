@@ -3,14 +3,15 @@
 
 import {
   MESH_HEADER_ID_BITS,
-  MESH_HEADER_OFFSET,
   MESH_HEADER_ROOT,
-  MESH_HEADER_SCALE,
   MESH_NODE_CHILDREN,
   MESH_TREE,
+  SCRATCH_FOUR_TRIANGLES,
   VECTOR_BYTES,
 } from '../../src/layout'
 import { joltCollideSphereTriangle } from '../imports'
+import { scratchAt } from '../scratch'
+import { CORNER_BYTES, cornerInLane, outsideBox, outsideCapsule, unpackCorner } from './four-triangles'
 import { collideTriangle } from './triangles'
 
 /** A child is an offset in words, and above that its number of triangles: 0 for a node, and this for none at all. */
@@ -21,8 +22,6 @@ const VERTICES_MASK: u32 = 0x1fffffff
 const BLOCK_BYTES: u32 = 16
 const ACTIVE_EDGES_SHIFT: u8 = 5
 const TRIANGLE_ID_MASK: u64 = 7
-/** A vertex is two words: x and z have these bits of one each, and y has the rest of both. */
-const COORDINATE_BITS: u32 = 21
 
 /** The largest finite half float. */
 const MAX_HALF = 0x7bff
@@ -40,6 +39,12 @@ let baseId: u64 = 0
 let baseBit: u64 = 0
 let low = f32x4.splat(0)
 let high = f32x4.splat(0)
+/** For a round shape: the capsule that it reaches over, in the mesh's frame, and the mesh's scale. */
+let isRounded = false
+let middle = f32x4.splat(0)
+let shaft = f32x4.splat(0)
+let reach = f32x4.splat(0)
+let scale = f32x4.splat(0)
 /** The same bounds, as `ordered` halves beside those of a node that they must be compared with. */
 let aboveXY = i16x8.splat(0)
 let aboveZ = i16x8.splat(0)
@@ -59,22 +64,11 @@ function roughHalves(floats: v128): v128 {
 
 /** A bit for each child of a node that is within the bounds. A node has four halves for each side of its children's boxes. */
 function childrenWithin(node: usize): u32 {
-  const middle = ordered(v128.load(node, 16))
-  const first = v128.or(i16x8.gt_s(ordered(v128.load(node)), aboveXY), i16x8.gt_s(middle, aboveZ))
-  const second = v128.or(i16x8.lt_s(middle, belowX), i16x8.lt_s(ordered(v128.load(node, 32)), belowYZ))
+  const center = ordered(v128.load(node, 16))
+  const first = v128.or(i16x8.gt_s(ordered(v128.load(node)), aboveXY), i16x8.gt_s(center, aboveZ))
+  const second = v128.or(i16x8.lt_s(center, belowX), i16x8.lt_s(ordered(v128.load(node, 32)), belowYZ))
   const outside = i16x8.bitmask(v128.or(first, second))
   return ~(outside | (outside >> 4)) & 0b1111
-}
-
-function unpack(vertex: usize): v128 {
-  const first = load<u32>(vertex)
-  const second = load<u32>(vertex, 4)
-  const mask = (u32(1) << COORDINATE_BITS) - 1
-  const y = (first >> COORDINATE_BITS) | ((second >> COORDINATE_BITS) << (32 - COORDINATE_BITS))
-  const steps = i32x4.replace_lane(i32x4.replace_lane(i32x4.splat(second & mask), 0, first & mask), 1, y)
-  const scaled = f32x4.mul(f32x4.convert_i32x4_s(steps), v128.load(tree, MESH_HEADER_SCALE))
-  const corner = f32x4.add(scaled, v128.load(tree, MESH_HEADER_OFFSET))
-  return v128.shuffle<f32>(corner, corner, 0, 1, 2, 2)
 }
 
 function idOf(leafOffset: u32, triangle: u32): u32 {
@@ -86,44 +80,48 @@ function idOf(leafOffset: u32, triangle: u32): u32 {
 function visitLeaf(offset: u32, count: u32): void {
   const leaf = tree + offset * 4
   const vertices = leaf + (load<u32>(leaf) & VERTICES_MASK) * 4
-  for (let triangle: u32 = 0; triangle < count; triangle++) {
-    const column = leaf + 4 + (triangle >> 2) * BLOCK_BYTES + (triangle & 3)
-    const a = inline.always(unpack(vertices + u32(load<u8>(column)) * 8))
-    const b = inline.always(unpack(vertices + u32(load<u8>(column, 4)) * 8))
-    const c = inline.always(unpack(vertices + u32(load<u8>(column, 8)) * 8))
-    const isAbove = f32x4.gt(f32x4.pmin(f32x4.pmin(a, b), c), high)
-    if ((i32x4.bitmask(v128.or(isAbove, f32x4.lt(f32x4.pmax(f32x4.pmax(a, b), c), low))) & 0b111) !== 0) continue
-    const second = corners + VECTOR_BYTES
-    const third = second + VECTOR_BYTES
-    const id = third + VECTOR_BYTES
-    v128.store(corners, a)
-    v128.store(second, b)
-    v128.store(third, c)
-    store<u32>(id, idOf(offset, triangle))
-    const activeEdges = u32(load<u8>(column, 12) >> ACTIVE_EDGES_SHIFT)
-    if (isSphere) joltCollideSphereTriangle(query, corners, second, third, activeEdges, id)
-    else collideTriangle(query, corners, second, third, activeEdges, id)
+  const four = scratchAt(SCRATCH_FOUR_TRIANGLES)
+  for (let first: u32 = 0, block = leaf + 4; first < count; first += 4, block += BLOCK_BYTES) {
+    inline.always(unpackCorner(four, tree, vertices, block))
+    inline.always(unpackCorner(four + CORNER_BYTES, tree, vertices, block + 4))
+    inline.always(unpackCorner(four + 2 * CORNER_BYTES, tree, vertices, block + 8))
+    let lanes = ~inline.always(outsideBox(four, low, high)) & ~(~0 << (count - first)) & 0b1111
+    if (lanes === 0) continue
+    if (isRounded) lanes &= ~outsideCapsule(four, scale, middle, shaft, reach)
+    for (; lanes !== 0; lanes &= lanes - 1) {
+      const lane = ctz(lanes)
+      const second = corners + VECTOR_BYTES
+      const third = second + VECTOR_BYTES
+      const id = third + VECTOR_BYTES
+      v128.store(corners, cornerInLane(four + lane * 4))
+      v128.store(second, cornerInLane(four + lane * 4 + CORNER_BYTES))
+      v128.store(third, cornerInLane(four + lane * 4 + 2 * CORNER_BYTES))
+      store<u32>(id, idOf(offset, first + lane))
+      const activeEdges = u32(load<u8>(block + lane, 12) >> ACTIVE_EDGES_SHIFT)
+      if (isSphere) joltCollideSphereTriangle(query, corners, second, third, activeEdges, id)
+      else collideTriangle(query, corners, second, third, activeEdges, id)
+    }
   }
 }
 
 function visit(child: u32): void {
-  const count = child >> COUNT_SHIFT
-  const offset = child & ((u32(1) << COUNT_SHIFT) - 1)
-  if (count === NO_CHILD) return
-  if (count !== 0) {
-    visitLeaf(offset, count)
-    return
+  while (child >> COUNT_SHIFT === 0) {
+    const node = tree + child * 4
+    let lanes = inline.always(childrenWithin(node))
+    if (lanes === 0) return
+    while ((lanes & (lanes - 1)) !== 0) {
+      const last = 31 - clz(lanes)
+      lanes ^= 1 << last
+      visit(load<u32>(node + last * 4, MESH_NODE_CHILDREN))
+    }
+    child = load<u32>(node + ctz(lanes) * 4, MESH_NODE_CHILDREN)
   }
-  const node = tree + offset * 4
-  for (let lanes = inline.always(childrenWithin(node)); lanes !== 0; ) {
-    const last = 31 - clz(lanes)
-    lanes ^= 1 << last
-    visit(load<u32>(node + last * 4, MESH_NODE_CHILDREN))
-  }
+  if (child >> COUNT_SHIFT !== NO_CHILD) visitLeaf(child & ((u32(1) << COUNT_SHIFT) - 1), child >> COUNT_SHIFT)
 }
 
 /** Sets the box to search, in the mesh's own space. */
 export function setBounds(least: v128, most: v128): void {
+  isRounded = false
   low = least
   high = most
   const below = i32x4.sub(roughHalves(least), i32x4.splat(1))
@@ -132,6 +130,15 @@ export function setBounds(least: v128, most: v128): void {
   aboveZ = v128.shuffle<i16>(above, i16x8.splat(i16.MAX_VALUE), 4, 4, 4, 4, 8, 8, 8, 8)
   belowX = v128.shuffle<i16>(i16x8.splat(i16.MIN_VALUE), below, 0, 0, 0, 0, 8, 8, 8, 8)
   belowYZ = v128.shuffle<i16>(below, below, 2, 2, 2, 2, 4, 4, 4, 4)
+}
+
+/** Follows `setBounds`, and narrows the search to a capsule. */
+export function setCapsule(newMiddle: v128, newShaft: v128, radius: f32, meshScale: v128): void {
+  isRounded = true
+  middle = newMiddle
+  shaft = newShaft
+  reach = f32x4.splat(radius)
+  scale = meshScale
 }
 
 /** Tests each triangle within the bounds. `idCreator` is Jolt's `SubShapeIDCreator`, and `scratch` has four vectors. */

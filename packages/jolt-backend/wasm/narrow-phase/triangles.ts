@@ -18,6 +18,7 @@ import {
   HIT_POINT_2,
   HIT_SUB_SHAPE_1,
   HIT_SUB_SHAPE_2,
+  MATRIX_POSITION,
   QUERY_COLLECTOR,
   QUERY_SCALE_1,
   QUERY_SETTINGS,
@@ -28,17 +29,14 @@ import {
   SHAPE_BOX,
   SHAPE_CAPSULE,
   SHAPE_HULL,
-  SHAPE_SUPPORTING_FACE,
   SHAPE_TYPE,
   VECTOR_BYTES,
 } from '../../src/layout'
-import { methodOf, storeFullVector, x } from '../heap'
+import { methodOf, storeFullVector } from '../heap'
 import { hasConvexTests, joltCollideTriangle } from '../imports'
 import { testBox } from './box-triangle'
 import { testCapsule } from './capsule-triangle'
-import { shapeTypeOf } from './faces'
 import { testHull } from './hull-triangle'
-import { writeHullFace } from './hulls'
 import {
   APART,
   aX,
@@ -67,30 +65,38 @@ import {
   turnOver,
   UNSURE,
 } from './placed-triangle'
+import { writeFace } from './supporting-faces'
 
 /** Jolt's empty sub-shape id, and its id for no body. */
 const NONE = u32.MAX_VALUE
 
-function storeDoubles(vector: usize, newX: f64, newY: f64, newZ: f64): void {
-  storeFullVector(vector, f32(newX), f32(newY), f32(newZ))
+/** Two coordinates of a transformed direction. `row` is the address of the first in a matrix's first column. */
+function twoTurned(row: usize, oldX: f64, oldY: f64, oldZ: f64): v128 {
+  const flat = f64x2.add(f64x2.mul(twoAt(row), f64x2.splat(oldX)), f64x2.mul(twoAt(row + 16), f64x2.splat(oldY)))
+  return f64x2.add(flat, f64x2.mul(twoAt(row + 32), f64x2.splat(oldZ)))
+}
+
+function twoAt(floats: usize): v128 {
+  return f64x2.promote_low_f32x4(v128.load64_zero(floats))
+}
+
+function storeTwos(vector: usize, front: v128, back: v128): void {
+  v128.store(vector, v128.shuffle<f32>(f32x4.demote_f64x2_zero(front), f32x4.demote_f64x2_zero(back), 0, 1, 4, 4))
+}
+
+function storeDirection(vector: usize, matrix: usize, wayX: f64, wayY: f64, wayZ: f64): void {
+  const newX = f32(turned(matrix, wayX, wayY, wayZ))
+  storeFullVector(vector, newX, f32(turned(matrix + 4, wayX, wayY, wayZ)), f32(turned(matrix + 8, wayX, wayY, wayZ)))
 }
 
 function storePoint(vector: usize, matrix: usize, atX: f64, atY: f64, atZ: f64): void {
-  storeDoubles(vector, moved(matrix, atX, atY, atZ), moved(matrix + 4, atX, atY, atZ), moved(matrix + 8, atX, atY, atZ))
-}
-
-function writeOwnFace(hit: usize, shape: usize, scale: usize, matrix: usize): void {
-  if (shapeTypeOf(shape) === SHAPE_HULL) {
-    writeHullFace(hit + HIT_FACE_1_SIZE, shape, x(scale), matrix, f32(axisX), f32(axisY), f32(axisZ))
+  if (ASC_FEATURE_SIMD) {
+    const front = f64x2.add(twoTurned(matrix, atX, atY, atZ), twoAt(matrix + MATRIX_POSITION))
+    storeTwos(vector, front, f64x2.add(twoTurned(matrix + 8, atX, atY, atZ), twoAt(matrix + MATRIX_POSITION + 8)))
     return
   }
-  const direction = hit + HIT_BYTES
-  const subShape = direction + VECTOR_BYTES
-  storeDoubles(direction, -axisX, -axisY, -axisZ)
-  store<u32>(subShape, NONE)
-  store<u32>(hit, 0, HIT_FACE_1_SIZE)
-  const supportingFace = methodOf(shape, SHAPE_SUPPORTING_FACE)
-  call_indirect<void>(supportingFace, shape, subShape, direction, scale, matrix, hit + HIT_FACE_1_SIZE)
+  const newX = f32(moved(matrix, atX, atY, atZ))
+  storeFullVector(vector, newX, f32(moved(matrix + 4, atX, atY, atZ)), f32(moved(matrix + 8, atX, atY, atZ)))
 }
 
 function writeTriangle(hit: usize, matrix: usize): void {
@@ -106,13 +112,13 @@ function addHit(query: usize, subShape: usize): void {
   const matrix = query + QUERY_TRANSFORM_1
   storePoint(hit + HIT_POINT_1, matrix, pointX - gap * axisX, pointY - gap * axisY, pointZ - gap * axisZ)
   storePoint(hit + HIT_POINT_2, matrix, pointX, pointY, pointZ)
-  const worldX = turned(matrix, axisX, axisY, axisZ)
-  storeDoubles(hit + HIT_AXIS, worldX, turned(matrix + 4, axisX, axisY, axisZ), turned(matrix + 8, axisX, axisY, axisZ))
+  storeDirection(hit + HIT_AXIS, matrix, axisX, axisY, axisZ)
   store<f32>(hit, f32(-gap), HIT_DEPTH)
   store<u32>(hit, load<u32>(query, QUERY_SUB_SHAPE_1), HIT_SUB_SHAPE_1)
   store<u32>(hit, load<u32>(subShape), HIT_SUB_SHAPE_2)
   store<u32>(hit, NONE, HIT_BODY_2)
-  writeOwnFace(hit, load<usize>(query, QUERY_SHAPE_1), query + QUERY_SCALE_1, matrix)
+  const shape = load<usize>(query, QUERY_SHAPE_1)
+  writeFace(hit + HIT_FACE_1_SIZE, shape, query + QUERY_SCALE_1, matrix, f32(axisX), f32(axisY), f32(axisZ))
   writeTriangle(hit, matrix)
   const collector = load<usize>(query, QUERY_COLLECTOR)
   call_indirect<void>(methodOf(collector, COLLECTOR_ADD_HIT), collector, hit)
