@@ -386,7 +386,9 @@ export const WORLD_WHOLE_PLAN_COUNT = 96
 export const WORLD_EDGE_METHODS = 100
 /** How many bodies in the moving tree are not dynamic. */
 export const WORLD_MOVING_FLOORS = 104
-export const WORLD_BYTES = 108
+/** The number of steps so far. Unlike `WORLD_STEP`, a snapshot restores it. */
+export const WORLD_AGE = 108
+export const WORLD_BYTES = 112
 export const CONTACT_SUB_BODY_SHIFT = 8
 
 /** One for each of the broad phase's trees: the address of its list of bodies, its number of slots, and of empty ones. */
@@ -426,7 +428,10 @@ export const SCRATCH_BODY_VECTORS = 16448
 export const SCRATCH_EDGE_COLLECTOR = 16496
 /** Nine vectors, with the corners of four triangles of a mesh. */
 export const SCRATCH_FOUR_TRIANGLES = 16512
-export const THREAD_SCRATCH_BYTES = 16704
+/** The addresses of the bodies of 64 pairs that the broad phase has found, and a word that nothing reads. */
+export const SCRATCH_PAIRS = 16656
+export const SCRATCH_PAIRS_END = 17168
+export const THREAD_SCRATCH_BYTES = 17216
 
 /** One for each group of joints. It begins with the address that core's solver takes. */
 export const GROUP_SOLVER = 0
@@ -475,10 +480,15 @@ export const RECORD_LOCK = 48
 export const RECORD_IS_JOINTED = 52
 /** One byte, which is 1 once it has been found to roll on a line in this step. */
 export const RECORD_IS_ON_RIM = 53
+/** One byte, which is 1 if `RECORD_SIMPLICES` follows its only part. */
+export const RECORD_KEEPS_SIMPLICES = 54
 /** It lies within this radius of a line through its centre, which runs to either side by a vector in its own frame. */
 export const RECORD_RADIUS = 56
 export const RECORD_SHAFT = 60
 export const RECORD_PARTS = 72
+/** Two lists, for a dynamic body that is one hull: see wasm/narrow-phase/simplices.ts. */
+export const RECORD_SIMPLICES = 96
+export const SIMPLEX_LIST_BYTES = 120
 
 export const PART_COLLIDER = 0
 /** In the body's frame. That of a convex part is its centre. */

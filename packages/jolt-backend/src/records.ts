@@ -12,6 +12,7 @@ import {
   RECORD_ANGULAR_DAMPING,
   RECORD_COLLIDER_SPAN,
   RECORD_FILTERED,
+  RECORD_KEEPS_SIMPLICES,
   RECORD_LINEAR_DAMPING,
   RECORD_PART_COUNT,
   RECORD_PART_MASK,
@@ -19,6 +20,7 @@ import {
   RECORD_RADIUS,
   RECORD_SHAFT,
   RECORD_SLOP,
+  SIMPLEX_LIST_BYTES,
 } from './layout.js'
 import { PENETRATION_SLOP, slopOf } from './slop.js'
 
@@ -53,9 +55,12 @@ function writeBoundingCapsule({ floats }: Heap, record: number, parts: readonly 
 
 /** Returns the address of a block that the caller must free. */
 export function createRecord(heap: Heap, { parts, motion, linearDamping, angularDamping }: BodyDescription): number {
-  const record = heap.allocate(RECORD_PARTS + parts.length * PART_BYTES, 'a body')
+  const keepsSimplices = motion === 'dynamic' && parts.length === 1 && parts[0].geometry.type === 'hull'
+  const bytes = RECORD_PARTS + parts.length * PART_BYTES + (keepsSimplices ? 2 * SIMPLEX_LIST_BYTES : 0)
+  const record = heap.allocate(bytes, 'a body')
   const { ints, floats } = heap
-  ints.fill(0, record >> 2, (record + RECORD_PARTS) >> 2)
+  ints.fill(0, record >> 2, (record + bytes) >> 2)
+  heap.bytes[record + RECORD_KEEPS_SIMPLICES] = Number(keepsSimplices)
   ints[(record + RECORD_PART_COUNT) >> 2] = parts.length
   ints[(record + RECORD_PART_MASK) >> 2] = parts.length < 2 ? 0 : -1 >>> Math.clz32(parts.length - 1)
   ints[(record + RECORD_COLLIDER_SPAN) >> 2] = colliderSpan(parts)

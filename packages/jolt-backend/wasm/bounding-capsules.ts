@@ -2,7 +2,7 @@
 // look spares Jolt those: each body also lies within a capsule about its centre, which for most is a ball.
 
 import { BODY_JOLT_ID, BODY_POSITION, BODY_ROTATION, RECORD_RADIUS, RECORD_SHAFT } from '../src/layout'
-import { isZero, recordOf, x, y, z } from './heap'
+import { recordOf, x, y, z } from './heap'
 import { CONTACT_RANGE } from './imports'
 import { rotate, turnedX, turnedY, turnedZ } from './rotate'
 
@@ -12,6 +12,12 @@ const SPARE_SHARE: f32 = 1.01
 function turnShaft(body: usize): void {
   const shaft = recordOf(body) + RECORD_SHAFT
   rotate(body + BODY_ROTATION, 1, x(shaft), y(shaft), z(shaft))
+}
+
+/** 0 for a body that lies within a ball. */
+function shaftBits(body: usize): u32 {
+  const shaft = recordOf(body) + RECORD_SHAFT
+  return load<u32>(shaft) | load<u32>(shaft, 4) | load<u32>(shaft, 8)
 }
 
 /** `part / whole`, kept between −1 and 1. */
@@ -53,8 +59,8 @@ export function capsulesMeet(body: usize, other: usize): bool {
   const awayX = x(body + BODY_POSITION) - x(other + BODY_POSITION)
   const awayY = y(body + BODY_POSITION) - y(other + BODY_POSITION)
   const awayZ = z(body + BODY_POSITION) - z(other + BODY_POSITION)
-  if (awayX * awayX + awayY * awayY + awayZ * awayZ <= range * range) return true
-  if (isZero(recordOf(body) + RECORD_SHAFT) && isZero(recordOf(other) + RECORD_SHAFT)) return false
+  const ballsMeet = awayX * awayX + awayY * awayY + awayZ * awayZ <= range * range
+  if ((shaftBits(body) | shaftBits(other)) === 0 || ballsMeet) return ballsMeet
   const squared =
     load<u32>(body, BODY_JOLT_ID) < load<u32>(other, BODY_JOLT_ID)
       ? squaredBetweenShafts(body, other, awayX, awayY, awayZ)

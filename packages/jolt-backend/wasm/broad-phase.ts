@@ -9,6 +9,7 @@ import {
   RECORD_PART_COUNT,
   TREE_HOLES,
   TREE_SLOTS,
+  WORLD_AGE,
   WORLD_AWAKE_COUNT,
   WORLD_IDLE_STEPS,
   WORLD_SORTED_COST,
@@ -77,6 +78,7 @@ function moveIdleToRestingTree(): void {
 
 /** Makes both trees ready to be searched, with every awake body in the moving one. */
 export function prepareTrees(awake: usize, count: u32): void {
+  store<u32>(world, load<u32>(world, WORLD_AGE) + 1, WORLD_AGE)
   store<u32>(world, count, WORLD_AWAKE_COUNT)
   if (count === 0) return
   let awakeInTree: u32 = 0

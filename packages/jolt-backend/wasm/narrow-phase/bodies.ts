@@ -14,6 +14,7 @@ import { dispatch, identity } from '../imports'
 import { createSubShapeId, scratchAt } from '../scratch'
 import { shapeTypeOf } from './faces'
 import { beginEdges, endEdges } from './inner-edges'
+import { chooseKeeper } from './simplices'
 
 /** Jolt's `EActiveEdgeMode`. */
 const COLLIDE_WITH_ALL_EDGES: u8 = 1
@@ -33,6 +34,7 @@ export function collideBodies(
     store<u8>(settings, COLLIDE_WITH_ALL_EDGES, SEARCH_EDGES)
     collector = beginEdges(collector, settings)
   }
+  chooseKeeper(body1, body2)
   // Jolt's functions may write to the scales that they are given.
   const scale1 = scratchAt(SCRATCH_BODY_VECTORS)
   const scale2 = scale1 + VECTOR_BYTES

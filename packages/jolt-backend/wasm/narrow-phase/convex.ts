@@ -1,5 +1,5 @@
 // Jolt's `ConvexShape::sCollideConvexVsConvex`, for spheres, capsules, boxes and hulls that overlap by less than their
-// rounding, as nearly all do. It keeps nothing from step to step.
+// rounding, as nearly all do.
 
 import {
   HIT_AXIS,
@@ -22,6 +22,7 @@ import { scratchAt } from '../scratch'
 import { Core, createCore } from './cores'
 import { awaySquared, awayX, awayY, awayZ, findNearest, nearestOnFirst } from './gjk'
 import { APART, TOUCHING } from './placed-triangle'
+import { keepSimplex, recallSimplex } from './simplices'
 import { writeFace } from './supporting-faces'
 
 /** Jolt's id for no body. */
@@ -60,9 +61,11 @@ export function testConvex(
   const center1 = transform1 + MATRIX_POSITION
   const center2 = transform2 + MATRIX_POSITION
   const room = hit + HIT_BYTES + 2 * offsetof<Core>()
+  const parts = load<u32>(id1) ^ load<u32>(id2)
   const finding = findNearest(
     core1,
     core2,
+    recallSimplex(parts),
     x(center1) - x(center2),
     y(center1) - y(center2),
     z(center1) - z(center2),
@@ -70,6 +73,7 @@ export function testConvex(
     room,
   )
   if (finding !== TOUCHING) return finding
+  keepSimplex(parts)
   const distance = sqrt(awaySquared)
   if (distance > radii + CONTACT_RANGE) return APART
 

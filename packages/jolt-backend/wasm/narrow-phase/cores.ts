@@ -13,13 +13,8 @@ import {
   VECTOR_BYTES,
 } from '../../src/layout'
 import { dot, x, y, z } from '../heap'
-import { placed, shapeTypeOf } from './faces'
+import { shapeTypeOf, storePlaced } from './faces'
 import { cornerCountOf, cornersOf, entryOf, furthestOf, ROW } from './hulls'
-
-/** The result of `findTip`. Wasm globals belong to one thread. */
-export let tipX: f32 = 0
-export let tipY: f32 = 0
-export let tipZ: f32 = 0
 
 @unmanaged
 export class Core {
@@ -59,23 +54,39 @@ export function createCore(address: usize, shape: usize, scale: usize, transform
   return core
 }
 
-/** Finds the corner of a core that reaches furthest along a direction. */
-export function findTip(core: Core, wayX: f32, wayY: f32, wayZ: f32): void {
+/** The index of the corner of a core that reaches furthest along a direction. That of a box has a bit for each negative axis. */
+export function furthestCorner(core: Core, wayX: f32, wayY: f32, wayZ: f32): u32 {
   const transform = core.transform
-  let atX = dot(transform, wayX, wayY, wayZ)
-  let atY = dot(transform + VECTOR_BYTES, wayX, wayY, wayZ)
-  let atZ = dot(transform + 2 * VECTOR_BYTES, wayX, wayY, wayZ)
+  const ownX = dot(transform, wayX, wayY, wayZ)
+  const ownY = dot(transform + VECTOR_BYTES, wayX, wayY, wayZ)
+  const ownZ = dot(transform + 2 * VECTOR_BYTES, wayX, wayY, wayZ)
+  if (core.cornerCount !== 0) return furthestOf(core.corners, core.cornerCount, ownX, ownY, ownZ)
+  return signOf(ownX) | (signOf(ownY) << 1) | (signOf(ownZ) << 2)
+}
+
+function signOf(value: f32): u32 {
+  return reinterpret<u32>(value) >> 31
+}
+
+/** Negates a value if the lowest bit of `bits` is set. */
+function signed(value: f32, bits: u32): f32 {
+  return reinterpret<f32>(reinterpret<u32>(value) ^ (bits << 31))
+}
+
+/** Writes where a corner of a core is, as one of Jolt's vectors. Any index gives some corner. */
+export function storeCorner(vector: usize, core: Core, index: u32): void {
+  let atX: f32
+  let atY: f32
+  let atZ: f32
   if (core.cornerCount === 0) {
-    atX = copysign(core.halfX, atX)
-    atY = copysign(core.halfY, atY)
-    atZ = copysign(core.halfZ, atZ)
+    atX = signed(core.halfX, index)
+    atY = signed(core.halfY, index >> 1)
+    atZ = signed(core.halfZ, index >> 2)
   } else {
-    const corner = entryOf(core.corners, furthestOf(core.corners, core.cornerCount, atX, atY, atZ))
+    const corner = entryOf(core.corners, min(index, core.cornerCount - 1))
     atX = load<f32>(corner) * core.scale
     atY = load<f32>(corner, ROW) * core.scale
     atZ = load<f32>(corner, 2 * ROW) * core.scale
   }
-  tipX = placed(transform, atX, atY, atZ)
-  tipY = placed(transform + 4, atX, atY, atZ)
-  tipZ = placed(transform + 8, atX, atY, atZ)
+  storePlaced(vector, core.transform, atX, atY, atZ)
 }

@@ -2,16 +2,17 @@
 // origin among the differences of their corners. Corners are floats and the rest is in doubles, so it ends on the exact
 // features.
 
-import { Core, findTip, tipX, tipY, tipZ } from './cores'
+import { x, y, z } from '../heap'
+import { Core, furthestCorner, storeCorner } from './cores'
 import { APART, TOUCHING, UNSURE } from './placed-triangle'
 
-const MAX_ITERATIONS = 32
+const MAX_VERTICES = 32
 /** The search ends when a new corner is nearer by less than this share of the distance. */
 const MIN_PROGRESS: f64 = 1e-7
 /** Metres. Between cores that are closer, the rounding of their corners would decide the direction. */
 const MIN_DISTANCE: f64 = 1e-5
 
-/** A corner of the first core less one of the second, and then the former. */
+/** A corner of the first core less one of the second, then the former, and the index of each in a byte. */
 @unmanaged
 class Vertex {
   x: f64
@@ -20,9 +21,13 @@ class Vertex {
   firstX: f32
   firstY: f32
   firstZ: f32
+  indices: u32
 }
 
 const VERTEX_BYTES: usize = 40
+
+/** A simplex is kept as the `indices` of three vertices, 16 bits apart. */
+export const NO_SIMPLEX = u64.MAX_VALUE
 
 // Wasm globals belong to one thread.
 /** From the nearest point of the second core to that of the first, and the square of its length. */
@@ -112,50 +117,79 @@ function tryTetrahedron(from: Vertex, a: Vertex, b: Vertex, c: Vertex): bool {
   return outside + i32(tryTriangle(from, c, a, volume)) > 0
 }
 
-function findVertex(vertex: Vertex, core1: Core, core2: Core): void {
-  findTip(core1, -f32(awayX), -f32(awayY), -f32(awayZ))
-  vertex.firstX = tipX
-  vertex.firstY = tipY
-  vertex.firstZ = tipZ
-  findTip(core2, f32(awayX), f32(awayY), f32(awayZ))
-  vertex.x = f64(vertex.firstX) - f64(tipX)
-  vertex.y = f64(vertex.firstY) - f64(tipY)
-  vertex.z = f64(vertex.firstZ) - f64(tipZ)
+function placeVertex(vertex: Vertex, core1: Core, core2: Core, index1: u32, index2: u32): void {
+  const first = changetype<usize>(vertex) + offsetof<Vertex>('firstX')
+  // The second corner passes through the room of the next vertex.
+  const other = changetype<usize>(vertex) + VERTEX_BYTES
+  inline.always(storeCorner(first, core1, index1))
+  inline.always(storeCorner(other, core2, index2))
+  vertex.x = f64(x(first)) - f64(x(other))
+  vertex.y = f64(y(first)) - f64(y(other))
+  vertex.z = f64(z(first)) - f64(z(other))
+  vertex.indices = index1 | (index2 << 8)
+}
+
+/** Makes a vertex the whole simplex. Returns false if it is not a number. */
+function startAt(vertex: Vertex): bool {
+  awaySquared = Infinity
+  size = 1
+  apex = vertex
+  second = vertex
+  third = vertex
+  secondShare = 0
+  thirdShare = 0
+  return offer(vertex.x, vertex.y, vertex.z)
+}
+
+/** Starts from the corners of an earlier search, which take three vertices of `room`. */
+function resume(core1: Core, core2: Core, simplex: u64, room: usize): bool {
+  for (let at = room; at < room + 3 * VERTEX_BYTES; at += VERTEX_BYTES, simplex >>= 16) {
+    inline.always(placeVertex(changetype<Vertex>(at), core1, core2, u32(simplex) & 0xff, (u32(simplex) >> 8) & 0xff))
+  }
+  const from = changetype<Vertex>(room)
+  if (!startAt(from)) return false
+  tryTriangle(from, changetype<Vertex>(room + VERTEX_BYTES), changetype<Vertex>(room + 2 * VERTEX_BYTES), 0)
+  return awaySquared >= MIN_DISTANCE * MIN_DISTANCE
+}
+
+/** The corners that `findNearest` has ended on. */
+export function lastSimplex(): u64 {
+  return u64(apex.indices) | (u64(second.indices) << 16) | (u64(third.indices) << 32)
 }
 
 /**
- * `TOUCHING` if the cores may be within `range` metres, and `UNSURE` if they overlap. The guess is a direction from the
- * second toward the first. `room` takes a vertex for each iteration.
+ * `TOUCHING` if the cores may be within `range` metres, and `UNSURE` if they overlap. It starts from `simplex`, or without
+ * one from the guess, which is a direction from the second toward the first. `room` takes `MAX_VERTICES` and a vector.
  */
 export function findNearest(
   core1: Core,
   core2: Core,
+  simplex: u64,
   guessX: f64,
   guessY: f64,
   guessZ: f64,
   range: f64,
   room: usize,
 ): i32 {
-  awayX = guessX
-  awayY = guessY
-  awayZ = guessZ
-  awaySquared = awayX * awayX + awayY * awayY + awayZ * awayZ
-  size = 0
-  for (let at = room; at < room + MAX_ITERATIONS * VERTEX_BYTES; at += VERTEX_BYTES) {
+  let at = room
+  if (simplex === NO_SIMPLEX) {
+    awayX = guessX
+    awayY = guessY
+    awayZ = guessZ
+    awaySquared = awayX * awayX + awayY * awayY + awayZ * awayZ
+    size = 0
+  } else if (resume(core1, core2, simplex, room)) at += 3 * VERTEX_BYTES
+  else return UNSURE
+  for (; at < room + MAX_VERTICES * VERTEX_BYTES; at += VERTEX_BYTES) {
     const vertex = changetype<Vertex>(at)
     const last = awaySquared
-    findVertex(vertex, core1, core2)
+    const index1 = inline.always(furthestCorner(core1, -f32(awayX), -f32(awayY), -f32(awayZ)))
+    const index2 = inline.always(furthestCorner(core2, f32(awayX), f32(awayY), f32(awayZ)))
+    inline.always(placeVertex(vertex, core1, core2, index1, index2))
     const along = vertex.x * awayX + vertex.y * awayY + vertex.z * awayZ
     if (along > 0 && along * along > range * range * last) return APART
     if (size === 0) {
-      awaySquared = Infinity
-      if (!offer(vertex.x, vertex.y, vertex.z)) return UNSURE
-      size = 1
-      apex = vertex
-      second = vertex
-      third = vertex
-      secondShare = 0
-      thirdShare = 0
+      if (!startAt(vertex)) return UNSURE
     } else if (last - along <= last * MIN_PROGRESS) return TOUCHING
     else {
       if (size === 1) tryEdge(vertex, apex)

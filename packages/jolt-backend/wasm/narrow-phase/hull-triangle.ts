@@ -1,10 +1,10 @@
 // A hull about the origin against the triangle.
 
 import { HULL_FOUR_BYTES } from '../../src/layout'
-import { slopOf } from '../heap'
+import { slopOf, x, y, z } from '../heap'
 import { CONTACT_RANGE, identity } from '../imports'
-import { Core, createCore, findTip, tipX, tipY, tipZ } from './cores'
-import { awaySquared, awayX, awayY, awayZ, findNearest, nearestOnFirst } from './gjk'
+import { Core, createCore, furthestCorner, storeCorner } from './cores'
+import { awaySquared, awayX, awayY, awayZ, findNearest, NO_SIMPLEX, nearestOnFirst } from './gjk'
 import { ROW } from './hulls'
 import {
   APART,
@@ -52,18 +52,28 @@ function createTriangleCore(address: usize): Core {
 export function testHull(hull: usize, scale: usize, room: usize): i32 {
   const core = createCore(room, hull, scale, identity)
   const radius = f64(core.radius)
-  findTip(core, -f32(normalX), -f32(normalY), -f32(normalZ))
-  const height = heightOf(tipX, tipY, tipZ) - radius
+  const tip = room + offsetof<Core>()
+  storeCorner(tip, core, furthestCorner(core, -f32(normalX), -f32(normalY), -f32(normalZ)))
+  const height = heightOf(x(tip), y(tip), z(tip)) - radius
   if (height > CONTACT_RANGE) return APART
   // A corner that is only just through the triangle goes back along its normal.
-  if (height > -radius - slopOf(hull) && landsInside(tipX, tipY, tipZ)) {
+  if (height > -radius - slopOf(hull) && landsInside(x(tip), y(tip), z(tip))) {
     setAxis(-normalX, -normalY, -normalZ, height)
     return TOUCHING
   }
 
   const triangle = createTriangleCore(room + offsetof<Core>())
   const vertices = triangle.corners + HULL_FOUR_BYTES
-  const finding = findNearest(triangle, core, -normalX, -normalY, -normalZ, radius + CONTACT_RANGE, vertices)
+  const finding = findNearest(
+    triangle,
+    core,
+    NO_SIMPLEX,
+    -normalX,
+    -normalY,
+    -normalZ,
+    radius + CONTACT_RANGE,
+    vertices,
+  )
   if (finding !== TOUCHING) return finding
   const distance = sqrt(awaySquared)
   if (distance > radius + CONTACT_RANGE) return APART
