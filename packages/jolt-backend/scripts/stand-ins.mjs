@@ -56,7 +56,13 @@ export const STAND_INS = [
         // The two jobs with PhysicsSystem::JobSolveVelocityConstraints and JobSolvePositionConstraints inlined.
         { name: 'solveVelocities', parameters: 1, hash: '65ab3d475f21' },
         { name: 'solvePositions', parameters: 1, hash: '576ff0524974' },
-        // sched_yield, which those call while they wait.
+        // BodyManager::DeactivateBodies, and the QuickSort of IslandBuilder::SortIslands.
+        { name: 'deactivateBodies', parameters: 3, hash: 'b35f65ced261' },
+        { name: 'sortIslands', parameters: 3, hash: 'cb1d704ed5d0' },
+        // The job with PhysicsSystem::JobBodySetIslandIndex inlined, and JobHandle::sRemoveDependencies.
+        { name: 'tagBodies', parameters: 1, hash: '43ee1e605001' },
+        { name: 'releaseJobs', parameters: 2, hash: '187a2c0b627c' },
+        // sched_yield, which jobs call while they wait.
         { name: 'yield', parameters: 0, hash: '2492f713cdce' },
       ],
     },

@@ -49,6 +49,8 @@ export const MOTION_MAX_SPEED = 100
 export const MOTION_MAX_ANGULAR_SPEED = 104
 export const MOTION_GRAVITY_SCALE = 108
 export const MOTION_AWAKE_INDEX = 112
+/** One byte. */
+export const MOTION_CAN_SLEEP = 121
 /** One byte, with the bits of `lockedAxes` inverted. */
 export const MOTION_FREE_AXES = 122
 /** One byte each. With 0, an island takes the count in the system's settings if that is higher. */
@@ -213,10 +215,10 @@ export const ALLOCATOR_MANIFOLD_COUNT = 20
 /** Jolt's `IslandBuilder`. Each list has the indices of all islands in a row, and is followed by where each island ends. */
 export const ISLANDS_BODY_LINKS = 0
 export const ISLANDS_CONTACT_LINKS = 8
+export const ISLANDS_BODY_LIST = 12
 export const ISLANDS_JOINT_LIST = 20
 export const ISLANDS_CONTACT_LIST = 28
 export const ISLANDS_BY_SIZE = 36
-export const ISLANDS_POSITION_ITERATIONS = 40
 export const ISLANDS_JOINT_COUNT = 52
 export const ISLANDS_CONTACT_COUNT = 60
 export const ISLANDS_COUNT = 64
@@ -226,6 +228,9 @@ export const JOB_STEP = 8
 export const UPDATE_WARM_START_RATIO = 20
 export const UPDATE_JOINTS = 28
 export const STEP_NEXT_ISLAND = 4528
+export const STEP_NEXT_SOLVED_ISLAND = 4532
+/** The number of jobs that wait for the one that tags bodies, and then their handles. */
+export const STEP_JOBS_AFTER_TAGGING = 5520
 
 /** A constraint's user data, which is the address of its group's record, and then its two bodies. */
 export const CONSTRAINT_GROUP = 24
@@ -293,6 +298,8 @@ export const PHYSICS_PAIR_TURN_COSINE = 44
 export const PHYSICS_SAME_POINT_SQUARED = 52
 export const PHYSICS_VELOCITY_ITERATIONS = 60
 export const PHYSICS_POSITION_ITERATIONS = 64
+export const PHYSICS_SLEEP_TIME = 72
+export const PHYSICS_SLEEP_SPEED = 76
 
 /** The address of the object behind a `std::function`, and the slot of the method that calls it. */
 export const SYSTEM_COLLIDE_BODIES = 248

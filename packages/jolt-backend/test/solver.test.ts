@@ -3,7 +3,7 @@
 import type { Vec3 } from '@bitphys/core/backend'
 import { expect, test } from 'vitest'
 import { seededRandom } from '../../../tests/parity/context.js'
-import { ROOM_STEP_USED } from '../src/layout.js'
+import { BODY_BOUNDS, BODY_MOTION, MOTION_SLEEP_SPHERES, ROOM_STEP_USED, VECTOR_BYTES } from '../src/layout.js'
 import './always-share.js'
 import { ball, box, Rig, type Spawn, TICK } from './rig.js'
 import { isDropped, without } from './without-stand-ins.js'
@@ -76,8 +76,49 @@ function block(side: number): Spawn[] {
   })
 }
 
+/** Shapes of each kind and build, in more islands than a thread takes at once. They come to rest at different times. */
+function litter(): Spawn[] {
+  const random = seededRandom(5)
+  const size = () => 0.15 + 0.3 * random()
+  const corners = () => Float32Array.from({ length: 30 }, () => random() - 0.5)
+  const makers: (() => Spawn['shape'])[] = [
+    () => box(size(), size(), size()),
+    () => box(0.3),
+    () => ball(size()),
+    () => ({ type: 'capsule', radius: size(), halfHeight: size() }),
+    () => ({ type: 'cylinder', radius: size(), halfHeight: size() }),
+    () => ({ type: 'hull', points: corners() }),
+    () => ({ type: 'compound', children: [{ shape: box(0.2) }, { shape: ball(0.2), position: [0.4, 0, 0] }] }),
+  ]
+  const bodies = Array.from(
+    { length: 180 },
+    (_, index): Spawn => ({
+      shape: makers[index % makers.length](),
+      position: [(index % 12) * 3, 1 + 1.5 * Math.floor(index / 144), Math.floor((index % 144) / 12) * 3],
+      spin: [3 * random(), 3 * random(), 3 * random()],
+      linearDamping: 1,
+      angularDamping: 4,
+      canSleep: index % 11 !== 0,
+    }),
+  )
+  return [{ motion: 'static', shape: box(80, 1, 80), position: [0, -1, 0] }, ...bodies]
+}
+
+/** The bounds of each body, and what its test for sleep has gathered. */
+function watchOf(rig: Rig, count: number): number[][] {
+  const { heap, stepModule } = rig.engine.world
+  const floatsAt = (address: number, length: number) =>
+    numbersOf(heap.floats.subarray(address >> 2).subarray(0, length))
+  return Array.from({ length: count }, (_, index) => {
+    const body = heap.ints[(stepModule.tables.bodies >> 2) + index]
+    const motion = heap.ints[(body + BODY_MOTION) >> 2]
+    const bounds = [...floatsAt(body + BODY_BOUNDS, 3), ...floatsAt(body + BODY_BOUNDS + VECTOR_BYTES, 3)]
+    return motion === 0 ? bounds : [...bounds, ...floatsAt(motion + MOTION_SLEEP_SPHERES, 13)]
+  })
+}
+
 // Adding a zero impulse can turn −0 into 0.
-const numbersOf = (states: Float64Array) => Array.from(states, (value) => value + 0)
+const numbersOf = (states: Float64Array | Float32Array) => Array.from(states, (value) => value + 0)
 
 comparison.each([
   { name: 'a small heap', spawns: heap(24, 2), steps: 150, threads: 1 },
@@ -106,3 +147,23 @@ comparison.each([
   expect(solverBytesOf(jolts)).toBe(0)
   ours.engine.dispose()
 })
+
+comparison.each([1, 3])(
+  "bodies have Jolt's own bounds and fall asleep in the same step, on %i threads",
+  async (threads) => {
+    const spawns = litter()
+    const [ours, jolts] = [await Rig.create(spawns.length, { threads }), await Rig.create(spawns.length, joltsSolver)]
+    for (const rig of [ours, jolts]) rig.addAll(spawns)
+    let awake = 0
+    for (let step = 0; step < 200; step++) {
+      if (step === 20) for (const rig of [ours, jolts]) rig.engine.applyForce(5, [3, 20, 0], [1, 2, 3])
+      awake = ours.step().bodyCount
+      expect(awake, `step ${step}`).toBe(jolts.step().bodyCount)
+      if (step % 10 === 0) expect(watchOf(ours, spawns.length), `step ${step}`).toEqual(watchOf(jolts, spawns.length))
+    }
+    expect(numbersOf(ours.states)).toEqual(numbersOf(jolts.states))
+    expect(awake).toBeGreaterThan(15)
+    expect(awake).toBeLessThan(90)
+    ours.engine.dispose()
+  },
+)

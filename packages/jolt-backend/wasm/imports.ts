@@ -50,6 +50,8 @@ export declare function joltFree(block: usize): void
 /** Jolt's own functions, for the cases that their stand-ins pass on. */
 export declare function joltProcessPair(system: usize, allocator: usize, pair: usize): void
 export declare function joltActivateBodies(bodyManager: usize, joltIds: usize, count: u32): void
+export declare function joltDeactivateBodies(bodyManager: usize, joltIds: usize, count: u32): void
+export declare function joltReleaseJobs(handles: usize, count: u32): void
 export declare function joltLinkBodies(islands: usize, awakeIndex1: u32, awakeIndex2: u32): void
 export declare function joltSolveVelocities(job: usize): void
 export declare function joltSolvePositions(job: usize): void

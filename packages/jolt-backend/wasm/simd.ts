@@ -3,4 +3,5 @@
 export * from './index'
 export { collideConvexMesh, collideSphereMesh } from './narrow-phase/meshes'
 export { addContact, processPair } from './solver/contacts'
-export { solvePositions, solveVelocities } from './solver/jobs'
+export { solvePositions, solveVelocities, tagBodies } from './solver/jobs'
+export { sortIslands } from './solver/sort'

@@ -1,4 +1,4 @@
-// Reads Jolt's islands, which it numbers from the largest down. Its constraints here are always groups of joints.
+// Reads Jolt's islands, which are numbered from the large to the small. Its constraints here are always groups of joints.
 
 import {
   ARENA_BASE,
@@ -52,11 +52,15 @@ export const KINDS: u32 = 2 * MAX_POINTS
 export let velocityIterations: u32 = 0
 export let positionIterations: u32 = 0
 
-/** Where an island's part of a list begins, or with `side` 1, where it ends. */
-function boundOf(list: usize, island: u32, side: u32): usize {
-  const index = load<u32>(load<usize>(system, SYSTEM_ISLANDS + ISLANDS_BY_SIZE) + island * 4) + side
+/** Where an island's part of a list begins. `index` is the island's place in the lists, which are not sorted by size. */
+export function startIn(list: usize, index: u32): usize {
   const start = load<usize>(system + SYSTEM_ISLANDS + list)
   return index === 0 ? start : start + load<u32>(load<usize>(system + SYSTEM_ISLANDS + list, 4) + index * 4 - 4) * 4
+}
+
+/** Where an island's part of a list begins, or with `side` 1, where it ends. */
+function boundOf(list: usize, island: u32, side: u32): usize {
+  return startIn(list, load<u32>(load<usize>(system, SYSTEM_ISLANDS + ISLANDS_BY_SIZE) + island * 4) + side)
 }
 
 function lengthIn(list: usize, island: u32): u32 {

@@ -1,16 +1,16 @@
-// Jolt's two jobs that solve the islands of a step, of which any number may run at once. Threads share the batches of a large
+// Jolt's jobs that solve the islands of a step, of which any number may run at once. Threads share the batches of a large
 // island. Small islands are solved several at a time, since those that have a contact or two can fill quads only together.
 
 import {
   CONSTRAINT_SOLVE_POSITION,
   CONSTRAINT_SOLVE_VELOCITY,
   CONSTRAINT_WARM_START,
-  ISLANDS_POSITION_ITERATIONS,
   JOB_STEP,
   JOB_UPDATE,
   PHYSICS_BAUMGARTE,
+  STEP_JOBS_AFTER_TAGGING,
   STEP_NEXT_ISLAND,
-  SYSTEM_ISLANDS,
+  STEP_NEXT_SOLVED_ISLAND,
   UPDATE_JOINTS,
   UPDATE_WARM_START_RATIO,
   WORLD_SECONDS,
@@ -20,8 +20,9 @@ import {
   WORLD_WHOLE_PLANS,
 } from '../../src/layout'
 import { fetchAdd, methodOf, pushFront } from '../heap'
-import { joltSolvePositions, joltSolveVelocities, joltYield, system, world } from '../imports'
+import { joltReleaseJobs, joltSolvePositions, joltSolveVelocities, joltYield, world } from '../imports'
 import { allocateForStep } from '../room'
+import { finishIslands } from './after-solving'
 import { settingAt } from './constraints'
 import {
   contactCountOf,
@@ -158,8 +159,6 @@ function takeIslands(counter: usize, joints: usize): void {
     for (let work: u32 = 0; work < SHARE && sizeOf(last) !== 0; last++) {
       contacts += contactCountOf(last)
       work += contactCountOf(last) + CONTACTS_PER_JOINT * jointCountOf(last)
-      // Jolt's job would correct its positions otherwise.
-      store<u8>(load<usize>(system, SYSTEM_ISLANDS + ISLANDS_POSITION_ITERATIONS) + last, 0)
     }
     if (atomic.cmpxchg<u32>(counter, first, last) === first) solveIslands(first, last, contacts, joints)
   }
@@ -184,7 +183,7 @@ export function solveVelocities(job: usize): void {
   joltSolveVelocities(job)
 }
 
-/** Jolt's own job then updates the bounds of the bodies and puts them to sleep, for which all plans must be done. */
+/** Here too, Jolt's own job finds no island left. */
 export function solvePositions(job: usize): void {
   runSplitPlans(true)
   const head = world + WORLD_WHOLE_PLANS
@@ -199,5 +198,12 @@ export function solvePositions(job: usize): void {
     const plan = changetype<Plan>(address)
     waitFor(address + offsetof<Plan>('doneForPositions'), plan.positionIterations * plan.batchCount)
   }
+  finishIslands(load<usize>(job, JOB_STEP) + STEP_NEXT_SOLVED_ISLAND)
   joltSolvePositions(job)
+}
+
+/** Jolt's job writes each island's number into its bodies, which only its debug drawing reads. This just starts the next. */
+export function tagBodies(job: usize): void {
+  const jobs = load<usize>(job, JOB_STEP) + STEP_JOBS_AFTER_TAGGING
+  joltReleaseJobs(jobs + 4, load<u32>(jobs))
 }
