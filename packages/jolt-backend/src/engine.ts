@@ -52,7 +52,7 @@ function createWorld(instance: JoltInstance, settings: EngineSettings) {
   const room = new ContactRoom(heap, system, capacity, hasOwnBroadPhase)
   const colliders = new Colliders(heap, maxIds)
   const stepModule = new StepModule(instance, heap, system, colliders, room, capacity, maxBodies)
-  const effort = new Effort(heap, system.iterationsAt)
+  const effort = new Effort(heap, system.iterationsAt, maxIds)
   const bodies = new Bodies(jolt, heap, system, shapes, colliders, stepModule, effort, settings, capacity)
   const joints = new Joints(instance, heap, system, bodies, effort)
   const treeRebuilds = hasOwnBroadPhase ? undefined : new TreeRebuilds(jolt, heap, system, maxBodies)
