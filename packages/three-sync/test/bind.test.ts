@@ -212,6 +212,30 @@ describe('writing', () => {
     }
   })
 
+  it('keeps resting instances in place when their mesh moves, as others come and go', async () => {
+    const { world, view, frames, spawn, Transform } = await createScene()
+    const mesh = new InstancedMesh(new BoxGeometry(), undefined, 8)
+    const place = (index: number) => {
+      const entity = spawn(Transform.with({ position: [index, 0, 0] }))
+      view.bindInstance(entity, mesh, index)
+      return entity
+    }
+    const xOf = (index: number) => mesh.instanceMatrix.array[16 * index + 12]
+    const [first, ...others] = [1, 3, 7].map(place)
+    frames(3)
+    removeEntity(world, first)
+    mesh.position.x = 10
+    frames()
+    expectNear([xOf(3), xOf(7)], [-7, -3])
+    for (const entity of others) removeEntity(world, entity)
+    frames()
+    place(5)
+    frames(3)
+    mesh.position.x = 20
+    frames()
+    expectNear([xOf(5)], [-15])
+  })
+
   it('keeps instances that the game places within the bounds too', async () => {
     const { frames, spawn, view, Transform, Rigidbody } = await createScene()
     const mesh = instances(2)

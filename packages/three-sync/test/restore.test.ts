@@ -4,6 +4,7 @@ import {
   easeCorrection,
   getStateHash,
   getWorldTransform,
+  hasSnapshots,
   includeInSnapshots,
   installDestructibles,
   loadScene,
@@ -56,6 +57,21 @@ async function createGame() {
 }
 
 describe('a restore', () => {
+  it('brings back what was bound before the first snapshot, but not what was removed before it', async () => {
+    const { world, physics, frames, drawnBall, take, restore, seen } = await createGame()
+    const [gone, kept] = [drawnBall(0), drawnBall(2)]
+    removeEntity(world, gone.entity)
+    frames(10)
+    expect(hasSnapshots(physics)).toBe(false)
+    const place = seen(kept.mesh)
+    const snapshot = take()
+    removeEntity(world, kept.entity)
+    restore(snapshot)
+    expect(hasSnapshots(physics)).toBe(true)
+    expect(seen(gone.mesh)).toBeNull()
+    expectNear(seen(kept.mesh) ?? [], place ?? [0])
+  })
+
   it('brings meshes and instances back, takes later ones away, and goes forward again, with one id for both', async () => {
     const { world, view, frames, holder, instanced, ball, drawnBall, take, restore, seen, seenInstance } =
       await createGame()

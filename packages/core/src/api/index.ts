@@ -155,7 +155,7 @@ export type { BodyRunningState } from './running-state/body-state.js'
 export { defineRunningState, findRunningState } from './running-state/operations.js'
 export type * from './running-state/running-state.js'
 export { type CustomState, includeInSnapshots } from './snapshots/game-state.js'
-export { getIdentity, isRestoring } from './snapshots/observers.js'
+export { getIdentity, hasSnapshots, isRestoring } from './snapshots/observers.js'
 export { onRestore, restoreSnapshot, type Snapshot, takeSnapshot } from './snapshots/snapshot.js'
 export { getStateHash } from './snapshots/state-hash.js'
 export {

@@ -1,4 +1,4 @@
-import { getIdentity, isRestoring, type Physics, reportError } from '@bitphys/core'
+import { getIdentity, hasSnapshots, isRestoring, type Physics, reportError } from '@bitphys/core'
 import { getAllEntities, hasComponent } from 'bitecs'
 import type { Object3D } from 'three'
 import type { Binding, BindOptions } from './binding.js'
@@ -43,10 +43,11 @@ export class BindingTable {
 
   /** Replaces the bindings that its entity and its object had. */
   add(binding: Binding, options: BindOptions): void {
-    this.unbind(binding.entity)
+    const identity = this.identityOf(binding.entity) ?? binding
+    this.release(binding.entity)
+    this.lost.delete(identity)
     const displaced = this.release(binding.findHolder() ?? 0)
     if (displaced && this.physics) this.keepLost(displaced, this.physics.ticks)
-    const identity = this.identityOf(binding.entity) ?? binding
     this.entries[binding.entity & this.mask] = {
       binding,
       options,
@@ -133,6 +134,7 @@ export class BindingTable {
   }
 
   private keepLost(entry: Entry, lastTick: number): void {
+    if (!this.physics || !hasSnapshots(this.physics)) return
     this.hasChanges = true
     entry.lastTick = lastTick
     entry.parent = entry.binding.object.parent

@@ -37,7 +37,7 @@ export class InstanceBinding implements Binding {
 
   claim(): void {
     const { entity, batch, index, spaces, instances } = this
-    batch.space = spaces.join(batch.mesh, entity)
+    batch.space = spaces.joinInstance(batch.mesh, entity, batch.owners)
     batch.owners[index] = entity
     instances.batches[entity & instances.mask] = batch
     instances.indices[entity & instances.mask] = index
@@ -52,7 +52,7 @@ export class InstanceBinding implements Binding {
   }
 
   release(): void {
-    this.spaces.leave(this.batch.space, this.entity)
+    this.spaces.leaveInstance(this.batch.space)
     this.batch.owners[this.index] = undefined
     this.instances.batches[this.entity & this.instances.mask] = undefined
   }

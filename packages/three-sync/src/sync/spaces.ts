@@ -3,16 +3,25 @@ import { poseToMatrix } from '../matrices.js'
 import type { DrawnPoses } from './drawn-poses.js'
 
 const IDENTITY = new Matrix4()
+const NO_INSTANCES: readonly never[] = []
 
 /** The local space of a three.js node, in which bound children or instances are placed. */
 export class Space {
+  /** The entities of the bound children, and of a `BatchedMesh`'s instances. */
   readonly entities = new Set<number>()
+  /** Those of an `InstancedMesh`'s instances by index, and how many there are. They come and go too often for a set. */
+  instances: readonly (number | undefined)[] = NO_INSTANCES
+  instanceCount = 0
   readonly world = new Matrix4()
   readonly inverse = new Matrix4()
   /** True for the usual parent, a scene, whose children need no matrix product. */
   isWorld = true
 
   constructor(readonly node: Object3D | null) {}
+
+  get isEmpty(): boolean {
+    return this.instanceCount === 0 && this.entities.size === 0
+  }
 }
 
 /** Detects spaces that have moved. The objects in them must be written again to stay where they are in the world. */
@@ -37,12 +46,7 @@ export class Spaces {
   }
 
   join(node: Object3D | null, entity: number): Space {
-    let space = this.byNode.get(node)
-    if (!space) {
-      space = new Space(node)
-      this.byNode.set(node, space)
-      this.watched.push(space)
-    }
+    const space = this.spaceOf(node)
     space.entities.add(entity)
     this.markStale(entity)
     return space
@@ -50,7 +54,21 @@ export class Spaces {
 
   leave(space: Space, entity: number): void {
     space.entities.delete(entity)
-    if (space.entities.size === 0) this.byNode.delete(space.node)
+    if (space.isEmpty) this.byNode.delete(space.node)
+  }
+
+  /** As `join`, for an entity that the caller keeps in `instances`. */
+  joinInstance(mesh: Object3D, entity: number, instances: Space['instances']): Space {
+    const space = this.spaceOf(mesh)
+    space.instances = instances
+    space.instanceCount++
+    this.markStale(entity)
+    return space
+  }
+
+  leaveInstance(space: Space): void {
+    space.instanceCount--
+    if (space.isEmpty) this.byNode.delete(space.node)
   }
 
   ownerOf(node: Object3D): number | undefined {
@@ -70,7 +88,7 @@ export class Spaces {
     const space = this.unwatched[entity & this.mask]
     if (!space) return
     this.unwatched[entity & this.mask] = undefined
-    if (space.entities.size > 0) this.watched.push(space)
+    if (!space.isEmpty) this.watched.push(space)
   }
 
   /** Marks the entities of every space that has moved. */
@@ -79,13 +97,23 @@ export class Spaces {
     let kept = 0
     for (let i = 0; i < watched.length; i++) {
       const space = watched[i]
-      if (!space.node || space.entities.size === 0) continue
+      if (!space.node || space.isEmpty) continue
       this.measure(space)
       const owner = this.owners.get(space.node)
       if (owner === undefined) watched[kept++] = space
       else this.unwatched[owner & this.mask] = space
     }
     watched.length = kept
+  }
+
+  private spaceOf(node: Object3D | null): Space {
+    let space = this.byNode.get(node)
+    if (!space) {
+      space = new Space(node)
+      this.byNode.set(node, space)
+      this.watched.push(space)
+    }
+    return space
   }
 
   private measure(space: Space): void {
@@ -96,6 +124,13 @@ export class Spaces {
     space.inverse.copy(world).invert()
     space.isWorld = world.equals(IDENTITY)
     space.entities.forEach(this.markStale)
+    const { instances } = space
+    for (let index = 0, left = space.instanceCount; left > 0; index++) {
+      const entity = instances[index]
+      if (entity === undefined) continue
+      this.markStale(entity)
+      left--
+    }
   }
 
   /** Multiplies local matrices upward to a node whose world pose is known, since `matrixWorld` is a frame old. */

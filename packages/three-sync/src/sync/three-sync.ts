@@ -46,6 +46,8 @@ export interface ViewInternals {
   attach(binding: Binding, options: BindOptions, call: string): void
 }
 
+const NO_OPTIONS: BindOptions = {}
+
 const viewInternals = /* @__PURE__ */ new WeakMap<ThreeSync, ViewInternals>()
 
 export function internalsOfView(view: ThreeSync, field: string): ViewInternals {
@@ -75,7 +77,7 @@ export function createThreeSync(source: Source, options: BindOptions = {}): Thre
   const poses = new DrawnPoses(source)
   const spaces = new Spaces(poses, markStale, capacity, mask)
   const followers = physics && installFollowers(physics)
-  const batches = new WeakMap<InstancedMesh, InstanceBatch>()
+  const batches = new WeakMap<Object3D, InstanceBatch>()
   const batchedOwners = new WeakMap<BatchedMesh, Map<number, number>>()
   const unfinished: InstanceBatch[] = []
   const afterUpdate = new Set<() => void>()
@@ -120,25 +122,20 @@ export function createThreeSync(source: Source, options: BindOptions = {}): Thre
 
   function attach(binding: Binding, options: BindOptions, call: string): void {
     checkLive()
-    bindings.add(binding, { ...defaults, ...checkOptions(options, call) })
+    bindings.add(binding, options === NO_OPTIONS ? defaults : { ...defaults, ...checkOptions(options, call) })
   }
 
-  function bind(entity: number, object: Object3D, options: BindOptions = {}): void {
+  function bind(entity: number, object: Object3D, options = NO_OPTIONS): void {
     checkLive()
     checkEntity(source, entity, 'bind.entity')
     checkObject(object, 'bind.object')
     attach(new ObjectBinding(entity, object, spaces), options, 'bind')
   }
 
-  function bindInstance(
-    entity: number,
-    mesh: InstancedMesh | BatchedMesh,
-    index: number,
-    options: BindOptions = {},
-  ): void {
+  function bindInstance(entity: number, mesh: InstancedMesh | BatchedMesh, index: number, options = NO_OPTIONS): void {
     checkLive()
     checkEntity(source, entity, 'bindInstance.entity')
-    checkObject(mesh, 'bindInstance.mesh', ['InstancedMesh', 'BatchedMesh'])
+    if (!batches.has(mesh)) checkObject(mesh, 'bindInstance.mesh', ['InstancedMesh', 'BatchedMesh'])
     attach(
       'isBatchedMesh' in mesh ? linkBatched(entity, mesh, index) : linkInstanced(entity, mesh, index),
       options,

@@ -8,6 +8,11 @@ export function isRestoring(physics: Physics): boolean {
   return simulationOf(physics).entities.isRestoring
 }
 
+/** Whether a snapshot has ever been taken. Until then, nothing that is removed can come back. */
+export function hasSnapshots(physics: Physics): boolean {
+  return simulationOf(physics).entities.hasSnapshots
+}
+
 /**
  * An object that stands for the entity that has this id now, or `undefined` if none has. An entity that a restore brings
  * back has its old one. As the key of a `WeakMap`, it keeps a value for as long as the entity exists or can come back.

@@ -47,9 +47,10 @@ function canSerialize(engine: Engine): engine is Engine & Serializable {
   return engine.serialize !== undefined
 }
 
-function take({ link, clock, status }: Simulation, snapshot: WorldSnapshot): void {
+function take({ link, entities, clock, status }: Simulation, snapshot: WorldSnapshot): void {
   const { engine } = link
   if (!canSerialize(engine)) throw new PhysicsError('invalid-state', `The ${status.backend} backend has no snapshots`)
+  entities.hasSnapshots = true
   snapshot.engine = undefined
   snapshot.entities.save()
   snapshot.state.save(snapshot)

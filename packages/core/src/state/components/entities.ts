@@ -30,6 +30,8 @@ export class Entities {
 
   /** While a snapshot is restored, bitECS's observers run for the game alone. */
   isRestoring = false
+  /** Whether a snapshot has ever been taken. No restore undoes that. */
+  hasSnapshots = false
 
   private readonly prefabWords: Int32Array
   private readonly prefabBit: ReturnType<typeof findPrefabBit>
