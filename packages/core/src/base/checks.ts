@@ -186,15 +186,23 @@ export type Checks<T> = { [Key in keyof T]-?: Check<T[Key]> }
 /** Checks an object of optional settings. One that is `undefined` counts as left out; an unknown one is refused. */
 export function settings<T extends object>(checks: Checks<T>): Check<Partial<T>> {
   const isKnown = (key: string): key is keyof T & string => Object.hasOwn(checks, key)
+  /** The settings that it has met, each with the `field` that it was last within, and its full name there. */
+  const met = new Map<string, { key: keyof T; check: Check<T[keyof T]>; within: string; name: string }>()
   return (value, field) => {
     if (!isRecord(value)) return refuse(field, 'an object', value)
     const result: Partial<T> = {}
     for (const key in value) {
-      if (!isKnown(key)) {
-        const message = `${field} has no setting ${show(key)}; it takes ${Object.keys(checks).join(', ') || 'none'}`
-        throw new PhysicsError('unknown-setting', message, { field: `${field}.${key}`, value: value[key] })
+      let setting = met.get(key)
+      if (setting?.within !== field) {
+        if (!isKnown(key)) {
+          const message = `${field} has no setting ${show(key)}; it takes ${Object.keys(checks).join(', ') || 'none'}`
+          throw new PhysicsError('unknown-setting', message, { field: `${field}.${key}`, value: value[key] })
+        }
+        setting = { key, check: checks[key], within: field, name: `${field}.${key}` }
+        met.set(key, setting)
       }
-      if (value[key] !== undefined) result[key] = checks[key](value[key], `${field}.${key}`)
+      const given = value[key]
+      if (given !== undefined) result[setting.key] = setting.check(given, setting.name)
     }
     return result
   }

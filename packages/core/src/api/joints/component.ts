@@ -43,7 +43,9 @@ export function defineJoint(simulation: Simulation): JointComponent {
   const { world, registry, entities, changes, joints, jointLink, slots } = simulation
 
   entities.onForget((entity) => {
-    for (const joint of [...joints.naming(entity)].reverse()) {
+    const named = joints.naming(entity)
+    if (named.size === 0) return
+    for (const joint of [...named].reverse()) {
       if (entities.isStaying(joint)) removeEntity(world, slots.idOf(joint))
     }
   })

@@ -125,6 +125,7 @@ export class Filter {
 
   forget(entity: number): void {
     this.passages.forget(entity)
+    if (this.ignored.isEmpty) return
     for (const partner of [...this.ignored.partnersOf(entity)]) this.exclude(entity, partner, false)
   }
 

@@ -184,7 +184,8 @@ export class ComponentRegistry {
   }
 
   dropAll(entity: number): void {
-    for (const component of this.all) component.drop(entity)
+    const { all } = this
+    for (let i = 0; i < all.length; i++) if (all[i].has[entity]) all[i].drop(entity)
   }
 
   /** Takes every component off every entity, and out of the world. */
