@@ -53,6 +53,22 @@ function raft(): Spawn[] {
   ]
 }
 
+/** Its cargo has one to four points of contact, slides, begins sunk into it, or has locked axes. */
+function unrulyRaft(): Spawn[] {
+  return raft().map((spawn, index) => {
+    if (index < 2) return spawn
+    const [x, y, z] = spawn.position as Vec3
+    return {
+      ...spawn,
+      shape: index % 5 === 0 ? ball(0.2) : spawn.shape,
+      position: [x, index % 7 === 0 ? y - 0.05 : y, z],
+      rotation: index % 6 === 0 ? [0.1, 0, 0, Math.sqrt(0.99)] : undefined,
+      velocity: [0.1 * (index % 3), 0, 0.1],
+      lockedAxes: index % 9 === 0 ? index % 64 : 0,
+    }
+  })
+}
+
 /** Combs of many parts, whose manifolds Jolt does not merge. One slides and one rests, under a third. */
 function combs(): Spawn[] {
   const children = Array.from({ length: 40 }, (_, index) => ({
@@ -125,6 +141,7 @@ comparison.each([
   { name: 'a large heap', spawns: heap(250, 6), steps: 150, threads: 1 },
   { name: 'many small islands', spawns: heap(150, 8, 2), steps: 100, threads: 1 },
   { name: 'a loaded raft', spawns: raft(), steps: 110, threads: 1 },
+  { name: 'a raft with unruly cargo', spawns: unrulyRaft(), steps: 60, threads: 1 },
   { name: 'bodies of many parts', spawns: combs(), steps: 60, threads: 1 },
   { name: 'a block of flush cubes', spawns: block(9), steps: 2, threads: 1 },
   { name: 'a large heap on three threads', spawns: heap(250, 6), steps: 40, threads: 3 },

@@ -7,10 +7,6 @@ import {
   HIT_SUB_SHAPE_1,
   HIT_SUB_SHAPE_2,
   MANIFOLD_NORMAL,
-  MANIFOLD_ORIGIN,
-  MANIFOLD_POINT_COUNT,
-  MANIFOLD_POINTS_1,
-  MANIFOLD_POINTS_2,
   MANIFOLD_SUB_SHAPE_1,
   MANIFOLD_SUB_SHAPE_2,
   MOTION_ANGULAR,
@@ -26,33 +22,18 @@ import {
   TYPE_DYNAMIC,
   TYPE_KINEMATIC,
   TYPE_STATIC,
-  VECTOR_BYTES,
   WORLD_CONTACT_COUNT,
   WORLD_HAS_SUB_BODIES,
 } from '../src/layout'
 import { colliderAt, partsMeet } from './colliders'
+import { writeGeometry } from './contact-geometry'
 import { addSurfaceVelocity } from './conveyors'
 import { fitEffort } from './effort'
-import {
-  colliderOf,
-  copyVector,
-  dot,
-  fetchAdd,
-  isZero,
-  keepAwake,
-  partOf,
-  recordOf,
-  storeVector,
-  typeOf,
-  x,
-  y,
-  z,
-} from './heap'
+import { colliderOf, fetchAdd, isZero, keepAwake, partOf, recordOf, typeOf } from './heap'
 import {
   CONTACT_COLLIDER_A,
   CONTACT_COLLIDER_B,
   CONTACT_GAP,
-  CONTACT_NORMAL,
   CONTACT_POINT,
   CONTACT_POINT_COUNT,
   CONTACT_STRIDE,
@@ -103,30 +84,6 @@ function keepRiderAwake(rider: usize, platform: usize): void {
   if (!isZero(motion + MOTION_LINEAR) || !isZero(motion + MOTION_ANGULAR)) keepAwake(rider)
 }
 
-function writeGeometry(contact: usize, manifold: usize): void {
-  const normal = manifold + MANIFOLD_NORMAL
-  const count = load<u32>(manifold, MANIFOLD_POINT_COUNT)
-  let sumX: f32 = 0
-  let sumY: f32 = 0
-  let sumZ: f32 = 0
-  let gap = f32.MAX_VALUE
-  for (let index: u32 = 0; index < count; index++) {
-    const on1 = manifold + MANIFOLD_POINTS_1 + index * VECTOR_BYTES
-    const on2 = manifold + MANIFOLD_POINTS_2 + index * VECTOR_BYTES
-    sumX += x(on1) + x(on2)
-    sumY += y(on1) + y(on2)
-    sumZ += z(on1) + z(on2)
-    const distance = dot(normal, x(on2) - x(on1), y(on2) - y(on1), z(on2) - z(on1))
-    if (distance < gap) gap = distance
-  }
-  const origin = manifold + MANIFOLD_ORIGIN
-  const share: f32 = 0.5 / f32(count)
-  storeVector(contact + CONTACT_POINT * 4, x(origin) + sumX * share, y(origin) + sumY * share, z(origin) + sumZ * share)
-  copyVector(contact + CONTACT_NORMAL * 4, normal)
-  store<u32>(contact + CONTACT_POINT_COUNT * 4, count)
-  store<f32>(contact + CONTACT_GAP * 4, gap)
-}
-
 /** Marks a contact with the number of sub-bodies that follow `body` in its chain, for src/sub-body-order.ts. */
 function markSubBody(contact: usize, body: usize): void {
   let number: u32 = 0
@@ -144,7 +101,6 @@ export function onContact(_listener: usize, body1: usize, body2: usize, manifold
   const part1 = partOf(body1, load<u32>(manifold, MANIFOLD_SUB_SHAPE_1))
   const part2 = partOf(body2, load<u32>(manifold, MANIFOLD_SUB_SHAPE_2))
   const slop = slopBetween(body1, body2)
-  limitDepths(manifold, slop)
   if (typeOf(body1) === TYPE_KINEMATIC) keepRiderAwake(body2, body1)
   else if (typeOf(body2) === TYPE_KINEMATIC) keepRiderAwake(body1, body2)
   else if (typeOf(body1) === typeOf(body2)) fitEffort(body1, body2, manifold + MANIFOLD_NORMAL)
@@ -156,7 +112,7 @@ export function onContact(_listener: usize, body1: usize, body2: usize, manifold
   const contact = contacts() + index * CONTACT_STRIDE * 4
   store<u32>(contact + CONTACT_COLLIDER_A * 4, colliderOf(part2))
   store<u32>(contact + CONTACT_COLLIDER_B * 4, colliderOf(part1))
-  writeGeometry(contact, manifold)
+  if (limitDepths(manifold, -writeGeometry(contact, manifold), slop)) writeGeometry(contact, manifold)
   if (typeOf(body1) !== TYPE_DYNAMIC) markSubBody(contact, body1)
   else if (typeOf(body2) !== TYPE_DYNAMIC) markSubBody(contact, body2)
 

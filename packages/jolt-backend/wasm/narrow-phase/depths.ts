@@ -19,11 +19,12 @@ const SPARE_DEPTH: f32 = 2.5
 /**
  * Brings back each point that is deeper than the two shapes overlap. Jolt finds the points by projecting one face onto the
  * plane of the other. Where that plane lies nearly along the normal, a point can land metres away, and the solver would
- * push apart bodies that barely touch.
+ * push apart bodies that barely touch. `depth` is that of the deepest point. Returns whether it was too deep.
  */
-export function limitDepths(manifold: usize, slop: f32): void {
+export function limitDepths(manifold: usize, depth: f32, slop: f32): bool {
   const normal = manifold + MANIFOLD_NORMAL
   const deepest = max<f32>(load<f32>(manifold, MANIFOLD_DEPTH), 0) + SPARE_DEPTH * slop
+  if (depth <= deepest) return false
   const count = load<u32>(manifold, MANIFOLD_POINT_COUNT)
   for (let index: u32 = 0; index < count; index++) {
     const on1 = manifold + MANIFOLD_POINTS_1 + index * VECTOR_BYTES
@@ -36,6 +37,7 @@ export function limitDepths(manifold: usize, slop: f32): void {
     const shift = isFirst ? -excess : excess
     storeFullVector(stray, x(stray) + shift * x(normal), y(stray) + shift * y(normal), z(stray) + shift * z(normal))
   }
+  return true
 }
 
 /**

@@ -140,7 +140,6 @@ function reuseManifold(allocator: usize, pair: usize, old: usize, body1: usize, 
   const manifold = scratchAt(SCRATCH_HIT)
   const normal = withZ(normalized(alongAxes(scratch + AXES_2, v128.load(old, CACHED_NORMAL))))
   const away = sub(v128.load(body1, BODY_POSITION), v128.load(body2, BODY_POSITION))
-  let deepest = -f32.MAX_VALUE
   for (let index: u32 = 0; index < count; index++) {
     const offset = index * CACHED_POINT_BYTES
     const own1 = v128.load(old + offset, CACHED_POINTS)
@@ -151,15 +150,14 @@ function reuseManifold(allocator: usize, pair: usize, old: usize, body1: usize, 
     const arm2 = alongAxes(scratch + AXES_2, own2)
     v128.store(manifold + index * VECTOR_BYTES, arm1, MANIFOLD_POINTS_1)
     v128.store(manifold + index * VECTOR_BYTES, sub(arm2, away), MANIFOLD_POINTS_2)
-    const depth = dot3(normal, sub(arm1, sub(arm2, away)))
-    deepest = f32x4.extract_lane(f32x4.pmax(f32x4.splat(deepest), f32x4.splat(depth)), 0)
     const point = scratch + POINTS + index * POINT_BYTES
     v128.store(point, f32x4.replace_lane(arm1, 3, dot3(normal, add(away, sub(arm1, arm2)))), ARM_1_AND_BIAS)
     v128.store(point, v128.shuffle<f32>(arm2, own2, 0, 1, 2, 7), ARM_2_AND_IMPULSE)
   }
   v128.store(manifold, v128.load(body1, BODY_POSITION), MANIFOLD_ORIGIN)
   v128.store(manifold, normal, MANIFOLD_NORMAL)
-  store<f32>(manifold, deepest, MANIFOLD_DEPTH)
+  // Jolt gives the depth of the deepest point, which only serves to limit that of the others.
+  store<f32>(manifold, f32.MAX_VALUE, MANIFOLD_DEPTH)
   store<u32>(manifold, load<u32>(old, CACHED_SUB_SHAPE_1), MANIFOLD_SUB_SHAPE_1)
   store<u32>(manifold, load<u32>(old, CACHED_SUB_SHAPE_2), MANIFOLD_SUB_SHAPE_2)
   store<u32>(manifold, count, MANIFOLD_POINT_COUNT)

@@ -37,7 +37,7 @@ import { Batch, batchOf, createPlan, LARGE_ISLAND, Plan } from './plans'
 import { correctQuad } from './positions'
 import { NUMBER, ROWS_END } from './quad'
 import { buildQuad, storeQuad } from './rows'
-import { solveQuad, warmStartQuad } from './velocities'
+import { solveQuads, warmStartQuad } from './velocities'
 
 /** A thread takes small islands until it has this many contacts, for which a group of joints counts as several. */
 const SHARE: u32 = 64
@@ -66,12 +66,13 @@ function runBatch(plan: Plan, batch: Batch, work: i32): bool {
   if (batch.joint !== 0) return runJoint(batch.joint, work)
   let changes = 0
   let quad = plan.quads + batch.offset
+  if (work & SOLVE) changes = i32(solveQuads(quad, plan.quads + batch.offsetEnd))
+  if (work === SOLVE) return changes !== 0
   for (let lanes = batch.lanes; lanes < batch.lanesEnd; lanes += NUMBER, quad = load<usize>(quad, ROWS_END)) {
     if (work === WARM_START) {
       buildQuad(quad, lanes, warmStartRatio)
       warmStartQuad(quad)
     }
-    if (work & SOLVE) changes |= i32(solveQuad(quad))
     if (work & STORE) storeQuad(quad)
     if (work & CORRECT) changes |= i32(correctQuad(quad))
   }

@@ -52,16 +52,51 @@ export function massOf(mobility: v128): v128 {
 
 /** Reads the vector at `offset` from each of four addresses, and the number after it if `hasW`. */
 export function gather(sources: usize, offset: usize, hasW: bool = false): void {
-  const first = v128.load(load<usize>(sources) + offset)
-  const second = v128.load(load<usize>(sources, 4) + offset)
-  const third = v128.load(load<usize>(sources, 8) + offset)
-  const fourth = v128.load(load<usize>(sources, 12) + offset)
-  const front = v128.shuffle<f32>(first, second, 0, 4, 1, 5)
-  const back = v128.shuffle<f32>(third, fourth, 0, 4, 1, 5)
-  gatheredX = v128.shuffle<f64>(front, back, 0, 2)
-  gatheredY = v128.shuffle<f64>(front, back, 1, 3)
-  const frontRest = v128.shuffle<f32>(first, second, 2, 6, 3, 7)
-  const backRest = v128.shuffle<f32>(third, fourth, 2, 6, 3, 7)
-  gatheredZ = v128.shuffle<f64>(frontRest, backRest, 0, 2)
-  if (hasW) gatheredW = v128.shuffle<f64>(frontRest, backRest, 1, 3)
+  const a = laneAt(sources, 0, offset)
+  const b = laneAt(sources, 1, offset)
+  const c = laneAt(sources, 2, offset)
+  const d = laneAt(sources, 3, offset)
+  gatheredX = xOf(a, b, c, d)
+  gatheredY = yOf(a, b, c, d)
+  gatheredZ = zOf(a, b, c, d)
+  if (hasW) gatheredW = wOf(a, b, c, d)
+}
+
+/** The four numbers at `offset` from one of four addresses. */
+export function laneAt(sources: usize, lane: usize, offset: usize): v128 {
+  return v128.load(load<usize>(sources + lane * 4) + offset)
+}
+
+/** The x of each of four vectors. The compiler merges the shuffles that it has in common with `yOf`. */
+export function xOf(a: v128, b: v128, c: v128, d: v128): v128 {
+  return v128.shuffle<f64>(v128.shuffle<f32>(a, b, 0, 4, 1, 5), v128.shuffle<f32>(c, d, 0, 4, 1, 5), 0, 2)
+}
+
+export function yOf(a: v128, b: v128, c: v128, d: v128): v128 {
+  return v128.shuffle<f64>(v128.shuffle<f32>(a, b, 0, 4, 1, 5), v128.shuffle<f32>(c, d, 0, 4, 1, 5), 1, 3)
+}
+
+export function zOf(a: v128, b: v128, c: v128, d: v128): v128 {
+  return v128.shuffle<f64>(v128.shuffle<f32>(a, b, 2, 6, 3, 7), v128.shuffle<f32>(c, d, 2, 6, 3, 7), 0, 2)
+}
+
+function wOf(a: v128, b: v128, c: v128, d: v128): v128 {
+  return v128.shuffle<f64>(v128.shuffle<f32>(a, b, 2, 6, 3, 7), v128.shuffle<f32>(c, d, 2, 6, 3, 7), 1, 3)
+}
+
+/** The reverse of `gather`. Jolt's vectors repeat z in their fourth lane. */
+export function scatter(targets: usize, offset: usize, x: v128, y: v128, z: v128): void {
+  const front = v128.shuffle<f32>(x, y, 0, 4, 1, 5)
+  const back = v128.shuffle<f32>(x, y, 2, 6, 3, 7)
+  const frontZ = v128.shuffle<f32>(z, z, 0, 0, 1, 1)
+  const backZ = v128.shuffle<f32>(z, z, 2, 2, 3, 3)
+  v128.store(load<usize>(targets) + offset, v128.shuffle<f64>(front, frontZ, 0, 2))
+  v128.store(load<usize>(targets, 4) + offset, v128.shuffle<f64>(front, frontZ, 1, 3))
+  v128.store(load<usize>(targets, 8) + offset, v128.shuffle<f64>(back, backZ, 0, 2))
+  v128.store(load<usize>(targets, 12) + offset, v128.shuffle<f64>(back, backZ, 1, 3))
+}
+
+/** Whether any lane is other than 0 and −0. */
+export function isAnySet(value: v128): bool {
+  return v128.any_true(i32x4.shl(value, 1))
 }

@@ -1,6 +1,6 @@
 // A plan is the order in which the contacts and joints of one or more islands are solved. Each body meets its contacts in
 // Jolt's order, which is all that the result depends on. Within that, contacts are put in levels that share no dynamic body,
-// and each level is cut into quads.
+// and each level is cut into quads. Levels in a row that have one contact each share serial quads.
 
 import { CONSTRAINT_CHOOSE_SPLIT, NON_PARALLEL_SPLIT, SCRATCH_POLYGONS, SPLITTER_MASKS } from '../../src/layout'
 import { methodOf } from '../heap'
@@ -23,8 +23,9 @@ export class Batch {
   /** The addresses of the constraints of each lane, and their end. */
   lanes: usize
   lanesEnd: usize
-  /** The offset of its first quad. */
+  /** The offset of its first quad, and that past its last. */
   offset: usize
+  offsetEnd: usize
   /** How many batches of the same pass must be done before it. */
   after: u32
 }
@@ -112,13 +113,39 @@ function bytesOfQuad(pointCounts: usize): usize {
   return POINTS + ROW * max(first, max(load<u32>(pointCounts, 8), load<u32>(pointCounts, 12)))
 }
 
-function addBatch(plan: Plan, joint: usize, lanes: usize, lanesEnd: usize, offset: usize, after: u32): void {
+function addBatch(plan: Plan, after: u32): Batch {
   const batch = batchOf(plan, plan.batchCount++)
-  batch.joint = joint
+  batch.after = after
+  return batch
+}
+
+/** Gives a batch some lanes, whose quads begin at `offset`. Returns the offset past them. */
+function fillBatch(batch: Batch, lanes: usize, lanesEnd: usize, laneBytes: u32, offset: usize): usize {
   batch.lanes = lanes
   batch.lanesEnd = lanesEnd
   batch.offset = offset
-  batch.after = after
+  for (; lanes < lanesEnd; lanes += NUMBER) offset += bytesOfQuad(lanes + laneBytes)
+  batch.offsetEnd = offset
+  return offset
+}
+
+/** Turns the number of contacts of each kind in each level into the offset of its first lane. Returns the bytes of all. */
+function placeLevels(places: usize, levels: u32, splits: u32): u32 {
+  let bytes: u32 = 0
+  let wasSingle = false
+  for (let level: u32 = 0; level < levels; level++, places += KINDS * 4) {
+    let count: u32 = 0
+    for (let place = places; place < places + KINDS * 4; place += 4) count += load<u32>(place)
+    const isSingle = count === 1 && level >= splits
+    if (!isSingle || !wasSingle) bytes = wholeQuads(bytes)
+    wasSingle = isSingle
+    for (let place = places; place < places + KINDS * 4; place += 4) {
+      const size = load<u32>(place)
+      store<u32>(place, bytes)
+      bytes += size * 4
+    }
+  }
+  return wholeQuads(bytes)
 }
 
 /** Only `island`, which is the first of them, may have joints. `joints` is Jolt's list of the awake ones. */
@@ -134,13 +161,7 @@ export function createPlan(items: usize, end: usize, island: u32, joints: usize,
   for (let at = items; at < end; at += ITEM_BYTES) {
     countIn(places, changetype<Item>(at).level * KINDS + changetype<Item>(at).kind)
   }
-  let laneBytes: u32 = 0
-  for (let place: u32 = 0; place < levels * KINDS; place++) {
-    const size = load<u32>(places + place * 4)
-    store<u32>(places + place * 4, laneBytes)
-    laneBytes += size * 4
-    if (place % KINDS === KINDS - 1) laneBytes = wholeQuads(laneBytes)
-  }
+  const laneBytes = placeLevels(places, levels, splits)
   // The number of points of each lane lies `laneBytes` after its constraint.
   const lanes = allocateZeros(laneBytes / 2)
   for (let at = items; at < end; at += ITEM_BYTES) {
@@ -160,16 +181,16 @@ export function createPlan(items: usize, end: usize, island: u32, joints: usize,
     const levelEnd = lanes + wholeQuads(load<u32>(places + ((level + 1) * KINDS - 1) * 4))
     for (const after = plan.batchCount; lane < levelEnd; ) {
       const stop = min(lane + QUADS_PER_BATCH * NUMBER, levelEnd)
-      addBatch(plan, 0, lane, stop, bytes, after)
-      for (; lane < stop; lane += NUMBER) bytes += bytesOfQuad(lane + laneBytes)
+      bytes = fillBatch(addBatch(plan, after), lane, stop, laneBytes, bytes)
+      lane = stop
     }
   }
   // No two groups of joints share a body. They follow the splits that Jolt keeps, and come before the other contacts.
   for (let index: u32 = 0, after = plan.batchCount; index < jointCount; index++) {
-    addBatch(plan, jointOf(joints, island, index), 0, 0, 0, after)
+    addBatch(plan, after).joint = jointOf(joints, island, index)
   }
-  if (lane < lanes + laneBytes) addBatch(plan, 0, lane, lanes + laneBytes, bytes, plan.batchCount)
-  for (; lane < lanes + laneBytes; lane += NUMBER) bytes += bytesOfQuad(lane + laneBytes)
+  if (lane < lanes + laneBytes)
+    bytes = fillBatch(addBatch(plan, plan.batchCount), lane, lanes + laneBytes, laneBytes, bytes)
   plan.quads = allocateForStep(u32(bytes))
   return plan
 }

@@ -31,7 +31,18 @@ import {
   Y,
   Z,
 } from './lanes'
-import { BODIES_1, FREE_AXES_1, INVERSE_MASS_1, MANIFOLDS, NORMAL, NUMBER, POINT_COUNTS, VECTOR } from './quad'
+import {
+  BODIES_1,
+  FREE_AXES_1,
+  INVERSE_MASS_1,
+  IS_SERIAL,
+  LANES,
+  MANIFOLDS,
+  NORMAL,
+  NUMBER,
+  POINT_COUNTS,
+  VECTOR,
+} from './quad'
 import { AXES, findInertia, findSpin, ifFree, ROTATION, readRotation, SIDE_FIELDS } from './sides'
 
 // The axes and the inertia of a side stay as they were when the contact's turn began.
@@ -44,6 +55,8 @@ const SIDE_BYTES: usize = LEVER + VECTOR
 
 /** Radians. Jolt makes no smaller turn. */
 const MIN_TURN: f32 = 1e-6
+/** Radians. Up to here the sine rounds to the angle, and the cosine to 1. */
+const SMALL_ANGLE: f32 = 2.4e-4
 
 /** `fields` is the address of a quad, plus `NUMBER` for the second side. */
 function readPoses(side: usize, fields: usize): void {
@@ -52,8 +65,10 @@ function readPoses(side: usize, fields: usize): void {
   inline.always(readRotation(side, fields))
 }
 
-function writePoses(side: usize, fields: usize): void {
-  for (let lane: usize = 0; lane < NUMBER; lane += 4) {
+/** `lanes` has a bit for each lane to write. */
+function writePoses(side: usize, fields: usize, lanes: u32): void {
+  for (; lanes !== 0; lanes &= lanes - 1) {
+    const lane = ctz(lanes) * 4
     if (load<u32>(fields + lane, FREE_AXES_1) === 0) continue
     const body = load<usize>(fields + lane, BODIES_1)
     const from = side + lane + POSITION
@@ -89,7 +104,30 @@ function series(squared: v128, first: f32, second: f32, third: f32): v128 {
   return mul(add(mul(add(mul(f32x4.splat(first), squared), f32x4.splat(second)), squared), f32x4.splat(third)), squared)
 }
 
-/** Turns the bodies by their `SPIN` times an impulse, with Jolt's own sine and cosine. */
+// What `findSineAndCosine` has found. Wasm globals belong to one thread.
+let foundSine = f32x4.splat(0)
+let foundCosine = f32x4.splat(0)
+
+/** Jolt's own, for an angle that is not negative. */
+function findSineAndCosine(angle: v128): void {
+  const quarters = f32x4.trunc(add(mul(angle, f32x4.splat(2 / f32(Math.PI))), f32x4.splat(0.5)))
+  let rest = sub(sub(angle, mul(quarters, f32x4.splat(1.5703125))), mul(quarters, f32x4.splat(4.837512969970703e-4)))
+  rest = sub(rest, mul(quarters, f32x4.splat(7.549789948768648e-8)))
+  const squared = mul(rest, rest)
+  const cosineRest = mul(series(squared, 2.443315711809948e-5, -1.388731625493765e-3, 4.166664568298827e-2), squared)
+  const cosine = add(sub(cosineRest, mul(squared, f32x4.splat(0.5))), f32x4.splat(1))
+  const sine = add(mul(series(squared, -1.9515295891e-4, 8.3321608736e-3, -1.6666654611e-1), rest), rest)
+  foundSine = sine
+  foundCosine = cosine
+  if (!v128.any_true(quarters)) return
+  const count = i32x4.trunc_sat_f32x4_s(quarters)
+  const isOdd = i32x4.shr_s(i32x4.shl(count, 31), 31)
+  const sign = i32x4.shl(i32x4.shr_u(count, 1), 31)
+  foundSine = v128.xor(v128.bitselect(cosine, sine, isOdd), sign)
+  foundCosine = v128.xor(v128.bitselect(f32x4.neg(sine), cosine, isOdd), sign)
+}
+
+/** Turns the bodies by their `SPIN` times an impulse. */
 function turn(side: usize, impulse: v128): void {
   const aboutX = times(impulse, side + SPIN + X)
   const aboutY = times(impulse, side + SPIN + Y)
@@ -98,23 +136,13 @@ function turn(side: usize, impulse: v128): void {
   const turns = f32x4.gt(angle, f32x4.splat(MIN_TURN))
   if (!v128.any_true(turns)) return
 
-  let half = mul(angle, f32x4.splat(0.5))
-  const quarters = f32x4.trunc(add(mul(half, f32x4.splat(2 / f32(Math.PI))), f32x4.splat(0.5)))
-  half = sub(sub(half, mul(quarters, f32x4.splat(1.5703125))), mul(quarters, f32x4.splat(4.837512969970703e-4)))
-  half = sub(half, mul(quarters, f32x4.splat(7.549789948768648e-8)))
-  const squared = mul(half, half)
-  const cosineRest = mul(series(squared, 2.443315711809948e-5, -1.388731625493765e-3, 4.166664568298827e-2), squared)
-  let cosine = add(sub(cosineRest, mul(squared, f32x4.splat(0.5))), f32x4.splat(1))
-  let sine = add(mul(series(squared, -1.9515295891e-4, 8.3321608736e-3, -1.6666654611e-1), half), half)
-  if (v128.any_true(quarters)) {
-    const count = i32x4.trunc_sat_f32x4_s(quarters)
-    const isOdd = i32x4.shr_s(i32x4.shl(count, 31), 31)
-    const sign = i32x4.shl(i32x4.shr_u(count, 1), 31)
-    const oldSine = sine
-    sine = v128.xor(v128.bitselect(cosine, oldSine, isOdd), sign)
-    cosine = v128.xor(v128.bitselect(f32x4.neg(oldSine), cosine, isOdd), sign)
+  let sine = mul(angle, f32x4.splat(0.5))
+  let cosine = f32x4.splat(1)
+  if (v128.any_true(f32x4.gt(sine, f32x4.splat(SMALL_ANGLE)))) {
+    findSineAndCosine(sine)
+    sine = foundSine
+    cosine = foundCosine
   }
-
   const a = mul(f32x4.div(aboutX, angle), sine)
   const b = mul(f32x4.div(aboutY, angle), sine)
   const c = mul(f32x4.div(aboutZ, angle), sine)
@@ -156,8 +184,8 @@ function part(first: usize, second: usize, quad: usize, overlap: v128): void {
   push(second, quad + NUMBER, normal, impulse)
 }
 
-/** Returns whether any point overlaps by more than the slop. */
-export function correctQuad(quad: usize): bool {
+/** Looks at as many points of each lane as `counts` says. Returns whether any overlaps by more than the slop. */
+function correct(quad: usize, counts: v128, isTrial: bool): bool {
   const first = scratchAt(SCRATCH_POLYGONS)
   const second = first + SIDE_BYTES
   readPoses(first, quad)
@@ -167,7 +195,7 @@ export function correctQuad(quad: usize): bool {
   const awayZ = differenceAt(first, POSITION + Z)
   let hasMoved = false
   for (let index = 0; ; index++) {
-    const lanes = i32x4.gt_s(v128.load(quad, POINT_COUNTS), i32x4.splat(index))
+    const lanes = i32x4.gt_s(counts, i32x4.splat(index))
     if (!v128.any_true(lanes)) break
     findArm(first, quad, CACHED_POINTS + index * CACHED_POINT_BYTES, lanes)
     findArm(second, quad, CACHED_POINTS + index * CACHED_POINT_BYTES + FLOAT3_BYTES, lanes)
@@ -180,6 +208,7 @@ export function correctQuad(quad: usize): bool {
     const overlap = sub(depth, f32x4.splat(PENETRATION_SLOP))
     const deep = v128.and(lanes, f32x4.gt(overlap, f32x4.splat(0)))
     if (!v128.any_true(deep)) continue
+    if (isTrial) return true
     if (!hasMoved) {
       findInertia(first, quad)
       findInertia(second, quad + NUMBER)
@@ -188,8 +217,21 @@ export function correctQuad(quad: usize): bool {
     part(first, second, quad, v128.and(f32x4.pmin(overlap, v128.load32_splat(settingAt(PHYSICS_MAX_CORRECTION))), deep))
   }
   if (hasMoved) {
-    writePoses(first, quad)
-    writePoses(second, quad + NUMBER)
+    const lanes = i32x4.bitmask(i32x4.neg(counts))
+    writePoses(first, quad, lanes)
+    writePoses(second, quad + NUMBER, lanes)
   }
   return hasMoved
+}
+
+/** Returns whether it has moved anything. */
+export function correctQuad(quad: usize): bool {
+  const counts = v128.load(quad, POINT_COUNTS)
+  const takesTurns = load<bool>(quad, IS_SERIAL) && i32x4.extract_lane(counts, 1) !== 0
+  const overlaps = correct(quad, counts, takesTurns)
+  if (!takesTurns || !overlaps) return overlaps
+  for (let lane: u32 = 0; lane < LANES; lane++) {
+    correct(quad, v128.and(counts, i32x4.eq(i32x4(0, 1, 2, 3), i32x4.splat(lane))), false)
+  }
+  return true
 }

@@ -1,4 +1,5 @@
 // A quad holds up to four contacts that share no dynamic body, with each number of theirs side by side in one SIMD value.
+// A serial quad instead holds contacts that must be solved in turn, as must those of a body that carries very many.
 // A lane without a contact, and a row that a contact lacks, have no mass and no impulse, and so change nothing.
 
 export const LANES: u32 = 4
@@ -21,18 +22,19 @@ export const SOURCES_2: usize = SOURCES_1 + NUMBER
 export const TARGETS_1: usize = SOURCES_2 + NUMBER
 export const TARGETS_2: usize = TARGETS_1 + NUMBER
 export const SINK: usize = TARGETS_2 + NUMBER
-/** Two words: the address past its last row, where the next quad begins, and whether any body has a locked axis. */
+/** The address past its last row, where the next quad begins. */
 export const ROWS_END: usize = SINK + 2 * NUMBER
+/** One byte each: whether any body has a locked axis, and whether the quad is serial. */
 export const HAS_LOCKS: usize = ROWS_END + 4
+export const IS_SERIAL: usize = HAS_LOCKS + 1
 
 export const FRICTION: usize = ROWS_END + NUMBER
 export const INVERSE_MASS_1: usize = FRICTION + NUMBER
 export const INVERSE_MASS_2: usize = INVERSE_MASS_1 + NUMBER
-/** The direction in which each row pushes: two tangents, zeros for the row that only turns, and the normal for the rest. */
+/** The direction in which each row pushes: two tangents, and the normal for the rest. */
 export const TANGENT_1: usize = INVERSE_MASS_2 + NUMBER
 export const TANGENT_2: usize = TANGENT_1 + VECTOR
-export const ZEROS: usize = TANGENT_2 + VECTOR
-export const NORMAL: usize = ZEROS + VECTOR
+export const NORMAL: usize = TANGENT_2 + VECTOR
 
 /** A row is one direction in which a contact is solved. The levers and spins are those of a unit impulse on each body. */
 export const EFFECTIVE_MASS: usize = 0
@@ -46,8 +48,8 @@ export const LEVER_1: usize = SPIN_2 + VECTOR
 export const LEVER_2: usize = LEVER_1 + VECTOR
 export const ROW: usize = LEVER_2 + VECTOR
 
-/** Friction along each tangent and about the normal, and then as many points as any lane has. */
-export const SLIDE_1: usize = NORMAL + VECTOR
+/** Friction along each tangent and about the normal, and then as many points as any lane has. Rows begin on cache lines. */
+export const SLIDE_1: usize = (NORMAL + VECTOR + 63) & ~63
 export const SLIDE_2: usize = SLIDE_1 + ROW
 export const TWIST: usize = SLIDE_2 + ROW
 export const POINTS: usize = TWIST + ROW

@@ -53,6 +53,7 @@ import {
   IMPULSE,
   INVERSE_MASS_1,
   INVERSE_MASS_2,
+  IS_SERIAL,
   LEVER_1,
   LEVER_2,
   MANIFOLDS,
@@ -73,9 +74,9 @@ import {
   TANGENT_1,
   TANGENT_2,
   TARGETS_1,
+  TARGETS_2,
   TWIST,
   VECTOR,
-  ZEROS,
 } from './quad'
 import { findInertia, findSpin, INVERSE_INERTIA, readRotation, SIDE_FIELDS } from './sides'
 
@@ -104,6 +105,15 @@ function readBodies(side: usize, fields: usize, sink: usize): void {
 function withLocks(free: v128): v128 {
   const linear = i32x4.splat(LINEAR_AXES)
   return v128.andnot(i32x4.ne(v128.and(free, linear), linear), i32x4.eq(free, i32x4.splat(0)))
+}
+
+/** Whether its second contact shares a dynamic body with the first, or there is no second. */
+function isSerial(quad: usize): bool {
+  const targets = v128.shuffle<u32>(v128.load(quad, TARGETS_1), v128.load(quad, TARGETS_2), 0, 4, 1, 5)
+  const firsts = v128.shuffle<u32>(targets, targets, 0, 0, 1, 1)
+  const shared = i32x4.eq(firsts, v128.shuffle<u32>(targets, targets, 2, 3, 2, 3))
+  const isSink = i32x4.eq(firsts, i32x4.splat(i32(quad + SINK)))
+  return load<u32>(quad, POINT_COUNTS + 4) === 0 || v128.any_true(v128.andnot(shared, isSink))
 }
 
 function findTangents(quad: usize, x: v128, y: v128, z: v128): void {
@@ -193,14 +203,12 @@ export function buildQuad(quad: usize, constraints: usize, ratio: f32): void {
   v128.store(quad, gatheredY, BODIES_2)
   inline.always(gather(constraints, NORMAL_AND_FRICTION, true))
   put(quad + NORMAL, gatheredX, gatheredY, gatheredZ)
-  put(quad + ZEROS, f32x4.splat(0), f32x4.splat(0), f32x4.splat(0))
   v128.store(quad, gatheredW, FRICTION)
   findTangents(quad, gatheredX, gatheredY, gatheredZ)
   inline.always(gather(constraints, SURFACE_VELOCITY_AND_MANIFOLD, true))
   v128.store(quad, gatheredW, MANIFOLDS)
   v128.store(quad, dot(quad + TANGENT_1, gatheredX, gatheredY, gatheredZ), SLIDE_1 + BIAS)
   v128.store(quad, dot(quad + TANGENT_2, gatheredX, gatheredY, gatheredZ), SLIDE_2 + BIAS)
-  v128.store(quad, f32x4.splat(0), TWIST + BIAS)
   inline.always(gather(constraints, FRICTION_IMPULSES_AND_COUNT, true))
   v128.store(quad, gatheredX, SLIDE_1 + IMPULSE)
   v128.store(quad, gatheredY, SLIDE_2 + IMPULSE)
@@ -218,6 +226,7 @@ export function buildQuad(quad: usize, constraints: usize, ratio: f32): void {
   readArms(first + SIDE_BYTES, quad, constraints, ARM_2_AND_IMPULSE, IMPULSE)
   const locked = v128.or(withLocks(v128.load(quad, FREE_AXES_1)), withLocks(v128.load(quad, FREE_AXES_2)))
   store<bool>(quad, v128.any_true(locked), HAS_LOCKS)
+  store<bool>(quad, isSerial(quad), IS_SERIAL)
 
   const rough = f32x4.gt(v128.load(quad, FRICTION), f32x4.splat(0))
   findRow(quad + SLIDE_1, quad, first, MIDDLE, quad + TANGENT_1, rough, ratio)
