@@ -23,7 +23,7 @@ function clipByPolygon(subject: Outline, { values, end }: Outline): boolean {
   let y = 0
   let area = 0
   for (let at = 0; at < end; at += STRIDE) {
-    const next = (at + STRIDE) % end
+    const next = at + STRIDE < end ? at + STRIDE : 0
     const heights = values[at + HEIGHT] + values[next + HEIGHT] - 2 * values[HEIGHT]
     x += (values[at + 1] - values[next + 1]) * heights
     y += (values[next] - values[at]) * heights
@@ -36,7 +36,7 @@ function clipByPolygon(subject: Outline, { values, end }: Outline): boolean {
   const slack = subject.count < 3 ? SLACK : 0
   const winding = Math.sign(area)
   for (let at = 0; at < end && subject.end > 0; at += STRIDE) {
-    const next = (at + STRIDE) % end
+    const next = at + STRIDE < end ? at + STRIDE : 0
     const outX = winding * (values[next + 1] - values[at + 1])
     const outY = winding * (values[at] - values[next])
     clipBy(

@@ -1,17 +1,6 @@
 import { cos } from '../../base/math/portable.js'
 import type { Vec3 } from '../../base/math/types.js'
-import {
-  add,
-  addScaled,
-  dot,
-  length,
-  normalize,
-  readVector,
-  scale,
-  setVector,
-  subtract,
-  vec3,
-} from '../../base/math/vector.js'
+import { dot, length, normalize, readVector, scale, setVector, subtract, vec3 } from '../../base/math/vector.js'
 import type { Placed } from '../placed.js'
 import type { HullGeometry } from '../shapes/geometry.js'
 import { GAP, HEIGHT, type Outline } from './outline.js'
@@ -39,17 +28,22 @@ const toward = vec3()
 const tip = vec3()
 const point = vec3()
 const edge = vec3()
-const placedPoint = vec3()
-const shift = vec3()
 
 function emit(shape: Placed, local: Vec3, frame: Frame, out: Outline): void {
-  shape.turn(placedPoint, addScaled(placedPoint, local, toward, shape.rounding))
-  add(placedPoint, placedPoint, subtract(shift, shape.position, frame.origin))
+  const { axes, position, rounding } = shape
+  const { origin, right, up, normal } = frame
+  const localX = local[0] + toward[0] * rounding
+  const localY = local[1] + toward[1] * rounding
+  const localZ = local[2] + toward[2] * rounding
+  const x = axes[0][0] * localX + axes[1][0] * localY + axes[2][0] * localZ + (position[0] - origin[0])
+  const y = axes[0][1] * localX + axes[1][1] * localY + axes[2][1] * localZ + (position[1] - origin[1])
+  const z = axes[0][2] * localX + axes[1][2] * localY + axes[2][2] * localZ + (position[2] - origin[2])
   const at = out.extend()
-  out.values[at] = dot(placedPoint, frame.right)
-  out.values[at + 1] = dot(placedPoint, frame.up)
-  out.values[at + HEIGHT] = dot(placedPoint, frame.normal)
-  out.values[at + GAP] = 0
+  const { values } = out
+  values[at] = x * right[0] + y * right[1] + z * right[2]
+  values[at + 1] = x * up[0] + y * up[1] + z * up[2]
+  values[at + HEIGHT] = x * normal[0] + y * normal[1] + z * normal[2]
+  values[at + GAP] = 0
 }
 
 /** `tip`, and the edge that leads from it along `axis` if that is level enough. */
@@ -104,7 +98,8 @@ function polytopeFeature(shape: Placed, hull: HullGeometry | undefined, frame: F
   readVector(tip, corners, 3 * farthest)
   for (let index = 0; index < faces.length; index++) {
     const face = faces[index]
-    const place = face.indexOf(farthest)
+    let place = face.length - 1
+    while (place >= 0 && face[place] !== farthest) place--
     if (place < 0) continue
     const alignment = hull
       ? dot(toward, readVector(edge, hull.planes, 4 * index))

@@ -40,9 +40,15 @@ export class Outline {
   /** Keeps the part where `limit[0]` × x + `limit[1]` × y + `limit[2]` × gap is at most `limit[3]`. */
   clip(limit: Float64Array): void {
     const { values, end } = this
+    let within = 0
+    for (; within < end; within += STRIDE) {
+      if (!(limit[0] * values[within] + limit[1] * values[within + 1] + limit[2] * values[within + GAP] <= limit[3]))
+        break
+    }
+    if (within === end) return
     spare.end = 0
     for (let at = 0; at < end; at += STRIDE) {
-      const next = (at + STRIDE) % end
+      const next = at + STRIDE < end ? at + STRIDE : 0
       const here = limit[0] * values[at] + limit[1] * values[at + 1] + limit[2] * values[at + GAP] - limit[3]
       const there = limit[0] * values[next] + limit[1] * values[next + 1] + limit[2] * values[next + GAP] - limit[3]
       if (here <= 0) spare.copy(values, at)

@@ -15,18 +15,18 @@ const BY_COUNT = 2 * (STRIDE + 1)
 export class PatchRegion {
   readonly points = new Outline()
   readonly centroid = new Float64Array(STRIDE)
-  /** After `finish`, where in `points` the spanning ones begin. */
+  /** After `choosePoints`, where in `points` the spanning ones begin. */
   readonly chosen = new IntList()
   private readonly sums = new Float64Array(3 * (STRIDE + 1))
 
   clear(): void {
     this.points.end = 0
-    this.sums.fill(0)
+    for (let index = 0; index < this.sums.length; index++) this.sums[index] = 0
   }
 
   add({ values, end }: Outline): void {
     for (let at = 0; at < end; at += STRIDE) {
-      const next = (at + STRIDE) % end
+      const next = at + STRIDE < end ? at + STRIDE : 0
       const x = values[next] - values[at]
       const y = values[next + 1] - values[at + 1]
       const area = Math.abs((values[at] - values[0]) * y - (values[at + 1] - values[1]) * x) / 2
@@ -43,7 +43,8 @@ export class PatchRegion {
     }
   }
 
-  finish(): void {
+  /** Also chooses as many as three points. */
+  findCentroid(): void {
     const { sums, centroid, chosen } = this
     const length = sums[BY_LENGTH + STRIDE]
     const kind = length <= RESOLUTION ? BY_COUNT : sums[BY_AREA + STRIDE] > RESOLUTION * length ? BY_AREA : BY_LENGTH
@@ -55,13 +56,19 @@ export class PatchRegion {
     const opposite = this.farthestFrom(values, chosen.items[0])
     if (this.distanceSquared(opposite, values, chosen.items[0]) > RESOLUTION ** 2) {
       chosen.push(opposite)
-      while (chosen.count < MAX_PATCH_POINTS) if (!this.widen()) break
+      this.widen()
     }
     // Triangles that share an edge both hold a line that lies along it, which its ends do not count twice.
     if (chosen.count === 2) {
       for (let index = 0; index < STRIDE; index++)
         centroid[index] = (values[chosen.items[0] + index] + values[opposite + index]) / 2
     }
+  }
+
+  /** Call after `findCentroid`. */
+  choosePoints(): void {
+    const { chosen } = this
+    if (chosen.count > 2) while (chosen.count < MAX_PATCH_POINTS) if (!this.widen()) break
     this.includeDeepest()
   }
 
@@ -104,7 +111,7 @@ export class PatchRegion {
     }
     if (best < 0) return false
     chosen.push(best)
-    chosen.items.copyWithin(place + 1, place, chosen.count - 1)
+    for (let index = chosen.count - 1; index > place; index--) chosen.items[index] = chosen.items[index - 1]
     chosen.items[place] = best
     return true
   }

@@ -151,20 +151,16 @@ function nearestPoint(a: Placed, b: Placed, out: Patch): boolean {
   return true
 }
 
-/**
- * Where two shapes face each other along `normal`, which points from B toward A: the part of their facing sides that is
- * within `band` metres of the least gap. Where no sides face each other it is their nearest point, or else, if they
- * are more than 10 cm apart, the result is false.
- */
-export function contactPatch(a: Placed, b: Placed, normal: Vec3Like, band: number, out: Patch): boolean {
-  if (a.isSurface && b.isSurface) return nearestPoint(a, b, out)
+/** Fills `frame` and `region`. Returns false if no sides face each other. */
+function findRegion(a: Placed, b: Placed, normal: Vec3Like, band: number): boolean {
+  if (a.isSurface && b.isSurface) return false
   const convex = a.isSurface ? b : a
   const other = a.isSurface ? a : b
   readVector(frame.origin, convex.position)
   normalize(scale(frame.normal, normal, a.isSurface ? -1 : 1))
   perpendiculars(frame.right, frame.up, frame.normal)
   findPieces(convex, other)
-  if (pieceEnds.count === 0) return nearestPoint(a, b, out)
+  if (pieceEnds.count === 0) return false
 
   const least = leastTrueGap(convex, other)
   bandLimit[3] = least + Math.max(band, MIN_BAND)
@@ -174,9 +170,19 @@ export function contactPatch(a: Placed, b: Placed, normal: Vec3Like, band: numbe
     piece.load(pieces.values, pieceStart(index), pieceEnds.items[index]).clip(bandLimit)
     region.add(piece)
   }
-  if (region.points.end === 0) return nearestPoint(a, b, out)
-  region.finish()
+  if (region.points.end === 0) return false
+  region.findCentroid()
+  return true
+}
 
+/**
+ * Where two shapes face each other along `normal`, which points from B toward A: the part of their facing sides that is
+ * within `band` metres of the least gap. Where no sides face each other it is their nearest point, or else, if they
+ * are more than 10 cm apart, the result is false.
+ */
+export function contactPatch(a: Placed, b: Placed, normal: Vec3Like, band: number, out: Patch): boolean {
+  if (!findRegion(a, b, normal, band)) return nearestPoint(a, b, out)
+  region.choosePoints()
   const { values } = region.points
   out.count = region.chosen.count
   for (let index = 0; index < out.count; index++) {
@@ -184,6 +190,13 @@ export function contactPatch(a: Placed, b: Placed, normal: Vec3Like, band: numbe
     writeVector(out.points, 3 * index, toWorld(point, values, at, a.isSurface ? 1 : 0))
     out.gaps[index] = values[at + GAP]
   }
+  toWorld(out.centroid, region.centroid, 0, 0.5)
+  return true
+}
+
+/** As {@link contactPatch}, but only the `centroid` of `out` can be relied on. */
+export function contactCentroid(a: Placed, b: Placed, normal: Vec3Like, band: number, out: Patch): boolean {
+  if (!findRegion(a, b, normal, band)) return nearestPoint(a, b, out)
   toWorld(out.centroid, region.centroid, 0, 0.5)
   return true
 }

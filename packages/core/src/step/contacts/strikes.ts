@@ -3,7 +3,7 @@ import { combineRestitution } from '../../backend/materials.js'
 import { createPose, readPose } from '../../base/math/pose.js'
 import { length, readVector, subtract, vec3 } from '../../base/math/vector.js'
 import { DYNAMIC } from '../../base/roles.js'
-import { contactPatch, createPatch } from '../../geometry/patches/patch.js'
+import { contactCentroid, contactPatch, createPatch } from '../../geometry/patches/patch.js'
 import { Placed } from '../../geometry/placed.js'
 import { TOUCH_GAP } from '../../geometry/touch.js'
 import type { BodyTable } from '../../state/bodies/body-table.js'
@@ -71,7 +71,7 @@ export class Strikes {
     if (partsA[0].geometry.type === 'sphere' || partsB[0].geometry.type === 'sphere') return
     space.place(placedA, partsA[0], colliders.body[a], statesA)
     space.place(placedB, partsB[0], colliders.body[b], statesB)
-    if (contactPatch(placedA, placedB, impact.normal, CONTACT_RANGE, patch)) readVector(impact.point, patch.centroid)
+    if (contactCentroid(placedA, placedB, impact.normal, CONTACT_RANGE, patch)) readVector(impact.point, patch.centroid)
   }
 
   /**

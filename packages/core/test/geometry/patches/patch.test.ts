@@ -4,7 +4,7 @@ import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js'
 import { describe, expect, it } from 'vitest'
 import type { Quat } from '../../../src/base/math/types.js'
 import { closestPoints } from '../../../src/geometry/distance/closest.js'
-import { contactPatch, createPatch } from '../../../src/geometry/patches/patch.js'
+import { contactCentroid, contactPatch, createPatch } from '../../../src/geometry/patches/patch.js'
 import type { Shape } from '../../../src/geometry/shapes/shape.js'
 import { createTouch } from '../../../src/geometry/touch.js'
 import { heightOver, moved, place, posedSolid, solids, vector } from '../scenes.js'
@@ -108,6 +108,9 @@ describe('contactPatch', () => {
           )
         }
         expect(Math.abs(Math.min(...patch.gaps.subarray(0, patch.count)) - gap)).toBeLessThan(1e-3)
+        const alone = createPatch()
+        expect(contactCentroid(a, b, touch.normal, BAND, alone)).toBe(true)
+        expect(alone.centroid).toEqual(patch.centroid)
       }),
       400,
     )
