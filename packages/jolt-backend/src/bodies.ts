@@ -31,7 +31,7 @@ const MASS_AND_INERTIA_PROVIDED = 2
 
 const LINEAR_AXES = 0b000111
 const ALL_AXES = 0b111111
-const IDENTITY = [0, 0, 0, 1]
+const IDENTITY = Float64Array.of(0, 0, 0, 1)
 
 /** An upper bound on what Jolt allocates for a body. */
 const BYTES_PER_BODY = 1024

@@ -2,6 +2,7 @@ import {
   type Backend,
   getMassProperties,
   getStats,
+  ignoreCollision,
   instantiate,
   isSleeping,
   type Shape,
@@ -30,6 +31,44 @@ function watch(backend: Backend, tunes = true) {
 }
 
 onEachBackend('spawning', (backend) => {
+  test('a collider that is enabled has the form and the centre of mass that it was given meanwhile', async () => {
+    const { world, ground, spawn, run, position, Transform, Collider, Rigidbody } = await createContext(backend)
+    ground()
+    const changes = [
+      { height: 0.5, setter: Collider.with({ friction: 0.9 }) },
+      { height: 1, setter: Transform.with({ scale: [2, 2, 2] }) },
+      { height: 0.25, setter: Collider.with({ center: [0, 0.25, 0] }) },
+      { height: 0.5, setter: Rigidbody.with({ centerOfMass: [0, -0.3, 0] }) },
+    ]
+    const entities = changes.map((_, i) =>
+      spawn({ shape: box(), position: [4 * i, 1.2, 0], collider: { enabled: false }, body: {} }),
+    )
+    run(2)
+    for (const [i, entity] of entities.entries()) addComponent(world, entity, changes[i].setter)
+    run(2)
+    for (const entity of entities) addComponent(world, entity, Collider.with({ enabled: true }))
+    run(90)
+    for (const [i, entity] of entities.entries()) expectNear(position(entity)[1], changes[i].height, 0.01)
+  })
+
+  test('colliders that come one after another keep their own material and filter', async () => {
+    const { physics, ground, spawn, run, position } = await createContext(backend)
+    const floor = ground({ layer: 'floor', friction: 1, frictionCombine: 'min' })
+    const slides = { linearVelocity: [0, 0, 3] }
+    const [rough, ignored, alike, smooth, filtered] = [
+      {},
+      {},
+      {},
+      { friction: 0 },
+      { friction: 0, ignores: ['floor'] },
+    ].map((collider, i) => spawn({ shape: box(), position: [3 * i, 0.5, 0], collider, body: slides }))
+    ignoreCollision(physics, ignored, floor)
+    run(60)
+    for (const entity of [rough, alike]) expectNear(position(entity).slice(1), [0.5, 3 ** 2 / 9.81], 0.05)
+    expectNear(position(smooth).slice(1), [0.5, 3], 0.02)
+    for (const entity of [ignored, filtered]) expect(position(entity)[1]).toBeLessThan(-4)
+  })
+
   test('bodies that differ in one thing each have their own mass, and a change reaches only its entity', async () => {
     const { world, physics, spawn, Collider, Rigidbody } = await createContext(backend)
     const hull: Shape = { type: 'hull', points: WEDGE }

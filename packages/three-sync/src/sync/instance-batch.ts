@@ -93,7 +93,7 @@ export class InstanceBatch {
   /** Scales an instance to nothing where it stands. */
   hide(index: number): void {
     const { instanceMatrix } = this.mesh
-    instanceMatrix.array.fill(0, index * 16, index * 16 + 12)
+    for (let at = index * 16; at < index * 16 + 12; at++) instanceMatrix.array[at] = 0
     if (this.version === instanceMatrix.version) this.version++
     instanceMatrix.needsUpdate = true
   }

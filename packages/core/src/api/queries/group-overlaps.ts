@@ -58,7 +58,7 @@ export function findOverlaps(
   for (const collider of list) changes.notice(collider)
   changes.apply()
   const parts: WorldPart[] = []
-  for (const [index, collider] of list.entries()) partsOf(simulation, collider, index, parts)
+  for (let index = 0; index < list.length; index++) partsOf(simulation, list[index], index, parts)
   if (parts.length === 0) return []
 
   const outside = new Map<string, Overlap>()

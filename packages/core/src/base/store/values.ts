@@ -93,7 +93,9 @@ export class IdMultimap implements Serializable {
   }
 
   add(key: number, id: number): void {
-    this.sets.set(key, (this.sets.get(key) ?? new Set<number>()).add(id))
+    const ids = this.sets.get(key)
+    if (ids) ids.add(id)
+    else this.sets.set(key, new Set<number>().add(id))
     this.saved = undefined
   }
 

@@ -102,7 +102,10 @@ export function overlapsAmong(
     }
   }
   const overlaps = [...found.values()]
-  const seenFromFirst = parts.map((part) => ({ ...part, ...relativePose(createPose(), parts[0], part) }))
+  const seenFromFirst = parts.map((part) => {
+    const { position, rotation } = relativePose(createPose(), parts[0], part)
+    return { position, rotation, geometry: part.geometry, owner: part.owner }
+  })
   remembered.set(parts[0].geometry, [
     { parts: seenFromFirst, gap, overlaps },
     ...arrangements.slice(0, MAX_REMEMBERED - 1),

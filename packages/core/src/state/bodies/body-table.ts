@@ -171,8 +171,9 @@ export class BodyTable {
   }
 
   setValues(body: number, values: BodyValues, inertia: Inertia, frame: Pose): void {
-    const { colliders, description } = this.get(body)
-    this.records.set(body, createRecord(values, inertia, frame, colliders, description))
+    const old = this.get(body)
+    if (values === old.values && inertia === old.inertia && frame === old.frame) return
+    this.records.set(body, createRecord(values, inertia, frame, old.colliders, old.description))
     this.hasFrame[body] = frame === ORIGIN || samePose(frame, ORIGIN) ? 0 : 1
     if (this.hasFrame[body]) writePose(this.inverseFrames, body * POSE_LENGTH, relativePose(pose, frame, ORIGIN))
   }
@@ -188,6 +189,7 @@ export class BodyTable {
     this.ofEntity[entity] = body
     this.entity[body] = entity
     this.motion[body] = STATIC
+    this.hasFrame[body] = 0
     this.steppedAt[body] = -1
     this.effort[body] = 0
     this.effortLimit[body] = MAX_EFFORT

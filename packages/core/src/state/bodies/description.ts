@@ -1,4 +1,4 @@
-import type { BodyPart } from '../../backend/engine.js'
+import type { BodyDescription, BodyPart } from '../../backend/engine.js'
 import { nearlyEqual, samePose } from '../../base/math/pose.js'
 import { length } from '../../base/math/vector.js'
 import { isSurface } from '../../geometry/shapes/geometry.js'
@@ -60,7 +60,10 @@ function samePart(a: BodyPart, b: BodyPart): boolean {
 
 /** Whether two descriptions differ in nothing but {@link TUNING}. */
 export function sameBuild(a: Description, b: Description): boolean {
-  if (!a || !b) return a === b
+  return a && b ? buildAlike(a, b) : a === b
+}
+
+function buildAlike(a: BodyDescription, b: BodyDescription): boolean {
   return (
     PLAIN_VALUES.every((key) => a[key] === b[key]) &&
     nearlyEqual(
@@ -70,6 +73,10 @@ export function sameBuild(a: Description, b: Description): boolean {
     a.parts.length === b.parts.length &&
     a.parts.every((part, index) => samePart(part, b.parts[index]))
   )
+}
+
+export function sameTuning(a: BodyDescription, b: BodyDescription): boolean {
+  return TUNING.every((key) => a[key] === b[key])
 }
 
 /** The share of its thinnest part's radius that a body may move in a step: its centre then cannot cross a surface. */
@@ -83,7 +90,8 @@ const MAX_SAFE_KINEMATIC_TRAVEL = 0.025
 
 export function safeTravelOf(parts: readonly BodyPart[], isKinematic: boolean): number {
   let travel = isKinematic ? MAX_SAFE_KINEMATIC_TRAVEL : MAX_SAFE_TRAVEL
-  for (const { geometry } of parts) {
+  for (let i = 0; i < parts.length; i++) {
+    const { geometry } = parts[i]
     if (!isSurface(geometry)) travel = Math.min(travel, geometry.innerRadius * SAFE_SHARE)
   }
   return parts.length === 0 ? Number.POSITIVE_INFINITY : Math.max(travel, MIN_SAFE_TRAVEL)
@@ -93,4 +101,17 @@ export function safeTravelOf(parts: readonly BodyPart[], isKinematic: boolean): 
 export function turnReachOf({ geometry, position }: BodyPart): number {
   const rounding = geometry.type === 'sphere' || geometry.type === 'capsule' ? geometry.radius : 0
   return length(position) + geometry.outerRadius - rounding
+}
+
+export function greatestTurnReachOf(parts: readonly BodyPart[]): number {
+  let reach = 0
+  for (let i = 0; i < parts.length; i++) reach = Math.max(reach, turnReachOf(parts[i]))
+  return reach
+}
+
+/** The least inner radius. */
+export function thinnestOf(parts: readonly BodyPart[]): number {
+  let least = Number.POSITIVE_INFINITY
+  for (let i = 0; i < parts.length; i++) least = Math.min(least, parts[i].geometry.innerRadius)
+  return least
 }

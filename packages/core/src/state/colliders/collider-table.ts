@@ -71,6 +71,8 @@ export interface ColliderRecord {
   readonly parts: readonly Part[]
   /** In the frame of its body's state. */
   readonly bodyParts: readonly BodyPart[]
+  /** That frame, or `null` if `bodyParts` are out of date. */
+  readonly placedIn: Pose | null
 }
 
 function materialOf({ friction, restitution, frictionCombine, restitutionCombine }: ColliderValues): Material {
@@ -84,7 +86,12 @@ function materialOf({ friction, restitution, frictionCombine, restitutionCombine
 }
 
 const UNSCALED = vec3(1, 1, 1)
+const UNSCALED_FITS = [false, true].map((convexOnly) => ({ scale: UNSCALED, convexOnly }))
 const NO_PARTS: readonly never[] = []
+
+function madeForOf(scale: Vec3, convexOnly: boolean): ColliderRecord['madeFor'] {
+  return scale === UNSCALED ? UNSCALED_FITS[Number(convexOnly)] : { scale, convexOnly }
+}
 
 /** All records are made here, so that they have one hidden class. */
 function createRecord(
@@ -94,8 +101,9 @@ function createRecord(
   madeFor: ColliderRecord['madeFor'] = null,
   parts: readonly Part[] = NO_PARTS,
   bodyParts: readonly BodyPart[] = NO_PARTS,
+  placedIn: Pose | null = null,
 ): ColliderRecord {
-  return { values, material, offset, madeFor, parts, bodyParts }
+  return { values, material, offset, madeFor, parts, bodyParts, placedIn }
 }
 
 const BLANK = createRecord(DEFAULTS)
@@ -306,7 +314,7 @@ export class ColliderTable {
     try {
       if (shape) parts = this.geometries.acquire(shape, { scale, center, rotation }, convexOnly, true)
     } finally {
-      this.records.set(collider, createRecord(values, material, offset, { scale, convexOnly }, parts, bodyParts))
+      this.records.set(collider, createRecord(values, material, offset, madeForOf(scale, convexOnly), parts, bodyParts))
       this.geometries.release(old.parts)
     }
   }
@@ -315,6 +323,8 @@ export class ColliderTable {
   placeInBody(collider: number, frame: Pose): void {
     const record = this.get(collider)
     const { values, material, offset, madeFor, parts } = record
+    this.refitted.add(collider)
+    if (record.placedIn === frame) return
     let placed = offset === ORIGIN ? this.placements.get(parts) : undefined
     if (placed?.frame !== frame) {
       placed = placeParts(record, frame)
@@ -326,8 +336,7 @@ export class ColliderTable {
       rotation,
       collider,
     }))
-    this.records.set(collider, createRecord(values, material, offset, madeFor, parts, bodyParts))
-    this.refitted.add(collider)
+    this.records.set(collider, createRecord(values, material, offset, madeFor, parts, bodyParts, frame))
     writeVector(this.spheres, collider * SPHERE_STRIDE, placed.centre)
     this.spheres[collider * SPHERE_STRIDE + 3] = placed.radius
   }

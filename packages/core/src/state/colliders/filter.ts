@@ -1,4 +1,5 @@
 import { type ColliderDescription, LAYER_WORDS } from '../../backend/engine.js'
+import type { Material } from '../../backend/materials.js'
 import { vec3 } from '../../base/math/vector.js'
 import { DYNAMIC, KINEMATIC, STATIC } from '../../base/roles.js'
 import type { StateStore } from '../../base/store/state-store.js'
@@ -19,6 +20,17 @@ export const SENSED = 2
 /** Both are solid and neither is dynamic, but a kinematic one asks for its contacts. */
 export const WATCHED = 3
 
+const NO_COLLIDERS: readonly number[] = []
+
+function sameMaterial(a: Material, b: Material): boolean {
+  return (
+    Object.is(a.friction, b.friction) &&
+    Object.is(a.restitution, b.restitution) &&
+    a.frictionRule === b.frictionRule &&
+    a.restitutionRule === b.restitutionRule
+  )
+}
+
 function keyOf(a: number, b: number): string {
   return a < b ? `${a} ${b}` : `${b} ${a}`
 }
@@ -33,6 +45,8 @@ export class Filter {
   /** How many joints and temporary exclusions each pair has. */
   private readonly jointCounts: Map<string, number>
   private lastMask = new Int32Array(LAYER_WORDS)
+  /** The last description without exclusions or a surface velocity, which equal colliders share. */
+  private lastPlain: ColliderDescription | undefined = undefined
 
   constructor(
     store: StateStore,
@@ -131,27 +145,49 @@ export class Filter {
 
   /** A simulated collider as an engine needs it. */
   describe(collider: number): ColliderDescription {
-    const { colliders, bodies, exclusions, passages } = this
+    const { colliders, bodies, lastPlain } = this
     const { material, values } = colliders.get(collider)
-    const owner = colliders.owner[collider]
-    const partners = exclusions.isEmpty ? [] : [...exclusions.partnersOf(collider), ...exclusions.partnersOf(owner)]
-    const excluded = partners.flatMap((partner) => this.collidersOf(partner))
-    if (!passages.isEmpty) {
-      excluded.push(...passages.platformsOf.get(owner))
-      for (const body of passages.bodiesIn.get(collider)) excluded.push(...this.collidersOf(body))
+    const layer = colliders.layer[collider]
+    const mask = this.maskOf(collider)
+    const excluded = this.excludedBy(collider)
+    const isConveyor = colliders.conveyors.has(collider)
+    const isPlain = excluded.length === 0 && !isConveyor
+    if (isPlain && lastPlain?.mask === mask && lastPlain.layer === layer && sameMaterial(lastPlain, material)) {
+      return lastPlain
     }
-    return {
+    const description = {
       friction: material.friction,
       restitution: material.restitution,
       frictionRule: material.frictionRule,
       restitutionRule: material.restitutionRule,
-      layer: colliders.layer[collider],
-      mask: this.maskOf(collider),
-      excluded: excluded.length < 2 ? excluded : [...new Set(excluded)].sort((a, b) => a - b),
-      surfaceVelocity: colliders.conveyors.has(collider)
+      layer,
+      mask,
+      excluded,
+      surfaceVelocity: isConveyor
         ? toBodyFrame(vec3(), { bodies, colliders }, collider, values.surfaceVelocity)
         : undefined,
     }
+    if (isPlain) this.lastPlain = description
+    return description
+  }
+
+  /** In rising order. */
+  private excludedBy(collider: number): readonly number[] {
+    const { exclusions, passages } = this
+    if (exclusions.isEmpty && passages.isEmpty) return NO_COLLIDERS
+    const owner = this.colliders.owner[collider]
+    const excluded: number[] = []
+    for (const partner of exclusions.partnersOf(collider)) this.addCollidersOf(partner, excluded)
+    if (owner !== collider) for (const partner of exclusions.partnersOf(owner)) this.addCollidersOf(partner, excluded)
+    if (!passages.isEmpty) {
+      excluded.push(...passages.platformsOf.get(owner))
+      for (const body of passages.bodiesIn.get(collider)) this.addCollidersOf(body, excluded)
+    }
+    return excluded.length < 2 ? excluded : [...new Set(excluded)].sort((a, b) => a - b)
+  }
+
+  private addCollidersOf(entity: number, out: number[]): void {
+    for (const collider of this.collidersOf(entity)) out.push(collider)
   }
 
   /** A copy, which is shared with the collider before if that has the same. */

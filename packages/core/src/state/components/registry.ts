@@ -85,6 +85,7 @@ export class ComponentRegistry {
     const { entities, assertLive, onUse } = this
     const { world, slots } = entities
     const { companion } = definition
+    const entityField = `The entity of a ${definition.name}`
     const has = this.state.column(Uint8Array)
     /** The id that `addComponent` is adding the component to at this moment. */
     let adding = 0
@@ -103,7 +104,7 @@ export class ComponentRegistry {
     /** Returns the slot. */
     function ensure(id: number): number {
       if (has[id & slots.mask]) return id & slots.mask
-      const entity = entities.check(id, `The entity of a ${definition.name}`)
+      const entity = entities.check(id, entityField)
       entities.adopt(entity)
       has[entity] = 1
       definition.add(entity)

@@ -72,7 +72,7 @@ export class EventLog {
       ints[at + FORMER_LAYER + side] = source.ints[from + LAYER]
     }
     for (let i = 0; i < IMPACT_SIZE; i++) floats[event * IMPACT_SIZE + i] = source.floats[pair * PAIR_FLOATS + i]
-    if (kind & ENDED) floats.fill(0, event * IMPACT_SIZE + APPROACH, event * IMPACT_SIZE + IMPULSE + 1)
+    if (kind & ENDED) for (let i = APPROACH; i <= IMPULSE; i++) floats[event * IMPACT_SIZE + i] = 0
     const ids = this.generation.length
     this.keys.floats[event] =
       ((kind & ENDED ? 0 : ids) + ints[at + EVENT_COLLIDER]) * ids + ints[at + EVENT_COLLIDER + 1]

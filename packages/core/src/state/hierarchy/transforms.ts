@@ -99,6 +99,7 @@ export class Transforms {
   /** Makes the entities that have lost their `Transform` count as the identity. */
   clearDropped(): void {
     const { dropped } = this
+    if (dropped.count === 0) return
     for (let i = 0; i < dropped.count; i++) {
       if (this.entities.known[dropped.items[i]]) this.clearLocal(dropped.items[i])
     }
@@ -265,7 +266,7 @@ export class Transforms {
       if (check.isUsableVector(scale) && isScale(scale)) parts |= SCALE
       else this.undo(entity, POSE_SCALE, scale, checkScale, 'Transform.scale')
     }
-    this.writeLocal(entity, local, parts)
+    if (parts !== 0) this.writeLocal(entity, local, parts)
     return parts
   }
 

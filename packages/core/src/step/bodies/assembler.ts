@@ -9,7 +9,14 @@ import type { StateStore } from '../../base/store/state-store.js'
 import type { BodyRecord, BodyTable } from '../../state/bodies/body-table.js'
 import type { BodyValues } from '../../state/bodies/body-values.js'
 import { STATIC_BODY } from '../../state/bodies/body-values.js'
-import { describeBody, safeTravelOf, sameBuild, TUNING, turnReachOf } from '../../state/bodies/description.js'
+import {
+  describeBody,
+  greatestTurnReachOf,
+  safeTravelOf,
+  sameBuild,
+  sameTuning,
+  thinnestOf,
+} from '../../state/bodies/description.js'
 import type { Forces } from '../../state/bodies/forces.js'
 import { IMMOVABLE } from '../../state/bodies/inertia.js'
 import type { Kinematics } from '../../state/bodies/kinematics.js'
@@ -79,18 +86,18 @@ export class Assembler {
     const keepsItsPose = motion === KINEMATIC && transforms.roles[entity] === KINEMATIC
     transforms.readWorld(entity, bodyPose)
 
-    for (const member of members) this.fitCollider(member, entity, motion === DYNAMIC)
-    const shaped = select(members, (member) => colliders.get(member).parts.length > 0)
-    const enabled = select(shaped, (member) => colliders.seenEnabled[member] !== 0)
+    for (let i = 0; i < members.length; i++) this.fitCollider(members[i], entity, motion === DYNAMIC)
+    const shaped = select(members, this.hasParts)
+    const enabled = select(shaped, this.isEnabled)
     const isOut = members.length > 0 && enabled.length === 0
 
     bodies.motion[body] = motion
     this.updateInertia(body, values, isOut ? shaped : enabled)
     const record = bodies.get(body)
-    for (const member of shaped) colliders.placeInBody(member, record.frame)
+    for (let i = 0; i < shaped.length; i++) colliders.placeInBody(shaped[i], record.frame)
     if (!keepsItsPose) bodies.place(body, bodyPose)
 
-    const solved = select(enabled, (member) => !colliders.sensor[member] && this.parts.filter.isSolved(member, body))
+    const solved = select(enabled, this.isSolved)
     const isJoined = this.parts.joints.of(entity).size > 0
     const description = isOut ? undefined : describeBody(body, record, this.partsOf(solved), isJoined)
     if (isOut) this.waiting.delete(entity)
@@ -106,7 +113,7 @@ export class Assembler {
     this.parts.velocities.markWritten(entity, ANGULAR)
   }
 
-  /** Gives a body the settings of its entity, which differ from its own in {@link TUNING} at most. */
+  /** Gives a body the settings of its entity, which differ from its own in `TUNING` at most. */
   tune(entity: number): void {
     const { bodies } = this.parts
     const body = bodies.ofEntity[entity]
@@ -177,6 +184,15 @@ export class Assembler {
     this.newBodies.clear()
   }
 
+  private readonly hasParts = (member: number): boolean => this.parts.colliders.get(member).parts.length > 0
+
+  private readonly isEnabled = (member: number): boolean => this.parts.colliders.seenEnabled[member] !== 0
+
+  private readonly isSolved = (member: number): boolean => {
+    const { bodies, colliders, filter } = this.parts
+    return !colliders.sensor[member] && filter.isSolved(member, bodies.ofEntity[colliders.owner[member]])
+  }
+
   /** Scales a collider's shape, and finds its place in the body at `bodyPose`. */
   private fitCollider(member: number, owner: number, convexOnly: boolean): void {
     const { colliders, transforms, faults } = this.parts
@@ -202,7 +218,7 @@ export class Assembler {
     const old = bodies.get(body)
     const inertia = bodies.motion[body] === STATIC ? IMMOVABLE : this.inertias.get(values, members, bodyPose.scale)
     const frame = bodies.motion[body] === DYNAMIC ? inertia.frame : ORIGIN
-    if (!samePose(frame, old.frame)) bodies.poseDirty.add(body)
+    if (frame !== old.frame && !samePose(frame, old.frame)) bodies.poseDirty.add(body)
     bodies.setValues(body, values, inertia, frame)
   }
 
@@ -230,17 +246,15 @@ export class Assembler {
     const { values, inertia } = bodies.get(body)
     bodies.simulated[body] = 1
     bodies.watchesSolids[body] = motion === KINEMATIC && values.kinematicContacts ? 1 : 0
-    bodies.watches[body] = bodies.watchesSolids[body] || (members.some((member) => colliders.sensor[member]) ? 1 : 0)
+    bodies.watches[body] = bodies.watchesSolids[body]
+    for (let i = 0; i < members.length; i++) bodies.watches[body] |= colliders.sensor[members[i]]
     bodies.safeTravel[body] = safeTravelOf(parts, motion === KINEMATIC)
-    bodies.turnReach[body] = parts.reduce((reach, part) => Math.max(reach, turnReachOf(part)), 0)
+    bodies.turnReach[body] = greatestTurnReachOf(parts)
     const { mass, moments } = inertia
     bodies.mass[body] = mass
     for (let axis = 0; axis < 3; axis++) bodies.gyration[3 * body + axis] = moments[axis] / mass
     bodies.gravityScale[body] = values.gravityScale
-    bodies.thinnest[body] = (description?.parts ?? []).reduce(
-      (least, { geometry }) => Math.min(least, geometry.innerRadius),
-      Number.POSITIVE_INFINITY,
-    )
+    bodies.thinnest[body] = description ? thinnestOf(description.parts) : Number.POSITIVE_INFINITY
     this.exchangeColliders(body, members)
     this.setContents(body, members, description)
     space.refile(body)
@@ -252,8 +266,12 @@ export class Assembler {
     const { bodies, colliders, filter } = this.parts
     const record = bodies.get(body)
     const staying = record.colliders.length > 0 && members.length > 0 ? new Set(members) : undefined
-    for (const old of record.colliders) if (colliders.body[old] === body && !staying?.has(old)) this.detach(old)
-    for (const member of members) {
+    for (let i = 0; i < record.colliders.length; i++) {
+      const old = record.colliders[i]
+      if (colliders.body[old] === body && !staying?.has(old)) this.detach(old)
+    }
+    for (let i = 0; i < members.length; i++) {
+      const member = members[i]
       colliders.body[member] = body
       colliders.changed.add(member)
       filter.markPartners(member)
@@ -265,7 +283,7 @@ export class Assembler {
     const { bodies } = this.parts
     const old = bodies.get(body).description
     if (sameBuild(old, description)) {
-      const isTuned = old && description && TUNING.some((key) => old[key] !== description[key])
+      const isTuned = old && description && !sameTuning(old, description)
       bodies.setContents(body, members, isTuned ? { ...description, parts: old.parts, inertia: old.inertia } : old)
       if (!isTuned) return
       bodies.tuningDirty.add(body)

@@ -126,6 +126,7 @@ export class Changes {
     const { transforms, velocities, assembler } = this.parts
     const { moved } = transforms
     transforms.clearDropped()
+    if (!this.hasAny()) return
     for (let i = 0; i < restructured.count; i++) this.markBodiesOf(restructured.items[i])
     restructured.clear()
     this.settleJoints()
@@ -149,6 +150,13 @@ export class Changes {
     moved.clear()
     this.accelerate(velocities.linearWritten, LINEAR)
     this.accelerate(velocities.angularWritten, ANGULAR)
+  }
+
+  private hasAny(): boolean {
+    const { transforms, velocities, joints, assembler } = this.parts
+    const ofBodies = this.restructured.count + this.stale.count + this.tuned.count + this.trimmed.count
+    const ofMotion = transforms.moved.count + velocities.linearWritten.count + velocities.angularWritten.count
+    return ofBodies + ofMotion + joints.unsettled.count + assembler.waiting.count > 0
   }
 
   private noticeEnabled(entity: number): void {

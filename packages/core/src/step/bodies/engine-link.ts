@@ -19,6 +19,7 @@ function sameNumbers(a: ArrayLike<number>, b: ArrayLike<number>): boolean {
 }
 
 function sameCollider(a: ColliderDescription, b: ColliderDescription): boolean {
+  if (a === b) return true
   return (
     a.friction === b.friction &&
     a.restitution === b.restitution &&
@@ -180,8 +181,10 @@ export class EngineLink {
     for (let i = 0; i < refitted.count; i++) {
       const collider = refitted.items[i]
       const old = this.prepared.get(collider)
-      if (old) outdated.push(old)
-      this.prepared.delete(collider)
+      if (old) {
+        outdated.push(old)
+        this.prepared.delete(collider)
+      }
       const record = colliders.records.get(collider)
       if (!record || colliders.seenEnabled[collider] || colliders.sensor[collider]) continue
       const isDynamic = bodies.motion[bodies.ofEntity[colliders.owner[collider]]] === DYNAMIC
@@ -220,9 +223,10 @@ export class EngineLink {
     descriptionDirty.clear()
     if (leaving.length > 0) this.engine.removeBodies(leaving.map((body) => body.id))
     for (const body of leaving) {
-      const removed = this.removedParts.get(body.id) ?? NOTHING
-      this.removedParts.delete(body.id)
       this.releaseShapes(body.parts, body.parts.length)
+      const removed = this.removedParts.get(body.id)
+      if (!removed) continue
+      this.removedParts.delete(body.id)
       this.releaseShapes(removed, removed.length)
     }
     if (coming.length > 0) this.add(coming)
