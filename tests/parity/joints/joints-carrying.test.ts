@@ -91,7 +91,9 @@ onEachBackend('light jointed bodies under a heavy load', (backend) => {
     const acceleration = 2
     for (const axle of axles)
       rig.change(axle, { motor: { velocity: -100, maxForce: (acceleration * mass * 0.35) / 4 } })
-    for (let tick = 0; tick < 180; tick++) {
+    rig.run(5)
+    for (const axle of axles) expect(rig.state(axle).force).toBeGreaterThan((mass * GRAVITY) / 8)
+    for (let tick = 5; tick < 180; tick++) {
       rig.run(1)
       expectNear(rig.position(cart)[1], 0.5, 0.01)
     }

@@ -66,6 +66,8 @@ function preparePoint(joint: Joint, point: i32, seconds: f64, ratio: f64): void 
     else row.low = gap > CLOSED_GAP ? -gap / seconds : 0
   }
   resume(row, ratio)
+  // Only active rows share a load out. Otherwise a rigid cart could stay on two wheels, with the others just touching.
+  if (ratio > 0 && !row.isActive && row.low === 0) activate(row, true)
 }
 
 function prepareFriction(row: Row, bound: f64, ratio: f64): void {
