@@ -92,6 +92,19 @@ export class Matrix {
     return changetype<Vector>(changetype<usize>(this) + usize(index) * VECTOR_BYTES)
   }
 
+  /** Sets `out` to the sum of the axes, each times its number in `weights`. */
+  @inline
+  apply(out: Vector, weights: Vector): void {
+    const first = this.axis(0)
+    const second = this.axis(1)
+    const third = this.axis(2)
+    out.set(
+      weights.times(first.x, second.x, third.x),
+      weights.times(first.y, second.y, third.y),
+      weights.times(first.z, second.z, third.z),
+    )
+  }
+
   /** Adds the sum of the axes, each times its number, to `out`. */
   @inline
   addTo(out: Vector, x: f64, y: f64, z: f64): void {

@@ -7,6 +7,8 @@ import { CONE, Coordinates, FIRST_ROTATION, Joint } from './records'
 const LEAST_HALF_COSINE: f64 = 0.05
 /** Below this sine of half the swing, the swing has no direction. */
 const LEAST_HALF_SINE: f64 = 1e-9
+/** Below this one, as in any hinge, two terms of a series give the swing within 2e-11 rad. */
+const SMALL_HALF_SINE: f64 = 0.01
 
 /** Finds only what the joint's rows use, and the rates of its angles only on request. */
 export function measure(out: Coordinates, joint: Joint, withRates: bool): void {
@@ -14,10 +16,8 @@ export function measure(out: Coordinates, joint: Joint, withRates: bool): void {
   const b = joint.b
   const armA = out.armA
   const armB = out.armB
-  armA.clear()
-  armB.clear()
-  a.axes.addTo(armA, joint.anchorA.x, joint.anchorA.y, joint.anchorA.z)
-  b.axes.addTo(armB, joint.anchorB.x, joint.anchorB.y, joint.anchorB.z)
+  a.axes.apply(armA, joint.anchorA)
+  b.axes.apply(armB, joint.anchorB)
   out.gap.set(
     a.position.x - b.position.x + armA.x - armB.x,
     a.position.y - b.position.y + armA.y - armB.y,
@@ -70,7 +70,8 @@ function measureAngles(out: Coordinates, joint: Joint, withRates: bool): void {
   let y: f64 = 1
   let z: f64 = 0
   let swing: f64 = 0
-  if (halfSine > LEAST_HALF_SINE) swing = 2 * atan2(halfSine, halfCosine)
+  if (halfSine > SMALL_HALF_SINE) swing = 2 * atan2(halfSine, halfCosine)
+  else if (halfSine > LEAST_HALF_SINE) swing = halfSine * (2 + halfSine * halfSine * (1.0 / 3))
   if (hasDirection) {
     const inverse = 1 / (halfCosine * halfSine)
     y = (w * aboutY - x * aboutZ) * inverse

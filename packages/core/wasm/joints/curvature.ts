@@ -41,9 +41,13 @@ function addBend(out: Vector, body: Body, arm: Vector, halfStep: f64): void {
   const kept = clamp(spin.dot(body.angular) / squared, 0, 1)
   const turnSquared = 4 * squared * halfStep * halfStep
   const factor = (halfStep * kept * kept) / (1 + turnSquared * turnSquared)
-  out.addScaled(spin, spin.dot(arm) * factor)
-  out.addScaled(arm, -squared * factor)
-  out.addCross(body.wobble, arm, factor)
+  const wobble = body.wobble
+  const along = spin.dot(arm)
+  out.add(
+    (spin.x * along - arm.x * squared + wobble.y * arm.z - wobble.z * arm.y) * factor,
+    (spin.y * along - arm.y * squared + wobble.z * arm.x - wobble.x * arm.z) * factor,
+    (spin.z * along - arm.z * squared + wobble.x * arm.y - wobble.y * arm.x) * factor,
+  )
 }
 
 /** Sets `coordinates.fourth` to the velocity of frame A relative to B that keeps the offsets as they are over a step. */
