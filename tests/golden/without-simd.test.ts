@@ -16,16 +16,20 @@ vi.mock('../../packages/core/engine/tables.js', async (importOriginal) => ({
   ...(await importOriginal()),
   withSimd: '',
 }))
+vi.mock('../../packages/core/engine/joints.js', () => ({ plainHead: '', sharedHead: '', tail: '' }))
 const validate = vi.spyOn(WebAssembly, 'validate')
 
 test.each([
   ['bodies', 'jolt'],
   ['ccd', 'ammo'],
   ['characters', 'jolt'],
+  ['ragdolls', 'jolt'],
+  ['ragdolls', 'ammo'],
 ])('%s on %s', async (title, name) => {
   const [backend, other] = name === 'jolt' ? [joltBackend(), ammoBackend()] : [ammoBackend(), joltBackend()]
   const stage = await createStage(backend, SCENES[title].options)
   await SCENES[title].run(stage, other)
-  expect(validate.mock.results.filter(({ value }) => value === false)).toHaveLength(2)
+  // The joint solver is compiled for a plain memory and for a shared one.
+  expect(validate.mock.results.filter(({ value }) => value === false)).toHaveLength(4)
   expect(stage.finish()).toBe(readFileSync(new URL(`hashes/${title}.${name}.txt`, import.meta.url), 'utf8'))
 })

@@ -83,11 +83,11 @@ function writeModule(file, parts) {
 }
 
 /** The modules for plain and for shared memory differ only in their import, so what follows that is kept once. */
-async function buildJoints() {
-  const wasm = await compile('wasm/joints/index.ts', IMPORTED_MEMORY_FLAGS)
+async function buildJoints(file, flags) {
+  const wasm = await compile('wasm/joints/index.ts', [...IMPORTED_MEMORY_FLAGS, ...flags])
   const at = wasm.indexOf(PLAIN_IMPORTS)
   if (at < 0) throw new Error('The joint solver should import its memory and nothing else')
-  writeModule('joints.js', [
+  writeModule(file, [
     ['plainHead', Buffer.concat([wasm.subarray(0, at), PLAIN_IMPORTS])],
     ['sharedHead', Buffer.concat([wasm.subarray(0, at), SHARED_IMPORTS])],
     ['tail', wasm.subarray(at + PLAIN_IMPORTS.length)],
@@ -103,7 +103,10 @@ async function buildTwice(kernel, flags) {
 }
 
 const BUILDS = {
-  joints: buildJoints,
+  async joints() {
+    await buildJoints('joints.js', ['--enable', 'simd'])
+    await buildJoints('joints-without-simd.js', [])
+  },
   space: () => buildTwice('space', SPACE_FLAGS),
   tables: () => buildTwice('tables', IMPORTED_MEMORY_FLAGS),
 }

@@ -1,5 +1,5 @@
-import { plainHead, sharedHead, tail } from '../../engine/joints.js'
-import { compileText, type WasmModule } from './wasm.js'
+import * as withSimd from '../../engine/joints.js'
+import { compileOrLoad, type WasmModule } from './wasm.js'
 
 /** Wasm takes a boolean as an argument, and returns it as 1 or 0. */
 type Flag = 0 | 1
@@ -41,7 +41,15 @@ export interface JointKernel extends JointStepFunctions {
   copyLoad(joint: number, old: number): void
 
   groupBytes(bodies: number, systems: number, joints: number, blocks: number, links: number): number
-  beginGroup(group: number, bodies: number, systems: number, joints: number, links: number, repeatsZ: boolean): void
+  beginGroup(
+    group: number,
+    bodies: number,
+    systems: number,
+    joints: number,
+    blocks: number,
+    links: number,
+    repeatsZ: boolean,
+  ): void
   addBody(group: number, position: number, rotation: number, velocity: number, spin: number, isDynamic: boolean): number
   setInverseMass(group: number, body: number, x: number, y: number, z: number): void
   setInverseMoments(body: number, ...inverseMomentsAndTurns: number[]): void
@@ -56,7 +64,10 @@ const compiled = new Map<boolean, Promise<WasmModule>>()
 
 /** Compiles the joint solver, once. A module fits either a shared memory or a plain one. */
 export function compileJointKernel({ shared = false }: { shared?: boolean } = {}): Promise<WasmModule> {
-  const module = compiled.get(shared) ?? compileText((shared ? sharedHead : plainHead) + tail)
+  const textOf = (build: typeof withSimd): string => (shared ? build.sharedHead : build.plainHead) + build.tail
+  const module =
+    compiled.get(shared) ??
+    compileOrLoad(textOf(withSimd), () => import('../../engine/joints-without-simd.js').then(textOf))
   compiled.set(shared, module)
   return module
 }

@@ -38,8 +38,10 @@ function readText(text: string): Uint8Array {
   return bytes.subarray(0, length)
 }
 
-export function compileText(text: string): Promise<WasmModule> {
-  return WebAssembly.compile(readText(text))
+/** Compiles `preferred`. Where that is not valid, it compiles what `loadFallback` brings. */
+export async function compileOrLoad(preferred: string, loadFallback: () => Promise<string>): Promise<WasmModule> {
+  const bytes = readText(preferred)
+  return WebAssembly.compile(WebAssembly.validate(bytes) ? bytes : readText(await loadFallback()))
 }
 
 function chooseBuild(preferred: string, fallback: string): Uint8Array {

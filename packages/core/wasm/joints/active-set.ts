@@ -18,7 +18,7 @@ const MAX_DROPS = CAREFUL_DROPS + 5
 /** A rope goes taut by one joint in each round. */
 const MAX_ROUNDS = 128
 /** m/s or rad/s by which a rate may be outside its range. */
-const TOLERANCE: f64 = 1e-5
+export const TOLERANCE: f64 = 1e-5
 /** The share of its impulse that a row which others repeat lets go in each solve, so that they do not strain each other. */
 const LEAK: f64 = 0.02
 /** Rows that give way are solved this many times, each of which leaves a small share of the last one's error. */

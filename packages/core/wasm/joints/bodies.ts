@@ -2,6 +2,7 @@
 
 import { cosine, HALF_TURN, least, sinc } from '../math'
 import { Quaternion, Vector } from '../vector'
+import { Floats } from './floats/vectors'
 import { BODY_BYTES, Body, Group } from './records'
 
 /** From a linear velocity to the angular one, in the engine. */
@@ -74,27 +75,36 @@ export function move(body: Body, factor: f64): void {
   body.rotation.normalize()
 }
 
+/** The two halves of the engine's velocity at an address. */
+export function velocityOf(at: usize): Floats {
+  return changetype<Floats>(at)
+}
+
+export function spinOf(at: usize): Floats {
+  return changetype<Floats>(at + ANGULAR_OFFSET)
+}
+
+/** Sets a body's velocity from what the engine holds or held. */
+export function takeVelocity(body: Body, linear: Floats, angular: Floats): void {
+  const base = body.baseLinear
+  const spin = body.baseAngular
+  body.linear.set(base.x + linear.x, base.y + linear.y, base.z + linear.z)
+  body.angular.set(spin.x + angular.x, spin.y + angular.y, spin.z + angular.z)
+}
+
 export function readVelocity(body: Body): void {
-  if (body.velocityAt === 0) return
-  body.linear.copy(body.baseLinear)
-  body.angular.copy(body.baseAngular)
-  addVector(body.linear, body.velocityAt)
-  addVector(body.angular, body.velocityAt + ANGULAR_OFFSET)
+  if (body.velocityAt !== 0) takeVelocity(body, velocityOf(body.velocityAt), spinOf(body.velocityAt))
 }
 
 export function writeVelocity(body: Body, repeatsZ: bool): void {
-  const at = body.velocityAt
   const linear = body.linear
   const angular = body.angular
   const base = body.baseLinear
   const spin = body.baseAngular
-  writeVector(at, linear.x - base.x, linear.y - base.y, linear.z - base.z, repeatsZ)
-  writeVector(at + ANGULAR_OFFSET, angular.x - spin.x, angular.y - spin.y, angular.z - spin.z, repeatsZ)
-  const written = changetype<usize>(body.written)
-  for (let offset: usize = 0; offset < 12; offset += 4) {
-    store<u32>(written + offset, load<u32>(at + offset))
-    store<u32>(written + offset, load<u32>(at + offset, ANGULAR_OFFSET), 12)
-  }
+  body.writtenLinear.round(linear.x - base.x, linear.y - base.y, linear.z - base.z)
+  body.writtenAngular.round(angular.x - spin.x, angular.y - spin.y, angular.z - spin.z)
+  body.writtenLinear.write(velocityOf(body.velocityAt), repeatsZ)
+  body.writtenAngular.write(spinOf(body.velocityAt), repeatsZ)
 }
 
 /** Whether the engine has changed any velocity since `writeVelocity`. */
@@ -102,11 +112,8 @@ export function isDisturbed(group: Group): bool {
   for (let at = group.bodies; at < group.bodiesEnd; at += BODY_BYTES) {
     const body = changetype<Body>(at)
     if (!body.isDynamic) continue
-    const written = changetype<usize>(body.written)
-    for (let offset: usize = 0; offset < 12; offset += 4) {
-      if (load<f32>(written + offset) !== load<f32>(body.velocityAt + offset)) return true
-      if (load<f32>(written + offset, 12) !== load<f32>(body.velocityAt + offset, ANGULAR_OFFSET)) return true
-    }
+    if (!body.writtenLinear.equals(velocityOf(body.velocityAt))) return true
+    if (!body.writtenAngular.equals(spinOf(body.velocityAt))) return true
   }
   return false
 }

@@ -2,6 +2,8 @@
 
 import { FRICTION, LIMIT, LOCK, MOTOR, SPRING } from '../../src/kernel/row-kinds'
 import { least, most } from '../math'
+import { FLOAT_BODY_BYTES, floatBytes } from './floats/records'
+import { FLOATS_BYTES } from './floats/vectors'
 import {
   Axis,
   BLOCK_BYTES,
@@ -144,7 +146,8 @@ export function copyLoad(joint: Joint, old: Joint): void {
 }
 
 export function groupBytes(bodies: usize, systems: usize, joints: usize, blocks: usize, links: usize): usize {
-  return GROUP_BYTES + bodies * BODY_BYTES + systems * offsetof<System>() + links * LINK_BYTES + (joints + blocks) * 4
+  const records = GROUP_BYTES + bodies * BODY_BYTES + systems * offsetof<System>() + links * LINK_BYTES
+  return records + (joints + blocks) * 4 + floatBytes(bodies, blocks, links)
 }
 
 // Where the next block's address and the next link go, and the block that gets the link.
@@ -158,6 +161,7 @@ export function beginGroup(
   bodies: usize,
   systems: usize,
   joints: usize,
+  blocks: usize,
   links: usize,
   repeatsZ: bool,
 ): void {
@@ -169,6 +173,9 @@ export function beginGroup(
   group.joints = nextLink + links * LINK_BYTES
   group.jointsEnd = group.joints
   nextBlock = group.joints + joints * 4
+  const floats = (nextBlock + blocks * 4 + FLOATS_BYTES - 1) & ~(FLOATS_BYTES - 1)
+  group.floatBodies = floats + FLOAT_BODY_BYTES
+  group.floatBlocksEnd = floats + floatBytes(bodies, blocks, links) - FLOATS_BYTES
   group.repeatsZ = repeatsZ
 }
 

@@ -2,6 +2,7 @@
 // is linear in their number. A row that is not active gets an inverse pivot of zero, which takes it out of the system.
 
 import { LOCK } from '../../src/kernel/row-kinds'
+import { most } from '../math'
 import { Block, Body, LINK_BYTES, Link, Row, System } from './records'
 
 /** Every row that is not a lock gives way by this share of its mobility, since two of them can act on one coordinate. */
@@ -181,7 +182,15 @@ export function factor(system: System): void {
     block.isActive = block.row(0).isActive || block.row(1).isActive || block.row(2).isActive
     if (block.isActive) assemble(block)
   }
-  for (let at = system.blocks; at < end; at += 4) if (load<Block>(at).isActive) eliminate(load<Block>(at))
+  let nearest = LEAST_PIVOT
+  for (let at = system.blocks; at < end; at += 4) {
+    const block = load<Block>(at)
+    if (!block.isActive) continue
+    eliminate(block)
+    const floors = block.unknowns
+    nearest = most(nearest, most(most(floors.x * block.d00, floors.y * block.d11), floors.z * block.d22))
+  }
+  system.pivotShare = LEAST_PIVOT / nearest
   system.isFactored = true
 }
 

@@ -7,6 +7,7 @@ import { applyChanges, findChanges, outdateFactors, reconcileTargets, settle } f
 import { move, readPose, readSpin, writePose } from './bodies'
 import { findOverlaps } from './contacts'
 import { measure } from './coordinates'
+import { findMovesInFloats } from './floats/solve'
 import { prefetch } from './prefetch'
 import { BODY_BYTES, Body, Group, Joint, Row, System } from './records'
 import { activate, aimRows } from './rows'
@@ -130,10 +131,13 @@ function clearMoves(group: Group): void {
 
 /** Finds the moves with the rows and factors of the step's start. Returns the gap in slops that they may leave. */
 function findSmallMoves(group: Group): f64 {
-  clearMoves(group)
-  for (let at = group.systems; at < group.systemsEnd; at += offsetof<System>()) {
-    findChanges(changetype<System>(at))
-    applyChanges(changetype<System>(at), 1)
+  if (group.hasFloats) findMovesInFloats(group)
+  else {
+    clearMoves(group)
+    for (let at = group.systems; at < group.systemsEnd; at += offsetof<System>()) {
+      findChanges(changetype<System>(at))
+      applyChanges(changetype<System>(at), 1)
+    }
   }
   let worst: f64 = 0
   for (let at = group.bodies; at < group.bodiesEnd; at += BODY_BYTES) {

@@ -2,6 +2,7 @@
 
 import { MAX_CONTACT_POINTS } from '../../src/kernel/row-kinds'
 import { Matrix, Quaternion, VECTOR_BYTES, Vector } from '../vector'
+import { FLOATS_BYTES, Floats } from './floats/vectors'
 
 /** A body as one group sees it. One that is not dynamic has a record in each group that hangs from it. */
 @unmanaged
@@ -13,7 +14,8 @@ export class Body {
   spinAt: usize
   isDynamic: bool
   hasExtra: bool
-  padding: u32
+  /** Its `FloatBody`, while the group `hasFloats`. */
+  floats: usize
   /** The longest lever of its joints, in metres. */
   reach: f64
 
@@ -116,7 +118,7 @@ export class Body {
   /** The rate at which that changes by itself, if its moments differ. */
   @inline
   get wobble(): Vector {
-    return changetype<Vector>(this.slot(25))
+    return changetype<Vector>(this.slot(24))
   }
 
   /** What the numbers at `velocityAt` are added to. */
@@ -130,10 +132,15 @@ export class Body {
     return changetype<Vector>(this.slot(23))
   }
 
-  /** The six floats that were last read or written at `velocityAt`. */
+  /** The floats that were last written at `velocityAt`. */
   @inline
-  get written(): Vector {
-    return changetype<Vector>(this.slot(24))
+  get writtenLinear(): Floats {
+    return changetype<Floats>(this.slot(25))
+  }
+
+  @inline
+  get writtenAngular(): Floats {
+    return changetype<Floats>(this.slot(25) + FLOATS_BYTES)
   }
 
   @inline
@@ -142,7 +149,7 @@ export class Body {
   }
 }
 
-export const BODY_BYTES: usize = offsetof<Body>() + 26 * VECTOR_BYTES
+export const BODY_BYTES: usize = offsetof<Body>() + 25 * VECTOR_BYTES + 2 * FLOATS_BYTES
 
 /** The settings of one of a joint's six coordinates: see `JointAxis`. */
 @unmanaged
@@ -395,6 +402,8 @@ export class Block {
   /** To the later blocks that it is coupled with, in their order. */
   links: usize
   linksEnd: usize
+  /** Its `FloatBlock`, while the group `hasFloats`. */
+  floats: usize
   rowCount: i32
   isAngular: bool
   /** It is the three locks of a pinned joint, along the world's axes. */
@@ -455,7 +464,8 @@ export class System {
   isFactored: bool
   hasBounds: bool
   isRedundant: bool
-  padding: u32
+  /** The least share of its mobility that the factors leave to a row. */
+  pivotShare: f64
 }
 
 /** The joints that dynamic bodies connect, and those bodies. One thread works on it at a time. */
@@ -468,6 +478,12 @@ export class Group {
   systemsEnd: usize
   joints: usize
   jointsEnd: usize
+  /** The same for its copy in floats. */
+  floatBodies: usize
+  floatBodiesEnd: usize
+  floatBlocks: usize
+  lastFloatBlock: usize
+  floatBlocksEnd: usize
   /** The calls of `solve` and of `correct` in this step, and the steps so far. */
   solves: i32
   corrections: i32
@@ -493,6 +509,9 @@ export class Group {
   letsAnglesGo: bool
   /** A servo with a limit on its force is on its way, and needs to know what it carries. */
   isServoMoving: bool
+  /** The copy in floats is that of the present factors, and has impulses and velocities that the doubles lack. */
+  hasFloats: bool
+  areFloatsAhead: bool
   seconds: f64
   /** Of all its dynamic bodies. */
   mass: f64
@@ -503,6 +522,17 @@ export class Group {
   @inline
   get coordinates(): Coordinates {
     return changetype<Coordinates>(changetype<usize>(this) + offsetof<Group>())
+  }
+
+  /** Scratch space, where the body at rest would have its flywheel. */
+  @inline
+  get firstFloats(): Floats {
+    return changetype<Floats>(this.floatBodies - FLOATS_BYTES)
+  }
+
+  @inline
+  get secondFloats(): Floats {
+    return changetype<Floats>(this.floatBodies - 2 * FLOATS_BYTES)
   }
 }
 

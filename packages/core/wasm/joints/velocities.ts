@@ -6,6 +6,8 @@ import { limitLoads, restoreJoints } from './breaking'
 import { boundFriction, prepareContact } from './contacts'
 import { measure } from './coordinates'
 import { findChord, findWobble } from './curvature'
+import { copyFromFloats, copyToFloats, suitsFloats } from './floats/copy'
+import { readFloats, solveInFloats } from './floats/solve'
 import { prefetch } from './prefetch'
 import { BODY_BYTES, Body, Group, Joint, System } from './records'
 import { aimRows, push } from './rows'
@@ -26,6 +28,8 @@ export function begin(group: Group, seconds: f64): void {
   group.solves = 0
   group.corrections = 0
   group.isPrepared = false
+  group.hasFloats = false
+  group.areFloatsAhead = false
   group.wasTouched = group.isTouched
   group.isTouched = false
 }
@@ -142,22 +146,35 @@ function settleWithinRatings(group: Group): void {
 export function solve(group: Group): bool {
   const pass = group.solves++
   if (pass > 0) {
-    if (isDisturbed(group)) group.isTouched = true
+    if (group.hasFloats ? readFloats(group) : isDisturbed(group)) group.isTouched = true
     else if (group.systemsEnd - group.systems === offsetof<System>()) return false
+    if (!group.hasFloats && suitsFloats(group)) {
+      copyToFloats(group)
+      readFloats(group)
+    }
   }
-  if (group.isPrepared) readVelocities(group)
-  else prepare(group, false)
-  settleWithinRatings(group)
+  if (!group.hasFloats || !solveInFloats(group)) {
+    copyFromFloats(group)
+    group.hasFloats = false
+    if (group.isPrepared) readVelocities(group)
+    else prepare(group, false)
+    settleWithinRatings(group)
+  }
   // Contacts build up their load over the passes, so the tensions are looked at again each time that their count doubles.
   if (pass === 0 || (pass >= 8 && (pass & (pass - 1)) === 0)) {
-    for (let round = 0; round < MAX_STIFFENINGS && stiffen(group, true); round++) settleWithinRatings(group)
+    copyFromFloats(group)
+    for (let round = 0; round < MAX_STIFFENINGS && stiffen(group, true); round++) {
+      group.hasFloats = false
+      settleWithinRatings(group)
+    }
   }
-  writeVelocities(group)
+  if (!group.hasFloats) writeVelocities(group)
   return true
 }
 
 /** Keeps what the next step starts from, before the rows are used for poses. */
 export function finishVelocities(group: Group): void {
+  copyFromFloats(group)
   weigh(group)
   const perSecond = 1 / group.seconds
   for (let at = group.joints; at < group.jointsEnd; at += 4) {

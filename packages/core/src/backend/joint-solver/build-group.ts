@@ -2,7 +2,7 @@ import { createPose } from '../../base/math/pose.js'
 import { length } from '../../base/math/vector.js'
 import { type JointAxis, type JointDescription, type JointEnd, WORLD_BODY } from '../joints.js'
 import type { BodyAddresses, JointGroup, JointHost } from './host.js'
-import { type Edge, findLoops, GROUND, type Pivot, planSystems } from './ordering.js'
+import { type Edge, findLoops, GROUND, orderBlocks, type Pivot, planSystems } from './ordering.js'
 import type { JointSettings, Records } from './records.js'
 import { countBlocks, listTerms, type Term } from './terms.js'
 
@@ -138,7 +138,7 @@ export function buildGroup(joints: readonly HeldJoint[], records: Records, host:
   const weldsAt =
     8 * Math.ceil(kernel.groupBytes(nodes.length, systems.length, edges.length, blockCount, linkCount) / 8)
   const address = records.allocate(weldsAt + weldBytes * (edges.length - joints.length))
-  kernel.beginGroup(address, nodes.length, systems.length, edges.length, linkCount, host.repeatsZ ?? false)
+  kernel.beginGroup(address, nodes.length, systems.length, edges.length, blockCount, linkCount, host.repeatsZ ?? false)
   kernel.setSlops(address, ...findSlops(joints))
 
   const bodies = nodes.map(({ end, addresses, pieceCount }) => {
@@ -161,12 +161,9 @@ export function buildGroup(joints: readonly HeldJoint[], records: Records, host:
   })
   for (const pivots of systems) {
     kernel.addSystem(address)
-    for (const { edge, later } of pivots) {
-      const linked = [...blocks[edge], ...later.flatMap((other) => blocks[other])]
-      for (let own = 0; own < blocks[edge].length; own++) {
-        kernel.addBlock(address, linked[own])
-        for (let other = own + 1; other < linked.length; other++) kernel.addLink(linked[other])
-      }
+    for (const [block, ...linked] of orderBlocks(pivots, blocks)) {
+      kernel.addBlock(address, block)
+      for (const other of linked) kernel.addLink(other)
     }
   }
 

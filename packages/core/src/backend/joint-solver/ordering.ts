@@ -45,9 +45,14 @@ function eliminate(edges: readonly Edge[], members: readonly number[]): Pivot[] 
   const blocksOf = (list: readonly number[]): number => list.reduce((sum, edge) => sum + edges[edge].blockCount, 0)
   /** Lists of edges by their number of neighbours. An entry is stale if that has changed since. */
   const byDegree: number[][] = []
+  /** How many of each list have been taken. The oldest goes first, so a chain is worked on from both ends. */
+  const taken: number[] = []
   let lowest = 0
   function enqueue(edge: number, degree: number): void {
-    while (byDegree.length <= degree) byDegree.push([])
+    while (byDegree.length <= degree) {
+      byDegree.push([])
+      taken.push(0)
+    }
     byDegree[degree].push(edge)
     lowest = Math.min(lowest, degree)
   }
@@ -57,8 +62,8 @@ function eliminate(edges: readonly Edge[], members: readonly number[]): Pivot[] 
   const turns = new Map<number, number>()
   let budget = Math.max(WORK_PER_BLOCK * blocksOf(members), LEAST_WORK)
   while (pivots.length < members.length) {
-    while (byDegree[lowest].length === 0) lowest++
-    const edge = byDegree[lowest].pop() ?? 0
+    while (taken[lowest] === byDegree[lowest].length) lowest++
+    const edge = byDegree[lowest][taken[lowest]++]
     const around = neighbours.get(edge)
     if (around?.size !== lowest) continue
     const later = [...around]
@@ -88,6 +93,23 @@ export function planSystems(edges: readonly Edge[], members: readonly number[]):
   if (pivots) return [pivots]
   const half = members.length >> 1
   return [...planSystems(edges, members.slice(0, half)), ...planSystems(edges, members.slice(half))]
+}
+
+/**
+ * Lists each block of a system, followed by the later ones that it is coupled to. Blocks that do not wait for each other,
+ * such as those of different limbs, take turns, so that a processor works on several at once.
+ */
+export function orderBlocks(pivots: readonly Pivot[], blocksOfEdge: readonly number[][]): number[][] {
+  const lists = pivots.flatMap(({ edge, later }) => {
+    const linked = [...blocksOfEdge[edge], ...later.flatMap((other) => blocksOfEdge[other])]
+    return blocksOfEdge[edge].map((_, own) => linked.slice(own))
+  })
+  const depths = new Map<number, number>()
+  const depthOf = (block: number): number => depths.get(block) ?? 0
+  // A block's first link leads on to all its others.
+  for (const [block, next] of lists)
+    if (next !== undefined) depths.set(next, Math.max(depthOf(next), depthOf(block) + 1))
+  return lists.sort(([first], [second]) => depthOf(first) - depthOf(second))
 }
 
 /** Whether each edge is in a loop or between loops, so that others may repeat it. Anchored nodes count as the ground. */

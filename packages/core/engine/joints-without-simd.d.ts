@@ -1,0 +1,3 @@
+// The same as joints.js, in a file that only a platform without SIMD fetches.
+
+export * from './joints.js'
