@@ -11,8 +11,8 @@ import { START_CONTACTS, type System } from './system.js'
 const START_BYTES = 2 ** 18
 /** For two blocks of 4 kB on each of 17 threads. */
 const CACHE_MARGIN = 2 ** 18
-/** For a constraint on each of 17 threads. */
-const CONSTRAINT_MARGIN = 2 ** 14
+/** For the constraints that each of 17 threads holds back: see wasm/contact-lists.ts. */
+const CONSTRAINT_MARGIN = 2 ** 17
 /** The block for what lasts one step grows to this many times what a step has asked for. */
 const STEP_HEADROOM = 1.5
 /** A hash table has at most a bucket for this many contacts of a full world. */

@@ -438,7 +438,11 @@ export const SCRATCH_FOUR_TRIANGLES = 16512
 /** The addresses of the bodies of 64 pairs that the broad phase has found, and a word that nothing reads. */
 export const SCRATCH_PAIRS = 16656
 export const SCRATCH_PAIRS_END = 17168
-export const THREAD_SCRATCH_BYTES = 17216
+/** What a thread holds back: 32 raw contacts, and as many constraints with two words for each. */
+export const SCRATCH_HELD_CONTACTS = 17216
+export const SCRATCH_HELD_ENTRIES = 18496
+export const SCRATCH_HELD_CONSTRAINTS = 18752
+export const THREAD_SCRATCH_BYTES = 24896
 
 /** One for each group of joints. It begins with the address that core's solver takes. */
 export const GROUP_SOLVER = 0

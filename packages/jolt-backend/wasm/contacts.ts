@@ -22,21 +22,20 @@ import {
   TYPE_DYNAMIC,
   TYPE_KINEMATIC,
   TYPE_STATIC,
-  WORLD_CONTACT_COUNT,
   WORLD_HAS_SUB_BODIES,
 } from '../src/layout'
 import { colliderAt, partsMeet } from './colliders'
 import { writeGeometry } from './contact-geometry'
+import { allocateContact } from './contact-lists'
 import { addSurfaceVelocity } from './conveyors'
 import { fitEffort } from './effort'
-import { colliderOf, fetchAdd, isZero, keepAwake, partOf, recordOf, typeOf } from './heap'
+import { colliderOf, isZero, keepAwake, partOf, recordOf, typeOf } from './heap'
 import {
   CONTACT_COLLIDER_A,
   CONTACT_COLLIDER_B,
   CONTACT_GAP,
   CONTACT_POINT,
   CONTACT_POINT_COUNT,
-  CONTACT_STRIDE,
   PENETRATION_SLOP,
   system,
   world,
@@ -48,7 +47,6 @@ import { limitDepths, narrowSlop, shareOfMove } from './narrow-phase/depths'
 import { NEAR_MISS } from './narrow-phase/near-misses'
 import { correctSeam } from './narrow-phase/seams'
 import { offerPush } from './rolling'
-import { contacts, keepRoomForContact, maxContacts } from './room'
 import { fitOverlapPasses } from './thin-stacks'
 import { followChord } from './turntables'
 import { forgetTriangle, keepImpulses } from './warm-start'
@@ -105,11 +103,9 @@ export function onContact(_listener: usize, body1: usize, body2: usize, manifold
   else if (typeOf(body2) === TYPE_KINEMATIC) keepRiderAwake(body1, body2)
   else if (typeOf(body1) === typeOf(body2)) fitEffort(body1, body2, manifold + MANIFOLD_NORMAL)
 
-  keepRoomForContact()
-  const index = fetchAdd(world + WORLD_CONTACT_COUNT)
+  const contact = allocateContact()
   // Jolt has no room for it either.
-  if (index >= maxContacts()) return
-  const contact = contacts() + index * CONTACT_STRIDE * 4
+  if (contact === 0) return
   store<u32>(contact + CONTACT_COLLIDER_A * 4, colliderOf(part2))
   store<u32>(contact + CONTACT_COLLIDER_B * 4, colliderOf(part1))
   if (limitDepths(manifold, -writeGeometry(contact, manifold), slop)) writeGeometry(contact, manifold)

@@ -17,6 +17,7 @@ import {
 import { capsulesMeet } from './bounding-capsules'
 import { overlaps } from './bounds'
 import { recordsMeet } from './colliders'
+import { beginHolding, endHolding } from './contact-lists'
 import { awakeIndexOf, bodyAt, methodOf, recordOf, typeOf } from './heap'
 import { firstLeaf, hasConvexTests, movingTree, restingTree, system, world } from './imports'
 import { bucketOf, follow } from './pair-cache'
@@ -177,10 +178,12 @@ export function findPairs(
   collector = pairCollector
   pair = joltIds
   waitingEnd = scratchAt(SCRATCH_PAIRS)
+  beginHolding()
   for (let node = nodeFor(first), end = nodeFor(first + count); node < end; node++) pairLeaves(node)
   reportWaiting()
   for (let index = max(first, load<u32>(world, WORLD_AWAKE_COUNT)) - first; index < count; index++) {
     store<u64>(joltIds, firstTwo)
     pairNewlyAwake(joltIds + index * 4)
   }
+  endHolding()
 }

@@ -2,11 +2,9 @@
 // what its rows are made from, and ./rows.ts makes those four at a time.
 
 import {
-  ARENA_BASE,
   BODY_JOLT_ID,
   BODY_MOTION,
   ISLANDS_BODY_LINKS,
-  ISLANDS_CONTACT_LINKS,
   MOTION_ANGULAR,
   MOTION_FORCE,
   MOTION_GRAVITY_SCALE,
@@ -17,17 +15,15 @@ import {
   RESPONSE_RESTITUTION,
   RESPONSE_SURFACE_VELOCITY,
   SYSTEM_BODY_LIST,
-  SYSTEM_CONSTRAINT_COUNT,
-  SYSTEM_CONSTRAINT_OFFSETS,
   SYSTEM_ISLANDS,
-  SYSTEM_MAX_CONTACTS,
   TYPE_DYNAMIC,
   TYPE_STATIC,
   WORLD_GRAVITY,
   WORLD_SECONDS,
   WORLD_SYSTEM_ITERATIONS,
 } from '../../src/layout'
-import { awakeIndexOf, isShared, NOT_AWAKE, typeOf } from '../heap'
+import { allocateConstraint } from '../contact-lists'
+import { awakeIndexOf, NOT_AWAKE, typeOf } from '../heap'
 import { joltActivateBodies, joltLinkBodies, SLOWEST_BOUNCE_SPEED, system, world } from '../imports'
 import { add, mul, sub } from './lanes'
 import { cross, dot3 } from './vectors'
@@ -86,28 +82,15 @@ function wake(body: usize): u32 {
   return awakeIndexOf(body)
 }
 
-/** Puts the constraint with this index in the island of its bodies. */
-function link(index: u32, body1: usize, body2: usize): void {
-  const islands = system + SYSTEM_ISLANDS
+/** Wakes two bodies and joins their islands. Returns the awake index of one that is dynamic. */
+function link(body1: usize, body2: usize): u32 {
   const awake1 = wake(body1)
   const awake2 = wake(body2)
-  store<u32>(load<usize>(islands, ISLANDS_CONTACT_LINKS) + index * 4, awake1 === NOT_AWAKE ? awake2 : awake1)
-  if (awake1 === NOT_AWAKE || awake2 === NOT_AWAKE) return
+  if (awake1 === NOT_AWAKE || awake2 === NOT_AWAKE) return min(awake1, awake2)
+  const islands = system + SYSTEM_ISLANDS
   const links = load<usize>(islands, ISLANDS_BODY_LINKS)
   if (load<u32>(links + awake1 * 8) !== load<u32>(links + awake2 * 8)) joltLinkBodies(islands, awake1, awake2)
-}
-
-/** Returns the address of a new constraint, or `BLANK` if there is no room. */
-function allocateConstraint(body1: usize, body2: usize, count: u32): usize {
-  const both = (u64(FIRST_POINT + count * POINT_BYTES) << 32) | 1
-  const counter = system + SYSTEM_CONSTRAINT_COUNT
-  const taken = isShared() ? atomic.add<u64>(counter, both) : load<u64>(counter)
-  if (!isShared()) store<u64>(counter, taken + both)
-  const index = u32(taken)
-  if (index >= load<u32>(system, SYSTEM_MAX_CONTACTS)) return BLANK
-  link(index, body1, body2)
-  store<u32>(load<usize>(system, SYSTEM_CONSTRAINT_OFFSETS) + index * 4, u32(taken >> 32))
-  return ARENA_BASE + u32(taken >> 32)
+  return awake1
 }
 
 /** `points` are laid out as a constraint's, with their depths for biases. Returns false if there is no room. */
@@ -122,8 +105,8 @@ export function addConstraint(
   points: usize,
   count: u32,
 ): bool {
-  const constraint = inline.always(allocateConstraint(body1, body2, count))
-  if (constraint === BLANK) return false
+  const constraint = inline.always(allocateConstraint(FIRST_POINT + count * POINT_BYTES, link(body1, body2)))
+  if (constraint === 0) return false
   store<usize>(constraint, body1)
   store<usize>(constraint, body2, BODY_2)
   store<u64>(constraint, sortKey, SORT_KEY)
