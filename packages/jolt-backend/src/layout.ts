@@ -364,8 +364,8 @@ export const WORLD_GRAVITY = 12
 export const WORLD_HAS_SUB_BODIES = 24
 /** How many bodies were awake when the step began. */
 export const WORLD_AWAKE_COUNT = 28
-/** 1 if workers may take part in this step. */
-export const WORLD_IS_SHARED = 32
+/** How many workers may take part in this step. */
+export const WORLD_WORKER_COUNT = 32
 /** How many threads have taken their scratch memory. */
 export const WORLD_THREAD_COUNT = 36
 /** The address of the system's count of iterations, and a lock that is 1 while a thread changes any count. */

@@ -1,4 +1,4 @@
-import { LAYER_WORDS, type Vec3 } from '@bitphys/core/backend'
+import { CONTACT_STRIDE, LAYER_WORDS, type Vec3 } from '@bitphys/core/backend'
 import { expect, test, vi } from 'vitest'
 import { Archive } from '../../core/src/base/archive.js'
 import type { Shape } from '../../core/src/geometry/shapes/shape.js'
@@ -213,10 +213,14 @@ test('a moving body may have 10,000 parts and a large heightfield', async () => 
   expect(rig.engine.getStats().bodies).toBe(2)
 })
 
-test('too many contacts are reported', async () => {
-  const rig = await Rig.create(400)
+test.each([1, 3])('too many contacts are reported, on %i threads', async (threads) => {
+  const rig = await Rig.create(400, { threads })
   rig.addAll(times(400, (index) => ({ shape: ball(1), position: cell(index, 8, 0.01) })))
-  expect(rig.step().overflowed).toBe(true)
+  const { contactCount, contactInts, overflowed } = rig.step()
+  expect(overflowed).toBe(true)
+  expect(contactCount * CONTACT_STRIDE).toBe(contactInts.length)
+  expect(rig.states.every(Number.isFinite)).toBe(true)
+  rig.engine.dispose()
 })
 
 test('too many pairs are reported, even if none of them touches', async () => {

@@ -145,6 +145,8 @@ comparison.each([
   { name: 'bodies of many parts', spawns: combs(), steps: 60, threads: 1 },
   { name: 'a block of flush cubes', spawns: block(9), steps: 2, threads: 1 },
   { name: 'a large heap on three threads', spawns: heap(250, 6), steps: 40, threads: 3 },
+  { name: 'a loaded raft on two threads', spawns: raft(), steps: 10, threads: 2 },
+  { name: 'a block of flush cubes on five threads', spawns: block(9), steps: 2, threads: 5 },
 ])("$name: every bit is as under Jolt's own solver", async ({ spawns, steps, threads }) => {
   const [ours, jolts] = [await Rig.create(spawns.length, { threads }), await Rig.create(spawns.length, joltsSolver)]
   for (const rig of [ours, jolts]) {

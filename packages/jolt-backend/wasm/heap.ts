@@ -12,7 +12,7 @@ import {
   SHAPE_SLOP,
   TYPE_DYNAMIC,
   VECTOR_BYTES,
-  WORLD_IS_SHARED,
+  WORLD_WORKER_COUNT,
 } from '../src/layout'
 import { bodies, world } from './imports'
 
@@ -83,7 +83,12 @@ export function copyVectors(to: usize, from: usize, count: u32): void {
 
 /** Whether other threads may be at work. If not, plain instructions do, which need not wait for earlier writes as atomic ones do. */
 export function isShared(): bool {
-  return ASC_FEATURE_THREADS && load<bool>(world, WORLD_IS_SHARED)
+  return ASC_FEATURE_THREADS && load<u32>(world, WORLD_WORKER_COUNT) !== 0
+}
+
+/** How many threads may take part in this step. */
+export function threadCount(): u32 {
+  return load<u32>(world, WORLD_WORKER_COUNT) + 1
 }
 
 /** Adds to a counter and returns what it was. */

@@ -13,6 +13,11 @@ export function scratchAt(offset: usize): usize {
   return block + offset
 }
 
+/** Each thread has its own number, from 0 up. */
+export function threadNumber(): u32 {
+  return u32(scratchAt(0) - threadScratch) / THREAD_SCRATCH_BYTES
+}
+
 /** Lays out one of Jolt's collectors in this thread's block. `methods` is a field of the world. */
 export function createCollector(offset: usize, methods: usize): usize {
   const collector = scratchAt(offset)

@@ -7,8 +7,8 @@ import {
   JOBS_BARRIERS,
   JOBS_PAGES,
   JOBS_WORKER_COUNT,
-  WORLD_IS_SHARED,
   WORLD_JOINTED_COUNT,
+  WORLD_WORKER_COUNT,
 } from '../layout.js'
 import { type JoltBuild, type JoltInstance, loadJolt } from '../load.js'
 import { type Assignment, type ThreadRequest, Workers } from './workers.js'
@@ -44,10 +44,10 @@ class ThreadedEngine extends JoltEngine {
   override step(seconds: number, slices: number): StepResult {
     const { heap, stepModule } = this.world
     try {
-      const isShared = this.workload.isWorthSharing()
+      const workers = this.workload.isWorthSharing() ? this.workers.count : 0
       // With none, Jolt queues no job and takes each itself.
-      heap.ints[(this.jobSystem + JOBS_WORKER_COUNT) >> 2] = isShared ? this.workers.count : 0
-      heap.ints[(stepModule.tables.world + WORLD_IS_SHARED) >> 2] = Number(isShared)
+      heap.ints[(this.jobSystem + JOBS_WORKER_COUNT) >> 2] = workers
+      heap.ints[(stepModule.tables.world + WORLD_WORKER_COUNT) >> 2] = workers
       const result = super.step(seconds, slices)
       const jointedBodies = heap.ints[(stepModule.tables.world + WORLD_JOINTED_COUNT) >> 2]
       this.workload.record(result.bodyCount, jointedBodies, result.contactCount)

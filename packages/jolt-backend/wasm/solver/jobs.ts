@@ -19,9 +19,10 @@ import {
   WORLD_WHOLE_PLAN_COUNT,
   WORLD_WHOLE_PLANS,
 } from '../../src/layout'
-import { fetchAdd, methodOf, pushFront } from '../heap'
+import { fetchAdd, isShared, methodOf, pushFront, threadCount } from '../heap'
 import { joltReleaseJobs, joltSolvePositions, joltSolveVelocities, joltYield, world } from '../imports'
 import { allocateForStep } from '../room'
+import { threadNumber } from '../scratch'
 import { finishIslands } from './after-solving'
 import { settingAt } from './constraints'
 import {
@@ -88,27 +89,60 @@ function runWhole(plan: Plan, work: i32, passes: u32): void {
   }
 }
 
-/** Spins, since a page's own thread may not sleep. Yielding is how that thread hears of a worker that has trapped. */
-function waitFor(counter: usize, count: u32): void {
-  while (atomic.load<u32>(counter) < count) joltYield()
+/** Returns what the counter has reached. Spins, since a page's own thread may not sleep. Yielding is how that thread hears of a worker that has trapped. */
+function waitFor(counter: usize, count: u32): u32 {
+  let reached = atomic.load<u32>(counter)
+  for (; reached < count; reached = atomic.load<u32>(counter)) joltYield()
+  return reached
+}
+
+/** Returns false if another thread has taken it in this pass. */
+function take(batch: Batch, pass: u32): bool {
+  if (isShared())
+    return atomic.cmpxchg<u32>(changetype<usize>(batch), pass, pass + 1, offsetof<Batch>('turns')) === pass
+  batch.turns = pass + 1
+  return true
+}
+
+/**
+ * Returns how many batches of a stage it has run. A thread begins at the same one in every pass, which keeps their quads and
+ * bodies in its cache. It goes forward until it meets another thread's, and then backward, so it needs no other to come.
+ */
+function runStage(plan: Plan, first: u32, count: u32, pass: u32, work: i32): u32 {
+  const home = (threadNumber() * count) / threadCount()
+  let ahead: u32 = 0
+  for (; ahead < count; ahead++) {
+    const batch = batchOf(plan, first + ((home + ahead) % count))
+    if (!take(batch, pass)) break
+    runBatch(plan, batch, work)
+  }
+  let behind: u32 = 0
+  for (; ahead + behind < count; behind++) {
+    const batch = batchOf(plan, first + ((home + count - 1 - behind) % count))
+    if (!take(batch, pass)) break
+    runBatch(plan, batch, work)
+  }
+  return ahead + behind
+}
+
+/** The first is the warm start, and the last are for the positions. */
+function passCountOf(plan: Plan): u32 {
+  return 1 + plan.velocityIterations + plan.positionIterations
 }
 
 /** Takes batches of a plan until none is left. Others may then still be at theirs. */
 function runShared(plan: Plan, isForPositions: bool): void {
-  const passes = isForPositions ? plan.positionIterations : plan.velocityIterations + 1
-  const taken =
-    changetype<usize>(plan) + (isForPositions ? offsetof<Plan>('takenForPositions') : offsetof<Plan>('taken'))
-  const done = taken + 4
-  for (let turn = fetchAdd(taken); turn < passes * plan.batchCount; turn = fetchAdd(taken)) {
-    const pass = turn / plan.batchCount
-    const batch = batchOf(plan, turn - pass * plan.batchCount)
-    waitFor(done, pass * plan.batchCount + batch.after)
-    runBatch(
-      plan,
-      batch,
-      isForPositions ? CORRECT : pass === 0 ? WARM_START : pass === passes - 1 ? SOLVE | STORE : SOLVE,
-    )
-    fetchAdd(done)
+  const last = plan.velocityIterations
+  const passes = isForPositions ? passCountOf(plan) : last + 1
+  for (let pass = isForPositions ? last + 1 : 0; pass < passes; pass++) {
+    const work = isForPositions ? CORRECT : pass === 0 ? WARM_START : pass === last ? SOLVE | STORE : SOLVE
+    for (let first: u32 = 0, end: u32 = 0; first < plan.batchCount; first = end) {
+      end = batchOf(plan, first).stageEnd
+      const before = pass * plan.batchCount
+      if (waitFor(plan.done, before + first) >= before + end) continue
+      const count = runStage(plan, first, end - first, pass, work)
+      if (count !== 0) fetchAdd(plan.done, count)
+    }
   }
 }
 
@@ -197,7 +231,7 @@ export function solvePositions(job: usize): void {
   while (atomic.load<u32>(world, WORLD_WHOLE_PLAN_COUNT) !== 0) joltYield()
   for (let address = load<usize>(world, WORLD_SPLIT_PLANS); address !== 0; address = changetype<Plan>(address).next) {
     const plan = changetype<Plan>(address)
-    waitFor(address + offsetof<Plan>('doneForPositions'), plan.positionIterations * plan.batchCount)
+    waitFor(plan.done, passCountOf(plan) * plan.batchCount)
   }
   finishIslands(load<usize>(job, JOB_STEP) + STEP_NEXT_SOLVED_ISLAND)
   joltSolvePositions(job)

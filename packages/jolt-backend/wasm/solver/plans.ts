@@ -3,7 +3,7 @@
 // and each level is cut into quads. Levels in a row that have one contact each share serial quads.
 
 import { CONSTRAINT_CHOOSE_SPLIT, NON_PARALLEL_SPLIT, SCRATCH_POLYGONS, SPLITTER_MASKS } from '../../src/layout'
-import { methodOf } from '../heap'
+import { methodOf, threadCount } from '../heap'
 import { marks } from '../imports'
 import { allocateForStep } from '../room'
 import { scratchAt } from '../scratch'
@@ -26,8 +26,10 @@ export class Batch {
   /** The offset of its first quad, and that past its last. */
   offset: usize
   offsetEnd: usize
-  /** How many batches of the same pass must be done before it. */
-  after: u32
+  /** The batches of a stage share no dynamic body. Its first has the index past its last. */
+  stageEnd: u32
+  /** In how many passes threads have taken it. */
+  turns: u32
 }
 
 @unmanaged
@@ -37,11 +39,8 @@ export class Plan {
   batchCount: u32
   velocityIterations: u32
   positionIterations: u32
-  /** How many batches threads have taken and have done, over all passes: for the velocities, and then for the positions. */
-  taken: u32
-  done: u32
-  takenForPositions: u32
-  doneForPositions: u32
+  /** If threads share it: the address of a count of the batches that they have done, over all passes. */
+  done: usize
 }
 
 export function batchOf(plan: Plan, index: u32): Batch {
@@ -61,7 +60,10 @@ function countIn(counts: usize, index: u32): void {
   store<u32>(counts + index * 4, load<u32>(counts + index * 4) + 1)
 }
 
-/** Gives each contact the level of Jolt's split, or `UNSPLIT`. Returns the number of splits. */
+/**
+ * Gives each contact a level within Jolt's split, or `UNSPLIT`, and returns the number of those levels. A split has one for
+ * each thread. Contacts are found region by region, so a thread mostly meets the same bodies in every split.
+ */
 function split(items: usize, sorted: usize, count: u32, island: u32, joints: usize): u32 {
   const sizes = allocateZeros(NON_PARALLEL_SPLIT + 1)
   for (let entry = sorted; entry < sorted + count * 4; entry += 4) {
@@ -85,11 +87,15 @@ function split(items: usize, sorted: usize, count: u32, island: u32, joints: usi
     store<u32>(sizes + index * 4, isKept ? kept++ : UNSPLIT)
   }
   const end = items + count * ITEM_BYTES
+  const threads = threadCount()
+  const regionBytes = u32(end - items) / threads + 1
   for (let at = items; at < end; at += ITEM_BYTES) {
-    changetype<Item>(at).level = load<u32>(sizes + changetype<Item>(at).level * 4)
+    const index = load<u32>(sizes + changetype<Item>(at).level * 4)
+    const region = u32(at - items) / regionBytes
+    changetype<Item>(at).level = index === UNSPLIT ? UNSPLIT : index * threads + region
   }
   clearMarks(items, end)
-  return kept
+  return kept * threads
 }
 
 /** Gives each contact that is in no split the lowest level after the splits and its bodies' earlier contacts. */
@@ -113,10 +119,10 @@ function bytesOfQuad(pointCounts: usize): usize {
   return POINTS + ROW * max(first, max(load<u32>(pointCounts, 8), load<u32>(pointCounts, 12)))
 }
 
-function addBatch(plan: Plan, after: u32): Batch {
-  const batch = batchOf(plan, plan.batchCount++)
-  batch.after = after
-  return batch
+/** `stage` is the index of the first batch of its stage. */
+function addBatch(plan: Plan, stage: u32): Batch {
+  batchOf(plan, stage).stageEnd = ++plan.batchCount
+  return batchOf(plan, plan.batchCount - 1)
 }
 
 /** Gives a batch some lanes, whose quads begin at `offset`. Returns the offset past them. */
@@ -177,21 +183,23 @@ export function createPlan(items: usize, end: usize, island: u32, joints: usize,
   const plan = changetype<Plan>(allocateZeros((offsetof<Plan>() + mostBatches * offsetof<Batch>()) / 4))
   let lane = lanes
   let bytes: usize = 0
-  for (let level: u32 = 0; level < splits; level++) {
+  for (let level: u32 = 0, stage: u32 = 0; level < splits; level++) {
+    if (level % threadCount() === 0) stage = plan.batchCount
     const levelEnd = lanes + wholeQuads(load<u32>(places + ((level + 1) * KINDS - 1) * 4))
-    for (const after = plan.batchCount; lane < levelEnd; ) {
+    while (lane < levelEnd) {
       const stop = min(lane + QUADS_PER_BATCH * NUMBER, levelEnd)
-      bytes = fillBatch(addBatch(plan, after), lane, stop, laneBytes, bytes)
+      bytes = fillBatch(addBatch(plan, stage), lane, stop, laneBytes, bytes)
       lane = stop
     }
   }
   // No two groups of joints share a body. They follow the splits that Jolt keeps, and come before the other contacts.
-  for (let index: u32 = 0, after = plan.batchCount; index < jointCount; index++) {
-    addBatch(plan, after).joint = jointOf(joints, island, index)
+  for (let index: u32 = 0, stage = plan.batchCount; index < jointCount; index++) {
+    addBatch(plan, stage).joint = jointOf(joints, island, index)
   }
   if (lane < lanes + laneBytes)
     bytes = fillBatch(addBatch(plan, plan.batchCount), lane, lanes + laneBytes, laneBytes, bytes)
   plan.quads = allocateForStep(u32(bytes))
+  if (isSplit) plan.done = allocateZeros(1)
   return plan
 }
 
