@@ -442,7 +442,10 @@ export const SCRATCH_PAIRS_END = 17168
 export const SCRATCH_HELD_CONTACTS = 17216
 export const SCRATCH_HELD_ENTRIES = 18496
 export const SCRATCH_HELD_CONSTRAINTS = 18752
-export const THREAD_SCRATCH_BYTES = 24896
+/** 32 hits that the triangle tests have put off. */
+export const SCRATCH_PUT_OFF = 24896
+export const SCRATCH_PUT_OFF_END = 28992
+export const THREAD_SCRATCH_BYTES = 28992
 
 /** One for each group of joints. It begins with the address that core's solver takes. */
 export const GROUP_SOLVER = 0

@@ -1,6 +1,6 @@
 // The packing of a mesh's tree and the step module's search of it, beside Jolt's own.
 
-import { CONTACT_GAP, CONTACT_STRIDE, type Vec3 } from '@bitphys/core/backend'
+import { CONTACT_GAP, CONTACT_STRIDE, type Quat, type Vec3 } from '@bitphys/core/backend'
 import { expect, test } from 'vitest'
 import { seededRandom } from '../../../tests/parity/context.js'
 import { gridMesh } from '../../../tests/parity/shapes/surfaces.js'
@@ -116,3 +116,35 @@ test.skipIf(isDropped('mesh packing')).each(GROUNDS)(
     expect(depths[0]).toEqual(depths[2].map((gap) => expect.closeTo(gap, 5)))
   },
 )
+
+// A mesh in a compound has all of its hits handled at once. A large box has more on the fine one than can be put off.
+test.skipIf(isDropped('triangle tests')).each([
+  ['ridges', gridMesh(40, 0.5, (x, z) => 0.15 * Math.sin(4 * x) * Math.cos(3 * z))],
+  ['a fine mesh', bumps(160, 0.125)],
+])('hits on the edges of %s count the same when they are put off', async (_, mesh) => {
+  const random = seededRandom(8)
+  const shapes = [SHAPES[1], SHAPES[2], SHAPES[4], box(0.9, 0.1, 0.9)].map(
+    // With two parts, no hits are merged on either ground.
+    (shape): Shape => ({ type: 'compound', children: [{ shape }, { shape, position: [0.5, 0, 0] }] }),
+  )
+  const bodies = Array.from({ length: 400 }, (_, index): Spawn => {
+    const turn = [0.3 * random(), random(), 0.3 * random(), 1]
+    return {
+      shape: shapes[index % shapes.length],
+      position: [16 * random() - 8, 0.1 + 0.3 * random(), 16 * random() - 8],
+      rotation: turn.map((part) => part / Math.hypot(...turn)) as Quat,
+      collider: { mask: Int32Array.of(0b10, 0, 0, 0) },
+    }
+  })
+  const inCompound: Shape = { type: 'compound', children: [{ shape: mesh }, { shape: mesh, position: [0, -64, 0] }] }
+  const gaps: number[][] = []
+  for (const shape of [mesh, inCompound]) {
+    const rig = await Rig.create(512)
+    rig.addAll([{ shape, motion: 'static', collider: { layer: 1 } }, ...bodies])
+    const { contactCount, contactFloats } = rig.step()
+    const found = Array.from({ length: contactCount }, (_, at) => contactFloats[at * CONTACT_STRIDE + CONTACT_GAP])
+    gaps.push(found.sort((first, second) => first - second))
+  }
+  expect(gaps[0].length).toBeGreaterThan(400)
+  expect(gaps[0]).toEqual(gaps[1].map((gap) => expect.closeTo(gap, 4)))
+})

@@ -12,19 +12,24 @@ import {
   bX,
   bY,
   bZ,
+  crossSize,
+  crossX,
+  crossY,
+  crossZ,
   cX,
   cY,
   cZ,
   gap,
   greater,
   heightOf,
-  landsInside,
+  insetOf,
   lesser,
   loadDouble,
   normalX,
   normalY,
   normalZ,
   setAxis,
+  setFoot,
   setPoint,
   TOUCHING,
   UNSURE,
@@ -103,8 +108,8 @@ function clip(start: f64, travel: f64, half: f64): void {
   }
   const middle = -start / travel
   const spread = half / abs(travel)
-  if (middle - spread > entry) entry = middle - spread
-  if (middle + spread < exit) exit = middle + spread
+  entry = greater(entry, middle - spread)
+  exit = lesser(exit, middle + spread)
 }
 
 /** Whether an edge meets the box once the gap is closed. If so, the nearest point is put on it. */
@@ -186,18 +191,40 @@ function measureDistance(): i32 {
   return gap > 0 ? TOUCHING : UNSURE
 }
 
+function squaredOf(wayX: f64, wayY: f64, wayZ: f64): f64 {
+  return wayX * wayX + wayY * wayY + wayZ * wayZ
+}
+
+/**
+ * Whether the lowest corner is so far inside the triangle that no axis can beat its normal. After any move shorter than
+ * the corner's depth, the line from there to the box's centre then still passes through the triangle.
+ */
+function isWellInside(inset: f64, height: f64): bool {
+  const depth = greater(-height, 0)
+  const reach = halfX * abs(normalX) + halfY * abs(normalY) + halfZ * abs(normalZ)
+  const margin = depth * (reach + 2 * sqrt(squaredOf(halfX, halfY, halfZ))) * crossSize
+  const first = squaredOf(bX - aX, bY - aY, bZ - aZ)
+  const longest = greater(greater(first, squaredOf(cX - bX, cY - bY, cZ - bZ)), squaredOf(aX - cX, aY - cY, aZ - cZ))
+  return 2 * depth < reach && inset * reach >= margin * sqrt(longest)
+}
+
 /** The widest gap along any axis is the distance only if the two touch once it is closed. */
 export function testBox(halfExtents: usize): i32 {
   const range = f64(CONTACT_RANGE)
   halfX = loadDouble(halfExtents)
   halfY = loadDouble(halfExtents + 4)
   halfZ = loadDouble(halfExtents + 8)
-  const cornerX = copysign(halfX, -normalX)
-  const cornerY = copysign(halfY, -normalY)
-  const cornerZ = copysign(halfZ, -normalZ)
+  const cornerX = copysign(halfX, -crossX)
+  const cornerY = copysign(halfY, -crossY)
+  const cornerZ = copysign(halfZ, -crossZ)
   const height = heightOf(cornerX, cornerY, cornerZ)
   if (height > range) return APART
   setAxis(-normalX, -normalY, -normalZ, height)
+  const inset = inline.always(insetOf(cornerX, cornerY, cornerZ))
+  if (inset >= 0 && isWellInside(inset, height)) {
+    setFoot(cornerX, cornerY, cornerZ)
+    return TOUCHING
+  }
 
   tryFace(1, 0, 0, aX, bX, cX, halfX)
   tryFace(0, 1, 0, aY, bY, cY, halfY)
@@ -208,7 +235,10 @@ export function testBox(halfExtents: usize): i32 {
   tryEdge(aX - cX, aY - cY, aZ - cZ, cX, cY, cZ, bX, bY, bZ)
   if (gap > range) return APART
 
-  if (gap === height && landsInside(cornerX, cornerY, cornerZ)) return TOUCHING
+  if (gap === height && inset >= 0) {
+    setFoot(cornerX, cornerY, cornerZ)
+    return TOUCHING
+  }
   if (meetsEdge(aX, aY, aZ, bX, bY, bZ) || meetsEdge(bX, bY, bZ, cX, cY, cZ)) return TOUCHING
   return meetsEdge(cX, cY, cZ, aX, aY, aZ) ? TOUCHING : measureDistance()
 }

@@ -9,11 +9,14 @@ import {
   bX,
   bY,
   bZ,
+  crossY,
   cX,
   cY,
   cZ,
+  greater,
   heightOf,
   landsInside,
+  lesser,
   normalX,
   normalY,
   normalZ,
@@ -34,7 +37,7 @@ let leastSquared: f64 = 0
 let nearestY: f64 = 0
 
 function clamp(value: f64, low: f64, high: f64): f64 {
-  return value < low ? low : value > high ? high : value
+  return lesser(greater(value, low), high)
 }
 
 function tryEdge(fromX: f64, fromY: f64, fromZ: f64, toX: f64, toY: f64, toZ: f64, halfHeight: f64): void {
@@ -59,7 +62,7 @@ function tryEdge(fromX: f64, fromY: f64, fromZ: f64, toX: f64, toY: f64, toZ: f6
 
 export function testCapsule(radius: f64, halfHeight: f64): i32 {
   const reach = radius + f64(CONTACT_RANGE)
-  const lowEnd = copysign(halfHeight, -normalY)
+  const lowEnd = copysign(halfHeight, -crossY)
   const height = heightOf(0, lowEnd, 0)
   if (height > reach) return APART
   if (height < MIN_CLEARANCE) return UNSURE

@@ -14,34 +14,18 @@ import {
   HIT_SUB_SHAPE_2,
   MATRIX_POSITION,
   SCRATCH_HIT,
-  VECTOR_BYTES,
 } from '../../src/layout'
-import { dot, storeFullVector, x, y, z } from '../heap'
+import { storeFullVector, x, y, z } from '../heap'
 import { CONTACT_RANGE } from '../imports'
 import { scratchAt } from '../scratch'
 import { Core, createCore } from './cores'
 import { awaySquared, awayX, awayY, awayZ, findNearest, nearestOnFirst } from './gjk'
 import { APART, TOUCHING } from './placed-triangle'
 import { keepSimplex, recallSimplex } from './simplices'
-import { writeFace } from './supporting-faces'
+import { writeFaceToward } from './supporting-faces'
 
 /** Jolt's id for no body. */
 const NONE = u32.MAX_VALUE
-
-/** `writeFace`, for a direction in the frame that both shapes are placed in. */
-function writeFaceToward(
-  face: usize,
-  shape: usize,
-  scale: usize,
-  transform: usize,
-  wayX: f32,
-  wayY: f32,
-  wayZ: f32,
-): void {
-  const ownX = dot(transform, wayX, wayY, wayZ)
-  const ownY = dot(transform + VECTOR_BYTES, wayX, wayY, wayZ)
-  writeFace(face, shape, scale, transform, ownX, ownY, dot(transform + 2 * VECTOR_BYTES, wayX, wayY, wayZ))
-}
 
 /** Returns `TOUCHING` with the hit in `SCRATCH_HIT`, `APART`, or `UNSURE` for a pair that is left to Jolt. */
 export function testConvex(

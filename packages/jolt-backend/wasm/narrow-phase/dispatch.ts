@@ -32,6 +32,7 @@ import { correctConvexHit } from './convex-hits'
 import { cornerOf, correctCapsuleFace, faceX, faceY, faceZ, measureFace, shapeTypeOf } from './faces'
 import { landsOnFace, landsOnSurface, mayBeNearMiss, NEAR_MISS, passesBy } from './near-misses'
 import { TOUCHING, UNSURE } from './placed-triangle'
+import { beginPuttingOff, endPuttingOff, hasPutOff, takePutOff } from './put-off-hits'
 import { forgetNeighbours } from './seams'
 import { correctTriangleHit, NEARLY_FACE_COSINE } from './triangle-hits'
 
@@ -153,5 +154,9 @@ export function collideShapes(
   }
   const own = createCollector(SCRATCH_COLLECTOR, WORLD_HIT_METHODS)
   const collide = joltFunctionFor(shapeTypeOf(first), shapeTypeOf(second))
+  if (hasTriangles) beginPuttingOff(collector, id2)
   call_indirect<void>(collide, first, second, scale1, scale2, transform1, transform2, id1, id2, settings, own, filter)
+  if (!hasTriangles) return
+  endPuttingOff()
+  while (hasPutOff()) onHit(0, takePutOff(first, scale1, transform1))
 }

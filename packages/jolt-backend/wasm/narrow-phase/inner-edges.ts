@@ -83,8 +83,7 @@ function hiddenOfTriangle(face: usize, subShape: u32): u32 {
 }
 
 /** A bit for each corner of a hit's second face that is hidden. */
-function findHidden(hit: usize): u32 {
-  const face = hit + HIT_FACE_2_SIZE
+function findHidden(hit: usize, face: usize): u32 {
   const subShape = load<u32>(hit, HIT_SUB_SHAPE_1)
   if (ASC_FEATURE_SIMD) if (load<u32>(face) === 3) return inline.always(hiddenOfTriangle(face, subShape))
   let bits: u32 = 0
@@ -135,7 +134,7 @@ function isOnFace(hit: usize): bool {
 export function onEdgeHit(_collector: usize, hit: usize): void {
   if (isOnFace(hit)) {
     passOn(hit)
-    hideCorners(hit, findHidden(hit))
+    hideCorners(hit, findHidden(hit, hit + HIT_FACE_2_SIZE))
     return
   }
   if (hitBytes === hitRoom) {
@@ -178,8 +177,7 @@ function featureOfTriangle(face: usize, point: usize): u32 {
 }
 
 /** The bits of the corner, or of the two ends of the edge, of a hit's second face that is nearest to its point. */
-function findFeature(hit: usize): u32 {
-  const face = hit + HIT_FACE_2_SIZE
+function findFeature(hit: usize, face: usize): u32 {
   const point = hit + HIT_POINT_2
   const count = load<u32>(face)
   if (ASC_FEATURE_SIMD) if (count === 3) return inline.always(featureOfTriangle(face, point))
@@ -238,19 +236,29 @@ export function beginEdges(collector: usize, settings: usize): usize {
   return createCollector(SCRATCH_EDGE_COLLECTOR, WORLD_EDGE_METHODS)
 }
 
-/** Whether the hits on faces alone hide all that wait, as they do on smooth ground. Their order then does not matter. */
-function areAllHidden(): bool {
+/** A bit for each end of the feature that a hit is on that is not hidden. `face` is its second. */
+export function exposedOf(hit: usize, face: usize): u32 {
+  return inline.always(findFeature(hit, face)) & ~inline.always(findHidden(hit, face))
+}
+
+export function waitingBytes(): u32 {
+  return hitBytes
+}
+
+/** Whether the hits on faces alone hide all that wait from an offset on, as on smooth ground. Their order then does not matter. */
+export function areHiddenFrom(offset: u32): bool {
   let exposed: u32 = 0
-  for (let hit = hits; hit < hits + hitBytes; hit += HIT_BYTES) exposed |= findFeature(hit) & ~findHidden(hit)
+  for (let hit = hits + offset; hit < hits + hitBytes; hit += HIT_BYTES)
+    exposed |= exposedOf(hit, hit + HIT_FACE_2_SIZE)
   return exposed === 0
 }
 
 export function endEdges(): void {
-  if (areAllHidden()) return
+  if (areHiddenFrom(0)) return
   for (let left = hitBytes; left > 0; left -= HIT_BYTES) {
     const hit = takeDeepest()
-    const hidden = findHidden(hit)
-    if ((findFeature(hit) & ~hidden) !== 0) passOn(hit)
+    const hidden = findHidden(hit, hit + HIT_FACE_2_SIZE)
+    if ((findFeature(hit, hit + HIT_FACE_2_SIZE) & ~hidden) !== 0) passOn(hit)
     hideCorners(hit, hidden)
   }
 }

@@ -33,6 +33,11 @@ export let cZ: f64 = 0
 export let normalX: f64 = 0
 export let normalY: f64 = 0
 export let normalZ: f64 = 0
+/** The same before its length is divided out, which is twice the area. Tests of signs need not wait for that. */
+export let crossX: f64 = 0
+export let crossY: f64 = 0
+export let crossZ: f64 = 0
+export let crossSize: f64 = 0
 
 /** Of unit length, from the shape toward the triangle. */
 export let axisX: f64 = 0
@@ -130,12 +135,12 @@ export function placeTriangle(query: usize, first: usize, second: usize, third: 
   cX = loadDouble(corners + 32)
   cY = loadDouble(corners + 36)
   cZ = loadDouble(corners + 40)
-  const crossX = (bY - aY) * (cZ - aZ) - (bZ - aZ) * (cY - aY)
-  const crossY = (bZ - aZ) * (cX - aX) - (bX - aX) * (cZ - aZ)
-  const crossZ = (bX - aX) * (cY - aY) - (bY - aY) * (cX - aX)
-  const size = sqrt(crossX * crossX + crossY * crossY + crossZ * crossZ)
-  if (size === 0) return false
-  const share = f64(1) / size
+  crossX = (bY - aY) * (cZ - aZ) - (bZ - aZ) * (cY - aY)
+  crossY = (bZ - aZ) * (cX - aX) - (bX - aX) * (cZ - aZ)
+  crossZ = (bX - aX) * (cY - aY) - (bY - aY) * (cX - aX)
+  crossSize = sqrt(crossX * crossX + crossY * crossY + crossZ * crossZ)
+  if (crossSize === 0) return false
+  const share = f64(1) / crossSize
   normalX = crossX * share
   normalY = crossY * share
   normalZ = crossZ * share
@@ -156,6 +161,9 @@ export function turnOver(): void {
   normalX = -normalX
   normalY = -normalY
   normalZ = -normalZ
+  crossX = -crossX
+  crossY = -crossY
+  crossZ = -crossZ
 }
 
 /** How far a point lies in front of the triangle's plane. */
@@ -163,29 +171,39 @@ export function heightOf(atX: f64, atY: f64, atZ: f64): f64 {
   return (atX - aX) * normalX + (atY - aY) * normalY + (atZ - aZ) * normalZ
 }
 
-function turnsLeft(fromX: f64, fromY: f64, fromZ: f64, toX: f64, toY: f64, toZ: f64): bool {
-  const turn =
-    (fromY * toZ - fromZ * toY) * normalX +
-    (fromZ * toX - fromX * toZ) * normalY +
-    (fromX * toY - fromY * toX) * normalZ
-  return turn >= 0
+function turnOf(fromX: f64, fromY: f64, fromZ: f64, toX: f64, toY: f64, toZ: f64): f64 {
+  return (
+    (fromY * toZ - fromZ * toY) * crossX + (fromZ * toX - fromX * toZ) * crossY + (fromX * toY - fromY * toX) * crossZ
+  )
 }
 
-/** Makes the foot of a point on the plane the nearest point, if it lies within the triangle. */
-export function landsInside(atX: f64, atY: f64, atZ: f64): bool {
-  if (!turnsLeft(aX - atX, aY - atY, aZ - atZ, bX - atX, bY - atY, bZ - atZ)) return false
-  if (!turnsLeft(bX - atX, bY - atY, bZ - atZ, cX - atX, cY - atY, cZ - atZ)) return false
-  if (!turnsLeft(cX - atX, cY - atY, cZ - atZ, aX - atX, aY - atY, aZ - atZ)) return false
+/** The least, over the three edges, of how far the foot of a point lies inside one, times its length and `crossSize`. */
+export function insetOf(atX: f64, atY: f64, atZ: f64): f64 {
+  const first = turnOf(aX - atX, aY - atY, aZ - atZ, bX - atX, bY - atY, bZ - atZ)
+  const second = turnOf(bX - atX, bY - atY, bZ - atZ, cX - atX, cY - atY, cZ - atZ)
+  return lesser(lesser(first, second), turnOf(cX - atX, cY - atY, cZ - atZ, aX - atX, aY - atY, aZ - atZ))
+}
+
+/** Makes the foot of a point on the plane the nearest point. */
+export function setFoot(atX: f64, atY: f64, atZ: f64): void {
   const height = heightOf(atX, atY, atZ)
   setPoint(atX - height * normalX, atY - height * normalY, atZ - height * normalZ)
+}
+
+/** Does so if the foot lies within the triangle. */
+export function landsInside(atX: f64, atY: f64, atZ: f64): bool {
+  if (!(inline.always(insetOf(atX, atY, atZ)) >= 0)) return false
+  setFoot(atX, atY, atZ)
   return true
 }
 
-/** The lesser of two. Wasm's own `min` is slow, for its care about NaN and −0. */
+/** The lesser of two. Wasm's own `min` is slow, for its care about NaN and −0, and a choice between floats takes a branch. */
 export function lesser(first: f64, second: f64): f64 {
-  return 0.5 * (first + second - abs(first - second))
+  if (ASC_FEATURE_SIMD) return f64x2.extract_lane(f64x2.pmin(f64x2.splat(first), f64x2.splat(second)), 0)
+  return second < first ? second : first
 }
 
 export function greater(first: f64, second: f64): f64 {
-  return 0.5 * (first + second + abs(first - second))
+  if (ASC_FEATURE_SIMD) return f64x2.extract_lane(f64x2.pmax(f64x2.splat(first), f64x2.splat(second)), 0)
+  return first < second ? second : first
 }

@@ -7,8 +7,9 @@ import {
   SHAPE_BOX,
   SHAPE_CAPSULE,
   SHAPE_HULL,
+  VECTOR_BYTES,
 } from '../../src/layout'
-import { x, y, z } from '../heap'
+import { dot, x, y, z } from '../heap'
 import { cornerOf, shapeTypeOf, storePlaced } from './faces'
 import { writeHullFace } from './hulls'
 
@@ -28,10 +29,11 @@ function sideOf(half: f32, bits: u32): f32 {
 }
 
 function writeBoxFace(face: usize, box: usize, transform: usize, wayX: f32, wayY: f32, wayZ: f32): void {
+  // A choice between integers needs no branch.
   const isX = abs(wayX) > abs(wayY)
-  const flat = isX ? wayX : wayY
-  const isZ = abs(wayZ) > abs(flat)
-  const faces = (isZ ? wayZ : flat) > 0 ? POSITIVE_FACES : NEGATIVE_FACES
+  const flat = reinterpret<i32>(wayY) ^ ((reinterpret<i32>(wayX) ^ reinterpret<i32>(wayY)) & -i32(isX))
+  const isZ = abs(wayZ) > abs(reinterpret<f32>(flat))
+  const faces = select(reinterpret<i32>(wayZ), flat, isZ) > 0 ? POSITIVE_FACES : NEGATIVE_FACES
   const half = box + BOX_HALF_EXTENTS
   store<u32>(face, 4)
   for (let index: u32 = 0, bits = u32(faces >> (isZ ? 24 : isX ? 0 : 12)); index < 4; index++, bits >>= 3) {
@@ -73,4 +75,19 @@ export function writeFace(
   if (type === SHAPE_BOX) writeBoxFace(face, shape, transform, wayX, wayY, wayZ)
   else if (type === SHAPE_CAPSULE) writeCapsuleFace(face, shape, transform, wayX, wayY, wayZ)
   else if (type === SHAPE_HULL) writeHullFace(face, shape, x(scale), transform, wayX, wayY, wayZ)
+}
+
+/** `writeFace`, for a direction in the frame that the shape is placed in. */
+export function writeFaceToward(
+  face: usize,
+  shape: usize,
+  scale: usize,
+  transform: usize,
+  wayX: f32,
+  wayY: f32,
+  wayZ: f32,
+): void {
+  const ownX = dot(transform, wayX, wayY, wayZ)
+  const ownY = dot(transform + VECTOR_BYTES, wayX, wayY, wayZ)
+  writeFace(face, shape, scale, transform, ownX, ownY, dot(transform + 2 * VECTOR_BYTES, wayX, wayY, wayZ))
 }

@@ -12,7 +12,6 @@ import {
   HIT_BYTES,
   HIT_DEPTH,
   HIT_FACE_1_SIZE,
-  HIT_FACE_2_CORNERS,
   HIT_FACE_2_SIZE,
   HIT_POINT_1,
   HIT_POINT_2,
@@ -36,6 +35,7 @@ import { methodOf, storeFullVector } from '../heap'
 import { hasConvexTests, joltCollideTriangle } from '../imports'
 import { testBox } from './box-triangle'
 import { testCapsule } from './capsule-triangle'
+import { cornerOf } from './faces'
 import { testHull } from './hull-triangle'
 import {
   APART,
@@ -56,6 +56,9 @@ import {
   hitOf,
   loadDouble,
   moved,
+  normalX,
+  normalY,
+  normalZ,
   placeTriangle,
   pointX,
   pointY,
@@ -65,6 +68,7 @@ import {
   turnOver,
   UNSURE,
 } from './placed-triangle'
+import { ENTRY_TRIANGLE, putOff } from './put-off-hits'
 import { writeFace } from './supporting-faces'
 
 /** Jolt's empty sub-shape id, and its id for no body. */
@@ -99,16 +103,18 @@ function storePoint(vector: usize, matrix: usize, atX: f64, atY: f64, atZ: f64):
   storeFullVector(vector, newX, f32(moved(matrix + 4, atX, atY, atZ)), f32(moved(matrix + 8, atX, atY, atZ)))
 }
 
-function writeTriangle(hit: usize, matrix: usize): void {
-  const corners = hit + HIT_FACE_2_CORNERS
-  store<u32>(hit, 3, HIT_FACE_2_SIZE)
+function writeTriangle(face: usize, matrix: usize): void {
+  const corners = cornerOf(face, 0)
+  store<u32>(face, 3)
   storePoint(corners, matrix, aX, aY, aZ)
   storePoint(corners + VECTOR_BYTES, matrix, bX, bY, bZ)
   storePoint(corners + 2 * VECTOR_BYTES, matrix, cX, cY, cZ)
 }
 
 function addHit(query: usize, subShape: usize): void {
-  const hit = hitOf(query)
+  const collector = load<usize>(query, QUERY_COLLECTOR)
+  const entry = putOff(collector, -(axisX * normalX + axisY * normalY + axisZ * normalZ))
+  const hit = entry !== 0 ? entry : hitOf(query)
   const matrix = query + QUERY_TRANSFORM_1
   storePoint(hit + HIT_POINT_1, matrix, pointX - gap * axisX, pointY - gap * axisY, pointZ - gap * axisZ)
   storePoint(hit + HIT_POINT_2, matrix, pointX, pointY, pointZ)
@@ -117,10 +123,10 @@ function addHit(query: usize, subShape: usize): void {
   store<u32>(hit, load<u32>(query, QUERY_SUB_SHAPE_1), HIT_SUB_SHAPE_1)
   store<u32>(hit, load<u32>(subShape), HIT_SUB_SHAPE_2)
   store<u32>(hit, NONE, HIT_BODY_2)
+  writeTriangle(hit + (entry !== 0 ? ENTRY_TRIANGLE : HIT_FACE_2_SIZE), matrix)
+  if (entry !== 0) return
   const shape = load<usize>(query, QUERY_SHAPE_1)
   writeFace(hit + HIT_FACE_1_SIZE, shape, query + QUERY_SCALE_1, matrix, f32(axisX), f32(axisY), f32(axisZ))
-  writeTriangle(hit, matrix)
-  const collector = load<usize>(query, QUERY_COLLECTOR)
   call_indirect<void>(methodOf(collector, COLLECTOR_ADD_HIT), collector, hit)
 }
 
