@@ -107,15 +107,15 @@ async function timeBreak(backend: Backend): Promise<(string | number)[]> {
     for (const entity of [whole, ...pieces]) removeEntity(physics.world, entity)
     const later = percentile(ticks.slice(LATER_TICKS.from), 0.5)
     return [call, ticks[0], later, (call + ticks[0]) / later]
-  }).slice(BREAKS.warmUp)
+  })
   physics.dispose()
   const [call, first, later, ratio] = rounds[0].map((_, column) =>
     percentile(
-      rounds.map((round) => round[column]),
+      rounds.slice(BREAKS.warmUp).map((round) => round[column]),
       0.5,
     ),
   )
-  return [backend.name, call, first, later, formatRatio(ratio)]
+  return [backend.name, call, first, later, formatRatio(ratio), rounds[0][0] + rounds[0][1]]
 }
 
 /** A static wall of hull pieces, two thick, that breaks locally. */
@@ -171,7 +171,7 @@ export async function run(): Promise<void> {
   )
   printTable(
     'Breaking 100 hull pieces: the call and the next tick, against a later tick of the debris (ms; target 2×)',
-    ['backend', 'shatter', 'next tick', 'later tick', 'ratio'],
+    ['backend', 'shatter', 'next tick', 'later tick', 'ratio', 'the first break'],
     breaks,
   )
   printTable(
