@@ -69,36 +69,36 @@ onEachBackend('light jointed bodies under a heavy load', (backend) => {
     expect(Math.min(rig.position(boulder)[0], rig.position(cart)[0])).toBeGreaterThan(5)
   })
 
-  test.each([
-    [1000, 'slab'],
-    [5000, 'tiles'],
-  ])('a cart of %d kg lands on wheels of 5 kg, and drives off over a floor of one %s', async (mass, floor) => {
-    const rig = await createJointRig(backend)
-    if (floor === 'slab') rig.ground()
-    else for (let x = -2; x < 16; x++) rig.spawn({ shape: box(0.5, 0.5, 4), position: [x, -0.5, 0] })
-    const cart = rig.spawn({ shape: box(0.8, 0.1, 0.1), position: [0, 0.8, 0], body: { mass } })
-    const hubs = [-0.7, 0.7].flatMap((x) => [-0.5, 0.5].map((z) => [x, 0.65, z]))
-    const axles = hubs.map((position) => {
-      const rotation = turn([1, 0, 0], Math.PI / 2)
-      const a = rig.spawn({ shape: cylinder(0.35, 0.1), position, rotation, body: { mass: 5 } })
-      return rig.join({ type: 'hinge', a, b: cart, axis: Z })
-    })
-    for (let tick = 0; tick < 70; tick++) {
-      rig.run(1)
-      expect(rig.position(cart)[1]).toBeGreaterThan(0.45)
-    }
-    expect(isSleeping(rig.physics, cart)).toBe(true)
-    const acceleration = 2
-    for (const axle of axles)
-      rig.change(axle, { motor: { velocity: -100, maxForce: (acceleration * mass * 0.35) / 4 } })
-    rig.run(5)
-    for (const axle of axles) expect(rig.state(axle).force).toBeGreaterThan((mass * GRAVITY) / 8)
-    for (let tick = 5; tick < 180; tick++) {
-      rig.run(1)
-      expectNear(rig.position(cart)[1], 0.5, 0.01)
-    }
-    expectNear(rig.velocity(cart)[0] / (3 * acceleration), 1, 0.05)
-  })
+  test.each([[1000, 'slab'], ...[2000, 3500, 5000, 5002, 5013, 5014, 5024].map((mass) => [mass, 'floor of tiles'])])(
+    'a cart of %d kg lands on wheels of 5 kg, and drives off over a %s',
+    async (mass, floor) => {
+      const rig = await createJointRig(backend)
+      if (floor === 'slab') rig.ground()
+      else for (let x = -2; x < 16; x++) rig.spawn({ shape: box(0.5, 0.5, 4), position: [x, -0.5, 0] })
+      const cart = rig.spawn({ shape: box(0.8, 0.1, 0.1), position: [0, 0.8, 0], body: { mass } })
+      const hubs = [-0.7, 0.7].flatMap((x) => [-0.5, 0.5].map((z) => [x, 0.65, z]))
+      const axles = hubs.map((position) => {
+        const rotation = turn([1, 0, 0], Math.PI / 2)
+        const a = rig.spawn({ shape: cylinder(0.35, 0.1), position, rotation, body: { mass: 5 } })
+        return rig.join({ type: 'hinge', a, b: cart, axis: Z })
+      })
+      for (let tick = 0; tick < 70; tick++) {
+        rig.run(1)
+        expect(rig.position(cart)[1]).toBeGreaterThan(0.45)
+      }
+      expect(isSleeping(rig.physics, cart)).toBe(true)
+      const acceleration = 2
+      for (const axle of axles)
+        rig.change(axle, { motor: { velocity: -100, maxForce: (acceleration * mass * 0.35) / 4 } })
+      rig.run(5)
+      for (const axle of axles) expect(rig.state(axle).force).toBeGreaterThan((mass * GRAVITY) / 8)
+      for (let tick = 5; tick < 180; tick++) {
+        rig.run(1)
+        expectNear(rig.position(cart)[1], 0.5, 0.01)
+      }
+      expectNear(rig.velocity(cart)[0] / (3 * acceleration), 1, 0.05)
+    },
+  )
 
   test.each([20, 200])('a rope of 0.2 kg links stays on a beam, with %d kg at each end', async (mass) => {
     const rig = await createJointRig(backend)

@@ -207,7 +207,8 @@ export function findOverlaps(group: Group, joint: Joint, mostBack: f64, aims: bo
     if (aims) aim(joint, row, normal, patch.roundingA > 0 ? onA : onB)
     row.low = least(depth, mostBack)
     row.target = most(row.low, 0)
-    if (depth > 0 && !row.isActive) group.needsOtherRows = true
+    // An active row would hold a light body where the engine has lifted it, and its joints would lift the load to there.
+    if (row.isActive ? depth < -group.offsetSlop : depth > 0) group.needsOtherRows = true
     deepest = most(deepest, depth)
   }
   return deepest

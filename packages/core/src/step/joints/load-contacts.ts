@@ -7,7 +7,6 @@ import type { IdPool } from '../../base/store/ids.js'
 import type { StateStore } from '../../base/store/state-store.js'
 import type { IdMultimap } from '../../base/store/values.js'
 import { type Filter, SOLVED } from '../../state/colliders/filter.js'
-import type { Space } from '../../state/space.js'
 import { GroundSearch, type GroundSearchParts } from './ground-search.js'
 import { JointGroups } from './groups.js'
 import { LoadPatch } from './load-patch.js'
@@ -38,7 +37,6 @@ const INTS = 4
 
 export interface LoadContactsParts extends GroundSearchParts {
   filter: Filter
-  space: Space
 }
 
 /**
@@ -128,8 +126,12 @@ export class LoadContacts {
     const lights = isGround ? this.groups.burdened : this.groups.anchored
     const isSame = colliders.body[load] === loadBody && colliders.body[light] === lightBody
     const isWanted = isSame && lights.has(lightBody) && filter.meeting(load, light) === SOLVED
-    if (isWanted && this.patch.find(load, light, KEPT_RANGE)) this.send(id)
-    else this.remove(id)
+    if (!isWanted || !this.patch.find(load, light, KEPT_RANGE)) {
+      this.remove(id)
+      return
+    }
+    this.send(id)
+    if (isGround) this.grounds.grounded.add(light)
   }
 
   private addBetween(loadBody: number, lightBody: number): void {
