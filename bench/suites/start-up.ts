@@ -15,8 +15,8 @@ function game(backend: string): string {
   return `const [start, memory] = [performance.now(), globalThis.process?.memoryUsage.rss()]
 const { run } = await import('./${backend}-game.js')
 const heapBytes = await run()
-const [time, { rss, arrayBuffers }] = [performance.now() - start, globalThis.process?.memoryUsage()]
-console.log(JSON.stringify([time, (rss - memory) / 1e6, heapBytes / 1e6, arrayBuffers / 1e6]))
+const [time, { rss, external }] = [performance.now() - start, globalThis.process?.memoryUsage()]
+console.log(JSON.stringify([time, (rss - memory) / 1e6, heapBytes / 1e6, external / 1e6]))
 `
 }
 
@@ -41,7 +41,7 @@ export async function run() {
 async function measureDownload(input: string): Promise<number[]> {
   const outDir = join(FOLDER, 'dist')
   await build({ root: FOLDER, logLevel: 'error', build: { outDir, assetsDir: '', rolldownOptions: { input } } })
-  const fetched = readdirSync(outDir).filter((file) => !/default|worker|thread/.test(file))
+  const fetched = readdirSync(outDir).filter((file) => !/default|without-simd|worker|thread/.test(file))
   return ['.js', '.wasm'].map((ending) => {
     const sizes = fetched
       .filter((file) => file.endsWith(ending))
@@ -70,7 +70,7 @@ export async function run(): Promise<void> {
   }
   printTable(
     'Start-up and size',
-    ['', 'ms to the first tick', 'MB resident', "of the engine's heap", 'of arrays', 'scripts, kB gzipped', 'wasm'],
+    ['', 'ms to the first tick', 'MB resident', "of the engine's heap", 'MB reserved', 'scripts, kB gzipped', 'wasm'],
     rows,
   )
 
