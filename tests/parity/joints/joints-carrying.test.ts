@@ -90,11 +90,10 @@ onEachBackend('light jointed bodies under a heavy load', (backend) => {
       const acceleration = 2
       for (const axle of axles)
         rig.change(axle, { motor: { velocity: -100, maxForce: (acceleration * mass * 0.35) / 4 } })
-      rig.run(5)
-      for (const axle of axles) expect(rig.state(axle).force).toBeGreaterThan((mass * GRAVITY) / 8)
-      for (let tick = 5; tick < 180; tick++) {
+      for (let tick = 1; tick <= 180; tick++) {
         rig.run(1)
         expectNear(rig.position(cart)[1], 0.5, 0.01)
+        if (tick === 5) for (const axle of axles) expect(rig.state(axle).force).toBeGreaterThan((mass * GRAVITY) / 8)
       }
       expectNear(rig.velocity(cart)[0] / (3 * acceleration), 1, 0.05)
     },
